@@ -1,0 +1,26 @@
+# Everything comes from the system. Nothing is downloaded.
+set(Boost_USE_STATIC_LIBS ${WARPSWEEP_STATIC})
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(CUDAToolkit 12 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(cereal REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_library(warpsweep_yaml INTERFACE)
+if(WARPSWEEP_STATIC)
+  find_library(YAML_CPP_ARCHIVE libyaml-cpp.a REQUIRED)
+  target_link_libraries(warpsweep_yaml INTERFACE ${YAML_CPP_ARCHIVE})
+elseif(TARGET yaml-cpp::yaml-cpp)
+  target_link_libraries(warpsweep_yaml INTERFACE yaml-cpp::yaml-cpp)
+else()
+  target_link_libraries(warpsweep_yaml INTERFACE yaml-cpp) # Its name before version 0.8.
+endif()
+
+# Debian has no static fmt, so a tree for other machines takes the shared one along.
+if(WARPSWEEP_STATIC)
+  install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/warpsweep)
+  set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/warpsweep $ORIGIN/../../lib/warpsweep)
+endif()

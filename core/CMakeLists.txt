@@ -1,0 +1,68 @@
+add_library(warpsweep_sdk INTERFACE)
+add_library(warpsweep::sdk ALIAS warpsweep_sdk)
+target_include_directories(warpsweep_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/sdk>
+                                                   $<INSTALL_INTERFACE:include>)
+target_compile_features(warpsweep_sdk INTERFACE cxx_std_20)
+# As an option, since CMake knows the feature cuda_std_20 only from 3.25.2 and Debian 12 has 3.25.1.
+target_compile_options(warpsweep_sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+target_link_libraries(warpsweep_sdk INTERFACE CUDA::cudart_static)
+install(DIRECTORY sdk/warpsweep DESTINATION include)
+
+add_compile_options($<$<CONFIG:Release>:-O2>)
+
+# What all of core and its tests compile with. Parsing the standard headers once halves the build.
+add_library(warpsweep_common INTERFACE)
+target_link_libraries(warpsweep_common INTERFACE fmt::fmt Boost::headers OpenMP::OpenMP_CXX)
+target_compile_definitions(warpsweep_common INTERFACE WARPSWEEP_VERSION="${PROJECT_VERSION}" BOOST_DLL_USE_STD_FS)
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(warpsweep_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(warpsweep_precompiled PRIVATE warpsweep_common)
+set(headers algorithm chrono cmath deque filesystem fmt/core.h functional map memory optional span sstream
+            string unordered_map variant vector)
+list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+target_precompile_headers(warpsweep_precompiled PRIVATE ${headers})
+
+# A folder of core is a target made of all its sources. USES names the folders whose headers it may include;
+# the build stops at any other, which the one include root would otherwise let pass.
+function(warpsweep_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "PROGRAM;DESTINATION" "USES;LINKS")
+  set(target warpsweep_${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.cu)
+  file(GLOB headers CONFIGURE_DEPENDS ${name}/*.hpp)
+  add_custom_command(
+    OUTPUT ${name}.includes
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${name} "-DALLOWED=${name};${layer_USES}" -P
+            ${PROJECT_SOURCE_DIR}/cmake/check-includes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${name}.includes
+    DEPENDS ${sources} ${headers}
+    COMMENT "Checking what core/${name} includes"
+    VERBATIM)
+  if(layer_PROGRAM)
+    # The build tree is laid out like an installation, since the program finds its parts from its own place.
+    add_executable(${target} ${sources} ${name}.includes)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${layer_PROGRAM} RUNTIME_OUTPUT_DIRECTORY
+                                                                            ${PROJECT_BINARY_DIR}/${layer_DESTINATION})
+    install(TARGETS ${target} DESTINATION ${layer_DESTINATION})
+  else()
+    add_library(${target} STATIC ${sources} ${name}.includes)
+  endif()
+  list(TRANSFORM layer_USES PREPEND warpsweep_)
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC warpsweep_common ${layer_USES} ${layer_LINKS})
+  target_precompile_headers(${target} REUSE_FROM warpsweep_precompiled)
+endfunction()
+
+warpsweep_layer(model LINKS cereal::cereal)
+warpsweep_layer(system USES model)
+warpsweep_layer(sweep USES model LINKS warpsweep_yaml nlohmann_json::nlohmann_json)
+warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(catalog USES model system)
+warpsweep_layer(loader USES model system sdk LINKS ${CMAKE_DL_LIBS})
+warpsweep_layer(measure USES model system loader LINKS CUDA::cudart_static)
+warpsweep_layer(run USES model system catalog results)
+warpsweep_layer(worker USES model system loader measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
+warpsweep_layer(cli USES model system sweep results catalog run LINKS Boost::program_options PROGRAM warpsweep
+                DESTINATION bin)
+
+target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+add_dependencies(warpsweep_cli warpsweep_worker)

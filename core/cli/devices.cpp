@@ -1,0 +1,52 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "run/worker.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+void print_gpus(const Devices& devices) {
+  std::vector<Names> lines{{"GPU", "name", "architecture", "multiprocessors", "MHz", "memory", "L2", "UUID"}};
+  for (const Device& gpu : devices.gpus) {
+    lines.push_back({std::to_string(lines.size() - 1), gpu.name, fmt::format("sm_{}", gpu.architecture),
+                     std::to_string(gpu.multiprocessors), std::to_string(gpu.peak_mhz),
+                     format_bytes(static_cast<double>(gpu.memory_bytes)),
+                     format_bytes(static_cast<double>(gpu.l2_bytes)), gpu.uuid});
+  }
+  print_table(lines);
+  print(fmt::format("driver: {}\n", devices.driver));
+}
+
+void print_ceilings(Worker& worker, int gpu) {
+  std::vector<Names> lines{{fmt::format("ceilings of GPU {}", gpu), "GB/s"}};
+  for (const auto& [path, rate] : worker.ceilings(gpu)) lines.push_back({path, fmt::format("{:.1f}", rate)});
+  worker.replace();  // A worker uses one GPU.
+  print("\n");
+  print_table(lines);
+}
+
+}  // namespace
+
+ExitStatus devices_command(const Names& words) {
+  bool ceilings = false;
+  Options options("devices [--ceilings]", "Lists the GPUs.");
+  options.flag("ceilings", ceilings, "measure each one's memory and PCIe rates");
+  if (!options.parse(words, 0, 0)) return ExitStatus::fine;
+
+  Worker worker(relay);
+  const Devices devices = worker.devices();
+  if (devices.gpus.empty() && ceilings)
+    throw MachineError("there is no GPU to measure ({})", devices.why_none);
+  if (devices.gpus.empty()) {
+    print(fmt::format("no GPU ({})\n", devices.why_none));
+  } else {
+    print_gpus(devices);
+  }
+  print(fmt::format("cpu: {}, {}\n", cpu_model(), counted(usable_cores(), "core")));
+  for (int gpu = 0; ceilings && gpu < std::ssize(devices.gpus); ++gpu) print_ceilings(worker, gpu);
+  return ExitStatus::fine;
+}
+
+}  // namespace warpsweep

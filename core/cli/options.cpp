@@ -1,0 +1,66 @@
+#include "cli/options.hpp"
+
+#include <boost/program_options.hpp>
+#include <sstream>
+
+#include "cli/console.hpp"
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+namespace po = boost::program_options;
+
+struct Options::Description : po::options_description {
+  Description() : po::options_description(100, 60) {}
+};
+
+Options::Options(std::string synopsis, std::string job)
+    : synopsis_(std::move(synopsis)), job_(std::move(job)), description_(std::make_unique<Description>()) {}
+
+Options::~Options() = default;
+
+void Options::flag(const char* name, bool& target, const char* help) {
+  description_->add_options()(name, po::bool_switch(&target), help);
+}
+
+void Options::value(const char* name, const char* shape, std::string& target, const char* help) {
+  description_->add_options()(name, po::value(&target)->value_name(shape), help);
+}
+
+void Options::repeated(const char* name, const char* shape, Names& target, const char* help) {
+  description_->add_options()(name, po::value(&target)->value_name(shape), help);
+}
+
+std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std::size_t most) {
+  description_->add_options()("help,h", "show this help");
+  // No abbreviations: a later option could make one that a script uses ambiguous.
+  constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  po::variables_map values;
+  Names rest;
+  try {
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(*description_).style(style).run();
+    rest = po::collect_unrecognized(parsed.options, po::include_positional);
+    po::store(parsed, values);
+    po::notify(values);
+  } catch (const po::unknown_option& error) {
+    Names known;
+    for (const auto& option : description_->options()) known.push_back("--" + option->long_name());
+    throw InputError("unknown option {}; {}", quote(error.get_option_name()),
+                     suggest(known, error.get_option_name()));
+  } catch (const po::error& error) {
+    throw InputError("{}\nusage: warpsweep {}", error.what(), synopsis_);
+  }
+  if (values.count("help") != 0) {
+    std::ostringstream list;
+    list << *description_;
+    print(fmt::format("usage: warpsweep {}\n\n{}\n\n{}", synopsis_, job_, list.str()));
+    return std::nullopt;
+  }
+  if (rest.size() > most)
+    throw InputError("{} is one word too many\nusage: warpsweep {}", quote(rest[most]), synopsis_);
+  if (rest.size() < fewest) throw InputError("something is missing\nusage: warpsweep {}", synopsis_);
+  return rest;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+// One command's options. Each is stored in the variable that it is declared with.
+class Options {
+ public:
+  // `synopsis` starts with the command's name.
+  Options(std::string synopsis, std::string job);
+  Options(const Options&) = delete;
+  Options& operator=(const Options&) = delete;
+  ~Options();
+
+  void flag(const char* name, bool& target, const char* help);
+  void value(const char* name, const char* shape, std::string& target, const char* help);
+  void repeated(const char* name, const char* shape, Names& target, const char* help);
+
+  // Returns the words that are no options, or nothing if the help was asked for and has been printed.
+  // Throws InputError.
+  std::optional<Names> parse(const Names& words, std::size_t fewest, std::size_t most);
+
+ private:
+  struct Description;
+
+  std::string synopsis_, job_;
+  std::unique_ptr<Description> description_;
+};
+
+}  // namespace warpsweep

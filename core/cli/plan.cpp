@@ -1,0 +1,70 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/session.hpp"
+#include "results/csv.hpp"
+
+namespace warpsweep {
+namespace {
+
+Names cells_of(const Plan& plan, std::size_t index) {
+  Names cells;
+  for (const Code code : plan.codes_of(index)) cells.push_back(plan.pool->spell(code));
+  return cells;
+}
+
+void print_csv(const Plan& plan) {
+  const auto print_line = [](Names cells, std::string last) {
+    std::string line;
+    cells.push_back(std::move(last));
+    append_line(line, cells);
+    print(line);
+  };
+  print_line(plan.columns, "point");
+  for (std::size_t i = 0; i < plan.size(); ++i) print_line(cells_of(plan, i), plan.point(i).hash());
+}
+
+void print_summary(const Planned& planned) {
+  constexpr std::size_t most_shown = 200;
+  const Plan& plan = planned.plan;
+  std::vector<Names> lines{plan.columns};
+  for (std::size_t i = 0; i < std::min(plan.size(), most_shown); ++i) {
+    lines.push_back(cells_of(plan, i));
+    for (std::string& cell : lines.back()) cell = printable(cell, 32);
+  }
+  print_table(lines);
+  if (plan.size() > most_shown)
+    print(fmt::format("... and {} more; --csv prints all\n", plan.size() - most_shown));
+
+  print(fmt::format("\n{} from {}\n", counted(plan.size(), "point"),
+                    counted(planned.combinations, "combination")));
+  for (const auto& [reason, count] : planned.removals)
+    print(fmt::format("{:>10} removed: {}\n", count, reason));
+}
+
+}  // namespace
+
+ExitStatus plan_command(const Names& words) {
+  SweepOptions sweep;
+  bool count = false;
+  bool csv = false;
+  Options options("plan SWEEP.yaml [--count | --csv] [OPTIONS]",
+                  "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.");
+  options.flag("count", count, "print only the number of points");
+  options.flag("csv", csv, "print the identity columns and `point` of every point");
+  sweep.declare(options);
+  const auto files = options.parse(words, 1, 1);
+  if (!files) return ExitStatus::fine;
+  if (count && csv) throw InputError("give --count or --csv, not both");
+
+  const Planned planned = Session(sweep).plan(files->front(), read_sweep_text(files->front()));
+  if (count) {
+    print(fmt::format("{}\n", planned.plan.size()));
+  } else if (csv) {
+    print_csv(planned.plan);
+  } else {
+    print_summary(planned);
+  }
+  return ExitStatus::fine;
+}
+
+}  // namespace warpsweep

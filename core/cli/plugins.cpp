@@ -1,0 +1,99 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/session.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string values_of(const Parameter& parameter) {
+  if (parameter.kind == Kind::choice) return join(parameter.choices, " | ");
+  std::string text(name_of(parameter.kind));
+  const bool bounded_above = !parameter.maximum.empty() && parameter.maximum != std::to_string(INT64_MAX);
+  if (!parameter.minimum.empty()) text += " from " + parameter.minimum;
+  return bounded_above ? text + " to " + parameter.maximum : text;
+}
+
+void print_section(const std::vector<Names>& lines) {
+  if (lines.size() == 1) return;
+  print("\n");
+  print_table(lines);
+}
+
+void show(const Descriptor& plugin, const fs::path& path) {
+  print(fmt::format("{}: {}\n{}\n", plugin.name, printable(plugin.description), path.string()));
+  if (!plugin.checks) print("It has no reference, so its rows are `unchecked`.\n");
+
+  std::vector<Names> lines{{"parameter", "values", "unit", "default", "tunes", "meaning"}};
+  for (const Parameter& each : plugin.parameters) {
+    const std::string tunes = !each.tuning ? "" : each.variants.empty() ? "all" : join(each.variants);
+    lines.push_back(
+        {std::string(axis_name(each.column())), values_of(each), each.unit, each.fallback, tunes, each.help});
+  }
+  print_section(lines);
+
+  lines = {{"buffer", "type", "role", "notes"}};
+  for (const Buffer& each : plugin.buffers) {
+    Names notes;
+    if (each.tolerance != Tolerance{})
+      notes.push_back(
+          fmt::format("within {} + {} * |expected|", each.tolerance.absolute, each.tolerance.relative));
+    if (each.file) notes.push_back("read from " + plugin.parameters[*each.file].name);
+    if (each.used) notes.push_back("used up to " + plugin.buffers[*each.used].name);
+    if (each.resident) notes.emplace_back("always on the device");
+    lines.push_back(
+        {each.name, std::string(name_of(each.element)), std::string(name_of(each.role)), join(notes)});
+  }
+  print_section(lines);
+
+  lines = {{"variant", "runs on", "block", "idea"}};
+  for (const Variant& each : plugin.variants) {
+    const std::string block =
+        each.block_dimensions == 0
+            ? "its own"
+            : fmt::format("{}D, default {}", each.block_dimensions, to_string(each.block));
+    lines.push_back({each.name, each.on_gpu ? "GPU" : "CPU", each.on_gpu ? block : "", each.help});
+  }
+  print_section(lines);
+}
+
+std::vector<Descriptor> usable_plugins(Catalog& catalog) {
+  std::vector<Descriptor> plugins;
+  for (const Catalog::Entry& entry : catalog.list()) {
+    if (entry.fault.empty()) {
+      plugins.push_back(entry.plugin);
+    } else {
+      say("warning: " + entry.fault);
+    }
+  }
+  return plugins;
+}
+
+void list(const std::vector<Descriptor>& plugins) {
+  std::vector<Names> lines{{"plugin", "variants", "job"}};
+  for (const Descriptor& each : plugins)
+    lines.push_back({each.name, join(names_of(each.variants), " "), each.description});
+  print_table(lines);
+}
+
+}  // namespace
+
+ExitStatus plugins_command(const Names& words) {
+  SweepOptions sweep;
+  Options options("plugins [NAME] [OPTIONS]",
+                  "Lists the plugins, or shows the parameters, buffers and variants of one.");
+  sweep.declare_plugin_path(options);
+  const auto names = options.parse(words, 0, 1);
+  if (!names) return ExitStatus::fine;
+
+  Session session(sweep);
+  if (names->empty()) {
+    list(usable_plugins(session.catalog()));
+  } else {
+    PluginSource source;
+    source.path = session.find(names->front(), "");
+    show(session.describe(source), source.path);
+  }
+  return ExitStatus::fine;
+}
+
+}  // namespace warpsweep

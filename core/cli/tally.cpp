@@ -1,0 +1,30 @@
+#include "cli/tally.hpp"
+
+#include "cli/console.hpp"
+
+namespace warpsweep {
+
+void Tally::announce(Status status, const Point& point, std::string_view message) {
+  constexpr std::size_t most_skips_said = 5;
+  add(status);
+  if (is_bad(status) || (status == Status::skipped && skips_said_++ < most_skips_said)) {
+    say(fmt::format("{}: {}: {}", name_of(status), point.label(), printable(message)));
+  }
+}
+
+std::size_t Tally::bad() const {
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < counts_.size(); ++i)
+    total += is_bad(static_cast<Status>(i)) ? counts_.at(i) : 0;
+  return total;
+}
+
+std::string Tally::text() const {
+  Names parts;
+  for (std::size_t i = 0; i < counts_.size(); ++i) {
+    if (counts_.at(i) != 0) parts.push_back(fmt::format("{} {}", counts_.at(i), status_names[i]));
+  }
+  return parts.empty() ? "no points" : join(parts);
+}
+
+}  // namespace warpsweep

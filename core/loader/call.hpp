@@ -1,0 +1,71 @@
+#pragma once
+
+#include <warpsweep/abi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/library.hpp"
+#include "model/messages.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+// What a plugin's steps are called with: a warpsweep_call, and the owner of all that it points to.
+class Call {
+ public:
+  // Relative files start from `folder`.
+  Call(const Library& library, const Values& values, const fs::path& folder);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() = default;
+
+  warpsweep_call& fields() { return call_; }
+  const warpsweep_call& fields() const { return call_; }
+  std::span<warpsweep_array> arrays() { return arrays_; }
+  std::span<const warpsweep_array> arrays() const { return arrays_; }
+  const fs::path& folder() const { return folder_; }
+  // The values now, which resolve may have changed.
+  Values values() const;
+  // The file that fills a buffer, or an empty path.
+  fs::path file_of(const Buffer& buffer) const;
+
+  // Gives the plugin scratch memory. It may throw PointEnded.
+  std::function<void*(std::uint64_t bytes)> allocate;
+
+  // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A null step succeeds.
+  std::string run(warpsweep_step step);
+  // The same for a step that may decline: false if it skips or is null.
+  bool offer(warpsweep_step step);
+  // Sizes the buffers that come from files, then runs the plugin's resolve.
+  void resolve();
+
+ private:
+  static void say(warpsweep_call* call, const char* text, std::uint64_t length);
+  static void* scratch(warpsweep_call* call, std::uint64_t bytes);
+
+  const Library* library_;
+  fs::path folder_;
+  Values given_;
+  std::vector<std::string> texts_;
+  std::vector<std::vector<std::int64_t>> lists_;
+  std::vector<warpsweep_value> values_;
+  std::vector<warpsweep_array> arrays_;
+  std::string said_;
+  warpsweep_call call_{};
+};
+
+// A point's parameters in the plugin's order: all of them, or only those of its problem.
+Values values_of(const Descriptor& plugin, const Point& point);
+Values problem_values_of(const Descriptor& plugin, const Point& point);
+
+// The bytes of an array. Saturates at 2^62, so that a few can be added.
+std::uint64_t bytes_of(const warpsweep_array& array, Element element);
+
+Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder);
+
+}  // namespace warpsweep

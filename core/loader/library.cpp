@@ -1,0 +1,56 @@
+#include "loader/library.hpp"
+
+#include <algorithm>
+#include <boost/dll/shared_library.hpp>
+#include <cstring>
+#include <map>
+
+#include "loader/description.hpp"
+#include "model/error.hpp"
+
+namespace warpsweep {
+namespace {
+
+const warpsweep_plugin* open_entry(const std::string& path) {
+  constexpr const char* symbol = "warpsweep_entry";
+  // rtld_now reports a missing symbol here, and not in the middle of a launch.
+  const auto mode = boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local;
+  static auto& open_libraries = *new std::vector<boost::dll::shared_library>;
+
+  boost::dll::fs::error_code error;
+  const boost::dll::shared_library& library = open_libraries.emplace_back(path, error, mode);
+  if (error) {
+    const char* reason = dlerror();
+    throw InputError("it cannot be loaded: {}", reason != nullptr ? reason : error.message());
+  }
+  if (!library.has(symbol)) {
+    throw InputError("it is no warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
+                     symbol);
+  }
+  return library.get<const warpsweep_plugin*()>(symbol)();
+}
+
+Library open(const std::string& path) {
+  const warpsweep_plugin* entry = open_entry(path);
+  if (entry == nullptr || entry->abi_version == 0) throw InputError("warpsweep_entry gives no plugin table");
+  if (entry->abi_version > WARPSWEEP_ABI_VERSION) {
+    throw InputError(
+        "it was built for plugin ABI {}, and this warpsweep knows up to ABI {}; upgrade warpsweep or rebuild "
+        "the plugin against this one's headers",
+        entry->abi_version, WARPSWEEP_ABI_VERSION);
+  }
+  Library library{};
+  std::memcpy(&library.table, entry, std::min<std::size_t>(entry->struct_size, sizeof(warpsweep_plugin)));
+  library.descriptor = read_description(library.table);
+  return library;
+}
+
+}  // namespace
+
+const Library& load_library(const std::string& path) {
+  static auto& loaded = *new std::map<std::string, Library>;
+  const auto found = loaded.find(path);
+  return found != loaded.end() ? found->second : loaded.emplace(path, open(path)).first->second;
+}
+
+}  // namespace warpsweep

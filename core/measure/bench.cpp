@@ -1,0 +1,154 @@
+#include "measure/bench.hpp"
+
+#include <new>
+
+#include "model/error.hpp"
+#include "system/npy.hpp"
+
+namespace warpsweep {
+namespace {
+
+void require_block_fits(const Dimensions& block, const Gpu& gpu) {
+  const auto limit = [&](cudaDeviceAttr which) { return static_cast<std::uint64_t>(gpu.attribute(which)); };
+  const Dimensions widest{limit(cudaDevAttrMaxBlockDimX), limit(cudaDevAttrMaxBlockDimY),
+                          limit(cudaDevAttrMaxBlockDimZ)};
+  const std::uint64_t most = limit(cudaDevAttrMaxThreadsPerBlock);
+  if (block.count() <= most && block.x <= widest.x && block.y <= widest.y && block.z <= widest.z) return;
+  throw PointEnded{Status::skipped, fmt::format("block {} has {} threads; this GPU allows {}, within {}",
+                                                to_string(block), block.count(), most, to_string(widest))};
+}
+
+// An in-place buffer is saved twice: as the launch left it, and as <name>.in.npy.
+void save_buffers(const Workspace& workspace, const fs::path& folder) {
+  make_folders(folder);
+  const Problem& problem = workspace.problem();
+  for (std::size_t i = 0; i < workspace.size(); ++i) {
+    const Buffer& buffer = problem.buffers()[i];
+    const auto save = [&](const char* ending, Region region) {
+      write_npy(folder / (buffer.name + ending), buffer.element, {region.data, region.bytes});
+    };
+    if (is_read(problem.role(i))) save(problem.role(i) == Role::input ? ".npy" : ".in.npy", problem.input(i));
+    if (is_written(problem.role(i)))
+      save(".npy", clone(workspace.working(i).region(), Place::pageable).region());
+  }
+}
+
+}  // namespace
+
+Measurement Bench::measure(const MeasureRequest& request) {
+  Measurement result;
+  try {
+    result.outcome = run_point(request);
+  } catch (const PointEnded& ended) {
+    result.outcome = untimed(ended.status, ended.message);
+  } catch (const InputError& error) {
+    result.outcome = untimed(Status::failed, error.what());
+  } catch (const std::bad_alloc&) {
+    result.outcome = untimed(Status::skipped, "ran out of host memory");
+  }
+  pulse_->enter(Phase::check);
+  if (instruments_) {
+    result.ceilings = instruments_->ceilings.measured();
+    result.worker_is_spent = cudaDeviceSynchronize() != cudaSuccess;
+  }
+  // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
+  if (is_bad(result.outcome.status) && !result.worker_is_spent) workspace_.reset();
+  return result;
+}
+
+Ceilings Bench::measure_ceilings(int gpu) {
+  CeilingMeter& meter = open(gpu).ceilings;
+  try {
+    meter.measure_all();
+  } catch (const PointEnded& ended) {
+    throw MachineError("cannot measure the ceilings of GPU {}: {}", gpu, ended.message);
+  }
+  return meter.measured();
+}
+
+Bench::Instruments& Bench::open(int gpu) {
+  pulse_->enter(Phase::open_gpu);
+  try {
+    if (!instruments_) instruments_ = std::make_unique<Instruments>(gpu, *pulse_);
+  } catch (const PointEnded& ended) {
+    throw MachineError("cannot use GPU {}: {}", gpu, ended.message);
+  }
+  return *instruments_;
+}
+
+void Bench::set_up(const Library& library, const MeasureRequest& request, bool on_gpu) {
+  Gpu* gpu = nullptr;
+  if (request.gpu && (on_gpu || library.table.gpu_reference != nullptr)) gpu = &open(*request.gpu).gpu;
+  if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
+  if (on_gpu) require_block_fits(request.point.block(), *gpu);
+
+  pulse_->enter(Phase::resolve);
+  if (!problem_ || !problem_->serves(library, request)) {
+    workspace_.reset();
+    problem_.reset();
+    problem_ = std::make_unique<Problem>(library, request, gpu, *pulse_);
+  }
+  pulse_->enter(Phase::fill);
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
+  workspace_->arrange(request, on_gpu);
+}
+
+Outcome Bench::run_point(const MeasureRequest& request) {
+  pulse_->enter(Phase::load);
+  const Library& library = load_library(request.library);
+  if (request.planned_from != request.library &&
+      load_library(request.planned_from).descriptor != library.descriptor) {
+    throw PointEnded{
+        Status::failed,
+        "with these defines the plugin declares other parameters, buffers or variants than without"};
+  }
+  const bool on_gpu = library.descriptor.variant(request.point["variant"]).on_gpu;
+  set_up(library, request, on_gpu);
+  Trial trial(library, request, *workspace_, on_gpu ? &instruments_->gpu : nullptr, *pulse_);
+
+  // Check first. This launch also loads the kernels, which cannot happen behind the gate.
+  trial.launch_once();
+  pulse_->enter(Phase::check);
+  if (!request.save_buffers.empty())
+    save_buffers(*workspace_, fs::path(request.save_buffers) / request.point.hash());
+  if (request.purpose == Purpose::profile) return untimed(Status::unchecked, "");
+  const Verdict verdict = trial.verify();
+  const std::vector<Region> used = used_parts(*workspace_);
+  Outcome outcome = untimed(verdict.checked ? Status::ok : Status::unchecked, "");
+  outcome.max_error = verdict.max_error;
+  outcome.answer = problem_->answer(used, verdict.max_error == 0.0);
+  if (request.purpose == Purpose::check) {
+    trial.launch_once();
+    trial.verify();
+    trial.inspect();
+    return outcome;
+  }
+
+  trial.time(outcome);
+  if (on_gpu && request.settings.transfers) {
+    outcome.upload = instruments_->transfers.upload(*workspace_, request.settings);
+    outcome.download = instruments_->transfers.download(*workspace_, used, request.settings);
+  }
+  outcome.alloc_us = workspace_->alloc_us();
+  outcome.work = work_of(used, on_gpu && request.point.cold());
+  return outcome;
+}
+
+Work Bench::work_of(const std::vector<Region>& used, bool with_ceiling) {
+  Traffic on_device;
+  Traffic on_host;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    const warpsweep_array& array = problem_->arrays()[i];
+    const auto once = static_cast<double>(used[i].bytes);
+    Traffic& traffic = used[i].on_device() ? on_device : on_host;
+    if (is_read(problem_->role(i))) traffic.read += array.bytes_read < 0 ? once : array.bytes_read;
+    if (is_written(problem_->role(i)))
+      traffic.written += array.bytes_written < 0 ? once : array.bytes_written;
+  }
+  return {.bytes = on_device.read + on_device.written + on_host.read + on_host.written,
+          .items = problem_->items(),
+          .operations = problem_->operations(),
+          .least_us = with_ceiling ? instruments_->ceilings.least_us(on_device, on_host) : std::nullopt};
+}
+
+}  // namespace warpsweep

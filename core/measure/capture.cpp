@@ -1,0 +1,95 @@
+#include "measure/capture.hpp"
+
+#include <cuda.h>
+#include <fmt/core.h>
+
+#include <boost/dll/shared_library.hpp>
+#include <vector>
+
+namespace warpsweep {
+namespace {
+
+// The runtime API knows only the kernels of its own copy of the runtime, and a plugin has another. The
+// driver knows all. It is looked up here, since linking to it would keep the worker from starting without
+// one.
+template <class Function, class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  static const boost::dll::shared_library driver("libcuda.so.1",
+                                                 boost::dll::load_mode::search_system_folders);
+  if (const CUresult result = driver.get<Function>(name)(arguments...); result != CUDA_SUCCESS) {
+    throw PointEnded{Status::failed, fmt::format("{} failed with error {}", name, static_cast<int>(result))};
+  }
+}
+#define WARPSWEEP_DRIVER(function, ...) call_driver<decltype(function)>(#function, __VA_ARGS__)
+
+LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
+  CUfunction function = kernel.func;
+  if (function == nullptr) WARPSWEEP_DRIVER(cuKernelGetFunction, &function, kernel.kern);
+  const auto attribute = [function](CUfunction_attribute which) {
+    int value = 0;
+    WARPSWEEP_DRIVER(cuFuncGetAttribute, &value, which, function);
+    return static_cast<std::uint64_t>(value);
+  };
+  LaunchFacts facts{.grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
+                    .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
+                    .registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+                    .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + kernel.sharedMemBytes};
+  const auto threads = static_cast<int>(facts.block.count());
+  int resident_blocks = 0;
+  WARPSWEEP_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function, threads,
+                   std::size_t{kernel.sharedMemBytes});
+  const int whole_warps = (threads + 31) / 32 * 32;
+  facts.occupancy =
+      1.0 * resident_blocks * whole_warps / gpu.attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  return facts;
+}
+
+double threads_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  return 1.0 * kernel.gridDimX * kernel.gridDimY * kernel.gridDimZ * kernel.blockDimX * kernel.blockDimY *
+         kernel.blockDimZ;
+}
+
+Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
+  std::size_t count = 0;
+  check(cudaGraphGetNodes(graph, nullptr, &count));
+  Capture captured;
+  captured.contained = true;
+  captured.has_work = count != 0;
+  if (count == 0) return captured;
+  std::vector<cudaGraphNode_t> nodes(count);
+  check(cudaGraphGetNodes(graph, nodes.data(), &count));
+
+  CUDA_KERNEL_NODE_PARAMS largest{};
+  for (cudaGraphNode_t node : nodes) {
+    cudaGraphNodeType type{};
+    check(cudaGraphNodeGetType(node, &type));
+    if (type != cudaGraphNodeTypeKernel) continue;
+    CUDA_KERNEL_NODE_PARAMS kernel{};
+    WARPSWEEP_DRIVER(cuGraphKernelNodeGetParams_v2, node, &kernel);
+    if (threads_of(kernel) > threads_of(largest)) largest = kernel;
+  }
+  if (threads_of(largest) > 0) captured.largest_kernel = facts_of(largest, gpu);
+  return captured;
+}
+
+}  // namespace
+
+Capture capture(const Gpu& gpu, const Gpu::Action& launch) {
+  check(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeGlobal));
+  bool launched = true;
+  try {
+    launch();
+  } catch (const PointEnded&) {
+    launched = false;  // It has run well outside the capture, so the capture is the cause.
+  }
+  cudaGraph_t raw = nullptr;
+  const cudaError_t error = cudaStreamEndCapture(gpu.stream(), &raw);
+  const Graph graph(raw);
+  cudaGetLastError();
+  if (launched && error == cudaSuccess) return read_graph(graph.get(), gpu);
+  Capture failed;
+  failed.unjoined = launched && error == cudaErrorStreamCaptureUnjoined;
+  return failed;
+}
+
+}  // namespace warpsweep

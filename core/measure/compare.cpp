@@ -1,0 +1,109 @@
+#include "measure/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <mutex>
+#include <parallel/algorithm>
+
+#include "measure/elements.hpp"
+#include "measure/kernels.hpp"
+#include "system/parallel.hpp"
+
+namespace warpsweep {
+namespace {
+
+Element bits_of(Element element) { return static_cast<Element>(__builtin_ctzl(size_of(element))); }
+
+void add(Difference& total, const Difference& part) {
+  total = {total.count + part.count, std::min(total.first, part.first),
+           std::max(total.max_error, part.max_error)};
+}
+
+// `base` is the index of the first element given.
+template <class T>
+Difference compare_on_host(const T* actual, const T* expected, std::size_t count, std::size_t base,
+                           Tolerance allowed) {
+  constexpr std::size_t run = 4096;  // Most runs are equal to the bit, which memcmp sees soonest.
+  Difference total;
+  std::mutex mutex;
+  parallel_ranges(count, 16 * run, [&](std::size_t begin, std::size_t end) {
+    Difference found;
+    for (std::size_t first = begin; first < end; first += run) {
+      const std::size_t last = std::min(first + run, end);
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): unequal bits only lead to a closer look.
+      if (std::memcmp(actual + first, expected + first, (last - first) * sizeof(T)) == 0) continue;
+      for (std::size_t i = first; i < last; ++i)
+        compare_element(actual[i], expected[i], base + i, allowed, found);
+    }
+    const std::scoped_lock lock(mutex);
+    add(total, found);
+  });
+  return total;
+}
+
+}  // namespace
+
+Difference compare(Region actual, Region expected, Element element, Tolerance allowed) {
+  if (actual.bytes == 0) return {};
+  if (expected.on_device()) return compare_on_device(actual, expected, element, allowed);
+
+  const std::size_t piece_bytes =
+      actual.on_device() ? std::min(actual.bytes, std::size_t{64} << 20) : actual.bytes;
+  const Allocation download = actual.on_device() ? Allocation(Place::pageable, piece_bytes) : Allocation();
+  Difference total;
+  for (std::size_t offset = 0; offset < actual.bytes; offset += piece_bytes) {
+    const Region piece = actual.part(offset, std::min(piece_bytes, actual.bytes - offset));
+    if (download) copy(piece, download.region());
+    add(total, with_type(element, [&]<class T>(T) {
+          return compare_on_host(reinterpret_cast<const T*>(download ? download.region().data : piece.data),
+                                 reinterpret_cast<const T*>(expected.data + offset), piece.bytes / sizeof(T),
+                                 offset / sizeof(T), allowed);
+        }));
+  }
+  return total;
+}
+
+Difference compare_bits(Region actual, Region expected, Element element) {
+  return compare(actual, expected, bits_of(element), {});
+}
+
+bool holds_only(Region region, std::byte value) {
+  // It does if its start does, and it equals itself shifted by the length of that start.
+  std::array<std::byte, 16> start{};
+  start.fill(value);
+  const std::size_t shift = std::min(start.size(), region.bytes);
+  const std::size_t rest = region.bytes - shift;
+  copy(region.first(shift), {start.data(), shift});
+  return std::ranges::count(start, value) == std::ssize(start) &&
+         compare_bits(region.part(shift, rest), region.first(rest), Element::u8).count == 0;
+}
+
+Allocation sorted_copy(Region region, Element element) {
+  Allocation sorted = clone(region, Place::pageable);
+  require_room(Place::pageable, static_cast<double>(region.bytes));  // The sort merges through a second copy.
+  with_type(bits_of(element), [&]<class T>(T) {
+    if constexpr (std::is_unsigned_v<T>) {
+      T* first = reinterpret_cast<T*>(sorted.region().data);
+      T* last = first + region.bytes / sizeof(T);
+      if (!std::is_sorted(first, last))
+        __gnu_parallel::sort(first, last, __gnu_parallel::multiway_mergesort_tag());
+    }
+  });
+  return sorted;
+}
+
+std::string element_text(Region region, Element element, std::uint64_t index) {
+  return with_type(element, [&]<class T>(T value) {
+    copy(region.part(index * sizeof(T), sizeof(T)), {reinterpret_cast<std::byte*>(&value), sizeof(T)});
+    if constexpr (std::is_arithmetic_v<T>) {
+      return fmt::format("{}", +value);
+    } else {
+      return fmt::format("{}", static_cast<float>(value));
+    }
+  });
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "measure/cuda.hpp"
+#include "measure/memory.hpp"
+#include "model/machine.hpp"
+#include "model/settings.hpp"
+
+namespace warpsweep {
+
+struct Signals;
+
+Devices list_devices();
+
+// Thrown when work cannot be queued behind the gate: it synchronises, fills the launch queue, or blocks.
+struct GateGaveUp {};
+
+// The worker's GPU, and the stopwatch on its stream.
+class Gpu {
+ public:
+  using Action = std::function<void()>;
+
+  explicit Gpu(int index);  // Makes the context, and brings the clocks up.
+
+  cudaStream_t stream() const { return stream_.get(); }
+  int attribute(cudaDeviceAttr which) const;
+  double peak_mhz() const { return peak_mhz_; }
+  double clock_mhz();
+  void flush_l2();
+
+  // Runs `prepare`, then times `work` in microseconds. A gate kernel holds the stream until all of the work
+  // is queued, which keeps the host's launch latency out of the time.
+  double time_gated(const Action& prepare, const Action& work);
+  // The same without the gate. The time runs until the whole device is idle, so no work can escape it.
+  double time_ungated(const Action& prepare, const Action& work);
+  // A series of either kind: gated, unless the gate gives up.
+  Timing time_series(const Settings& settings, const Action& prepare, const Action& work);
+
+ private:
+  Signals* signals() const;
+  double read_clock(std::uint64_t duration_ns);
+  double elapsed_us();
+
+  int index_;
+  Stream stream_;
+  Event start_, stop_;
+  Allocation signals_, l2_filler_;
+  std::uint64_t ticket_ = 0;
+  double peak_mhz_ = 0;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "measure/cuda.hpp"
+#include "measure/elements.hpp"
+#include "measure/kernels.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr unsigned block_threads = 256;
+constexpr unsigned loads_in_flight = 4;
+
+__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+__device__ std::uint64_t nanoseconds() {
+  std::uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// ---- Timing ----
+
+__global__ void gate(Signals* signals, std::uint64_t ticket, std::uint64_t patience_ns) {
+  const std::uint64_t deadline = nanoseconds() + patience_ns;
+  while (signals->opened < ticket) {
+    if (nanoseconds() > deadline) {
+      signals->expired = ticket;
+      return;
+    }
+  }
+}
+
+// Both ends wait for a tick of the nanosecond counter, which on some GPUs comes only once a microsecond.
+__global__ void read_clock(Signals* signals, std::uint64_t duration_ns) {
+  const auto first_tick_after = [](std::uint64_t time) {
+    std::uint64_t now = nanoseconds();
+    while (now <= time) now = nanoseconds();
+    return now;
+  };
+  const std::uint64_t start = first_tick_after(nanoseconds());
+  const std::int64_t start_cycle = clock64();
+  const std::uint64_t end = first_tick_after(start + duration_ns);
+  signals->mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(end - start);
+}
+
+// ---- Ceilings ----
+
+// The store is there so that the loads are not dropped. Ceiling buffers never hold its trigger.
+__global__ void read_all(uint4* data) {
+  const std::size_t first = std::size_t{blockIdx.x} * block_threads * loads_in_flight + threadIdx.x;
+  unsigned mixed = 0;
+#pragma unroll
+  for (std::size_t i = 0; i < loads_in_flight; ++i) {
+    const uint4 words = data[first + i * block_threads];
+    mixed |= words.x & words.y & words.z & words.w;
+  }
+  if (mixed == ~0U) data[first].x = 0;
+}
+
+// Varied words, as real data has: memory that holds only zeros can be faster.
+__global__ void write_all(uint4* data) {
+  const unsigned word = static_cast<unsigned>(thread_index()) * 0x9E3779B1U;
+  data[thread_index()] = {word, ~word, word * 3, word * 5};
+}
+
+__global__ void copy_all(const uint4* from, uint4* to) { to[thread_index()] = from[thread_index()]; }
+
+unsigned blocks_for(Region region, unsigned vectors_a_thread = 1) {
+  return static_cast<unsigned>(region.bytes / sizeof(uint4) / block_threads / vectors_a_thread);
+}
+
+// ---- Checking ----
+
+__device__ Difference difference_found;
+
+__device__ unsigned long long* as_atomic(void* word) { return static_cast<unsigned long long*>(word); }
+
+// Compares 16 bytes at a time, and looks at single elements only where those differ.
+template <class T>
+__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Tolerance allowed) {
+  constexpr std::size_t width = sizeof(uint4) / sizeof(T);
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
+  Difference found;
+  for (std::size_t first = thread_index() * width; first < count; first += stride) {
+    if (first + width <= count) {
+      const uint4 have = *reinterpret_cast<const uint4*>(actual + first);
+      const uint4 want = *reinterpret_cast<const uint4*>(expected + first);
+      if (((have.x ^ want.x) | (have.y ^ want.y) | (have.z ^ want.z) | (have.w ^ want.w)) == 0) continue;
+    }
+    for (std::size_t i = first; i < first + width && i < count; ++i) {
+      compare_element(actual[i], expected[i], i, allowed, found);
+    }
+  }
+  if (found.count != 0) {
+    atomicAdd(as_atomic(&difference_found.count), found.count);
+    atomicMin(as_atomic(&difference_found.first), found.first);
+  }
+  // Doubles that are not negative have the order of their bits.
+  if (found.max_error != 0) {
+    atomicMax(as_atomic(&difference_found.max_error),
+              static_cast<std::uint64_t>(__double_as_longlong(found.max_error)));
+  }
+}
+
+}  // namespace
+
+void queue_gate(Signals* signals, std::uint64_t ticket, std::uint64_t patience_ns, cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(signals, ticket, patience_ns);
+  check(cudaGetLastError());
+}
+
+void queue_clock_reading(Signals* signals, std::uint64_t duration_ns, cudaStream_t stream) {
+  read_clock<<<1, 1, 0, stream>>>(signals, duration_ns);
+  check(cudaGetLastError());
+}
+
+void queue_read(Region region, cudaStream_t stream) {
+  read_all<<<blocks_for(region, loads_in_flight), block_threads, 0, stream>>>(
+      reinterpret_cast<uint4*>(region.data));
+  check(cudaGetLastError());
+}
+
+void queue_write(Region region, cudaStream_t stream) {
+  write_all<<<blocks_for(region), block_threads, 0, stream>>>(reinterpret_cast<uint4*>(region.data));
+  check(cudaGetLastError());
+}
+
+void queue_copy(Region from, Region to, cudaStream_t stream) {
+  copy_all<<<blocks_for(from), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
+                                                           reinterpret_cast<uint4*>(to.data));
+  check(cudaGetLastError());
+}
+
+Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
+  constexpr unsigned most_blocks = 2048;
+  const unsigned blocks = std::min(blocks_for(actual) + 1, most_blocks);
+  Difference found;
+  check(cudaMemcpyToSymbol(difference_found, &found, sizeof(found)));
+  with_type(element, [&]<class T>(T) {
+    compare_all<<<blocks, block_threads>>>(reinterpret_cast<const T*>(actual.data),
+                                           reinterpret_cast<const T*>(expected.data),
+                                           actual.bytes / sizeof(T), allowed);
+  });
+  check(cudaGetLastError());
+  check(cudaMemcpyFromSymbol(&found, difference_found, sizeof(found)));
+  return found;
+}
+
+}  // namespace warpsweep

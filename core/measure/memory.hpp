@@ -1,0 +1,53 @@
+// Memory in its three places, and untimed ways to move bytes between them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace warpsweep {
+
+// Pinned memory is mapped too, so kernels can use it at the same address.
+enum class Place : std::uint8_t { pageable, pinned, device };
+
+struct Region {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  Place place = Place::pageable;
+
+  bool on_device() const { return place == Place::device; }
+  Region part(std::size_t offset, std::size_t length) const { return {data + offset, length, place}; }
+  Region first(std::size_t length) const { return part(0, length); }
+};
+
+std::uint64_t free_bytes(Place place);
+// Skips the point unless `place` has that much room. The kernel would kill a process that overdrew the host.
+void require_room(Place place, double bytes);
+
+// Owns a region. Pageable memory is zeroed, and its pages are touched. Skips the point if there is no room.
+class Allocation {
+ public:
+  Allocation() = default;
+  Allocation(Place place, std::size_t bytes);
+  Allocation(Allocation&& other) noexcept : region_(std::exchange(other.region_, {})) {}
+  Allocation& operator=(Allocation&& other) noexcept {
+    std::swap(region_, other.region_);
+    return *this;
+  }
+  ~Allocation();
+
+  Region region() const { return region_; }
+  explicit operator bool() const { return region_.data != nullptr; }
+
+ private:
+  Region region_;
+};
+
+// Both are ordered with GPU work on blocking streams if they touch device memory. Between host regions they
+// run at once, so the GPU must be done with those.
+void copy(Region from, Region to);
+void set_bytes(Region region, std::byte value);
+
+Allocation clone(Region region, Place place);
+
+}  // namespace warpsweep

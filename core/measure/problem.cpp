@@ -1,0 +1,161 @@
+#include "measure/problem.hpp"
+
+#include <algorithm>
+
+#include "system/npy.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::vector<std::uint64_t> lengths_of(const Call& call) {
+  std::vector<std::uint64_t> lengths;
+  for (const warpsweep_array& array : call.arrays()) lengths.push_back(array.length);
+  return lengths;
+}
+
+// Cuts the file to the region, or repeats it.
+void read_into(const fs::path& path, Element element, Region region) {
+  const ArrayFile file = locate_array(path, element);
+  std::size_t filled = std::min(file.length * size_of(element), region.bytes);
+  read_range(path, file.offset, {region.data, filled});
+  for (; filled < region.bytes; filled *= 2) {
+    const std::size_t more = std::min(filled, region.bytes - filled);
+    copy(region.first(more), region.part(filled, more));
+  }
+}
+
+}  // namespace
+
+Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Pulse& pulse)
+    : library_(&library),
+      hash_(request.problem),
+      call_(library, problem_values_of(library.descriptor, request.point), request.folder),
+      inputs_(buffers().size()),
+      expected_(buffers().size()) {
+  pulse.enter(Phase::resolve);
+  call_.resolve();
+  resolved_lengths_ = lengths_of(call_);
+  require_memory(request, library.descriptor.variant(request.point["variant"]).on_gpu);
+
+  pulse.enter(Phase::fill);
+  call_.fields().seed = parse<std::uint64_t>(request.point["seed"]).value_or(1);
+  fill();
+
+  pulse.enter(Phase::reference);
+  if (request.purpose == Purpose::profile) return;
+  has_reference_ = (gpu != nullptr && compute_on_gpu(*gpu)) || compute_on_host();
+  if (!has_reference_) expected_.clear();
+}
+
+bool Problem::serves(const Library& library, const MeasureRequest& request) const {
+  if (request.problem != hash_) return false;
+  if (&library == library_) return true;
+  Call other(library, problem_values_of(library.descriptor, request.point), request.folder);
+  other.resolve();
+  return lengths_of(other) == resolved_lengths_;
+}
+
+// Skips a point that cannot fit before any time goes into its inputs.
+void Problem::require_memory(const MeasureRequest& request, bool on_gpu) const {
+  double host = 0;
+  double device = 0;
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    const auto size =
+        static_cast<double>(arrays()[i].length) * static_cast<double>(size_of(buffers()[i].element));
+    const Memory mode = request.point.memory_of(buffers()[i].name);
+    const bool has_host_copy =
+        !on_gpu || mode != Memory::global || (is_written(role(i)) && request.settings.transfers);
+    host += size * ((role(i) == Role::in_out ? 2 : 1) + (has_host_copy ? 1 : 0));
+    if (on_gpu && mode != Memory::zero_copy) device += size;
+  }
+  require_room(Place::device, device);
+  require_room(Place::pageable, host);
+}
+
+void Problem::fill() {
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    if (!is_read(role(i))) continue;
+    inputs_[i] = Allocation(Place::pageable, bytes(i));
+    call_.arrays()[i].data = input(i).data;
+    if (const fs::path file = call_.file_of(buffers()[i]); !file.empty()) {
+      read_into(file, buffers()[i].element, input(i));
+    }
+  }
+  call_.run(library_->table.fill);
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    if (role(i) != Role::output) call_.arrays()[i].length = resolved_lengths_[i];
+  }
+}
+
+bool Problem::compute_on_host() {
+  if (library_->table.reference == nullptr) return false;
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    if (is_written(role(i))) {
+      expected_[i] = Allocation(Place::pageable, bytes(i));
+      copy(input(i), expected(i));
+    }
+    call_.arrays()[i].data = is_written(role(i)) ? expected(i).data : input(i).data;
+  }
+  return call_.offer(library_->table.reference);
+}
+
+bool Problem::compute_on_gpu(Gpu& gpu) {
+  if (library_->table.gpu_reference == nullptr) return false;
+  std::vector<Allocation> on_device;
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    const Region region = on_device.emplace_back(Place::device, bytes(i)).region();
+    set_bytes(region, std::byte{0});
+    copy(input(i), region);
+    call_.arrays()[i].data = region.data;
+  }
+  call_.fields().stream = gpu.stream();
+  call_.fields().multiprocessors = static_cast<std::uint32_t>(gpu.attribute(cudaDevAttrMultiProcessorCount));
+  call_.fields().block[0] = 256;
+  call_.fields().block[1] = call_.fields().block[2] = 1;
+  call_.allocate = [&](std::uint64_t size) {
+    return on_device.emplace_back(Place::device, size).region().data;
+  };
+  const bool computed = call_.offer(library_->table.gpu_reference);
+  call_.allocate = nullptr;
+  call_.fields().stream = nullptr;
+  warpsweep::check(cudaDeviceSynchronize());
+  for (std::size_t i = 0; computed && i < buffers().size(); ++i) {
+    if (is_written(role(i))) expected_[i] = clone(on_device[i].region(), Place::pageable);
+  }
+  return computed;
+}
+
+// Runs a step that sees the inputs, and host copies of these outputs with their used lengths.
+template <class Step>
+auto Problem::with_outputs(const std::vector<Region>& outputs, const Step& step) {
+  Call call(*library_, call_.values(), call_.folder());
+  call.fields().seed = call_.fields().seed;
+  std::vector<Allocation> downloads;
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    Region region = is_written(role(i)) ? outputs[i] : input(i);
+    if (region.on_device()) region = downloads.emplace_back(clone(region, Place::pageable)).region();
+    call.arrays()[i] = arrays()[i];
+    call.arrays()[i].data = region.data;
+    call.arrays()[i].length = region.bytes / size_of(buffers()[i].element);
+  }
+  return step(call);
+}
+
+bool Problem::check(const std::vector<Region>& outputs) {
+  const warpsweep_step step = library_->table.check;
+  return step != nullptr && with_outputs(outputs, [=](Call& call) { return call.offer(step); });
+}
+
+std::string Problem::answer(const std::vector<Region>& outputs, bool as_expected) {
+  if (library_->table.answer == nullptr) return "";
+  const auto ask = [&](Call& call) { return call.run(library_->table.answer); };
+  if (!as_expected) return with_outputs(outputs, ask);
+  if (!expected_answer_) {
+    std::vector<Region> right;
+    for (std::size_t i = 0; i < outputs.size(); ++i) right.push_back(expected(i).first(outputs[i].bytes));
+    expected_answer_ = with_outputs(right, ask);
+  }
+  return *expected_answer_;
+}
+
+}  // namespace warpsweep

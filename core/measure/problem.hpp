@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "loader/call.hpp"
+#include "measure/gpu.hpp"
+
+namespace warpsweep {
+
+// A problem's inputs and its right outputs, on the host. All points of the problem share them.
+class Problem {
+ public:
+  // `gpu` is null if the run has none.
+  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Pulse& pulse);
+
+  // Whether it also serves a request for `library`, which may be another build of its plugin.
+  bool serves(const Library& library, const MeasureRequest& request) const;
+
+  const std::vector<Buffer>& buffers() const { return library_->descriptor.buffers; }
+  std::span<const warpsweep_array> arrays() const { return call_.arrays(); }
+  Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
+  std::size_t bytes(std::size_t buffer) const {
+    return bytes_of(arrays()[buffer], buffers()[buffer].element);
+  }
+  double items() const { return call_.fields().items; }
+  double operations() const { return call_.fields().operations; }
+
+  Region input(std::size_t buffer) const { return inputs_[buffer].region(); }
+  bool has_reference() const { return has_reference_; }
+  Region expected(std::size_t buffer) const { return expected_[buffer].region(); }
+
+  // These two take each buffer's used part, wherever it is. The first is false if the plugin cannot judge.
+  bool check(const std::vector<Region>& outputs);
+  // `as_expected` says that the outputs equal the reference's, whose answer is worked out only once.
+  std::string answer(const std::vector<Region>& outputs, bool as_expected);
+
+ private:
+  void require_memory(const MeasureRequest& request, bool on_gpu) const;
+  void fill();
+  bool compute_on_host();
+  bool compute_on_gpu(Gpu& gpu);
+  template <class Step>
+  auto with_outputs(const std::vector<Region>& outputs, const Step& step);
+
+  const Library* library_;
+  std::string hash_;
+  Call call_;
+  std::vector<std::uint64_t> resolved_lengths_;
+  std::vector<Allocation> inputs_, expected_;
+  bool has_reference_ = false;
+  std::optional<std::string> expected_answer_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "measure/capture.hpp"
+#include "measure/verify.hpp"
+
+namespace warpsweep {
+
+// One variant, prepared in a workspace. Its methods throw PointEnded.
+class Trial {
+ public:
+  // `gpu` is null for a CPU variant.
+  Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
+        Pulse& pulse);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial();
+
+  // Launches into poisoned outputs and waits.
+  void launch_once();
+  // Judges the latest launch.
+  Verdict verify();
+  // Times the launch, with poison and a check round the last sample. Fills in the kernel's part of `outcome`.
+  void time(Outcome& outcome);
+  // What the launch queues. It leaves the outputs poisoned.
+  Capture inspect();
+
+ private:
+  enum class Clock : std::uint8_t { host, gated, ungated };
+
+  void prepare();
+  void launch();
+  void poison();
+  void reset();
+  void wait();
+  double sample(Clock clock, bool poisoned);
+  void series(Clock clock, Outcome& outcome);
+
+  const Library* library_;
+  const MeasureRequest* request_;
+  const Variant* variant_;
+  const Workspace* workspace_;
+  Gpu* gpu_;
+  Pulse* pulse_;
+  Call call_;
+  std::deque<Guarded> scratch_;
+  std::byte poison_{};
+  bool prepared_ = false;
+  std::uint64_t launches_ = 0;
+};
+
+}  // namespace warpsweep

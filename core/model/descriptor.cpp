@@ -1,0 +1,58 @@
+#include "model/descriptor.hpp"
+
+#include <algorithm>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+std::string_view name_of(Kind kind) {
+  constexpr std::array names{"integer", "real", "choice", "text", "integer list", "file", "define"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Element element) {
+  constexpr std::array names{"uint8", "uint16", "uint32",  "uint64",   "int8",    "int16",
+                             "int32", "int64",  "float16", "bfloat16", "float32", "float64"};
+  return names.at(static_cast<std::size_t>(element));
+}
+
+std::string_view name_of(Role role) {
+  constexpr std::array names{"absent", "input", "output", "in place"};
+  return names.at(static_cast<std::size_t>(role));
+}
+
+std::size_t size_of(Element element) {
+  constexpr std::array<std::size_t, 12> sizes{1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
+  return sizes.at(static_cast<std::size_t>(element));
+}
+
+std::string to_string(const Dimensions& dimensions) {
+  const auto [x, y, z] = dimensions;
+  if (z != 1) return fmt::format("{}x{}x{}", x, y, z);
+  return y != 1 ? fmt::format("{}x{}", x, y) : std::to_string(x);
+}
+
+std::string Parameter::column() const {
+  if (kind == Kind::define) return "define." + name;
+  return name == "size" ? name : "param." + name;
+}
+
+const Parameter* Descriptor::parameter_in(std::string_view column) const {
+  const auto found = std::ranges::find(parameters, column, &Parameter::column);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+const Variant& Descriptor::variant(std::string_view variant_name) const {
+  const auto found = std::ranges::find(variants, variant_name, &Variant::name);
+  if (found == variants.end()) throw InputError("plugin {} has no variant {}", name, quote(variant_name));
+  return *found;
+}
+
+bool Descriptor::decides_answer(std::string_view column) const {
+  if (column == "seed") return true;
+  const Parameter* parameter = parameter_in(column);
+  return parameter != nullptr && !parameter->tuning;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,95 @@
+// What a plugin says about itself. The enums have the values of their constants in abi.h.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+enum class Kind : std::uint8_t { integer, real, choice, text, list, file, define };
+enum class Element : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f16, bf16, f32, f64 };
+enum class Role : std::uint8_t { absent, input, output, in_out };
+
+std::string_view name_of(Kind kind);
+std::string_view name_of(Element element);
+std::string_view name_of(Role role);
+std::size_t size_of(Element element);
+
+inline bool is_floating(Element element) { return element >= Element::f16; }
+inline bool is_read(Role role) { return role == Role::input || role == Role::in_out; }
+inline bool is_written(Role role) { return role == Role::output || role == Role::in_out; }
+
+struct Dimensions {
+  std::uint64_t x = 1, y = 1, z = 1;
+
+  std::uint64_t count() const { return x * y * z; }
+  bool operator==(const Dimensions&) const = default;
+};
+
+std::string to_string(const Dimensions& dimensions);  // "256", "32x8" or "8x8x4"
+
+struct Parameter {
+  std::string name, help, unit;
+  Kind kind = Kind::integer;
+  bool tuning = false;
+  bool derived = false;
+  std::string fallback, minimum, maximum;  // As in a sweep file; empty if there is none.
+  Names choices;
+  Names variants;  // Those it affects; empty for all.
+
+  std::string column() const;  // "size", "param.<name>" or "define.<NAME>"
+  bool affects(std::string_view variant) const { return variants.empty() || contains(variants, variant); }
+  bool operator==(const Parameter&) const = default;
+};
+
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+
+  bool operator==(const Tolerance&) const = default;
+};
+
+struct Buffer {
+  std::string name;
+  Element element = Element::u8;
+  Role role = Role::absent;
+  Tolerance tolerance;
+  std::optional<std::size_t> file;  // The parameter that names its file.
+  std::optional<std::size_t> used;  // The buffer that holds its used length.
+  bool resident = false;
+
+  bool operator==(const Buffer&) const = default;
+};
+
+struct Variant {
+  std::string name, help;
+  bool on_gpu = true;
+  unsigned block_dimensions = 0;  // Zero if it chooses its own block.
+  Dimensions block;
+  Names any_order;
+
+  bool operator==(const Variant&) const = default;
+};
+
+struct Descriptor {
+  std::string name, description;
+  std::vector<Parameter> parameters;
+  std::vector<Buffer> buffers;
+  std::vector<Variant> variants;
+  bool checks = false;  // It has a reference or a check.
+
+  const Parameter* parameter_in(std::string_view column) const;
+  const Variant& variant(std::string_view variant_name) const;
+  // Whether a column, other than `plugin`, has a say in the right answer.
+  bool decides_answer(std::string_view column) const;
+  bool operator==(const Descriptor&) const = default;
+};
+
+}  // namespace warpsweep

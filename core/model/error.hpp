@@ -1,0 +1,41 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+
+namespace warpsweep {
+
+enum class ExitStatus : std::uint8_t { fine = 0, bad_rows = 1, bad_input = 2, machine = 3 };
+
+// Ends a command. The message is for the user.
+class Error : public std::runtime_error {
+ public:
+  template <class... Arguments>
+  Error(ExitStatus status, fmt::format_string<Arguments...> format, Arguments&&... arguments)
+      : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)), status_(status) {}
+
+  ExitStatus status() const { return status_; }
+
+ private:
+  ExitStatus status_;
+};
+
+template <ExitStatus kind>
+struct ErrorOf : Error {
+  template <class... Arguments>
+  explicit ErrorOf(fmt::format_string<Arguments...> format, Arguments&&... arguments)
+      : Error(kind, format, std::forward<Arguments>(arguments)...) {}
+};
+
+using InputError = ErrorOf<ExitStatus::bad_input>;  // The user can mend it by changing what they gave.
+using MachineError = ErrorOf<ExitStatus::machine>;  // No GPU, a full disk, an output in use.
+
+// Errors whose lines each start with their place in a file, as a compiler's do.
+struct LocatedError : InputError {
+  using InputError::InputError;
+};
+
+}  // namespace warpsweep

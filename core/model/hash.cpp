@@ -1,0 +1,16 @@
+#include "model/hash.hpp"
+
+#include <fmt/core.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace warpsweep {
+
+Hash& Hash::add(std::string_view text) {
+  state_ = XXH3_64bits_withSeed(text.data(), text.size(), state_);
+  return *this;
+}
+
+std::string Hash::text(char letter) const { return fmt::format("{}{:016x}", letter, state_); }
+
+}  // namespace warpsweep

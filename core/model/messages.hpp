@@ -1,0 +1,115 @@
+// What the supervisor asks of its worker, and the replies.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/machine.hpp"
+#include "model/outcome.hpp"
+#include "model/plan.hpp"
+
+namespace warpsweep {
+
+// The file descriptors that a worker starts with: a socket for messages, and shared memory for its Pulse.
+constexpr int worker_socket = 3;
+constexpr int worker_pulse = 4;
+
+struct DescribeRequest {  // Replied to with a Descriptor.
+  std::string library;
+};
+
+// A problem's parameters as text, in the plugin's order; empty where one has no value.
+using Values = std::vector<std::string>;
+
+struct ResolveRequest {  // Replied to with a Resolution for each problem.
+  std::string library;
+  std::string folder;
+  std::vector<Values> problems;
+};
+
+struct Resolution {
+  Values derived;  // Empty if the plugin changed nothing.
+  ProblemFacts facts;
+  std::string error;
+};
+
+struct DevicesRequest {};  // Replied to with Devices.
+
+struct CeilingsRequest {  // Replied to with Ceilings.
+  int gpu = 0;
+};
+
+enum class Purpose : std::uint8_t { time, check, profile };
+
+struct MeasureRequest {  // Replied to with a Measurement.
+  std::string library;
+  std::string planned_from;  // The build that the sweep was planned from.
+  std::string folder;
+  Point point;
+  std::string problem;  // Its hash.
+  Settings settings;
+  Purpose purpose = Purpose::time;
+  std::optional<int> gpu;
+  bool may_capture = true;
+  std::string save_buffers;  // A folder, or empty.
+};
+
+struct Measurement {
+  Outcome outcome;
+  Ceilings ceilings;             // All that this worker has measured so far.
+  bool worker_is_spent = false;  // Its CUDA context or its memory can no longer be trusted.
+};
+
+// The reply to a request that ended in an Error.
+struct Refusal {
+  bool machine_fault = false;
+  std::string message;
+};
+
+using Request =
+    std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MeasureRequest>;
+using Reply = std::variant<Refusal, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement>;
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+Request decode_request(std::string_view bytes);
+Reply decode_reply(std::string_view bytes);
+
+enum class Phase : std::uint8_t {
+  start,
+  load,
+  open_gpu,
+  resolve,
+  fill,
+  reference,
+  prepare,
+  launch,
+  capture,
+  check
+};
+
+// What a worker is doing and since when, in memory that it shares with the supervisor. That one can then
+// time each launch, and say where a crash happened, without a message for each.
+class Pulse {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  void enter(Phase phase) {
+    since_ = Clock::now();
+    phase_ = phase;
+  }
+  Phase phase() const { return phase_; }
+  Clock::time_point since() const { return since_; }
+
+ private:
+  std::atomic<Phase> phase_ = Phase::start;
+  std::atomic<Clock::time_point> since_ = Clock::now();
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,91 @@
+// The points of a sweep file, in the order in which they run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/point.hpp"
+#include "model/settings.hpp"
+
+namespace warpsweep {
+
+// Where a plugin's code comes from: a shared library, or a .cu file and how to compile it.
+struct PluginSource {
+  std::filesystem::path path;
+  Names flags, libraries;
+  std::filesystem::path folder;  // What relative paths in the flags start from.
+
+  bool is_compiled_on_demand() const { return path.extension() == ".cu"; }
+  bool operator==(const PluginSource&) const = default;
+};
+
+// One entry of `sweeps`, or the whole file if it has none.
+struct Sweep {
+  PluginSource source;
+  Descriptor plugin;
+  Settings settings;
+};
+
+// What planning knows of a problem.
+struct ProblemFacts {
+  double bytes = 0;  // Of all its buffers.
+  double operations = 0;
+  std::string skip_reason;
+};
+
+// A value in one word: an integer as itself, and other values as the number of their text in a pool. This
+// keeps a million points small, and lets a range of any length go unlisted.
+using Code = std::int64_t;
+constexpr Code no_value = std::numeric_limits<Code>::min();
+constexpr Code least_integer = no_value + (Code{1} << 32);
+
+class TextPool {
+ public:
+  Code add(std::string_view text);
+  std::string_view text(Code code) const { return texts_[static_cast<std::size_t>(code - no_value - 1)]; }
+  // Any code as a results file has it, and back.
+  std::string spell(Code code) const;
+  Code encode(Kind kind, std::string_view spelt);
+
+ private:
+  std::deque<std::string> texts_;  // A deque never moves them.
+  std::unordered_map<std::string_view, Code> codes_;
+};
+
+struct Plan {
+  struct Entry {
+    std::uint32_t row;  // Of `codes`.
+    std::uint32_t sweep;
+    std::uint32_t problem;
+  };
+
+  std::filesystem::path folder;  // What the paths in its points start from.
+  std::string description;
+  Names columns;
+  std::vector<Sweep> sweeps;
+  std::vector<ProblemFacts> problems;
+  std::vector<Entry> entries;
+  std::vector<Code> codes;  // A row for each point, a code for each column.
+  std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
+
+  std::size_t size() const { return entries.size(); }
+  std::span<const Code> codes_of(std::size_t index) const {
+    return std::span(codes).subspan(entries[index].row * columns.size(), columns.size());
+  }
+  const Sweep& sweep_of(std::size_t index) const { return sweeps[entries[index].sweep]; }
+  const ProblemFacts& problem_of(std::size_t index) const { return problems[entries[index].problem]; }
+  std::size_t position_of(std::string_view column) const;
+  Point point(std::size_t index) const;
+  bool on_gpu(std::size_t index) const;
+};
+
+}  // namespace warpsweep

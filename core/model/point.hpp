@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "model/descriptor.hpp"
+
+namespace warpsweep {
+
+// Texts by column. A column that does not apply is left out.
+using Cells = std::map<std::string, std::string, std::less<>>;
+
+std::string_view cell(const Cells& cells, std::string_view column);
+
+enum class Memory : std::uint8_t { global, pinned, zero_copy };
+inline const Names memory_names{"global", "pinned", "zero-copy"};
+inline const Names cache_names{"cold", "warm"};
+
+// The identity columns that every results file has. Then come param.*, memory.* and define.*.
+inline const Names fixed_identity_columns{"plugin",  "variant", "size",  "block.x", "block.y",
+                                          "block.z", "memory",  "cache", "seed"};
+bool is_identity_column(std::string_view column);
+// Puts identity columns in the order of a results file. Those of one kind keep their order.
+void sort_identity_columns(Names& columns);
+// What a sweep file calls a column: "width" for "param.width".
+std::string_view axis_name(std::string_view column);
+
+// One thing to measure: its identity columns, each in the one spelling that a results file has.
+struct Point {
+  Cells cells;
+
+  std::string_view operator[](std::string_view column) const { return cell(cells, column); }
+  Dimensions block() const;
+  Memory memory_of(std::string_view buffer) const;
+  bool cold() const { return (*this)["cache"] != "warm"; }
+
+  std::string hash() const;
+  std::string label() const;  // "array_sum tuned size=1024 block=32x8 memory=pinned"
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,122 @@
+#include "model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/locale/utf.hpp>
+#include <cctype>
+#include <numeric>
+
+namespace warpsweep {
+namespace {
+
+std::string folded(std::string_view name) {
+  std::string result = lower(name);
+  std::erase_if(result, [](char c) { return c == '-' || c == '_'; });
+  return result;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replaced = diagonal + (c == to[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_name(const Names& names, std::string_view typed) {
+  if (const auto exact = std::ranges::find(names, typed); exact != names.end()) return exact - names.begin();
+  const auto alike = [key = folded(typed)](const std::string& name) { return folded(name) == key; };
+  if (std::ranges::count_if(names, alike) != 1) return std::nullopt;
+  return std::ranges::find_if(names, alike) - names.begin();
+}
+
+std::string suggest(const Names& names, std::string_view typed) {
+  if (names.empty()) return "there are none";
+  const auto distance = [key = folded(typed.substr(0, 64))](const std::string& name) {
+    return edit_distance(key, folded(name));
+  };
+  const std::string& nearest = *std::ranges::min_element(names, {}, distance);
+  if (distance(nearest) <= 1 + nearest.size() / 3) return fmt::format("did you mean '{}'?", nearest);
+  return "choose from " + join(names);
+}
+
+bool contains(const Names& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+}
+
+Names split(std::string_view text, char separator) {
+  Names parts;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find(separator), text.size());
+    if (length != 0) parts.emplace_back(text.substr(0, length));
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return parts;
+}
+
+std::string join(const Names& names, std::string_view separator) {
+  std::string joined;
+  for (const std::string& name : names) joined.append(&name == names.data() ? "" : separator).append(name);
+  return joined;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+  return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::size_t printable_length(std::string_view text) {
+  const char* next = text.data();
+  const auto code = boost::locale::utf::utf_traits<char>::decode(next, text.data() + text.size());
+  const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+  return control || code > 0x10FFFF ? 0 : static_cast<std::size_t>(next - text.data());
+}
+
+std::string printable(std::string_view text, std::size_t limit) {
+  std::string result;
+  while (!text.empty()) {
+    if (result.size() >= limit) return result + "...";
+    const std::size_t length = printable_length(text);
+    result +=
+        length != 0 ? text.substr(0, length) : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string quote(std::string_view text) { return "'" + printable(text, 120) + "'"; }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.4g} {}", bytes, units.at(unit));
+}
+
+}  // namespace warpsweep

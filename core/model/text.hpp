@@ -1,0 +1,53 @@
+// Names as people type them, and numbers as text whatever the locale.
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsweep {
+
+using Names = std::vector<std::string>;
+
+// The name that `typed` means: an exact match, else the only one that differs in case, '-' or '_' alone.
+std::optional<std::size_t> find_name(const Names& names, std::string_view typed);
+
+// "did you mean 'x'?", or the list of names if none is near.
+std::string suggest(const Names& names, std::string_view typed);
+
+template <class Things>
+Names names_of(const Things& things) {
+  Names names;
+  for (const auto& thing : things) names.push_back(thing.name);
+  return names;
+}
+
+bool contains(const Names& names, std::string_view name);
+bool is_identifier(std::string_view text);
+Names split(std::string_view text, char separator = ' ');  // Leaves out empty parts.
+std::string join(const Names& names, std::string_view separator = ", ");
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+
+// The length of the printable UTF-8 character that `text` starts with, or zero.
+std::size_t printable_length(std::string_view text);
+// `text` on one line that is safe for a terminal: other bytes become \xNN. Cut to about `limit` bytes.
+std::string printable(std::string_view text, std::size_t limit = std::string::npos);
+// A user's text in a message: printable, short, and in quotes.
+std::string quote(std::string_view text);
+
+std::string counted(std::size_t count, std::string_view noun);  // "1 row", "2 rows"
+std::string format_bytes(double bytes);                         // "1.5 GiB"
+
+template <class Number>
+std::optional<Number> parse(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+}  // namespace warpsweep

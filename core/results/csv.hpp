@@ -1,0 +1,37 @@
+// CSV lines that hold any bytes, stay on one line, and are never formulas.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// Append a line with its newline. A row gets the cells of `header`, which need not be its own.
+void append_line(std::string& text, const Names& cells);
+void append_line(std::string& text, const Header& header, const Row& row);
+
+// Reads the records of RFC 4180 text, and undoes what append_line did to each cell.
+class CsvReader {
+ public:
+  enum class End : std::uint8_t { newline, end_of_text, open_quote };
+
+  CsvReader(std::string_view text, char separator) : text_(text), separator_(separator) {}
+
+  bool done() const { return at_ == text_.size(); }
+  std::size_t line() const { return line_; }  // Where the latest record began, from 1.
+  bool spans_lines() const { return next_line_ > line_ + 1; }
+  End read(Names& cells);
+
+ private:
+  bool read_quoted(std::string& cell);
+
+  std::string_view text_;
+  char separator_;
+  std::size_t at_ = 0;
+  std::size_t line_ = 0, next_line_ = 1;
+};
+
+}  // namespace warpsweep

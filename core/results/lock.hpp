@@ -1,0 +1,25 @@
+#pragma once
+
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+// Makes this process the one writer of a results file. The lock is on a file beside it, since the results
+// file itself is replaced now and then. The kernel drops it however the process ends.
+class WriterLock {
+ public:
+  explicit WriterLock(const fs::path& output);  // Throws MachineError if another process has it.
+  WriterLock(const WriterLock&) = delete;
+  WriterLock& operator=(const WriterLock&) = delete;
+  ~WriterLock();
+
+  // False on a file system without locks.
+  bool is_held() const { return held_; }
+
+ private:
+  fs::path path_;
+  Handle handle_;
+  bool held_ = false;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,90 @@
+#include "results/metadata.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "model/error.hpp"
+#include "results/columns.hpp"
+#include "results/store.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+fs::path metadata_path(const fs::path& output) { return companion(output, ".meta.json"); }
+
+// Nothing if there is a file, but not one of ours.
+std::optional<Json> read_metadata(const fs::path& output) {
+  if (!fs::exists(metadata_path(output))) return Json{{"format", results_format}, {"runs", Json::array()}};
+  Json metadata = Json::parse(read_file(metadata_path(output)), nullptr, false);
+  if (!metadata.is_object() || !metadata["format"].is_number_integer()) return std::nullopt;
+  if (metadata["format"] > results_format) {
+    throw InputError("{} has results format {}, and this warpsweep knows up to {}; upgrade it",
+                     output.string(), metadata["format"].get<long>(), results_format);
+  }
+  const auto has_id = [](const Json& run) { return run.contains("run"); };
+  if (!metadata["runs"].is_array() || !std::all_of(metadata["runs"].begin(), metadata["runs"].end(), has_id))
+    return std::nullopt;
+  return metadata;
+}
+
+void put_runs(const fs::path& output, const std::vector<Json>& runs) {
+  std::optional<Json> metadata = read_metadata(output);
+  if (!metadata) {
+    keep_in_history(output, metadata_path(output));
+    metadata = Json{{"format", results_format}, {"runs", Json::array()}};
+  }
+  Json& known = (*metadata)["runs"];
+  std::map<Json, std::size_t> places;
+  for (std::size_t i = 0; i < known.size(); ++i) places[known[i]["run"]] = i;
+  for (const Json& run : runs) known[places.emplace(run["run"], known.size()).first->second] = run;
+  replace_file(metadata_path(output), metadata->dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+Json slurm_job() {
+  Json job;
+  for (const char* name : {"SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_ARRAY_JOB_ID", "SLURM_ARRAY_TASK_ID",
+                           "SLURM_RESTART_COUNT", "SLURM_JOB_PARTITION", "SLURMD_NODENAME"}) {
+    if (const std::string value = environment_variable(name); !value.empty()) job[name] = value;
+  }
+  return job;
+}
+
+Json to_json(const Device& gpu) {
+  return {{"name", gpu.name},
+          {"uuid", gpu.uuid},
+          {"architecture", gpu.architecture},
+          {"multiprocessors", gpu.multiprocessors},
+          {"peak_mhz", gpu.peak_mhz},
+          {"memory_bytes", gpu.memory_bytes},
+          {"l2_bytes", gpu.l2_bytes}};
+}
+
+}  // namespace
+
+void require_known_format(const fs::path& output) { read_metadata(output); }
+
+void record_run(const fs::path& output, const RunRecord& run) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  put_runs(output, {Json{{"run", run.id},
+                         {"version", WARPSWEEP_VERSION},
+                         {"command", run.command},
+                         {"sweep_file", run.sweep_file},
+                         {"sweep", run.sweep_text},
+                         {"description", run.description},
+                         {"started", run.started},
+                         {"ended", or_null(run.ended)},
+                         {"host", host_name()},
+                         {"cpu", cpu_model()},
+                         {"cores", usable_cores()},
+                         {"gpu", run.gpu ? to_json(*run.gpu) : Json()},
+                         {"visible_devices", or_null(environment_variable("CUDA_VISIBLE_DEVICES"))},
+                         {"driver", or_null(run.driver)},
+                         {"toolkit", or_null(run.toolkit)},
+                         {"ceilings_gb_per_s", run.ceilings},
+                         {"slurm", slurm_job()}}});
+}
+
+}  // namespace warpsweep

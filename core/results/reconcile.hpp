@@ -1,0 +1,26 @@
+// Which rows still answer which points.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "model/row.hpp"
+#include "results/columns.hpp"
+
+namespace warpsweep {
+
+struct Reconciled {
+  std::vector<std::optional<std::size_t>> row_of_point;  // Nothing where a point needs measuring.
+  std::vector<std::size_t>
+      stale;  // Rows of a point of the plan that no longer hold, or that a later one repeats.
+  std::vector<std::size_t> outside;  // Rows of other points, or of other device models.
+};
+
+// A row belongs to a point if `point` and `device` agree. It holds if the rest of the stamp agrees too, and
+// `usable` accepts it.
+Reconciled reconcile(const Rows& rows, std::size_t points, const std::function<Stamp(std::size_t)>& stamp_of,
+                     const std::function<bool(const Row&)>& usable);
+
+}  // namespace warpsweep

@@ -1,0 +1,101 @@
+#include "results/store.hpp"
+
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "results/columns.hpp"
+#include "results/csv.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+const fs::path& prepared(const fs::path& path) {
+  std::error_code unknown;
+  if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown))) {
+    throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv", path.string());
+  }
+  make_folders(path.parent_path());
+  return path;
+}
+
+}  // namespace
+
+fs::path companion(const fs::path& output, std::string_view ending) {
+  fs::path stem = output;
+  if (lower(output.extension().string()) == ".csv") stem.replace_extension();
+  return stem += ending;
+}
+
+fs::path keep_in_history(const fs::path& output, const fs::path& file) {
+  const fs::path folder = companion(output, ".history");
+  make_folders(folder);
+  std::string time = utc_now();
+  std::erase(time, ':');
+  fs::path copy = folder / (time + file.extension().string());
+  for (int number = 2; fs::exists(copy); ++number)
+    copy = folder / fmt::format("{}_{}{}", time, number, file.extension().string());
+  replace_file(copy, read_file(file));
+  return copy;
+}
+
+Store::Store(const fs::path& path) : path_(prepared(path)), lock_(path) {
+  try {
+    if (fs::exists(path)) table_ = read_table(path);
+  } catch (const InputError& error) {
+    throw InputError("{}\nIt is left alone; mend or move it, or choose another output with -o", error.what());
+  }
+}
+
+std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std::size_t>& dropped) {
+  Names wanted = table_.header ? table_.header->names() : Names();
+  wanted.insert(wanted.end(), columns.begin(), columns.end());
+  const auto header = std::make_shared<Header>(results_columns(wanted));
+
+  if (table_.header)
+    file_.emplace(path_, OutputFile::Mode::append);  // A read-only file is not replaced either.
+  std::optional<fs::path> history;
+  if (!dropped.empty()) history = keep_in_history(path_, path_);
+  if (!dropped.empty() || !table_.appendable || header->names() != table_.header->names()) {
+    Rows kept;
+    for (std::size_t i = 0; i < table_.rows.size(); ++i) {
+      if (!std::ranges::binary_search(dropped, i)) kept.push_back(std::move(table_.rows[i]));
+    }
+    write_table(path_, *header, kept);
+  }
+  table_ = {header, {}};
+  file_.emplace(path_, OutputFile::Mode::append);
+  return history;
+}
+
+Row Store::append(const Cells& cells) {
+  Row row(table_.header, cells);
+  std::string line;
+  append_line(line, *table_.header, row);
+  file_->write(line);
+  // The write alone outlasts a killed process. A power cut may cost the rows of about a second.
+  if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds(1)) sync();
+  return row;
+}
+
+void Store::sync() {
+  file_->sync();
+  synced_ = std::chrono::steady_clock::now();
+}
+
+void Store::sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of) {
+  Table table = read_table(path_);
+  std::vector<std::size_t> places;
+  std::vector<std::pair<std::size_t, Row>> ranked;
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    if (const auto rank = rank_of(table.rows[i])) {
+      places.push_back(i);
+      ranked.emplace_back(*rank, std::move(table.rows[i]));
+    }
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
+  for (std::size_t i = 0; i < places.size(); ++i) table.rows[places[i]] = std::move(ranked[i].second);
+  write_table(path_, *table.header, table.rows);
+}
+
+}  // namespace warpsweep

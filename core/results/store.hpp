@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "results/lock.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep {
+
+// A results file while a run writes it. Rows are appended one whole line at a time, and any other change
+// replaces the file in one step, so a kill at any moment leaves every finished row.
+class Store {
+ public:
+  // Locks the file and reads it. One that is no results file is refused, and left alone.
+  explicit Store(const fs::path& path);
+
+  const Rows& rows() const { return table_.rows; }
+  bool is_locked() const { return lock_.is_held(); }
+
+  // Drops these rows, adds the columns, and opens the file for appending; rows() is empty from here on.
+  // Returns where the old file was kept, if rows were dropped.
+  std::optional<fs::path> begin(const Names& columns, const std::vector<std::size_t>& dropped);
+  Row append(const Cells& cells);
+  void sync();
+  // Sorts the rows that have a rank among themselves, and leaves the others in their places.
+  void sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of);
+
+ private:
+  fs::path path_;
+  WriterLock lock_;
+  Table table_;
+  std::optional<OutputFile> file_;
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+};
+
+// OUT<ending> for OUT.csv.
+fs::path companion(const fs::path& output, std::string_view ending);
+// Copies a results file, or its metadata, into OUT.history, and returns the copy.
+fs::path keep_in_history(const fs::path& output, const fs::path& file);
+
+}  // namespace warpsweep

@@ -1,0 +1,204 @@
+#include "results/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/error.hpp"
+#include "model/hash.hpp"
+#include "results/columns.hpp"
+#include "results/csv.hpp"
+
+namespace warpsweep {
+namespace {
+
+const Names required_columns{"plugin", "variant", "status",  "kernel_us",
+                             "device", "point",   "problem", "build"};
+
+bool is_torn_header(std::string_view text) {
+  const std::string start = join(fixed_identity_columns, ",") + ",";
+  return text.find_first_of("\r\n") == std::string_view::npos &&
+         (start.starts_with(text) || text.starts_with(start));
+}
+
+bool is_blank(const Names& cells) {
+  return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
+}
+
+class TableParser {
+ public:
+  TableParser(std::string_view text, std::string_view name, char separator)
+      : reader_(text, separator), name_(name), separator_(separator) {}
+
+  Table parse() {
+    read_header();
+    for (Names cells; !reader_.done();) {
+      const CsvReader::End end = reader_.read(cells);
+      if (end == CsvReader::End::open_quote && reader_.spans_lines())
+        fail("a quote opens here and is never closed");
+      if (end != CsvReader::End::newline && !is_whole(cells, end)) {
+        table_.torn = !is_blank(cells);
+      } else if (!is_blank(cells)) {
+        add_row(cells);
+      }
+    }
+    return std::move(table_);
+  }
+
+  bool respelt() const { return respelt_; }
+
+ private:
+  enum class Content : std::uint8_t { text, integer, real, truth, status };
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError("{}:{}: {}", name_, reader_.line(), cause);
+  }
+
+  void read_header() {
+    Names names;
+    while (!reader_.done() && is_blank(names)) reader_.read(names);
+    const Names known = results_columns({});
+    for (std::string& name : names) {
+      const auto index = find_name(known, trim(name));
+      const std::string settled = index ? known[*index] : std::string(trim(name));
+      respelt_ = respelt_ || settled != name;
+      name = settled;
+      contents_.push_back(is_integer_column(name)   ? Content::integer
+                          : is_numeric_column(name) ? Content::real
+                          : name == "converged"     ? Content::truth
+                          : name == "status"        ? Content::status
+                                                    : Content::text);
+    }
+    for (const std::string& column : required_columns) {
+      if (!contains(names, column))
+        throw InputError("{} is no results file: its first line has no column '{}'", name_, column);
+    }
+    table_.header = std::make_shared<Header>(names);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!names[i].empty() && table_.header->find(names[i]) != i)
+        fail(fmt::format("column {} is there twice", quote(names[i])));
+    }
+  }
+
+  // A last line without a newline is whole if it has every cell, and does not end in half a hash.
+  bool is_whole(const Names& cells, CsvReader::End end) const {
+    const Names& names = table_.header->names();
+    return end != CsvReader::End::open_quote && cells.size() >= names.size() &&
+           (names.back() != "build" || trim(cells[names.size() - 1]).size() == Hash::text_length);
+  }
+
+  void add_row(Names& cells) {
+    const Names& names = table_.header->names();
+    while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
+    if (cells.size() != names.size())
+      fail(fmt::format("this line has {} cells, and the header {}", cells.size(), names.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (contents_[i] != Content::text) settle(cells[i], contents_[i], names[i]);
+    }
+    Row row(table_.header, cells);
+    if (row["point"].size() != Hash::text_length)
+      fail(fmt::format("{} is no point's hash", quote(row["point"])));
+    table_.rows.push_back(decimal_mark_ == ',' ? with_decimal_points(std::move(row), cells) : std::move(row));
+  }
+
+  void settle(std::string& cell, Content content, const std::string& column) {
+    if (content == Content::status) {
+      const auto index = find_name(status_names, trim(cell));
+      if (!index) fail(fmt::format("{} is no status; {}", quote(cell), suggest(status_names, cell)));
+      cell = status_names[*index];
+    } else if (content == Content::truth) {
+      cell = lower(trim(cell));
+    } else if (!cell.empty()) {
+      cell = std::string(trim(cell));
+      const bool readable = content == Content::integer ? settle_integer(cell) : settle_real(cell);
+      if (!readable && !cell.empty()) {
+        fail(fmt::format(
+            "{} in column {} is not the plain number that was written; a spreadsheet may have rounded it or "
+            "added separators, so use the original file",
+            quote(cell), column));
+      }
+    }
+  }
+
+  // pandas writes a column of integers with gaps as 256.0.
+  static bool settle_integer(std::string& cell) {
+    if (cell.ends_with(".0") || cell.ends_with(",0")) cell.resize(cell.size() - 2);
+    return warpsweep::parse<std::uint64_t>(cell).has_value();
+  }
+
+  // One file has one decimal mark. Between commas, "1,234" may as well have a separator of thousands.
+  bool settle_real(std::string& cell) {
+    const std::size_t mark = cell.find_first_of(".,");
+    if (mark != std::string::npos) {
+      if (decimal_mark_ == 0 && cell[mark] == ',' && separator_ == ',' && cell.size() - mark == 4)
+        return false;
+      if (decimal_mark_ == 0) decimal_mark_ = cell[mark];
+      if (cell[mark] != decimal_mark_) return false;
+      respelt_ = respelt_ || decimal_mark_ == ',';
+    }
+    std::string plain = cell;
+    if (mark != std::string::npos) plain[mark] = '.';
+    const auto number = warpsweep::parse<double>(plain);
+    if (!number || !std::isfinite(*number)) return false;
+    cell = plain;
+    return true;
+  }
+
+  // A parameter that reads "0,5" may be a number or text. The row's hash tells which.
+  Row with_decimal_points(Row row, Names& cells) const {
+    if (row.point().hash() == row["point"]) return row;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      std::string number = cells[i];
+      std::ranges::replace(number, ',', '.');
+      if (is_identity_column(table_.header->names()[i]) && warpsweep::parse<double>(number))
+        cells[i] = number;
+    }
+    return {table_.header, cells};
+  }
+
+  CsvReader reader_;
+  std::string_view name_;
+  char separator_;
+  char decimal_mark_ = 0;
+  bool respelt_ = false;
+  std::vector<Content> contents_;
+  Table table_;
+};
+
+}  // namespace
+
+Table parse_table(std::string_view text, std::string_view name) {
+  if (is_torn_header(text)) return {};
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError("{} is UTF-16; save it as UTF-8 CSV", name);
+  const std::size_t whole = text.size();
+  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
+    text.remove_prefix(mark.size());
+  if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size()));
+
+  // No column's name holds a separator, so the first one in the file is the file's.
+  const std::size_t first = text.find_first_of(",;\t|");
+  const char separator = first == std::string_view::npos ? ',' : text[first];
+  TableParser parser(text, name, separator);
+  Table table = parser.parse();
+  table.appendable = text.size() == whole && separator == ',' && !parser.respelt() && text.ends_with('\n');
+  return table;
+}
+
+Table read_table(const fs::path& path) { return parse_table(read_file(path), path.string()); }
+
+void write_table(const fs::path& path, const Header& header, const Rows& rows) {
+  constexpr std::size_t piece_bytes = 1 << 20;
+  Replacement file(path);
+  std::string text;
+  append_line(text, header.names());
+  for (const Row& row : rows) {
+    append_line(text, header, row);
+    if (text.size() < piece_bytes) continue;
+    file.write(text);
+    text.clear();
+  }
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "run/stamps.hpp"
+#include "run/worker.hpp"
+
+namespace warpsweep {
+
+// Takes a plan's points through a worker, and has an outcome for each whatever becomes of the worker.
+class Driver {
+ public:
+  Driver(const Plan& plan, Worker& worker, Builds& builds, std::optional<int> gpu);
+
+  // Throws MachineError if the device keeps failing, and Stopped.
+  Outcome measure(std::size_t index, const Point& point, const std::string& problem, Purpose purpose,
+                  const fs::path& save_buffers = {});
+  const Ceilings& ceilings() const { return ceilings_; }
+
+ private:
+  Outcome persist(MeasureRequest& request);
+
+  const Plan* plan_;
+  Worker* worker_;
+  Builds* builds_;
+  std::optional<int> gpu_;
+  Ceilings ceilings_;
+  std::set<std::string> cannot_capture_;  // Variants that a capture has killed.
+  std::set<std::string> loaded_;          // By the present worker.
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,222 @@
+#include "run/worker.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "model/error.hpp"
+#include "system/channel.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+constexpr int poll_milliseconds = 20;
+constexpr std::size_t most_forwarded = 8192;
+constexpr std::size_t kept_tail = 400;
+
+std::string_view activity(Phase phase) {
+  constexpr std::array names{
+      "starting",           "loading the plugin",      "opening the GPU",       "resolving the problem",
+      "making the inputs",  "computing the reference", "preparing the variant", "in a launch",
+      "capturing a launch", "checking the outputs"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+double time_limit(Phase phase, const Settings& settings) {
+  switch (phase) {
+    case Phase::launch: return settings.timeout;
+    case Phase::capture:
+      return std::min(settings.timeout, 2.0);  // It only queues work.
+    // The machine's own pace, which a short timeout for kernels must not cut off.
+    case Phase::load: return std::max(settings.timeout, 30.0);
+    case Phase::start:
+    case Phase::open_gpu: return std::max(settings.timeout, 120.0);
+    default: return settings.long_timeout();
+  }
+}
+
+struct Unmap {
+  void operator()(Pulse* pulse) const { munmap(pulse, sizeof(Pulse)); }
+};
+
+}  // namespace
+
+class Worker::Child {
+ public:
+  explicit Child(const std::function<void(std::string_view)>& forward) : forward_(&forward) {
+    std::array<int, 2> sockets{-1, -1};
+    std::array<int, 2> pipe{-1, -1};
+    const Handle shared(memfd_create("warpsweep-pulse", MFD_CLOEXEC));
+    const bool ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                       pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Pulse)) == 0;
+    socket_ = Handle(sockets[0]);
+    output_ = Handle(pipe[0]);
+    const Handle their_socket(sockets[1]);
+    const Handle their_output(pipe[1]);
+    void* memory = ready ? mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
+                         : MAP_FAILED;
+    if (memory == MAP_FAILED) throw MachineError("cannot start a worker: {}", last_error());
+    pulse_.reset(new (memory) Pulse);
+    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+    const timeval half_a_message{.tv_sec = 5, .tv_usec = 0};
+    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &half_a_message, sizeof(half_a_message));
+
+    Command command;
+    command.words = {installation() / "libexec/warpsweep/warpsweep-worker"};
+    command.descriptors = {{STDOUT_FILENO, their_output.get()},
+                           {STDERR_FILENO, their_output.get()},
+                           {worker_socket, their_socket.get()},
+                           {worker_pulse, shared.get()}};
+    process_.emplace(command);
+  }
+
+  Reply ask(const Request& request, const Settings& settings) {
+    pulse_->enter(Phase::start);
+    forwarded_ = 0;
+    tail_.clear();
+    const bool sent = send_message(socket_.get(), encode(request));
+    const std::optional<std::string> reply =
+        sent && await_reply(settings) ? receive_message(socket_.get()) : std::nullopt;
+    if (!reply) {
+      const Ending ending = process_->wait_for(Seconds(1)).value_or(Ending{});
+      drain_output();
+      lost(false, ending, fmt::format("the worker {}", ending.succeeded() ? "exited" : ending.text()));
+    }
+    drain_output();
+    return decode_reply(*reply);
+  }
+
+  // Lets the worker leave by itself, so that a profiler attached to it can write its report.
+  void dismiss() {
+    socket_ = Handle();
+    for (int turn = 0; turn < 500 && !process_->wait_for(Seconds(0.01)); ++turn) drain_output();
+    drain_output();
+  }
+
+ private:
+  // False if the worker has died.
+  bool await_reply(const Settings& settings) {
+    Pulse::Clock::time_point step{};
+    Pulse::Clock::time_point looked = Pulse::Clock::now();
+    for (double spent = 0;;) {
+      std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
+      const int ready = poll(watched.data(), watched.size(), poll_milliseconds);
+      throw_if_stopped();
+      if (watched[0].revents != 0) return true;
+      if (watched[1].revents != 0) drain_output();
+      // A process that the plugin forked can keep the socket open after the worker is gone.
+      if (ready == 0 && process_->wait_for(Seconds(0))) return false;
+
+      // Time is counted in short turns, so that a job which was suspended does not wake to a timeout.
+      const Pulse::Clock::time_point now = Pulse::Clock::now();
+      const double turn = std::min(Seconds(now - std::exchange(looked, now)).count(), 0.25);
+      const Pulse::Clock::time_point since = pulse_->since();
+      spent = std::exchange(step, since) == since ? spent + turn : 0;
+      if (const double limit = time_limit(pulse_->phase(), settings); spent > limit) {
+        lost(true, process_->kill(), fmt::format("killed after {:g} s", limit));
+      }
+    }
+  }
+
+  // Reads a bounded amount, since a plugin may print without end.
+  void drain_output() {
+    std::array<char, 1 << 16> bytes;  // NOLINT(cppcoreguidelines-pro-type-member-init): read() fills it.
+    const ssize_t count = output_ ? read(output_.get(), bytes.data(), bytes.size()) : -1;
+    if (count == 0) output_ = Handle();
+    if (count <= 0) return;
+    const std::string_view text(bytes.data(), static_cast<std::size_t>(count));
+    if (forwarded_ < most_forwarded) (*forward_)(text.substr(0, most_forwarded - forwarded_));
+    if (forwarded_ < most_forwarded && forwarded_ + text.size() >= most_forwarded) {
+      (*forward_)("\n[the rest of this output is dropped]\n");
+    }
+    forwarded_ += text.size();
+    tail_ += text.substr(text.size() - std::min(text.size(), kept_tail));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), kept_tail));
+  }
+
+  [[noreturn]] void lost(bool timed_out, Ending ending, const std::string& what) const {
+    const Phase phase = pulse_->phase();
+    std::string message =
+        fmt::format("{} {}{}", what, phase == Phase::launch ? "" : "while ", activity(phase));
+    if (const std::string_view words = trim(tail_); !words.empty()) {
+      message += fmt::format("; its last output: {}", trim(words.substr(words.rfind('\n') + 1)));
+    }
+    throw WorkerLost{phase, timed_out, ending, message};
+  }
+
+  const std::function<void(std::string_view)>* forward_;
+  Handle socket_, output_;
+  std::unique_ptr<Pulse, Unmap> pulse_;
+  std::optional<Process> process_;
+  std::size_t forwarded_ = 0;
+  std::string tail_;
+};
+
+Worker::Worker(std::function<void(std::string_view)> forward) : forward_(std::move(forward)) {}
+
+Worker::~Worker() {
+  if (child_ && std::uncaught_exceptions() == 0) child_->dismiss();
+}
+
+Reply Worker::ask(const Request& request, const Settings& settings) {
+  const DeferStop until_the_worker_is_gone;
+  if (!child_) child_ = std::make_unique<Child>(forward_);
+  Reply reply;
+  try {
+    reply = child_->ask(request, settings);
+  } catch (...) {
+    replace();
+    throw;
+  }
+  if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+    if (refusal->machine_fault) throw MachineError("{}", refusal->message);
+    throw InputError("{}", refusal->message);
+  }
+  return reply;
+}
+
+void Worker::replace() { child_.reset(); }
+
+namespace {
+
+// A worker lost before it reached the plugin is the machine's fault, and otherwise the plugin's.
+template <class Answer>
+Answer ask_for(Worker& worker, const Request& request) {
+  try {
+    return std::get<Answer>(worker.ask(request, Settings{.timeout = 6}));
+  } catch (const WorkerLost& lost) {
+    if (lost.phase == Phase::start || lost.phase == Phase::open_gpu)
+      throw MachineError("{}", printable(lost.message));
+    throw InputError("{}", printable(lost.message));
+  }
+}
+
+}  // namespace
+
+Descriptor Worker::describe(const fs::path& library) {
+  try {
+    return ask_for<Descriptor>(*this, DescribeRequest{library});
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", library.string(), error.what());
+  }
+}
+
+std::vector<Resolution> Worker::resolve(const fs::path& library, const fs::path& folder,
+                                        std::vector<Values> problems) {
+  return ask_for<std::vector<Resolution>>(*this, ResolveRequest{library, folder, std::move(problems)});
+}
+
+Devices Worker::devices() { return ask_for<Devices>(*this, DevicesRequest{}); }
+
+Ceilings Worker::ceilings(int gpu) { return ask_for<Ceilings>(*this, CeilingsRequest{gpu}); }
+
+}  // namespace warpsweep

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "model/messages.hpp"
+#include "system/process.hpp"
+
+namespace warpsweep {
+
+// Thrown when the worker died, or was killed for taking too long. The next request starts a new one.
+struct WorkerLost {
+  Phase phase;
+  bool timed_out;
+  Ending ending;
+  std::string message;
+};
+
+// The supervisor's end of a worker process, which starts when it is first needed.
+class Worker {
+ public:
+  // `forward` gets what plugins print, up to a limit for each request.
+  explicit Worker(std::function<void(std::string_view)> forward);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  // Throws WorkerLost, the Error that the worker refused with, or Stopped. `settings` gives the time limits.
+  Reply ask(const Request& request, const Settings& settings = {});
+  // Kills the process, so that the next request meets a fresh one.
+  void replace();
+
+  // For requests outside a run, where a lost worker is an error.
+  Descriptor describe(const fs::path& library);
+  std::vector<Resolution> resolve(const fs::path& library, const fs::path& folder,
+                                  std::vector<Values> problems);
+  Devices devices();
+  Ceilings ceilings(int gpu);
+
+ private:
+  class Child;
+
+  std::function<void(std::string_view)> forward_;
+  std::unique_ptr<Child> child_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,254 @@
+#include "sweep/axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sweep/keys.hpp"
+#include "sweep/scalars.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t most_listed = 100'000;  // Values that one range may spell out.
+
+template <class Number, class Read>
+Number within_limits(const AxisType& type, const Node& node, const Read& read) {
+  const Number value = read(node);
+  if (!type.minimum.empty() && value < read(with_text(node, type.minimum))) {
+    refuse(node.where, "{} must be at least {}, not {}", type.name, type.minimum, value);
+  }
+  if (!type.maximum.empty() && value > read(with_text(node, type.maximum))) {
+    refuse(node.where, "{} must be at most {}, not {}", type.name, type.maximum, value);
+  }
+  return value;
+}
+
+std::int64_t integer_of(const AxisType& type, const Node& node) {
+  const auto value = within_limits<std::int64_t>(
+      type, node, [&](const Node& each) { return read_integer(each, type.unit); });
+  if (value < least_integer) refuse(node.where, "{} must be at least {}", type.name, least_integer);
+  return value;
+}
+
+double real_of(const AxisType& type, const Node& node) {
+  return within_limits<double>(type, node, read_real);
+}
+
+struct Range {
+  const Node &from, &to;
+  const Node *step, *times;
+  Location where;
+};
+
+void add_integers(const AxisType& type, const Range& range, Codes& codes) {
+  const std::int64_t from = integer_of(type, range.from);
+  const std::int64_t to = integer_of(type, range.to);
+  if (range.times != nullptr) {
+    const std::int64_t factor = read_integer(*range.times);
+    if (factor < 2 || from < 1 || to < from)
+      refuse(range.where, "`times` needs a factor of 2 or more, and 1 <= from <= to");
+    for (__int128_t value = from; value <= to; value *= factor) codes.add(static_cast<Code>(value));
+    return;
+  }
+  const std::int64_t step = range.step != nullptr ? read_integer(*range.step, type.unit) : 1;
+  const __int128_t distance = __int128_t{to} - from;
+  if (step == 0 || distance * step < 0)
+    refuse(range.where, "steps of {} never lead from {} to {}", step, from, to);
+  const __int128_t count = distance / step + 1;
+  if (count + codes.size() > most_sampled_combinations)
+    refuse(range.where, "this axis has more than 10^18 values");
+  codes.add(from, step, static_cast<std::uint64_t>(count));
+}
+
+// Rounded to 12 digits, so that steps of 0.1 pass through 0.3 and end on `to`.
+void add_reals(const AxisType& type, const Range& range, Codes& codes, TextPool& pool) {
+  const double from = real_of(type, range.from);
+  const double to = real_of(type, range.to);
+  const bool multiplies = range.times != nullptr;
+  const double by = multiplies ? read_real(*range.times) : range.step != nullptr ? read_real(*range.step) : 1;
+  const double steps = multiplies ? std::log(to / from) / std::log(by) : (to - from) / by;
+  if (!(steps >= 0) || (multiplies && by <= 0))
+    refuse(range.where, "this range never leads from {} to {}", from, to);
+  if (steps + static_cast<double>(codes.size()) >= most_listed) {
+    refuse(range.where, "ranges of real numbers may give an axis up to {} values", most_listed);
+  }
+  for (int i = 0; i <= steps + 1e-9; ++i) {
+    const double value = multiplies ? from * std::pow(by, i) : from + i * by;
+    const bool is_zero = !multiplies && std::abs(value) < 1e-9 * std::abs(by);
+    codes.add(pool.add(
+        fmt::format("{}", is_zero ? 0 : parse<double>(fmt::format("{:.12g}", value)).value_or(value))));
+  }
+}
+
+}  // namespace
+
+void Codes::add(Code first, std::int64_t step, std::uint64_t count) {
+  runs_.push_back({size_, first, step, count});
+  size_ += count;
+}
+
+Code Codes::operator[](std::uint64_t index) const {
+  const Run& run =
+      runs_.size() == size_ ? runs_[index] : *(std::ranges::upper_bound(runs_, index, {}, &Run::start) - 1);
+  return static_cast<Code>(run.first + __int128_t{run.step} * (index - run.start));
+}
+
+bool Codes::contains(Code code) const {
+  return std::ranges::any_of(runs_, [code](const Run& run) {
+    const __int128_t distance = __int128_t{code} - run.first;
+    if (run.step == 0) return distance == 0;
+    return distance % run.step == 0 && distance / run.step >= 0 && distance / run.step < run.count;
+  });
+}
+
+std::vector<Axis> AxisReader::read(const AxisType& type, const Node& values) {
+  if (values.as_list().empty())
+    mistakes_->add({values.where, fmt::format("{} has no values; give one, or leave it out", type.name)});
+  if (type.name == "block") return read_blocks(values);
+
+  const auto is_list = [](const Node* node) { return node->is(Node::Type::list); };
+  const bool one_list =
+      type.kind == Kind::list && !values.as_list().empty() && std::ranges::none_of(values.items, is_list);
+  Axis axis{type, {}, values.where};
+  for (const Node* item : one_list ? std::vector{&values} : values.as_list()) {
+    mistakes_->attempt([&] {
+      if (item->is(Node::Type::map) && type.kind != Kind::list) {
+        read_range(type, *item, axis.values);
+      } else {
+        axis.values.add(read_one(type, *item));
+      }
+    });
+  }
+  return {axis};
+}
+
+Axis AxisReader::fallback(const AxisType& type, const Location& where) {
+  if (type.fallback.empty() || type.kind == Kind::define) return {type, Codes(no_value), where};
+  Node node;
+  node.type = Node::Type::text;
+  node.where = where;
+  node.text = type.fallback;
+  try {
+    return {type, Codes(read_one(type, node)), where};
+  } catch (const Mistake& mistake) {
+    refuse(where, "the plugin's default for {} is faulty: {}", type.name, mistake.message);
+  }
+}
+
+Code AxisReader::read_one(const AxisType& type, const Node& node) {
+  switch (type.kind) {
+    case Kind::integer: return integer_of(type, node);
+    case Kind::real: return pool_->add(fmt::format("{}", real_of(type, node)));
+    case Kind::choice: return pool_->add(choose(type.choices, node, type.name));
+    case Kind::list: return read_list(type, node);
+    case Kind::file: return read_file(node);
+    case Kind::define: return read_define(node);
+    case Kind::text: break;
+  }
+  if (node.as_text("text").empty())
+    refuse(node.where, "{} is empty; give it some text, or leave it out", type.name);
+  return pool_->add(node.text);
+}
+
+std::vector<Axis> AxisReader::read_blocks(const Node& values) {
+  const Descriptor any_plugin;
+  const AxisTypes types(any_plugin);
+  std::vector<Axis> axes;
+  axes.reserve(block_columns.size());
+  for (const std::string& column : block_columns)
+    axes.push_back({types.named(column, values.where), {}, values.where});
+  for (const Node* item : values.as_list()) {
+    mistakes_->attempt([&] {
+      Dimensions block;
+      if (item->is(Node::Type::map)) {
+        read_range(axes[0].type, *item, axes[0].values);
+      } else {
+        block = read_block(*item);
+        axes[0].values.add(static_cast<Code>(block.x));
+      }
+      const std::uint64_t added = axes[0].values.size() - axes[1].values.size();
+      axes[1].values.add(static_cast<Code>(block.y), 0, added);
+      axes[2].values.add(static_cast<Code>(block.z), 0, added);
+    });
+  }
+  return axes;
+}
+
+void AxisReader::read_range(const AxisType& type, const Node& range, Codes& codes) {
+  if (type.kind == Kind::choice || type.kind == Kind::text || type.kind == Kind::file) {
+    refuse(range.where, "{} takes no range; list its values, with quotes round text that has {{ or ': '",
+           type.name);
+  }
+  const Fields fields(&range, "a range", {"from", "to", "step", "times"}, *mistakes_);
+  if (fields["from"] == nullptr || fields["to"] == nullptr ||
+      (fields["step"] != nullptr && fields["times"] != nullptr)) {
+    refuse(range.where, "a range is {{from: A, to: B}}, with either `step: N` or `times: N`");
+  }
+  const Range parts{*fields["from"], *fields["to"], fields["step"], fields["times"], range.where};
+  if (type.kind == Kind::real) {
+    add_reals(type, parts, codes, *pool_);
+  } else {
+    add_integers(type, parts, codes);
+  }
+}
+
+Code AxisReader::read_list(const AxisType& type, const Node& node) {
+  // A results file has a list with spaces, so that is read too.
+  const Names words = split(node.text);
+  const bool spaced = !words.empty() && std::ranges::all_of(words, [](const auto& word) {
+    return parse<Code>(word).has_value();
+  });
+  Codes codes;
+  for (const std::string& word : spaced ? words : Names()) codes.add(integer_of(type, with_text(node, word)));
+  for (const Node* item : spaced ? std::vector<const Node*>() : node.as_list()) {
+    if (item->is(Node::Type::map)) {
+      read_range(type, *item, codes);
+    } else {
+      codes.add(integer_of(type, *item));
+    }
+  }
+  if (codes.size() == 0 || codes.size() > most_listed)
+    refuse(node.where, "{} needs 1 to {} integers", type.name, most_listed);
+  Names numbers;
+  for (std::uint64_t i = 0; i < codes.size(); ++i) numbers.push_back(std::to_string(codes[i]));
+  return pool_->add(join(numbers, " "));
+}
+
+Code AxisReader::read_file(const Node& node) {
+  fs::path path = node.as_text("a file's path");
+  std::error_code error;
+  const bool from_option = node.where.line == 0;
+  if (from_option && path.is_relative())
+    path = fs::proximate(path.parent_path() / ".", folder_ / ".", error) / path.filename();
+  const fs::path full = folder_ / path;
+  if (!fs::is_regular_file(full, error) || node.text.find('\0') != std::string::npos) {
+    refuse(node.where, "{} is no file{}", quote(full.lexically_normal().string()),
+           from_option ? "" : "; paths here start from the sweep file's folder");
+  }
+  // Past a symbolic link, "dir/.." is not where it seems, and must stay as typed.
+  const fs::path tidy = path.lexically_normal();
+  return pool_->add((fs::equivalent(folder_ / tidy, full, error) ? tidy : path).string());
+}
+
+// A number in any of its spellings is that number. Anything else goes to the compiler as it is.
+Code AxisReader::read_define(const Node& node) {
+  const std::string_view text = trim(node.as_text("a number or text"));
+  if (text.empty() || printable(text) != text || text.ends_with('\\') ||
+      text.find("/*") != std::string_view::npos) {
+    refuse(node.where, "a define's value must be one line of code, not {}", quote(text));
+  }
+  const bool only_digits = text.find_first_not_of("0123456789,") == std::string_view::npos;
+  const bool is_fraction = text.find('.') != std::string_view::npos &&
+                           text.find_first_not_of("-0123456789.") == std::string_view::npos;
+  const bool has_no_letters = text.find_first_not_of("0123456789^*+-<_() ") == std::string_view::npos;
+  try {
+    if (!is_fraction) return pool_->encode(Kind::integer, std::to_string(read_integer(node, "bytes")));
+  } catch (const Mistake&) {
+    if (only_digits || has_no_letters) throw;
+  }
+  return pool_->add(text);
+}
+
+}  // namespace warpsweep

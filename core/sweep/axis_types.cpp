@@ -1,0 +1,81 @@
+#include "sweep/axis_types.hpp"
+
+#include "model/point.hpp"
+#include "sweep/scalars.hpp"
+
+namespace warpsweep {
+namespace {
+
+AxisType built_in(const std::string& name, Kind kind, std::string help) {
+  AxisType axis;
+  axis.name = axis.column = name;
+  axis.kind = kind;
+  axis.help = std::move(help);
+  axis.tuning = true;
+  return axis;
+}
+
+AxisType choice(const std::string& name, Names choices, std::string fallback, std::string help) {
+  AxisType axis = built_in(name, Kind::choice, std::move(help));
+  axis.choices = std::move(choices);
+  axis.fallback = std::move(fallback);
+  return axis;
+}
+
+AxisType integer(const std::string& name, std::int64_t minimum, std::int64_t maximum, std::string help) {
+  AxisType axis = built_in(name, Kind::integer, std::move(help));
+  axis.minimum = std::to_string(minimum);
+  axis.maximum = std::to_string(maximum);
+  return axis;
+}
+
+}  // namespace
+
+AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
+  types_.push_back(choice("variant", names_of(plugin.variants), "", "the plugin's implementations"));
+  for (const Parameter& parameter : plugin.parameters) {
+    AxisType& axis = types_.emplace_back(parameter, parameter.column());
+    axis.name = axis_name(axis.column);
+  }
+  AxisType& seed = types_.emplace_back(integer("seed", 0, INT64_MAX, "seeds generated inputs"));
+  seed.fallback = "1";
+  seed.tuning = false;
+  types_.push_back(choice("memory", memory_names, "global", "where the buffers live"));
+  for (const Buffer& buffer : plugin.buffers) {
+    if (!buffer.resident)
+      types_.push_back(choice("memory." + buffer.name, memory_names, "", "where this buffer lives"));
+  }
+  types_.push_back(built_in("block", Kind::text, "threads a block: 256, 32x8 or 8x8x4"));
+  for (const std::string& column : block_columns) {
+    types_.push_back(integer(column, 1, largest_block_extent, "threads a block along one axis"));
+    types_.back().unit = "threads";
+  }
+  types_.push_back(choice("cache", cache_names, "cold", "whether L2 is overwritten before each sample"));
+  names_ = names_of(types_);
+}
+
+AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
+  const std::string start = lower(typed.substr(0, typed.find('.')));
+  const std::string_view rest = typed.substr(std::min(start.size() + 1, typed.size()));
+  if (start == "define") {
+    if (!is_identifier(rest)) refuse(where, "{} names no macro; write define.NAME", quote(typed));
+    const std::string name = "define." + std::string(rest);
+    return contains(names_, name) ? types_[find_name(names_, name).value_or(0)]
+                                  : built_in(name, Kind::define, "");
+  }
+  if (const auto index = find_name(names_, start == "param" ? rest : typed)) return types_[*index];
+  if (start == "size") refuse(where, "plugin {} has no size; {}", plugin_->name, suggest(names_, ""));
+  if (start == "memory" && find_name(names_of(plugin_->buffers), rest)) {
+    refuse(where, "buffer {} is in device memory in every mode", quote(rest));
+  }
+  refuse(where, "plugin {} has no axis {}; {}", plugin_->name, quote(typed), suggest(names_, typed));
+}
+
+bool affects(const AxisType& axis, const Variant& variant) {
+  const std::string_view start = std::string_view(axis.column).substr(0, axis.column.find('.'));
+  if (start == "block") return variant.block_dimensions != 0;
+  if (start == "memory" || start == "cache") return variant.on_gpu;
+  return axis.affects(variant.name);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,37 @@
+// The axes that a plugin has, built-in ones included.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/descriptor.hpp"
+#include "sweep/document.hpp"
+
+namespace warpsweep {
+
+// An axis is described like a parameter, under its name in sweep files: "memory", "width", "define.TILE".
+struct AxisType : Parameter {
+  std::string column;  // In a results file. "block" has three instead.
+};
+
+class AxisTypes {
+ public:
+  explicit AxisTypes(const Descriptor& plugin);
+
+  const Descriptor& plugin() const { return *plugin_; }
+  const std::vector<AxisType>& all() const { return types_; }
+  // The axis that a user's name means. Any define.<NAME> is one. Throws a Mistake.
+  AxisType named(std::string_view typed, const Location& where) const;
+
+ private:
+  const Descriptor* plugin_;
+  std::vector<AxisType> types_;
+  Names names_;
+};
+
+// Whether an axis has a value for a variant.
+bool affects(const AxisType& axis, const Variant& variant);
+
+inline const Names block_columns{"block.x", "block.y", "block.z"};
+
+}  // namespace warpsweep

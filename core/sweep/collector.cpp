@@ -1,0 +1,63 @@
+#include "sweep/collector.hpp"
+
+#include <algorithm>
+
+namespace warpsweep {
+
+Collector::Collector(const SweepFile& file, Plan& plan)
+    : file_(&file), plan_(&plan), points_(plan.columns.size()), problems_(plan.columns.size()) {
+  for (const Sweep& sweep : plan.sweeps) {
+    std::vector<std::size_t>& positions = problem_positions_.emplace_back();
+    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
+      if (plan.columns[i] == "plugin" || sweep.plugin.decides_answer(plan.columns[i])) positions.push_back(i);
+    }
+  }
+}
+
+bool Collector::add(std::span<const Code> point, const ProblemFacts& facts, const Origin& origin) {
+  const Location& where = file_->sweeps[origin.sweep].where;
+  const auto [row, is_new] = points_.add(point);
+  if (!is_new) {
+    const Sweep& first = plan_->sweeps[origins_[row].sweep];
+    const Sweep& second = plan_->sweeps[origin.sweep];
+    if (&first != &second &&
+        (first.settings.text() != second.settings.text() || first.source != second.source)) {
+      refuse(where,
+             "this sweep and the one at {} share a point but differ in `{}`; a file has one row for a point",
+             file_->sweeps[origins_[row].sweep].where.text(),
+             first.source != second.source ? "plugin` or `compile" : "measure");
+    }
+    return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;
+  }
+  if (points_.size() > most_points) {
+    refuse(where, "more than {} points; narrow an axis, add a `require`, or take a `sample`", most_points);
+  }
+
+  problem_.assign(point.size(), no_value);
+  for (const std::size_t position : problem_positions_[origin.sweep]) problem_[position] = point[position];
+  const auto [problem, is_new_problem] = problems_.add(problem_);
+  const std::pair order(origin.sweep, origin.problem_order);
+  if (is_new_problem) {
+    plan_->problems.push_back(facts);
+    problem_order_.push_back(order);
+  }
+  problem_order_[problem] = std::min(problem_order_[problem], order);
+  plan_->entries.push_back({row, origin.sweep, problem});
+  origins_.push_back(origin);
+  latest_sweep_.push_back(origin.sweep);
+  return true;
+}
+
+void Collector::finish() {
+  const std::size_t memory = plan_->position_of("memory");
+  const auto place = [&](const Plan::Entry& entry) {
+    const Code mode = points_[entry.row][memory];
+    const Origin& origin = origins_[entry.row];
+    return std::tuple(problem_order_[entry.problem], entry.problem, mode == no_value, mode, origin.sweep,
+                      origin.space, origin.number);
+  };
+  if (!std::ranges::is_sorted(plan_->entries, {}, place)) std::ranges::stable_sort(plan_->entries, {}, place);
+  plan_->codes = points_.release();
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "sweep/code_table.hpp"
+#include "sweep/reader.hpp"
+
+namespace warpsweep {
+
+// Gathers the distinct points of a file's sweeps, and puts them in the order in which they run.
+class Collector {
+ public:
+  // Where a point came from, which decides its place.
+  struct Origin {
+    std::uint32_t sweep, space;
+    std::uint64_t number, problem_order;
+  };
+
+  Collector(const SweepFile& file, Plan& plan);
+
+  // False if the sweep has given this point before. Throws a Mistake.
+  bool add(std::span<const Code> point, const ProblemFacts& facts, const Origin& origin);
+  std::size_t size() const { return points_.size(); }
+  // A problem's points run together, and within them those of a memory mode, to share inputs and allocations.
+  void finish();
+
+ private:
+  const SweepFile* file_;
+  Plan* plan_;
+  CodeTable points_, problems_;
+  std::vector<std::vector<std::size_t>> problem_positions_;  // For each sweep.
+  std::vector<Origin> origins_;
+  std::vector<std::uint32_t> latest_sweep_;                             // For each point.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> problem_order_;  // For each problem.
+  std::vector<Code> problem_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,199 @@
+#include "sweep/expression.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "sweep/document.hpp"
+
+namespace warpsweep {
+namespace {
+
+enum Level : std::uint8_t { any, both, negation, comparing, shifting, sum, product, sign, exponent };
+
+struct Infix {
+  std::string_view symbol;
+  Level level;
+  Operator operation;
+};
+
+constexpr std::array<Infix, 15> infixes{{
+    {"or", any, {}},
+    {"and", both, {}},
+    {"<", comparing, Operator::less},
+    {"<=", comparing, Operator::at_most},
+    {">", comparing, Operator::greater},
+    {">=", comparing, Operator::at_least},
+    {"==", comparing, Operator::equal},
+    {"!=", comparing, Operator::unequal},
+    {"<<", shifting, Operator::shift},
+    {"+", sum, Operator::add},
+    {"-", sum, Operator::subtract},
+    {"*", product, Operator::multiply},
+    {"/", product, Operator::divide},
+    {"%", product, Operator::remainder},
+    {"^", exponent, Operator::power},
+}};
+
+}  // namespace
+
+// NOLINTBEGIN(misc-no-recursion): `depth` bounds it.
+class Expression::Parser {
+ public:
+  Parser(Expression& target, std::string_view source, const Location& where)
+      : target_(&target), source_(source), where_(where) {}
+
+  void parse_all() {
+    parse(any, 0);
+    if (next().type != Token::Type::end) unexpected("an operator");
+  }
+
+ private:
+  const Token& next() const { return target_->tokens_[at_]; }
+  std::vector<Step>& program() const { return target_->program_; }
+
+  bool take(std::string_view symbol) {
+    const bool found = next().type == Token::Type::symbol && next().text == symbol;
+    at_ += found ? 1 : 0;
+    return found;
+  }
+
+  const Infix* next_infix(Level lowest) const {
+    const auto* found = std::ranges::find(infixes, next().text, &Infix::symbol);
+    return next().type == Token::Type::symbol && found != infixes.end() && found->level >= lowest ? found
+                                                                                                  : nullptr;
+  }
+
+  [[noreturn]] void unexpected(std::string_view wanted) const {
+    refuse(where_, "expected {} in {}, found {}", wanted, quote(source_),
+           next().type == Token::Type::end ? "its end" : quote(next().text));
+  }
+
+  std::size_t emit(Action action, Operator operation = {}, std::size_t argument = 0) {
+    program().push_back({action, operation, argument});
+    target_->is_quantity_ =
+        action == Action::negate || (action == Action::apply && operation < Operator::less);
+    return program().size() - 1;
+  }
+
+  void operand(std::size_t depth) {
+    if (depth > most_nesting) refuse(where_, "nesting is deeper than {} in {}", most_nesting, quote(source_));
+    if (take("(")) {
+      parse(any, depth + 1);
+      if (!take(")")) unexpected("')'");
+    } else if (take("not")) {
+      parse(negation, depth + 1);
+      emit(Action::invert);
+    } else if (take("-")) {
+      parse(sign, depth + 1);
+      emit(Action::negate);
+    } else if (take("+")) {
+      parse(sign, depth + 1);
+    } else if (next().type == Token::Type::symbol || next().type == Token::Type::end) {
+      unexpected("a number or a name");
+    } else {
+      emit(Action::push, {}, at_++);
+    }
+  }
+
+  void parse(Level lowest, std::size_t depth) {
+    operand(depth);
+    while (const Infix* infix = next_infix(lowest)) {
+      if (infix->level == comparing) {
+        comparisons(depth);
+        continue;
+      }
+      ++at_;
+      if (infix->level <= both) {
+        const std::size_t jump = emit(infix->level == any ? Action::or_else : Action::and_then);
+        parse(static_cast<Level>(infix->level + 1), depth);
+        emit(Action::invert);  // Twice, which makes it 0 or 1.
+        emit(Action::invert);
+        program()[jump].argument = program().size();
+      } else {
+        // Powers group to the right, so a tower of them nests.
+        const bool is_power = infix->level == exponent;
+        parse(is_power ? sign : static_cast<Level>(infix->level + 1), is_power ? depth + 1 : depth);
+        emit(Action::apply, infix->operation);
+      }
+    }
+  }
+
+  // `a < b <= c` means `a < b and b <= c`.
+  void comparisons(std::size_t depth) {
+    std::vector<std::size_t> jumps;
+    const auto next_comparison = [&] {
+      const Infix* infix = next_infix(comparing);
+      return infix != nullptr && infix->level == comparing ? infix : nullptr;
+    };
+    for (const Infix* infix = next_comparison(); infix != nullptr; infix = next_comparison()) {
+      ++at_;
+      const Step left = program()[program().size() - (jumps.empty() ? 1 : 2)];
+      parse(shifting, depth);
+      note_comparison(left, program().back());
+      const std::size_t step =
+          emit(next_comparison() != nullptr ? Action::chain : Action::apply, infix->operation);
+      jumps.push_back(step);
+    }
+    for (const std::size_t jump : jumps) program()[jump].argument = program().size();
+  }
+
+  void note_comparison(const Step& left, const Step& right) {
+    if (left.action != Action::push || right.action != Action::push) return;
+    const auto is_name = [&](const Step& step) {
+      return target_->tokens_[step.argument].type == Token::Type::name;
+    };
+    if (is_name(left) && !is_name(right)) target_->comparisons_.push_back({left.argument, right.argument});
+    if (is_name(right) && !is_name(left)) target_->comparisons_.push_back({right.argument, left.argument});
+  }
+
+  Expression* target_;
+  std::string_view source_;
+  Location where_;
+  std::size_t at_ = 0;
+};
+// NOLINTEND(misc-no-recursion)
+
+Expression::Expression(std::vector<Token> tokens, std::string_view source, const Location& where)
+    : tokens_(std::move(tokens)) {
+  Parser(*this, source, where).parse_all();
+}
+
+Value Expression::evaluate(const Lookup& lookup) const {
+  const auto value_of = [&](std::size_t index) -> Value {
+    const Token& token = tokens_[index];
+    if (token.type == Token::Type::integer) return token.integer;
+    if (token.type == Token::Type::name) return lookup(index);
+    return token.type == Token::Type::real ? Value(token.real) : Value(std::string_view(token.text));
+  };
+  stack_.clear();
+  for (std::size_t at = 0; at < program_.size();) {
+    const Step& step = program_[at++];
+    if (step.action == Action::push) {
+      stack_.push_back(value_of(step.argument));
+      continue;
+    }
+    Value& top = stack_.back();
+    if (step.action == Action::negate) {
+      top = apply(Operator::subtract, std::int64_t{0}, top);
+    } else if (step.action == Action::invert) {
+      top = std::int64_t{is_true(top) ? 0 : 1};
+    } else if (step.action == Action::apply || step.action == Action::chain) {
+      Value& below = stack_[stack_.size() - 2];
+      below = apply(step.operation, below, top);
+      if (step.action == Action::chain && is_true(below)) {
+        below = top;
+      } else if (step.action == Action::chain) {
+        at = step.argument;
+      }
+      stack_.pop_back();
+    } else if (const bool truth = is_true(top); truth == (step.action == Action::or_else)) {
+      top = std::int64_t{truth ? 1 : 0};
+      at = step.argument;
+    } else {
+      stack_.pop_back();
+    }
+  }
+  return stack_.back();
+}
+
+}  // namespace warpsweep

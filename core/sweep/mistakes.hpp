@@ -1,0 +1,58 @@
+// Errors in a sweep file, each with its place, gathered so that all are reported at once.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+struct Location {
+  std::string_view origin;  // A file's name, or a --set option.
+  int line = 0;             // From 1. Zero in an option.
+  int column = 0;
+
+  std::string text() const;
+};
+
+struct Mistake {
+  Location where;
+  std::string message;
+};
+
+template <class... Arguments>
+[[noreturn]] void refuse(const Location& where, fmt::format_string<Arguments...> format,
+                         Arguments&&... arguments) {
+  throw Mistake{where, fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+class Mistakes {
+ public:
+  void add(Mistake mistake);
+
+  // Runs `step`, and notes the Mistake that it throws. True if there was none.
+  template <class Step>
+  bool attempt(const Step& step) {
+    try {
+      step();
+      return true;
+    } catch (Mistake& mistake) {
+      add(std::move(mistake));
+      return false;
+    }
+  }
+
+  // Throws them as one InputError, in the order of the file.
+  void throw_if_any() const;
+
+ private:
+  std::vector<Mistake> found_;
+};
+
+}  // namespace warpsweep

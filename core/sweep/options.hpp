@@ -1,0 +1,15 @@
+// The keys of a sweep that need no plugin to be read.
+#pragma once
+
+#include "sweep/reader.hpp"
+
+namespace warpsweep {
+
+inline const Names measure_keys{"precision", "max_time", "samples", "transfers", "timeout"};
+inline const Names compile_keys{"flags", "libraries"};
+
+Settings read_settings(const Fields& measure, Mistakes& mistakes);
+Sample read_sample(const Node& node, Mistakes& mistakes);
+void read_compile(const Fields& compile, PluginSource& source);
+
+}  // namespace warpsweep

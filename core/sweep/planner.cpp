@@ -1,0 +1,260 @@
+#include "sweep/planner.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "model/error.hpp"
+#include "sweep/collector.hpp"
+#include "sweep/resolver.hpp"
+#include "sweep/shuffle.hpp"
+#include "sweep/space.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t batch_size = 4096;
+constexpr std::uint64_t most_misses = 10'000'000;  // In a row, before a sample of a huge space gives up.
+
+// Takes one sweep's combinations through its rules and its plugin's resolve, into the collector.
+class Expansion {
+ public:
+  Expansion(const SweepFile& file, std::uint32_t index, bool cpu_only, const Plan& plan, Plugins& plugins,
+            Collector& collector)
+      : sweep_(&file.sweeps[index]),
+        index_(index),
+        cpu_only_(cpu_only),
+        width_(plan.columns.size()),
+        resolver_(plan.sweeps[index], plan, plugins),
+        collector_(&collector) {
+    for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
+    spaces_ = spaces_of(*sweep_, cpu_only, plan, filters_);
+    for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), most_sampled_combinations + 1);
+  }
+
+  std::uint64_t size() const { return size_; }
+
+  void run() {
+    if (!sweep_->sample) {
+      for (std::uint32_t space = 0; space < spaces_.size(); ++space) spaces_[space].walk(candidate_of(space));
+      flush();
+      tried_ = size_;
+    } else {
+      draw(*sweep_->sample);
+    }
+  }
+
+  void report(Planned& planned) const {
+    const std::string& plugin = sweep_->sweep.plugin.name;
+    if (spaces_.empty())
+      planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
+    planned.combinations += tried_;
+    Names causes;
+    for (const Filter& filter : filters_) {
+      const Rule& rule = *filter.rule;
+      if (filter.removed != 0) causes.push_back(fmt::format("{} removes {}", rule.label, filter.removed));
+      if (filter.removed != 0 || rule.where.line != 0) count_removal(planned, rule, filter.removed);
+    }
+    if (repeats_ != 0) planned.removals.push_back({"equal to another point", repeats_});
+    if (kept_ == 0 && !spaces_.empty())
+      refuse(sweep_->where, "no points are left of {}: {}", tried_, join(causes, "; "));
+  }
+
+  const std::vector<Filter>& filters() const { return filters_; }
+
+ private:
+  struct Candidate {
+    Collector::Origin origin;
+    std::uint32_t problem;
+  };
+
+  static void count_removal(Planned& planned, const Rule& rule, std::uint64_t count) {
+    const std::string reason =
+        rule.where.line == 0 ? rule.label : fmt::format("{} (line {})", rule.label, rule.where.line);
+    const auto known = std::ranges::find(planned.removals, reason, &Planned::Removal::reason);
+    (known != planned.removals.end() ? *known : planned.removals.emplace_back(reason, 0)).count += count;
+  }
+
+  Space::Visit candidate_of(std::uint32_t space) {
+    return [this, space](std::span<const Code> point, std::uint64_t number) {
+      codes_.insert(codes_.end(), point.begin(), point.end());
+      candidates_.push_back(
+          {{index_, space, number, spaces_[space].problem_order(number)}, resolver_.note(point)});
+      if (candidates_.size() == batch_size) flush();
+    };
+  }
+
+  void flush() {
+    try {
+      resolver_.ask();
+    } catch (const InputError& error) {
+      refuse(sweep_->where, "{}", error.what());
+    }
+    for (std::size_t i = 0; i < candidates_.size(); ++i)
+      admit(candidates_[i], std::span(codes_).subspan(i * width_, width_));
+    candidates_.clear();
+    codes_.clear();
+  }
+
+  void admit(const Candidate& candidate, std::span<Code> point) {
+    const Resolution& resolution = resolver_.apply(candidate.problem, point);
+    for (Filter& filter : filters_) {
+      if (filter.rule->after_resolve && !filter.passes(point)) {
+        ++filter.removed;
+        return;
+      }
+    }
+    if (!resolution.error.empty())
+      refuse(sweep_->where, "{}: {}", sweep_->sweep.plugin.name, printable(resolution.error));
+    const std::size_t before = collector_->size();
+    kept_ += collector_->add(point, resolution.facts, candidate.origin) ? 1 : 0;
+    repeats_ += collector_->size() == before ? 1 : 0;
+  }
+
+  // The first valid points of a random order of all combinations are a uniform sample of the valid ones.
+  void draw(const Sample& sample) {
+    const Shuffle order(size_, sample.seed);
+    std::vector<Space::Visit> visits;
+    for (std::uint32_t space = 0; space < spaces_.size(); ++space) visits.push_back(candidate_of(space));
+    for (std::uint64_t last_find = 0; kept_ < sample.count && tried_ < size_; ++tried_) {
+      if (size_ > most_combinations && tried_ - last_find > most_misses) break;
+      std::uint64_t number = order[tried_];
+      std::size_t space = 0;
+      for (; number >= spaces_[space].size(); ++space) number -= spaces_[space].size();
+      const std::uint64_t before = kept_;
+      spaces_[space].try_one(number, visits[space]);
+      if (kept_ + candidates_.size() == sample.count || tried_ % most_misses == most_misses / 2) flush();
+      if (kept_ != before) last_find = tried_;
+    }
+    flush();
+    // The CPU has few of the axes that the count was chosen for.
+    if (kept_ < sample.count && !cpu_only_) {
+      refuse(sample.where,
+             "a sample of {} is asked for, but {} valid points were found in {} of {} combinations; lower "
+             "the count{}",
+             sample.count, kept_, tried_, size_,
+             tried_ < size_ ? ", or narrow the axes to where the rules hold" : "");
+    }
+  }
+
+  const SweepDefinition* sweep_;
+  std::uint32_t index_;
+  bool cpu_only_;
+  std::size_t width_;
+  Resolver resolver_;
+  Collector* collector_;
+  std::vector<Filter> filters_;
+  std::vector<Space> spaces_;
+  std::vector<Candidate> candidates_;
+  std::vector<Code> codes_;
+  std::uint64_t size_ = 0, tried_ = 0, kept_ = 0, repeats_ = 0;
+};
+
+Names columns_of(const SweepFile& file) {
+  Names columns = fixed_identity_columns;
+  const auto add = [&](const std::string& column) {
+    if (!contains(columns, column)) columns.push_back(column);
+  };
+  for (const SweepDefinition& sweep : file.sweeps) {
+    for (const Parameter& parameter : sweep.sweep.plugin.parameters) {
+      if (parameter.kind != Kind::define) add(parameter.column());
+    }
+    for (const AxisGroup& group : sweep.groups) {
+      for (const Axis& axis : group) add(axis.type.column);
+    }
+    for (const Rule& rule : sweep.rules) std::ranges::for_each(rule.columns, add);
+  }
+  sort_identity_columns(columns);
+  return columns;
+}
+
+const Node& parse_set(const std::string& option, Documents& documents, Mistakes& mistakes) {
+  const std::size_t equals = option.find('=');
+  const std::string origin = "--set " + printable(option, 60);
+  if (equals == std::string::npos || equals == 0)
+    throw InputError("{}: write it as --set AXIS=V1,V2", origin);
+  return documents.parse_option(
+      origin, fmt::format("{}: [{}]", option.substr(0, equals), option.substr(equals + 1)), mistakes);
+}
+
+void check_size(const SweepFile& file, const std::deque<Expansion>& expansions) {
+  std::uint64_t walked = 0;
+  for (std::size_t i = 0; i < expansions.size(); ++i) {
+    const SweepDefinition& sweep = file.sweeps[i];
+    if (expansions[i].size() > most_sampled_combinations)
+      refuse(sweep.where, "more than 10^18 combinations; narrow an axis");
+    walked += sweep.sample ? 0 : expansions[i].size();
+    if (walked > most_combinations) {
+      refuse(sweep.where,
+             "{} combinations before rules, and the limit is 10^8; narrow an axis, or take a `sample`",
+             walked);
+    }
+  }
+}
+
+// An entry that several sweeps take as their default need only match in one.
+void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& planned) {
+  std::map<std::pair<int, int>, std::pair<const Rule*, std::uint64_t>> totals;
+  for (const Expansion& expansion : expansions) {
+    for (const Filter& filter : expansion.filters()) {
+      if (!filter.rule->is_exclude) continue;
+      auto& [rule, removed] = totals[{filter.rule->where.line, filter.rule->where.column}];
+      rule = filter.rule;
+      removed += filter.removed;
+    }
+  }
+  for (const auto& [place, total] : totals) {
+    if (total.second == 0)
+      planned.warnings.push_back(
+          fmt::format("{}: {} matches no point", total.first->where.text(), total.first->label));
+  }
+}
+
+void expand(const SweepFile& file, bool cpu_only, Plugins& plugins, Planned& planned, Mistakes& mistakes) {
+  Plan& plan = planned.plan;
+  plan.description = file.description;
+  plan.columns = columns_of(file);
+  for (const SweepDefinition& sweep : file.sweeps) plan.sweeps.push_back(sweep.sweep);
+
+  Collector collector(file, plan);
+  std::deque<Expansion> expansions;
+  for (std::uint32_t i = 0; i < file.sweeps.size(); ++i)
+    expansions.emplace_back(file, i, cpu_only, plan, plugins, collector);
+  check_size(file, expansions);
+  for (Expansion& expansion : expansions) {
+    mistakes.attempt([&] {
+      expansion.run();
+      expansion.report(planned);
+    });
+    if (collector.size() > most_points) break;
+  }
+  mistakes.throw_if_any();
+  if (collector.size() == 0)
+    refuse(file.sweeps[0].where, "no plugin here has a CPU variant, so nothing can run without a GPU");
+  if (!cpu_only) warn_of_idle_excludes(expansions, planned);
+  collector.finish();
+}
+
+}  // namespace
+
+Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
+                   Plugins& plugins) {
+  Planned planned;
+  planned.plan.folder = file.parent_path();
+  Documents documents;
+  Mistakes mistakes;
+  mistakes.attempt([&] {
+    ReadContext context{planned.plan.folder, {}, plugins, *planned.plan.pool, mistakes};
+    const Node& root = documents.parse_file(printable(file.string()), text, mistakes);
+    for (const std::string& option : options.sets) {
+      mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });
+    }
+    const SweepFile sweeps = read_sweep_file(root, context);
+    mistakes.throw_if_any();
+    expand(sweeps, options.cpu_only, plugins, planned, mistakes);
+  });
+  mistakes.throw_if_any();
+  return planned;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,36 @@
+// A sweep file in, its points out.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sweep/plugins.hpp"
+
+namespace warpsweep {
+
+struct PlanOptions {
+  Names sets;             // "AXIS=V1,V2"
+  bool cpu_only = false;  // CPU variants stand in for the GPU's.
+};
+
+struct Planned {
+  struct Removal {
+    std::string reason;
+    std::uint64_t count;
+  };
+
+  Plan plan;
+  std::uint64_t combinations = 0;  // That were tried; a sample tries only some.
+  std::vector<Removal> removals;
+  Names warnings;
+};
+
+// `file` names the text in messages, and paths start from its folder. Throws a LocatedError with all
+// mistakes.
+Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
+                   Plugins& plugins);
+
+}  // namespace warpsweep

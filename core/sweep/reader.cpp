@@ -1,0 +1,238 @@
+#include "sweep/reader.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/error.hpp"
+#include "sweep/options.hpp"
+
+namespace warpsweep {
+namespace {
+
+const Names sweep_keys{"description", "plugin", "axes",    "zip",    "require",
+                       "exclude",     "sample", "measure", "compile"};
+constexpr std::size_t most_sweeps = 1000;
+
+Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
+  Names keys = sweep_keys;
+  if (is_root) keys.emplace_back("sweeps");
+  const auto name_of = [&](const Node& key) -> std::string {
+    if (key.text.starts_with("x-")) return "";  // A place for anchors.
+    if (find_name({"variant", "size", "block", "memory", "cache", "seed"}, key.text)) {
+      refuse(key.where, "{} is an axis; indent it under `axes:`", quote(key.text));
+    }
+    if (find_name(measure_keys, key.text)) refuse(key.where, "{} belongs under `measure:`", quote(key.text));
+    return choose(keys, key, "key");
+  };
+  return {&node, "a sweep", name_of, mistakes};
+}
+
+// Runs a question to the plugins, and puts its error at `where`.
+template <class Question>
+auto ask(const Location& where, const Question& question) {
+  try {
+    return question();
+  } catch (const InputError& error) {
+    refuse(where, "{}", error.what());
+  }
+}
+
+// A block is given by `block` or by its parts, so either form replaces the other.
+Fields override_axes(const Fields& newer, Fields older) {
+  for (const std::string& part : block_columns) {
+    if (newer["block"] != nullptr) older.erase(part);
+    if (newer[part] != nullptr) older.erase("block");
+  }
+  return newer.over(older);
+}
+
+class SweepReader {
+ public:
+  SweepReader(const Fields& own, const Fields& defaults, const ReadContext& context)
+      : own_(&own),
+        defaults_(&defaults),
+        fields_(own.over(defaults)),
+        context_(&context),
+        mistakes_(&context.mistakes),
+        values_(context.pool, context.folder, context.mistakes) {}
+
+  SweepDefinition read(const Location& where) {
+    sweep_.where = where;
+    sweep_.sweep.settings = read_settings(nested("measure", measure_keys), *mistakes_);
+    if (fields_["sample"] != nullptr)
+      mistakes_->attempt([&] { sweep_.sample = read_sample(*fields_["sample"], *mistakes_); });
+    read_plugin();
+
+    const AxisTypes types(sweep_.sweep.plugin);
+    const Fields axes = gather_axes(types);
+    for (const Field& field : axes.all()) mistakes_->attempt([&] { read_axis(field, types); });
+    if (fields_["zip"] != nullptr) mistakes_->attempt([&] { read_zips(*fields_["zip"], types); });
+    order_groups(types);
+    read_rules(types, names_of(axes.all()));
+    return std::move(sweep_);
+  }
+
+ private:
+  Fields nested(const char* key, const Names& names) const {
+    const std::string what = fmt::format("`{}`", key);
+    return Fields((*own_)[key], what, names, *mistakes_)
+        .over(Fields((*defaults_)[key], what, names, *mistakes_));
+  }
+
+  void read_plugin() {
+    const Node* plugin = fields_["plugin"];
+    if (plugin == nullptr) refuse(sweep_.where, "no plugin is named; add `plugin: NAME`");
+    const std::string typed(trim(plugin->as_text("a plugin's name or path")));
+    PluginSource& source = sweep_.sweep.source;
+    source.path = ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); });
+    source.folder = context_->folder;
+    read_compile(nested("compile", compile_keys), source);
+    sweep_.sweep.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
+  }
+
+  Fields gather_axes(const AxisTypes& types) {
+    Fields axes;
+    std::vector<const Node*> layers{(*defaults_)["axes"], (*own_)["axes"]};
+    if (fields_["axes"] != nullptr) sweep_.where = fields_.find("axes")->key->where;
+    layers.insert(layers.end(), context_->overrides.begin(), context_->overrides.end());
+    for (const Node* layer : layers)
+      axes = override_axes(axis_fields(layer, "`axes`", types, *mistakes_), axes);
+    for (const std::string& part : block_columns) {
+      if (const Field* field = axes.find(part); field != nullptr && axes["block"] != nullptr) {
+        mistakes_->add(
+            {field->key->where, "give either `block` or its parts `block.x`, `block.y`, `block.z`"});
+      }
+    }
+    return axes;
+  }
+
+  void read_axis(const Field& field, const AxisTypes& types) {
+    const Location& where = field.key->where;
+    const AxisType type = types.named(field.name, where);
+    if (type.kind == Kind::define) {
+      const PluginSource& source = sweep_.sweep.source;
+      const std::string macro = type.name.substr(type.name.find('.') + 1);
+      if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", type.name);
+      if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
+        refuse(where, "{} never mentions {}, so it would change nothing; defines match in case too",
+               source.path.filename().string(), quote(macro));
+      }
+    }
+    group_of_[type.name] = given_.size();
+    given_.push_back(values_.read(type, *field.value));
+  }
+
+  void read_zips(const Node& zips, const AxisTypes& types) {
+    const bool flat = !zips.items.empty() && zips.items[0]->is(Node::Type::text);
+    Names zipped;
+    for (const Node* zip : flat ? std::vector{&zips} : zips.as_list()) {
+      if (zip->items.size() < 2) refuse(zip->where, "a zip is a list of two or more axes, as in [[m, n]]");
+      std::optional<std::size_t> first;
+      for (const Node* item : zip->items) {
+        const std::string name = types.named(trim(item->as_text("an axis")), item->where).name;
+        if (!group_of_.contains(name))
+          refuse(item->where, "{} is zipped, but has no values under `axes`", name);
+        if (contains(zipped, name))
+          refuse(item->where, "{} is zipped twice; put all that move with it in one list", name);
+        zipped.push_back(name);
+        if (!first) first = group_of_[name];
+        if (*first != group_of_[name]) join_groups(*first, name, item->where);
+      }
+    }
+  }
+
+  void join_groups(std::size_t target, const std::string& name, const Location& where) {
+    AxisGroup& into = given_[target];
+    AxisGroup& from = given_[group_of_[name]];
+    if (from[0].values.size() != into[0].values.size()) {
+      refuse(where, "zipped axes need equally many values, but {} has {} and {} has {}", into[0].type.name,
+             into[0].values.size(), name, from[0].values.size());
+    }
+    into.insert(into.end(), from.begin(), from.end());
+    from.clear();
+    group_of_[name] = target;
+  }
+
+  // In the plugin's order and not the file's, so that moving a key changes no plan and no sample.
+  void order_groups(const AxisTypes& types) {
+    std::vector<AxisType> order = types.all();
+    for (const auto& each : group_of_) {
+      if (!contains(names_of(order), each.first)) order.push_back(types.named(each.first, sweep_.where));
+    }
+    const auto rank = [](const AxisType& type) {
+      return !type.tuning ? 0 : type.name.starts_with("memory") ? 1 : type.kind == Kind::define ? 2 : 3;
+    };
+    std::ranges::stable_sort(order, {}, rank);
+    for (const AxisType& type : order) {
+      if (const auto found = group_of_.find(type.name); found != group_of_.end()) {
+        if (!given_[found->second].empty()) sweep_.groups.push_back(std::exchange(given_[found->second], {}));
+        continue;
+      }
+      const bool is_block =
+          type.name == "block" || (type.name.starts_with("block.") && group_of_.contains("block"));
+      if (is_block || type.kind == Kind::define || type.name.starts_with("memory.")) continue;
+      mistakes_->attempt([&] { sweep_.groups.push_back({values_.fallback(type, sweep_.where)}); });
+    }
+  }
+
+  void read_rules(const AxisTypes& types, const Names& given) {
+    sweep_.rules.push_back(block_fits_variant(sweep_.sweep.plugin, context_->pool));
+    for (const char* key : {"require", "exclude"}) {
+      if (fields_[key] == nullptr) continue;
+      for (const Node* node : fields_[key]->as_list()) {
+        mistakes_->attempt([&] {
+          sweep_.rules.push_back(std::string_view(key) == "require"
+                                     ? read_require(*node, types, given, context_->pool)
+                                     : read_exclude(*node, types, given, values_, *mistakes_));
+        });
+      }
+    }
+  }
+
+  const Fields* own_;
+  const Fields* defaults_;
+  Fields fields_;
+  const ReadContext* context_;
+  Mistakes* mistakes_;
+  AxisReader values_;
+  SweepDefinition sweep_;
+  std::vector<AxisGroup> given_;
+  std::map<std::string, std::size_t> group_of_;
+};
+
+}  // namespace
+
+SweepFile read_sweep_file(const Node& root, const ReadContext& context) {
+  SweepFile file;
+  Mistakes& mistakes = context.mistakes;
+  const Fields top = sweep_fields(root, true, mistakes);
+  if (!root.is(Node::Type::map)) return file;
+
+  Names descriptions;
+  const auto describe = [&](const Fields& fields) {
+    if (const Node* text = fields["description"]; text != nullptr && !text->is(Node::Type::empty)) {
+      mistakes.attempt(
+          [&] { descriptions.emplace_back(trim(text->as_text("text, in quotes if it has ': '"))); });
+    }
+  };
+  const auto read = [&](const Fields& own, const Location& where) {
+    mistakes.attempt([&] { file.sweeps.push_back(SweepReader(own, top, context).read(where)); });
+  };
+  describe(top);
+  if (const Node* sweeps = top["sweeps"]) {
+    if (sweeps->items.empty() || sweeps->items.size() > most_sweeps) {
+      refuse(sweeps->where, "`sweeps` must be a list of 1 to {} sweeps, each after a '-'", most_sweeps);
+    }
+    for (const Node* each : sweeps->items) {
+      const Fields own = sweep_fields(*each, false, mistakes);
+      describe(own);
+      read(own, each->where);
+    }
+  } else {
+    read({}, root.where);
+  }
+  file.description = join(descriptions, "\n");
+  return file;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,48 @@
+// From the tree of a sweep file to its sweeps, with every name and value checked.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sweep/plugins.hpp"
+#include "sweep/rules.hpp"
+
+namespace warpsweep {
+
+constexpr std::size_t most_points = 1'000'000;
+
+// Axes that move together: those of a `zip`, the three of `block`, or one alone.
+using AxisGroup = std::vector<Axis>;
+
+struct Sample {
+  std::uint64_t count = 0;
+  std::uint64_t seed = 1;
+  Location where;
+};
+
+struct SweepDefinition {
+  Sweep sweep;
+  Location where;
+  // Every axis with a column, given or not; the problem's first. `variant` and the block's may have no value.
+  std::vector<AxisGroup> groups;
+  std::vector<Rule> rules;
+  std::optional<Sample> sample;
+};
+
+struct SweepFile {
+  std::string description;
+  std::vector<SweepDefinition> sweeps;
+};
+
+struct ReadContext {
+  std::filesystem::path folder;
+  std::vector<const Node*> overrides;  // A map of axes for each --set.
+  Plugins& plugins;
+  TextPool& pool;
+  Mistakes& mistakes;
+};
+
+SweepFile read_sweep_file(const Node& root, const ReadContext& context);
+
+}  // namespace warpsweep

@@ -1,0 +1,36 @@
+// The rules that remove points: `require`, `exclude`, and blocks that a variant cannot take.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sweep/axis.hpp"
+#include "sweep/keys.hpp"
+
+namespace warpsweep {
+
+struct Rule {
+  using Test = std::function<bool(std::span<const Code> point)>;
+
+  std::string label;
+  Location where;
+  Names columns;  // That it reads. It passes a point in which one of them is empty.
+  // Gives the test, once the place of each column in a point is known. The test may throw a Mistake.
+  std::function<Test(const std::vector<std::size_t>& positions)> bind;
+  bool after_resolve = false;  // It reads a value that the plugin may derive.
+  bool is_exclude = false;
+};
+
+// `given` are the sweep's axes; a rule cannot name a define that is not among them.
+Rule read_require(const Node& node, const AxisTypes& types, const Names& given, const TextPool& pool);
+Rule read_exclude(const Node& node, const AxisTypes& types, const Names& given, AxisReader& reader,
+                  Mistakes& mistakes);
+Rule block_fits_variant(const Descriptor& plugin, TextPool& pool);
+
+// The axes of a map, such as `axes` or an entry of `exclude`.
+Fields axis_fields(const Node* map, std::string_view what, const AxisTypes& types, Mistakes& mistakes);
+
+}  // namespace warpsweep

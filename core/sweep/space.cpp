@@ -1,0 +1,172 @@
+#include "sweep/space.hpp"
+
+#include <algorithm>
+
+namespace warpsweep {
+namespace {
+
+const Axis* variant_axis(const AxisGroup& group) {
+  const auto found = std::ranges::find(group, "variant", [](const Axis& axis) { return axis.type.name; });
+  return found == group.end() ? nullptr : &*found;
+}
+
+std::uint64_t saturated_product(std::uint64_t left, std::uint64_t right) {
+  return static_cast<std::uint64_t>(
+      std::min(__uint128_t{left} * right, __uint128_t{most_sampled_combinations} + 1));
+}
+
+}  // namespace
+
+Filter::Filter(const Rule& source, const Plan& plan) : rule(&source) {
+  for (const std::string& column : source.columns) positions.push_back(plan.position_of(column));
+  test = source.bind(positions);
+}
+
+bool Filter::passes(std::span<const Code> point) const {
+  return std::ranges::any_of(positions, [&](std::size_t at) { return point[at] == no_value; }) || test(point);
+}
+
+Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, const Plan& plan,
+             std::vector<Filter>& filters)
+    : digits_(1), point_(plan.columns.size(), no_value), memory_position_(plan.position_of("memory")) {
+  const Descriptor& plugin = sweep.sweep.plugin;
+  point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
+  point_[plan.position_of("variant")] = plan.pool->add(variant.name);
+  if (variant.block_dimensions != 0) {
+    point_[plan.position_of("block.x")] = static_cast<Code>(variant.block.x);
+    point_[plan.position_of("block.y")] = static_cast<Code>(variant.block.y);
+    point_[plan.position_of("block.z")] = static_cast<Code>(variant.block.z);
+  }
+  for (const Buffer& buffer : plugin.buffers) {
+    const std::size_t position = plan.position_of("memory." + buffer.name);
+    if (variant.on_gpu && !buffer.resident && position < point_.size()) like_memory_.push_back(position);
+  }
+
+  std::size_t problem_digits = 1;
+  for (const AxisGroup& group : sweep.groups) {
+    add_digit(group, variant, listed, plan);
+    if (std::ranges::any_of(group, [](const Axis& axis) { return !axis.type.tuning; }))
+      problem_digits = digits_.size();
+  }
+  for (Digit& digit : digits_) {  // A column that follows `memory` is set with it.
+    const auto memory = std::ranges::find(digit.columns, memory_position_, &Column::position);
+    if (memory == digit.columns.end()) continue;
+    const Codes* modes = memory->values;
+    for (const std::size_t position : like_memory_) digit.columns.push_back({position, modes});
+  }
+  for (std::size_t i = digits_.size(); i-- > 0;) {
+    digits_[i].weight = size_;
+    size_ = saturated_product(size_, digits_[i].size);
+  }
+  per_problem_ = digits_[problem_digits - 1].weight;
+  place_filters(filters);
+}
+
+void Space::add_digit(const AxisGroup& group, const Variant& variant, Code listed, const Plan& plan) {
+  Digit digit;
+  for (const Axis& axis : group) {
+    if (axis.type.name == "variant" || !affects(axis.type, variant) || axis.values[0] == no_value) continue;
+    const std::size_t position = plan.position_of(axis.type.column);
+    digit.columns.push_back({position, &axis.values});
+    std::erase(like_memory_, position);
+  }
+  if (digit.columns.empty()) return;
+  digit.size = group[0].values.size();
+  if (const Axis* variants = variant_axis(group)) {
+    for (std::uint64_t row = 0; row < digit.size; ++row) {
+      if (variants->values[row] == listed) digit.rows.push_back(row);
+    }
+    digit.size = digit.rows.size();
+  }
+  digits_.push_back(std::move(digit));
+}
+
+// No rule is decided before one that precedes it in the file, so an earlier one can guard a later one.
+void Space::place_filters(std::vector<Filter>& filters) {
+  std::size_t depth = 0;
+  for (Filter& filter : filters) {
+    if (filter.rule->after_resolve) continue;
+    for (std::size_t i = depth; i < digits_.size(); ++i) {
+      const auto is_read = [&](const Column& column) {
+        return std::ranges::count(filter.positions, column.position) != 0;
+      };
+      if (digits_[i].size > 1 && std::ranges::any_of(digits_[i].columns, is_read)) depth = i;
+    }
+    digits_[depth].filters.push_back(&filter);
+  }
+  for (const Digit& digit : digits_) {  // Digits with one value never change, so they are set beforehand.
+    for (const Column& column : digit.columns)
+      point_[column.position] = (*column.values)[digit.rows.empty() ? 0 : digit.rows[0]];
+  }
+  digits_.erase(
+      std::remove_if(digits_.begin() + 1, digits_.end(), [](const Digit& digit) { return digit.size == 1; }),
+      digits_.end());
+}
+
+Filter* Space::set(const Digit& digit, std::uint64_t value) {
+  const std::uint64_t row = digit.rows.empty() ? value : digit.rows[value];
+  for (const Column& column : digit.columns) point_[column.position] = (*column.values)[row];
+  const auto failed =
+      std::ranges::find_if(digit.filters, [&](const Filter* filter) { return !filter->passes(point_); });
+  return failed == digit.filters.end() ? nullptr : *failed;
+}
+
+void Space::walk(const Visit& visit) { walk_from(0, 0, visit); }
+
+// NOLINTNEXTLINE(misc-no-recursion): a level for each axis with several values, of which there are under 30.
+void Space::walk_from(std::size_t depth, std::uint64_t number, const Visit& visit) {
+  if (depth == digits_.size()) {
+    visit(point_, number);
+    return;
+  }
+  const Digit& digit = digits_[depth];
+  for (std::uint64_t value = 0; value < digit.size; ++value) {
+    if (Filter* filter = set(digit, value)) {
+      filter->removed += digit.weight;
+    } else {
+      walk_from(depth + 1, number + value * digit.weight, visit);
+    }
+  }
+}
+
+void Space::try_one(std::uint64_t number, const Visit& visit) {
+  for (const Digit& digit : digits_) {
+    if (Filter* filter = set(digit, number / digit.weight % digit.size)) {
+      ++filter->removed;
+      return;
+    }
+  }
+  visit(point_, number);
+}
+
+std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan,
+                             std::vector<Filter>& filters) {
+  const Descriptor& plugin = sweep.sweep.plugin;
+  const AxisGroup& group = *std::ranges::find_if(sweep.groups, variant_axis);
+  const Codes& given = variant_axis(group)->values;
+  const bool has_gpu_variant = std::ranges::any_of(plugin.variants, &Variant::on_gpu);
+
+  std::vector<Code> listed;
+  for (std::uint64_t i = 0; i < given.size(); ++i) {
+    if (given[i] != no_value && std::ranges::count(listed, given[i]) == 0) listed.push_back(given[i]);
+  }
+  for (const Variant& variant : given[0] == no_value ? plugin.variants : std::vector<Variant>()) {
+    if (variant.on_gpu || !has_gpu_variant) listed.push_back(plan.pool->add(variant.name));
+  }
+
+  std::vector<Space> spaces;
+  std::vector<const Variant*> taken;
+  for (const Code code : listed) {
+    const Variant& named = plugin.variant(plan.pool->text(code));
+    for (const Variant& variant : plugin.variants) {
+      const bool runs = cpu_only && named.on_gpu ? !variant.on_gpu : &variant == &named;
+      // In a zip, each listed variant brings other values along.
+      if (!runs || (group.size() == 1 && std::ranges::count(taken, &variant) != 0)) continue;
+      spaces.emplace_back(sweep, variant, code, plan, filters);
+      taken.push_back(&variant);
+    }
+  }
+  return spaces;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,95 @@
+// Files, with errors that a user can act on.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace warpsweep {
+
+namespace fs = std::filesystem;
+
+// Owns a file descriptor.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(int descriptor) : descriptor_(descriptor) {}
+  Handle(Handle&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~Handle();
+
+  int get() const { return descriptor_; }
+  explicit operator bool() const { return descriptor_ >= 0; }
+
+ private:
+  int descriptor_ = -1;
+};
+
+// The text for errno.
+std::string last_error();
+
+// Reads a file or a pipe, up to `limit` bytes. Throws InputError.
+std::string read_file(const fs::path& path, std::size_t limit = std::string::npos);
+// Fills `bytes` from `offset` of a file. Throws InputError.
+void read_range(const fs::path& path, std::size_t offset, std::span<std::byte> bytes);
+std::string hash_file(const fs::path& path);
+
+// A file that is being written. Its methods, like the functions below, throw MachineError.
+class OutputFile {
+ public:
+  enum class Mode : std::uint8_t { truncate, append };
+
+  OutputFile(fs::path path, Mode mode);
+
+  // A failed write leaves the file as it was.
+  void write(std::string_view bytes);
+  // Network file systems may report a full disk only here.
+  void sync();
+
+ private:
+  fs::path path_;
+  Handle handle_;
+};
+
+// Written beside `path`, whose place it takes at once on commit(). Readers see all of it or none.
+class Replacement {
+ public:
+  explicit Replacement(const fs::path& path);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement();
+
+  void write(std::string_view bytes) { file_.write(bytes); }
+  void commit();
+
+ private:
+  fs::path path_, temporary_;
+  OutputFile file_;
+};
+
+// ".NAME<ending>" in the folder of the file that `path` names or links to.
+fs::path hidden_beside(const fs::path& path, std::string_view ending);
+void replace_file(const fs::path& path, std::string_view contents);
+void make_folders(const fs::path& path);
+
+// A new folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace warpsweep

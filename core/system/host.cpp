@@ -1,0 +1,101 @@
+#include "system/host.hpp"
+
+#include <fmt/chrono.h>
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <limits>
+#include <optional>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The rest of the first line of a kernel file that starts with `key`.
+std::string field(const fs::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key))
+      return line.substr(std::min(line.find_first_not_of(" \t:", key.size()), line.size()));
+  }
+  return "";
+}
+
+std::optional<std::uint64_t> number_field(const fs::path& path, std::string_view key = "") {
+  const std::string text = field(path, key);
+  return parse<std::uint64_t>(text.substr(0, text.find(' ')));
+}
+
+struct GroupFiles {
+  const char *mount, *limit, *usage, *stat_prefix;
+};
+constexpr GroupFiles version_1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+                               "total_"};
+constexpr GroupFiles version_2{"sys/fs/cgroup", "memory.max", "memory.current", ""};
+
+// A limit may sit on any ancestor: Slurm puts it on the job, and runs tasks in groups below that.
+std::uint64_t left_in_group(const fs::path& root, const GroupFiles& files, fs::path group) {
+  std::uint64_t left = std::numeric_limits<std::uint64_t>::max();
+  for (group = group.relative_path();; group = group.parent_path()) {
+    const fs::path folder = root / files.mount / group;
+    if (const auto limit = number_field(folder / files.limit)) {
+      const auto stat = [&](const char* name) {
+        return number_field(folder / "memory.stat", std::string(files.stat_prefix) + name).value_or(0);
+      };
+      const std::uint64_t usage = number_field(folder / files.usage).value_or(0);
+      const std::uint64_t file_cache = stat("inactive_file ") + stat("active_file ");
+      left = std::min(left, *limit - std::min(*limit, usage - std::min(usage, file_cache)));
+    }
+    if (group.empty()) return left;
+  }
+}
+
+}  // namespace
+
+std::string host_name() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
+std::string cpu_model() {
+  const std::string model(trim(field("/proc/cpuinfo", "model name")));
+  return model.empty() ? "CPU" : model;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+
+std::uint64_t available_memory(const fs::path& root) {
+  const auto kibibytes = number_field(root / "proc/meminfo", "MemAvailable");
+  std::uint64_t available = kibibytes ? *kibibytes * 1024 : std::numeric_limits<std::uint64_t>::max();
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {  // id:controllers:path
+    const std::size_t first = line.find(':') + 1;
+    const std::size_t second = line.find(':', first);
+    const Names controllers = split(line.substr(first, second - first), ',');
+    if (controllers.empty() || contains(controllers, "memory")) {
+      const GroupFiles& files = controllers.empty() ? version_2 : version_1;
+      available = std::min(available, left_in_group(root, files, line.substr(second + 1)));
+    }
+  }
+  return available;
+}
+
+fs::path installation() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
+}  // namespace warpsweep

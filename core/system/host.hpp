@@ -1,0 +1,24 @@
+// Facts about this machine and this installation.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+std::string host_name();
+std::string cpu_model();
+unsigned usable_cores();
+std::string environment_variable(const char* name);  // Empty if unset.
+std::string utc_now();                               // "2026-01-31T12:00:00Z"
+
+// What can still be allocated and touched without a process being killed: the least that the machine and
+// this process's control groups have left. `root` holds proc and sys.
+std::uint64_t available_memory(const fs::path& root = "/");
+
+// The folder that holds bin, include, lib, libexec and share. The build tree is laid out alike.
+fs::path installation();
+
+}  // namespace warpsweep

@@ -1,0 +1,90 @@
+#include "system/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::vector<char*> pointers_to(Names& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Names environment_of(const Command& command) {
+  Names entries;
+  for (const auto& [name, value] : command.environment) entries.push_back(fmt::format("{}={}", name, value));
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!command.environment.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::string Ending::text() const {
+  if (signal == 0) return fmt::format("exited with status {}", status);
+  return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+}
+
+Process::Process(const Command& command) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  std::vector<Handle> copies;  // Out of the way, so that placing one descriptor cannot close another.
+  for (const auto& [theirs, ours] : command.descriptors) {
+    copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, 16));
+    posix_spawn_file_actions_adddup2(&actions, copies.back().get(), theirs);
+  }
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  Names words = command.words;
+  Names environment = environment_of(command);
+  errno = posix_spawnp(&id_, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
+                       pointers_to(environment).data());
+  const std::string problem = errno != 0 ? last_error() : "";
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (!problem.empty()) throw MachineError("cannot start {}: {}", words[0], problem);
+}
+
+std::optional<Ending> Process::wait_for(std::chrono::duration<double> patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!ending_) {
+    // WNOWAIT keeps the group's id ours until kill() has swept the group.
+    siginfo_t child{};
+    waitid(P_PID, static_cast<id_t>(id_), &child, WEXITED | WNOHANG | WNOWAIT);
+    if (child.si_pid != 0) return kill();
+    if (std::chrono::steady_clock::now() >= deadline) break;
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+  return ending_;
+}
+
+Ending Process::kill() {
+  if (!ending_) {
+    ::kill(-id_, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+    ending_ = WIFSIGNALED(status) ? Ending{WTERMSIG(status), 0} : Ending{0, WEXITSTATUS(status)};
+  }
+  return *ending_;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/text.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+struct Command {
+  Names words;                     // The program, found on PATH, and its arguments. No shell reads them.
+  std::map<int, int> descriptors;  // The child's descriptor, and ours that it copies. Its input is empty.
+  fs::path folder;                 // Empty for ours.
+  std::map<std::string, std::string> environment;  // On top of ours.
+};
+
+// How a process ended: by a signal, or with an exit status.
+struct Ending {
+  int signal = 0;
+  int status = 0;
+
+  bool succeeded() const { return signal == 0 && status == 0; }
+  std::string text() const;  // "was killed by SIGSEGV (Segmentation fault)"
+};
+
+// A child in a process group of its own. The whole group is killed when this goes.
+class Process {
+ public:
+  explicit Process(const Command& command);  // Throws MachineError.
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() { kill(); }
+
+  pid_t id() const { return id_; }
+  std::optional<Ending> wait_for(std::chrono::duration<double> patience);
+  Ending kill();
+
+ private:
+  pid_t id_ = 0;
+  std::optional<Ending> ending_;
+};
+
+}  // namespace warpsweep

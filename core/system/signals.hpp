@@ -1,0 +1,29 @@
+// The signals that ask a run to stop.
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace warpsweep {
+
+inline constexpr std::array<int, 5> stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+
+struct Stopped {
+  int signal;
+};
+
+// From here on, such a signal ends the program at once with status 128 + n, unless a DeferStop exists.
+void handle_stop_signals();
+
+// Held by code that has something to clean up. That code calls throw_if_stopped() often.
+class DeferStop {
+ public:
+  DeferStop();
+  DeferStop(const DeferStop&) = delete;
+  DeferStop& operator=(const DeferStop&) = delete;
+  ~DeferStop();
+};
+
+void throw_if_stopped();
+
+}  // namespace warpsweep

@@ -1,0 +1,12 @@
+# Each folder here is one plugin, built from its .cu and .cpp files.
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM families CMakeLists.txt)
+foreach(family IN LISTS families)
+  file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cu ${family}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  warpsweep_add_plugin(${family} ${sources})
+  set_target_properties(${family} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsweep/plugins)
+  install(TARGETS ${family} DESTINATION lib/warpsweep/plugins)
+endforeach()
