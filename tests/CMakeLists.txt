@@ -1,0 +1,40 @@
+find_package(doctest REQUIRED)
+include(${doctest_DIR}/doctest.cmake)
+
+# Plugins that misbehave on purpose, one to a file.
+file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.c fixtures/*.cpp fixtures/*.cu)
+foreach(source IN LISTS fixtures)
+  cmake_path(GET source STEM name)
+  warpsweep_add_plugin(${name} ${source})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+  install(TARGETS ${name} DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
+endforeach()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC doctest::doctest warpsweep_results warpsweep_run warpsweep_sweep
+                                          warpsweep_measure warpsweep_sdk)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_precompile_headers(test_support PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/sandbox.hpp>)
+
+function(warpsweep_test_program name main)
+  add_executable(${name} ${main} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_precompile_headers(${name} REUSE_FROM test_support)
+  install(TARGETS ${name} DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+set_source_files_properties(support/doctest.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+file(GLOB_RECURSE cpu_tests CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE gpu_tests CONFIGURE_DEPENDS *_gpu_test.cpp)
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp benchmarks/*.cu)
+list(REMOVE_ITEM cpu_tests ${gpu_tests})
+warpsweep_test_program(warpsweep-tests main.cpp ${cpu_tests})
+warpsweep_test_program(warpsweep-gpu-tests gpu_main.cpp ${gpu_tests})
+warpsweep_test_program(warpsweep-benchmarks ${benchmarks})
+
+doctest_discover_tests(warpsweep-tests ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+doctest_discover_tests(warpsweep-gpu-tests TEST_PREFIX "gpu: " ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/gpu-suite DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)

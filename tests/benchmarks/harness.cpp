@@ -1,0 +1,143 @@
+// How quick and how exact the harness is. The peer is a program that WARPSWEEP_NVBENCH names: an NVBench
+// benchmark of the same kernel, with the axes `size` and `block` of the job below.
+#include "benchmarks/round_trip.hpp"
+#include "benchmarks/scoreboard.hpp"
+#include "results/csv.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+std::string job(bool reversed = false) {
+  return fmt::format(
+      "plugin: array_sum\nmeasure: {{transfers: false}}\naxes: {{variant: baseline, size: [{}], block: "
+      "[{}]}}",
+      reversed ? "2^28, 2^24, 2^20, 2^16" : "2^16, 2^20, 2^24, 2^28",
+      reversed ? "1024, 256, 128" : "128, 256, 1024");
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+Rows read_peer(const std::string& text) {
+  CsvReader reader(text, ',');
+  Names cells;
+  reader.read(cells);
+  const auto header = std::make_shared<Header>(cells);
+  Rows rows;
+  while (!reader.done()) {
+    reader.read(cells);
+    rows.emplace_back(header, cells);
+  }
+  return rows;
+}
+
+void report_accuracy(const Rows& ours, const Rows& peer) {
+  for (const Row& row : ours) {
+    const Row other =
+        only(peer, {{"size", std::string(row["size"])}, {"block", std::string(row["block.x"])}});
+    const double own = number(row, "kernel_us");
+    const double theirs = 1e6 * number(other, "GPU Time (sec)");
+    report(fmt::format("accuracy, size {} block {}", row["size"], row["block.x"]),
+           fmt::format("{:.2f} us, NVBench {:.2f} us", own, theirs), "1% or 0.5 us",
+           std::abs(own - theirs) <= std::max(0.01 * theirs, 0.5));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("harness: speed and accuracy beside NVBench") {
+  require_gpu();
+  const std::string peer = environment_variable("WARPSWEEP_NVBENCH");
+  const Sandbox box;
+  std::vector<double> ours;
+  std::vector<double> theirs;
+  for (int turn = 0; turn < 5; ++turn) {
+    fs::remove(box.path("out.csv"));
+    const Result result = box.sweep(job());
+    REQUIRE_STATUS(result, 0);
+    ours.push_back(result.seconds);
+    if (peer.empty()) continue;
+    const Result other =
+        box.execute({peer, "--no-batch", "--stopping-criterion", "entropy", "--csv", "peer.csv"});
+    REQUIRE_STATUS(other, 0);
+    theirs.push_back(other.seconds);
+  }
+  check_all(box.rows(), "ok");
+  report("12 checked points, whole process",
+         fmt::format("{:.2f} s (median of 5, slowest {:.2f})", median(ours), std::ranges::max(ours)), "2.0 s",
+         median(ours) <= 2);
+  if (peer.empty()) skip("the comparison needs WARPSWEEP_NVBENCH");
+  report("the same in NVBench's quickest mode",
+         fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)), "above 1",
+         median(theirs) > median(ours));
+  report_accuracy(box.rows(), read_peer(box.read("peer.csv")));
+}
+
+TEST_CASE("harness: runs agree with each other") {
+  require_gpu();
+  std::map<std::string, std::vector<double>> times;
+  for (int turn = 0; turn < 6; ++turn) {
+    for (const Row& row : timed(job(turn == 5)))
+      times[row.point().label()].push_back(number(row, "kernel_us"));
+  }
+  double worst = -1;
+  std::string figure;
+  for (const auto& [label, medians] : times) {
+    const auto [low, high] = std::ranges::minmax(medians);
+    if (const double share = (high - low) / std::max(0.01 * low, 0.2); share > worst) {
+      worst = share;
+      figure = fmt::format("{:.2f} to {:.2f} us ({})", low, high, label);
+    }
+  }
+  report("five runs and a reversed one, widest point", figure, "1% or 0.2 us", worst <= 1);
+}
+
+TEST_CASE("harness: a known spin reads its time plus the empty kernel's") {
+  require_gpu();
+  const Rows rows = timed(
+      "plugin: clockwork\nsweeps: [{axes: {variant: empty}}, {axes: {variant: spin, ns: [1e4, 1e5, 1e7]}}]");
+  const double empty = number(only(rows, {{"variant", "empty"}}), "kernel_us");
+  for (const Row& row : where(rows, {{"variant", "spin"}})) {
+    const double spin = number(row, "param.ns") / 1e3;
+    report(fmt::format("a spin of {} us", spin),
+           fmt::format("{:.2f} us, empty kernel {:.2f} us", number(row, "kernel_us"), empty),
+           "their sum, 1% or 0.5 us",
+           std::abs(number(row, "kernel_us") - spin - empty) <= std::max(0.01 * spin, 0.5));
+  }
+}
+
+TEST_CASE("harness: awkward launches end promptly") {
+  require_gpu();
+  for (const std::string variant : {"empty", "two_peaks", "synchronises", "many_launches", "blocking"}) {
+    Sandbox box;
+    if (variant == "blocking") box.environment["CUDA_LAUNCH_BLOCKING"] = "1";
+    const Result result =
+        box.sweep("plugin: clockwork\naxes:\n  variant: " + (variant == "blocking" ? "spin" : variant));
+    const Row row = only(box.rows());
+    report("whole run of " + variant,
+           fmt::format("{:.2f} s, {} us, converged {}", result.seconds, row["kernel_us"], row["converged"]),
+           "max_time + 2 s", result.seconds < 4);
+  }
+}
+
+TEST_CASE("harness: the pinned total beside a round trip") {
+  require_gpu();
+  for (const Row& row :
+       timed("plugin: array_sum\naxes: {variant: baseline, memory: pinned, size: [2^20, 2^24, 2^26]}")) {
+    const double direct = pinned_round_trip_us(static_cast<std::size_t>(number(row, "size")));
+    const double total = number(row, "total_us");
+    report(fmt::format("pinned total, size {}", row["size"]),
+           fmt::format("{:.0f} us, direct {:.0f} us: ratio {:.3f}", total, direct, total / direct),
+           "within 5%", std::abs(total / direct - 1) <= 0.05);
+  }
+}
+
+TEST_CASE("harness: ceilings") {
+  require_gpu();
+  const std::string text = Sandbox().run({"devices", "--ceilings"}).out;
+  report("devices --ceilings", join(split(join(split(text, '\n'), "; ")), " "));
+}
+
+}  // namespace warpsweep::test

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "benchmarks/round_trip.hpp"
+#include "measure/cuda.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+__global__ void add(const float* a, const float* b, float* c, std::size_t count) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) c[i] = a[i] + b[i];
+}
+
+}  // namespace
+
+double pinned_round_trip_us(std::size_t elements) {
+  const std::size_t bytes = elements * sizeof(float);
+  float* host = nullptr;
+  float* device = nullptr;
+  check(cudaMallocHost(&host, 3 * bytes));
+  check(cudaMalloc(&device, 3 * bytes));
+  std::fill_n(host, 3 * elements, 0.37F);
+
+  std::vector<double> times(21);
+  for (double& time : times) {
+    const auto start = std::chrono::steady_clock::now();
+    check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice));
+    check(cudaMemcpyAsync(device + elements, host + elements, bytes, cudaMemcpyHostToDevice));
+    add<<<static_cast<unsigned>((elements + 127) / 128), 128>>>(device, device + elements,
+                                                                device + 2 * elements, elements);
+    check(cudaMemcpyAsync(host + 2 * elements, device + 2 * elements, bytes, cudaMemcpyDeviceToHost));
+    check(cudaDeviceSynchronize());
+    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  }
+  check(cudaDeviceReset());  // Frees both, and leaves the GPU to the runs that follow.
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace warpsweep::test

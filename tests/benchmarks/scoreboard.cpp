@@ -1,0 +1,69 @@
+#include "benchmarks/scoreboard.hpp"
+
+#include "results/columns.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+Names lines;
+int missed = 0;
+Rows kept;
+
+void keep(const Rows& rows) {
+  const fs::path folder = environment_variable("WARPSWEEP_KEEP");
+  if (folder.empty()) return;
+  kept.insert(kept.end(), rows.begin(), rows.end());
+  std::set<std::string> columns;
+  for (const Row& row : kept) columns.insert(row.header().names().begin(), row.header().names().end());
+  write_table(folder / "benchmarks.csv", Header(results_columns({columns.begin(), columns.end()})), kept);
+}
+
+}  // namespace
+
+void report(const std::string& what, const std::string& figure, const std::string& target, bool met) {
+  lines.push_back(fmt::format("{:<6} {}: {}  [target: {}]", met ? "met" : "MISSED", what, figure, target));
+  missed += met ? 0 : 1;
+}
+
+void report(const std::string& what, const std::string& figure) {
+  lines.push_back(fmt::format("{:<6} {}: {}", "", what, figure));
+}
+
+void require_gpu() {
+  if (!has_gpu()) skip("this benchmark needs a GPU");
+}
+
+Rows timed(const std::string& yaml) {
+  Rows rows = Sandbox().measure(yaml);
+  keep(rows);
+  for (const Row& row : rows) number(row, "kernel_us");
+  return rows;
+}
+
+Row fastest(const Rows& rows, const Cells& cells) {
+  const Rows found = where(rows, cells);
+  REQUIRE_MESSAGE(!found.empty(), Point{cells}.label());
+  return *std::ranges::min_element(found, {}, [](const Row& row) { return number(row, "kernel_us"); });
+}
+
+std::string time_and_block(const Row& row) {
+  const std::string block = row["block.x"].empty() ? "" : " @" + to_string(row.point().block());
+  return fmt::format("{} {:.2f} us{}", row["variant"], number(row, "kernel_us"), block);
+}
+
+void report_tie(const std::string& what, const Row& ours, const Row& peer) {
+  const double own = number(ours, "kernel_us");
+  const double other = number(peer, "kernel_us");
+  report(what, fmt::format("{}, {}: ratio {:.3f}", time_and_block(ours), time_and_block(peer), own / other),
+         "1.01, or 0.2 us", own <= 1.01 * other || own - other < 0.2);
+}
+
+}  // namespace warpsweep::test
+
+int main(int count, char** words) {
+  using namespace warpsweep::test;
+  const int status = run_tests(count, words);
+  for (const std::string& line : lines) std::puts(line.c_str());
+  return missed != 0 ? 1 : status;
+}

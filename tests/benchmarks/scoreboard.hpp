@@ -1,0 +1,22 @@
+// Benchmarks measure and report. A missed target is shown beside its figure, and sets the exit status.
+#pragma once
+
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+
+void report(const std::string& what, const std::string& figure, const std::string& target, bool met);
+void report(const std::string& what, const std::string& figure);  // It has no target.
+
+// Skips the benchmark on a machine without one.
+void require_gpu();
+// Runs a sweep in which every row must be timed. With WARPSWEEP_KEEP set to a folder, its rows are added to
+// benchmarks.csv there.
+Rows timed(const std::string& yaml);
+Row fastest(const Rows& rows, const Cells& cells);
+
+// `ours` is at most 1% slower than `peer`, or within the 0.2 us in which medians move between processes.
+void report_tie(const std::string& what, const Row& ours, const Row& peer);
+std::string time_and_block(const Row& row);
+
+}  // namespace warpsweep::test

@@ -1,0 +1,89 @@
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+
+TEST_CASE("commands: help and version succeed and bad usage is status 2") {
+  const Sandbox box;
+  CHECK_CONTAINS(box.run({"--help"}).out, "plugins");
+  CHECK_CONTAINS(box.run({"run", "--help"}).out, "--retry-failed");
+  CHECK(box.run({"--version"}).out == "warpsweep " WARPSWEEP_VERSION "\n");
+  for (const auto& [words, message] :
+       std::map<Names, std::string>{{{}, "usage:"},
+                                    {{"rnu"}, "did you mean 'run'?"},
+                                    {{"run"}, "usage: warpsweep run"},
+                                    {{"run", "a.yaml", "--frsh"}, "did you mean '--fresh'?"},
+                                    {{"plan", "a.yaml", "b.yaml"}, "one word too many"},
+                                    {{"plan", "none.yaml"}, "cannot read none.yaml"},
+                                    {{"plugins", "aray_sum"}, "did you mean 'array_sum'?"}}) {
+    const Result result = box.run(words);
+    REQUIRE_STATUS(result, 2);
+    CHECK_CONTAINS(result.err, message);
+    CHECK(result.out == "");
+  }
+}
+
+TEST_CASE("commands: plugins lists and describes") {
+  const Sandbox box;
+  CHECK_CONTAINS(box.run({"plugins"}).out, "baseline grid2d tuned cub cpu");
+  const std::string text = box.run({"plugins", "Array-Sum"}).out;
+  for (const char* part : {"random | cyclic", "4194304", "float32", "2D, default 128x8"})
+    CHECK_CONTAINS(text, part);
+}
+
+TEST_CASE("commands: plugins are never taken from the working directory") {
+  Sandbox box;
+  fs::copy_file(fixture("cpu_faults"), box.path("cpu_faults.so"));
+  box.environment["WARPSWEEP_PLUGIN_PATH"] = ":";
+  REQUIRE_STATUS(box.run({"plugins", "cpu_faults"}), 2);
+  REQUIRE_STATUS(box.run({"plugins", "cpu_faults", "--plugin-path", "."}), 0);
+  REQUIRE_STATUS(box.run({"plugins", "cpu_faults.so"}), 0);
+}
+
+TEST_CASE("commands: devices says that there is no GPU") {
+  const Sandbox box;
+  CHECK_CONTAINS(box.run({"devices"}).out, "no GPU");
+  REQUIRE_STATUS(box.run({"devices", "--ceilings"}), 3);
+}
+
+TEST_CASE("commands: plan shows points and counts and hashes") {
+  const Sandbox box;
+  box.write("s.yaml", "plugin: array_sum\naxes: {variant: [baseline, cpu], size: [8, 16], block: [64, 8x8]}");
+  CHECK(box.run({"plan", "s.yaml", "--count"}).out == "4\n");
+  CHECK_CONTAINS(box.run({"plan", "s.yaml"}).out,
+                 "2 removed: the block has more dimensions than the variant takes");
+  const Names lines = split(box.run({"plan", "s.yaml", "--csv"}).out, '\n');
+  REQUIRE(lines.size() == 5);
+  CHECK(lines[0] ==
+        "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,point");
+  CHECK(lines[1].starts_with("array_sum,baseline,8,64,1,1,global,cold,1,random,,p"));
+  CHECK(lines[2].starts_with("array_sum,cpu,8,,,,,,1,random,,p"));
+}
+
+TEST_CASE("commands: every shipped experiment plans without a warning") {
+  const Sandbox box;
+  std::size_t count = 0;
+  for (const auto& file : fs::directory_iterator(SOURCE_FOLDER "/experiments")) {
+    if (file.path().extension() != ".yaml") continue;
+    const Result result = box.run({"plan", file.path(), "--count"});
+    REQUIRE_STATUS(result, 0);
+    CHECK(result.err == "");
+    ++count;
+  }
+  CHECK(count >= 2);
+}
+
+TEST_CASE("build: a folder of core cannot include one that it may not use") {
+  const Sandbox box;
+  const auto check = [&](const char* line) {
+    box.write("sweep/file.cpp", line);
+    return box
+        .execute({"cmake", "-DFOLDER=" + box.path("sweep").string(), "-DALLOWED=sweep;model", "-P",
+                  SOURCE_FOLDER "/cmake/check-includes.cmake"})
+        .status;
+  };
+  CHECK(check("#include \"model/row.hpp\"\n") == 0);
+  CHECK(check("#include \"results/csv.hpp\"\n") == 1);
+  CHECK(check("#include <cuda_runtime.h>\n") == 1);
+}
+
+}  // namespace warpsweep::test

@@ -1,0 +1,154 @@
+#include <cstring>
+
+#include "results/table.hpp"
+#include "support/sandbox.hpp"
+#include "system/npy.hpp"
+
+namespace warpsweep::test {
+
+TEST_CASE("run: a CPU sweep writes checked rows that claim nothing of a GPU") {
+  const Sandbox box;
+  const Result result = box.sweep(
+      "plugin: array_sum\naxes: {size: [1000, 2^16], block: [128, 256], memory: [pinned, zero-copy]}",
+      {"--device", "auto"});
+  REQUIRE_STATUS(result, 0);
+  CHECK_CONTAINS(result.err, "the CPU variants run in place of the GPU ones");
+  CHECK_CONTAINS(result.out, "array_sum cpu size=65536");
+
+  const Rows rows = box.rows();
+  check_all(rows, "ok");
+  CHECK(column(rows, "size") == Names{"1000", "65536"});
+  CHECK(column(rows, "variant") == Names{"cpu", "cpu"});
+  for (const char* name :
+       {"block.x", "memory", "cache", "param.width", "upload_us", "ceiling_pct", "driver", "sm_mhz"}) {
+    CHECK_MESSAGE(rows[0][name] == "", name);
+  }
+  CHECK(rows[0]["device"] == cpu_model());
+  CHECK(rows[1]["total_us"] == rows[1]["kernel_us"]);
+  CHECK(number(rows[1], "gb_per_s") ==
+        doctest::Approx(12 * 65536 / number(rows[1], "kernel_us") / 1e3).epsilon(0.01));
+  CHECK_CONTAINS(box.read("out.meta.json"), rows[0]["run"]);
+  CHECK_CONTAINS(box.read("out.meta.json"), "plugin: array_sum\\naxes");
+}
+
+TEST_CASE("run: the columns are those of the contract") {
+  const Sandbox box;
+  REQUIRE_STATUS(box.sweep("plugin: array_sum\naxes: {size: 8, memory.c: pinned}", {"--device", "cpu"}), 0);
+  CHECK(split(box.read("out.csv"), '\n')[0] ==
+        "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,memory.c,"
+        "status,answer,max_error,message,kernel_us,kernel_us_low,kernel_us_high,kernel_us_min,kernel_us_mean,"
+        "upload_us,download_us,total_us,total_us_low,total_us_high,alloc_us,samples,converged,"
+        "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,launch_grid,launch_block,registers,shared_"
+        "bytes,"
+        "occupancy_pct,sm_mhz,device,driver,host,started,measure,run,point,problem,build");
+}
+
+TEST_CASE("run: without a GPU it stops before measuring and names the way out") {
+  const Sandbox box;
+  const Result result = box.sweep("plugin: array_sum");
+  REQUIRE_STATUS(result, 3);
+  CHECK_CONTAINS(result.err, "--device cpu");
+  CHECK_FALSE(box.has("out.csv"));
+}
+
+TEST_CASE("run: the default output is named after the sweep") {
+  const Sandbox box;
+  box.write("studies/first.try.yaml", "plugin: cpu_faults");
+  REQUIRE_STATUS(box.run({"run", "studies/first.try.yaml", "--quiet"}), 0);
+  CHECK(box.rows("results/first.try.csv").size() == 1);
+  CHECK(box.has("results/first.try.meta.json"));
+}
+
+TEST_CASE("run: a bad sweep file gets a located error and overwrites nothing") {
+  const Sandbox box;
+  box.measure("plugin: cpu_faults");
+  const std::string before = box.read("out.csv") + box.read("out.meta.json");
+  const Result result = box.sweep("plugin: cpu_faults\naxes:\n  sise: 4\n  fault: [non]\n", {"--fresh"});
+  REQUIRE_STATUS(result, 2);
+  CHECK(result.err ==
+        "sweep.yaml:3:3: error: plugin cpu_faults has no axis 'sise'; did you mean 'size'?\n"
+        "sweep.yaml:4:11: error: unknown fault 'non'; did you mean 'none'?\n");
+  CHECK(box.read("out.csv") + box.read("out.meta.json") == before);
+}
+
+TEST_CASE("run: an output that is no results file is left alone") {
+  const Sandbox box;
+  box.write("out.csv", "name,age\nAda,36\n");
+  const Result result = box.sweep("plugin: cpu_faults", {"--fresh"});
+  REQUIRE_STATUS(result, 2);
+  CHECK_CONTAINS(result.err, "no results file");
+  CHECK(box.read("out.csv") == "name,age\nAda,36\n");
+}
+
+TEST_CASE("run: wrong outputs get wrong rows without times and status 1") {
+  const Sandbox box;
+  const Rows rows = box.measure(
+      "plugin: cpu_faults\naxes: {fault: [wrong, skip_last, overrun, underrun, nan, change_input, "
+      "first_only, none]}",
+      1);
+  for (const auto& [fault, message] : Cells{{"wrong", "y[3]: expected 1."},
+                                            {"skip_last", "(never written); 1 of 100 elements differ"},
+                                            {"overrun", "wrote outside y, at y[100]"},
+                                            {"underrun", "wrote outside y, at y[-1]"},
+                                            {"nan", "got nan"},
+                                            {"change_input", "changed its input x[5]"},
+                                            {"first_only", "passed on its first launch but not on launch"}}) {
+    const Row row = only(rows, {{"param.fault", fault}});
+    CHECK(row["status"] == "wrong");
+    CHECK_CONTAINS(row["message"], message);
+    CHECK(row["kernel_us"] == "");
+    CHECK(row["gb_per_s"] == "");
+  }
+  CHECK(rows.back()["status"] == "ok");
+}
+
+TEST_CASE("run: a point without a reference is unchecked and one that declines is skipped") {
+  const Sandbox box;
+  const Rows rows = box.measure("plugin: cpu_faults\naxes: {judge: nobody, fault: [none, skip]}");
+  CHECK(column(rows, "status") == Names{"unchecked", "skipped"});
+  CHECK(number(rows[0], "kernel_us") > 0);
+  CHECK(rows[1]["message"] == "not today");
+}
+
+TEST_CASE("run: measure settings are obeyed and recorded") {
+  const Row row = only(Sandbox().measure("plugin: cpu_faults\nmeasure: {samples: 5, transfers: no}"));
+  CHECK(row["samples"] == "5");
+  CHECK(row["kernel_us_low"] == "");
+  CHECK(row["total_us"] == "");
+  CHECK(row["measure"] == "samples=5 transfers=false");
+}
+
+TEST_CASE("run: --save-buffers writes every buffer even for a point that has a row") {
+  const Sandbox box;
+  const std::string yaml = "plugin: array_sum\naxes: {size: 12, fill: cyclic, variant: cpu}";
+  const Row row = only(box.measure(yaml));
+  const std::string before = box.read("out.csv");
+  REQUIRE_STATUS(box.sweep(yaml, {"--save-buffers", "saved"}), 0);
+  CHECK(box.read("out.csv") == before);
+
+  const auto floats = [&](const char* name) {
+    const fs::path path = box.path("saved") / row["point"] / name;
+    const ArrayFile file = locate_array(path, Element::f32);
+    std::vector<float> values(file.length);
+    read_range(path, file.offset, std::as_writable_bytes(std::span(values)));
+    return values;
+  };
+  CHECK(floats("a.npy") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1});
+  CHECK(floats("b.npy") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4});
+  CHECK(floats("c.npy") == std::vector<float>{0, 2, 4, 6, 8, 10, 12, 7, 9, 11, 3, 5});
+}
+
+TEST_CASE("run: random inputs follow the seed and not the number of cores") {
+  Sandbox box;
+  const auto input = [&](const char* threads, const char* seed) {
+    box.environment["OMP_NUM_THREADS"] = threads;
+    const Row row =
+        only(box.measure(fmt::format("plugin: cpu_faults\naxes: {{size: 100000, seed: {}}}", seed), 0,
+                         {"--save-buffers", "saved"}));
+    return box.read(fs::path("saved") / row["point"] / "x.npy");
+  };
+  CHECK((input("1", "1") == input("3", "1")));
+  CHECK((input("1", "1") != input("1", "2")));
+}
+
+}  // namespace warpsweep::test
