@@ -6,6 +6,7 @@
 #include "cli/progress.hpp"
 #include "cli/session.hpp"
 #include "cli/tally.hpp"
+#include "cli/untimed.hpp"
 #include "run/supervisor.hpp"
 
 namespace warpsweep {
@@ -72,6 +73,7 @@ ExitStatus run_command(const Names& words) {
   std::string output;
   std::string save_buffers;
   bool quiet = false;
+  bool profile = false;
   Options options("run SWEEP.yaml [-o OUT.csv] [OPTIONS]",
                   "Checks and times every point. Running again resumes.");
   options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
@@ -82,6 +84,7 @@ ExitStatus run_command(const Names& words) {
   options.flag("quiet,q", quiet, "show only trouble");
   options.value("save-buffers", "DIR", save_buffers,
                 "write each point's inputs and outputs as DIR/<point>/<buffer>.npy");
+  options.flag("profile", profile, "launch each point once in an NVTX range, for Nsight; writes no rows");
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;
 
@@ -97,6 +100,7 @@ ExitStatus run_command(const Names& words) {
   Session session(sweep);
   const Plan plan = session.plan(file, run.record.sweep_text).plan;
   run.target = session.target_for(plan);
+  if (profile) return launch_untimed(plan, session, Purpose::profile, run.save_buffers);
   Reporter reporter(run, quiet);
   run_plan(plan, run, session.worker(), session.builds(), reporter);
   return reporter.finish();

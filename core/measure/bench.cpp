@@ -130,11 +130,11 @@ Outcome Bench::run_point(const MeasureRequest& request) {
     outcome.download = instruments_->transfers.download(*workspace_, used, request.settings);
   }
   outcome.alloc_us = workspace_->alloc_us();
-  outcome.work = work_of(used, on_gpu && request.point.cold());
+  outcome.work = work_of(used, outcome.kernel->median, on_gpu && request.point.cold());
   return outcome;
 }
 
-Work Bench::work_of(const std::vector<Region>& used, bool with_ceiling) {
+Work Bench::work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling) {
   Traffic on_device;
   Traffic on_host;
   for (std::size_t i = 0; i < used.size(); ++i) {
@@ -148,7 +148,8 @@ Work Bench::work_of(const std::vector<Region>& used, bool with_ceiling) {
   return {.bytes = on_device.read + on_device.written + on_host.read + on_host.written,
           .items = problem_->items(),
           .operations = problem_->operations(),
-          .least_us = with_ceiling ? instruments_->ceilings.least_us(on_device, on_host) : std::nullopt};
+          .least_us =
+              with_ceiling ? instruments_->ceilings.least_us(on_device, on_host, kernel_us) : std::nullopt};
 }
 
 }  // namespace warpsweep

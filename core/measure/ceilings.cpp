@@ -10,30 +10,50 @@ namespace {
 constexpr std::size_t mebibyte = 1 << 20;
 // Long enough that launch overhead and what L2 holds are a fraction of a percent.
 constexpr std::size_t device_bytes = 2048 * mebibyte;
-constexpr std::size_t link_bytes = 64 * mebibyte;
-constexpr Settings briefly{.samples = 3};
+constexpr std::size_t link_bytes = 128 * mebibyte;
+constexpr int most_link_measurements = 8;
+constexpr Settings briefly{.samples = 4};
 
 }  // namespace
 
-double least_microseconds(Traffic traffic, PathRates rates) {
+double least_us_on_device(Traffic traffic, PathRates rates) {
   const double paired = std::min(traffic.read, traffic.written);
   const double nanoseconds = 2 * paired / rates.mixed + (traffic.read - paired) / rates.read +
                              (traffic.written - paired) / rates.write;
   return nanoseconds / 1e3;
 }
 
-std::optional<double> CeilingMeter::least_us(Traffic on_device, Traffic over_link) {
+double least_us_over_link(Traffic traffic, PathRates rates) {
+  const double both = (traffic.read + traffic.written) / rates.mixed;
+  return std::max({traffic.read / rates.read, traffic.written / rates.write, both}) / 1e3;
+}
+
+// Copy engines win on some hosts, and kernels on others.
+PathRates CeilingMeter::link_rates() const {
+  PathRates link{std::max(rates_.at("pinned_up"), rates_.at("zero_copy_read")),
+                 std::max(rates_.at("pinned_down"), rates_.at("zero_copy_write")),
+                 std::max(rates_.at("pinned_both"), rates_.at("zero_copy_both"))};
+  link.mixed = std::max({link.read, link.write, link.mixed});
+  return link;
+}
+
+std::optional<double> CeilingMeter::least_us(Traffic on_device, Traffic over_link, double kernel_us) {
   double least = 0;
   try {
     if (on_device.read + on_device.written > 0) {
       if (!rates_.contains("device_copy")) measure_device();
-      least = least_microseconds(on_device,
+      least = least_us_on_device(on_device,
                                  {rates_["device_read"], rates_["device_write"], rates_["device_copy"]});
     }
     if (over_link.read + over_link.written > 0) {
-      if (!rates_.contains("pinned_both")) measure_link(false);
-      const PathRates link{rates_["pinned_up"], rates_["pinned_down"], rates_["pinned_both"]};
-      least = std::max(least, least_microseconds(over_link, link));
+      if (!rates_.contains("zero_copy_both")) measure_link(false);
+      // Others share the host's side of the link, so a kernel that beats it shows that it was measured while
+      // busy.
+      while (least_us_over_link(over_link, link_rates()) > kernel_us &&
+             link_measurements_ < most_link_measurements) {
+        measure_link(false);
+      }
+      least = std::max(least, least_us_over_link(over_link, link_rates()));
     }
   } catch (const PointEnded& ended) {
     if (ended.status == Status::skipped) return std::nullopt;
@@ -59,7 +79,8 @@ void CeilingMeter::measure_device() {
          [&] { queue_copy(all.first(bytes), all.part(bytes, bytes), stream); });
 }
 
-void CeilingMeter::measure_link(bool every_path) {
+void CeilingMeter::measure_link(bool with_pageable) {
+  ++link_measurements_;
   const Allocation device(Place::device, 2 * link_bytes);
   const Allocation pinned(Place::pinned, 2 * link_bytes);
   const auto up = [&](Region host, cudaStream_t on) {
@@ -87,18 +108,20 @@ void CeilingMeter::measure_link(bool every_path) {
     down(target, beside.get());
     follow(beside.get(), stream);
   });
-  if (!every_path) return;
+  record("zero_copy_write", 2 * link_bytes, [&] { queue_write(pinned.region(), stream); });
+  record("zero_copy_read", 2 * link_bytes, [&] { queue_read(pinned.region(), stream); });
+  record("zero_copy_both", 2 * link_bytes, [&] { queue_copy(source, target, stream); });
+  if (!with_pageable) return;
 
   const Allocation pageable(Place::pageable, link_bytes);
   record("pageable_up", link_bytes, [&] { up(pageable.region(), stream); });
   record("pageable_down", link_bytes, [&] { down(pageable.region(), stream); });
-  record("zero_copy_write", 2 * link_bytes, [&] { queue_write(pinned.region(), stream); });
-  record("zero_copy_read", 2 * link_bytes, [&] { queue_read(pinned.region(), stream); });
 }
 
 void CeilingMeter::record(const char* name, double bytes, const Gpu::Action& work) {
   work();  // Loads the kernel, which cannot happen behind the gate.
-  rates_[name] = bytes / 1e3 / gpu_->time_series(briefly, [&] { gpu_->flush_l2(); }, work).minimum;
+  const double rate = bytes / 1e3 / gpu_->time_series(briefly, [&] { gpu_->flush_l2(); }, work).minimum;
+  rates_[name] = std::max(rates_[name], rate);
 }
 
 }  // namespace warpsweep

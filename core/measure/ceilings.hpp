@@ -18,8 +18,10 @@ struct PathRates {
   double read, write, mixed;
 };
 
-// Bytes that pair up move at the mixed rate, and the rest at the rate of their own direction.
-double least_microseconds(Traffic traffic, PathRates rates);
+// Device memory has one bus: bytes that pair up move at the mixed rate, and the rest at their direction's.
+double least_us_on_device(Traffic traffic, PathRates rates);
+// PCIe has a lane each way: the slowest of up, down and both together decides.
+double least_us_over_link(Traffic traffic, PathRates rates);
 
 // Measures each ceiling when it is first needed.
 class CeilingMeter {
@@ -27,17 +29,19 @@ class CeilingMeter {
   explicit CeilingMeter(Gpu& gpu) : gpu_(&gpu) {}
 
   // Nothing if the job moves no bytes, or there is no room to measure.
-  std::optional<double> least_us(Traffic on_device, Traffic over_link);
+  std::optional<double> least_us(Traffic on_device, Traffic over_link, double kernel_us);
   void measure_all();
   const Ceilings& measured() const { return rates_; }
 
  private:
   void measure_device();
-  void measure_link(bool every_path);
+  void measure_link(bool with_pageable);
+  PathRates link_rates() const;
   void record(const char* name, double bytes, const Gpu::Action& work);
 
   Gpu* gpu_;
-  Ceilings rates_;
+  Ceilings rates_;  // The best seen.
+  int link_measurements_ = 0;
 };
 
 }  // namespace warpsweep

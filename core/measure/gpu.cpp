@@ -122,6 +122,7 @@ double Gpu::time_ungated(const Action& prepare, const Action& work) {
 }
 
 Timing Gpu::time_series(const Settings& settings, const Action& prepare, const Action& work) {
+  wait_until_freed_memory_is_wiped();
   try {
     return run_series(settings, [&](bool) { return time_gated(prepare, work); });
   } catch (const GateGaveUp&) {

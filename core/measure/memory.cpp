@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "measure/cuda.hpp"
 #include "system/host.hpp"
@@ -17,6 +19,9 @@ namespace {
 constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr double always_fits = 4 << 20;  // Less is not worth asking the system about.
+
+constexpr std::size_t wiped_bytes_per_ns = 200;  // A low guess, since nothing tells when it is done.
+std::chrono::steady_clock::time_point wiped_at;
 
 [[noreturn]] void no_room(Place place, double bytes) {
   constexpr std::array names{"host", "pinned", "device"};
@@ -82,6 +87,8 @@ void require_room(Place place, double bytes) {
   if (bytes > always_fits && bytes > static_cast<double>(free_bytes(place))) no_room(place, bytes);
 }
 
+void wait_until_freed_memory_is_wiped() { std::this_thread::sleep_until(wiped_at); }
+
 Allocation::Allocation(Place place, std::size_t bytes) {
   const std::size_t at_least_one = std::max<std::size_t>(bytes, 1);
   void* data = nullptr;
@@ -103,7 +110,10 @@ Allocation::~Allocation() {
   if (region_.data == nullptr) return;
   if (region_.place == Place::pageable) munmap(region_.data, std::max<std::size_t>(region_.bytes, 1));
   if (region_.place == Place::pinned) cudaFreeHost(region_.data);
-  if (region_.place == Place::device) cudaFree(region_.data);
+  if (region_.place != Place::device) return;
+  cudaFree(region_.data);
+  const std::chrono::nanoseconds wiping(region_.bytes / wiped_bytes_per_ns);
+  wiped_at = std::max(wiped_at, std::chrono::steady_clock::now()) + wiping;
 }
 
 void copy(Region from, Region to) {

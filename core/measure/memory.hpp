@@ -24,6 +24,9 @@ std::uint64_t free_bytes(Place place);
 // Skips the point unless `place` has that much room. The kernel would kill a process that overdrew the host.
 void require_room(Place place, double bytes);
 
+// The driver wipes freed device memory in the background, which would slow a kernel that is being timed.
+void wait_until_freed_memory_is_wiped();
+
 // Owns a region. Pageable memory is zeroed, and its pages are touched. Skips the point if there is no room.
 class Allocation {
  public:

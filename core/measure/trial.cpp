@@ -148,6 +148,7 @@ double Trial::sample(Clock clock, bool poisoned) {
 }
 
 void Trial::series(Clock clock, Outcome& outcome) {
+  wait_until_freed_memory_is_wiped();
   outcome.kernel = run_series(request_->settings, [&](bool last) { return sample(clock, last); });
   if (gpu_ != nullptr) outcome.sm_mhz = gpu_->clock_mhz();
   if (const Verdict verdict = verify(); verdict.max_error) {

@@ -99,7 +99,10 @@ CsvReader::End CsvReader::read(Names& cells) {
 
 bool CsvReader::read_quoted(std::string& cell) {
   for (++at_; !done(); ++at_) {
-    if (text_[at_] == '"' && (++at_ == text_.size() || text_[at_] != '"')) return true;
+    if (text_[at_] == '"') {
+      ++at_;
+      if (done() || text_[at_] != '"') return true;
+    }
     next_line_ += text_[at_] == '\n' ? 1 : 0;
     cell += text_[at_];
   }

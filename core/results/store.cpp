@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-const fs::path& prepared(const fs::path& path) {
+fs::path prepared(const fs::path& path) {
   std::error_code unknown;
   if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown))) {
     throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv", path.string());

@@ -99,8 +99,8 @@ class Builder final : public YAML::EventHandler {
 
   void count(std::size_t size, std::size_t depth, const YAML::Mark& mark) {
     if (open_.size() + depth > most_nesting) refuse(at(mark), "nesting is deeper than {}", most_nesting);
-    if ((total_ += size) > most_nodes)
-      refuse(at(mark), "more than {} nodes once aliases are expanded", most_nodes);
+    total_ += size;
+    if (total_ > most_nodes) refuse(at(mark), "more than {} nodes once aliases are expanded", most_nodes);
   }
 
   Node& make(Node::Type type, const YAML::Mark& mark, const std::string& tag) {
@@ -200,7 +200,7 @@ void check_characters(Location start, std::string_view text) {
 }
 
 Mistake explain(const YAML::Exception& error, const Builder& builder) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> causes{{
+  const std::array<std::pair<std::string_view, std::string_view>, 8> causes{{
       {YAML::ErrorMsg::DOC_IN_SCALAR, "a quote is never closed"},
       {YAML::ErrorMsg::EOF_IN_SCALAR, "a quote is never closed"},
       {YAML::ErrorMsg::INVALID_ESCAPE,

@@ -48,7 +48,7 @@ void report_accuracy(const Rows& ours, const Rows& peer) {
 }  // namespace
 
 TEST_CASE("harness: speed and accuracy beside NVBench") {
-  require_gpu();
+  if (lacks_gpu()) return;
   const std::string peer = environment_variable("WARPSWEEP_NVBENCH");
   const Sandbox box;
   std::vector<double> ours;
@@ -68,7 +68,7 @@ TEST_CASE("harness: speed and accuracy beside NVBench") {
   report("12 checked points, whole process",
          fmt::format("{:.2f} s (median of 5, slowest {:.2f})", median(ours), std::ranges::max(ours)), "2.0 s",
          median(ours) <= 2);
-  if (peer.empty()) skip("the comparison needs WARPSWEEP_NVBENCH");
+  if (peer.empty()) return skip("the comparison needs WARPSWEEP_NVBENCH");
   report("the same in NVBench's quickest mode",
          fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)), "above 1",
          median(theirs) > median(ours));
@@ -76,7 +76,7 @@ TEST_CASE("harness: speed and accuracy beside NVBench") {
 }
 
 TEST_CASE("harness: runs agree with each other") {
-  require_gpu();
+  if (lacks_gpu()) return;
   std::map<std::string, std::vector<double>> times;
   for (int turn = 0; turn < 6; ++turn) {
     for (const Row& row : timed(job(turn == 5)))
@@ -95,7 +95,7 @@ TEST_CASE("harness: runs agree with each other") {
 }
 
 TEST_CASE("harness: a known spin reads its time plus the empty kernel's") {
-  require_gpu();
+  if (lacks_gpu()) return;
   const Rows rows = timed(
       "plugin: clockwork\nsweeps: [{axes: {variant: empty}}, {axes: {variant: spin, ns: [1e4, 1e5, 1e7]}}]");
   const double empty = number(only(rows, {{"variant", "empty"}}), "kernel_us");
@@ -109,7 +109,7 @@ TEST_CASE("harness: a known spin reads its time plus the empty kernel's") {
 }
 
 TEST_CASE("harness: awkward launches end promptly") {
-  require_gpu();
+  if (lacks_gpu()) return;
   for (const std::string variant : {"empty", "two_peaks", "synchronises", "many_launches", "blocking"}) {
     Sandbox box;
     if (variant == "blocking") box.environment["CUDA_LAUNCH_BLOCKING"] = "1";
@@ -123,7 +123,7 @@ TEST_CASE("harness: awkward launches end promptly") {
 }
 
 TEST_CASE("harness: the pinned total beside a round trip") {
-  require_gpu();
+  if (lacks_gpu()) return;
   for (const Row& row :
        timed("plugin: array_sum\naxes: {variant: baseline, memory: pinned, size: [2^20, 2^24, 2^26]}")) {
     const double direct = pinned_round_trip_us(static_cast<std::size_t>(number(row, "size")));
@@ -135,9 +135,10 @@ TEST_CASE("harness: the pinned total beside a round trip") {
 }
 
 TEST_CASE("harness: ceilings") {
-  require_gpu();
-  const std::string text = Sandbox().run({"devices", "--ceilings"}).out;
-  report("devices --ceilings", join(split(join(split(text, '\n'), "; ")), " "));
+  if (lacks_gpu()) return;
+  for (const std::string& line : split(Sandbox().run({"devices", "--ceilings"}).out, '\n')) {
+    report("devices --ceilings", join(split(line), " "));
+  }
 }
 
 }  // namespace warpsweep::test

@@ -30,8 +30,9 @@ void report(const std::string& what, const std::string& figure) {
   lines.push_back(fmt::format("{:<6} {}: {}", "", what, figure));
 }
 
-void require_gpu() {
+bool lacks_gpu() {
   if (!has_gpu()) skip("this benchmark needs a GPU");
+  return !has_gpu();
 }
 
 Rows timed(const std::string& yaml) {
@@ -50,6 +51,18 @@ Row fastest(const Rows& rows, const Cells& cells) {
 std::string time_and_block(const Row& row) {
   const std::string block = row["block.x"].empty() ? "" : " @" + to_string(row.point().block());
   return fmt::format("{} {:.2f} us{}", row["variant"], number(row, "kernel_us"), block);
+}
+
+void report_ceiling(const std::string& what, const Row& row, int least_pct) {
+  report(what, fmt::format("{}: {}% of the ceiling", time_and_block(row), row["ceiling_pct"]),
+         fmt::format("{}%", least_pct), number(row, "ceiling_pct") >= least_pct);
+}
+
+void report_speed_up(const std::string& what, const Row& ours, const Row& peer, int least) {
+  const double factor = number(peer, "kernel_us") / number(ours, "kernel_us");
+  report(what,
+         fmt::format("{}, {}: {:.1f} times as fast", time_and_block(ours), time_and_block(peer), factor),
+         fmt::format("{} times", least), factor >= least);
 }
 
 void report_tie(const std::string& what, const Row& ours, const Row& peer) {

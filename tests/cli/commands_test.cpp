@@ -78,7 +78,7 @@ TEST_CASE("build: a folder of core cannot include one that it may not use") {
     box.write("sweep/file.cpp", line);
     return box
         .execute({"cmake", "-DFOLDER=" + box.path("sweep").string(), "-DALLOWED=sweep;model", "-P",
-                  SOURCE_FOLDER "/cmake/check-includes.cmake"})
+                  fs::path(SOURCE_FOLDER) / "cmake/check-includes.cmake"})
         .status;
   };
   CHECK(check("#include \"model/row.hpp\"\n") == 0);

@@ -1,8 +1,4 @@
-#include <cstring>
-
-#include "results/table.hpp"
-#include "support/sandbox.hpp"
-#include "system/npy.hpp"
+#include "support/families.hpp"
 
 namespace warpsweep::test {
 
@@ -126,16 +122,10 @@ TEST_CASE("run: --save-buffers writes every buffer even for a point that has a r
   REQUIRE_STATUS(box.sweep(yaml, {"--save-buffers", "saved"}), 0);
   CHECK(box.read("out.csv") == before);
 
-  const auto floats = [&](const char* name) {
-    const fs::path path = box.path("saved") / row["point"] / name;
-    const ArrayFile file = locate_array(path, Element::f32);
-    std::vector<float> values(file.length);
-    read_range(path, file.offset, std::as_writable_bytes(std::span(values)));
-    return values;
-  };
-  CHECK(floats("a.npy") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1});
-  CHECK(floats("b.npy") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4});
-  CHECK(floats("c.npy") == std::vector<float>{0, 2, 4, 6, 8, 10, 12, 7, 9, 11, 3, 5});
+  const auto floats = [&](const char* name) { return saved<float>(box, row, name); };
+  CHECK(floats("a") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1});
+  CHECK(floats("b") == std::vector<float>{0, 1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4});
+  CHECK(floats("c") == std::vector<float>{0, 2, 4, 6, 8, 10, 12, 7, 9, 11, 3, 5});
 }
 
 TEST_CASE("run: random inputs follow the seed and not the number of cores") {

@@ -3,17 +3,87 @@
 namespace warpsweep::test {
 
 void check_awkward_cases(const std::string& yaml, const Names& options) {
-  Names all{"--set", "size=" + awkward_sizes,         "--set", "block=1,5,32,96,1024",
-            "--set", "memory=global,pinned,zero-copy"};
+  Names all{"--set", "size=" + awkward_sizes};
   all.insert(all.end(), options.begin(), options.end());
-  Rows rows = Sandbox().measure(quick + yaml, 0, all);
+  check_awkward_blocks(quick + yaml, all);
+}
+
+void check_awkward_blocks(const std::string& yaml, const Names& options) {
+  Names all{"--set", "block=1,5,32,96,1024", "--set", "memory=global,pinned,zero-copy"};
+  all.insert(all.end(), options.begin(), options.end());
+  Rows rows = Sandbox().measure(yaml, 0, all);
   const Names before = column(rows, "variant");
   std::erase_if(rows, [](const Row& row) {
-    return row["status"] == "skipped" && row["message"].find("block") != std::string_view::npos;
+    return row["status"] == "skipped" &&
+           (row["message"].starts_with("needs a block of") || row["message"].starts_with("no CUB call"));
   });
   check_all(rows, "ok");
   const Names after = column(rows, "variant");
   CHECK(std::set(before.begin(), before.end()) == std::set(after.begin(), after.end()));
+}
+
+std::vector<RealText> real_texts(const Sandbox& box) {
+  std::vector<RealText> texts;
+  for (const auto& [name, word, packed] :
+       {std::tuple("dictionary", "language", "/usr/share/dictd/gcide.dict.dz"),
+        std::tuple("genome", "GATTACAGC", "/usr/share/doc/bowtie/examples/genomes/NC_008253.fna.gz")}) {
+    const std::string source = environment_variable("WARPSWEEP_SAMPLES") + packed;
+    if (!fs::exists(source)) {
+      skip("needs " + source);
+      return {};
+    }
+    const char* script = R"(gzip -dc <"$1" >"$2" && LC_ALL=C grep -aoF "$3" "$2" | wc -l)";
+    const Result result = box.execute({"sh", "-c", script, "-", source, name, word});
+    REQUIRE_STATUS(result, 0);
+    texts.push_back({name, word, box.path(name), "matches=" + std::string(trim(result.out))});
+  }
+  return texts;
+}
+
+std::string string_match_cases() {
+  std::string yaml = quick + R"(
+plugin: string_match
+axes: {size: [1, 5, 2047, 2049, 2070, 600011]}
+sweeps:
+  - axes: {corpus: [words, dna, repeat], planted: 3000, pattern: [a, aa, the, ACA, aaaaa, aaaaaa, aaaaaaaaaaaaaaaaa, aaaaaaaaaaaabaaaa]}
+  - axes: {corpus: random, planted: 20000, pattern_hex: ["00", "0000", "00ff80", "ff00ff00ff00ff00ff", "80 00 00 00 00 00 00"]}
+  - axes: {text: "ab", pattern: [ab, ba, abababababababababa, abababababababababb]}
+  - axes: {text: "abcdefgh", pattern: [abcdefghabcdefghabc, habcdefg]}
+  - axes: {corpus: repeat, pattern: )" +
+                     std::string(3000, 'a') + "}\n";
+  // Texts and patterns of two letters with short periods make near misses and overlaps of every kind.
+  std::mt19937_64 random(4);
+  for (int trial = 0; trial < 40; ++trial) {
+    std::string unit(1 + random() % 12, 'a');
+    std::ranges::generate(unit, [&] { return "ab"[random() % 2]; });
+    std::string text;
+    while (text.size() < 1500) text += random() % 16 == 0 ? unit.substr(random() % unit.size()) + "a" : unit;
+    const std::size_t length = 1 + random() % 70;
+    yaml += fmt::format("  - axes: {{size: 10007, text: {}, pattern: {}}}\n", text,
+                        text.substr(random() % 1000, length));
+  }
+  return yaml;
+}
+
+std::string subset_sum_cases() {
+  std::string yaml = quick + R"(
+plugin: subset_sum
+sweeps:
+  - axes: {task: [search, table], instance: [sequence, random], size: [1, 2, 3, 5, 12, 13, 14, 17], seed: [1, 2]}
+  - axes: {task: [search, table], size: 19, target: [0, 1, 95, 190, 191, -1]}
+  - axes: {values: [9223372036854775807, -9000000000000000000], target: [9223372036854775807, 223372036854775807, -9000000000000000000, 1]}
+)";
+  std::mt19937_64 random(5);
+  for (int trial = 0; trial < 30; ++trial) {
+    Names values(1 + random() % 20);
+    const int spread = trial % 3 == 0 ? 2 : trial % 3 == 1 ? 20 : 2000;
+    std::ranges::generate(values, [&] {
+      return std::to_string(static_cast<int>(random() % 4001) % (2 * spread + 1) - spread);
+    });
+    yaml += fmt::format("  - axes: {{task: [search, table], values: [{}], target: [0, -3, 7, {}]}}\n",
+                        join(values), spread);
+  }
+  return yaml;
 }
 
 }  // namespace warpsweep::test

@@ -123,7 +123,6 @@ bool eventually(const std::function<bool()>& condition, double seconds) {
 void skip(std::string_view reason) {
   fmt::print("skipped: {}\n", reason);
   some_test_skipped = true;
-  throw doctest::detail::TestFailureException();  // Leaves the test without a failed assertion.
 }
 
 int run_tests(int count, char** words) {

@@ -72,8 +72,8 @@ double number(const Row& row, std::string_view name);
 void check_all(const Rows& rows, std::string_view status);
 bool eventually(const std::function<bool()>& condition, double seconds = 30);
 
-// Ends a test that cannot run here. The program then exits with skipped_status.
-[[noreturn]] void skip(std::string_view reason);
+// Notes that a test cannot run here, and must return. The program then exits with skipped_status.
+void skip(std::string_view reason);
 int run_tests(int count, char** words);
 
 void check_contains(std::string_view text, std::string_view part, const char* file, int line);

@@ -154,7 +154,7 @@ class Plugin {
     detail::VariantDeclaration& added = declared_->variants.emplace_back();
     added.name = name;
     added.table.processor = processor;
-    added.prepare = [step = std::move(step)](warpsweep_call* call) -> detail::Launch {
+    added.prepare = [step = std::move(step)](warpsweep_call* call) -> Launch {
       const At at(call);
       if constexpr (std::is_void_v<std::invoke_result_t<const Step&, const At&>>) {
         return [&step, at] { step(at); };

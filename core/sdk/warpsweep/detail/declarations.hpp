@@ -15,6 +15,9 @@ class Resolve;
 class Host;
 class Gpu;
 
+// Any lambda without arguments: what a variant returns when it has prepared.
+using Launch = detail::Function<void>;
+
 // A buffer's length: a product of a number and integer parameters, such as `n`, `256` or `2 * m * k`.
 struct Length {
   Length(std::size_t constant) : factor(constant) {}
@@ -45,8 +48,6 @@ struct BufferDeclaration {
   Function<void, const Host&> fill, fill_random;
   Function<std::size_t, const Host&> length_after_fill;
 };
-
-using Launch = Function<void>;
 
 struct VariantDeclaration {
   std::string name, help, any_order;

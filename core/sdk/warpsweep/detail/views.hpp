@@ -198,6 +198,12 @@ class Gpu : public View {
 
   unsigned threads() const { return block.x * block.y * block.z; }
 
+  // The warps of a block, for a kernel that works in whole ones. Skips the point for any other block.
+  unsigned whole_warps() const {
+    if (threads() % 32 != 0) skip("needs a block of whole warps: a multiple of 32 threads");
+    return threads() / 32;
+  }
+
   // A grid of `block` with a thread for each of x * y * z items. Skips the point if no grid is that large.
   dim3 grid_for(std::size_t x, std::size_t y = 1, std::size_t z = 1) const {
     return grid_of(divide_up(x, block.x), divide_up(y, block.y), divide_up(z, block.z));

@@ -1,0 +1,38 @@
+#include "support/families.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+// --profile allocates without guards, so the sanitizer sees each buffer's true end.
+Result sanitize(const char* tool, const std::string& yaml) {
+  const Sandbox box;
+  box.write("s.yaml", yaml);
+  return box.execute({"compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--target-processes",
+                      "all", program(), "run", "s.yaml", "--profile"});
+}
+
+}  // namespace
+
+TEST_CASE("sanitizer: memcheck and racecheck find nothing in the families") {
+  if (Sandbox().execute({"sh", "-c", "command -v compute-sanitizer"}).status != 0)
+    return skip("needs compute-sanitizer");
+  const std::string yaml = R"(
+axes: {block: [5, 96], size: [1, 33, 4099, 20011]}
+sweeps:
+  - {plugin: array_sum, axes: {width: 100}}
+  - {plugin: bitmap, axes: {op: [and, not, scan], operands: 3}}
+  - {plugin: mangle, axes: {corpus: random}}
+  - {plugin: mangle, axes: {variant: tuned, size: 5000011, key: 2500000, block: 1024}}
+  - {plugin: string_match, axes: {corpus: [dna, repeat], planted: 5000, pattern: [aa, aaaaaaaaaaa, GATTACAGATTxA]}}
+  - {plugin: subset_sum, axes: {task: [search, table], size: [1, 5, 14]}}
+)";
+  for (const char* tool : {"memcheck", "racecheck"}) {
+    const Result result = sanitize(tool, yaml);
+    REQUIRE_STATUS(result, 0);
+    CHECK_CONTAINS(result.out, "0 errors");
+  }
+  CHECK_CONTAINS(sanitize("memcheck", "plugin: gpu_faults\naxes: {fault: overrun}").out,
+                 "Invalid __global__ write");
+}
+
+}  // namespace warpsweep::test
