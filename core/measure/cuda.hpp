@@ -43,6 +43,13 @@ inline Stream make_stream() {
   return Stream(stream);
 }
 
+// The one stream for all of the harness's work and the variants'. With work on a second one, the times of
+// short kernels jump by about 0.15 us now and then.
+inline cudaStream_t worker_stream() {
+  static cudaStream_t stream = make_stream().release();
+  return stream;
+}
+
 inline Event make_event() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreate(&event));

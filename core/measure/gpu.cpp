@@ -76,7 +76,7 @@ Devices list_devices() {
 
 Gpu::Gpu(int index)
     : index_(select_device(index)),
-      stream_(make_stream()),
+      stream_(worker_stream()),
       start_(make_event()),
       stop_(make_event()),
       signals_(Place::pinned, sizeof(Signals)),

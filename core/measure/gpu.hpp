@@ -24,7 +24,7 @@ class Gpu {
 
   explicit Gpu(int index);  // Makes the context, and brings the clocks up.
 
-  cudaStream_t stream() const { return stream_.get(); }
+  cudaStream_t stream() const { return stream_; }
   int attribute(cudaDeviceAttr which) const;
   double peak_mhz() const { return peak_mhz_; }
   double clock_mhz();
@@ -44,7 +44,7 @@ class Gpu {
   double elapsed_us();
 
   int index_;
-  Stream stream_;
+  cudaStream_t stream_;
   Event start_, stop_;
   Allocation signals_, l2_filler_;
   std::uint64_t ticket_ = 0;

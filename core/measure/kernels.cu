@@ -135,14 +135,17 @@ Difference compare_on_device(Region actual, Region expected, Element element, To
   constexpr unsigned most_blocks = 2048;
   const unsigned blocks = std::min(blocks_for(actual) + 1, most_blocks);
   Difference found;
-  check(cudaMemcpyToSymbol(difference_found, &found, sizeof(found)));
+  check(cudaMemcpyToSymbolAsync(difference_found, &found, sizeof(found), 0, cudaMemcpyHostToDevice,
+                                worker_stream()));
   with_type(element, [&]<class T>(T) {
-    compare_all<<<blocks, block_threads>>>(reinterpret_cast<const T*>(actual.data),
-                                           reinterpret_cast<const T*>(expected.data),
-                                           actual.bytes / sizeof(T), allowed);
+    compare_all<<<blocks, block_threads, 0, worker_stream()>>>(reinterpret_cast<const T*>(actual.data),
+                                                               reinterpret_cast<const T*>(expected.data),
+                                                               actual.bytes / sizeof(T), allowed);
   });
   check(cudaGetLastError());
-  check(cudaMemcpyFromSymbol(&found, difference_found, sizeof(found)));
+  check(cudaMemcpyFromSymbolAsync(&found, difference_found, sizeof(found), 0, cudaMemcpyDeviceToHost,
+                                  worker_stream()));
+  check(cudaStreamSynchronize(worker_stream()));
   return found;
 }
 

@@ -60,8 +60,8 @@ class Stage {
       std::byte* piece = pieces_.region().data + turn * piece_bytes;
       check(cudaEventSynchronize(sent_.at(turn).get()));
       copy_on_host(from.data + offset, piece, bytes);
-      check(cudaMemcpyAsync(to.data + offset, piece, bytes, cudaMemcpyHostToDevice));
-      check(cudaEventRecord(sent_.at(turn).get()));
+      check(cudaMemcpyAsync(to.data + offset, piece, bytes, cudaMemcpyHostToDevice, worker_stream()));
+      check(cudaEventRecord(sent_.at(turn).get(), worker_stream()));
     }
   }
 
@@ -124,13 +124,14 @@ void copy(Region from, Region to) {
     static Stage& stage = *new Stage;  // Lasts as long as the worker's context.
     stage.upload(from, to);
   } else {
-    check(cudaMemcpy(to.data, from.data, from.bytes, cudaMemcpyDefault));
+    check(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
+    if (!from.on_device() || !to.on_device()) check(cudaStreamSynchronize(worker_stream()));
   }
 }
 
 void set_bytes(Region region, std::byte value) {
   if (region.on_device()) {
-    check(cudaMemset(region.data, static_cast<int>(value), region.bytes));
+    check(cudaMemsetAsync(region.data, static_cast<int>(value), region.bytes, worker_stream()));
     return;
   }
   parallel_ranges(region.bytes, 1 << 18, [=](std::size_t begin, std::size_t end) {

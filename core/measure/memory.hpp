@@ -46,8 +46,8 @@ class Allocation {
   Region region_;
 };
 
-// Both are ordered with GPU work on blocking streams if they touch device memory. Between host regions they
-// run at once, so the GPU must be done with those.
+// Both are ordered with the work on the worker's stream if they touch device memory. Between host regions
+// they run at once, so the GPU must be done with those.
 void copy(Region from, Region to);
 void set_bytes(Region region, std::byte value);
 

@@ -35,20 +35,21 @@ __global__ void mangle_bytes(const Byte* in, Byte* out, std::size_t size, std::s
 // ---- tuned: all that a tile can read is one window, which is staged in shared memory ----
 
 constexpr unsigned vector_bytes = sizeof(uint4);
+constexpr unsigned line_bytes = 128;
 constexpr unsigned vectors_a_thread = 2;
 
 __host__ __device__ constexpr unsigned tile_bytes(unsigned threads) {
   return threads * vectors_a_thread * vector_bytes;
 }
-// With room to start on a vector's boundary.
+// With room to start on a cache line, so that no warp's copy straddles one more than it must.
 __host__ __device__ constexpr unsigned window_vectors(unsigned threads) {
-  return divide_up(tile_bytes(threads) + reach, vector_bytes) + 1;
+  return divide_up(line_bytes + tile_bytes(threads) + reach, vector_bytes);
 }
 
 // Starts to stage in[start], in[start + 1] and so on round the end. Returns where in[start] will be.
 __device__ const Byte* stage_window(const Byte* in, std::size_t size, std::size_t start, uint4* window) {
   const unsigned vectors = window_vectors(blockDim.x);
-  const std::size_t aligned = start - start % vector_bytes;
+  const std::size_t aligned = start - start % line_bytes;
   auto* bytes = reinterpret_cast<Byte*>(window);
   if (aligned + vectors * vector_bytes <= size) {
     for (unsigned v = threadIdx.x; v < vectors; v += blockDim.x) {
@@ -59,7 +60,7 @@ __device__ const Byte* stage_window(const Byte* in, std::size_t size, std::size_
       bytes[i] = in[(aligned + i) % size];
   }
   __pipeline_commit();
-  return bytes + start % vector_bytes;
+  return bytes + start % line_bytes;
 }
 
 __device__ unsigned gather_word(const Byte* window, unsigned own) {
@@ -104,7 +105,8 @@ __global__ void mangle_tiles(const Byte* __restrict__ in, Byte* __restrict__ out
 // With a far key, tiles taken in order read the input twice: as their own bytes, and much later as a window.
 // One tile's window is the own bytes of the tile `step` on, so following such chains lets L2 serve the second
 // read. Chains are kept short, since a window also reaches into the chain that starts one tile on.
-std::vector<unsigned> chained_order(unsigned tiles, unsigned step, int longest_chain) {
+std::vector<unsigned> chained_order(unsigned tiles, unsigned step) {
+  constexpr int longest_chain = 128;
   std::vector<unsigned> order;
   std::vector<bool> taken(tiles);
   for (unsigned start = 0; start < tiles; ++start) {
@@ -117,8 +119,7 @@ std::vector<unsigned> chained_order(unsigned tiles, unsigned step, int longest_c
   return order;
 }
 
-warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> out, std::size_t key,
-                                int chain) {
+warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> out, std::size_t key) {
   constexpr std::size_t within_l2 = 2 << 20;
   const std::size_t shift = key % in.size();
   const std::size_t tile = tile_bytes(at.block.x);
@@ -127,7 +128,7 @@ warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> o
   Span<unsigned> order;
   if (std::min(shift, in.size() - shift) > within_l2) {
     order = at.scratch<unsigned>(tiles);
-    const std::vector<unsigned> chained = chained_order(tiles, static_cast<unsigned>(shift / tile), chain);
+    const std::vector<unsigned> chained = chained_order(tiles, static_cast<unsigned>(shift / tile));
     warpsweep::check(cudaMemcpy(order.data(), chained.data(), order.size_bytes(), cudaMemcpyHostToDevice));
   }
   return [=] {
@@ -141,7 +142,6 @@ warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> o
 WARPSWEEP_PLUGIN(mangle, "out[i] = in[(i + key + in[i]) mod size] on bytes") {
   const warpsweep::TextInput text(plugin, "in");
   auto key = plugin.parameter<std::size_t>("key", 1'800'000'000, "typically a Unix time");
-  auto chain = plugin.parameter("chain", 32, "").tunes({"tuned"});
   auto in = text.bytes;
   auto out = plugin.output<Byte>("out", text.size);
 
@@ -169,9 +169,8 @@ WARPSWEEP_PLUGIN(mangle, "out[i] = in[(i + key + in[i]) mod size] on bytes") {
     });
   };
   plugin.gpu_variant("baseline", baseline).help("a byte a thread");
-  plugin
-      .gpu_variant("tuned",
-                   [=](const Gpu& at) { return prepare_tuned(at, at[in], at[out], at[key], at[chain]); })
+  plugin.gpu_variant("tuned", [=](const Gpu& at) { return prepare_tuned(at, at[in], at[out], at[key]); })
+      .block(128)
       .help("each tile's window in shared memory, and tiles in an order that reuses L2");
   plugin.cpu_variant("cpu", cpu).help("no division, on all cores");
 }

@@ -40,6 +40,6 @@ warpsweep::Launch prepare_cpu(const warpsweep::Host& at, const Job& job);
 void run_baseline(const warpsweep::Gpu& at, const Job& job);
 warpsweep::Launch prepare_cub(const warpsweep::Gpu& at, const Job& job);
 // `pattern` is the job's, on the host.
-warpsweep::Launch prepare_tuned(const warpsweep::Gpu& at, const Job& job, Bytes pattern, unsigned widest);
+warpsweep::Launch prepare_tuned(const warpsweep::Gpu& at, const Job& job, Bytes pattern);
 
 }  // namespace string_match

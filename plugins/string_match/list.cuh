@@ -69,18 +69,21 @@ __global__ void __launch_bounds__(list_threads) list_positions(Job job, Marks ma
   if (is_last && threadIdx.x == 0) *job.count = written + own;
   if (written + own > job.positions.size()) return;
 
-  // A thread looks up where one chunk's positions go; then its warp writes those of its 32 chunks in turn.
+  // A thread looks up where one chunk's positions go. Its warp then takes the chunks with several in turn.
   for (std::size_t done = 0; done >> marks.group_shift == 0; done += list_threads) {
     const std::size_t chunk = (std::size_t{blockIdx.x} << marks.group_shift) + done + threadIdx.x;
-    const unsigned count = chunk < marks.chunks ? marks.chunk_counts[chunk] : 0;
+    const unsigned summary = chunk < marks.chunks ? marks.summaries[chunk] : 0;
+    const unsigned count = summary >= lone_match ? 1 : summary;
     const BlockSums sums = sum_over_block(count);
+    if (count == 1)
+      job.positions[written + sums.before] = chunk * chunk_bytes + (summary - lone_match) - marks.offset;
     const std::size_t warp_first = chunk - lane_index();
     const auto bits_of_first = [&](unsigned holders) {
       return holders != 0
                  ? marks.bits[(warp_first + __ffs(static_cast<int>(holders)) - 1) * lanes + lane_index()]
                  : 0;
     };
-    unsigned holders = __ballot_sync(all_lanes, count != 0);
+    unsigned holders = __ballot_sync(all_lanes, count > 1);
     for (std::uint64_t bits = bits_of_first(holders); holders != 0;) {
       const int holder = __ffs(static_cast<int>(holders)) - 1;
       holders &= holders - 1;

@@ -8,7 +8,8 @@
 
 namespace string_match {
 
-constexpr unsigned widest_filter = 8;
+// Fewer bytes pass too much of a four-letter text, and more cost instructions for nothing.
+constexpr unsigned widest_filter = 7;
 
 struct Needle {
   unsigned filter[widest_filter];  // The pattern's bytes from the marks' offset, each four times in a word.
@@ -150,10 +151,16 @@ __global__ void mark_matches(Job job, Needle needle, Marks marks) {
       }
     }
     count = sum_of_warp(__popcll(bits));
-    if (count != 0) marks.bits[chunk * lanes + lane] = bits;
     if (count != 0 && lane == 0) atomicAdd(&marks.group_counts[chunk >> marks.group_shift], count);
   }
-  if (lane == 0) marks.chunk_counts[chunk] = static_cast<std::uint16_t>(count);
+
+  if (count > 1) marks.bits[chunk * lanes + lane] = bits;
+  if (count != 1 && lane == 0) marks.summaries[chunk] = static_cast<std::uint16_t>(count);
+  if (count == 1 && bits != 0) {
+    const unsigned bit = __ffsll(static_cast<long long>(bits)) - 1;
+    const unsigned place = bit / lane_bytes * row_bytes + lane * lane_bytes + bit % lane_bytes;
+    marks.summaries[chunk] = static_cast<std::uint16_t>(lone_match | place);
+  }
 }
 
 }  // namespace string_match

@@ -13,12 +13,16 @@ constexpr unsigned row_bytes = lanes * lane_bytes;
 constexpr unsigned rows = 4;
 constexpr unsigned chunk_bytes = rows * row_bytes;
 
+// A chunk's summary is its number of matches or, if it has just one, this flag and the place of that one.
+// Most chunks of a real text then need no bits at all.
+constexpr unsigned lone_match = 0x8000;
+
 struct Marks {
   std::size_t chunks;
   unsigned group_shift;  // A group is 2^group_shift chunks.
   unsigned offset;       // A marked byte lies this far into its match.
-  std::uint64_t* bits;   // For each lane of each chunk that has a match: 16 bits a row.
-  std::uint16_t* chunk_counts;
+  std::uint16_t* summaries;
+  std::uint64_t* bits;               // For each lane of each chunk with several matches: 16 bits a row.
   unsigned long long* group_counts;  // Must start at zero.
 };
 

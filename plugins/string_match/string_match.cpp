@@ -50,7 +50,6 @@ WARPSWEEP_PLUGIN(string_match, "every position of a pattern in a text") {
       plugin.parameter<std::size_t>("planted", 100, "copies of the pattern in each MiB of generated text")
           .range(0, 1 << 20)
           .derived();
-  auto widest = plugin.parameter<unsigned>("widest", 6, "").tunes({"tuned"});
 
   const auto pattern_bytes = [=](const warpsweep::View& at) {
     return at.has(hex) ? from_hex(at[hex]) : std::vector<Byte>(at[typed].begin(), at[typed].end());
@@ -86,7 +85,7 @@ WARPSWEEP_PLUGIN(string_match, "every position of a pattern in a text") {
 
   const auto tuned = [=](const Gpu& at) {
     const std::vector<Byte> bytes = pattern_bytes(at);
-    return prepare_tuned(at, job(at), {bytes.data(), bytes.size()}, at[widest]);
+    return prepare_tuned(at, job(at), {bytes.data(), bytes.size()});
   };
   plugin.gpu_variant("baseline", [=](const Gpu& at) { run_baseline(at, job(at)); })
       .any_order(positions)

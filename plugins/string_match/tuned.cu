@@ -45,12 +45,12 @@ Needle make_needle(const Gpu& at, Bytes pattern, unsigned offset, unsigned width
 
 }  // namespace
 
-warpsweep::Launch prepare_tuned(const Gpu& at, const Job& job, Bytes pattern, unsigned widest) {
+warpsweep::Launch prepare_tuned(const Gpu& at, const Job& job, Bytes pattern) {
   constexpr std::array kernels{mark_matches<1>, mark_matches<2>, mark_matches<3>, mark_matches<4>,
-                               mark_matches<5>, mark_matches<6>, mark_matches<7>, mark_matches<8>};
+                               mark_matches<5>, mark_matches<6>, mark_matches<7>};
   constexpr std::size_t most_groups = 2048;
   const unsigned warps = at.whole_warps();
-  const auto width = static_cast<unsigned>(std::min<std::size_t>(pattern.size(), widest));
+  const auto width = static_cast<unsigned>(std::min<std::size_t>(pattern.size(), widest_filter));
 
   Marks marks{};
   marks.chunks = divide_up(job.text.size(), chunk_bytes);
@@ -59,7 +59,7 @@ warpsweep::Launch prepare_tuned(const Gpu& at, const Job& job, Bytes pattern, un
   while (marks.chunks > most_groups << marks.group_shift) ++marks.group_shift;
   const std::size_t groups = divide_up(marks.chunks, std::size_t{1} << marks.group_shift);
   marks.bits = at.scratch<std::uint64_t>(marks.chunks * lanes).data();
-  marks.chunk_counts = at.scratch<std::uint16_t>(marks.chunks).data();
+  marks.summaries = at.scratch<std::uint16_t>(marks.chunks).data();
   marks.group_counts = at.scratch<unsigned long long>(groups).data();
 
   return [=, mark = kernels[width - 1], needle = make_needle(at, pattern, marks.offset, width)] {
