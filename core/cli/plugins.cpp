@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
+#include "sweep/schema.hpp"
 
 namespace warpsweep {
 namespace {
@@ -79,19 +80,25 @@ void list(const std::vector<Descriptor>& plugins) {
 
 ExitStatus plugins_command(const Names& words) {
   SweepOptions sweep;
-  Options options("plugins [NAME] [OPTIONS]",
+  bool schema = false;
+  Options options("plugins [NAME] [--schema] [OPTIONS]",
                   "Lists the plugins, or shows the parameters, buffers and variants of one.");
+  options.flag("schema", schema, "print a JSON Schema of sweep files, for editors");
   sweep.declare_plugin_path(options);
   const auto names = options.parse(words, 0, 1);
   if (!names) return ExitStatus::fine;
 
   Session session(sweep);
-  if (names->empty()) {
-    list(usable_plugins(session.catalog()));
+  PluginSource source;
+  if (!names->empty()) source.path = session.find(names->front(), "");
+  const std::vector<Descriptor> plugins =
+      names->empty() ? usable_plugins(session.catalog()) : std::vector{session.describe(source)};
+  if (schema) {
+    print(sweep_schema(plugins));
+  } else if (names->empty()) {
+    list(plugins);
   } else {
-    PluginSource source;
-    source.path = session.find(names->front(), "");
-    show(session.describe(source), source.path);
+    show(plugins[0], source.path);
   }
   return ExitStatus::fine;
 }

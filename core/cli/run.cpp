@@ -20,17 +20,21 @@ class Reporter final : public Observer {
 
   void reused(const Row& row) override {
     ++reused_;
+    reused_untimed_ += is_timed(row.status()) ? 0 : 1;
     tally_.add(row.status());
     if (!quiet_) leaders_.add(row);
   }
 
   void begin(std::size_t points) override {
-    reused_bad_ = tally_.bad();
     if (quiet_) return;
     say(fmt::format("measuring {} on {}{}", counted(points, "point"),
                     options_->target ? options_->target->gpu.name : "the CPU",
                     reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
     progress_.begin(points);
+  }
+
+  void relaunched(const Point& point, const Outcome& outcome) override {
+    relaunches_.announce(outcome.status, point, outcome.message);
   }
 
   void measured(const Row& row, double share_done) override {
@@ -49,20 +53,20 @@ class Reporter final : public Observer {
     if (!quiet_)
       say(fmt::format("{}: {} ({})", options_->output.string(), tally_.text(),
                       format_seconds(progress_.seconds())));
-    if (reused_bad_ != 0) {
-      say(fmt::format("{} from before failed or went wrong; --retry-failed tries again",
-                      counted(reused_bad_, "point")));
+    if (reused_untimed_ != 0) {
+      say(fmt::format("{} from before went wrong or could not run; --retry-failed tries again",
+                      counted(reused_untimed_, "point")));
     }
-    return tally_.exit_status();
+    return std::max(tally_.exit_status(), relaunches_.exit_status());
   }
 
  private:
   const RunOptions* options_;
   bool quiet_;
-  Tally tally_;
+  Tally tally_, relaunches_;
   Leaders leaders_;
   Progress progress_;
-  std::size_t reused_ = 0, reused_bad_ = 0;
+  std::size_t reused_ = 0, reused_untimed_ = 0;
 };
 
 }  // namespace

@@ -49,7 +49,13 @@ Measurement Bench::measure(const MeasureRequest& request) {
   pulse_->enter(Phase::check);
   if (instruments_) {
     result.ceilings = instruments_->ceilings.measured();
-    result.worker_is_spent = cudaDeviceSynchronize() != cudaSuccess;
+    const cudaError_t state = cudaDeviceSynchronize();
+    // No kernel can cause these, so they are no point's result.
+    if (state == cudaErrorECCUncorrectable || state == cudaErrorNvlinkUncorrectable ||
+        state == cudaErrorDevicesUnavailable) {
+      throw MachineError("the GPU has a fault: {}", describe(state));
+    }
+    result.worker_is_spent = state != cudaSuccess;
   }
   // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
   if (is_bad(result.outcome.status) && !result.worker_is_spent) workspace_.reset();

@@ -26,10 +26,12 @@ std::chrono::steady_clock::time_point wiped_at;
 [[noreturn]] void no_room(Place place, double bytes) {
   constexpr std::array names{"host", "pinned", "device"};
   const auto available = static_cast<double>(free_bytes(place));
+  const std::string supply =
+      bytes > available ? fmt::format("{:.0f} ({}) are available", available, format_bytes(available))
+                        : "the system refused them, perhaps by a ulimit";
   throw PointEnded{Status::skipped,
-                   fmt::format("needs {:.0f} bytes ({}) of {} memory; {:.0f} ({}) are available", bytes,
-                               format_bytes(bytes), names.at(static_cast<std::size_t>(place)), available,
-                               format_bytes(available))};
+                   fmt::format("needs {:.0f} bytes ({}) of {} memory; {}", bytes, format_bytes(bytes),
+                               names.at(static_cast<std::size_t>(place)), supply)};
 }
 
 // Fresh pages are slow to touch, so all cores do it, and in huge pages where the kernel has them.

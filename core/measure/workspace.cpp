@@ -5,9 +5,6 @@ namespace {
 
 constexpr std::array places{Place::pageable, Place::pinned, Place::device};
 
-// Copies kept for checking take at most half of what is free, which leaves the rest for scratch.
-bool spare_room_for(std::size_t bytes) { return bytes < (1 << 20) || bytes < free_bytes(Place::device) / 2; }
-
 }  // namespace
 
 Workspace::Layout Workspace::layout_for(std::size_t buffer, const MeasureRequest& request,
@@ -67,6 +64,14 @@ void Workspace::load(std::size_t buffer, const Layout& layout) {
   }
   copy(source, slot.in(layout.working)->region());
   slot.layout = layout;
+}
+
+// Together, the copies kept for checking take at most half of what the working buffers leave. The rest is for
+// scratch.
+bool Workspace::spare_room_for(std::size_t bytes) const {
+  std::size_t held = 0;
+  for (const Slot& slot : slots_) held += slot.original.region().bytes + slot.expected.region().bytes;
+  return bytes < (1 << 20) || held + bytes < (held + free_bytes(Place::device)) / 2;
 }
 
 void Workspace::keep_truth_on_device(std::size_t buffer) {

@@ -55,6 +55,7 @@ class Workspace {
   Layout layout_for(std::size_t buffer, const MeasureRequest& request, bool on_gpu) const;
   bool needs(std::size_t buffer, const Layout& layout, Place place) const;
   void load(std::size_t buffer, const Layout& layout);
+  bool spare_room_for(std::size_t bytes) const;
   void keep_truth_on_device(std::size_t buffer);
 
   Problem* problem_;

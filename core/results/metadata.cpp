@@ -79,6 +79,7 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"host", host_name()},
                          {"cpu", cpu_model()},
                          {"cores", usable_cores()},
+                         {"omp_num_threads", or_null(environment_variable("OMP_NUM_THREADS"))},
                          {"gpu", run.gpu ? to_json(*run.gpu) : Json()},
                          {"visible_devices", or_null(environment_variable("CUDA_VISIBLE_DEVICES"))},
                          {"driver", or_null(run.driver)},

@@ -55,7 +55,7 @@ std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std
   if (table_.header)
     file_.emplace(path_, OutputFile::Mode::append);  // A read-only file is not replaced either.
   std::optional<fs::path> history;
-  if (!dropped.empty()) history = keep_in_history(path_, path_);
+  if (!dropped.empty() || table_.torn) history = keep_in_history(path_, path_);
   if (!dropped.empty() || !table_.appendable || header->names() != table_.header->names()) {
     Rows kept;
     for (std::size_t i = 0; i < table_.rows.size(); ++i) {

@@ -17,10 +17,11 @@ class Store {
   explicit Store(const fs::path& path);
 
   const Rows& rows() const { return table_.rows; }
+  bool is_torn() const { return table_.torn; }
   bool is_locked() const { return lock_.is_held(); }
 
   // Drops these rows, adds the columns, and opens the file for appending; rows() is empty from here on.
-  // Returns where the old file was kept, if rows were dropped.
+  // Returns where the old file was kept, if rows or a torn line were dropped.
   std::optional<fs::path> begin(const Names& columns, const std::vector<std::size_t>& dropped);
   Row append(const Cells& cells);
   void sync();

@@ -97,7 +97,8 @@ class TableParser {
     Row row(table_.header, cells);
     if (row["point"].size() != Hash::text_length)
       fail(fmt::format("{} is no point's hash", quote(row["point"])));
-    table_.rows.push_back(decimal_mark_ == ',' ? with_decimal_points(std::move(row), cells) : std::move(row));
+    if (row.point().hash() != row["point"]) row = restored(cells);
+    table_.rows.push_back(std::move(row));
   }
 
   void settle(std::string& cell, Content content, const std::string& column) {
@@ -143,16 +144,26 @@ class TableParser {
     return true;
   }
 
-  // A parameter that reads "0,5" may be a number or text. The row's hash tells which.
-  Row with_decimal_points(Row row, Names& cells) const {
-    if (row.point().hash() == row["point"]) return row;
+  // A spreadsheet respells what looks like a number: 0,5 or 1.00E-05. The row's hash tells if that is all it
+  // did.
+  Row restored(Names& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      std::string number = cells[i];
-      std::ranges::replace(number, ',', '.');
-      if (is_identity_column(table_.header->names()[i]) && warpsweep::parse<double>(number))
-        cells[i] = number;
+      std::string plain = cells[i];
+      std::ranges::replace(plain, ',', '.');
+      const auto number = warpsweep::parse<double>(plain);
+      if (!number || !is_identity_column(table_.header->names()[i]) || warpsweep::parse<std::int64_t>(plain))
+        continue;
+      const bool is_whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
+      cells[i] = is_whole ? fmt::format("{:.0f}", *number) : fmt::format("{}", *number);
     }
-    return {table_.header, cells};
+    respelt_ = true;
+    Row row(table_.header, cells);
+    if (row.point().hash() != row["point"]) {
+      fail(
+          "the cells that name this point no longer match its hash; a spreadsheet may have turned text into "
+          "a number or rounded one, so use the original file");
+    }
+    return row;
   }
 
   CsvReader reader_;

@@ -89,9 +89,12 @@ class Supervisor {
       observer_->notice(fmt::format("keeping {} of other points or devices; --fresh starts empty",
                                     counted(found.outside.size(), "row")));
     }
+    Names changes;
+    if (!found.stale.empty())
+      changes.push_back((options_->fresh ? "dropping " : "replacing ") + counted(found.stale.size(), "row"));
+    if (store_.is_torn()) changes.emplace_back("dropping a last line that was cut short");
     if (const auto history = store_.begin(plan_->columns, found.stale)) {
-      observer_->notice(fmt::format("{} {}; the old file is {}", options_->fresh ? "dropping" : "replacing",
-                                    counted(found.stale.size(), "row"), history->string()));
+      observer_->notice(fmt::format("{}; the old file is {}", join(changes), history->string()));
     }
   }
 
@@ -105,7 +108,8 @@ class Supervisor {
       const Point point = plan_->point(index);
       const Stamp stamp = stamps_.of(index, point);
       if (has_row_[index]) {
-        driver_.measure(index, point, stamp.problem, Purpose::check, options_->save_buffers);
+        observer_->relaunched(
+            point, driver_.measure(index, point, stamp.problem, Purpose::check, options_->save_buffers));
         continue;
       }
       const Row row = measure(index, point, stamp);

@@ -32,6 +32,8 @@ class Observer {
   virtual void notice(const std::string& text) = 0;
   virtual void reused(const Row& row) = 0;
   virtual void begin(std::size_t points) = 0;
+  // A point that keeps its row was launched to save its buffers.
+  virtual void relaunched(const Point& point, const Outcome& outcome) = 0;
   // `share_done` is of the estimated work.
   virtual void measured(const Row& row, double share_done) = 0;
 };

@@ -25,6 +25,7 @@ class Expansion {
         index_(index),
         cpu_only_(cpu_only),
         width_(plan.columns.size()),
+        variant_position_(plan.position_of("variant")),
         resolver_(plan.sweeps[index], plan, plugins),
         collector_(&collector) {
     for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
@@ -106,6 +107,7 @@ class Expansion {
     }
     if (!resolution.error.empty())
       refuse(sweep_->where, "{}: {}", sweep_->sweep.plugin.name, printable(resolution.error));
+    point[variant_position_] = spaces_[candidate.origin.space].variant();
     const std::size_t before = collector_->size();
     kept_ += collector_->add(point, resolution.facts, candidate.origin) ? 1 : 0;
     repeats_ += collector_->size() == before ? 1 : 0;
@@ -140,7 +142,7 @@ class Expansion {
   const SweepDefinition* sweep_;
   std::uint32_t index_;
   bool cpu_only_;
-  std::size_t width_;
+  std::size_t width_, variant_position_;
   Resolver resolver_;
   Collector* collector_;
   std::vector<Filter> filters_;

@@ -117,6 +117,9 @@ Dimensions read_block(const Node& node) {
     for (const Node* item : node.items) extents.push_back(read_extent(*item, node));
   } else {
     std::string text = node.as_text("a block, such as 256, 32x8 or 8x8x4");
+    if (text.find('*') != std::string::npos && text.find("**") == std::string::npos) {
+      refuse(node.where, "{} may be one dimension or several; write 32x8 or 256", quote(text));
+    }
     constexpr std::string_view times_sign = "\u00D7";
     for (std::size_t at = text.find(times_sign); at != std::string::npos; at = text.find(times_sign, at)) {
       text.replace(at, times_sign.size(), "x");

@@ -28,10 +28,13 @@ bool Filter::passes(std::span<const Code> point) const {
 
 Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, const Plan& plan,
              std::vector<Filter>& filters)
-    : digits_(1), point_(plan.columns.size(), no_value), memory_position_(plan.position_of("memory")) {
+    : digits_(1),
+      point_(plan.columns.size(), no_value),
+      memory_position_(plan.position_of("memory")),
+      variant_(plan.pool->add(variant.name)) {
   const Descriptor& plugin = sweep.sweep.plugin;
   point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
-  point_[plan.position_of("variant")] = plan.pool->add(variant.name);
+  point_[plan.position_of("variant")] = listed;
   if (variant.block_dimensions != 0) {
     point_[plan.position_of("block.x")] = static_cast<Code>(variant.block.x);
     point_[plan.position_of("block.y")] = static_cast<Code>(variant.block.y);
@@ -81,26 +84,26 @@ void Space::add_digit(const AxisGroup& group, const Variant& variant, Code liste
   digits_.push_back(std::move(digit));
 }
 
-// No rule is decided before one that precedes it in the file, so an earlier one can guard a later one.
+// The walk sets the axes in the order in which rules name them, so each rule cuts as early as it can. None is
+// decided before one that precedes it in the file, so an earlier one can guard a later one.
 void Space::place_filters(std::vector<Filter>& filters) {
-  std::size_t depth = 0;
+  for (const Digit& digit : digits_) set(digit, 0);
+  const auto never_changes = [](const Digit& digit) { return digit.size == 1; };
+  digits_.erase(std::remove_if(digits_.begin() + 1, digits_.end(), never_changes), digits_.end());
+
+  auto unplaced = digits_.begin() + 1;
   for (Filter& filter : filters) {
     if (filter.rule->after_resolve) continue;
-    for (std::size_t i = depth; i < digits_.size(); ++i) {
-      const auto is_read = [&](const Column& column) {
-        return std::ranges::count(filter.positions, column.position) != 0;
-      };
-      if (digits_[i].size > 1 && std::ranges::any_of(digits_[i].columns, is_read)) depth = i;
-    }
-    digits_[depth].filters.push_back(&filter);
+    const auto is_read = [&](const Column& column) {
+      return std::ranges::count(filter.positions, column.position) != 0;
+    };
+    unplaced = std::stable_partition(unplaced, digits_.end(), [&](const Digit& digit) {
+      return std::ranges::any_of(digit.columns, is_read);
+    });
+    (unplaced - 1)->filters.push_back(&filter);
   }
-  for (const Digit& digit : digits_) {  // Digits with one value never change, so they are set beforehand.
-    for (const Column& column : digit.columns)
-      point_[column.position] = (*column.values)[digit.rows.empty() ? 0 : digit.rows[0]];
-  }
-  digits_.erase(
-      std::remove_if(digits_.begin() + 1, digits_.end(), [](const Digit& digit) { return digit.size == 1; }),
-      digits_.end());
+  for (std::size_t i = digits_.size() - 1; i > 0; --i)
+    digits_[i - 1].below = saturated_product(digits_[i].below, digits_[i].size);
 }
 
 Filter* Space::set(const Digit& digit, std::uint64_t value) {
@@ -122,7 +125,7 @@ void Space::walk_from(std::size_t depth, std::uint64_t number, const Visit& visi
   const Digit& digit = digits_[depth];
   for (std::uint64_t value = 0; value < digit.size; ++value) {
     if (Filter* filter = set(digit, value)) {
-      filter->removed += digit.weight;
+      filter->removed += digit.below;
     } else {
       walk_from(depth + 1, number + value * digit.weight, visit);
     }
@@ -155,15 +158,11 @@ std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const 
   }
 
   std::vector<Space> spaces;
-  std::vector<const Variant*> taken;
   for (const Code code : listed) {
     const Variant& named = plugin.variant(plan.pool->text(code));
     for (const Variant& variant : plugin.variants) {
       const bool runs = cpu_only && named.on_gpu ? !variant.on_gpu : &variant == &named;
-      // In a zip, each listed variant brings other values along.
-      if (!runs || (group.size() == 1 && std::ranges::count(taken, &variant) != 0)) continue;
-      spaces.emplace_back(sweep, variant, code, plan, filters);
-      taken.push_back(&variant);
+      if (runs) spaces.emplace_back(sweep, variant, code, plan, filters);
     }
   }
   return spaces;

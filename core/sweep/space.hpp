@@ -29,12 +29,14 @@ class Space {
   Space(const SweepDefinition& sweep, const Variant& variant, Code listed, const Plan& plan,
         std::vector<Filter>& filters);
 
+  // Points carry the listed variant, which is the one that rules speak of. This is the one that runs.
+  Code variant() const { return variant_; }
   // Saturates above 10^18.
   std::uint64_t size() const { return size_; }
   // The combinations of one problem lie together. This is the place of that run.
   std::uint64_t problem_order(std::uint64_t number) const { return number / per_problem_; }
 
-  // Visits each combination that the rules keep, in order. A rule cuts off all that share the axes it reads.
+  // Visits each combination that the rules keep. A rule cuts off all that share the axes it reads.
   void walk(const Visit& visit);
   // Visits one combination if the rules keep it.
   void try_one(std::uint64_t number, const Visit& visit);
@@ -48,7 +50,8 @@ class Space {
     std::vector<Column> columns;
     std::vector<std::uint64_t> rows;  // Of the group, if only some go with this variant.
     std::uint64_t size = 1;
-    std::uint64_t weight = 1;      // The combinations for each of its values.
+    std::uint64_t weight = 1;      // In a combination's number.
+    std::uint64_t below = 1;       // The combinations that a walk meets for each of its values.
     std::vector<Filter*> filters;  // That can be decided once it is set.
   };
 
@@ -62,6 +65,7 @@ class Space {
   std::vector<Code> point_;
   std::vector<std::size_t> like_memory_;  // memory.<buffer> columns that follow `memory`.
   std::size_t memory_position_;
+  Code variant_;
   std::uint64_t size_ = 1;
   std::uint64_t per_problem_ = 1;
 };

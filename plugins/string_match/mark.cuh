@@ -46,7 +46,7 @@ __device__ unsigned apply_filter(const unsigned (&words)[6], const Needle& needl
     }
     any |= (differs[w] - 0x01010101) & ~differs[w];
   }
-  if (!__any_sync(all_lanes, any & 0x80808080)) return 0;
+  if (!__any_sync(all_lanes, (any & 0x80808080) != 0)) return 0;
 
   // The top bit of each zero byte, which a multiplication gathers into the top four bits.
   unsigned bits = 0;

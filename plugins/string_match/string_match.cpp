@@ -14,8 +14,6 @@ using warpsweep::Span;
 using warpsweep::Text;
 
 constexpr std::size_t longest_pattern = 65536;
-constexpr Text default_pattern = "ipsum";
-
 std::vector<Byte> from_hex(Text hex) {
   std::vector<Byte> bytes;
   for (; hex.find_first_not_of(' ') != Text::npos; hex.remove_prefix(2)) {
@@ -44,7 +42,7 @@ void plant(const Host& at, Span<Byte> text, const std::vector<Byte>& pattern, st
 
 WARPSWEEP_PLUGIN(string_match, "every position of a pattern in a text") {
   const warpsweep::TextInput text(plugin, "text");
-  auto typed = plugin.text("pattern", default_pattern.data(), "1 to 65536 bytes").derived();
+  auto typed = plugin.text("pattern", "", "1 to 65536 bytes; ipsum if none is given").derived();
   auto hex = plugin.text("pattern_hex", "", "the pattern as any bytes, in hexadecimal");
   auto planted =
       plugin.parameter<std::size_t>("planted", 100, "copies of the pattern in each MiB of generated text")
@@ -71,9 +69,8 @@ WARPSWEEP_PLUGIN(string_match, "every position of a pattern in a text") {
   plugin.resolve([=](const warpsweep::Resolve& at) {
     text.resolve(at);
     if (!at.has(text.corpus) || at[text.corpus] == Corpus::repeat) at.clear(planted);
-    if (at.has(hex) && at.has(typed) && at[typed] != default_pattern)
-      warpsweep::fail("give pattern or pattern_hex, not both");
-    if (at.has(hex)) at.clear(typed);
+    if (at.has(hex) && at.has(typed)) warpsweep::fail("give pattern or pattern_hex, not both");
+    if (!at.has(hex)) at.set_default(typed, "ipsum");
     at.set_length(pattern, pattern_bytes(at).size());
     if (at[pattern].empty() || at[pattern].size() > longest_pattern) {
       warpsweep::fail("the pattern has " + std::to_string(at[pattern].size()) +

@@ -66,7 +66,7 @@ TEST_CASE("string_match: bad input is refused") {
                                            {"pattern: ''", "pattern is empty"},
                                            {"pattern: " + std::string(65537, 'a'), "may have 1 to 65536"},
                                            {"pattern_hex: abc", "pairs of hexadecimal digits"},
-                                           {"pattern_hex: ab, pattern: b", "not both"},
+                                           {"pattern_hex: ab, pattern: ipsum", "not both"},
                                            {"text: a, corpus: dna", "two sources"}}) {
     const Result result = box.sweep("plugin: string_match\naxes: {variant: cpu, " + axes + "}");
     REQUIRE_STATUS(result, 2);

@@ -1,0 +1,112 @@
+#include "sweep/schema.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sweep/axis_types.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Json = nlohmann::json;
+
+// What does not depend on a plugin. A number may be text, such as 2^20.
+constexpr const char* common = R"({
+  "$schema": "http://json-schema.org/draft-07/schema#",
+  "title": "warpsweep sweep file",
+  "type": "object",
+  "patternProperties": {"^x-": {"description": "a place for anchors"}},
+  "additionalProperties": false,
+  "properties": {
+    "description": {"type": "string", "description": "free text"},
+    "plugin": {"description": "a plugin's name, or a path to a .so or .cu file",
+               "anyOf": [{"type": "string", "pattern": "/|\\.(so|cu)$"}]},
+    "axes": {"type": "object", "description": "every combination of these values is a point"},
+    "zip": {"type": "array", "description": "lists of axes that move together",
+            "items": {"type": ["array", "string"], "items": {"type": "string"}}},
+    "require": {"type": ["array", "string"], "items": {"type": "string"},
+                "description": "keep the points where all of these rules hold"},
+    "exclude": {"type": ["array", "object"], "items": {"type": "object"},
+                "description": "drop the points that match all keys of an entry"},
+    "sample": {"type": ["object", "integer", "string"], "description": "a uniform sample of the valid points",
+               "required": ["count"], "additionalProperties": false,
+               "properties": {"count": {"$ref": "#/definitions/number"}, "seed": {"$ref": "#/definitions/number"}}},
+    "measure": {"type": "object", "additionalProperties": false, "properties": {
+      "precision": {"type": ["number", "string"], "default": "0.5%", "description": "of the median, either side"},
+      "max_time": {"type": ["number", "string"], "default": "2s", "description": "of one series of samples"},
+      "samples": {"type": ["integer", "string"], "description": "a fixed count instead"},
+      "transfers": {"type": ["boolean", "string"], "default": true, "description": "false times the kernel alone"},
+      "timeout": {"type": ["number", "string"], "default": "60s", "description": "of one launch"}}},
+    "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin", "properties": {
+      "flags": {"type": ["array", "string"], "items": {"type": "string"}},
+      "libraries": {"type": ["array", "string"], "items": {"type": "string"}}}}
+  },
+  "definitions": {
+    "number": {"type": ["number", "string"], "pattern": "^[ (+-]*[0-9.]"},
+    "text": {"type": ["string", "number", "boolean", "null"]},
+    "range": {"type": "object", "required": ["from", "to"], "additionalProperties": false, "properties": {
+      "from": {"$ref": "#/definitions/number"}, "to": {"$ref": "#/definitions/number"},
+      "step": {"$ref": "#/definitions/number"}, "times": {"$ref": "#/definitions/number"}}},
+    "numbers": {"anyOf": [{"$ref": "#/definitions/number"}, {"$ref": "#/definitions/range"}]},
+    "list": {"anyOf": [{"$ref": "#/definitions/numbers"}, {"type": "array", "items": {"$ref": "#/definitions/numbers"}}]}
+  }
+})";
+
+Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+
+Json one_value(const AxisType& axis) {
+  if (axis.kind == Kind::list || axis.name == "block") return reference("list");
+  if (axis.kind == Kind::integer || axis.kind == Kind::real) return reference("numbers");
+  if (axis.kind != Kind::choice) return reference("text");
+  // An editor's YAML reads a choice such as 16 or true as no text.
+  Json choices = axis.choices;
+  for (const std::string& choice : axis.choices) {
+    if (const Json typed = Json::parse(choice, nullptr, false); !typed.is_discarded())
+      choices.push_back(typed);
+  }
+  return {{"enum", choices}};
+}
+
+Json axes_of(const Descriptor& plugin) {
+  Json axes{{"additionalProperties", false}, {"patternProperties", {{"^define\\.", Json::object()}}}};
+  const AxisTypes types(plugin);
+  for (const AxisType& axis : types.all()) {
+    if (axis.kind == Kind::define) continue;
+    Json& property = axes["properties"][axis.name];
+    property["description"] = axis.help + (axis.unit.empty() ? "" : " (" + axis.unit + ")");
+    property["anyOf"] = {one_value(axis), {{"type", "array"}, {"minItems", 1}, {"items", one_value(axis)}}};
+    if (!axis.fallback.empty()) property["default"] = axis.fallback;
+  }
+  return axes;
+}
+
+// A sweep that names the plugin has its axes, and so have those under it that name none.
+Json rule_for(const std::string& name) {
+  const Json axes = reference("axes_of_" + name);
+  const Json has_axes{{"properties", {{"axes", axes}, {"exclude", {{"items", axes}}}}}};
+  const Json names_a_plugin{{"required", Json::array({"plugin"})}};
+  Json rule{{"if", names_a_plugin}, {"then", has_axes}};
+  rule["if"]["properties"]["plugin"]["const"] = name;
+  rule["then"]["properties"]["sweeps"]["items"] = {{"if", names_a_plugin}, {"else", has_axes}};
+  return rule;
+}
+
+}  // namespace
+
+std::string sweep_schema(const std::vector<Descriptor>& plugins) {
+  Json schema = Json::parse(common);
+  for (const Descriptor& plugin : plugins) {
+    schema["properties"]["plugin"]["anyOf"].push_back(
+        {{"const", plugin.name}, {"description", plugin.description}});
+    schema["definitions"]["axes_of_" + plugin.name] = axes_of(plugin);
+    schema["allOf"].push_back(rule_for(plugin.name));
+  }
+  Json sweep = schema;
+  for (const char* key : {"$schema", "title", "definitions"}) sweep.erase(key);
+  schema["properties"]["sweeps"] = {{"type", "array"},
+                                    {"minItems", 1},
+                                    {"items", sweep},
+                                    {"description", "sweeps; the keys beside this are their defaults"}};
+  return schema.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,79 @@
+#include "support/planning.hpp"
+
+#include "model/error.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class ToyPlugins final : public Plugins {
+ public:
+  std::filesystem::path find(const std::string& typed, const std::filesystem::path& /*folder*/) override {
+    if (typed != "toy" && typed != "toy.cu")
+      throw InputError("unknown plugin {}; {}", quote(typed), suggest({"toy"}, typed));
+    return typed;
+  }
+  Descriptor describe(const PluginSource& /*source*/) override { return toy_plugin(); }
+  bool mentions(const PluginSource& /*source*/, const std::string& macro) override {
+    return macro == "TILE" || macro == "Tile";
+  }
+
+  std::vector<Resolution> resolve(const PluginSource& /*source*/, const std::filesystem::path& /*folder*/,
+                                  std::vector<Values> problems) override {
+    constexpr std::size_t n = 1, mode = 3, depth = 6;
+    std::vector<Resolution> resolutions;
+    for (Values& values : problems) {
+      if (values[mode] == "fast") values[depth].clear();
+      resolutions.push_back({values, {}, values[n] == "13" ? "n is unlucky" : ""});
+    }
+    return resolutions;
+  }
+};
+
+}  // namespace
+
+Descriptor toy_plugin() {
+  Descriptor plugin;
+  plugin.name = "toy";
+  plugin.parameters = {
+      {.name = "size", .unit = "bytes", .fallback = "1024", .minimum = "1"},
+      {.name = "n", .unit = "elements", .fallback = "4"},
+      {.name = "alpha", .kind = Kind::real, .fallback = "0.5"},
+      {.name = "mode", .kind = Kind::choice, .fallback = "fast", .choices = {"fast", "zero-fill"}},
+      {.name = "pattern", .kind = Kind::text},
+      {.name = "values", .kind = Kind::list},
+      {.name = "depth", .derived = true, .fallback = "1"},
+      {.name = "width", .tuning = true, .fallback = "64", .variants = {"tiled"}}};
+  for (const char* name : {"tx", "ty", "f", "u", "s"})
+    plugin.parameters.push_back({.name = name, .tuning = true, .fallback = "1"});
+  plugin.buffers = {{.name = "a", .role = Role::input},
+                    {.name = "count", .role = Role::output, .resident = true}};
+  plugin.variants = {{.name = "flat", .block_dimensions = 1, .block = {128}},
+                     {.name = "tiled", .block_dimensions = 2, .block = {16, 16}},
+                     {.name = "library"},
+                     {.name = "cpu", .on_gpu = false}};
+  return plugin;
+}
+
+Planned plan_toy(std::string_view yaml, const PlanOptions& options) {
+  ToyPlugins plugins;
+  return plan_sweep("s.yaml", yaml, options, plugins);
+}
+
+std::string tuning_space() {
+  return R"(axes:
+  variant: tiled
+  block.x: [1, 2, 4, 8, 16, {from: 32, to: 1024, step: 32}]
+  block.y: {from: 1, to: 32, times: 2}
+  tx: &ten {from: 1, to: 10}
+  ty: *ten
+  f: *ten
+  u: *ten
+  s: [0, 1]
+require:
+  - 32 <= threads <= 1024
+  - f % u == 0
+  - (block.x*tx + 2*f) * (block.y*ty + 2*f) * (2 + s) * 4 <= 49152
+)";
+}
+
+}  // namespace warpsweep::test
