@@ -19,6 +19,9 @@ else()
   target_link_libraries(warpsweep_yaml INTERFACE yaml-cpp) # Its name before version 0.8.
 endif()
 
+# Libraries from a conda environment or a module stay findable once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 # Debian has no static fmt, so a tree for other machines takes the shared one along.
 if(WARPSWEEP_STATIC)
   install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/warpsweep)

@@ -6,6 +6,8 @@ target_compile_features(warpsweep_sdk INTERFACE cxx_std_20)
 # As an option, since CMake knows the feature cuda_std_20 only from 3.25.2 and Debian 12 has 3.25.1.
 target_compile_options(warpsweep_sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 target_link_libraries(warpsweep_sdk INTERFACE CUDA::cudart_static)
+set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
+install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
 
 add_compile_options($<$<CONFIG:Release>:-O2>)
@@ -40,15 +42,18 @@ function(warpsweep_layer name)
   if(layer_PROGRAM)
     # The build tree is laid out like an installation, since the program finds its parts from its own place.
     add_executable(${target} ${sources} ${name}.includes)
+    set(visibility PRIVATE)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${layer_PROGRAM} RUNTIME_OUTPUT_DIRECTORY
                                                                             ${PROJECT_BINARY_DIR}/${layer_DESTINATION})
-    install(TARGETS ${target} DESTINATION ${layer_DESTINATION})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${layer_PROGRAM})
+    install(TARGETS ${target} EXPORT warpsweep-targets DESTINATION ${layer_DESTINATION})
   else()
     add_library(${target} STATIC ${sources} ${name}.includes)
+    set(visibility PUBLIC)
   endif()
   list(TRANSFORM layer_USES PREPEND warpsweep_)
-  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${target} PUBLIC warpsweep_common ${layer_USES} ${layer_LINKS})
+  target_include_directories(${target} ${visibility} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} ${visibility} warpsweep_common ${layer_USES} ${layer_LINKS})
   target_precompile_headers(${target} REUSE_FROM warpsweep_precompiled)
 endfunction()
 
@@ -66,3 +71,4 @@ warpsweep_layer(cli USES model system sweep results catalog run LINKS Boost::pro
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 add_dependencies(warpsweep_cli warpsweep_worker)
+add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

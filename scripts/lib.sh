@@ -3,7 +3,10 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
-build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libyaml-cpp-dev libfmt-dev
+script=$(readlink -f "$0")
+script_arguments=("$@")
+
+build_packages=(g++ cmake ninja-build git libboost-dev libboost-program-options-dev libyaml-cpp-dev libfmt-dev
   libxxhash-dev libcereal-dev nlohmann-json3-dev)
 
 say() { printf '%s\n' "$*" >&2; }
@@ -17,7 +20,9 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-can_be_root() { ((EUID == 0)) || { command -v sudo >/dev/null && sudo -v 2>/dev/null; }; }
+can_install() {
+  command -v apt-get >/dev/null && { ((EUID == 0)) || { command -v sudo >/dev/null && sudo -v 2>/dev/null; }; }
+}
 
 # Prints those of the Debian packages that are not installed.
 missing_packages() {
@@ -31,9 +36,8 @@ install_packages() {
   local missing
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
-  if ! command -v apt-get >/dev/null || ! can_be_root; then
-    die "These packages are missing. As root, run: apt-get install ${missing[*]}"
-  fi
+  can_install || die "Packages are missing. As root, run \`apt-get install ${missing[*]}\`," \
+    "or put micromamba, mamba or conda on PATH, which needs no root. Then run this again."
   say "Installing ${missing[*]}"
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
@@ -44,10 +48,38 @@ find_nvcc() {
   command -v nvcc >/dev/null
 }
 
-# Makes the toolchain ready, with these Debian packages beyond those that every build needs.
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
+# Makes the environment of environment.yml in build-env, and runs this script again inside it.
+restart_in_conda() {
+  local client prefix=$root/build-env
+  client=$(conda_client)
+  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
+    say "Installing the packages of environment.yml, CUDA Toolkit included, into $prefix"
+    rm -rf "$prefix"
+    "$client" env create --yes --prefix "$prefix" --file "$root/environment.yml" >&2
+    cp "$root/environment.yml" "$prefix/"
+  fi
+  say "To compile .cu plugins later, first run: $(basename "$client") activate $prefix"
+  local run=("$client" run --prefix "$prefix")
+  [[ $client == */conda ]] && run+=(--no-capture-output)
+  WARPSWEEP_IN_CONDA=1 exec "${run[@]}" "$script" "${script_arguments[@]}"
+}
+
+# Makes the toolchain ready, with these Debian packages beyond those that every build needs. Without nvcc, or
+# without root for what is missing, it takes everything from conda-forge.
 prepare_toolchain() {
-  find_nvcc || die "nvcc is missing. Install the CUDA Toolkit, 12 or 13, from https://developer.nvidia.com/cuda-downloads."
-  install_packages "${build_packages[@]}" "$@"
+  [[ -n ${WARPSWEEP_IN_CONDA-} ]] && return
+  if find_nvcc && { [[ -z $(missing_packages "${build_packages[@]}" "$@") ]] || can_install; }; then
+    install_packages "${build_packages[@]}" "$@"
+  elif conda_client >/dev/null; then
+    restart_in_conda
+  elif ! find_nvcc; then
+    die "nvcc is missing. Install the CUDA Toolkit, 12 or 13, from https://developer.nvidia.com/cuda-downloads," \
+      "or put micromamba, mamba or conda on PATH, which needs no root. Then run this again."
+  else
+    install_packages "${build_packages[@]}" "$@"
+  fi
 }
 
 # build PRESET [CMAKE OPTIONS]

@@ -1,9 +1,42 @@
 #include "catalog/builds.hpp"
 
+#include <algorithm>
+#include <list>
+#include <thread>
+
 #include "catalog/code_hash.hpp"
-#include "model/error.hpp"
+#include "model/hash.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep {
+namespace {
+
+// Without a GPU. It has PTX too, which the driver compiles for any later one.
+constexpr int usual_architecture = 80;
+constexpr std::uint64_t compiler_memory = 1 << 30;
+
+fs::path cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair("WARPSWEEP_CACHE", ""), {"XDG_CACHE_HOME", "warpsweep"}, {"HOME", ".cache/warpsweep"}}) {
+    if (const std::string root = environment_variable(variable); !root.empty())
+      return fs::absolute(root) / below;
+  }
+  throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
+}
+
+void publish(const fs::path& library, const fs::path& target) {
+  const TemporaryFolder own(target.parent_path());
+  replace_file(own.path() / "new", read_file(library));
+  fs::rename(own.path() / "new", target);
+}
+
+bool may_name_a_header(const Defines& defines) {
+  return std::ranges::any_of(
+      defines, [](const auto& each) { return each.second.starts_with('"') || each.second.starts_with('<'); });
+}
+
+}  // namespace
 
 Defines defines_of(const Point& point) {
   constexpr std::string_view prefix = "define.";
@@ -14,16 +47,112 @@ Defines defines_of(const Point& point) {
   return defines;
 }
 
-std::string Builds::hash(const PluginSource& source, const Defines& /*defines*/) {
-  std::string& hash = library_hashes_[source.path];
-  if (hash.empty()) hash = hash_library(source.path);
-  return hash;
+Builds::Builds(std::function<int()> architecture, std::function<void(const std::string&)> notice)
+    : ask_architecture_(std::move(architecture)), notice_(std::move(notice)) {}
+
+const Builds::Unit& Builds::unit_of(const PluginSource& source) {
+  if (const auto known = std::ranges::find(units_, source, &Unit::source); known != units_.end())
+    return *known;
+  const Flags flags = read_flags(source);
+  return units_.emplace_back(source, flags, scan_sources(source.path, flags, {}));
 }
 
-fs::path Builds::library(const PluginSource& source, const Defines& /*defines*/) {
-  if (source.is_compiled_on_demand())
-    throw InputError("{} is source code; name a built plugin", source.path.string());
-  return source.path;
+const Toolchain& Builds::toolchain() {
+  if (!toolchain_) toolchain_ = find_toolchain();
+  return *toolchain_;
+}
+
+int Builds::architecture() {
+  const int present = ask_architecture_();
+  return present != 0 ? present : usual_architecture;
+}
+
+std::string Builds::hash(const Build& build) {
+  const PluginSource& source = *build.source;
+  if (!source.is_compiled_on_demand()) {
+    std::string& known = library_hashes_[source.path];
+    if (known.empty()) known = hash_library(source.path);
+    return known;
+  }
+  const Unit& unit = unit_of(source);
+  Hash hash;
+  hash.add(may_name_a_header(build.defines) ? scan_sources(source.path, unit.flags, build.defines).hash
+                                            : unit.sources.hash);
+  hash.add(toolchain().identity).add(join(source.flags)).add(join(source.libraries));
+  for (const std::string& library : unit.flags.libraries) {
+    if (!library.ends_with(".a")) continue;  // An archive becomes part of the plugin.
+    std::string& known = library_hashes_[library];
+    if (known.empty()) known = hash_file(library);
+    hash.add(known);
+  }
+  for (const auto& [name, value] : build.defines) hash.add(name).add(value);
+  return hash.text('b');
+}
+
+bool Builds::mentions(const PluginSource& source, const std::string& macro) {
+  return unit_of(source).sources.words.contains(macro);
+}
+
+// A library also holds the GPU's code and the places of the libraries that it needs.
+fs::path Builds::cached(const Build& build) {
+  Hash key;
+  key.add(hash(build)).add(std::to_string(architecture()));
+  for (const auto* folders : {&unit_of(*build.source).flags.library_folders, &toolchain().library_folders}) {
+    for (const fs::path& folder : *folders) key.add(folder.string());
+  }
+  return cache_folder() / (key.text('c') + ".so");
+}
+
+bool Builds::is_settled(const Build& build) {
+  if (!build.source->is_compiled_on_demand()) return true;
+  const fs::path library = cached(build);
+  return errors_.contains(library) || fs::exists(library);
+}
+
+void Builds::compile(const std::vector<Build>& builds) {
+  const DeferStop until_the_compilers_are_gone;
+  notice_(fmt::format("compiling {} of {}", counted(builds.size(), "build"),
+                      printable(builds.at(0).source->path.filename().string())));
+  make_folders(cache_folder());
+  const std::uint64_t at_once =
+      std::clamp<std::uint64_t>(available_memory() / compiler_memory, 1, usable_cores());
+  std::list<std::pair<const Build*, Compilation>> running;
+  for (auto next = builds.begin(); next != builds.end() || !running.empty();) {
+    for (; next != builds.end() && running.size() < at_once; ++next) {
+      running.emplace_back(
+          std::piecewise_construct, std::tuple(&*next),
+          std::forward_as_tuple(toolchain(), next->source->path, unit_of(*next->source).flags, next->defines,
+                                architecture()));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    throw_if_stopped();
+    running.remove_if([&](auto& job) {
+      const bool ended = job.second.has_ended(job.first->timeout);
+      if (ended) finish(*job.first, job.second);
+      return ended;
+    });
+  }
+}
+
+void Builds::finish(const Build& build, const Compilation& compilation) {
+  const Unit& unit = unit_of(*build.source);
+  if (scan_sources(unit.source.path, unit.flags, {}).hash != unit.sources.hash) {
+    throw MachineError("{} or a header of it changed during the run; run again", unit.source.path.string());
+  }
+  if (const auto errors = compilation.errors()) {
+    errors_[cached(build)] = *errors;
+  } else {
+    publish(compilation.library(), cached(build));
+  }
+}
+
+fs::path Builds::library(const Build& build) {
+  if (!build.source->is_compiled_on_demand()) return build.source->path;
+  if (!is_settled(build)) compile({build});
+  fs::path library = cached(build);
+  if (const auto failed = errors_.find(library); failed != errors_.end())
+    throw CompileError("{}", failed->second);
+  return library;
 }
 
 }  // namespace warpsweep

@@ -1,26 +1,66 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "model/plan.hpp"
-#include "system/files.hpp"
+#include "catalog/nvcc.hpp"
+#include "catalog/sources.hpp"
+#include "model/error.hpp"
 
 namespace warpsweep {
 
-using Defines = std::map<std::string, std::string>;
-
 Defines defines_of(const Point& point);
 
-// The libraries that points run from.
+struct Build {
+  const PluginSource* source;
+  Defines defines;
+  double timeout = Settings().long_timeout();
+};
+
+// Its message starts with the compiler's first error.
+struct CompileError : InputError {
+  using InputError::InputError;
+};
+
+// The libraries that points run from. A .cu file is compiled once for each set of defines, into a cache that
+// many processes can share: a library appears there whole, by a rename, under the hash of all that made it.
 class Builds {
  public:
-  // The `build` column.
-  std::string hash(const PluginSource& source, const Defines& defines);
-  fs::path library(const PluginSource& source, const Defines& defines);
+  // `architecture` is asked for the GPU's, or zero, only if there is something to compile.
+  Builds(std::function<int()> architecture, std::function<void(const std::string&)> notice);
+
+  // The `build` column. It needs no GPU and no compiling.
+  std::string hash(const Build& build);
+  bool mentions(const PluginSource& source, const std::string& macro);
+
+  // Whether library() will answer without compiling.
+  bool is_settled(const Build& build);
+  // Compiles on all cores, and waits for all.
+  void compile(const std::vector<Build>& builds);
+  fs::path library(const Build& build);  // Throws CompileError.
 
  private:
+  struct Unit {
+    PluginSource source;
+    Flags flags;
+    Sources sources;
+  };
+
+  const Unit& unit_of(const PluginSource& source);
+  const Toolchain& toolchain();
+  int architecture();
+  fs::path cached(const Build& build);
+  void finish(const Build& build, const Compilation& compilation);
+
+  std::function<int()> ask_architecture_;
+  std::function<void(const std::string&)> notice_;
+  std::optional<Toolchain> toolchain_;
+  std::deque<Unit> units_;
   std::map<std::string, std::string> library_hashes_;
+  std::map<fs::path, std::string> errors_;
 };
 
 }  // namespace warpsweep

@@ -10,5 +10,7 @@ ExitStatus run_command(const Names& words);
 ExitStatus plan_command(const Names& words);
 ExitStatus plugins_command(const Names& words);
 ExitStatus devices_command(const Names& words);
+ExitStatus new_command(const Names& words);
+ExitStatus check_command(const Names& words);
 
 }  // namespace warpsweep

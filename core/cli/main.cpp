@@ -23,6 +23,8 @@ const std::array subcommands{
     Subcommand{"plan", "validate a sweep file and show its points", plan_command},
     Subcommand{"plugins", "list the plugins, or show one", plugins_command},
     Subcommand{"devices", "list the GPUs, and measure their ceilings", devices_command},
+    Subcommand{"new", "write a working plugin to start from", new_command},
+    Subcommand{"check", "try a plugin on awkward sizes, blocks and memory modes", check_command},
 };
 
 std::string usage() {

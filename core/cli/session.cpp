@@ -24,7 +24,8 @@ void SweepOptions::declare_device(Options& options) {
 Session::Session(SweepOptions options)
     : options_(std::move(options)),
       worker_(relay),
-      catalog_(options_.plugin_paths, [this](const fs::path& library) { return worker_.describe(library); }) {
+      catalog_(options_.plugin_paths, [this](const fs::path& library) { return worker_.describe(library); }),
+      builds_([this] { return architecture(); }, say) {
   options_.device = lower(options_.device);
   if (contains({"", "cpu", "auto"}, options_.device)) return;
   gpu_ = parse<int>(options_.device).value_or(-1);
@@ -41,8 +42,14 @@ bool Session::cpu_only() {
   return options_.device == "cpu" || (options_.device == "auto" && devices().gpus.empty());
 }
 
-Planned Session::plan(const fs::path& file, std::string_view text) {
-  Planned planned = plan_sweep(file, text, {.sets = options_.sets, .cpu_only = cpu_only()}, *this);
+int Session::architecture() {
+  const auto index = static_cast<std::size_t>(gpu_);
+  return index < devices().gpus.size() ? devices().gpus[index].architecture : 0;
+}
+
+Planned Session::plan(const fs::path& file, std::string_view text, bool awkward) {
+  Planned planned =
+      plan_sweep(file, text, {.sets = options_.sets, .cpu_only = cpu_only(), .awkward = awkward}, *this);
   if (cpu_only()) {
     const std::string cause =
         options_.device == "cpu" ? "--device cpu" : fmt::format("no GPU ({})", devices().why_none);
@@ -74,14 +81,21 @@ fs::path Session::find(const std::string& typed, const fs::path& folder) {
 }
 
 Descriptor Session::describe(const PluginSource& source) {
-  return worker_.describe(builds_.library(source, {}));
+  try {
+    return worker_.describe(builds_.library({&source, {}}));
+  } catch (const CompileError& error) {
+    throw InputError("{} does not compile as it stands, without a sweep's defines:\n{}",
+                     source.path.filename().string(), error.what());
+  }
 }
 
-bool Session::mentions(const PluginSource& /*source*/, const std::string& /*macro*/) { return false; }
+bool Session::mentions(const PluginSource& source, const std::string& macro) {
+  return builds_.mentions(source, macro);
+}
 
 std::vector<Resolution> Session::resolve(const PluginSource& source, const fs::path& folder,
                                          std::vector<Values> problems) {
-  return worker_.resolve(builds_.library(source, {}), folder, std::move(problems));
+  return worker_.resolve(builds_.library({&source, {}}), folder, std::move(problems));
 }
 
 // One byte past the limit is enough for the planner to refuse it.

@@ -27,7 +27,7 @@ class Session final : public Plugins {
   explicit Session(SweepOptions options);
 
   // Plans a sweep for the chosen device, and says the warnings.
-  Planned plan(const fs::path& file, std::string_view text);
+  Planned plan(const fs::path& file, std::string_view text, bool awkward = false);
   // The GPU that a plan runs on, if it needs one. Throws MachineError if that is missing.
   std::optional<Target> target_for(const Plan& plan);
 
@@ -44,6 +44,7 @@ class Session final : public Plugins {
  private:
   const Devices& devices();
   bool cpu_only();
+  int architecture();
 
   SweepOptions options_;
   int gpu_ = 0;

@@ -1,5 +1,7 @@
 #include "cli/untimed.hpp"
 
+#include <numeric>
+
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
 #include "cli/tally.hpp"
@@ -15,7 +17,10 @@ ExitStatus launch_untimed(const Plan& plan, Session& session, Purpose purpose, c
   Tally tally;
   Progress progress;
   progress.begin(plan.size());
-  for (std::size_t index = 0; index < plan.size(); ++index) {
+  std::vector<std::size_t> all(plan.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (const std::size_t index : all) {
+    driver.compile_ahead(std::span(all).subspan(index));
     const Point point = plan.point(index);
     const Outcome outcome =
         driver.measure(index, point, stamps.of(index, point).problem, purpose, save_buffers);

@@ -54,6 +54,7 @@ Parameter read_parameter(const warpsweep_parameter& entry, const Names& variants
                       .kind = enumerator(entry.kind, Kind::define, "a parameter's kind"),
                       .tuning = (entry.flags & WARPSWEEP_TUNING) != 0,
                       .derived = (entry.flags & WARPSWEEP_DERIVED) != 0,
+                      .sizes_buffer = (entry.flags & WARPSWEEP_LENGTH) != 0,
                       .fallback = text_of(entry.fallback),
                       .minimum = text_of(entry.minimum),
                       .maximum = text_of(entry.maximum),

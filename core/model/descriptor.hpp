@@ -40,6 +40,7 @@ struct Parameter {
   Kind kind = Kind::integer;
   bool tuning = false;
   bool derived = false;
+  bool sizes_buffer = false;
   std::string fallback, minimum, maximum;  // As in a sweep file; empty if there is none.
   Names choices;
   Names variants;  // Those it affects; empty for all.

@@ -20,8 +20,8 @@ namespace warpsweep {
 
 // A structured binding stops compiling when its struct gains a field, so none can be forgotten here.
 WARPSWEEP_FIELDS(Dimensions, x, y, z)
-WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, fallback, minimum, maximum, choices,
-                 variants)
+WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, fallback, minimum, maximum,
+                 choices, variants)
 WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(Buffer, name, element, role, tolerance, file, used, resident)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order)

@@ -24,6 +24,11 @@ bool is_blank(const Names& cells) {
   return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
 }
 
+// Where spaces at either end may be meant.
+bool is_free_text(std::string_view column) {
+  return column.starts_with("param.") || column == "answer" || column == "message";
+}
+
 class TableParser {
  public:
   TableParser(std::string_view text, std::string_view name, char separator)
@@ -47,7 +52,7 @@ class TableParser {
   bool respelt() const { return respelt_; }
 
  private:
-  enum class Content : std::uint8_t { text, integer, real, truth, status };
+  enum class Content : std::uint8_t { text, label, integer, real, truth, status };
 
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError("{}:{}: {}", name_, reader_.line(), cause);
@@ -59,14 +64,18 @@ class TableParser {
     const Names known = results_columns({});
     for (std::string& name : names) {
       const auto index = find_name(known, trim(name));
-      const std::string settled = index ? known[*index] : std::string(trim(name));
+      std::string settled = index ? known[*index] : std::string(trim(name));
+      const std::string prefix = lower(settled.substr(0, settled.find('.') + 1));
+      if (is_identity_column(prefix) && !settled.starts_with(prefix))
+        settled = prefix == "define." ? prefix + settled.substr(prefix.size()) : lower(settled);
       respelt_ = respelt_ || settled != name;
       name = settled;
       contents_.push_back(is_integer_column(name)   ? Content::integer
                           : is_numeric_column(name) ? Content::real
                           : name == "converged"     ? Content::truth
                           : name == "status"        ? Content::status
-                                                    : Content::text);
+                          : is_free_text(name)      ? Content::text
+                                                    : Content::label);
     }
     for (const std::string& column : required_columns) {
       if (!contains(names, column))
@@ -106,6 +115,8 @@ class TableParser {
       const auto index = find_name(status_names, trim(cell));
       if (!index) fail(fmt::format("{} is no status; {}", quote(cell), suggest(status_names, cell)));
       cell = status_names[*index];
+    } else if (content == Content::label) {
+      if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
     } else if (content == Content::truth) {
       cell = lower(trim(cell));
     } else if (!cell.empty()) {
@@ -130,7 +141,8 @@ class TableParser {
   bool settle_real(std::string& cell) {
     const std::size_t mark = cell.find_first_of(".,");
     if (mark != std::string::npos) {
-      if (decimal_mark_ == 0 && cell[mark] == ',' && separator_ == ',' && cell.size() - mark == 4)
+      if (decimal_mark_ == 0 && cell[mark] == ',' && separator_ == ',' && cell.size() - mark == 4 &&
+          !cell.starts_with("0,"))
         return false;
       if (decimal_mark_ == 0) decimal_mark_ = cell[mark];
       if (cell[mark] != decimal_mark_) return false;
@@ -148,6 +160,7 @@ class TableParser {
   // did.
   Row restored(Names& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (is_identity_column(table_.header->names()[i])) cells[i] = std::string(trim(cells[i]));
       std::string plain = cells[i];
       std::ranges::replace(plain, ',', '.');
       const auto number = warpsweep::parse<double>(plain);

@@ -3,11 +3,13 @@
 #include <csignal>
 
 #include "model/error.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
 
 constexpr int device_attempts = 3;
+constexpr double least_compile_seconds = 60;  // A short timeout is meant for kernels.
 // A worker never unloads a library, and each holds a CUDA runtime of its own.
 constexpr std::size_t most_loaded = 128;
 
@@ -20,14 +22,41 @@ std::string variant_key(const Point& point) {
 Driver::Driver(const Plan& plan, Worker& worker, Builds& builds, std::optional<int> gpu)
     : plan_(&plan), worker_(&worker), builds_(&builds), gpu_(gpu) {}
 
+Build Driver::build_of(std::size_t index, const Point& point) const {
+  const Sweep& sweep = plan_->sweep_of(index);
+  return {&sweep.source, defines_of(point), std::max(sweep.settings.long_timeout(), least_compile_seconds)};
+}
+
+void Driver::compile_ahead(std::span<const std::size_t> upcoming) {
+  constexpr std::size_t furthest = 20'000;
+  if (!plan_->sweep_of(upcoming[0]).source.is_compiled_on_demand()) return;
+  std::vector<Build> builds;
+  std::set<std::string> seen;
+  for (const std::size_t index : upcoming.first(std::min(upcoming.size(), furthest))) {
+    Build build = build_of(index, plan_->point(index));
+    const bool runs = plan_->problem_of(index).skip_reason.empty();
+    if (runs && seen.insert(builds_->hash(build)).second && !builds_->is_settled(build))
+      builds.push_back(std::move(build));
+    if (builds.empty()) return;
+    if (builds.size() == std::size_t{8} * usable_cores()) break;
+  }
+  builds_->compile(builds);
+}
+
 Outcome Driver::measure(std::size_t index, const Point& point, const std::string& problem, Purpose purpose,
                         const fs::path& save_buffers) {
   if (const std::string& reason = plan_->problem_of(index).skip_reason; !reason.empty()) {
     return untimed(Status::skipped, reason);
   }
   const Sweep& sweep = plan_->sweep_of(index);
-  MeasureRequest request{.library = builds_->library(sweep.source, defines_of(point)),
-                         .planned_from = builds_->library(sweep.source, {}),
+  fs::path library;
+  try {
+    library = builds_->library(build_of(index, point));
+  } catch (const CompileError& error) {
+    return untimed(Status::failed, split(error.what(), '\n').at(0));
+  }
+  MeasureRequest request{.library = library,
+                         .planned_from = builds_->library({&sweep.source, {}}),
                          .folder = plan_->folder,
                          .point = point,
                          .problem = problem,

@@ -14,12 +14,15 @@ class Driver {
  public:
   Driver(const Plan& plan, Worker& worker, Builds& builds, std::optional<int> gpu);
 
+  // If the first of these points needs compiling, so are the next many, together. Nothing is timed meanwhile.
+  void compile_ahead(std::span<const std::size_t> upcoming);
   // Throws MachineError if the device keeps failing, and Stopped.
   Outcome measure(std::size_t index, const Point& point, const std::string& problem, Purpose purpose,
                   const fs::path& save_buffers = {});
   const Ceilings& ceilings() const { return ceilings_; }
 
  private:
+  Build build_of(std::size_t index, const Point& point) const;
   Outcome persist(MeasureRequest& request);
 
   const Plan* plan_;

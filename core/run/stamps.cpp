@@ -12,7 +12,7 @@ Stamp Stamps::of(std::size_t index, const Point& point) {
   const Sweep& sweep = plan_->sweep_of(index);
   Stamp stamp{.point = point.hash(),
               .problem = problem_hash(index, point),
-              .build = builds_->hash(sweep.source, defines_of(point)),
+              .build = builds_->hash({&sweep.source, defines_of(point)}),
               .measure = sweep.settings.text(),
               .device = cpu_,
               .driver = ""};

@@ -112,6 +112,7 @@ class Supervisor {
             point, driver_.measure(index, point, stamp.problem, Purpose::check, options_->save_buffers));
         continue;
       }
+      driver_.compile_ahead(std::span(pending_).subspan(done));
       const Row row = measure(index, point, stamp);
       observer_->measured(row, shares[done++]);
       if (options_->fail_fast && is_bad(row.status())) break;

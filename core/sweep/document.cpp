@@ -260,6 +260,9 @@ const Node& Documents::parse(Location start, std::string_view text, Mistakes& mi
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
+    if (const std::size_t at = text.find("\u00A0"); at != std::string_view::npos) {
+      refuse(locate(start, text, at), "this is a no-break space, as from a web page; YAML needs a plain one");
+    }
     throw explain(error, builder);
   }
   if (builder.root() == nullptr) refuse(start, "the file is empty; a sweep needs at least `plugin: NAME`");

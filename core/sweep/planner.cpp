@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/error.hpp"
+#include "sweep/awkward.hpp"
 #include "sweep/collector.hpp"
 #include "sweep/resolver.hpp"
 #include "sweep/shuffle.hpp"
@@ -19,17 +20,17 @@ constexpr std::uint64_t most_misses = 10'000'000;  // In a row, before a sample 
 // Takes one sweep's combinations through its rules and its plugin's resolve, into the collector.
 class Expansion {
  public:
-  Expansion(const SweepFile& file, std::uint32_t index, bool cpu_only, const Plan& plan, Plugins& plugins,
-            Collector& collector)
+  Expansion(const SweepFile& file, std::uint32_t index, const PlanOptions& options, const Plan& plan,
+            Plugins& plugins, Collector& collector)
       : sweep_(&file.sweeps[index]),
         index_(index),
-        cpu_only_(cpu_only),
+        options_(&options),
         width_(plan.columns.size()),
         variant_position_(plan.position_of("variant")),
         resolver_(plan.sweeps[index], plan, plugins),
         collector_(&collector) {
     for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
-    spaces_ = spaces_of(*sweep_, cpu_only, plan, filters_);
+    spaces_ = spaces_of(*sweep_, options.cpu_only, plan, filters_);
     for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), most_sampled_combinations + 1);
   }
 
@@ -105,11 +106,14 @@ class Expansion {
         return;
       }
     }
+    ProblemFacts facts = resolution.facts;
     if (!resolution.error.empty())
+      facts.skip_reason = resolution.error;  // An awkward length is not the user's mistake.
+    if (!resolution.error.empty() && !options_->awkward)
       refuse(sweep_->where, "{}: {}", sweep_->sweep.plugin.name, printable(resolution.error));
     point[variant_position_] = spaces_[candidate.origin.space].variant();
     const std::size_t before = collector_->size();
-    kept_ += collector_->add(point, resolution.facts, candidate.origin) ? 1 : 0;
+    kept_ += collector_->add(point, facts, candidate.origin) ? 1 : 0;
     repeats_ += collector_->size() == before ? 1 : 0;
   }
 
@@ -130,7 +134,7 @@ class Expansion {
     }
     flush();
     // The CPU has few of the axes that the count was chosen for.
-    if (kept_ < sample.count && !cpu_only_) {
+    if (kept_ < sample.count && !options_->cpu_only && !options_->awkward) {
       refuse(sample.where,
              "a sample of {} is asked for, but {} valid points were found in {} of {} combinations; lower "
              "the count{}",
@@ -141,7 +145,7 @@ class Expansion {
 
   const SweepDefinition* sweep_;
   std::uint32_t index_;
-  bool cpu_only_;
+  const PlanOptions* options_;
   std::size_t width_, variant_position_;
   Resolver resolver_;
   Collector* collector_;
@@ -212,7 +216,8 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
   }
 }
 
-void expand(const SweepFile& file, bool cpu_only, Plugins& plugins, Planned& planned, Mistakes& mistakes) {
+void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins, Planned& planned,
+            Mistakes& mistakes) {
   Plan& plan = planned.plan;
   plan.description = file.description;
   plan.columns = columns_of(file);
@@ -221,7 +226,7 @@ void expand(const SweepFile& file, bool cpu_only, Plugins& plugins, Planned& pla
   Collector collector(file, plan);
   std::deque<Expansion> expansions;
   for (std::uint32_t i = 0; i < file.sweeps.size(); ++i)
-    expansions.emplace_back(file, i, cpu_only, plan, plugins, collector);
+    expansions.emplace_back(file, i, options, plan, plugins, collector);
   check_size(file, expansions);
   for (Expansion& expansion : expansions) {
     mistakes.attempt([&] {
@@ -233,7 +238,7 @@ void expand(const SweepFile& file, bool cpu_only, Plugins& plugins, Planned& pla
   mistakes.throw_if_any();
   if (collector.size() == 0)
     refuse(file.sweeps[0].where, "no plugin here has a CPU variant, so nothing can run without a GPU");
-  if (!cpu_only) warn_of_idle_excludes(expansions, planned);
+  if (!options.cpu_only && !options.awkward) warn_of_idle_excludes(expansions, planned);
   collector.finish();
 }
 
@@ -246,14 +251,19 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   Documents documents;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    ReadContext context{planned.plan.folder, {}, plugins, *planned.plan.pool, mistakes};
+    ReadContext context{planned.plan.folder, {}, {}, plugins, *planned.plan.pool, mistakes};
+    if (options.awkward) {
+      context.awkward_axes = [&](const Descriptor& plugin) -> const Node& {
+        return documents.parse_option("check", awkward_axes(plugin), mistakes);
+      };
+    }
     const Node& root = documents.parse_file(printable(file.string()), text, mistakes);
     for (const std::string& option : options.sets) {
       mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });
     }
     const SweepFile sweeps = read_sweep_file(root, context);
     mistakes.throw_if_any();
-    expand(sweeps, options.cpu_only, plugins, planned, mistakes);
+    expand(sweeps, options, plugins, planned, mistakes);
   });
   mistakes.throw_if_any();
   return planned;

@@ -14,6 +14,7 @@ namespace warpsweep {
 struct PlanOptions {
   Names sets;             // "AXIS=V1,V2"
   bool cpu_only = false;  // CPU variants stand in for the GPU's.
+  bool awkward = false;   // Lengths, blocks and memory modes become those of awkward_axes, where they can.
 };
 
 struct Planned {

@@ -67,6 +67,7 @@ class SweepReader {
     const Fields axes = gather_axes(types);
     for (const Field& field : axes.all()) mistakes_->attempt([&] { read_axis(field, types); });
     if (fields_["zip"] != nullptr) mistakes_->attempt([&] { read_zips(*fields_["zip"], types); });
+    if (context_->awkward_axes) make_awkward(types);
     order_groups(types);
     read_rules(types, names_of(axes.all()));
     return std::move(sweep_);
@@ -124,7 +125,6 @@ class SweepReader {
 
   void read_zips(const Node& zips, const AxisTypes& types) {
     const bool flat = !zips.items.empty() && zips.items[0]->is(Node::Type::text);
-    Names zipped;
     for (const Node* zip : flat ? std::vector{&zips} : zips.as_list()) {
       if (zip->items.size() < 2) refuse(zip->where, "a zip is a list of two or more axes, as in [[m, n]]");
       std::optional<std::size_t> first;
@@ -132,9 +132,9 @@ class SweepReader {
         const std::string name = types.named(trim(item->as_text("an axis")), item->where).name;
         if (!group_of_.contains(name))
           refuse(item->where, "{} is zipped, but has no values under `axes`", name);
-        if (contains(zipped, name))
+        if (contains(zipped_, name))
           refuse(item->where, "{} is zipped twice; put all that move with it in one list", name);
-        zipped.push_back(name);
+        zipped_.push_back(name);
         if (!first) first = group_of_[name];
         if (*first != group_of_[name]) join_groups(*first, name, item->where);
       }
@@ -151,6 +151,30 @@ class SweepReader {
     into.insert(into.end(), from.begin(), from.end());
     from.clear();
     group_of_[name] = target;
+  }
+
+  // Zipped axes and those of --set stay. So do the sweep's own blocks, which its rules may insist on.
+  void make_awkward(const AxisTypes& types) {
+    Names fixed = zipped_;
+    for (const Node* set : context_->overrides)
+      std::ranges::copy(names_of(axis_fields(set, "--set", types, *mistakes_).all()),
+                        std::back_inserter(fixed));
+    if (std::ranges::any_of(block_columns, [&](const std::string& part) { return group_of_.contains(part); }))
+      fixed.emplace_back("block");
+
+    const Fields awkward = axis_fields(&context_->awkward_axes(types.plugin()), "", types, *mistakes_);
+    for (const Field& field : awkward.all()) {
+      if (contains(fixed, field.name)) continue;
+      AxisGroup group = values_.read(types.named(field.name, sweep_.where), *field.value);
+      if (const auto own = group_of_.find(field.name); own != group_of_.end() && field.name == "block") {
+        for (std::size_t axis = 0; axis < group.size(); ++axis) {
+          const Codes& blocks = given_[own->second][axis].values;
+          for (std::uint64_t i = 0; i < blocks.size(); ++i) group[axis].values.add(blocks[i]);
+        }
+      }
+      group_of_[field.name] = given_.size();
+      given_.push_back(std::move(group));
+    }
   }
 
   // In the plugin's order and not the file's, so that moving a key changes no plan and no sample.
@@ -197,6 +221,7 @@ class SweepReader {
   AxisReader values_;
   SweepDefinition sweep_;
   std::vector<AxisGroup> given_;
+  Names zipped_;
   std::map<std::string, std::size_t> group_of_;
 };
 

@@ -37,7 +37,8 @@ struct SweepFile {
 
 struct ReadContext {
   std::filesystem::path folder;
-  std::vector<const Node*> overrides;  // A map of axes for each --set.
+  std::vector<const Node*> overrides;                          // A map of axes for each --set.
+  std::function<const Node&(const Descriptor&)> awkward_axes;  // Empty unless the sweep is for checking.
   Plugins& plugins;
   TextPool& pool;
   Mistakes& mistakes;

@@ -137,6 +137,7 @@ TEST_CASE("spelling: each mistake is named at its place") {
            {head + "n: [1, 2\n  size: 4", "error: this"},
            {head + "pattern: caf\xE9", "is not UTF-8"},
            {std::string("\xFF\xFEp\0l\0", 6), "UTF-16"},
+           {"plugin:\u00A0toy\naxes: {}", "1:8: error: this is a no-break space"},
            {"# nothing\n", "the file is empty"},
            {head + "\nrequire: [n > 4]", "no points are left of 1: require n > 4 removes 1"},
            {head + "\nrequire: [n = 4]", "write =="},

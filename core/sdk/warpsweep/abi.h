@@ -42,8 +42,9 @@ enum {
 };
 
 enum {
-  WARPSWEEP_TUNING = 1, /* Leaves the right answer alone. Only prepare and launch see its value. */
-  WARPSWEEP_DERIVED = 2 /* resolve may set or clear it. */
+  WARPSWEEP_TUNING = 1,  /* Leaves the right answer alone. Only prepare and launch see its value. */
+  WARPSWEEP_DERIVED = 2, /* resolve may set or clear it. */
+  WARPSWEEP_LENGTH = 4   /* It sizes a buffer, so `warpsweep check` varies it. */
 };
 
 /* An integer parameter named "size" is the built-in size axis. */

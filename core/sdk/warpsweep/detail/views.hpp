@@ -198,6 +198,13 @@ class Gpu : public View {
 
   unsigned threads() const { return block.x * block.y * block.z; }
 
+  // Clears an output on the stream. A launch that adds to one must do so first, since outputs start as
+  // poison.
+  template <class T>
+  void zero(Buffer<T> output) const {
+    check(cudaMemsetAsync((*this)[output].data(), 0, (*this)[output].size_bytes(), stream));
+  }
+
   // The warps of a block, for a kernel that works in whole ones. Skips the point for any other block.
   unsigned whole_warps() const {
     if (threads() % 32 != 0) skip("needs a block of whole warps: a multiple of 32 threads");

@@ -1,0 +1,22 @@
+# What makes an installed tree a CMake package, and an archive. Nothing in it knows its own place.
+include(CMakePackageConfigHelpers)
+
+write_basic_package_version_file(warpsweep-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT warpsweep-targets NAMESPACE warpsweep:: DESTINATION lib/cmake/warpsweep)
+install(FILES cmake/warpsweep-config.cmake cmake/warpsweep-plugin.cmake cmake/architectures.cmake
+              ${PROJECT_BINARY_DIR}/warpsweep-config-version.cmake DESTINATION lib/cmake/warpsweep)
+install(DIRECTORY experiments core/template DESTINATION share/warpsweep)
+install(DIRECTORY docs DESTINATION share/doc/warpsweep)
+install(FILES README.md DESTINATION share/doc/warpsweep)
+
+# The program in the build tree finds these as an installed one does.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/sdk/warpsweep ${PROJECT_BINARY_DIR}/include/warpsweep SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/template ${PROJECT_BINARY_DIR}/share/warpsweep/template SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()

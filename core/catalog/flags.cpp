@@ -1,0 +1,100 @@
+#include "catalog/flags.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+namespace {
+
+// An option runs up to the next one, so a path or a value may hold spaces.
+Names split_options(const Names& typed) {
+  Names options;
+  const std::string all = join(typed, " ");
+  for (std::size_t begin = 0, end = 0; end != std::string::npos && !all.empty(); begin = end + 1) {
+    end = all.find(" -", begin);
+    while (end != std::string::npos && std::isalpha(static_cast<unsigned char>(all[end + 2])) == 0 &&
+           all[end + 2] != '-') {
+      end = all.find(" -", end + 1);
+    }
+    options.emplace_back(trim(std::string_view(all).substr(begin, end - begin)));
+  }
+  return options;
+}
+
+fs::path existing(const PluginSource& source, std::string_view typed) {
+  std::error_code error;
+  fs::path path = fs::canonical(source.folder / trim(typed), error);
+  if (error)
+    throw InputError("`compile` names {}: {}", quote((source.folder / trim(typed)).string()),
+                     error.message());
+  return path;
+}
+
+void add_define(std::string_view text, Flags& flags) {
+  const std::size_t equals = text.find('=');
+  const std::string name(text.substr(0, equals));
+  if (!is_identifier(name) || printable(text) != text || text.ends_with('\\')) {
+    throw InputError("{} is no macro; write -DNAME or -DNAME=VALUE", quote("-D" + std::string(text)));
+  }
+  flags.defines[name] = equals == std::string_view::npos ? "1" : text.substr(equals + 1);
+}
+
+void add_library(const PluginSource& source, std::string_view typed, Flags& flags) {
+  if (typed.find('/') != std::string_view::npos || typed.ends_with(".a") || typed.ends_with(".so")) {
+    flags.libraries.push_back(existing(source, typed));
+    flags.library_folders.push_back(fs::path(flags.libraries.back()).parent_path());
+    return;
+  }
+  if (typed.starts_with("-l")) typed.remove_prefix(2);
+  static const Names toolkit{"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn"};
+  const auto known = find_name(toolkit, typed);
+  flags.libraries.push_back("-l" + (known ? toolkit[*known] : std::string(typed)));
+}
+
+}  // namespace
+
+bool is_plain_to_a_shell(std::string_view word) {
+  return std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=,.:/").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+}
+
+Flags read_flags(const PluginSource& source) {
+  Flags flags;
+  for (const std::string& option : split_options(source.flags)) {
+    const std::string_view rest =
+        trim(std::string_view(option).substr(std::min<std::size_t>(2, option.size())));
+    if (option.starts_with("-I")) {
+      flags.include_folders.push_back(existing(source, rest));
+    } else if (option.starts_with("-L")) {
+      flags.library_folders.push_back(existing(source, rest));
+    } else if (option.starts_with("-D")) {
+      add_define(rest, flags);
+    } else if (option.starts_with("-l") && option != "-lineinfo") {
+      add_library(source, option, flags);
+    } else if (option.starts_with("-include") || option.starts_with("-isystem") ||
+               option.starts_with("--include") || option.starts_with("--pre-include") ||
+               option.starts_with("--define-macro")) {
+      throw InputError("{} is not supported; use -I and -D, and #include in the source", quote(option));
+    } else {
+      for (const std::string& word : split(option)) {
+        if (!is_plain_to_a_shell(word)) {
+          throw InputError(
+              "flag {} has characters that nvcc would hand to a shell; only -I, -L and -D may have them",
+              quote(word));
+        }
+        flags.options.push_back(word);
+      }
+      for (const char* start : {"-arch", "-gencode", "--gpu-architecture", "--generate-code"}) {
+        flags.sets_architecture = flags.sets_architecture || option.starts_with(start);
+      }
+    }
+  }
+  for (const std::string& library : source.libraries) add_library(source, library, flags);
+  return flags;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,30 @@
+// A sweep's `compile` key, sorted by how each part can reach the compiler safely. nvcc hands its arguments to
+// a shell and splits them at commas, so no path and no macro's value may be among them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+using Defines = std::map<std::string, std::string>;
+
+struct Flags {
+  Names options;  // Only characters that mean nothing to a shell.
+  Defines defines;
+  std::vector<fs::path> include_folders;
+  std::vector<fs::path> library_folders;
+  Names libraries;  // For the linker: -lNAME, or a file.
+  bool sets_architecture = false;
+};
+
+// Throws InputError.
+Flags read_flags(const PluginSource& source);
+
+bool is_plain_to_a_shell(std::string_view word);
+
+}  // namespace warpsweep

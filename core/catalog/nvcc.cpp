@@ -1,0 +1,156 @@
+#include "catalog/nvcc.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "catalog/sources.hpp"
+#include "model/error.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+// nvcc puts the full path of its working folder into its shell commands.
+fs::path plain_temporary_root() {
+  std::error_code missing;
+  const fs::path usual = fs::canonical(fs::temp_directory_path(missing), missing);
+  return !missing && is_plain_to_a_shell(usual.string()) ? usual : "/tmp";
+}
+
+Command logged_in(const fs::path& folder, Names words, Handle& log) {
+  log = Handle(open((folder / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  return {std::move(words),
+          {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
+          folder,
+          {{"TMPDIR", folder}, {"LC_ALL", "C"}}};
+}
+
+// What a program prints, or nothing if it is missing or fails.
+std::optional<std::string> output_of(Names words) {
+  const TemporaryFolder folder(plain_temporary_root());
+  Handle log;
+  try {
+    const auto ending =
+        Process(logged_in(folder.path(), std::move(words), log)).wait_for(std::chrono::minutes(1));
+    if (!ending || !ending->succeeded()) return std::nullopt;
+  } catch (const MachineError&) {
+    return std::nullopt;
+  }
+  return read_file(folder.path() / "log");
+}
+
+std::string definitions(const Defines& defines) {
+  std::string text;
+  for (const auto& [name, value] : defines) text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  return text;
+}
+
+// A line of the linker's response file.
+std::string linker_word(std::string_view word) {
+  std::string escaped;
+  for (const char c : word) escaped += {'\\', c};
+  return escaped + "\n";
+}
+
+}  // namespace
+
+Toolchain find_toolchain() {
+  for (const std::string& nvcc :
+       {environment_variable("CUDACXX"), std::string("nvcc"), environment_variable("CUDA_HOME") + "/bin/nvcc",
+        std::string("/usr/local/cuda/bin/nvcc")}) {
+    const auto version = nvcc.empty() ? std::nullopt : output_of({nvcc, "--version"});
+    if (!version) continue;
+    Toolchain toolchain{nvcc, *version + output_of({"gcc", "-dumpfullversion"}).value_or(""), {}};
+    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
+      toolchain.identity += environment_variable(name);
+    for (const std::string& word :
+         split(output_of({nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"}).value_or(""), '"')) {
+      if (word.starts_with("-L") && !word.ends_with("stubs"))
+        toolchain.library_folders.emplace_back(word.substr(2));
+    }
+    return toolchain;
+  }
+  throw MachineError("a .cu plugin needs nvcc, and none was found; put it on PATH, or name it in CUDACXX");
+}
+
+Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const Flags& flags,
+                         const Defines& defines, int architecture)
+    : folder_(plain_temporary_root()) {
+  for (const auto& each : defines) macros_.push_back(each.first);
+  // The axes' macros come after the SDK, which one named N or T would otherwise break.
+  const std::string source = link(file.parent_path()) + "/" + file.filename().string();
+  const std::string included =
+      source.find('"') == std::string::npos ? '"' + source + '"' : '<' + source + '>';
+  replace_file(folder_.path() / "plugin.cu",
+               fmt::format("{}#include <warpsweep/plugin.hpp>\n{}#include {}\n", definitions(flags.defines),
+                           definitions(defines), included));
+
+  std::string linking = linker_word("--exclude-libs=ALL") + linker_word("--no-undefined");
+  for (const auto* folders : {&flags.library_folders, &toolchain.library_folders}) {
+    for (const fs::path& folder : *folders)
+      linking += linker_word("-L" + folder.string()) + linker_word("-rpath=" + folder.string());
+  }
+  for (const std::string& library : flags.libraries) linking += linker_word(library);
+  replace_file(folder_.path() / "linking", linking);
+
+  Names words = split(
+      "-std=c++20 -O3 -shared -Xcompiler=-fPIC,-fvisibility=hidden --extended-lambda "
+      "--expt-relaxed-constexpr "
+      "-I. plugin.cu -o plugin.so -Xlinker=--no-as-needed,@linking,--as-needed");
+  words.insert(words.begin(), toolchain.nvcc);
+  words.push_back("-I" + link(sdk_folder()));
+  for (const fs::path& folder : flags.include_folders) words.push_back("-I" + link(folder));
+  if (!flags.sets_architecture) words.push_back(fmt::format("-arch=sm_{}", architecture));
+  words.insert(words.end(), flags.options.begin(), flags.options.end());
+  Handle log;
+  process_.emplace(logged_in(folder_.path(), words, log));
+}
+
+std::string Compilation::link(const fs::path& folder) {
+  std::string name = fmt::format("folder{}_", linked_.size());
+  fs::create_directory_symlink(linked_.emplace_back(folder), folder_.path() / name);
+  return name;
+}
+
+bool Compilation::has_ended(double timeout) {
+  ending_ = process_->wait_for(std::chrono::seconds(0));
+  if (!ending_ && std::chrono::steady_clock::now() - started_ > std::chrono::duration<double>(timeout)) {
+    killed_after_ = timeout;
+    ending_ = process_->kill();
+  }
+  return ending_.has_value();
+}
+
+std::optional<std::string> Compilation::errors() const {
+  if (killed_after_) return fmt::format("nvcc was killed after {:g} s", *killed_after_);
+  std::string log = read_file(folder_.path() / "log", 1 << 20);
+  // The compiler only warns of this, and then measures the source's value under the sweep's name.
+  for (const std::string& macro : macros_) {
+    if (log.find(fmt::format("\"{}\" redefined", macro)) != std::string::npos ||
+        log.find(fmt::format("'{}' redefined", macro)) != std::string::npos) {
+      return fmt::format("the source defines {0} again; put its default inside #ifndef {0}", macro);
+    }
+  }
+  if (ending_->succeeded()) return std::nullopt;
+
+  for (std::size_t i = 0; i < linked_.size(); ++i) {
+    const std::string name = fmt::format("folder{}_", i);
+    for (std::size_t at = log.find(name); at != std::string::npos;
+         at = log.find(name, at + linked_[i].string().size())) {
+      log.replace(at, name.size(), linked_[i].string());
+    }
+  }
+  Names lines = split(log, '\n');
+  const auto first = std::ranges::find_if(lines, [](const std::string& line) {
+    return std::ranges::any_of(
+        Names{": error", "error :", "error   :", "fatal", "undefined reference", "cannot find"},
+        [&](const std::string& sign) { return line.find(sign) != std::string::npos; });
+  });
+  if (first != lines.end()) lines.erase(lines.begin(), first);
+  lines.resize(std::min<std::size_t>(lines.size(), 20));
+  return lines.empty() ? "nvcc " + ending_->text() : join(lines, "\n");
+}
+
+}  // namespace warpsweep

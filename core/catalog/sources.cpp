@@ -1,0 +1,93 @@
+#include "catalog/sources.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <deque>
+
+#include "model/hash.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+void add_words(std::string_view code, Sources& sources) {
+  const auto in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
+  while (!code.empty()) {
+    auto length = static_cast<std::size_t>(std::ranges::find_if_not(code, in_word) - code.begin());
+    if (length != 0) sources.words.emplace(code.substr(0, length));
+    if (code.starts_with("//")) length = code.find('\n');
+    if (code.starts_with("/*")) length = code.find("*/");
+    if (code.starts_with('"')) length = std::min(code.find_first_of("\"\n", 1), code.size() - 1) + 1;
+    code.remove_prefix(std::clamp<std::size_t>(length, 1, code.size()));
+  }
+}
+
+// The name in "name" or <name>. In a #define, it may reach an #include.
+std::string_view header_in(std::string_view text) {
+  const std::size_t open = text.find_first_of("\"<");
+  if (open == std::string_view::npos) return "";
+  return text.substr(open + 1, text.find(text[open] == '<' ? '>' : '"', open + 1) - open - 1);
+}
+
+class Scanner {
+ public:
+  explicit Scanner(const Flags& flags) : folders_(flags.include_folders) {
+    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+      for (const std::string& folder : split(environment_variable(name), ':')) folders_.emplace_back(folder);
+    }
+  }
+
+  void follow(std::string_view line, const fs::path& beside) {
+    const std::string_view name = header_in(line);
+    if (name.empty()) return;
+    add(beside / name, true);
+    for (const fs::path& folder : folders_) add(folder / name, true);
+    add(sdk_folder() / name, false);
+  }
+
+  void add(const fs::path& path, bool is_users) {
+    std::error_code absent;
+    if (fs::is_regular_file(path, absent) && seen_.insert(fs::canonical(path)).second)
+      waiting_.emplace_back(path, is_users);
+  }
+
+  Sources finish() {
+    Sources sources;
+    Hash hash;
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      const auto& [path, is_users] = waiting_.front();
+      const std::string text = read_file(path);
+      hash.add(text);
+      if (is_users) add_words(text, sources);
+      for (const std::string& line : split(text, '\n')) {
+        const std::size_t mark = line.find_first_not_of(" \t\xEF\xBB\xBF");
+        if (mark != std::string::npos && line[mark] == '#') follow(line, path.parent_path());
+      }
+    }
+    sources.hash = hash.text('s');
+    return sources;
+  }
+
+ private:
+  std::vector<fs::path> folders_;
+  std::set<fs::path> seen_;
+  std::deque<std::pair<fs::path, bool>> waiting_;
+};
+
+}  // namespace
+
+fs::path sdk_folder() {
+  static const fs::path folder = installation() / "include";
+  return folder;
+}
+
+Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines) {
+  Scanner scanner(flags);
+  scanner.add(file, true);
+  for (const Defines* each : {&flags.defines, &defines}) {
+    for (const auto& [name, value] : *each) scanner.follow(value, file.parent_path());
+  }
+  return scanner.finish();
+}
+
+}  // namespace warpsweep

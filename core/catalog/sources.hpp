@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "catalog/flags.hpp"
+
+namespace warpsweep {
+
+// A .cu file and all that it may include from its own folder, the -I folders and the SDK, under any defines.
+// This needs no compiler, so a finished sweep resumes without one run. The toolkit's headers go with its
+// version.
+struct Sources {
+  std::string hash;                          // Of their contents, and not of their places.
+  std::set<std::string, std::less<>> words;  // Of the user's code, without its comments.
+};
+
+// `defines` may name further headers. Throws InputError.
+Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines);
+
+fs::path sdk_folder();
+
+}  // namespace warpsweep

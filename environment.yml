@@ -1,0 +1,23 @@
+# Builds warpsweep without root, CUDA Toolkit included. scripts/quickstart and scripts/test use it by themselves.
+name: warpsweep
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version=13
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-driver-dev
+  - cuda-nvtx-dev
+  - libcublas-dev
+  - gxx_linux-64
+  - cmake>=3.25
+  - ninja
+  - cereal
+  - doctest
+  - fmt
+  - libboost-devel
+  - nlohmann_json
+  - xxhash
+  - yaml-cpp
