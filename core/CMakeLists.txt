@@ -19,7 +19,7 @@ target_compile_definitions(warpsweep_common INTERFACE WARPSWEEP_VERSION="${PROJE
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(warpsweep_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(warpsweep_precompiled PRIVATE warpsweep_common)
-set(headers algorithm chrono cmath deque filesystem fmt/core.h functional map memory optional span sstream
+set(headers algorithm chrono cmath deque filesystem fmt/format.h functional map memory optional span sstream
             string unordered_map variant vector)
 list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
 target_precompile_headers(warpsweep_precompiled PRIVATE ${headers})

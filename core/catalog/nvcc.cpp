@@ -47,11 +47,15 @@ std::string definitions(const Defines& defines) {
   return text;
 }
 
-// A line of the linker's response file.
-std::string linker_word(std::string_view word) {
-  std::string escaped;
-  for (const char c : word) escaped += {'\\', c};
-  return escaped + "\n";
+// The host compiler reads this file in the place of "@file", just after the -Xlinker that nvcc puts before
+// that.
+std::string linker_response(const Names& words) {
+  Names lines;
+  for (const std::string& word : words) {
+    std::string& escaped = lines.emplace_back();
+    for (const char c : word) escaped += {'\\', c};
+  }
+  return join(lines, "\n-Xlinker ") + "\n";
 }
 
 }  // namespace
@@ -87,18 +91,18 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
                fmt::format("{}#include <warpsweep/plugin.hpp>\n{}#include {}\n", definitions(flags.defines),
                            definitions(defines), included));
 
-  std::string linking = linker_word("--exclude-libs=ALL") + linker_word("--no-undefined");
+  Names linking{"--exclude-libs=ALL", "--no-undefined"};
   for (const auto* folders : {&flags.library_folders, &toolchain.library_folders}) {
     for (const fs::path& folder : *folders)
-      linking += linker_word("-L" + folder.string()) + linker_word("-rpath=" + folder.string());
+      linking.insert(linking.end(), {"-L" + folder.string(), "-rpath=" + folder.string()});
   }
-  for (const std::string& library : flags.libraries) linking += linker_word(library);
-  replace_file(folder_.path() / "linking", linking);
+  linking.insert(linking.end(), flags.libraries.begin(), flags.libraries.end());
+  replace_file(folder_.path() / "linking", linker_response(linking));
 
   Names words = split(
       "-std=c++20 -O3 -shared -Xcompiler=-fPIC,-fvisibility=hidden --extended-lambda "
       "--expt-relaxed-constexpr "
-      "-I. plugin.cu -o plugin.so -Xlinker=--no-as-needed,@linking,--as-needed");
+      "-I. plugin.cu -o plugin.so -Xlinker=@linking");
   words.insert(words.begin(), toolchain.nvcc);
   words.push_back("-I" + link(sdk_folder()));
   for (const fs::path& folder : flags.include_folders) words.push_back("-I" + link(folder));

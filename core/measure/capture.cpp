@@ -1,7 +1,7 @@
 #include "measure/capture.hpp"
 
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/dll/shared_library.hpp>
 #include <vector>

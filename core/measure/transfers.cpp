@@ -1,6 +1,6 @@
 #include "measure/transfers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "measure/series.hpp"
 

@@ -1,6 +1,6 @@
 #include "model/point.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

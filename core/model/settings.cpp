@@ -1,6 +1,6 @@
 #include "model/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/text.hpp"
 

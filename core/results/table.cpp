@@ -38,8 +38,7 @@ class TableParser {
     read_header();
     for (Names cells; !reader_.done();) {
       const CsvReader::End end = reader_.read(cells);
-      if (end == CsvReader::End::open_quote && reader_.spans_lines())
-        fail("a quote opens here and is never closed");
+      if (end == CsvReader::End::open_quote && reader_.spans_lines()) fail("it is never closed");
       if (end != CsvReader::End::newline && !is_whole(cells, end)) {
         table_.torn = !is_blank(cells);
       } else if (!is_blank(cells)) {
@@ -55,7 +54,8 @@ class TableParser {
   enum class Content : std::uint8_t { text, label, integer, real, truth, status };
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError("{}:{}: {}", name_, reader_.line(), cause);
+    throw InputError("{}:{}: {}{}", name_, reader_.line(),
+                     reader_.spans_lines() ? "a quote here runs into later lines: " : "", cause);
   }
 
   void read_header() {

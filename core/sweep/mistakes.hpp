@@ -1,7 +1,7 @@
 // Errors in a sweep file, each with its place, gathered so that all are reported at once.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <string>

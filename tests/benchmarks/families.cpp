@@ -26,6 +26,18 @@ const std::string blocks = "block: [128, 256, 512, 1024], ";
 
 }  // namespace
 
+TEST_CASE("experiments: each takes under a minute") {
+  if (lacks_gpu()) return;
+  for (const std::string name : {"quickstart", "bitmap", "mangle", "string_match", "subset_sum"}) {
+    const Sandbox box;
+    const Result result =
+        box.run({"run", installation() / "share/warpsweep/experiments" / (name + ".yaml"), "-o", "out.csv"});
+    check_all(box.rows(), "ok");
+    report(name + ".yaml", fmt::format("{} rows in {:.1f} s", box.rows().size(), result.seconds), "a minute",
+           result.seconds < 60);
+  }
+}
+
 TEST_CASE("bitmap: tuned beside cub") {
   if (lacks_gpu()) return;
   const Race race("bitmap", blocks + "size: 2^33, op: [and, or, xor, copy, not, andnot, scan]");

@@ -1,0 +1,142 @@
+// One-file plugins. Each build takes seconds, so each test shows several things.
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+// Its answer is TEXT and a static of an inline function, which two builds must not share.
+constexpr const char* source = R"(#include <warpsweep/plugin.hpp>
+#include "near.h"
+#include <far.h>
+#ifndef N
+#define N 1
+#endif
+#define SPELL_(...) #__VA_ARGS__
+#define SPELL(...) SPELL_(__VA_ARGS__)
+static_assert(N != 13, "unlucky");
+// UNUSED is named only in this comment.
+inline int first_seen(int value) { static const int first = value; return first; }
+WARPSWEEP_PLUGIN(own, "") {
+  plugin.define_changes_problem("N");
+  plugin.answer([](const warpsweep::Host&) { return std::to_string(first_seen(N) + NEAR + FAR) + " " SPELL(TEXT); });
+  plugin.cpu_variant("cpu", [](const warpsweep::Host&) {});
+  if (N == 7) plugin.size("elements", 1);
+  if (N == 5) __builtin_trap();
+})";
+
+}  // namespace
+
+TEST_CASE("compile: defines and paths reach the compiler as typed and builds are cached") {
+  Sandbox box;
+  const fs::path folder = "it's a \"$(touch pwned)\", `touch pwned`";
+  box.environment["WARPSWEEP_CACHE"] = box.environment["TMPDIR"] = box.path(folder);
+  box.write(folder / "own $(touch pwned).cu", source);
+  box.write(folder / "near.h", "#define NEAR 100");
+  box.write(folder / "a, $(b)/far.h", "#define FAR 1000");
+  box.write(folder / "s.yaml", R"yaml(
+plugin: own $(touch pwned).cu
+compile: {flags: ["-I a, $(b)", -O1, "-DTEXT=$(touch pwned), x"]}
+axes: {define.N: [2, 13, 7, 5, 3, 99]}
+require: define.N < 99
+measure: {samples: 1})yaml");
+  const auto run = [&](const Names& more) {
+    Names words{"run", folder / "s.yaml", "-o", "out.csv"};
+    words.insert(words.end(), more.begin(), more.end());
+    return box.run(words);
+  };
+  REQUIRE_STATUS(run({}), 1);
+  const Rows rows = box.rows();
+  CHECK(column(rows, "status") == Names{"unchecked", "failed", "failed", "failed", "unchecked"});
+  CHECK(column(rows, "answer") == Names{"1102 $(touch pwned), x", "", "", "", "1103 $(touch pwned), x"});
+  CHECK_CONTAINS(rows.at(1)["message"],
+                 "own $(touch pwned).cu(9): error: static assertion failed with \"unlucky\"");
+  CHECK_CONTAINS(rows.at(2)["message"], "declares other parameters");
+  CHECK_CONTAINS(rows.at(3)["message"], "while loading the plugin");
+  for (const auto& file : fs::recursive_directory_iterator(box.path()))
+    CHECK(file.path().filename() != "pwned");
+
+  const Result again = run({"--fresh", "--set", "define.N=2,3"});
+  REQUIRE_STATUS(again, 0);
+  CHECK(again.err.find("compiling") == std::string::npos);
+  CHECK_CONTAINS(run({"--set", "define.UNUSED=1"}).err, "never mentions 'UNUSED'");
+
+  box.write(folder / "a, $(b)/far.h", "#define FAR 2000");
+  REQUIRE_STATUS(run({"--set", "define.N=2"}), 0);
+  CHECK(only(box.rows(), {{"define.N", "2"}})["answer"] == "2102 $(touch pwned), x");
+}
+
+TEST_CASE("compile: the cache survives a kill and two runs at once and an unguarded default is caught") {
+  const Sandbox box;
+  REQUIRE_STATUS(box.run({"new", "demo"}), 0);
+  box.write("demo/demo.cu", "#define TILE 8\n" + box.read("demo/demo.cu"));
+  const auto start = [&](const char* output) {
+    return box.start({"run", "demo/demo.yaml", "--device", "cpu", "-o", output});
+  };
+  const auto killed = start("killed.csv");
+  REQUIRE(eventually([&] { return box.read("started.log").find("compiling") != std::string::npos; }));
+  killed->kill();
+  const std::array runs{start("one.csv"), start("other.csv")};
+  for (const auto& run : runs) CHECK(run->wait_for(std::chrono::minutes(5)).value().succeeded());
+  check_all(box.rows("one.csv"), "ok");
+  check_all(box.rows("other.csv"), "ok");
+
+  const Result result = box.run({"run", "demo/demo.yaml", "--device", "cpu", "--set", "define.TILE=16"});
+  REQUIRE_STATUS(result, 1);
+  CHECK_CONTAINS(result.err, "put its default inside #ifndef TILE");
+}
+
+TEST_CASE("compile: a source or a flag that cannot work is an error in the sweep") {
+  const Sandbox box;
+  box.write("bad.cu", "#include <absent.h>");
+  for (const auto& [yaml, message] :
+       Cells{{"plugin: bad.cu", "bad.cu:1:10: fatal error: absent.h"},
+             {"plugin: none.cu", "there is no file 'none.cu'"},
+             {"plugin: bad.cu\ncompile: {flags: ['-O$(x)']}", "would hand to a shell"},
+             {"plugin: bad.cu\ncompile: {flags: [-Inowhere]}", "'nowhere'"}}) {
+    const Result result = box.sweep(yaml);
+    REQUIRE_STATUS(result, 2);
+    CHECK_CONTAINS(result.err, message);
+  }
+}
+
+TEST_CASE("new: it refuses a bad name and overwrites nothing") {
+  const Sandbox box;
+  box.write("mine/mine.cu", "precious");
+  REQUIRE_STATUS(box.run({"new", "mine"}), 2);
+  REQUIRE_STATUS(box.run({"new", "my-kernel"}), 2);
+  CHECK(box.read("mine/mine.cu") == "precious");
+}
+
+TEST_CASE("check: it finds faults on the CPU and passes the families") {
+  const Sandbox box;
+  box.write("s.yaml", "plugin: cpu_faults\naxes: {fault: [none, skip_last]}");
+  const Result result = box.run({"check", "s.yaml"});
+  REQUIRE_STATUS(result, 1);
+  CHECK_CONTAINS(result.err, "10 ok, 10 wrong");
+  for (const char* family : {"array_sum", "bitmap", "mangle", "string_match", "subset_sum"})
+    REQUIRE_STATUS(box.run({"check", family}), 0);
+  CHECK_FALSE(box.has("results"));
+}
+
+TEST_CASE("docs: the code in writing-a-plugin.md is that of the examples and they plan") {
+  const Sandbox box;
+  const fs::path root = SOURCE_FOLDER;
+  const std::string page = read_file(root / "docs/writing-a-plugin.md");
+  std::string examples;
+  for (const std::string name : {"saxpy", "transpose", "histogram", "half_gemm"}) {
+    const fs::path stem = root / "experiments" / name / name;
+    examples += read_file(stem.string() + ".cu") + read_file(stem.string() + ".yaml");
+    REQUIRE_STATUS(box.run({"plan", stem.string() + ".yaml", "--count"}), 0);
+  }
+  std::size_t blocks = 0;
+  for (const std::string fence : {"```cpp\n", "```yaml\n"}) {
+    for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at), ++blocks) {
+      at += fence.size();
+      CHECK_CONTAINS(examples, page.substr(at, page.find("```", at) - at));
+    }
+  }
+  CHECK(blocks >= 4);
+  CHECK(std::ranges::count(read_file(root / "experiments/saxpy/saxpy.cu"), '\n') <= 25);
+}
+
+}  // namespace warpsweep::test
