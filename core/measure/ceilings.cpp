@@ -11,7 +11,7 @@ constexpr std::size_t mebibyte = 1 << 20;
 // Long enough that launch overhead and what L2 holds are a fraction of a percent.
 constexpr std::size_t device_bytes = 2048 * mebibyte;
 constexpr std::size_t link_bytes = 128 * mebibyte;
-constexpr int most_link_measurements = 8;
+constexpr int most_link_measurements = 16;
 constexpr Settings briefly{.samples = 4};
 
 }  // namespace
@@ -49,8 +49,8 @@ std::optional<double> CeilingMeter::least_us(Traffic on_device, Traffic over_lin
       if (!rates_.contains("zero_copy_both")) measure_link(false);
       // Others share the host's side of the link, so a kernel that beats it shows that it was measured while
       // busy.
-      while (least_us_over_link(over_link, link_rates()) > kernel_us &&
-             link_measurements_ < most_link_measurements) {
+      if (least_us_over_link(over_link, link_rates()) > kernel_us &&
+          link_measurements_ < most_link_measurements) {
         measure_link(false);
       }
       least = std::max(least, least_us_over_link(over_link, link_rates()));
@@ -111,6 +111,9 @@ void CeilingMeter::measure_link(bool with_pageable) {
   record("zero_copy_write", 2 * link_bytes, [&] { queue_write(pinned.region(), stream); });
   record("zero_copy_read", 2 * link_bytes, [&] { queue_read(pinned.region(), stream); });
   record("zero_copy_both", 2 * link_bytes, [&] { queue_copy(source, target, stream); });
+  // Some hosts move more in all when most of it goes up.
+  record("zero_copy_both", 1.5 * link_bytes,
+         [&] { queue_fold(source, target.first(link_bytes / 2), stream); });
   if (!with_pageable) return;
 
   const Allocation pageable(Place::pageable, link_bytes);

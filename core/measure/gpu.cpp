@@ -1,6 +1,6 @@
 #include "measure/gpu.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <atomic>
 #include <fstream>

@@ -65,6 +65,12 @@ __global__ void write_all(uint4* data) {
 
 __global__ void copy_all(const uint4* from, uint4* to) { to[thread_index()] = from[thread_index()]; }
 
+__global__ void fold_all(const uint4* from, uint4* to) {
+  const uint4 one = from[thread_index()];
+  const uint4 other = from[thread_index() + std::size_t{gridDim.x} * block_threads];
+  to[thread_index()] = {one.x ^ other.x, one.y ^ other.y, one.z ^ other.z, one.w ^ other.w};
+}
+
 unsigned blocks_for(Region region, unsigned vectors_a_thread = 1) {
   return static_cast<unsigned>(region.bytes / sizeof(uint4) / block_threads / vectors_a_thread);
 }
@@ -128,6 +134,12 @@ void queue_write(Region region, cudaStream_t stream) {
 void queue_copy(Region from, Region to, cudaStream_t stream) {
   copy_all<<<blocks_for(from), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
                                                            reinterpret_cast<uint4*>(to.data));
+  check(cudaGetLastError());
+}
+
+void queue_fold(Region from, Region to, cudaStream_t stream) {
+  fold_all<<<blocks_for(to), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
+                                                         reinterpret_cast<uint4*>(to.data));
   check(cudaGetLastError());
 }
 

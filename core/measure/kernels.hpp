@@ -25,6 +25,7 @@ void queue_clock_reading(Signals* signals, std::uint64_t duration_ns, cudaStream
 void queue_read(Region region, cudaStream_t stream);
 void queue_write(Region region, cudaStream_t stream);
 void queue_copy(Region from, Region to, cudaStream_t stream);
+void queue_fold(Region from, Region to, cudaStream_t stream);  // Reads twice what it writes.
 
 Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed);
 

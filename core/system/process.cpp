@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,10 +81,8 @@ Ending Process::kill() {
   if (!ending_) {
     ::kill(-id_, SIGKILL);
     int status = 0;
-    rusage usage{};
-    TEMP_FAILURE_RETRY(wait4(id_, &status, 0, &usage));
+    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
     ending_ = WIFSIGNALED(status) ? Ending{WTERMSIG(status), 0} : Ending{0, WEXITSTATUS(status)};
-    ending_->peak_kibibytes = usage.ru_maxrss;
   }
   return *ending_;
 }

@@ -23,7 +23,6 @@ struct Command {
 struct Ending {
   int signal = 0;
   int status = 0;
-  long peak_kibibytes = 0;  // Resident, of it or of its largest child.
 
   bool succeeded() const { return signal == 0 && status == 0; }
   std::string text() const;  // "was killed by SIGSEGV (Segmentation fault)"

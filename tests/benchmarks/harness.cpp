@@ -124,11 +124,20 @@ TEST_CASE("harness: awkward launches end promptly") {
 
 TEST_CASE("harness: the pinned total beside a round trip") {
   if (lacks_gpu()) return;
-  for (const Row& row :
-       timed("plugin: array_sum\naxes: {variant: baseline, memory: pinned, size: [2^20, 2^24, 2^26]}")) {
-    const double direct = pinned_round_trip_us(static_cast<std::size_t>(number(row, "size")));
-    const double total = number(row, "total_us");
-    report(fmt::format("pinned total, size {}", row["size"]),
+  for (const std::size_t size : {1UL << 20, 1UL << 24, 1UL << 26}) {
+    // They take turns, since the link's speed drifts on a shared host.
+    std::vector<double> totals;
+    std::vector<double> trips;
+    for (int turn = 0; turn < 3; ++turn) {
+      const char* axes =
+          "plugin: array_sum\nmeasure: {max_time: 200ms}\naxes:\n  variant: baseline\n  memory: pinned\n  "
+          "size: ";
+      totals.push_back(number(only(timed(axes + std::to_string(size))), "total_us"));
+      trips.push_back(pinned_round_trip_us(size));
+    }
+    const double total = median(totals);
+    const double direct = median(trips);
+    report(fmt::format("pinned total, size {}", size),
            fmt::format("{:.0f} us, direct {:.0f} us: ratio {:.3f}", total, direct, total / direct),
            "within 5%", std::abs(total / direct - 1) <= 0.05);
   }

@@ -23,7 +23,7 @@ double pinned_round_trip_us(std::size_t elements) {
   check(cudaMalloc(&device, 3 * bytes));
   std::fill_n(host, 3 * elements, 0.37F);
 
-  std::vector<double> times(21);
+  std::vector<double> times(std::max<std::size_t>(11, (std::size_t{1} << 29) / elements));  // About 150 ms.
   for (double& time : times) {
     const auto start = std::chrono::steady_clock::now();
     check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice));

@@ -42,8 +42,7 @@ Result Sandbox::execute(const Names& words) const {
   const auto ending = spawn(words, ".out", ".err")->wait_for(std::chrono::minutes(14));
   const double seconds = steady_seconds() - start;
   REQUIRE_MESSAGE(ending, join(words, " "), " never ended");
-  return {ending->signal != 0 ? -ending->signal : ending->status, read(".out"), read(".err"), seconds,
-          static_cast<double>(ending->peak_kibibytes) * 1024 / 1e6};
+  return {ending->signal != 0 ? -ending->signal : ending->status, read(".out"), read(".err"), seconds};
 }
 
 Result Sandbox::run(Names words) const {

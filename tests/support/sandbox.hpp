@@ -30,7 +30,6 @@ struct Result {
   int status;  // Minus the signal, if one killed it.
   std::string out, err;
   double seconds;
-  double peak_megabytes;
 };
 
 class Sandbox {
