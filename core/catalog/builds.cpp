@@ -79,8 +79,7 @@ std::string Builds::hash(const Build& build) {
   hash.add(may_name_a_header(build.defines) ? scan_sources(source.path, unit.flags, build.defines).hash
                                             : unit.sources.hash);
   hash.add(toolchain().identity).add(join(source.flags)).add(join(source.libraries));
-  for (const std::string& library : unit.flags.libraries) {
-    if (!library.ends_with(".a")) continue;  // An archive becomes part of the plugin.
+  for (const fs::path& library : unit.flags.library_files) {
     std::string& known = library_hashes_[library];
     if (known.empty()) known = hash_file(library);
     hash.add(known);
@@ -139,6 +138,8 @@ void Builds::finish(const Build& build, const Compilation& compilation) {
   if (scan_sources(unit.source.path, unit.flags, {}).hash != unit.sources.hash) {
     throw MachineError("{} or a header of it changed during the run; run again", unit.source.path.string());
   }
+  // A scheduler's signal, say, is no fault of the source: the build is then tried once more.
+  if (compilation.was_interrupted() && interrupted_.insert(cached(build)).second) return;
   if (const auto errors = compilation.errors()) {
     errors_[cached(build)] = *errors;
   } else {
@@ -148,7 +149,7 @@ void Builds::finish(const Build& build, const Compilation& compilation) {
 
 fs::path Builds::library(const Build& build) {
   if (!build.source->is_compiled_on_demand()) return build.source->path;
-  if (!is_settled(build)) compile({build});
+  while (!is_settled(build)) compile({build});
   fs::path library = cached(build);
   if (const auto failed = errors_.find(library); failed != errors_.end())
     throw CompileError("{}", failed->second);

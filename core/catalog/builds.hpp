@@ -61,6 +61,7 @@ class Builds {
   std::deque<Unit> units_;
   std::map<std::string, std::string> library_hashes_;
   std::map<fs::path, std::string> errors_;
+  std::set<fs::path> interrupted_;
 };
 
 }  // namespace warpsweep

@@ -32,6 +32,25 @@ fs::path existing(const PluginSource& source, std::string_view typed) {
   return path;
 }
 
+// Headers found that way would be missing from the build's hash.
+bool forwards_include(const std::string& option) {
+  return std::ranges::any_of(Names{"=-I", ",-I", "=-i", ",-i"},
+                             [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
+}
+
+void find_library_files(Flags& flags) {
+  for (const std::string& library : flags.libraries) {
+    if (!library.starts_with("-l")) flags.library_files.emplace_back(library);
+    for (const fs::path& folder :
+         library.starts_with("-l") ? flags.library_folders : std::vector<fs::path>()) {
+      for (const char* ending : {".so", ".a"}) {
+        const fs::path file = folder / ("lib" + library.substr(2) + ending);
+        if (fs::exists(file)) flags.library_files.push_back(file);
+      }
+    }
+  }
+}
+
 void add_define(std::string_view text, Flags& flags) {
   const std::size_t equals = text.find('=');
   const std::string name(text.substr(0, equals));
@@ -42,7 +61,8 @@ void add_define(std::string_view text, Flags& flags) {
 }
 
 void add_library(const PluginSource& source, std::string_view typed, Flags& flags) {
-  if (typed.find('/') != std::string_view::npos || typed.ends_with(".a") || typed.ends_with(".so")) {
+  if (typed.find('/') != std::string_view::npos || typed.ends_with(".a") || typed.ends_with(".so") ||
+      typed.ends_with(".o")) {
     flags.libraries.push_back(existing(source, typed));
     flags.library_folders.push_back(fs::path(flags.libraries.back()).parent_path());
     return;
@@ -77,7 +97,7 @@ Flags read_flags(const PluginSource& source) {
       add_library(source, option, flags);
     } else if (option.starts_with("-include") || option.starts_with("-isystem") ||
                option.starts_with("--include") || option.starts_with("--pre-include") ||
-               option.starts_with("--define-macro")) {
+               option.starts_with("--define-macro") || forwards_include(option)) {
       throw InputError("{} is not supported; use -I and -D, and #include in the source", quote(option));
     } else {
       for (const std::string& word : split(option)) {
@@ -94,6 +114,7 @@ Flags read_flags(const PluginSource& source) {
     }
   }
   for (const std::string& library : source.libraries) add_library(source, library, flags);
+  find_library_files(flags);
   return flags;
 }
 

@@ -18,7 +18,8 @@ struct Flags {
   Defines defines;
   std::vector<fs::path> include_folders;
   std::vector<fs::path> library_folders;
-  Names libraries;  // For the linker: -lNAME, or a file.
+  Names libraries;                      // For the linker: -lNAME, or a file.
+  std::vector<fs::path> library_files;  // Those of them that are the user's own.
   bool sets_architecture = false;
 };
 

@@ -28,6 +28,7 @@ class Compilation {
   bool has_ended(double timeout);
   // Once it has: what went wrong, from the first error on; or nothing, and library() is there.
   std::optional<std::string> errors() const;
+  bool was_interrupted() const { return !killed_after_ && ending_->signal != 0; }
   fs::path library() const { return folder_.path() / "plugin.so"; }
 
  private:

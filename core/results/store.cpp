@@ -1,5 +1,7 @@
 #include "results/store.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "model/error.hpp"
@@ -17,6 +19,11 @@ fs::path prepared(const fs::path& path) {
   }
   make_folders(path.parent_path());
   return path;
+}
+
+std::uint64_t inode_of(const fs::path& path) {
+  struct stat facts{};
+  return stat(path.c_str(), &facts) == 0 ? facts.st_ino : 0;
 }
 
 }  // namespace
@@ -65,6 +72,7 @@ std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std
   }
   table_ = {header, {}};
   file_.emplace(path_, OutputFile::Mode::append);
+  inode_ = inode_of(path_);
   return history;
 }
 
@@ -73,6 +81,9 @@ Row Store::append(const Cells& cells) {
   std::string line;
   append_line(line, *table_.header, row);
   file_->write(line);
+  // An editor saves by replacing the file, and rows would then go to one that has no name.
+  if (inode_of(path_) != inode_)
+    throw MachineError("{} was replaced or removed during the run; run again to resume", path_.string());
   // The write alone outlasts a killed process. A power cut may cost the rows of about a second.
   if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds(1)) sync();
   return row;

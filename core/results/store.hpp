@@ -33,6 +33,7 @@ class Store {
   WriterLock lock_;
   Table table_;
   std::optional<OutputFile> file_;
+  std::uint64_t inode_ = 0;
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 

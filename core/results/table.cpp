@@ -88,10 +88,12 @@ class TableParser {
     }
   }
 
-  // A last line without a newline is whole if it has every cell, and does not end in half a hash.
+  // A last line without a newline is whole if it has every cell, and ends neither in half a hash nor in a
+  // number, which may be half of one.
   bool is_whole(const Names& cells, CsvReader::End end) const {
     const Names& names = table_.header->names();
     return end != CsvReader::End::open_quote && cells.size() >= names.size() &&
+           !is_numeric_column(names.back()) &&
            (names.back() != "build" || trim(cells[names.size() - 1]).size() == Hash::text_length);
   }
 

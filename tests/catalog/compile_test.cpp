@@ -92,6 +92,7 @@ TEST_CASE("compile: a source or a flag that cannot work is an error in the sweep
        Cells{{"plugin: bad.cu", "bad.cu:1:10: fatal error: absent.h"},
              {"plugin: none.cu", "there is no file 'none.cu'"},
              {"plugin: bad.cu\ncompile: {flags: ['-O$(x)']}", "would hand to a shell"},
+             {"plugin: bad.cu\ncompile: {flags: [-Xcompiler=-I/usr]}", "use -I and -D"},
              {"plugin: bad.cu\ncompile: {flags: [-Inowhere]}", "'nowhere'"}}) {
     const Result result = box.sweep(yaml);
     REQUIRE_STATUS(result, 2);

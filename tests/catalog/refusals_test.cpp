@@ -1,3 +1,4 @@
+#include "catalog/builds.hpp"
 #include "support/sandbox.hpp"
 
 namespace warpsweep::test {
@@ -70,6 +71,23 @@ TEST_CASE("resume: a changed plugin makes rows stale and a rebuild does not") {
   const std::string first = run_of(plain_c(), {});
   CHECK(run_of("/* Only a comment is new. */\n" + plain_c(), {"-g"}) == first);
   CHECK(run_of(plain_c("i == 0 ? 0", "i < 1 ? 0 * y[0] + (call->seed > 99)"), {}) != first);
+  const auto calling = [](const std::string& function) {
+    return "#include <ctype.h>\nint use(int c) { return (" + function + ")(c); }\n" + plain_c();
+  };
+  const std::string one = run_of(calling("toupper"), {"-fno-builtin"});
+  CHECK(run_of(calling("tolower"), {"-fno-builtin"}) != one);
+}
+
+TEST_CASE("compile: the build's hash follows the user's own libraries") {
+  const Sandbox box;
+  const PluginSource source{box.write("a.cu", ""), {"-L."}, {"own", "part.o"}, box.path()};
+  std::set<std::string> hashes;
+  for (const auto& [archive, object] : {std::pair("1", "1"), {"2", "1"}, {"2", "2"}, {"2", "2"}}) {
+    box.write("libown.a", archive);
+    box.write("part.o", object);
+    hashes.insert(Builds({}, {}).hash({&source, {}}));
+  }
+  CHECK(hashes.size() == 3);
 }
 
 }  // namespace warpsweep::test

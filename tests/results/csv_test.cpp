@@ -84,6 +84,14 @@ TEST_CASE("csv: a file saved again by a spreadsheet reads the same and resumes")
   }
 }
 
+TEST_CASE("csv: a last line that ends in a number without a newline may be torn") {
+  const Sandbox box;
+  box.measure(plain_sweep);
+  const std::string moved = replaced(box.read("out.csv"), "([^,\n]*,[^,\n]*,)([^,\n]*),([^\n]*)", "$1$3,$2");
+  CHECK(parse_table(moved, "").rows.size() == 4);
+  CHECK(parse_table(moved.substr(0, moved.size() - 2), "").torn);
+}
+
 TEST_CASE("csv: a column that a user added is kept") {
   const Sandbox box;
   box.measure(plain_sweep);

@@ -128,6 +128,16 @@ TEST_CASE("resume: a second run on the same output is refused") {
   CHECK(box.rows().size() == 1);
 }
 
+TEST_CASE("resume: a run does not go on writing to a file that was replaced") {
+  const Sandbox box;
+  box.write("s.yaml", sweep_of("fault: slow, turn: {from: 1, to: 100000}"));
+  const auto run = box.start({"run", "s.yaml", "-o", "out.csv"});
+  REQUIRE(eventually([&] { return rows_so_far(box) > 0; }));
+  fs::rename(box.write("copy.csv", box.read("out.csv")), box.path("out.csv"));
+  CHECK(run->wait_for(std::chrono::seconds(30)).value().status == 3);
+  CHECK_CONTAINS(box.read("started.log"), "was replaced or removed");
+}
+
 TEST_CASE("resume: a file system without locks is a warning") {
   Sandbox box;
   box.write("shim.c", "#include <errno.h>\nint flock(int file, int how) { errno = ENOLCK; return -1; }");
