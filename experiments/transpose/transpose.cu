@@ -1,3 +1,5 @@
+#include <cuda_pipeline_primitives.h>
+
 #include <warpsweep/plugin.hpp>
 
 #ifndef TILE
@@ -24,11 +26,14 @@ __global__ void flip_tiles(const float* __restrict__ in, float* __restrict__ out
   const auto height = static_cast<unsigned>(min(rows - top, std::size_t{TILE}));
   const auto width = static_cast<unsigned>(min(columns - left, std::size_t{TILE}));
 
+  // Asynchronous copies put all of a thread's loads in flight at once.
   for (unsigned x = threadIdx.x; x < width; x += blockDim.x) {
-#pragma unroll 8
-    for (unsigned y = threadIdx.y; y < height; y += blockDim.y)
-      tile[y][x] = in[(top + y) * columns + left + x];
+    for (unsigned y = threadIdx.y; y < height; y += blockDim.y) {
+      __pipeline_memcpy_async(&tile[y][x], &in[(top + y) * columns + left + x], sizeof(float));
+    }
   }
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
   __syncthreads();
   for (unsigned y = threadIdx.x; y < height; y += blockDim.x) {
     for (unsigned x = threadIdx.y; x < width; x += blockDim.y) out[(left + x) * rows + top + y] = tile[y][x];
