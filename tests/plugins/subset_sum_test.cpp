@@ -4,7 +4,9 @@ namespace warpsweep::test {
 namespace {
 
 Row run_on_cpu(const std::string& axes) {
-  return only(Sandbox().measure(quick + "plugin: subset_sum\naxes: {variant: cpu, " + axes + "}"));
+  // Under the sanitizers, a search of 64 values takes over a minute.
+  const std::string patient = "measure: {samples: 1, timeout: 10min}\n";
+  return only(Sandbox().measure(patient + "plugin: subset_sum\naxes: {variant: cpu, " + axes + "}"));
 }
 
 std::string answer(const std::string& axes) {
