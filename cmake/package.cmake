@@ -6,6 +6,8 @@ install(EXPORT warpsweep-targets NAMESPACE warpsweep:: DESTINATION lib/cmake/war
 install(FILES cmake/warpsweep-config.cmake cmake/warpsweep-plugin.cmake cmake/architectures.cmake
               ${PROJECT_BINARY_DIR}/warpsweep-config-version.cmake DESTINATION lib/cmake/warpsweep)
 install(DIRECTORY experiments core/template DESTINATION share/warpsweep)
+install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
+install(PROGRAMS core/batch/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
 install(FILES README.md DESTINATION share/doc/warpsweep)
 
@@ -14,6 +16,9 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/wa
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/sdk/warpsweep ${PROJECT_BINARY_DIR}/include/warpsweep SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/template ${PROJECT_BINARY_DIR}/share/warpsweep/template SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
+
+configure_file(scripts/warpsweep-slurm bin/warpsweep-slurm COPYONLY)
+configure_file(core/batch/job.sh libexec/warpsweep/job.sh COPYONLY)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -61,12 +61,14 @@ warpsweep_layer(model LINKS cereal::cereal)
 warpsweep_layer(system USES model)
 warpsweep_layer(sweep USES model LINKS warpsweep_yaml nlohmann_json::nlohmann_json)
 warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(analysis USES model)
 warpsweep_layer(catalog USES model system)
 warpsweep_layer(loader USES model system sdk LINKS ${CMAKE_DL_LIBS})
 warpsweep_layer(measure USES model system loader LINKS CUDA::cudart_static)
 warpsweep_layer(run USES model system catalog results)
+warpsweep_layer(batch USES model system catalog results LINKS cereal::cereal nlohmann_json::nlohmann_json)
 warpsweep_layer(worker USES model system loader measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
-warpsweep_layer(cli USES model system sweep results catalog run LINKS Boost::program_options PROGRAM warpsweep
+warpsweep_layer(cli USES model system sweep results analysis catalog run batch LINKS Boost::program_options PROGRAM warpsweep
                 DESTINATION bin)
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -43,6 +43,10 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+install_if_possible() {
+  if [[ -n $(missing_packages "$@") ]] && can_install; then install_packages "$@"; fi
+}
+
 find_nvcc() {
   command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   command -v nvcc >/dev/null

@@ -78,14 +78,22 @@ std::string Builds::hash(const Build& build) {
   Hash hash;
   hash.add(may_name_a_header(build.defines) ? scan_sources(source.path, unit.flags, build.defines).hash
                                             : unit.sources.hash);
-  hash.add(toolchain().identity).add(join(source.flags)).add(join(source.libraries));
+  hash.add(join(source.flags)).add(join(source.libraries));
   for (const fs::path& library : unit.flags.library_files) {
     std::string& known = library_hashes_[library];
     if (known.empty()) known = hash_file(library);
     hash.add(known);
   }
   for (const auto& [name, value] : build.defines) hash.add(name).add(value);
-  return hash.text('b');
+  std::string text = Hash().add(toolchain().identity).text('b');
+  const std::string code(code_part(hash.text('b')));
+  return text.replace(0, code.size(), code);
+}
+
+std::set<fs::path> Builds::files(const Build& build) {
+  const Unit& unit = unit_of(*build.source);
+  if (!may_name_a_header(build.defines)) return unit.sources.files;
+  return scan_sources(unit.source.path, unit.flags, build.defines).files;
 }
 
 bool Builds::mentions(const PluginSource& source, const std::string& macro) {
@@ -95,7 +103,7 @@ bool Builds::mentions(const PluginSource& source, const std::string& macro) {
 // A library also holds the GPU's code and the places of the libraries that it needs.
 fs::path Builds::cached(const Build& build) {
   Hash key;
-  key.add(hash(build)).add(std::to_string(architecture()));
+  key.add(hash(build)).add(toolchain().identity).add(std::to_string(architecture()));
   for (const auto* folders : {&unit_of(*build.source).flags.library_folders, &toolchain().library_folders}) {
     for (const fs::path& folder : *folders) key.add(folder.string());
   }

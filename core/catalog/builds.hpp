@@ -34,6 +34,8 @@ class Builds {
 
   // The `build` column. It needs no GPU and no compiling.
   std::string hash(const Build& build);
+  // What compiling it may read, other than the toolkit and libraries.
+  std::set<fs::path> files(const Build& build);
   bool mentions(const PluginSource& source, const std::string& macro);
 
   // Whether library() will answer without compiling.

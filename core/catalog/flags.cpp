@@ -88,7 +88,9 @@ Flags read_flags(const PluginSource& source) {
     const std::string_view rest =
         trim(std::string_view(option).substr(std::min<std::size_t>(2, option.size())));
     if (option.starts_with("-I")) {
-      flags.include_folders.push_back(existing(source, rest));
+      flags.include_folders.push_back(source.mirror.empty()
+                                          ? existing(source, rest)
+                                          : under(source.mirror, fs::weakly_canonical(source.folder / rest)));
     } else if (option.starts_with("-L")) {
       flags.library_folders.push_back(existing(source, rest));
     } else if (option.starts_with("-D")) {

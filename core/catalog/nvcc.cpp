@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "catalog/sources.hpp"
 #include "model/error.hpp"
@@ -19,26 +20,16 @@ fs::path plain_temporary_root() {
   return !missing && is_plain_to_a_shell(usual.string()) ? usual : "/tmp";
 }
 
-Command logged_in(const fs::path& folder, Names words, Handle& log) {
-  log = Handle(open((folder / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  return {std::move(words),
-          {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
-          folder,
-          {{"TMPDIR", folder}, {"LC_ALL", "C"}}};
-}
-
 // What a program prints, or nothing if it is missing or fails.
 std::optional<std::string> output_of(Names words) {
-  const TemporaryFolder folder(plain_temporary_root());
-  Handle log;
   try {
-    const auto ending =
-        Process(logged_in(folder.path(), std::move(words), log)).wait_for(std::chrono::minutes(1));
-    if (!ending || !ending->succeeded()) return std::nullopt;
+    const Captured result = capture(
+        {.words = std::move(words), .environment = {{"LC_ALL", "C"}, {"TMPDIR", plain_temporary_root()}}},
+        std::chrono::minutes(1));
+    return result.ending.succeeded() ? std::optional(result.output + result.errors) : std::nullopt;
   } catch (const MachineError&) {
     return std::nullopt;
   }
-  return read_file(folder.path() / "log");
 }
 
 std::string definitions(const Defines& defines) {
@@ -108,8 +99,11 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
   for (const fs::path& folder : flags.include_folders) words.push_back("-I" + link(folder));
   if (!flags.sets_architecture) words.push_back(fmt::format("-arch=sm_{}", architecture));
   words.insert(words.end(), flags.options.begin(), flags.options.end());
-  Handle log;
-  process_.emplace(logged_in(folder_.path(), words, log));
+  const Handle log(open((folder_.path() / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  process_.emplace(Command{.words = words,
+                           .descriptors = {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
+                           .folder = folder_.path(),
+                           .environment = {{"TMPDIR", folder_.path()}, {"LC_ALL", "C"}}});
 }
 
 std::string Compilation::link(const fs::path& folder) {
@@ -139,13 +133,8 @@ std::optional<std::string> Compilation::errors() const {
   }
   if (ending_->succeeded()) return std::nullopt;
 
-  for (std::size_t i = 0; i < linked_.size(); ++i) {
-    const std::string name = fmt::format("folder{}_", i);
-    for (std::size_t at = log.find(name); at != std::string::npos;
-         at = log.find(name, at + linked_[i].string().size())) {
-      log.replace(at, name.size(), linked_[i].string());
-    }
-  }
+  for (std::size_t i = 0; i < linked_.size(); ++i)
+    boost::replace_all(log, fmt::format("folder{}_", i), linked_[i].string());
   Names lines = split(log, '\n');
   const auto first = std::ranges::find_if(lines, [](const std::string& line) {
     return std::ranges::any_of(

@@ -47,8 +47,9 @@ class Scanner {
 
   void add(const fs::path& path, bool is_users) {
     std::error_code absent;
-    if (fs::is_regular_file(path, absent) && seen_.insert(fs::canonical(path)).second)
-      waiting_.emplace_back(path, is_users);
+    if (!fs::is_regular_file(path, absent)) return;
+    files_.insert(fs::absolute(path));
+    if (seen_.insert(fs::canonical(path)).second) waiting_.emplace_back(path, is_users);
   }
 
   Sources finish() {
@@ -65,12 +66,13 @@ class Scanner {
       }
     }
     sources.hash = hash.text('s');
+    sources.files = files_;
     return sources;
   }
 
  private:
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
+  std::set<fs::path> seen_, files_;
   std::deque<std::pair<fs::path, bool>> waiting_;
 };
 

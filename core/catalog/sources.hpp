@@ -14,6 +14,7 @@ namespace warpsweep {
 struct Sources {
   std::string hash;                          // Of their contents, and not of their places.
   std::set<std::string, std::less<>> words;  // Of the user's code, without its comments.
+  std::set<fs::path> files;                  // By each path that reaches them.
 };
 
 // `defines` may name further headers. Throws InputError.

@@ -30,7 +30,7 @@ ExitStatus check_command(const Names& words) {
   SweepOptions sweep;
   sweep.device = "auto";
   Options options(
-      "check PLUGIN|SWEEP.yaml [OPTIONS]",
+      "warpsweep check PLUGIN|SWEEP.yaml [OPTIONS]",
       "Tries every variant on awkward sizes and blocks in all memory modes, and times nothing.\n"
       "A sweep file gives the variants, parameters, defines and rules. The default device is auto.");
   sweep.declare(options);

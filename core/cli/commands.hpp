@@ -12,5 +12,6 @@ ExitStatus plugins_command(const Names& words);
 ExitStatus devices_command(const Names& words);
 ExitStatus new_command(const Names& words);
 ExitStatus check_command(const Names& words);
+ExitStatus merge_command(const Names& words);
 
 }  // namespace warpsweep

@@ -31,7 +31,7 @@ void print_ceilings(Worker& worker, int gpu) {
 
 ExitStatus devices_command(const Names& words) {
   bool ceilings = false;
-  Options options("devices [--ceilings]", "Lists the GPUs.");
+  Options options("warpsweep devices [--ceilings]", "Lists the GPUs.");
   options.flag("ceilings", ceilings, "measure each one's memory and PCIe rates");
   if (!options.parse(words, 0, 0)) return ExitStatus::fine;
 

@@ -6,17 +6,25 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/dispatch.hpp"
+#include "cli/slurm.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
 
-struct Subcommand {
-  std::string name;
-  const char* job;
-  ExitStatus (*run)(const Names& words);
-};
+ExitStatus slurm_command(const Names& words) {
+  const std::array commands{
+      Subcommand{"submit", "queue the points of a sweep that have no row yet", submit_command},
+      Subcommand{"status", "show the points done, failed and left, and each task", status_command},
+      Subcommand{"cancel", "cancel the jobs, and keep their rows", cancel_command},
+      Subcommand{"task", nullptr, task_job},
+      Subcommand{"merge", nullptr, merge_job},
+  };
+  return dispatch("warpsweep-slurm", "Spreads a sweep over a Slurm cluster, into one results file.", commands,
+                  words);
+}
 
 const std::array subcommands{
     Subcommand{"run", "measure every point of a sweep file", run_command},
@@ -25,32 +33,9 @@ const std::array subcommands{
     Subcommand{"devices", "list the GPUs, and measure their ceilings", devices_command},
     Subcommand{"new", "write a working plugin to start from", new_command},
     Subcommand{"check", "try a plugin on awkward sizes, blocks and memory modes", check_command},
+    Subcommand{"merge", "join the results of shards", merge_command},
+    Subcommand{"slurm", nullptr, slurm_command},
 };
-
-std::string usage() {
-  std::string text = "usage: warpsweep COMMAND [OPTIONS]\n\nRuns checked, timed sweeps of GPU kernels.\n\n";
-  for (const Subcommand& each : subcommands) text += fmt::format("  {:<9} {}\n", each.name, each.job);
-  return text + "\n`warpsweep COMMAND --help` shows a command's options.\n";
-}
-
-ExitStatus dispatch(const Names& words) {
-  if (words.empty()) {
-    say(trim(usage()));
-    return ExitStatus::bad_input;
-  }
-  if (words[0] == "--version") {
-    print("warpsweep " WARPSWEEP_VERSION "\n");
-  } else if (contains({"--help", "-h", "help"}, words[0])) {
-    if (words.size() > 1 && !words[1].starts_with('-') && words[1] != "help")
-      return dispatch({words[1], "--help"});
-    print(usage());
-  } else if (const auto index = find_name(names_of(subcommands), words[0])) {
-    return subcommands.at(*index).run({words.begin() + 1, words.end()});
-  } else {
-    throw InputError("unknown command {}; {}", quote(words[0]), suggest(names_of(subcommands), words[0]));
-  }
-  return ExitStatus::fine;
-}
 
 int report(ExitStatus status, std::string_view message) {
   say(fmt::format("warpsweep: {}", message));
@@ -59,7 +44,9 @@ int report(ExitStatus status, std::string_view message) {
 
 int run(const Names& words) {
   try {
-    const ExitStatus status = dispatch(words);
+    const ExitStatus status = dispatch(
+        "warpsweep", "Runs checked, timed sweeps of GPU kernels; warpsweep-slurm runs them on a cluster.",
+        subcommands, words);
     throw_if_stopped();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw MachineError("cannot write the output: {}", last_error());
@@ -67,7 +54,7 @@ int run(const Names& words) {
   } catch (const Stopped& stopped) {
     say(fmt::format("warpsweep: stopped ({}); finished rows are kept, and running again resumes",
                     strsignal(stopped.signal)));
-    return 128 + stopped.signal;
+    return stopped.exit_status();
   } catch (const LocatedError& error) {
     say(error.what());
     return static_cast<int>(error.status());

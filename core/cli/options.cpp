@@ -27,6 +27,12 @@ void Options::value(const char* name, const char* shape, std::string& target, co
   description_->add_options()(name, po::value(&target)->value_name(shape), help);
 }
 
+void Options::value(const char* name, const char* shape, std::optional<std::string>& target,
+                    const char* help) {
+  const auto store = [&target](const std::string& text) { target = text; };
+  description_->add_options()(name, po::value<std::string>()->value_name(shape)->notifier(store), help);
+}
+
 void Options::repeated(const char* name, const char* shape, Names& target, const char* help) {
   description_->add_options()(name, po::value(&target)->value_name(shape), help);
 }
@@ -49,17 +55,17 @@ std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std:
     throw InputError("unknown option {}; {}", quote(error.get_option_name()),
                      suggest(known, error.get_option_name()));
   } catch (const po::error& error) {
-    throw InputError("{}\nusage: warpsweep {}", error.what(), synopsis_);
+    throw InputError("{}\nusage: {}", error.what(), synopsis_);
   }
   if (values.count("help") != 0) {
     std::ostringstream list;
     list << *description_;
-    print(fmt::format("usage: warpsweep {}\n\n{}\n\n{}", synopsis_, job_, list.str()));
+    print(fmt::format("usage: {}\n\n{}\n\n{}", synopsis_, job_, list.str()));
     return std::nullopt;
   }
   if (rest.size() > most)
-    throw InputError("{} is one word too many\nusage: warpsweep {}", quote(rest[most]), synopsis_);
-  if (rest.size() < fewest) throw InputError("something is missing\nusage: warpsweep {}", synopsis_);
+    throw InputError("{} is one word too many\nusage: {}", quote(rest[most]), synopsis_);
+  if (rest.size() < fewest) throw InputError("something is missing\nusage: {}", synopsis_);
   return rest;
 }
 

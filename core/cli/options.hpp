@@ -12,7 +12,6 @@ namespace warpsweep {
 // One command's options. Each is stored in the variable that it is declared with.
 class Options {
  public:
-  // `synopsis` starts with the command's name.
   Options(std::string synopsis, std::string job);
   Options(const Options&) = delete;
   Options& operator=(const Options&) = delete;
@@ -20,6 +19,8 @@ class Options {
 
   void flag(const char* name, bool& target, const char* help);
   void value(const char* name, const char* shape, std::string& target, const char* help);
+  // For an option where an empty value, as from an unset shell variable, must not pass for none.
+  void value(const char* name, const char* shape, std::optional<std::string>& target, const char* help);
   void repeated(const char* name, const char* shape, Names& target, const char* help);
 
   // Returns the words that are no options, or nothing if the help was asked for and has been printed.

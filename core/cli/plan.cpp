@@ -35,7 +35,12 @@ void print_summary(const Planned& planned) {
   if (plan.size() > most_shown)
     print(fmt::format("... and {} more; --csv prints all\n", plan.size() - most_shown));
 
-  print(fmt::format("\n{} from {}\n", counted(plan.size(), "point"),
+  if (planned.shard) {
+    print(fmt::format("\n{} in shard {}/{}", counted(plan.size(), "point"), planned.shard->index,
+                      planned.shard->count));
+  }
+  print(fmt::format("\n{} from {}\n",
+                    counted(planned.shard ? planned.shard->plan_points : plan.size(), "point"),
                     counted(planned.combinations, "combination")));
   for (const auto& [reason, count] : planned.removals)
     print(fmt::format("{:>10} removed: {}\n", count, reason));
@@ -47,11 +52,12 @@ ExitStatus plan_command(const Names& words) {
   SweepOptions sweep;
   bool count = false;
   bool csv = false;
-  Options options("plan SWEEP.yaml [--count | --csv] [OPTIONS]",
+  Options options("warpsweep plan SWEEP.yaml [--count | --csv] [OPTIONS]",
                   "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.");
   options.flag("count", count, "print only the number of points");
   options.flag("csv", csv, "print the identity columns and `point` of every point");
   sweep.declare(options);
+  sweep.declare_shard(options);
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;
   if (count && csv) throw InputError("give --count or --csv, not both");

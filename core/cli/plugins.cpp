@@ -81,7 +81,7 @@ void list(const std::vector<Descriptor>& plugins) {
 ExitStatus plugins_command(const Names& words) {
   SweepOptions sweep;
   bool schema = false;
-  Options options("plugins [NAME] [--schema] [OPTIONS]",
+  Options options("warpsweep plugins [NAME] [--schema] [OPTIONS]",
                   "Lists the plugins, or shows the parameters, buffers and variants of one.");
   options.flag("schema", schema, "print a JSON Schema of sweep files, for editors");
   sweep.declare_plugin_path(options);

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "model/error.hpp"
 #include "sweep/document.hpp"
+#include "sweep/shards.hpp"
 
 namespace warpsweep {
 
@@ -19,6 +20,10 @@ void SweepOptions::declare_plugin_path(Options& options) {
 void SweepOptions::declare_device(Options& options) {
   options.value("device", "N|cpu|auto", device,
                 "GPU N (default 0), the CPU variants instead, or the GPU if there is one");
+}
+
+void SweepOptions::declare_shard(Options& options) {
+  options.value("shard", "I/N", shard, "only part I, from 0, of N parts of about equal cost");
 }
 
 Session::Session(SweepOptions options)
@@ -48,8 +53,9 @@ int Session::architecture() {
 }
 
 Planned Session::plan(const fs::path& file, std::string_view text, bool awkward) {
-  Planned planned =
-      plan_sweep(file, text, {.sets = options_.sets, .cpu_only = cpu_only(), .awkward = awkward}, *this);
+  PlanOptions options{.sets = options_.sets, .cpu_only = cpu_only(), .awkward = awkward};
+  if (options_.shard) options.shard = parse_shard(*options_.shard);
+  Planned planned = plan_sweep(file, text, options, *this);
   if (cpu_only()) {
     const std::string cause =
         options_.device == "cpu" ? "--device cpu" : fmt::format("no GPU ({})", devices().why_none);

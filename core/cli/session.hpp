@@ -15,10 +15,12 @@ namespace warpsweep {
 struct SweepOptions {
   Names sets, plugin_paths;
   std::string device;
+  std::optional<std::string> shard;
 
   void declare(Options& options);
   void declare_plugin_path(Options& options);
   void declare_device(Options& options);
+  void declare_shard(Options& options);
 };
 
 // What a command needs to reach plugins and devices: a worker, the catalog, and the builds.

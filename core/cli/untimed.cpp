@@ -1,7 +1,5 @@
 #include "cli/untimed.hpp"
 
-#include <numeric>
-
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
 #include "cli/tally.hpp"
@@ -17,8 +15,7 @@ ExitStatus launch_untimed(const Plan& plan, Session& session, Purpose purpose, c
   Tally tally;
   Progress progress;
   progress.begin(plan.size());
-  std::vector<std::size_t> all(plan.size());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<std::size_t> all = indices(0, plan.size());
   for (const std::size_t index : all) {
     driver.compile_ahead(std::span(all).subspan(index));
     const Point point = plan.point(index);

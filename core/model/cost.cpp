@@ -1,40 +1,86 @@
 #include "model/cost.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace warpsweep {
 namespace {
 
-// Bytes and operations a second, of the order of a data-centre GPU and its host.
-constexpr double device_rate = 2e12, link_rate = 4e10, host_rate = 5e10, setup_rate = 4e9;
-constexpr double gpu_operation_rate = 2e13, cpu_operation_rate = 1e11;
-constexpr double least_series_seconds = 0.006, usual_samples = 18, fewest_samples = 4;
+using namespace std::chrono_literals;
+using Time = std::chrono::microseconds;
 
-double series_seconds(double launch_seconds, const Settings& settings) {
-  if (settings.samples != 0)
-    return 2e-4 + static_cast<double>(settings.samples + 1) * (launch_seconds + 2e-5);
-  const double bounded = std::min(usual_samples * launch_seconds, settings.max_time);
-  return least_series_seconds + std::max(bounded, fewest_samples * launch_seconds);
+// Bytes and operations a microsecond, of the order of a data-centre GPU and its host.
+constexpr double device_rate = 2e6, link_rate = 4e4, pageable_rate = 8e3, host_rate = 5e4, set_up_rate = 4e3;
+constexpr double gpu_operation_rate = 2e7, cpu_operation_rate = 1e5;
+constexpr int usual_samples = 18, fewest_samples = 4;
+constexpr Time least_series = 6ms, least_sample = 20us, least_point = 200us;
+constexpr Time compiling = 1s;  // A build's share of the cores.
+
+// Bounded, so that a million of them add up without overflow.
+Time time_of(double microseconds) { return Time(static_cast<Time::rep>(std::min(microseconds, 1e11))); }
+
+Time series(Time sample, const Settings& settings) {
+  if (settings.samples != 0) {
+    const auto each = static_cast<double>((sample + least_sample).count());
+    return least_point + time_of(static_cast<double>(settings.samples + 1) * each);
+  }
+  const Time bounded = std::min(usual_samples * sample, time_of(settings.max_time * 1e6));
+  return least_series + std::max(bounded, fewest_samples * sample);
+}
+
+// `memory` is empty for a CPU variant.
+Time launches(const ProblemFacts& problem, std::string_view memory, const Settings& settings) {
+  const double byte_rate = memory.empty() ? host_rate : memory == "zero-copy" ? link_rate : device_rate;
+  const double operation_rate = memory.empty() ? cpu_operation_rate : gpu_operation_rate;
+  return series(time_of(std::max(problem.bytes / byte_rate, problem.operations / operation_rate)), settings);
+}
+
+Time transfers(const ProblemFacts& problem, std::string_view memory, const Settings& settings) {
+  if (!settings.transfers || memory.empty() || memory == "zero-copy") return {};
+  return 2 * series(time_of(problem.bytes / 2 / (memory == "pinned" ? link_rate : pageable_rate)), settings);
+}
+
+std::vector<Code> defines_in(const Plan& plan, std::size_t index) {
+  std::vector<Code> defines;  // Their columns come last.
+  for (std::size_t i = plan.columns.size() - 1; plan.columns[i].starts_with("define."); --i)
+    defines.push_back(plan.codes_of(index)[i]);
+  return defines;
 }
 
 }  // namespace
 
-Costs estimate_costs(const Plan& plan) {
-  Costs costs;
-  for (const ProblemFacts& problem : plan.problems) {
-    costs.problems.push_back(problem.skip_reason.empty() ? problem.bytes / setup_rate : 0);
-  }
+std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> points) {
   const std::size_t memory_column = plan.position_of("memory");
-  const Code zero_copy = plan.pool->add("zero-copy");
-  for (std::size_t i = 0; i < plan.size(); ++i) {
-    const ProblemFacts& problem = plan.problem_of(i);
-    const Code memory = plan.codes_of(i)[memory_column];
-    const bool on_cpu = memory == no_value;
-    const double gpu_rate = memory == zero_copy ? link_rate : device_rate;
-    const double launch = std::max(problem.bytes / (on_cpu ? host_rate : gpu_rate),
-                                   problem.operations / (on_cpu ? cpu_operation_rate : gpu_operation_rate));
-    costs.points.push_back(
-        series_seconds(problem.skip_reason.empty() ? launch : 0, plan.sweep_of(i).settings));
+  std::vector<Cost> costs;
+  costs.reserve(points.size());
+  const ProblemFacts* latest_problem = nullptr;
+  Code latest_mode = no_value;
+  std::set<std::vector<Code>> builds;  // Of the latest problem. Another may fall to another shard.
+  for (const std::size_t index : points) {
+    const ProblemFacts& problem = plan.problem_of(index);
+    if (!problem.skip_reason.empty()) {
+      costs.push_back({least_point, least_point});
+      continue;
+    }
+    const Code mode = plan.codes_of(index)[memory_column];
+    const bool new_problem = std::exchange(latest_problem, &problem) != &problem;
+    const bool new_mode = std::exchange(latest_mode, mode) != mode || new_problem;
+    if (new_problem) builds.clear();
+    const std::vector<Code> defines = defines_in(plan, index);
+    const bool compiled = std::ranges::any_of(defines, [](Code code) { return code != no_value; });
+
+    const std::string_view memory = mode == no_value ? "" : plan.pool->text(mode);
+    const Settings& settings = plan.sweep_of(index).settings;
+    const Time own = launches(problem, memory, settings);
+    Cost& cost = costs.emplace_back(own, own);
+    const auto add = [&](Time shared, bool is_new) {
+      cost.first += shared;
+      if (is_new) cost.next += shared;
+    };
+    add(time_of(problem.bytes / set_up_rate), new_problem);
+    add(transfers(problem, memory, settings), new_mode);
+    if (compiled) add(compiling, builds.insert(defines).second);
   }
   return costs;
 }

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <chrono>
+#include <span>
 #include <vector>
 
 #include "model/plan.hpp"
 
 namespace warpsweep {
 
-// Roughly the seconds that each point of a plan takes to measure, and each problem to set up. It is the
-// same on every machine, since shards are cut by it.
-struct Costs {
-  std::vector<double> points;
-  std::vector<double> problems;
+// Roughly how long a point takes to measure. Shards are cut by it, so it is in integers, which every machine
+// adds up alike.
+struct Cost {
+  std::chrono::microseconds first;  // For a worker that starts with it.
+  std::chrono::microseconds next;  // After the point before it, with which it may share inputs and transfers.
 };
 
-Costs estimate_costs(const Plan& plan);
+// Of these points of a plan, in turn.
+std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> points);
 
 }  // namespace warpsweep

@@ -21,4 +21,8 @@ class Hash {
   std::uint64_t state_ = 0;
 };
 
+// The last four digits of a .cu plugin's `build` are its compiler's, so that a login node, which may have
+// another, can still tell whether the code has changed.
+inline std::string_view code_part(std::string_view build) { return build.substr(0, Hash::text_length - 4); }
+
 }  // namespace warpsweep

@@ -38,4 +38,18 @@ bool Plan::on_gpu(std::size_t index) const {
   return sweep_of(index).plugin.variant(pool->text(codes_of(index)[position_of("variant")])).on_gpu;
 }
 
+Plan Plan::subset(std::span<const std::size_t> points) const {
+  Plan part{.folder = folder, .description = description, .columns = columns, .sweeps = sweeps};
+  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
+  for (const std::size_t index : points) {
+    const auto [problem, is_new] = renumbered.try_emplace(entries[index].problem, part.problems.size());
+    if (is_new) part.problems.push_back(problem_of(index));
+    part.entries.push_back({static_cast<std::uint32_t>(part.size()), entries[index].sweep, problem->second});
+    for (const Code code : codes_of(index))
+      part.codes.push_back(code == no_value || code >= least_integer ? code
+                                                                     : part.pool->add(pool->text(code)));
+  }
+  return part;
+}
+
 }  // namespace warpsweep

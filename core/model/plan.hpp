@@ -23,6 +23,7 @@ struct PluginSource {
   std::filesystem::path path;
   Names flags, libraries;
   std::filesystem::path folder;  // What relative paths in the flags start from.
+  std::filesystem::path mirror;  // If set, copies of the -I folders lie under it, at their absolute paths.
 
   bool is_compiled_on_demand() const { return path.extension() == ".cu"; }
   bool operator==(const PluginSource&) const = default;
@@ -52,6 +53,7 @@ class TextPool {
  public:
   Code add(std::string_view text);
   std::string_view text(Code code) const { return texts_[static_cast<std::size_t>(code - no_value - 1)]; }
+  const std::deque<std::string>& texts() const { return texts_; }
   // Any code as a results file has it, and back.
   std::string spell(Code code) const;
   Code encode(Kind kind, std::string_view spelt);
@@ -86,6 +88,8 @@ struct Plan {
   std::size_t position_of(std::string_view column) const;
   Point point(std::size_t index) const;
   bool on_gpu(std::size_t index) const;
+  // A plan of these points alone, which shares nothing with this one.
+  Plan subset(std::span<const std::size_t> points) const;
 };
 
 }  // namespace warpsweep

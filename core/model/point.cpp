@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/hash.hpp"
-
 namespace warpsweep {
 namespace {
 
@@ -22,8 +20,8 @@ std::size_t rank_of(std::string_view column) {
 }
 
 // memory.<buffer> says nothing when it repeats `memory`, so it must not tell two points apart.
-bool repeats_memory(const Point& point, std::string_view column) {
-  return column.starts_with("memory.") && point[column] == point["memory"];
+bool repeats_memory(std::string_view column, std::string_view value, std::string_view memory) {
+  return column.starts_with("memory.") && value == memory;
 }
 
 }  // namespace
@@ -55,12 +53,15 @@ Memory Point::memory_of(std::string_view buffer) const {
   return static_cast<Memory>(find_name(memory_names, own.empty() ? (*this)["memory"] : own).value_or(0));
 }
 
+void PointHash::add(std::string_view column, std::string_view value) {
+  if (column == "memory") memory_ = value;
+  if (!value.empty() && !repeats_memory(column, value, memory_)) hash_.add(column).add(value);
+}
+
 std::string Point::hash() const {
-  Hash hash;
-  for (const auto& [column, value] : cells) {
-    if (!repeats_memory(*this, column)) hash.add(column).add(value);
-  }
-  return hash.text('p');
+  PointHash hash;
+  for (const auto& [column, value] : cells) hash.add(column, value);
+  return hash.text();
 }
 
 std::string Point::label() const {
@@ -76,7 +77,7 @@ std::string Point::label() const {
       words.push_back(printable(value));
     } else if (column == "block.x") {
       words.push_back("block=" + to_string(block()));
-    } else if (!usual && !column.starts_with("block.") && !repeats_memory(*this, column)) {
+    } else if (!usual && !column.starts_with("block.") && !repeats_memory(column, value, (*this)["memory"])) {
       words.push_back(fmt::format("{}={}", printable(axis_name(column)), printable(value, 32)));
     }
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "model/descriptor.hpp"
+#include "model/hash.hpp"
 
 namespace warpsweep {
 
@@ -27,6 +28,17 @@ bool is_identity_column(std::string_view column);
 void sort_identity_columns(Names& columns);
 // What a sweep file calls a column: "width" for "param.width".
 std::string_view axis_name(std::string_view column);
+
+// The `point` hash of cells that are added in the order of their columns' names.
+class PointHash {
+ public:
+  void add(std::string_view column, std::string_view value);
+  std::string text() const { return hash_.text('p'); }
+
+ private:
+  Hash hash_;
+  std::string_view memory_;
+};
 
 // One thing to measure: its identity columns, each in the one spelling that a results file has.
 struct Point {

@@ -1,5 +1,6 @@
 #include "model/row.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpsweep {
@@ -15,7 +16,10 @@ Names in_order(const Header& header, const Cells& cells) {
 }  // namespace
 
 Header::Header(Names names) : names_(std::move(names)) {
-  for (std::size_t i = 0; i < names_.size(); ++i) positions_.emplace(names_[i], i);
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (positions_.emplace(names_[i], i).second && is_identity_column(names_[i])) identity_.push_back(i);
+  }
+  std::ranges::sort(identity_, {}, [&](std::size_t i) -> const std::string& { return names_[i]; });
 }
 
 std::optional<std::size_t> Header::find(std::string_view name) const {
@@ -52,11 +56,22 @@ Status Row::status() const {
 
 Point Row::point() const {
   Point point;
-  for (std::size_t i = 0; i < ends_.size(); ++i) {
-    const std::string& column = header_->names()[i];
-    if (!at(i).empty() && is_identity_column(column)) point.cells.emplace(column, at(i));
+  for (const std::size_t i : header_->identity()) {
+    if (!at(i).empty()) point.cells.emplace_hint(point.cells.end(), header_->names()[i], at(i));
   }
   return point;
+}
+
+std::string Row::point_hash() const {
+  PointHash hash;
+  for (const std::size_t i : header_->identity()) hash.add(header_->names()[i], at(i));
+  return hash.text();
+}
+
+void drop_rows(Rows& rows, const std::vector<std::size_t>& positions) {
+  std::erase_if(rows, [&](const Row& row) {
+    return std::ranges::binary_search(positions, static_cast<std::size_t>(&row - rows.data()));
+  });
 }
 
 }  // namespace warpsweep

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "model/outcome.hpp"
@@ -18,13 +18,28 @@ namespace warpsweep {
 class Header {
  public:
   explicit Header(Names names);
+  Header(const Header&) = delete;
+  Header& operator=(const Header&) = delete;
 
   const Names& names() const { return names_; }
   std::optional<std::size_t> find(std::string_view name) const;
+  // The positions of the identity columns, in the order of their names.
+  const std::vector<std::size_t>& identity() const { return identity_; }
 
  private:
   Names names_;
-  std::map<std::string, std::size_t, std::less<>> positions_;
+  std::unordered_map<std::string_view, std::size_t> positions_;  // Views of names_.
+  std::vector<std::size_t> identity_;
+};
+
+// What a file has one row for. It points into its row.
+struct RowKey {
+  std::string_view point, device;
+
+  struct Hasher {
+    std::size_t operator()(const RowKey& key) const { return std::hash<std::string_view>()(key.point); }
+  };
+  bool operator==(const RowKey&) const = default;
 };
 
 // One line of a results file. Its cells share one string, since a run may have a million rows.
@@ -41,6 +56,10 @@ class Row {
 
   Status status() const;
   Point point() const;
+  // What point().hash() gives, without building the point.
+  std::string point_hash() const;
+  RowKey key() const { return {(*this)["point"], (*this)["device"]}; }
+  bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:
   std::shared_ptr<const Header> header_;
@@ -49,5 +68,8 @@ class Row {
 };
 
 using Rows = std::vector<Row>;
+
+// `positions` must ascend.
+void drop_rows(Rows& rows, const std::vector<std::size_t>& positions);
 
 }  // namespace warpsweep

@@ -30,6 +30,7 @@ bool is_identifier(std::string_view text);
 Names split(std::string_view text, char separator = ' ');  // Leaves out empty parts.
 std::string join(const Names& names, std::string_view separator = ", ");
 std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
 std::string lower(std::string_view text);
 
 // The length of the printable UTF-8 character that `text` starts with, or zero.
@@ -38,6 +39,9 @@ std::size_t printable_length(std::string_view text);
 std::string printable(std::string_view text, std::size_t limit = std::string::npos);
 // A user's text in a message: printable, short, and in quotes.
 std::string quote(std::string_view text);
+
+// first, first + 1, and so on.
+std::vector<std::size_t> indices(std::size_t first, std::size_t count);
 
 std::string counted(std::size_t count, std::string_view noun);  // "1 row", "2 rows"
 std::string format_bytes(double bytes);                         // "1.5 GiB"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "system/files.hpp"
 
 namespace warpsweep {
@@ -8,7 +10,8 @@ namespace warpsweep {
 // file itself is replaced now and then. The kernel drops it however the process ends.
 class WriterLock {
  public:
-  explicit WriterLock(const fs::path& output);  // Throws MachineError if another process has it.
+  // Throws MachineError if another process has it for longer than `patience`.
+  WriterLock(const fs::path& output, std::chrono::seconds patience);
   WriterLock(const WriterLock&) = delete;
   WriterLock& operator=(const WriterLock&) = delete;
   ~WriterLock();

@@ -62,6 +62,28 @@ Json to_json(const Device& gpu) {
           {"l2_bytes", gpu.l2_bytes}};
 }
 
+Json to_json(const Shard& shard) {
+  return {{"index", shard.index},
+          {"count", shard.count},
+          {"first", shard.first},
+          {"points", shard.points},
+          {"plan_points", shard.plan_points}};
+}
+
+std::optional<Shard> shard_in(const Json& run) {
+  Shard shard;
+  for (const auto& [name, field] : {std::pair("index", &shard.index),
+                                    {"count", &shard.count},
+                                    {"first", &shard.first},
+                                    {"points", &shard.points},
+                                    {"plan_points", &shard.plan_points}}) {
+    const Json::json_pointer place = Json::json_pointer("/shard") / name;
+    if (!run.contains(place) || !run[place].is_number_unsigned()) return std::nullopt;
+    *field = run[place];
+  }
+  return shard;
+}
+
 }  // namespace
 
 void require_known_format(const fs::path& output) { read_metadata(output); }
@@ -85,7 +107,33 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"driver", or_null(run.driver)},
                          {"toolkit", or_null(run.toolkit)},
                          {"ceilings_gb_per_s", run.ceilings},
+                         {"shard", run.shard ? to_json(*run.shard) : Json()},
                          {"slurm", slurm_job()}}});
+}
+
+std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::path> parts) {
+  std::vector<Json> runs;
+  std::vector<fs::path> unreadable;
+  for (const fs::path& part : parts) {
+    if (std::optional<Json> metadata = read_metadata(part)) {
+      for (Json& run : (*metadata)["runs"]) runs.push_back(std::move(run));
+    } else {
+      unreadable.push_back(part);
+    }
+  }
+  put_runs(output, runs);
+  return unreadable;
+}
+
+std::optional<Shard> recorded_shard(const fs::path& output) {
+  const Json metadata = read_metadata(output).value_or(Json{{"runs", Json::array()}});
+  std::optional<Shard> earliest;
+  for (const Json& run : metadata["runs"]) {
+    const std::optional<Shard> shard = shard_in(run);
+    if (!shard || !earliest || shard->plan_points != earliest->plan_points || shard->first < earliest->first)
+      earliest = shard;
+  }
+  return earliest;
 }
 
 }  // namespace warpsweep

@@ -3,7 +3,18 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "model/hash.hpp"
+
 namespace warpsweep {
+namespace {
+
+bool holds(const Row& row, const Stamp& stamp) {
+  if (row["problem"] != stamp.problem || row["measure"] != stamp.measure) return false;
+  if (stamp.device.empty()) return code_part(row["build"]) == code_part(stamp.build);
+  return row["build"] == stamp.build && row["driver"] == stamp.driver;
+}
+
+}  // namespace
 
 Reconciled reconcile(const Rows& rows, std::size_t points, const std::function<Stamp(std::size_t)>& stamp_of,
                      const std::function<bool(const Row&)>& usable) {
@@ -18,16 +29,19 @@ Reconciled reconcile(const Rows& rows, std::size_t points, const std::function<S
   std::vector<bool> reused(rows.size());
   for (std::size_t point = 0; point < points; ++point) {
     const Stamp stamp = stamp_of(point);
-    std::optional<std::size_t>& chosen = result.row_of_point[point];
+    std::map<std::string_view, std::size_t> latest_on;
     for (auto [each, end] = by_point.equal_range(stamp.point); each != end; ++each) {
       const Row& row = rows[each->second];
-      if (row["device"] != stamp.device) continue;
+      if (!stamp.device.empty() && row["device"] != stamp.device) continue;
       in_plan[each->second] = true;
-      const bool holds = row["problem"] == stamp.problem && row["build"] == stamp.build &&
-                         row["measure"] == stamp.measure && row["driver"] == stamp.driver && usable(row);
-      if (holds) chosen = std::max(chosen.value_or(0), each->second);
+      if (!holds(row, stamp) || !usable(row)) continue;
+      std::size_t& latest = latest_on[row["device"]];
+      latest = std::max(latest, each->second);
     }
-    if (chosen) reused[*chosen] = true;
+    for (const auto& [device, row] : latest_on) {
+      reused[row] = true;
+      result.row_of_point[point] = row;
+    }
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!reused[i]) (in_plan[i] ? result.stale : result.outside).push_back(i);

@@ -13,13 +13,13 @@ namespace warpsweep {
 
 struct Reconciled {
   std::vector<std::optional<std::size_t>> row_of_point;  // Nothing where a point needs measuring.
-  std::vector<std::size_t>
-      stale;  // Rows of a point of the plan that no longer hold, or that a later one repeats.
+  std::vector<std::size_t> stale;  // Rows of the plan's points that no longer hold, or that a later repeats.
   std::vector<std::size_t> outside;  // Rows of other points, or of other device models.
 };
 
 // A row belongs to a point if `point` and `device` agree. It holds if the rest of the stamp agrees too, and
-// `usable` accepts it.
+// `usable` accepts it. A stamp without a device is for any machine, as a login node or a merge must take it:
+// the device, the driver and the compiler are then not compared.
 Reconciled reconcile(const Rows& rows, std::size_t points, const std::function<Stamp(std::size_t)>& stamp_of,
                      const std::function<bool(const Row&)>& usable);
 

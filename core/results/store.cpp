@@ -7,6 +7,7 @@
 #include "model/error.hpp"
 #include "results/columns.hpp"
 #include "results/csv.hpp"
+#include "results/metadata.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -24,6 +25,20 @@ fs::path prepared(const fs::path& path) {
 std::uint64_t inode_of(const fs::path& path) {
   struct stat facts{};
   return stat(path.c_str(), &facts) == 0 ? facts.st_ino : 0;
+}
+
+// Of each row's cells, whatever the order of its columns.
+std::vector<std::uint64_t> sorted_digests(const Rows& rows) {
+  std::vector<std::uint64_t> digests;
+  for (const Row& row : rows) {
+    std::uint64_t& sum = digests.emplace_back();
+    for (std::size_t i = 0; i < row.header().names().size(); ++i) {
+      if (!row.at(i).empty()) sum += Hash().add(row.header().names()[i]).add(row.at(i)).value();
+    }
+  }
+  std::ranges::sort(digests);
+  digests.erase(std::ranges::unique(digests).begin(), digests.end());
+  return digests;
 }
 
 }  // namespace
@@ -46,7 +61,9 @@ fs::path keep_in_history(const fs::path& output, const fs::path& file) {
   return copy;
 }
 
-Store::Store(const fs::path& path) : path_(prepared(path)), lock_(path) {
+Store::Store(const fs::path& path, std::chrono::seconds patience)
+    : path_(prepared(path)), lock_(path, patience) {
+  require_known_format(path);
   try {
     if (fs::exists(path)) table_ = read_table(path);
   } catch (const InputError& error) {
@@ -55,7 +72,7 @@ Store::Store(const fs::path& path) : path_(prepared(path)), lock_(path) {
 }
 
 std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std::size_t>& dropped) {
-  Names wanted = table_.header ? table_.header->names() : Names();
+  Names wanted = this->columns();
   wanted.insert(wanted.end(), columns.begin(), columns.end());
   const auto header = std::make_shared<Header>(results_columns(wanted));
 
@@ -64,11 +81,8 @@ std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std
   std::optional<fs::path> history;
   if (!dropped.empty() || table_.torn) history = keep_in_history(path_, path_);
   if (!dropped.empty() || !table_.appendable || header->names() != table_.header->names()) {
-    Rows kept;
-    for (std::size_t i = 0; i < table_.rows.size(); ++i) {
-      if (!std::ranges::binary_search(dropped, i)) kept.push_back(std::move(table_.rows[i]));
-    }
-    write_table(path_, *header, kept);
+    drop_rows(table_.rows, dropped);
+    write_table(path_, *header, table_.rows);
   }
   table_ = {header, {}};
   file_.emplace(path_, OutputFile::Mode::append);
@@ -107,6 +121,20 @@ void Store::sort(const std::function<std::optional<std::size_t>(const Row&)>& ra
   std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
   for (std::size_t i = 0; i < places.size(); ++i) table.rows[places[i]] = std::move(ranked[i].second);
   write_table(path_, *table.header, table.rows);
+}
+
+Rows Store::take_rows() {
+  taken_ = sorted_digests(table_.rows);
+  return std::exchange(table_.rows, {});
+}
+
+std::optional<fs::path> Store::replace(const Names& columns, const Rows& rows) {
+  if (table_.header) file_.emplace(path_, OutputFile::Mode::append);  // A read-only file is not replaced.
+  std::optional<fs::path> history;
+  if (table_.torn || (!taken_.empty() && !std::ranges::includes(sorted_digests(rows), taken_)))
+    history = keep_in_history(path_, path_);
+  write_table(path_, Header(results_columns(columns)), rows);
+  return history;
 }
 
 }  // namespace warpsweep

@@ -14,8 +14,10 @@ namespace warpsweep {
 class Store {
  public:
   // Locks the file and reads it. One that is no results file is refused, and left alone.
-  explicit Store(const fs::path& path);
+  explicit Store(const fs::path& path, std::chrono::seconds patience = {});
 
+  const fs::path& path() const { return path_; }
+  Names columns() const { return table_.header ? table_.header->names() : Names(); }
   const Rows& rows() const { return table_.rows; }
   bool is_torn() const { return table_.torn; }
   bool is_locked() const { return lock_.is_held(); }
@@ -28,11 +30,17 @@ class Store {
   // Sorts the rows that have a rank among themselves, and leaves the others in their places.
   void sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of);
 
+  // For a merge, which writes the file all at once. replace() returns where the old file was kept, if one of
+  // the rows taken is not among the new.
+  Rows take_rows();
+  std::optional<fs::path> replace(const Names& columns, const Rows& rows);
+
  private:
   fs::path path_;
   WriterLock lock_;
   Table table_;
   std::optional<OutputFile> file_;
+  std::vector<std::uint64_t> taken_;  // Digests of rows.
   std::uint64_t inode_ = 0;
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };

@@ -108,7 +108,7 @@ class TableParser {
     Row row(table_.header, cells);
     if (row["point"].size() != Hash::text_length)
       fail(fmt::format("{} is no point's hash", quote(row["point"])));
-    if (row.point().hash() != row["point"]) row = restored(cells);
+    if (row.point_hash() != row["point"]) row = restored(cells);
     table_.rows.push_back(std::move(row));
   }
 
@@ -173,7 +173,7 @@ class TableParser {
     }
     respelt_ = true;
     Row row(table_.header, cells);
-    if (row.point().hash() != row["point"]) {
+    if (row.point_hash() != row["point"]) {
       fail(
           "the cells that name this point no longer match its hash; a spreadsheet may have turned text into "
           "a number or rounded one, so use the original file");
@@ -197,8 +197,7 @@ Table parse_table(std::string_view text, std::string_view name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw InputError("{} is UTF-16; save it as UTF-8 CSV", name);
   const std::size_t whole = text.size();
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+  text = without_bom(text);
   if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size()));
 
   // No column's name holds a separator, so the first one in the file is the file's.

@@ -9,18 +9,28 @@ Stamps::Stamps(const Plan& plan, Builds& builds, std::optional<Target> target)
     : plan_(&plan), builds_(&builds), target_(std::move(target)), cpu_(cpu_model()) {}
 
 Stamp Stamps::of(std::size_t index, const Point& point) {
-  const Sweep& sweep = plan_->sweep_of(index);
-  Stamp stamp{.point = point.hash(),
-              .problem = problem_hash(index, point),
-              .build = builds_->hash({&sweep.source, defines_of(point)}),
-              .measure = sweep.settings.text(),
-              .device = cpu_,
-              .driver = ""};
-  if (sweep.plugin.variant(point["variant"]).on_gpu) {
-    stamp.device = target_ ? target_->gpu.name : "";
-    stamp.driver = target_ ? target_->driver : "";
-  }
+  Stamp stamp = anywhere(index, point);
+  const bool on_gpu = plan_->sweep_of(index).plugin.variant(point["variant"]).on_gpu;
+  stamp.device = on_gpu ? target_->gpu.name : cpu_;
+  if (on_gpu) stamp.driver = target_->driver;
   return stamp;
+}
+
+Stamp Stamps::anywhere(std::size_t index, const Point& point) {
+  const Sweep& sweep = plan_->sweep_of(index);
+  return {.point = point.hash(),
+          .problem = problem_hash(index, point),
+          .build = builds_->hash({&sweep.source, defines_of(point)}),
+          .measure = sweep.settings.text()};
+}
+
+std::string Stamps::fingerprint(std::size_t first, std::size_t count) {
+  Hash hash;
+  for (std::size_t index = first; index < first + count; ++index) {
+    const Stamp stamp = anywhere(index, plan_->point(index));
+    hash.add(stamp.problem).add(code_part(stamp.build));
+  }
+  return hash.text('f');
 }
 
 const std::string& Stamps::problem_hash(std::size_t index, const Point& point) {

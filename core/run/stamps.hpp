@@ -22,9 +22,13 @@ struct Target {
 // Works out the stamps of a plan's points. It hashes each input file once.
 class Stamps {
  public:
-  Stamps(const Plan& plan, Builds& builds, std::optional<Target> target);
+  Stamps(const Plan& plan, Builds& builds, std::optional<Target> target = {});
 
   Stamp of(std::size_t index, const Point& point);
+  // Without a device and a driver.
+  Stamp anywhere(std::size_t index, const Point& point);
+  // A hash of the inputs and the code of a stretch of points, which every machine agrees on.
+  std::string fingerprint(std::size_t first, std::size_t count);
 
  private:
   const std::string& problem_hash(std::size_t index, const Point& point);

@@ -1,13 +1,9 @@
 #include "run/supervisor.hpp"
 
-#include <unistd.h>
-
-#include <numeric>
 #include <unordered_map>
 
 #include "model/cost.hpp"
 #include "model/error.hpp"
-#include "model/hash.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
 #include "system/host.hpp"
@@ -18,8 +14,7 @@ namespace {
 
 RunRecord new_record(const Plan& plan, const RunOptions& options) {
   RunRecord record = options.record;
-  const auto instant = std::chrono::system_clock::now().time_since_epoch().count();
-  record.id = Hash().add(fmt::format("{} {} {}", host_name(), getpid(), instant)).text('r');
+  record.id = unique_name('r');
   record.description = plan.description;
   record.started = utc_now();
   if (options.target) {
@@ -58,7 +53,6 @@ class Supervisor {
 
  private:
   void resume() {
-    require_known_format(options_->output);
     if (!store_.is_locked()) {
       observer_->notice(
           fmt::format("warning: the file system of {} has no locks; see that no other run writes it",
@@ -69,10 +63,7 @@ class Supervisor {
     const auto usable = [&](const Row& row) { return !options_->retry_failed || is_timed(row.status()); };
     const auto stamp_of = [&](std::size_t index) { return stamps_.of(index, plan_->point(index)); };
     Reconciled found = reconcile(options_->fresh ? no_rows : rows, plan_->size(), stamp_of, usable);
-    if (options_->fresh) {
-      found.stale.resize(rows.size());
-      std::iota(found.stale.begin(), found.stale.end(), 0);
-    }
+    if (options_->fresh) found.stale = indices(0, rows.size());
 
     std::size_t previous = 0;
     for (std::size_t index = 0; index < plan_->size(); ++index) {
@@ -139,15 +130,10 @@ class Supervisor {
 
   // For each pending point, the share of the estimated work that is done with it.
   std::vector<double> shares_done() const {
-    const Costs costs = estimate_costs(*plan_);
     std::vector<double> shares;
     double total = 0;
-    std::optional<std::uint32_t> problem;
-    for (const std::size_t index : pending_) {
-      const std::uint32_t own = plan_->entries[index].problem;
-      total += costs.points[index] + (std::exchange(problem, own) != own ? costs.problems[own] : 0);
-      shares.push_back(total);
-    }
+    for (const Cost& cost : estimate_costs(*plan_, pending_))
+      shares.push_back(total += static_cast<double>(cost.next.count()));
     for (double& share : shares) share /= total;
     return shares;
   }

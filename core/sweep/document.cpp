@@ -242,8 +242,7 @@ const std::string& Node::as_text(std::string_view wanted) const {
 }
 
 const Node& Documents::parse_file(std::string name, std::string_view text, Mistakes& mistakes) {
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+  text = without_bom(text);
   return parse({origins_.emplace_back(std::move(name)), 1, 1}, text, mistakes);
 }
 

@@ -8,6 +8,7 @@
 #include "sweep/awkward.hpp"
 #include "sweep/collector.hpp"
 #include "sweep/resolver.hpp"
+#include "sweep/shards.hpp"
 #include "sweep/shuffle.hpp"
 #include "sweep/space.hpp"
 
@@ -266,6 +267,10 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
     expand(sweeps, options, plugins, planned, mistakes);
   });
   mistakes.throw_if_any();
+  if (options.shard) {
+    planned.shard = Shards(planned.plan, options.shard->count)[options.shard->index];
+    planned.plan = shard_of(planned.plan, *planned.shard);
+  }
   return planned;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/shard.hpp"
 #include "sweep/plugins.hpp"
 
 namespace warpsweep {
@@ -15,6 +16,7 @@ struct PlanOptions {
   Names sets;             // "AXIS=V1,V2"
   bool cpu_only = false;  // CPU variants stand in for the GPU's.
   bool awkward = false;   // Lengths, blocks and memory modes become those of awkward_axes, where they can.
+  std::optional<Shard> shard;  // Its index and count.
 };
 
 struct Planned {
@@ -24,6 +26,7 @@ struct Planned {
   };
 
   Plan plan;
+  std::optional<Shard> shard;      // Where `plan` lies in the whole, if it is one.
   std::uint64_t combinations = 0;  // That were tried; a sample tries only some.
   std::vector<Removal> removals;
   Names warnings;

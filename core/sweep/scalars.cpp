@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "sweep/expression.hpp"
@@ -120,10 +121,7 @@ Dimensions read_block(const Node& node) {
     if (text.find('*') != std::string::npos && text.find("**") == std::string::npos) {
       refuse(node.where, "{} may be one dimension or several; write 32x8 or 256", quote(text));
     }
-    constexpr std::string_view times_sign = "\u00D7";
-    for (std::size_t at = text.find(times_sign); at != std::string::npos; at = text.find(times_sign, at)) {
-      text.replace(at, times_sign.size(), "x");
-    }
+    boost::replace_all(text, "\u00D7", "x");
     for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
       end = text.find_first_of("xX", begin);
       extents.push_back(read_extent(with_text(node, text.substr(begin, end - begin)), node));

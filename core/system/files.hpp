@@ -75,6 +75,8 @@ class Replacement {
 
 // ".NAME<ending>" in the folder of the file that `path` names or links to.
 fs::path hidden_beside(const fs::path& path, std::string_view ending);
+// An absolute path, moved below `root`.
+inline fs::path under(const fs::path& root, const fs::path& path) { return root / path.relative_path(); }
 void replace_file(const fs::path& path, std::string_view contents);
 void make_folders(const fs::path& path);
 

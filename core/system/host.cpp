@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,6 +12,7 @@
 #include <limits>
 #include <optional>
 
+#include "model/hash.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -79,6 +81,11 @@ std::string environment_variable(const char* name) {
 }
 
 std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+
+std::string unique_name(char letter) {
+  const auto instant = std::chrono::system_clock::now().time_since_epoch().count();
+  return Hash().add(fmt::format("{} {} {}", host_name(), getpid(), instant)).text(letter);
+}
 
 std::uint64_t available_memory(const fs::path& root) {
   const auto kibibytes = number_field(root / "proc/meminfo", "MemAvailable");

@@ -14,6 +14,9 @@ unsigned usable_cores();
 std::string environment_variable(const char* name);  // Empty if unset.
 std::string utc_now();                               // "2026-01-31T12:00:00Z"
 
+// A letter and sixteen digits that no other call gives, on any machine.
+std::string unique_name(char letter);
+
 // What can still be allocated and touched without a process being killed: the least that the machine and
 // this process's control groups have left. `root` holds proc and sys.
 std::uint64_t available_memory(const fs::path& root = "/");

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,7 +28,8 @@ Names environment_of(const Command& command) {
   Names entries;
   for (const auto& [name, value] : command.environment) entries.push_back(fmt::format("{}={}", name, value));
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!command.environment.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    if (!command.environment.contains(name) && !contains(command.unset, name)) entries.emplace_back(*entry);
   }
   return entries;
 }
@@ -85,6 +87,18 @@ Ending Process::kill() {
     ending_ = WIFSIGNALED(status) ? Ending{WTERMSIG(status), 0} : Ending{0, WEXITSTATUS(status)};
   }
   return *ending_;
+}
+
+Captured capture(Command command, std::chrono::duration<double> patience) {
+  const Handle output(memfd_create("output", MFD_CLOEXEC));
+  const Handle errors(memfd_create("errors", MFD_CLOEXEC));
+  command.descriptors = {{STDOUT_FILENO, output.get()}, {STDERR_FILENO, errors.get()}};
+  Process process(command);
+  process.wait_for(patience);
+  const auto contents = [](const Handle& file) {
+    return read_file(fmt::format("/proc/self/fd/{}", file.get()));
+  };
+  return {process.kill(), contents(output), contents(errors)};
 }
 
 }  // namespace warpsweep

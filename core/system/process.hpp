@@ -17,6 +17,7 @@ struct Command {
   std::map<int, int> descriptors;  // The child's descriptor, and ours that it copies. Its input is empty.
   fs::path folder;                 // Empty for ours.
   std::map<std::string, std::string> environment;  // On top of ours.
+  Names unset;                                     // Variables of ours that it does not get.
 };
 
 // How a process ended: by a signal, or with an exit status.
@@ -44,5 +45,13 @@ class Process {
   pid_t id_ = 0;
   std::optional<Ending> ending_;
 };
+
+struct Captured {
+  Ending ending;
+  std::string output, errors;
+};
+
+// Runs a command to its end, or kills it after `patience`.
+Captured capture(Command command, std::chrono::duration<double> patience);
 
 }  // namespace warpsweep

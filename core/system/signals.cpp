@@ -11,7 +11,7 @@ std::atomic<int> deferrals = 0;
 std::atomic<int> received = 0;
 
 void on_stop(int signal) {
-  if (deferrals == 0) _exit(128 + signal);
+  if (deferrals == 0) _exit(Stopped{signal}.exit_status());
   received = signal;
 }
 
@@ -38,6 +38,13 @@ DeferStop::~DeferStop() { --deferrals; }
 
 void throw_if_stopped() {
   if (received != 0) throw Stopped{received};
+}
+
+void hold_back(int signal, bool held) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, signal);
+  sigprocmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, nullptr);
 }
 
 }  // namespace warpsweep

@@ -10,6 +10,8 @@ inline constexpr std::array<int, 5> stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR
 
 struct Stopped {
   int signal;
+
+  int exit_status() const { return 128 + signal; }
 };
 
 // From here on, such a signal ends the program at once with status 128 + n, unless a DeferStop exists.
@@ -25,5 +27,8 @@ class DeferStop {
 };
 
 void throw_if_stopped();
+
+// A signal that comes while it is held back arrives once it no longer is.
+void hold_back(int signal, bool held);
 
 }  // namespace warpsweep

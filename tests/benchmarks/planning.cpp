@@ -5,28 +5,10 @@
 namespace warpsweep::test {
 namespace {
 
-struct Planning : Result {
-  double peak_megabytes;
-};
-
-// A child's peak starts at its parent's, so a small process stands between.
-constexpr const char* peak_of_command = R"(
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6))";
-
-Planning plan(const std::string& yaml, int status = 0) {
+Footprint plan(const std::string& yaml, int status = 0) {
   const Sandbox box;
   box.write("s.yaml", "plugin: convolution\n" + yaml);
-  const Result result = box.run({"plan", "s.yaml", "--count"});
-  REQUIRE_STATUS(result, status);
-  return {
-      result,
-      std::stod(box.execute({"python3", "-c", peak_of_command, program(), "plan", "s.yaml", "--count"}).out)};
-}
-
-std::string cost(const Planning& result) {
-  return fmt::format("{:.3f} s, {:.0f} MB", result.seconds, result.peak_megabytes);
+  return footprint(box, {"plan", "s.yaml", "--count"}, status);
 }
 
 // The peer: the same space by a plain loop.
@@ -40,16 +22,16 @@ print(sum(32 <= x * y <= 1024 and f % u == 0 and (x * tx + 2 * f) * (y * ty + 2 
 }  // namespace
 
 TEST_CASE("planning: a tuning space") {
-  const Planning once = plan(tuning_space());
-  report("planning 82,984 of 4,440,000", cost(once), "1 s, 100 MB",
+  const Footprint once = plan(tuning_space());
+  report("planning 82,984 of 4,440,000", once.text(), "1 s, 100 MB",
          once.seconds <= 1 && once.peak_megabytes <= 100);
 
   // The new rule comes last, so that it spares the others no work.
   std::string wider = tuning_space() + "  - size == 1\n";
   wider.insert(wider.find("  variant"), "  size: {from: 1, to: 10}\n");
-  const Planning tenfold = plan(wider);
+  const Footprint tenfold = plan(wider);
   CHECK(tenfold.out == once.out);
-  report("the same points of 44,400,000", cost(tenfold), "ten times the time, the same memory",
+  report("the same points of 44,400,000", tenfold.text(), "ten times the time, the same memory",
          tenfold.seconds <= 10 * once.seconds && tenfold.peak_megabytes <= 1.1 * once.peak_megabytes);
 
   const Result python = Sandbox().execute({"python3", "-c", python_loop});
@@ -59,17 +41,17 @@ TEST_CASE("planning: a tuning space") {
 }
 
 TEST_CASE("planning: a sample and the limits") {
-  const Planning sample =
+  const Footprint sample =
       plan("axes: {tx: &a {from: 1, to: 1e5}, ty: *a, f: *a}\nrequire: tx % 7 == 0\nsample: 1000");
-  report("a sample of 1,000 from 10^15", cost(sample), "1 s", sample.seconds <= 1);
+  report("a sample of 1,000 from 10^15", sample.text(), "1 s", sample.seconds <= 1);
 
   std::string bomb = "x-0: &a0 [1, 1, 1, 1]\n";
   for (int i = 1; i < 25; ++i) bomb += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
   for (const auto& [name, yaml] : Cells{{"an alias bomb", bomb},
                                         {"a million brackets", "x-a: " + std::string(1'000'000, '[')},
                                         {"10^9 combinations", "axes: {size: {from: 1, to: 1e9}}"}}) {
-    const Planning refused = plan(yaml, 2);
-    report("refusing " + name, cost(refused), "1 s", refused.seconds <= 1);
+    const Footprint refused = plan(yaml, 2);
+    report("refusing " + name, refused.text(), "1 s", refused.seconds <= 1);
   }
 }
 

@@ -30,6 +30,22 @@ void report(const std::string& what, const std::string& figure) {
   lines.push_back(fmt::format("{:<6} {}: {}", "", what, figure));
 }
 
+Footprint footprint(const Sandbox& box, Names words, int status) {
+  // A child's peak starts at its parent's, so a small process stands between.
+  constexpr const char* observer = R"(
+import resource, subprocess, sys, time
+start = time.monotonic()
+status = subprocess.run(sys.argv[1:]).returncode
+print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6, file=open(".used", "w"))
+sys.exit(status))";
+  words.insert(words.begin(), {"python3", "-c", observer, program()});
+  Result result = box.execute(words);
+  REQUIRE_STATUS(result, status);
+  const Names used = split(box.read(".used"));
+  result.seconds = std::stod(used.at(0));
+  return {result, std::stod(used.at(1))};
+}
+
 bool lacks_gpu() {
   if (!has_gpu()) skip("this benchmark needs a GPU");
   return !has_gpu();

@@ -8,6 +8,15 @@ namespace warpsweep::test {
 void report(const std::string& what, const std::string& figure, const std::string& target, bool met);
 void report(const std::string& what, const std::string& figure);  // It has no target.
 
+struct Footprint : Result {
+  double peak_megabytes;
+
+  std::string text() const { return fmt::format("{:.3f} s, {:.0f} MB", seconds, peak_megabytes); }
+};
+
+// The time and memory of warpsweep with these words, which must end with this status.
+Footprint footprint(const Sandbox& box, Names words, int status = 0);
+
 // Notes the benchmark as skipped if so.
 bool lacks_gpu();
 // Runs a sweep in which every row must be timed. With WARPSWEEP_KEEP set to a folder, its rows are added to

@@ -36,7 +36,7 @@ TEST_CASE("install: the archive works wherever it is unpacked and is a CMake pac
 TEST_CASE("install: a project can fetch warpsweep from a git URL") {
   const Sandbox box;
   const char* publish =
-      R"(mkdir origin && cd "$0" && cp -r CMakeLists.txt cmake core "$OLDPWD/origin" && cd "$OLDPWD/origin" &&
+      R"(mkdir origin && cd "$0" && cp -r CMakeLists.txt cmake core scripts "$OLDPWD/origin" && cd "$OLDPWD/origin" &&
       git init -q -b main && git add . && git -c user.name=test -c user.email=test@example.org commit -qm all)";
   REQUIRE_STATUS(box.execute({"sh", "-c", publish, SOURCE_FOLDER}), 0);
   REQUIRE_STATUS(box.run({"new", "demo"}), 0);

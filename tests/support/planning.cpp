@@ -19,11 +19,13 @@ class ToyPlugins final : public Plugins {
 
   std::vector<Resolution> resolve(const PluginSource& /*source*/, const std::filesystem::path& /*folder*/,
                                   std::vector<Values> problems) override {
-    constexpr std::size_t n = 1, mode = 3, depth = 6;
+    constexpr std::size_t size = 0, n = 1, mode = 3, depth = 6;
     std::vector<Resolution> resolutions;
     for (Values& values : problems) {
       if (values[mode] == "fast") values[depth].clear();
-      resolutions.push_back({values, {}, values[n] == "13" ? "n is unlucky" : ""});
+      resolutions.push_back({values,
+                             {.bytes = parse<double>(values[size]).value_or(0)},
+                             values[n] == "13" ? "n is unlucky" : ""});
     }
     return resolutions;
   }

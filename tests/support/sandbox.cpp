@@ -123,6 +123,9 @@ bool eventually(const std::function<bool()>& condition, double seconds) {
 void skip(std::string_view reason) {
   fmt::print("skipped: {}\n", reason);
   some_test_skipped = true;
+  const bool must_run =
+      !environment_variable("WARPSWEEP_NO_SKIPS").empty() && reason.find("GPU") == std::string_view::npos;
+  CHECK_FALSE_MESSAGE(must_run, "WARPSWEEP_NO_SKIPS allows a test to be skipped only for want of a GPU");
 }
 
 int run_tests(int count, char** words) {

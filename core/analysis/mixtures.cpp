@@ -1,0 +1,42 @@
+#include "analysis/mixtures.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace warpsweep {
+
+Names mixed_builds(const Rows& rows) {
+  std::map<std::string, std::string_view> first_builds;
+  std::map<std::string_view, std::string> sentences;
+  for (const Row& row : rows) {
+    std::string unit = fmt::format("{}\n{}", row["plugin"], row["device"]);
+    for (const std::size_t i : row.header().identity()) {
+      const std::string& column = row.header().names()[i];
+      if (column.starts_with("define.") && !row.at(i).empty())
+        unit += fmt::format("\n{}={}", column, row.at(i));
+    }
+    const std::string_view first = first_builds.try_emplace(unit, row["build"]).first->second;
+    if (first == row["build"] || sentences.contains(row["plugin"])) continue;
+    sentences[row["plugin"]] =
+        fmt::format("the rows of {} mix builds, {} and {}: their code or compiler differed",
+                    printable(row["plugin"]), printable(first), printable(row["build"]));
+  }
+  Names all;
+  for (const auto& [plugin, sentence] : sentences) all.push_back(sentence);
+  return all;
+}
+
+std::optional<std::string> mixed_gpus(const Rows& rows) {
+  std::map<std::string_view, std::size_t> counts;
+  for (const Row& row : rows) {
+    if (row.on_gpu()) ++counts[row["device"]];
+  }
+  if (counts.size() < 2) return std::nullopt;
+  Names models;
+  for (const auto& [model, count] : counts)
+    models.push_back(fmt::format("{} ({})", printable(model), counted(count, "row")));
+  return "the rows mix GPU models: " + join(models);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,59 @@
+#include "batch/mirror.hpp"
+
+#include <set>
+
+#include "system/host.hpp"
+
+namespace warpsweep {
+
+fs::path Mirror::program() const { return under(root_, installation() / "bin/warpsweep"); }
+
+fs::path Mirror::job_script() const { return under(root_, installation() / "libexec/warpsweep/job.sh"); }
+
+void Mirror::add(const fs::path& file) const {
+  const fs::path copy = under(root_, file);
+  make_folders(copy.parent_path());
+  fs::copy_file(file, copy, fs::copy_options::skip_existing);
+}
+
+// With the libraries that it finds through $ORIGIN, whose paths ldd spells from the file's own folder.
+void Mirror::add_binary(const fs::path& file) const {
+  add(file);
+  const std::string start = "=> " + file.parent_path().string() + "/";
+  for (const std::string& line : split(capture({{"ldd", file}}, std::chrono::minutes(1)).output, '\n')) {
+    const std::size_t at = line.find(start);
+    if (at != std::string::npos) add(line.substr(at + 3, line.rfind(" (") - at - 3));
+  }
+}
+
+void Mirror::add_program() const {
+  add_binary(installation() / "bin/warpsweep");
+  add_binary(installation() / "libexec/warpsweep/warpsweep-worker");
+  add(installation() / "libexec/warpsweep/job.sh");
+}
+
+void Mirror::add_plugins(Plan& plan, Builds& builds) const {
+  std::set<std::pair<std::uint32_t, Defines>> seen;
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    const PluginSource& source = plan.sweep_of(index).source;
+    const Defines defines = source.is_compiled_on_demand() ? defines_of(plan.point(index)) : Defines();
+    if (!seen.emplace(plan.entries[index].sweep, defines).second) continue;
+    if (source.is_compiled_on_demand()) {
+      for (const fs::path& file : builds.files({&source, defines})) add(file);
+    } else {
+      add_binary(source.path);
+    }
+  }
+  plan.folder = fs::current_path() / plan.folder;
+  for (Sweep& sweep : plan.sweeps) {
+    PluginSource& source = sweep.source;
+    if (source.is_compiled_on_demand()) {
+      for (const fs::path& folder : read_flags(source).include_folders) make_folders(under(root_, folder));
+    }
+    source.path = under(root_, source.path);
+    source.folder = fs::current_path() / source.folder;
+    source.mirror = root_;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,69 @@
+#include "batch/queue.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+namespace {
+
+// `log` is a pattern. The user's options come before those on which the batch depends, and so lose to them.
+Names sbatch(const Submission& submission, std::string_view name, const Names& options,
+             const std::string& log) {
+  const std::string logs = submission.logs();
+  if (logs.find_first_of("\\\n") != std::string::npos)
+    throw InputError("Slurm cannot write logs to a path with a backslash or a newline: {}", quote(logs));
+  Names words{"sbatch",
+              fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
+  words.insert(words.end(), options.begin(), options.end());
+  words.insert(words.end(), {"--parsable", "--open-mode=append",
+                             fmt::format("--output={}/{}", boost::replace_all_copy(logs, "%", "%%"), log)});
+  return words;
+}
+
+void add_script(Names& words, const Submission& submission, const fs::path& setup, const char* job) {
+  const Mirror mirror = mirror_of(submission);
+  words.insert(words.end(), {mirror.job_script(), setup, mirror.program(), "slurm", job, submission.output,
+                             submission.name});
+}
+
+// Some partitions take no job without a GPU.
+slurm::Job queue_merge(const Submission& submission, const JobRequest& request) {
+  try {
+    return slurm::submit(merge_sbatch(submission, request.merge_options));
+  } catch (const InputError&) {
+    return slurm::submit(merge_sbatch(submission, request.task_options));
+  }
+}
+
+}  // namespace
+
+Mirror mirror_of(const Submission& submission) { return Mirror(submission.folder() / "files"); }
+
+Names array_sbatch(const Submission& submission, const JobRequest& request) {
+  Names words = sbatch(submission, "", request.task_options, "%A_%a.log");
+  words.push_back(fmt::format("--array=0-{}{}", submission.tasks - 1,
+                              request.at_once ? fmt::format("%{}", *request.at_once) : ""));
+  add_script(words, submission, request.setup, "task");
+  return words;
+}
+
+Names merge_sbatch(const Submission& submission, const Names& options) {
+  Names words = sbatch(submission, ".merge", options, submission.merge_log().filename());
+  words.push_back("--dependency=afterany:" + submission.array.id);
+  add_script(words, submission, "", "merge");
+  return words;
+}
+
+void queue(Submission& submission, const JobRequest& request) {
+  make_folders(submission.logs());
+  submission.array = slurm::submit(array_sbatch(submission, request));
+  try {
+    submission.merge = queue_merge(submission, request);
+  } catch (const Error&) {
+    slurm::cancel(submission.array);
+    throw;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,94 @@
+#include "batch/requests.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/error.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr double mebibyte = 1 << 20, gibibyte = 1 << 30;
+
+// Whether a word is one of these options of sbatch, with its value or without. Long ones may be abbreviated.
+bool is_among(std::string_view word, std::string_view options) {
+  const std::string_view name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+  return std::ranges::any_of(split(options), [&](const std::string& option) {
+    return option == name || (name.size() > 5 && option.starts_with(name));
+  });
+}
+
+bool is_decided(const Names& typed, std::string_view options, std::string_view variables) {
+  return std::ranges::any_of(typed, [&](const std::string& word) { return is_among(word, options); }) ||
+         std::ranges::any_of(split(variables), [](const std::string& name) {
+           return !environment_variable(name.c_str()).empty();
+         });
+}
+
+bool decides_memory(const Names& typed) {
+  return is_decided(typed, "--mem --mem-per-cpu --mem-per-gpu",
+                    "SBATCH_MEM_PER_NODE SBATCH_MEM_PER_CPU SBATCH_MEM_PER_GPU");
+}
+
+std::string memory_option(double bytes) { return fmt::format("--mem={:.0f}M", std::ceil(bytes / mebibyte)); }
+
+}  // namespace
+
+void check_sbatch_options(const Names& typed) {
+  for (const auto& [options, advice] :
+       {std::pair("-a --array", "use --shards, and --at-once to limit them"),
+        {"-o --output -e --error --open-mode", "`status` names each task's log"},
+        {"-W --wait", "put --wait before the --"},
+        {"--test-only", "use --dry-run"},
+        {"--wrap", "a task runs warpsweep"}}) {
+    for (const std::string& word : typed) {
+      if (is_among(word, options))
+        throw InputError("sbatch's {} cannot be passed on; {}", quote(word), advice);
+    }
+  }
+}
+
+Names task_options(const Plan& plan, const Names& typed) {
+  double largest = 0;
+  for (const ProblemFacts& problem : plan.problems) {
+    if (problem.skip_reason.empty()) largest = std::max(largest, problem.bytes);
+  }
+  const bool compiles = std::ranges::any_of(
+      plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled_on_demand(); });
+
+  // Slurm looks at the clock every 30 s, so the warning comes 20 to 50 s before the limit.
+  Names options{"--requeue", "--signal=B:USR1@20"};
+  if (!is_decided(typed, "--gres -G --gpus --gpus-per-node --gpus-per-socket --gpus-per-task --tres-per-task",
+                  "SBATCH_GRES SBATCH_GPUS SBATCH_GPUS_PER_NODE SBATCH_GPUS_PER_SOCKET SBATCH_GPUS_PER_TASK"))
+    options.emplace_back("--gres=gpu:1");
+  // Inputs and references are made on all of them.
+  if (!is_decided(typed, "-c --cpus-per-task --cpus-per-gpu", "SBATCH_CPUS_PER_GPU"))
+    options.emplace_back(largest > gibibyte ? "--cpus-per-task=8" : "--cpus-per-task=4");
+  // The inputs with the right outputs, the pinned or working copies, and one to check; the CUDA context;
+  // nvcc.
+  if (!decides_memory(typed))
+    options.push_back(memory_option(3 * largest + (compiles ? 3.5 : 1.5) * gibibyte));
+  options.insert(options.end(), typed.begin(), typed.end());
+  return options;
+}
+
+Names merge_options(std::size_t rows, const Names& typed) {
+  constexpr double bytes_a_row = 2000;
+  constexpr std::string_view shared =
+      "-A --account -p --partition -q --qos -M --clusters -C --constraint -t --time -w --nodelist -x "
+      "--exclude "
+      "--reservation --comment --wckey --export --mail-type --mail-user";
+  Names options;
+  if (!decides_memory({}))
+    options.push_back(memory_option(256 * mebibyte + bytes_a_row * static_cast<double>(rows)));
+  for (auto word = typed.begin(); word != typed.end(); ++word) {
+    if (!is_among(*word, shared)) continue;
+    options.push_back(*word);
+    const bool has_value = word->starts_with("--") ? word->find('=') != std::string::npos : word->size() > 2;
+    if (!has_value && word + 1 != typed.end()) options.push_back(*++word);
+  }
+  return options;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,40 @@
+// Slurm's commands. Each throws MachineError if it is missing or fails.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/text.hpp"
+
+namespace warpsweep::slurm {
+
+struct Job {
+  std::string id;
+  std::string cluster;  // Empty for the local one.
+};
+
+struct State {
+  std::string name;  // "RUNNING"
+  std::string reason;
+
+  bool is_active() const;
+};
+
+// By job, or by "JOB_TASK" for an array.
+using States = std::map<std::string, State>;
+
+// Runs a command line that starts with `sbatch --parsable`. Throws InputError if Slurm refuses the job.
+Job submit(const Names& command);
+// The jobs of a user whose script's path holds `mark`, since Slurm uses its ids again. It forgets a job some
+// minutes after its end.
+States states(unsigned user, const std::string& cluster, const std::string& mark);
+void cancel(const Job& job);
+std::size_t max_array_size();
+
+// For a task of an array.
+std::size_t own_task();
+void requeue_own_task();
+
+}  // namespace warpsweep::slurm

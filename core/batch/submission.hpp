@@ -1,0 +1,53 @@
+// One `warpsweep-slurm submit`, and its files in OUT.slurm. No two processes write one of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batch/slurm.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+// The points of the whole plan, in order, and the task that measures each.
+struct Assignment {
+  Names points;
+  std::vector<std::optional<std::size_t>> tasks;  // Nothing where an earlier row is reused.
+};
+
+struct Submission {
+  fs::path output;   // Absolute.
+  std::string name;  // Of its folder. No other has it.
+  std::size_t tasks = 0;
+  unsigned user = 0;
+  slurm::Job array, merge;
+
+  static Submission create(const fs::path& output);
+  // Throws InputError if the record is damaged.
+  static std::optional<Submission> latest(const fs::path& output);
+  void save_as_latest() const;
+
+  fs::path home() const;  // OUT.slurm
+  fs::path folder() const { return home() / name; }
+  fs::path sweep_copy() const { return folder() / "sweep.yaml"; }
+  fs::path task_file(std::size_t task) const;
+  fs::path part(std::size_t task) const;
+  // The parts that are still to be merged.
+  std::vector<fs::path> parts() const;
+  fs::path logs() const { return home() / "logs"; }
+  fs::path task_log(std::size_t task) const;
+  fs::path merge_log() const;
+
+  void save(const Assignment& assignment) const;
+  Assignment assignment() const;
+
+  // Slurm soon forgets a task's exit status, so the task leaves it here.
+  void save_exit_status(std::size_t task, std::optional<int> status) const;
+  std::optional<int> exit_status(std::size_t task) const;
+
+  slurm::States states() const;
+  bool is_active() const;
+};
+
+}  // namespace warpsweep

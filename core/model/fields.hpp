@@ -1,0 +1,49 @@
+// Values as bytes, in cereal's binary form. That is for one build to read back, and never for keeping.
+#pragma once
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+#include "model/plan.hpp"
+
+namespace warpsweep {
+
+// A structured binding stops compiling when its struct gains a field, so none can be forgotten.
+#define WARPSWEEP_FIELDS(Type, ...)                 \
+  template <class Archive>                          \
+  void serialize(Archive& archive, Type& message) { \
+    auto& [__VA_ARGS__] = message;                  \
+    archive(__VA_ARGS__);                           \
+  }
+
+WARPSWEEP_FIELDS(Dimensions, x, y, z)
+WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, fallback, minimum, maximum,
+                 choices, variants)
+WARPSWEEP_FIELDS(Tolerance, absolute, relative)
+WARPSWEEP_FIELDS(Buffer, name, element, role, tolerance, file, used, resident)
+WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order)
+WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)
+WARPSWEEP_FIELDS(Settings, precision, max_time, samples, transfers, timeout)
+WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
+
+template <class Message>
+std::string to_bytes(const Message& message) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive{stream}(message);
+  return std::move(stream).str();
+}
+
+template <class Message>
+Message from_bytes(std::string_view bytes) {
+  std::istringstream stream{std::string(bytes)};
+  Message message;
+  cereal::BinaryInputArchive{stream}(message);
+  return message;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,30 @@
+// Makes one table of the rows of several files.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+struct Joined {
+  Rows rows;                // One for each point and device.
+  std::size_t repeats = 0;  // Rows that gave way to another.
+  // Kept and dropped rows of one point that differ in build, inputs or settings, and of which neither was
+  // more current than the other.
+  std::vector<std::pair<Row, Row>> conflicts;
+};
+
+// Of the rows of one point and device, a current one is kept before another, and then the latest. It takes
+// the place of the first.
+Joined join_rows(Rows rows, const std::vector<bool>& current = {});
+
+// Puts rows in the order of their points in a plan, and the others last. Returns the plan's points that have
+// no row.
+std::vector<std::size_t> arrange(Rows& rows, const Names& point_hashes);
+
+}  // namespace warpsweep

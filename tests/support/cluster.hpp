@@ -1,0 +1,36 @@
+#pragma once
+
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+
+// A sandbox on the login node of a real Slurm of its own; see cluster.sh.
+class Cluster : public Sandbox {
+ public:
+  // Notes the test as skipped if not.
+  static bool can_start();
+  Cluster();
+
+  // Any program, and warpsweep-slurm with these words.
+  Result login(const Names& words) const;
+  Result slurm(Names words) const;
+  // Submits sweep.yaml into out.csv.
+  Result submit(int shards, const Names& options = {}) const;
+
+  std::string array_job() const;
+  std::string task(int index) const { return fmt::format("{}_{}", array_job(), index); }
+  std::string log(int index) const { return read("out.slurm/logs/" + task(index) + ".log"); }
+  Rows task_rows(int index) const;
+  // Until no job is left.
+  void drain() const;
+  // Sends SIGKILL to a process of a job, by the id that it has there.
+  void kill(const std::string& id) const;
+
+ private:
+  Names entering(const Names& namespaces, const Names& words) const;
+
+  TemporaryFolder home_;
+  std::optional<Process> daemons_;
+};
+
+}  // namespace warpsweep::test

@@ -1,0 +1,52 @@
+#include "support/rows.hpp"
+
+#include "results/columns.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep::test {
+
+Cells timed_row(const std::string& variant, double kernel_us, const Cells& changes) {
+  Cells cells = changes;
+  cells.insert({{"plugin", "toy"},
+                {"variant", variant},
+                {"size", "1024"},
+                {"block.x", "256"},
+                {"memory", "global"},
+                {"cache", "cold"},
+                {"seed", "1"},
+                {"status", "ok"},
+                {"size_unit", "elements"},
+                {"device", "GPU"},
+                {"build", "b0000000000000001"},
+                {"started", "2026-01-01T00:00:00Z"}});
+  const auto add_time = [&](const std::string& column, double time) {
+    for (const auto& [ending, factor] : {std::pair("", 1.0), {"_low", 0.999}, {"_high", 1.001}})
+      cells.emplace(column + ending, fmt::format("{:.3f}", time * factor));
+  };
+  const auto part = [&](const char* column) { return parse<double>(cell(cells, column)).value_or(0); };
+  if (contains({"ok", "unchecked"}, cells["status"])) {
+    add_time("kernel_us", kernel_us);
+    if (cells.contains("upload_us") || cells.contains("download_us"))
+      add_time("total_us", kernel_us + part("upload_us") + part("download_us"));
+  }
+  Point point;
+  for (const auto& each : cells) {
+    if (is_identity_column(each.first)) point.cells.insert(each);
+  }
+  cells["point"] = point.hash();
+  cells.emplace("problem", Hash().add(cells["plugin"]).add(cells["size"]).add(cells["seed"]).text('q'));
+  return cells;
+}
+
+void write_rows(const fs::path& path, const std::vector<Cells>& rows) {
+  std::set<std::string> columns;
+  for (const Cells& cells : rows) {
+    for (const auto& each : cells) columns.insert(each.first);
+  }
+  const auto header = std::make_shared<const Header>(results_columns({columns.begin(), columns.end()}));
+  Rows table;
+  for (const Cells& cells : rows) table.emplace_back(header, cells);
+  write_table(path, *header, table);
+}
+
+}  // namespace warpsweep::test

@@ -1,0 +1,13 @@
+// Rows that no GPU has measured, for testing what reads them.
+#pragma once
+
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+
+// An `ok` GPU row whose kernel time has an interval of 0.1% either side, with `changes` on top. With
+// `upload_us` or `download_us` it has a total, and with another status no times. Its hashes follow its cells.
+Cells timed_row(const std::string& variant, double kernel_us, const Cells& changes = {});
+void write_rows(const fs::path& path, const std::vector<Cells>& rows);
+
+}  // namespace warpsweep::test
