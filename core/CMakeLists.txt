@@ -68,7 +68,7 @@ warpsweep_layer(measure USES model system loader LINKS CUDA::cudart_static)
 warpsweep_layer(run USES model system catalog results)
 warpsweep_layer(batch USES model system catalog results LINKS cereal::cereal nlohmann_json::nlohmann_json)
 warpsweep_layer(worker USES model system loader measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
-warpsweep_layer(cli USES model system sweep results analysis catalog run batch LINKS Boost::program_options PROGRAM warpsweep
+warpsweep_layer(cli USES model system sweep results analysis catalog run batch LINKS Boost::program_options nlohmann_json::nlohmann_json PROGRAM warpsweep
                 DESTINATION bin)
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -12,8 +12,5 @@ trap 'export WARPSWEEP_WARNED=1' USR1
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}}
 
 # shellcheck disable=SC1090 # It is the user's.
-if [[ -n $warpsweep_setup ]] && ! source "$warpsweep_setup"; then
-  echo "warpsweep: the last command of $warpsweep_setup failed, so nothing is measured" >&2
-  exit 3
-fi
+[[ -z $warpsweep_setup ]] || source "$warpsweep_setup" || export WARPSWEEP_SETUP_FAILED=1
 exec "${warpsweep_command[@]}"

@@ -11,9 +11,8 @@ namespace {
 Names sbatch(const Submission& submission, std::string_view name, const Names& options,
              const std::string& log) {
   const std::string logs = submission.logs();
-  if (logs.find_first_of("\\\n") != std::string::npos)
-    throw InputError("Slurm cannot write logs to a path with a backslash or a newline: {}", quote(logs));
-  Names words{"sbatch",
+  // --parsable stands twice, since a last option without its value swallows the next word.
+  Names words{"sbatch", "--parsable",
               fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
   words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--parsable", "--open-mode=append",
@@ -28,10 +27,11 @@ void add_script(Names& words, const Submission& submission, const fs::path& setu
 }
 
 // Some partitions take no job without a GPU.
-slurm::Job queue_merge(const Submission& submission, const JobRequest& request) {
+slurm::Job queue_merge(const Submission& submission, const JobRequest& request, const Notice& notice) {
   try {
     return slurm::submit(merge_sbatch(submission, request.merge_options));
   } catch (const InputError&) {
+    notice("Slurm refused a merge job without a task's resources, so it asks for those");
     return slurm::submit(merge_sbatch(submission, request.task_options));
   }
 }
@@ -55,11 +55,11 @@ Names merge_sbatch(const Submission& submission, const Names& options) {
   return words;
 }
 
-void queue(Submission& submission, const JobRequest& request) {
+void queue(Submission& submission, const JobRequest& request, const Notice& notice) {
   make_folders(submission.logs());
   submission.array = slurm::submit(array_sbatch(submission, request));
   try {
-    submission.merge = queue_merge(submission, request);
+    submission.merge = queue_merge(submission, request, notice);
   } catch (const Error&) {
     slurm::cancel(submission.array);
     throw;

@@ -14,13 +14,14 @@ struct JobRequest {
   fs::path setup;
 };
 
+using Notice = std::function<void(std::string_view)>;
+
 Mirror mirror_of(const Submission& submission);
 
-// Throws InputError for a path that Slurm cannot name a log by.
 Names array_sbatch(const Submission& submission, const JobRequest& request);
 Names merge_sbatch(const Submission& submission, const Names& options);
 
 // Sets the submission's jobs. If it throws, neither is queued.
-void queue(Submission& submission, const JobRequest& request);
+void queue(Submission& submission, const JobRequest& request, const Notice& notice);
 
 }  // namespace warpsweep

@@ -19,11 +19,34 @@ bool is_among(std::string_view word, std::string_view options) {
   });
 }
 
+bool has_value(std::string_view option) {
+  return option.starts_with("--") ? option.find('=') != std::string_view::npos : option.size() > 2;
+}
+
+// What the user's --gres asks for.
+std::string typed_resources(const Names& typed) {
+  std::string resources = environment_variable("SBATCH_GRES");
+  for (auto word = typed.begin(); word != typed.end(); ++word) {
+    if (word->starts_with("--gres=")) resources = word->substr(word->find('=') + 1);
+    if (*word == "--gres" && word + 1 != typed.end()) resources = word[1];
+  }
+  return resources;
+}
+
 bool is_decided(const Names& typed, std::string_view options, std::string_view variables) {
   return std::ranges::any_of(typed, [&](const std::string& word) { return is_among(word, options); }) ||
          std::ranges::any_of(split(variables), [](const std::string& name) {
            return !environment_variable(name.c_str()).empty();
          });
+}
+
+bool decides_gpus(const Names& typed) {
+  const auto names_them = [resources = lower(typed_resources(typed))](const std::string& name) {
+    return resources.find(name) != std::string::npos;
+  };
+  return std::ranges::any_of(split("gpu mps shard none"), names_them) ||
+         is_decided(typed, "-G --gpus --gpus-per-node --gpus-per-socket --gpus-per-task --tres-per-task",
+                    "SBATCH_GPUS SBATCH_GPUS_PER_NODE SBATCH_GPUS_PER_SOCKET SBATCH_GPUS_PER_TASK");
 }
 
 bool decides_memory(const Names& typed) {
@@ -47,6 +70,14 @@ void check_sbatch_options(const Names& typed) {
         throw InputError("sbatch's {} cannot be passed on; {}", quote(word), advice);
     }
   }
+  // sbatch would run such a word as the job.
+  std::error_code no_path;
+  for (auto word = typed.begin(); word != typed.end(); ++word) {
+    const bool may_be_a_value = word != typed.begin() && word[-1].starts_with('-') && !has_value(word[-1]);
+    const bool is_script = fs::is_regular_file(*word, no_path) && read_file(*word, 2) == "#!";
+    if (is_script || (!word->starts_with('-') && !may_be_a_value))
+      throw InputError("{} is no option of sbatch; a script for the tasks goes with --setup", quote(*word));
+  }
 }
 
 Names task_options(const Plan& plan, const Names& typed) {
@@ -59,9 +90,6 @@ Names task_options(const Plan& plan, const Names& typed) {
 
   // Slurm looks at the clock every 30 s, so the warning comes 20 to 50 s before the limit.
   Names options{"--requeue", "--signal=B:USR1@20"};
-  if (!is_decided(typed, "--gres -G --gpus --gpus-per-node --gpus-per-socket --gpus-per-task --tres-per-task",
-                  "SBATCH_GRES SBATCH_GPUS SBATCH_GPUS_PER_NODE SBATCH_GPUS_PER_SOCKET SBATCH_GPUS_PER_TASK"))
-    options.emplace_back("--gres=gpu:1");
   // Inputs and references are made on all of them.
   if (!is_decided(typed, "-c --cpus-per-task --cpus-per-gpu", "SBATCH_CPUS_PER_GPU"))
     options.emplace_back(largest > gibibyte ? "--cpus-per-task=8" : "--cpus-per-task=4");
@@ -70,6 +98,9 @@ Names task_options(const Plan& plan, const Names& typed) {
   if (!decides_memory(typed))
     options.push_back(memory_option(3 * largest + (compiles ? 3.5 : 1.5) * gibibyte));
   options.insert(options.end(), typed.begin(), typed.end());
+  // The last --gres counts, so it repeats the user's.
+  if (const std::string others = typed_resources(typed); !decides_gpus(typed))
+    options.push_back("--gres=gpu:1" + (others.empty() ? "" : "," + others));
   return options;
 }
 
@@ -85,8 +116,7 @@ Names merge_options(std::size_t rows, const Names& typed) {
   for (auto word = typed.begin(); word != typed.end(); ++word) {
     if (!is_among(*word, shared)) continue;
     options.push_back(*word);
-    const bool has_value = word->starts_with("--") ? word->find('=') != std::string::npos : word->size() > 2;
-    if (!has_value && word + 1 != typed.end()) options.push_back(*++word);
+    if (!has_value(*word) && word + 1 != typed.end()) options.push_back(*++word);
   }
   return options;
 }

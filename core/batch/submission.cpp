@@ -21,6 +21,12 @@ fs::path numbered(const Submission& submission, std::size_t task, std::string_vi
 }  // namespace
 
 Submission Submission::create(const fs::path& output) {
+  require_plain_file(output);
+  // Slurm has no way to spell the first in a log's path, and its lists are read by the line.
+  const std::string path = fs::absolute(output);
+  if (path.find('\\') != std::string::npos || printable(path) != path)
+    throw InputError("a batch's output cannot have a backslash or a control character in its path: {}",
+                     quote(path));
   return {.output = fs::absolute(output), .name = unique_name('s'), .user = getuid()};
 }
 
@@ -29,6 +35,8 @@ std::optional<Submission> Submission::latest(const fs::path& output) {
   if (!fs::exists(record_of(found))) return std::nullopt;
   try {
     const nlohmann::json record = nlohmann::json::parse(read_file(record_of(found)));
+    // `out` and `out.csv` have one home.
+    found.output.replace_filename(record.at("output").get<std::string>());
     found.name = record.at("name");
     found.tasks = record.at("tasks");
     found.user = record.at("user");
@@ -45,9 +53,13 @@ std::optional<Submission> Submission::latest(const fs::path& output) {
 }
 
 void Submission::save_as_latest() const {
-  const nlohmann::ordered_json record{{"name", name},          {"tasks", tasks},
-                                      {"user", user},          {"cluster", array.cluster},
-                                      {"array_job", array.id}, {"merge_job", merge.id}};
+  const nlohmann::ordered_json record{{"output", output.filename().string()},
+                                      {"name", name},
+                                      {"tasks", tasks},
+                                      {"user", user},
+                                      {"cluster", array.cluster},
+                                      {"array_job", array.id},
+                                      {"merge_job", merge.id}};
   replace_file(record_of(*this), record.dump(2) + "\n");
 }
 

@@ -23,6 +23,7 @@ struct Submission {
   unsigned user = 0;
   slurm::Job array, merge;
 
+  // Throws InputError for an output that a batch cannot have.
   static Submission create(const fs::path& output);
   // Throws InputError if the record is damaged.
   static std::optional<Submission> latest(const fs::path& output);

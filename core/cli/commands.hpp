@@ -13,5 +13,8 @@ ExitStatus devices_command(const Names& words);
 ExitStatus new_command(const Names& words);
 ExitStatus check_command(const Names& words);
 ExitStatus merge_command(const Names& words);
+ExitStatus best_command(const Names& words);
+ExitStatus compare_command(const Names& words);
+ExitStatus report_command(const Names& words);
 
 }  // namespace warpsweep

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "results/csv.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -58,6 +60,12 @@ void print_table(const std::vector<Names>& lines, std::string_view indent) {
     }
     print(text.substr(0, text.find_last_not_of(' ') + 1) + "\n");
   }
+}
+
+void print_csv_line(const Names& cells) {
+  std::string line;
+  append_line(line, cells);
+  print(line);
 }
 
 void say(std::string_view line) {

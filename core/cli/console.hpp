@@ -13,6 +13,8 @@ void print(std::string_view text);
 // Aligned columns under the first line. Those that hold only numbers are aligned right.
 void print_table(const std::vector<Names>& lines, std::string_view indent = "");
 
+void print_csv_line(const Names& cells);
+
 void say(std::string_view line);
 // What a plugin printed, less the bytes that would steer a terminal.
 void relay(std::string_view text);

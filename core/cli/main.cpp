@@ -34,6 +34,9 @@ const std::array subcommands{
     Subcommand{"new", "write a working plugin to start from", new_command},
     Subcommand{"check", "try a plugin on awkward sizes, blocks and memory modes", check_command},
     Subcommand{"merge", "join the results of shards", merge_command},
+    Subcommand{"best", "show the winner for each problem, and its ties", best_command},
+    Subcommand{"compare", "tell what has become slower, faster or broken", compare_command},
+    Subcommand{"report", "write a page of findings and plots", report_command},
     Subcommand{"slurm", nullptr, slurm_command},
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -8,22 +9,30 @@
 #include "results/metadata.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
+#include "sweep/reader.hpp"
 
 namespace warpsweep {
 namespace {
 
 struct Part {
   fs::path path;
-  std::optional<Shard> shard;
+  std::vector<RunRecord> shards;
 };
 
 // In the order of their shards, since a shell's glob puts 10 before 2.
 std::vector<Part> parts_named(const Names& files) {
   std::vector<Part> parts;
-  for (const std::string& file : files) parts.push_back({file, recorded_shard(file)});
-  std::ranges::stable_sort(parts, {}, [](const Part& part) { return part.shard ? part.shard->first : 0; });
+  for (const std::string& file : files) parts.push_back({file, recorded_shards(file)});
+  std::ranges::stable_sort(
+      parts, {}, [](const Part& part) { return part.shards.empty() ? 0 : part.shards[0].shard->first; });
   return parts;
 }
+
+struct Merged {
+  Joined joined;
+  std::size_t missing = 0;
+  std::size_t outside = 0;  // The last rows, which are of no point of the plan.
+};
 
 void refuse_conflicts(const Joined& joined, bool has_sweep) {
   if (joined.conflicts.empty()) return;
@@ -34,17 +43,38 @@ void refuse_conflicts(const Joined& joined, bool has_sweep) {
                 : ", or give --sweep, which keeps the rows that match the sweep and plugin as they are now");
 }
 
-// Without the sweep, the shards' metadata still tells how many points there are.
+// Without the sweep, the metadata still tells which stretches of the plan the parts' runs have covered.
 std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows) {
-  std::size_t planned = 0;
-  for (const Part& part : parts) planned = std::max(planned, part.shard ? part.shard->plan_points : 0);
-  std::vector<std::string_view> points;
-  for (const Row& row : rows) points.push_back(row["point"]);
-  std::ranges::sort(points);
-  const std::size_t present = points.size() - std::ranges::unique(points).size();
-  if (present >= planned) return 0;
-  say(fmt::format("{} of {} have no row; --sweep names them", planned - present, counted(planned, "point")));
-  return planned - present;
+  std::map<std::string_view, std::size_t> rows_of_run;
+  std::unordered_set<std::string_view> points(rows.size());
+  for (const Row& row : rows) {
+    ++rows_of_run[row["run"]];
+    points.insert(row["point"]);
+  }
+  std::vector<bool> covered;
+  for (const Part& part : parts) {
+    for (const RunRecord& run : part.shards) {
+      const Shard& shard = *run.shard;
+      covered.resize(std::max(covered.size(), std::min<std::size_t>(shard.plan_points, most_points)));
+      const std::size_t end = shard.first + std::min(shard.points, run.reused + rows_of_run[run.id]);
+      for (std::size_t point = shard.first; point < std::min(end, covered.size()); ++point)
+        covered[point] = true;
+    }
+  }
+  // A part without metadata may hold any point.
+  const bool all_known = std::ranges::none_of(parts, [](const Part& part) { return part.shards.empty(); });
+  const auto marked = static_cast<std::size_t>(std::ranges::count(covered, true));
+  const std::size_t missing = covered.size() - std::min(points.size(), all_known ? marked : covered.size());
+  if (missing != 0)
+    say(fmt::format("{} of {} have no row; --sweep names them", missing, counted(covered.size(), "point")));
+  return missing;
+}
+
+Merged join_alone(Rows rows, const std::vector<Part>& parts) {
+  const std::size_t missing = count_missing(parts, rows);
+  Joined joined = join_rows(std::move(rows));
+  refuse_conflicts(joined, false);
+  return {std::move(joined), missing};
 }
 
 void name_missing(const Plan& plan, const std::vector<std::size_t>& missing) {
@@ -56,8 +86,7 @@ void name_missing(const Plan& plan, const std::vector<std::size_t>& missing) {
                   missing.size() > most_named ? fmt::format("; the first {} are named", most_named) : ""));
 }
 
-// Returns the rows in the plan's order, and sets how many points have none.
-Joined join_by_plan(Rows rows, const Plan& plan, Builds& builds, std::size_t& missing_count) {
+Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds) {
   Stamps stamps(plan, builds);
   Names hashes;
   const auto stamp_of = [&](std::size_t index) {
@@ -82,11 +111,12 @@ Joined join_by_plan(Rows rows, const Plan& plan, Builds& builds, std::size_t& mi
     say(fmt::format("warning: for {}, the code, inputs or settings have changed since the row was measured",
                     counted(outdated, "point")));
   }
-  if (!found.outside.empty())
-    say(fmt::format("keeping {} of other points", counted(found.outside.size(), "row")));
+  const std::unordered_set<std::string_view> planned(hashes.begin(), hashes.end());
+  const auto outside = static_cast<std::size_t>(
+      std::ranges::count_if(joined.rows, [&](const Row& row) { return !planned.contains(row["point"]); }));
+  if (outside != 0) say(fmt::format("keeping {} of other points", counted(outside, "row")));
   name_missing(plan, missing);
-  missing_count = missing.size();
-  return joined;
+  return {std::move(joined), missing.size(), outside};
 }
 
 }  // namespace
@@ -118,18 +148,11 @@ ExitStatus merge_command(const Names& words) {
   store.take_rows();
   Table all = read_parts(paths);
 
-  std::size_t missing = 0;
-  Joined joined;
-  if (plan) {
-    joined = join_by_plan(std::move(all.rows), *plan, session.builds(), missing);
-  } else {
-    joined = join_rows(std::move(all.rows));
-    refuse_conflicts(joined, false);
-    missing = count_missing(parts, joined.rows);
-  }
+  const auto [joined, missing, outside] = plan ? join_by_plan(std::move(all.rows), *plan, session.builds())
+                                               : join_alone(std::move(all.rows), parts);
   write_joined(store, all.header->names(), joined, paths);
   Tally tally;
-  for (const Row& row : joined.rows) tally.add(row.status());
+  for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) tally.add(row.status());
   say(fmt::format("{}: {}", output, tally.text()));
   return missing != 0 ? ExitStatus::bad_rows : tally.exit_status();
 }

@@ -52,8 +52,8 @@ std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std:
   } catch (const po::unknown_option& error) {
     Names known;
     for (const auto& option : description_->options()) known.push_back("--" + option->long_name());
-    throw InputError("unknown option {}; {}", quote(error.get_option_name()),
-                     suggest(known, error.get_option_name()));
+    throw InputError("unknown option {}; {}\nusage: {}", quote(error.get_option_name()),
+                     suggest(known, error.get_option_name()), synopsis_);
   } catch (const po::error& error) {
     throw InputError("{}\nusage: {}", error.what(), synopsis_);
   }

@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/session.hpp"
-#include "results/csv.hpp"
 
 namespace warpsweep {
 namespace {
@@ -14,10 +13,8 @@ Names cells_of(const Plan& plan, std::size_t index) {
 
 void print_csv(const Plan& plan) {
   const auto print_line = [](Names cells, std::string last) {
-    std::string line;
     cells.push_back(std::move(last));
-    append_line(line, cells);
-    print(line);
+    print_csv_line(cells);
   };
   print_line(plan.columns, "point");
   for (std::size_t i = 0; i < plan.size(); ++i) print_line(cells_of(plan, i), plan.point(i).hash());

@@ -1,8 +1,28 @@
 #include "cli/reporter.hpp"
 
 #include "cli/console.hpp"
+#include "cli/winners.hpp"
 
 namespace warpsweep {
+namespace {
+
+constexpr std::size_t most_rows_kept = 4000, most_winners_shown = 40;
+
+}  // namespace
+
+void Reporter::keep(const Row& row) {
+  if (!quiet_ && tally_.count() <= most_rows_kept) rows_.push_back(row);
+}
+
+void Reporter::print_closing_table() const {
+  const std::vector<Contest> contests = find_best(rows_);
+  if (contests.empty()) return;
+  if (tally_.count() <= most_rows_kept && contests.size() <= most_winners_shown) {
+    print_winners(contests, Axes(rows_));
+  } else {
+    say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
+  }
+}
 
 void Reporter::notice(const std::string& text) { say(text); }
 
@@ -10,7 +30,7 @@ void Reporter::reused(const Row& row) {
   ++reused_;
   reused_untimed_ += is_timed(row.status()) ? 0 : 1;
   tally_.add(row.status());
-  if (!quiet_) leaders_.add(row);
+  keep(row);
 }
 
 void Reporter::begin(std::size_t points) {
@@ -32,19 +52,16 @@ void Reporter::measured(const Row& row, double share_done) {
     tally_.announce(row.status(), row.point(), row["message"]);
   }
   if (quiet_) return;
-  leaders_.add(row);
+  keep(row);
   progress_.advance(share_done);
 }
 
 ExitStatus Reporter::finish() const {
-  leaders_.print();
+  print_closing_table();
   if (!quiet_)
     say(fmt::format("{}: {} ({})", options_->output.string(), tally_.text(),
                     format_seconds(progress_.seconds())));
-  if (reused_untimed_ != 0) {
-    say(fmt::format("{} from before went wrong or could not run; --retry-failed tries again",
-                    counted(reused_untimed_, "point")));
-  }
+  if (reused_untimed_ != 0) say(untimed_from_before(reused_untimed_));
   return std::max(tally_.exit_status(), relaunches_.exit_status());
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/leaders.hpp"
 #include "cli/progress.hpp"
 #include "cli/tally.hpp"
 #include "run/supervisor.hpp"
@@ -20,10 +19,13 @@ class Reporter : public Observer {
   ExitStatus finish() const;
 
  private:
+  void keep(const Row& row);
+  void print_closing_table() const;
+
   const RunOptions* options_;
   bool quiet_;
   Tally tally_, relaunches_;
-  Leaders leaders_;
+  Rows rows_;  // For the closing table, which a long run goes without.
   Progress progress_;
   std::size_t reused_ = 0, reused_untimed_ = 0;
 };

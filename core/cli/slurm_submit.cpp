@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/slurm.hpp"
+#include "cli/tally.hpp"
 #include "results/join.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
@@ -146,6 +147,9 @@ class Submitter {
     other_rows_ = found.outside.size();
     pending_ = plan_.subset(places_);
     submission_.tasks = std::min(options_->shards, places_.size());
+    const auto untimed = std::ranges::count_if(
+        found.row_of_point, [&](const auto& row) { return row && !is_timed(rows[*row].status()); });
+    if (untimed != 0) say(untimed_from_before(static_cast<std::size_t>(untimed)));
     if (!found.outside.empty())
       say(fmt::format("keeping {} of other points; --fresh starts empty",
                       counted(found.outside.size(), "row")));
@@ -183,7 +187,7 @@ class Submitter {
                   .fail_fast = options_->fail_fast,
                   .quiet = options_->quiet});
     }
-    queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""));
+    queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""), say);
   }
 
   // Only now, so that a refused submission leaves the output as it was.

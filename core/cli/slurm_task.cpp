@@ -33,17 +33,34 @@ class TaskReporter final : public Reporter {
   std::size_t left_ = 0;
 };
 
+// They loaded at submission, so a failure here is the node's, and must not become the points' rows.
+void require_working_plugins(const Plan& plan, Session& session) {
+  std::set<std::uint32_t> seen;
+  for (const Plan::Entry& entry : plan.entries) {
+    try {
+      if (seen.insert(entry.sweep).second) session.describe(plan.sweeps[entry.sweep].source);
+    } catch (const InputError& error) {
+      throw MachineError("a plugin that worked at submission does not here; does it need --setup?\n{}",
+                         error.what());
+    }
+  }
+}
+
 ExitStatus measure(const Submission& submission, std::size_t index) {
   const Task task = read_task(submission.task_file(index));
   say(fmt::format("{}: task {} starts on {}, with CUDA_VISIBLE_DEVICES={}", utc_now(), index, host_name(),
                   environment_variable("CUDA_VISIBLE_DEVICES")));
+  if (!environment_variable("WARPSWEEP_SETUP_FAILED").empty())
+    throw MachineError("the last command of the --setup file failed, so nothing is measured");
   Session session({.device = task.device});
+  require_working_plugins(task.plan, session);
   if (Stamps(task.plan, session.builds()).fingerprint(0, task.plan.size()) != task.fingerprint)
     throw MachineError("an input file or a linked library has changed since submission; submit again");
 
   const RunOptions run{.output = submission.part(index),
                        .target = session.target_for(task.plan),
                        .fail_fast = task.fail_fast,
+                       .any_machine = true,
                        .save_buffers = task.save_buffers,
                        .record = {.sweep_file = task.sweep_file,
                                   .sweep_text = read_file(submission.sweep_copy()),

@@ -17,6 +17,7 @@ class Tally {
   // Counts a point and says its trouble. Only the first few skips are said.
   void announce(Status status, const Point& point, std::string_view message);
 
+  std::size_t count() const;
   std::size_t bad() const;
   std::string text() const;  // "10 ok, 2 skipped"
   ExitStatus exit_status() const { return bad() == 0 ? ExitStatus::fine : ExitStatus::bad_rows; }
@@ -25,5 +26,8 @@ class Tally {
   std::array<std::size_t, 6> counts_{};
   std::size_t skips_said_ = 0;
 };
+
+// The notice for reused rows that have no time.
+std::string untimed_from_before(std::size_t points);
 
 }  // namespace warpsweep

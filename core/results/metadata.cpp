@@ -30,6 +30,11 @@ std::optional<Json> read_metadata(const fs::path& output) {
   return metadata;
 }
 
+Json runs_of(const fs::path& output) {
+  const std::optional<Json> metadata = read_metadata(output);
+  return metadata ? metadata->at("runs") : Json::array();
+}
+
 void put_runs(const fs::path& output, const std::vector<Json>& runs) {
   std::optional<Json> metadata = read_metadata(output);
   if (!metadata) {
@@ -108,6 +113,7 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"toolkit", or_null(run.toolkit)},
                          {"ceilings_gb_per_s", run.ceilings},
                          {"shard", run.shard ? to_json(*run.shard) : Json()},
+                         {"reused_rows", run.reused},
                          {"slurm", slurm_job()}}});
 }
 
@@ -125,15 +131,20 @@ std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::
   return unreadable;
 }
 
-std::optional<Shard> recorded_shard(const fs::path& output) {
-  const Json metadata = read_metadata(output).value_or(Json{{"runs", Json::array()}});
-  std::optional<Shard> earliest;
-  for (const Json& run : metadata["runs"]) {
+std::string recorded_runs(const fs::path& output) { return runs_of(output).dump(); }
+
+std::vector<RunRecord> recorded_shards(const fs::path& output) {
+  std::vector<RunRecord> latest;
+  for (Json& run : runs_of(output)) {
     const std::optional<Shard> shard = shard_in(run);
-    if (!shard || !earliest || shard->plan_points != earliest->plan_points || shard->first < earliest->first)
-      earliest = shard;
+    std::erase_if(latest, [&](const RunRecord& earlier) {
+      return !shard || earlier.shard->plan_points != shard->plan_points ||
+             (earlier.shard->index == shard->index && earlier.shard->count == shard->count);
+    });
+    if (shard && run["run"].is_string() && run["reused_rows"].is_number_unsigned())
+      latest.push_back({.id = run["run"], .shard = shard, .reused = run["reused_rows"]});
   }
-  return earliest;
+  return latest;
 }
 
 }  // namespace warpsweep

@@ -21,6 +21,7 @@ struct RunRecord {
   std::string driver, toolkit;
   Ceilings ceilings;
   std::optional<Shard> shard;
+  std::size_t reused = 0;  // Points that had a row already.
 };
 
 // Throws InputError if a later warpsweep wrote this output, in a format that this one would damage.
@@ -31,7 +32,9 @@ void record_run(const fs::path& output, const RunRecord& run);
 // Adds the runs of other results files. Returns those whose metadata is there, but cannot be read.
 std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::path> parts);
 
-// The earliest shard that a file's runs have measured, of the plan that its latest run had.
-std::optional<Shard> recorded_shard(const fs::path& output);
+// As a JSON array, which is empty if the metadata is missing or cannot be read.
+std::string recorded_runs(const fs::path& output);
+// Those of the latest run's plan, and the latest for each shard. Only `id`, `shard` and `reused` are read.
+std::vector<RunRecord> recorded_shards(const fs::path& output);
 
 }  // namespace warpsweep

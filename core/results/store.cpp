@@ -14,10 +14,7 @@ namespace warpsweep {
 namespace {
 
 fs::path prepared(const fs::path& path) {
-  std::error_code unknown;
-  if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown))) {
-    throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv", path.string());
-  }
+  require_plain_file(path);
   make_folders(path.parent_path());
   return path;
 }
@@ -42,6 +39,13 @@ std::vector<std::uint64_t> sorted_digests(const Rows& rows) {
 }
 
 }  // namespace
+
+void require_plain_file(const fs::path& output) {
+  std::error_code unknown;
+  if (!output.has_filename() || (fs::exists(output, unknown) && !fs::is_regular_file(output, unknown)))
+    throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv",
+                     output.string());
+}
 
 fs::path companion(const fs::path& output, std::string_view ending) {
   fs::path stem = output;

@@ -45,6 +45,8 @@ class Store {
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 
+// Throws InputError for a folder or a device.
+void require_plain_file(const fs::path& output);
 // OUT<ending> for OUT.csv.
 fs::path companion(const fs::path& output, std::string_view ending);
 // Copies a results file, or its metadata, into OUT.history, and returns the copy.

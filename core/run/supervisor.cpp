@@ -39,14 +39,17 @@ class Supervisor {
   void run() {
     resume();
     const DeferStop until_the_row_is_written;
-    if (!pending_.empty()) record_run(options_->output, record_);
+    record_.reused = plan_->size() - pending_.size();
+    const bool recorded =
+        !pending_.empty() || record_.shard;  // A merge learns from it that a shard is whole.
+    if (recorded) record_run(options_->output, record_);
     try {
       measure_pending();
     } catch (...) {
       close_despite_errors();
       throw;
     }
-    if (!pending_.empty()) close();
+    if (recorded) close();
     if (!in_order_) sort();
     throw_if_stopped();
   }
@@ -61,7 +64,10 @@ class Supervisor {
     const Rows no_rows;
     const Rows& rows = store_.rows();
     const auto usable = [&](const Row& row) { return !options_->retry_failed || is_timed(row.status()); };
-    const auto stamp_of = [&](std::size_t index) { return stamps_.of(index, plan_->point(index)); };
+    const auto stamp_of = [&](std::size_t index) {
+      const Point point = plan_->point(index);
+      return options_->any_machine ? stamps_.anywhere(index, point) : stamps_.of(index, point);
+    };
     Reconciled found = reconcile(options_->fresh ? no_rows : rows, plan_->size(), stamp_of, usable);
     if (options_->fresh) found.stale = indices(0, rows.size());
 

@@ -17,6 +17,7 @@ struct RunOptions {
   bool fresh = false;
   bool retry_failed = false;
   bool fail_fast = false;
+  bool any_machine = false;  // Rows from another device, driver or compiler hold too, as for a requeued task.
   fs::path save_buffers;
   RunRecord record;  // The sweep and the command; the supervisor fills in the rest.
 };

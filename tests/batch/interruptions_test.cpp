@@ -1,5 +1,7 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 
+#include "batch/submission.hpp"
 #include "support/cluster.hpp"
 
 namespace warpsweep::test {
@@ -77,7 +79,7 @@ TEST_CASE("slurm: a batch that is cancelled whole keeps its rows, with or withou
   write_slow_sweep(cluster, 60);
   REQUIRE_STATUS(cluster.submit(2), 0);
   std::vector<Rows> earlier{await_rows(cluster, 0), await_rows(cluster, 1)};
-  const Result cancelled = cluster.slurm({"cancel", "out.csv"});
+  const Result cancelled = cluster.slurm({"cancel", "out"});
   REQUIRE_STATUS(cancelled, 0);
   CHECK_CONTAINS(cancelled.err, "still without a row");
   CHECK(cluster.rows().size() >= 4);
@@ -89,6 +91,21 @@ TEST_CASE("slurm: a batch that is cancelled whole keeps its rows, with or withou
   cluster.drain();
   REQUIRE_STATUS(cluster.submit(4, {"--wait"}), 0);
   check_complete(cluster, 60, earlier);
+}
+
+TEST_CASE("slurm: a task that comes back on another device model keeps its rows") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  write_slow_sweep(cluster, 20);
+  REQUIRE_STATUS(cluster.submit(1), 0);
+  const Rows earlier = await_rows(cluster, 0);
+  REQUIRE_STATUS(cluster.login({"scontrol", "requeuehold", cluster.task(0)}), 0);
+  REQUIRE(eventually([&] { return cluster.log(0).find("stopped") != std::string::npos; }));
+  const fs::path part = Submission::latest(cluster.path("out.csv")).value().part(0);
+  cluster.write(part, boost::replace_all_copy(cluster.read(part), cpu_model(), "another model"));
+  REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.task(0)}), 0);
+  cluster.drain();
+  check_complete(cluster, 20, {earlier});
 }
 
 TEST_CASE("slurm: a task requeues itself at its time limit only if it makes progress") {

@@ -86,6 +86,7 @@ TEST_CASE("slurm: a refused submission says why, and changes nothing") {
   check_refused(cluster.submit(2, {"--set", "fault=nonne"}), 2, "did you mean 'none'");
   check_refused(cluster.submit(2, {"--setup", "absent.sh"}), 2, "cannot read absent.sh");
   check_refused(cluster.submit(2, {"--device", "auto"}), 2, "give cpu");
+  check_refused(cluster.submit(2, {"--", "--time=5", "modules.sh"}), 2, "goes with --setup");
   check_refused(cluster.submit(0), 2, "from 1");
   check_refused(cluster.slurm({"status", "out.csv"}), 2, "nothing was submitted");
   check_refused(
@@ -93,7 +94,7 @@ TEST_CASE("slurm: a refused submission says why, and changes nothing") {
       "sbatch");
   const Result dry = cluster.submit(2, {"--fresh", "--dry-run", "--", "--comment=it's"});
   check_refused(dry, 0, "would queue 6 points in 2 tasks");
-  CHECK_CONTAINS(dry.out, R"(--gres=gpu:1 --cpus-per-task=4 --mem=1537M '--comment=it'\''s')");
+  CHECK_CONTAINS(dry.out, R"(--cpus-per-task=4 --mem=1537M '--comment=it'\''s' --gres=gpu:1)");
 }
 
 TEST_CASE("slurm: paths stay paths") {
@@ -152,22 +153,34 @@ WARPSWEEP_PLUGIN(own, "") {
   CHECK_CONTAINS(cluster.slurm({"status", "out.csv"}).out, "3 done, 0 failed, 1 left");
 }
 
-TEST_CASE("slurm: --wait exits as run would on a node without a GPU") {
+TEST_CASE("slurm: --wait exits as run would on a node that cannot measure") {
   if (!Cluster::can_start()) return;
   const Cluster cluster;
   cluster.write("sweep.yaml", "plugin: array_sum\naxes: {size: 100}");
   cluster.write("setup.sh", "export CUDA_VISIBLE_DEVICES=");
   REQUIRE_STATUS(cluster.submit(2, {"--wait", "--setup", "setup.sh"}), 3);
   CHECK_CONTAINS(cluster.log(0), "needs a GPU");
+
+  cluster.write("setup.sh", "false");
+  REQUIRE_STATUS(cluster.submit(1, {"--wait", "--setup", "setup.sh", "--device", "cpu"}), 3);
+  CHECK_CONTAINS(cluster.log(0), "--setup file failed");
+
+  REQUIRE_STATUS(cluster.run({"new", "demo"}), 0);
+  cluster.write("setup.sh", "export NVCC_APPEND_FLAGS=--broken");
+  REQUIRE_STATUS(cluster.slurm(split(
+                     "submit demo/demo.yaml -o out.csv --shards 1 --device cpu --wait --setup setup.sh")),
+                 3);
+  CHECK_CONTAINS(cluster.log(0), "worked at submission does not here");
+  CHECK(cluster.rows().empty());
 }
 
 TEST_CASE("slurm: requests follow the plan, and give way to the user's") {
   const Plan large = plan_toy("plugin: toy\naxes: {size: 2GiB}").plan;
-  const double bytes = large.problems.at(0).bytes;
-  REQUIRE(bytes >= 2147483648.0);
-  CHECK(task_options(large, {}) == Names{"--requeue", "--signal=B:USR1@20", "--gres=gpu:1",
-                                         "--cpus-per-task=8",
-                                         fmt::format("--mem={}M", 3 * bytes / 1048576 + 1536)});
+
+  CHECK(task_options(large, {}) ==
+        Names{"--requeue", "--signal=B:USR1@20", "--cpus-per-task=8", "--mem=7680M", "--gres=gpu:1"});
+  CHECK(task_options(large, {"--gres", "scratch:9"}).back() == "--gres=gpu:1,scratch:9");
+  CHECK(task_options(large, {"--gres=none"}).back() == "--gres=none");
   const Names typed = split("-G1 --mem-per-gpu 9G --cpus-per-t=2 --part a -Ab --exclusive -t 5 --qos=c");
   CHECK(join(task_options(large, typed), " ") == "--requeue --signal=B:USR1@20 " + join(typed, " "));
   CHECK(merge_options(0, typed) == split("--mem=256M --part a -Ab -t 5 --qos=c"));

@@ -2,7 +2,7 @@
 // benchmark of the same kernel, with the axes `size` and `block` of the job below.
 #include "benchmarks/round_trip.hpp"
 #include "benchmarks/scoreboard.hpp"
-#include "results/csv.hpp"
+#include "support/rows.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -18,19 +18,6 @@ std::string job(bool reversed = false) {
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
-}
-
-Rows read_peer(const std::string& text) {
-  CsvReader reader(text, ',');
-  Names cells;
-  reader.read(cells);
-  const auto header = std::make_shared<Header>(cells);
-  Rows rows;
-  while (!reader.done()) {
-    reader.read(cells);
-    rows.emplace_back(header, cells);
-  }
-  return rows;
 }
 
 void report_accuracy(const Rows& ours, const Rows& peer) {
@@ -72,7 +59,7 @@ TEST_CASE("harness: speed and accuracy beside NVBench") {
   report("the same in NVBench's quickest mode",
          fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)), "above 1",
          median(theirs) > median(ours));
-  report_accuracy(box.rows(), read_peer(box.read("peer.csv")));
+  report_accuracy(box.rows(), parse_csv(box.read("peer.csv")));
 }
 
 TEST_CASE("harness: runs agree with each other") {

@@ -67,6 +67,19 @@ TEST_CASE("merge: missing points are counted, and named with the sweep") {
   CHECK(box.rows().size() == 11);
 }
 
+TEST_CASE("merge: rows of an earlier plan neither hide a missing shard nor fail the merge") {
+  const Sandbox box;
+  const Names parts = run_shards(box, 2);
+  REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", "0/2", "--set", "fault=wrong", "-o", parts[0]}), 1);
+  REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", "0/2"}), 0);
+  CHECK_CONTAINS(merge(box, {parts[0]}).err, "6 of 12 points have no row");
+  REQUIRE_STATUS(merge(box, parts, {"--sweep", "s.yaml"}), 0);
+  CHECK(box.rows().size() == 18);
+
+  REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", "19/20", "-o", "empty.csv"}), 0);
+  CHECK_CONTAINS(merge(box, {"empty.csv"}).err, "12 of 12 points have no row");
+}
+
 TEST_CASE("merge: it never picks silently between builds") {
   const Sandbox box;
   const Names parts = run_shards(box, 2);

@@ -1,6 +1,7 @@
 #include "support/rows.hpp"
 
 #include "results/columns.hpp"
+#include "results/csv.hpp"
 #include "results/table.hpp"
 
 namespace warpsweep::test {
@@ -26,6 +27,18 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
   const auto part = [&](const char* column) { return parse<double>(cell(cells, column)).value_or(0); };
   if (contains({"ok", "unchecked"}, cells["status"])) {
     add_time("kernel_us", kernel_us);
+    cells.emplace("gb_per_s", fmt::format("{:.6g}", 8 * part("size") / kernel_us / 1e3));
+    cells.insert({{"kernel_us_min", cells["kernel_us"]},
+                  {"kernel_us_mean", cells["kernel_us"]},
+                  {"samples", "15"},
+                  {"converged", "true"},
+                  {"launch_grid", "1024 1 1"},
+                  {"launch_block", "256 1 1"},
+                  {"registers", "32"},
+                  {"occupancy_pct", "100.0"},
+                  {"sm_mhz", "1980"},
+                  {"driver", "1.0"},
+                  {"host", "node"}});
     if (cells.contains("upload_us") || cells.contains("download_us"))
       add_time("total_us", kernel_us + part("upload_us") + part("download_us"));
   }
@@ -36,6 +49,19 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
   cells["point"] = point.hash();
   cells.emplace("problem", Hash().add(cells["plugin"]).add(cells["size"]).add(cells["seed"]).text('q'));
   return cells;
+}
+
+Rows parse_csv(std::string_view text) {
+  CsvReader reader(text, ',');
+  Names cells;
+  reader.read(cells);
+  const auto header = std::make_shared<Header>(cells);
+  Rows rows;
+  while (!reader.done()) {
+    reader.read(cells);
+    rows.emplace_back(header, cells);
+  }
+  return rows;
 }
 
 void write_rows(const fs::path& path, const std::vector<Cells>& rows) {

@@ -1,0 +1,70 @@
+#include "analysis/axes.hpp"
+
+#include <unordered_map>
+
+namespace warpsweep {
+namespace {
+
+bool always_tunes(std::string_view column) {
+  return column == "variant" || column.starts_with("block.") || column.starts_with("memory");
+}
+
+void note_differences(const Row& row, const Row& first, std::set<std::string, std::less<>>& columns) {
+  for (const std::size_t i : row.header().identity()) {
+    const std::string& column = row.header().names()[i];
+    if (row.at(i) != first[column] && !always_tunes(column)) columns.insert(column);
+  }
+}
+
+template <class Condition>
+std::string label_of(const Row& row, const Condition& is_shown) {
+  Point point;
+  for (const std::size_t i : row.header().identity()) {
+    const std::string& column = row.header().names()[i];
+    if (!row.at(i).empty() && is_shown(column)) point.cells.emplace(column, row.at(i));
+  }
+  return point.label();
+}
+
+}  // namespace
+
+Axes::Axes(const Rows& rows) {
+  std::unordered_map<std::string_view, const Row*> first_of_problem;
+  std::unordered_map<std::string_view, const Row*> first_of_plugin;
+  for (const Row& row : rows) {
+    Columns& columns = plugins_[std::string(row["plugin"])];
+    const auto [first, is_new] = first_of_problem.emplace(row["problem"], &row);
+    if (is_new) {
+      note_differences(row, *first_of_plugin.emplace(row["plugin"], &row).first->second, columns.varying);
+    } else {
+      note_differences(row, *first->second, columns.tuning);
+    }
+  }
+  for (auto& [plugin, columns] : plugins_) {
+    for (const char* column : {"plugin", "size", "cache"}) {
+      columns.tuning.erase(column);
+      columns.varying.insert(column);
+    }
+  }
+}
+
+Names Axes::tuning(std::string_view plugin) const {
+  const Columns& columns = plugins_.find(plugin)->second;
+  return {columns.tuning.begin(), columns.tuning.end()};
+}
+
+std::string Axes::problem(const Row& row) const {
+  const Columns& columns = plugins_.find(row["plugin"])->second;
+  return label_of(row, [&](const std::string& column) {
+    return columns.varying.contains(column) && !columns.tuning.contains(column);
+  });
+}
+
+std::string Axes::configuration(const Row& row) const {
+  const Columns& columns = plugins_.find(row["plugin"])->second;
+  return label_of(row, [&](const std::string& column) {
+    return always_tunes(column) || columns.tuning.contains(column);
+  });
+}
+
+}  // namespace warpsweep

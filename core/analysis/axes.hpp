@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// Tells from the rows alone which of a plugin's columns tune it, and which state its problems. A column
+// tunes if two rows of one problem differ in it.
+class Axes {
+ public:
+  explicit Axes(const Rows& rows);
+
+  // Parameters and defines. Variant, block and memory mode always do.
+  Names tuning(std::string_view plugin) const;
+  // "array_sum size=1024": the size, and what tells the problem from the plugin's others.
+  std::string problem(const Row& row) const;
+  // "tuned block=256 memory=pinned"
+  std::string configuration(const Row& row) const;
+
+ private:
+  struct Columns {
+    std::set<std::string, std::less<>> tuning, varying;
+  };
+
+  std::map<std::string, Columns, std::less<>> plugins_;
+};
+
+}  // namespace warpsweep

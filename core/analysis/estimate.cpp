@@ -1,0 +1,23 @@
+#include "analysis/estimate.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace warpsweep {
+
+std::optional<Estimate> estimate_of(const Row& row, By by) {
+  const auto [median_column, low, high] = by == By::kernel
+                                              ? std::array{"kernel_us", "kernel_us_low", "kernel_us_high"}
+                                              : std::array{"total_us", "total_us_low", "total_us_high"};
+  const std::optional<double> median = row.number(median_column);
+  if (!median || *median < 0 || !is_timed(row.status())) return std::nullopt;
+  return Estimate{*median, row.number(low).value_or(*median * (1 - assumed_spread)),
+                  row.number(high).value_or(*median * (1 + assumed_spread))};
+}
+
+bool differ(const Estimate& left, const Estimate& right) {
+  return std::abs(left.median - right.median) > tie_microseconds &&
+         (left.high < right.low || right.high < left.low);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,65 @@
+#include "cli/answers.hpp"
+
+#include <future>
+
+#include "analysis/mixtures.hpp"
+#include "cli/console.hpp"
+#include "model/error.hpp"
+#include "results/join.hpp"
+#include "results/metadata.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep {
+namespace {
+
+ResultsFile read_one(const std::string& name) {
+  Table table = read_table(name);
+  require_known_format(name);
+  if (table.rows.empty()) throw InputError("{} has no rows", name);
+  Joined joined = join_rows(std::move(table.rows));
+  ResultsFile file{name, table.header->names(), std::move(joined.rows)};
+  file.warnings = mixed_builds(file.rows);
+  if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
+  if (joined.repeats != 0)
+    file.warnings.push_back(
+        fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
+  return file;
+}
+
+}  // namespace
+
+std::vector<ResultsFile> read_results(const Names& names) {
+  std::vector<std::future<ResultsFile>> reading;
+  for (const std::string& name : names)
+    reading.push_back(std::async(std::launch::async | std::launch::deferred, read_one, name));
+  std::vector<ResultsFile> files;
+  for (std::future<ResultsFile>& each : reading) {
+    const ResultsFile& file = files.emplace_back(each.get());
+    for (const std::string& warning : file.warnings) say(fmt::format("warning: {}: {}", file.name, warning));
+  }
+  return files;
+}
+
+std::optional<By> parse_by(const std::optional<std::string>& typed) {
+  if (!typed) return std::nullopt;
+  const auto index = find_name(by_names, *typed);
+  if (!index) throw InputError("--by takes total or kernel, not {}", quote(*typed));
+  return static_cast<By>(*index);
+}
+
+Names identity_columns(std::span<const ResultsFile> files) {
+  Names columns = fixed_identity_columns;
+  for (const ResultsFile& file : files) {
+    for (const std::string& column : file.columns) {
+      if (is_identity_column(column) && !contains(columns, column)) columns.push_back(column);
+    }
+  }
+  sort_identity_columns(columns);
+  return columns;
+}
+
+std::string decimal(std::optional<double> number, int places, std::string_view unit) {
+  return number ? fmt::format("{:.{}f}{}", *number, places, unit) : "";
+}
+
+}  // namespace warpsweep

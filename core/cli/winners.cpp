@@ -1,0 +1,57 @@
+#include "cli/winners.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/answers.hpp"
+#include "cli/console.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Each tie is told by the words in which it differs from the winner.
+std::string ties_of(const Contest& contest, const Axes& axes, const std::string& winner) {
+  constexpr std::size_t most_named = 2;
+  Names named;
+  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), most_named))) {
+    Names words = split(axes.configuration(*tie));
+    const Names known = split(winner);
+    const bool same_variant = words[0] == known[0];
+    std::erase_if(words, [&](const std::string& word) {
+      return contains(known, word) && (same_variant || word.starts_with("memory"));
+    });
+    named.push_back(join(words, " "));
+  }
+  if (contest.ties.size() > most_named)
+    named.push_back(fmt::format("{} more", contest.ties.size() - most_named));
+  return join(named, "; ");
+}
+
+std::string time_in(const Row& row, std::string_view column) {
+  const auto time = row.number(column);
+  return time ? format_microseconds(*time) : "";
+}
+
+}  // namespace
+
+void print_winners(std::span<const Contest> contests, const Axes& axes) {
+  const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
+    return (*each.winner)["device"] == (*contests[0].winner)["device"];
+  });
+  std::vector<Names> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
+                            "over cpu", "of ceiling", "answer", "ties"}};
+  for (const Contest& contest : contests) {
+    const Row& row = *contest.winner;
+    const std::string winner = axes.configuration(row);
+    lines.push_back({axes.problem(row), std::string(one_device ? "" : row["device"]),
+                     winner + (row.status() == Status::unchecked ? " (unchecked)" : ""), name_of(contest.by),
+                     time_in(row, "kernel_us"), time_in(row, "total_us"),
+                     decimal(contest.over_baseline, 2, "x"), decimal(contest.over_cpu, 2, "x"),
+                     decimal(row.number("ceiling_pct"), 1, "%"), printable(row["answer"], 32),
+                     ties_of(contest, axes, winner)});
+  }
+  print_table(lines);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,142 @@
+"""Figures of single problems: rates side by side, where the time goes, and speed-ups."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+import style
+from family import Family
+from outline import Outline
+from rates import with_rates
+from study import CPU, records
+from style import CEILING_COLOUR, COLOURS, MARKERS, Chart
+from wording import duration, evenly, factor, joined, number, shortened
+
+_MOST_BARS = 36
+_PARTS = {"upload": (COLOURS[5], "////"), "kernel": (COLOURS[1], ""), "download": (COLOURS[2], "....")}
+
+
+def variants_chart(outline: Outline) -> Chart | None:
+    family = outline.family
+    rows = family.rows[family.rows["case"].isin(outline.loose)]
+    if rows.empty:
+        return None
+    # Zero-copy is some fifty times slower than the rest, so each mode needs a scale of its own.
+    rows, dropped = style.fastest(rows, {"mode": 4, "trace": 4, "variant": len(COLOURS)})
+    kept = ["case", "trace", "mode", "variant"]
+    best, label = with_rates(rows.drop_duplicates(kept))
+    variants = style.in_file_order(rows, "variant")
+    on_gpu = best[best["mode"] != CPU]
+    modes = style.in_file_order(on_gpu, "mode")[:3] or [CPU]
+    best = best[best["mode"].isin([*modes, CPU])]
+    lines = best.drop_duplicates(["case", "trace", "variant"])
+    lines = lines.assign(order=lines["variant"].map(variants.index)).sort_values(["case", "order", "trace"])
+    one = len(outline.loose) == 1
+    names = [
+        joined(["" if one else family.problem(row), shortened(row["variant"], 24), row["trace"]], ", ")
+        for row in records(lines.head(_MOST_BARS))
+    ]
+    title = family.title(records(best)[0]) if one else family.plugin
+    figure, panels = _bar_panels(f"{title}: rate by variant", len(modes), names)
+    places = lines[["case", "trace", "variant"]].head(_MOST_BARS).assign(y=range(len(names)))
+    for axes, mode in zip(panels, modes, strict=True):
+        bars = best[best["mode"].isin([mode, CPU])].merge(places)
+        errors = np.abs([bars["rate"] - bars["rate_low"], bars["rate_high"] - bars["rate"]])
+        colours = [COLOURS[variants.index(variant)] for variant in bars["variant"]]
+        axes.barh(bars["y"], bars["rate"], 0.7, xerr=errors, color=colours, error_kw={"linewidth": 0.8})
+        axes.vlines(bars["ceiling"], bars["y"] - 0.5, bars["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
+        ends = bars["rate_high"].mask(bars["ceiling"].between(bars["rate"], bars["rate"] * 1.35), bars["ceiling"])
+        _write_beside(axes, bars["y"], ends, [number(rate) for rate in bars["rate"]])
+        axes.set(title=shortened(mode), xlabel=label)
+        axes.set_xlim(0, 1.28 * np.nanmax([bars["rate_high"].max(), bars["ceiling"].max()]))
+        axes.locator_params(axis="x", nbins=3 if len(modes) > 1 else 6)
+        style.plain_ticks(axes.xaxis)
+    first = "The rate of each variant, without transfers. Whiskers are 95% intervals of the median."
+    ceiling = "The grey line is the ceiling." if best["ceiling"].notna().any() else ""
+    more_modes = f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
+    cut = f"Of {len(lines):,} bars, the first {_MOST_BARS} are drawn." if len(lines) > _MOST_BARS else ""
+    text = style.caption(first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut)
+    return Chart("variants", figure, text)
+
+
+def transfers_chart(family: Family, case: int) -> Chart | None:
+    rows = family.rows[(family.rows["case"] == case) & (family.rows["mode"] != CPU)].dropna(subset="total_us")
+    if rows.empty:
+        return None
+    rows, dropped = style.fastest(rows, {"trace": 4, "mode": 9})
+    kept = ["trace", "mode"]
+    best = rows.drop_duplicates(kept).sort_values(["mode", "trace"])
+    names = [joined([row["mode"], row["trace"]], ", ") for row in records(best)]
+    count = 2 if best["alloc_us"].notna().any() else 1
+    figure, panels = _bar_panels(f"{family.title(records(best)[0])}: where the time goes", count, names)
+    places = pd.Series(range(len(best)))
+    scale, unit = (1e3, "ms") if best["total_us"].max() >= 2000 else (1, "µs")
+    start = np.zeros(len(best))
+    for part, (colour, hatch) in _PARTS.items():
+        length = best[f"{part}_us"].fillna(0).to_numpy() / scale
+        panels[0].barh(places, length, 0.7, left=start, color=colour, hatch=hatch, edgecolor="white", linewidth=0)
+        start = start + length
+    panels[0].set(title="every time", xlabel=f"time ({unit})")
+    if count == 2:
+        panels[1].barh(places, best["alloc_us"] / scale, 0.7, color=COLOURS[7])
+        panels[1].set(title="once: allocating and pinning", xlabel=f"time ({unit})")
+    for axes, times in zip(panels, (best["total_us"], best["alloc_us"]), strict=False):
+        _write_beside(axes, places, times / scale, [duration(time) for time in times])
+        axes.set_xlim(0, 1.25 * max(times.max() / scale, 1e-3))
+        style.plain_ticks(axes.xaxis)
+    patches = [Patch(facecolor=colour, hatch=hatch, edgecolor="white") for colour, hatch in _PARTS.values()]
+    style.legend(figure, zip(_PARTS, patches, strict=True))
+    first = "The medians of each memory mode. Zero-copy pays for its transfers in the kernel."
+    once = "Allocating is timed once, and is not in the total." if count == 2 else ""
+    return Chart("transfers", figure, style.caption(first, family.reduced_axes(rows, kept), once, dropped))
+
+
+def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
+    """Of all families, for the problems that are not on a curve or at its end."""
+    rivals = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
+    found = [
+        (each.family, contest)
+        for each in outlines
+        for contest in records(each.family.contests[each.family.contests["case"].isin(each.close_ups + each.loose)])
+        if any(contest[column] > 0 for column in rivals)
+    ]
+    if len(found) < 2:
+        return None
+    shown = evenly(found, _MOST_BARS)
+    names = [
+        joined([family.title(row), row["trace"], f"{row['mode']} kernel" if row["by"] == "kernel" else ""], ", ")
+        for family, row in shown
+    ]
+    rivals = {column: name for column, name in rivals.items() if any(row[column] > 0 for _, row in shown)}
+    figure, panels = _bar_panels("The winners' speed-ups", len(rivals), names)
+    for place, (axes, (column, name)) in enumerate(zip(panels, rivals.items(), strict=True)):
+        ratios = pd.Series([row[column] for _, row in shown])
+        axes.axvline(1, color=CEILING_COLOUR, linewidth=0.8)
+        axes.hlines(ratios.index, 1, ratios, color=COLOURS[place])
+        axes.add_line(Line2D(ratios, ratios.index, color=COLOURS[place], marker=MARKERS[place], linestyle=""))
+        _write_beside(axes, ratios.index.to_series(), ratios.clip(lower=1), [factor(ratio) for ratio in ratios])
+        low, high = min(ratios.min(), 1) / 1.15, max(ratios.max(), 1) * 1.15
+        axes.set(xscale="log", xlim=(low, high * (high / low) ** 0.4), title=name, xlabel="speed-up (ratio)")
+        style.plain_ticks(axes.xaxis, most=4)
+    first = "By total time, or by kernel time where the label says so. Above 1, the winner is faster."
+    cut = f"Of {len(found):,} winners, {len(shown)} are drawn, evenly chosen." if len(shown) < len(found) else ""
+    return Chart("speed-ups", figure, joined([first, cut]))
+
+
+def _bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:
+    figure, panels = style.panels(title, count, 0.75 + 0.21 * len(names), share_y=True)
+    panels[0].set_yticks(range(len(names)), [shortened(name, 52) for name in names])
+    panels[0].set_ylim(len(names) - 0.4, -0.6)
+    for axes in panels:
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+    return figure, panels
+
+
+def _write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str]) -> None:
+    for y, x, text in zip(places, ends, texts, strict=True):
+        if text:
+            axes.annotate(text, (x, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=7)

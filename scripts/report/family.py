@@ -1,0 +1,72 @@
+"""The timed rows of one plugin, and the part that each of its columns plays."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from study import CPU, Row, Study
+from wording import amount, axis_name, joined, shortened
+
+
+@dataclass(frozen=True)
+class Family:
+    """Rows are sorted by kernel time, so the first of any group is its best. They gain three columns.
+
+    `case` numbers the problems. `trace` names the file, device and cache state, as far as they vary: rows that
+    differ in these are overlaid, and never compete. `lag` is the kernel's time over the problem's least.
+    """
+
+    plugin: str
+    rows: pd.DataFrame
+    contests: pd.DataFrame  # The winning rows, with the columns of their contests.
+    problem_axes: list[str]  # `size`, and the others that vary.
+    tuning_axes: list[str]
+
+    def problem(self, row: Row, without: tuple[str, ...] = ()) -> str:
+        shown = (axis for axis in self.problem_axes if row[axis] and axis not in without)
+        return " ".join(f"{axis_name(axis)}={amount(row[axis])}" for axis in shown)
+
+    def title(self, row: Row, without: tuple[str, ...] = ()) -> str:
+        return joined([shortened(self.plugin), self.problem(row, without)])
+
+    def configuration(self, row: Row) -> str:
+        mode = "" if row["mode"] == CPU else f"memory={row['mode']}"
+        return joined([shortened(row["variant"]), settings(row, ["block", *self.tuning_axes]), mode])
+
+    def reduced_axes(self, rows: pd.DataFrame, kept: list[str]) -> list[str]:
+        """The axes along which taking the best row of each group of `kept` drops something."""
+        axes = [axis for axis in ("variant", "block", *self.tuning_axes) if axis not in kept]
+        counts = rows.groupby(kept)[axes].nunique().max()
+        return [axis_name(axis) for axis in axes if counts[axis] > 1]
+
+
+def settings(row: Row, axes: list[str]) -> str:
+    return " ".join(f"{axis_name(axis)}={shortened(row[axis], 24)}" for axis in axes if row[axis])
+
+
+def families(study: Study) -> list[Family]:
+    timed = study.rows[study.rows["timed"]]
+    return [_family(study, str(plugin), rows) for plugin, rows in timed.groupby("plugin", sort=False)]
+
+
+def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
+    tuning = study.tuning.get(plugin, [])
+    others = [name for name in rows.columns if name == "seed" or name.startswith(("param.", "define."))]
+    axes = ["size", *(name for name in others if name not in tuning and rows[name].nunique() > 1)]
+    rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
+    rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
+    contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
+    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, axes, tuning)
+
+
+def _traces(rows: pd.DataFrame) -> pd.Series:
+    on_cpu = rows["mode"] == CPU
+    caches = rows["cache"].where(on_cpu, rows["cache"] + " cache")
+    traces = pd.Series("", index=rows.index, dtype=object)
+    for words, varies in (
+        (rows["file"], rows["file"].nunique() > 1),
+        (rows["device"], rows.groupby([rows["file"], on_cpu])["device"].transform("nunique") > 1),
+        (caches, ~on_cpu & (caches[~on_cpu].nunique() > 1)),
+    ):
+        traces = traces.mask(pd.Series(varies, index=rows.index), traces + ", " + words)
+    return traces.str.removeprefix(", ")

@@ -1,0 +1,103 @@
+"""The heat map of one problem's blocks and other tuning axes, beside their occupancy."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+import style
+from family import Family, settings
+from study import BLOCK_COLUMNS, CPU, records
+from style import Chart
+from wording import axis_name, counted, joined, number, shortened
+
+_MOST_LINES, _MOST_COLUMNS = 28, 9
+
+
+def heat_chart(family: Family, case: int) -> Chart | None:
+    rows = family.rows[family.rows["case"] == case]
+    # Kernel times compete only within a mode. The fastest one in which something was tuned is shown.
+    tuned = rows[rows.duplicated(["trace", "mode", "variant"])]
+    if tuned.empty:
+        return None
+    mode = tuned["mode"].iloc[0]
+    rows = rows[rows["mode"] == mode]
+    across, down = _layout(family, rows)
+    cells = rows.assign(line=rows.groupby(["variant", "trace", *down], sort=False).ngroup())
+    cells = cells[cells[across].isin(cells[across].unique()[:_MOST_COLUMNS])]
+    cells = cells[cells["line"].isin(cells["line"].unique()[:_MOST_LINES])]
+    names = {
+        row["line"]: joined([joined([shortened(row["variant"], 24), settings(row, down)]), row["trace"]], ", ")
+        for row in records(cells.drop_duplicates("line"))
+    }
+    lines = sorted(names, key=lambda line: _natural(names[line]))
+    columns = sorted(cells[across].unique(), key=_natural)
+
+    def grid(column: str) -> pd.DataFrame:
+        return cells.groupby(["line", across])[column].first().unstack().reindex(index=lines, columns=columns)
+
+    times, occupancy = grid("kernel_us"), grid("occupancy_pct")
+    least = cells["kernel_us"].min()
+    scale, unit = (1e3, "ms") if least >= 1000 else (1, "µs")
+    title = f"{family.title(records(cells.head(1))[0])}: tuning"
+    count = 2 if occupancy.notna().any(axis=None) else 1
+    figure, panels = style.panels(title, count, 1.5 + 0.22 * len(lines), share_y=True)
+    _paint(panels[0], 100 * least / times, "share of the best speed (%)", lambda share: number(100 * least / share / scale))
+    panels[0].set_title(f"kernel time ({unit})")
+    if count == 2:
+        _paint(panels[1], occupancy, "occupancy (%)", lambda share: f"{share:.0f}")
+        panels[1].set_title("occupancy (%)")
+    panels[0].set_yticks(range(len(lines)), [shortened(names[line], 56) for line in lines])
+    labels = [shortened(column, 12) or "n/a" for column in columns]
+    for axes in panels:
+        axes.set_xticks(range(len(columns)), labels, rotation=90 if sum(map(len, labels)) > 24 else 0)
+        axes.set_xlabel(shortened(axis_name(across)) + (" (threads)" if across.startswith("block") else ""))
+    where = "on the CPU" if mode == CPU else f"with memory={mode}"
+    first = f"Each cell is one configuration {where}, and the brighter the faster. An empty one has no timed row."
+    limit = "Occupancy is the share of warps that can be resident: a limit, not a count." if count == 2 else ""
+    cut = f"Of {counted(len(rows), 'configuration')}, the {len(cells)} in the fastest lines and columns are drawn."
+    return Chart("tuning", figure, joined([first, limit, cut if len(cells) < len(rows) else ""]))
+
+
+def _layout(family: Family, rows: pd.DataFrame) -> tuple[str, list[str]]:
+    """The axis that goes across and those that go down, for the most compact map."""
+
+    def varying(axes: list[str]) -> list[str]:
+        return [axis for axis in axes if rows[axis][rows[axis] != ""].nunique() > 1]
+
+    def without(axes: list[str], axis: str) -> list[str]:
+        return [other for other in axes if other != axis]
+
+    def sprawl(layout: tuple[str, list[str]]) -> int:
+        width, height = rows[layout[0]].nunique(), rows.groupby(["variant", "trace", *layout[1]]).ngroups
+        return (width + 2) * (height + 3)
+
+    tuning, extents = varying(family.tuning_axes), varying(BLOCK_COLUMNS)
+    if extents:
+        layouts = [("block", tuning), *((axis, without(extents, axis) + tuning) for axis in extents)]
+    else:
+        tuning = tuning or ["block", *family.tuning_axes]
+        layouts = [(axis, without(tuning, axis)) for axis in tuning]
+    return min(layouts, key=sprawl)
+
+
+def _paint(axes: Axes, shares: pd.DataFrame, label: str, text_of: Callable[[float], str]) -> None:
+    values = shares.to_numpy(dtype=float)
+    height, width = values.shape
+    edges = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, values, cmap="cividis", vmin=0, vmax=100, edgecolors="white", linewidth=0.5)
+    for (y, x), share in np.ndenumerate(values):
+        if not np.isnan(share):
+            colour = "black" if share > 55 else "white"
+            axes.text(x, y, text_of(share), color=colour, fontsize=7 if width < 7 else 5.5, ha="center", va="center")
+    axes.set_ylim(height - 0.5, -0.5)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.figure.colorbar(mesh, ax=axes, label=label, location="bottom", aspect=30, pad=0.02)
+
+
+def _natural(text: str) -> list[tuple[int, str]]:
+    """Sorts 64 before 128."""
+    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", text)]

@@ -1,0 +1,160 @@
+"""Figures along a curve: rates, total times and speed-ups."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+import style
+from outline import Curve
+from rates import with_rates
+from study import CPU
+from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart
+from wording import evenly, shortened
+
+_MOST_PLACES = 200
+_MOST_MARKED = 32
+_BANDS = "Bands are 95% intervals of the median."
+
+
+class _Pens:
+    """A colour and a marker for each name, and a dash for each trace."""
+
+    def __init__(self, names: list[str], traces: list[str]) -> None:
+        self._names, self._traces = names, traces
+
+    def draw(self, axes: Axes, rows: pd.DataFrame, name: str, value: str) -> None:
+        place = self._names.index(name)
+        for trace, line in rows.dropna(subset=value).sort_values("x").groupby("trace"):
+            marker = MARKERS[place] if len(line) <= _MOST_MARKED else ""
+            axes.plot(line["x"], line[value], color=COLOURS[place], marker=marker, linestyle=self._dash(str(trace)))
+            if f"{value}_low" in line:
+                low, high = line[f"{value}_low"], line[f"{value}_high"]
+                axes.fill_between(line["x"], low, high, color=COLOURS[place], alpha=0.2, linewidth=0)
+
+    def draw_ceilings(self, axes: Axes, rows: pd.DataFrame) -> None:
+        for trace, line in rows.dropna(subset="ceiling").groupby("trace"):
+            ceiling = line.groupby("x")["ceiling"].max()
+            marker = "_" if len(ceiling) == 1 else ""
+            axes.plot(ceiling, color=CEILING_COLOUR, linewidth=0.8, linestyle=self._dash(str(trace)), marker=marker)
+
+    def legend(self) -> Iterator[tuple[str, Artist]]:
+        for place, name in enumerate(self._names):
+            yield name, Line2D([], [], color=COLOURS[place], marker=MARKERS[place])
+        for trace in filter(None, self._traces):
+            yield trace, Line2D([], [], color="black", linestyle=self._dash(trace))
+
+    def _dash(self, trace: str) -> str:
+        dash: str = DASHES[self._traces.index(trace)]
+        return dash
+
+
+def rate_chart(curve: Curve) -> Chart:
+    rows, thinned = _thinned(curve, curve.rows)
+    rows, dropped = style.fastest(rows, {"trace": len(DASHES), "variant": len(COLOURS), "mode": 6})
+    kept = ["x", "trace", "mode", "variant"]
+    best, label = with_rates(rows.drop_duplicates(kept))
+    modes = sorted(style.in_file_order(best, "mode"), key=lambda mode: mode == CPU)
+    pens = _Pens(style.in_file_order(rows, "variant"), style.in_file_order(rows, "trace"))
+    figure, panels = style.panels(f"{curve.title}: rate against {curve.name}", len(modes), 2.4)
+    for axes, mode in zip(panels, modes, strict=True):
+        shown = best[best["mode"] == mode]
+        pens.draw_ceilings(axes, shown)
+        for variant, line in shown.groupby("variant"):
+            pens.draw(axes, line, str(variant), "rate")
+        if shown["ceiling"].isna().all() and shown["rate"].max() > 1000 * shown["rate"].min() > 0:
+            axes.set_yscale("log")
+        else:
+            axes.set_ylim(0, 1.06 * np.nanmax([shown["rate_high"].max(), shown["ceiling"].max()]))
+        axes.set(title=shortened(mode), ylabel=label)
+        _finish(axes, curve, shown, len(modes))
+    ceiling = [("ceiling", Line2D([], [], color=CEILING_COLOUR, linewidth=0.8))] * int(best["ceiling"].notna().any())
+    style.legend(figure, [*pens.legend(), *ceiling])
+    reduced = curve.family.reduced_axes(rows, kept)
+    first = "The rate of each variant, in a panel for each memory mode. Transfers are not counted."
+    return Chart("rate", figure, style.caption(first, reduced, _BANDS, dropped, thinned))
+
+
+def total_chart(curve: Curve) -> Chart | None:
+    rows, thinned = _thinned(curve, curve.rows.dropna(subset="total_us"))
+    if (rows["mode"] == CPU).all():
+        return None
+    rows, dropped = style.fastest(rows, {"trace": len(DASHES), "mode": len(COLOURS)})
+    kept = ["x", "trace", "mode"]
+    best = rows.drop_duplicates(kept)
+    # On a logarithmic axis over six orders of magnitude, the modes would lie on one another.
+    least = best.groupby("x")["total_us"].transform("min")
+    best = best.assign(**{f"behind{bound}": best[f"total_us{bound}"] / least for bound in ("", "_low", "_high")})
+    modes = sorted(style.in_file_order(rows, "mode"), key=lambda mode: mode == CPU)
+    pens = _Pens(modes, style.in_file_order(rows, "trace"))
+    views = {"total_us": "total time (µs)", "behind": "total time over the least (ratio)"}
+    count = 2 if len(best) > best["x"].nunique() else 1
+    figure, panels = style.panels(f"{curve.title}: total time against {curve.name}", count, 2.4)
+    for axes, (value, label) in zip(panels, views.items(), strict=False):
+        for mode, line in best.groupby("mode"):
+            pens.draw(axes, line, str(mode), value)
+        axes.set(yscale="log", ylabel=label)
+        _finish(axes, curve, best, count)
+    style.legend(figure, pens.legend())
+    first = "Upload, kernel and download together, for each memory mode."
+    return Chart("total", figure, style.caption(first, curve.family.reduced_axes(rows, kept), _BANDS, dropped, thinned))
+
+
+def speed_up_chart(curve: Curve) -> Chart | None:
+    contests, thinned = _thinned(curve, curve.placed(curve.family.contests))
+    rivals = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
+    rivals = {column: title for column, title in rivals.items() if contests[column].count() > 1}
+    if not rivals:
+        return None
+    by_kernel = "by kernel time, " + contests["mode"]
+    contests = contests.assign(contest=by_kernel.where(contests["by"] == "kernel", "by total time"))
+    contests, dropped = style.fastest(contests, {"trace": len(DASHES), "contest": len(COLOURS)})
+    pens = _Pens(style.in_file_order(contests, "contest"), style.in_file_order(contests, "trace"))
+    figure, panels = style.panels(f"{curve.title}: speed-up against {curve.name}", len(rivals), 2.0)
+    for axes, (column, title) in zip(panels, rivals.items(), strict=True):
+        axes.axhline(1, color=CEILING_COLOUR, linewidth=0.8)
+        for contest, line in contests.groupby("contest"):
+            pens.draw(axes, line, str(contest), column)
+        axes.set(yscale="log", title=title, ylabel="speed-up (ratio)")
+        _finish(axes, curve, contests, len(rivals))
+    style.legend(figure, pens.legend())
+    first = "The speed-up of each problem's winner, whichever configuration that is. Above 1, the winner is faster."
+    return Chart("speed-up", figure, style.caption(first, [], dropped, thinned))
+
+
+def _thinned(curve: Curve, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    places = evenly(list(curve.places), _MOST_PLACES)
+    note = f"Of {len(curve.places):,} values of {curve.name}, {len(places)} are drawn, evenly chosen."
+    return rows[rows["x"].isin(places)], note if len(places) < len(curve.places) else ""
+
+
+def _finish(axes: Axes, curve: Curve, rows: pd.DataFrame, panels: int) -> None:
+    """Scales the x axis so that the measured values spread out, and puts ticks on them if they are few."""
+    places = np.unique(rows["x"])
+    positive = curve.places[curve.places > 0]
+    low, high = positive.min(), positive.max()
+    if curve.places.min() >= 0 and high >= 8 * low and positive.iloc[(len(positive) - 1) // 2] < 0.7 * (low + high) / 2:
+        if curve.places.min() > 0:
+            axes.set_xscale("log")
+        else:
+            axes.set_xscale("symlog", linthresh=low)
+    if len(places) <= _MOST_MARKED:
+        labels = [curve.label(x) for x in places]
+        room = 90 // (2 if panels == 4 else min(panels, 3))  # In characters.
+        spots = axes.xaxis.get_transform().transform(places)
+        least_gap = (spots[-1] - spots[0]) * (max(map(len, labels)) + 1) / room
+        shown = [len(places) - 1]
+        for place in reversed(range(len(places) - 1)):
+            if spots[shown[-1]] - spots[place] >= least_gap:
+                shown.append(place)
+        axes.set_xticks(places[shown], [labels[place] for place in shown])
+    else:
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.set_xlabel(shortened(curve.axis_label))
+    axes.grid()
+    style.plain_ticks(axes.yaxis)

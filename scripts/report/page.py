@@ -1,0 +1,104 @@
+"""Puts findings, figures and tables together."""
+
+import base64
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+import bars
+import heat
+import lines
+import style
+import tables
+from family import families
+from findings import findings, overall
+from outline import Outline, outline
+from study import Study
+from style import Chart
+
+# These keep a page under 10 MB and half a minute, whatever was swept.
+_MOST_CURVES = 8
+_MOST_FAMILIES = 12
+
+
+@dataclass(frozen=True)
+class Picture:
+    address: str  # Holds the image itself.
+    title: str
+    caption: str
+
+
+class _Printer:
+    """Turns charts into pictures, and into files if there is a folder for them."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._names: Counter[str] = Counter()
+
+    def picture(self, chart: Chart, prefix: str) -> Picture:
+        svg = io.BytesIO()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser brings its own fonts.
+            chart.figure.savefig(svg, format="svg", metadata={"Date": None})
+        if self._folder:
+            name = re.sub(r"[^\w-]+", "_", prefix, flags=re.ASCII)[:80] + "-" + chart.name
+            self._names[name] += 1
+            name += f"-{self._names[name]}" if self._names[name] > 1 else ""
+            chart.figure.savefig(self._folder / f"{name}.png")
+            chart.figure.savefig(self._folder / f"{name}.pdf", metadata={"CreationDate": None})
+        address = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        return Picture(address, chart.title, chart.caption)
+
+
+def render(study: Study, figures: Path | None) -> str:
+    style.use()
+    printer = _Printer(figures)
+    found = families(study)
+    outlines = [outline(family, max(2, _MOST_CURVES // len(found))) for family in found]
+    sections = [
+        {
+            "plugin": each.family.plugin,
+            "descriptions": tables.descriptions(study, each.family.rows),
+            "findings": list(findings(each, study.tie_us)),
+            "pictures": [printer.picture(chart, each.family.plugin) for chart in _charts(each) if chart] if drawn else [],
+            "note": each.note if drawn else f"Only the first {_MOST_FAMILIES} plugins have figures.",
+            "winners": tables.winners(each.family),
+        }
+        for each, drawn in ((each, place < _MOST_FAMILIES) for place, each in enumerate(outlines))
+    ]
+    # What a sweep of several plugins says of itself is said once, at the top.
+    told = Counter(text for section in sections for text in section["descriptions"])
+    speed_ups = bars.speed_ups_chart(outlines)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html.jinja").render(
+        study=study,
+        introduction=[text for text in tables.descriptions(study, study.rows) if told[text] != 1 or len(sections) == 1],
+        cautions=overall(study),
+        sections=sections,
+        speed_ups=speed_ups and printer.picture(speed_ups, "all"),
+        untimed=tables.untimed(study),
+        origins=[tables.origin(study, source) for source in study.sources],
+    )
+
+
+def _charts(plan: Outline) -> Iterator[Chart | None]:
+    for curve in plan.curves:
+        yield lines.rate_chart(curve)
+        yield lines.total_chart(curve)
+        yield lines.speed_up_chart(curve)
+    yield bars.variants_chart(plan)
+    for case in plan.close_ups:
+        yield bars.transfers_chart(plan.family, case)
+        yield heat.heat_chart(plan.family, case)

@@ -1,0 +1,20 @@
+"""Which rate describes a kernel best."""
+
+import pandas as pd
+
+
+def with_rates(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Adds `rate`, `rate_low`, `rate_high` and, if it is one of bytes, `ceiling`. Also gives the axis's label."""
+    peak = rows["ceiling_pct"].fillna(0).max()
+    if rows["gflop_per_s"].notna().all() and peak < 50:
+        rate, unit = rows["gflop_per_s"], "GFLOP/s"
+    elif rows["gb_per_s"].notna().all() and (peak >= 5 or rows["items_per_s"].isna().any()):
+        rate, unit = rows["gb_per_s"], "GB/s"
+    elif rows["items_per_s"].notna().all():
+        rate, unit = rows["items_per_s"] / 1e9, "10⁹ items/s"
+    else:
+        rate, unit = 1e6 / rows["kernel_us"], "launches/s"
+    share = rows["ceiling_pct"].where((rows["ceiling_pct"] >= 1) & (unit == "GB/s")) / 100  # Less is too coarse.
+    work = rate * rows["kernel_us"]
+    bounds = {"rate_low": work / rows["kernel_us_high"], "rate_high": work / rows["kernel_us_low"].clip(lower=1e-3)}
+    return rows.assign(rate=rate, ceiling=rate / share, **bounds), f"kernel rate ({unit})"

@@ -1,0 +1,122 @@
+"""What all figures share: type, colours, scales and legends."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from wording import joined, listed, number, shortened
+
+WIDTH = 7.2  # Inches: both columns of a paper.
+
+# Okabe and Ito's palette, with grey for its yellow. Markers and hatches repeat what colours say.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
+DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)), (0, (4, 1, 1, 1, 1, 1))]
+CEILING_COLOUR = "#777777"
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # For its files.
+    figure: Figure
+    caption: str
+
+    @property
+    def title(self) -> str:
+        return self.figure.texts[0].get_text()
+
+
+def use() -> None:
+    matplotlib.rcdefaults()
+    matplotlib.rcParams.update(
+        {
+            "text.parse_math": False,  # Users' text stays text, `$x$` too.
+            "font.size": 8,
+            "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+            "axes.titlesize": 8.5,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "figure.titlesize": 9.5,
+            "figure.titleweight": "bold",
+            "grid.color": "#e4e4e4",
+            "hatch.linewidth": 0.5,
+            "legend.frameon": False,
+            "lines.linewidth": 1.3,
+            "lines.markersize": 3.5,
+            "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+            "savefig.dpi": 200,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "warpsweep",
+        }
+    )
+
+
+def panels(title: str, count: int, height: float, share_y: bool = False) -> tuple[Figure, list[Axes]]:
+    """Up to three to a row, each row so many inches high."""
+    columns = 2 if count == 4 else min(count, 3)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(WIDTH, 0.3 + rows * height), layout="constrained")
+    figure.suptitle(shortened(title, 80))
+    grid = list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
+    for unused in grid[count:]:
+        unused.remove()
+    return figure, grid[:count]
+
+
+def legend(figure: Figure, entries: Iterable[tuple[str, Artist]]) -> None:
+    """Below the panels, in room of its own."""
+    given = [(shortened(label, 48), handle) for label, handle in entries]
+    if not given:
+        return
+    columns = max(1, min(len(given), 110 // (max(len(label) for label, _ in given) + 8)))
+    # Matplotlib drops an entry whose label starts with an underscore, so labels are set afterwards.
+    box = figure.legend([handle for _, handle in given], ["-"] * len(given), loc="lower center", ncols=columns)
+    for text, (label, _) in zip(box.get_texts(), given, strict=True):
+        text.set_text(label)
+    room = 0.12 + 0.17 * -(-len(given) // columns)
+    height = figure.get_figheight() + room
+    figure.set_figheight(height)
+    figure.set_layout_engine("constrained", rect=(0, room / height, 1, 1 - room / height))
+
+
+def plain_ticks(axis: Axis, most: int = 7) -> None:
+    """Numbers as text, and about so many on a logarithmic axis. Call it once the data is drawn."""
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log":
+        decades = math.log10(high / low)
+        if decades < 0.6:
+            axis.set_major_locator(ticker.MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
+        else:
+            steps = (1, 2, 5) if 3 * decades < most else (1,)
+            axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=most + 2))
+    narrow = high - low < abs(high) / 20
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:.6g}" if narrow else number(value)))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def fastest(rows: pd.DataFrame, most: dict[str, int]) -> tuple[pd.DataFrame, str]:
+    """The rows with at most so many values in each column, and a sentence that names what is left out."""
+    dropped: list[str] = []
+    for column, count in most.items():
+        ranked = rows.groupby(column)["lag"].min().sort_values(kind="stable").index
+        dropped += [shortened(value) for value in ranked[count:]]
+        rows = rows[rows[column].isin(ranked[:count])]
+    return rows, f"Slower, and not drawn: {listed(dropped)}." if dropped else ""
+
+
+def in_file_order(rows: pd.DataFrame, column: str) -> list[str]:
+    return list(rows[column].sort_index().unique())
+
+
+def caption(first: str, reduced: list[str], *rest: str) -> str:
+    return joined([first, f"Each is the best over {listed(reduced)}." if reduced else "", *rest])

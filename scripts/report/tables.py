@@ -1,0 +1,120 @@
+"""The page's tables: winners, points without a time, and where the rows came from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from family import Family, settings
+from study import BAD_STATUSES, Row, Source, Study, records
+from wording import counted, duration, evenly, factor, joined, listed, number, percent, shortened
+
+_MOST_LINES = 50
+
+
+@dataclass(frozen=True)
+class Table:
+    lines: list[dict[str, str]]  # From heading to cell.
+    note: str = ""
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading for heading in self.lines[0] if any(line[heading] for line in self.lines)]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Of one results file."""
+
+    name: str
+    facts: dict[str, str]
+    sweeps: list[str]
+
+
+def winners(family: Family) -> Table:
+    def line(contest: Row) -> dict[str, str]:
+        ties = [family.configuration(row) for row in records(family.rows.loc[family.rows.index.intersection(contest["ties"][:2])])]
+        more = len(contest["ties"]) - len(ties)
+        return {
+            "Problem": joined([family.problem(contest), contest["trace"]], ", "),
+            "Winner": family.configuration(contest) + (" (unchecked)" if contest["status"] == "unchecked" else ""),
+            "By": contest["by"],
+            "Kernel": duration(contest["kernel_us"]),
+            "Total": duration(contest["total_us"]),
+            "Over baseline": factor(contest["over_baseline"]),
+            "Over CPU": factor(contest["over_cpu"]),
+            "Of ceiling": percent(contest["ceiling_pct"]),
+            "Ties": joined([*ties, f"{more:,} more" if more else ""], "; "),
+        }
+
+    count = len(family.contests)
+    shown = family.contests.iloc[evenly(range(count), _MOST_LINES)]
+    note = f"{len(shown)} of {count:,} winners, evenly chosen; `warpsweep best` prints all."
+    return Table([line(contest) for contest in records(shown)], note if len(shown) < count else "")
+
+
+def untimed(study: Study) -> Table:
+    """Points with the same message share a line."""
+    rows = study.rows[study.rows["status"].isin([*BAD_STATUSES, "skipped"])]
+    alike = ["file", "plugin", "status", "message"]
+    rows = rows.assign(points=rows.groupby(alike)["status"].transform("size"), skipped=rows["status"] == "skipped")
+    firsts = rows.drop_duplicates(alike).sort_values("skipped", kind="stable")
+    axes = ["size", "block", "memory", *(name for name in rows if str(name).startswith(("param.", "memory.", "define.")))]
+    axes += [axis for axis in ("cache", "seed") if study.rows[axis][study.rows[axis] != ""].nunique() > 1]
+    lines = [
+        {
+            "File": row["file"] if len(study.sources) > 1 else "",
+            "Status": row["status"],
+            "Points": f"{row['points']:,}",
+            "The first": joined([row["plugin"], row["variant"], settings(row, axes)]),
+            "Message": shortened(row["message"], 1000),
+        }
+        for row in records(firsts.head(2 * _MOST_LINES))
+    ]
+    note = f"{len(lines)} of {len(firsts):,} different messages; the results file has all."
+    return Table(lines, note if len(lines) < len(firsts) else "")
+
+
+def origin(study: Study, source: Source) -> Origin:
+    rows = study.rows[study.rows["file"] == source.name]
+    ids = set(rows["run"])
+    runs = [run for run in source.runs if str(run["run"]) in ids]
+
+    def cells(column: str) -> str:
+        return listed(filter(None, rows[column].unique()))
+
+    def recorded(key: str) -> list[str]:
+        return list(dict.fromkeys(str(run[key]) for run in runs if run.get(key)))
+
+    started = rows["started"][rows["started"] != ""]
+    unsettled = int((rows["converged"].str.lower() == "false").sum())
+    facts = {
+        "Rows": listed(f"{count:,} {status}" for status, count in rows["status"].value_counts().items()),
+        "Less precise than asked": counted(unsettled, "row") if unsettled else "",
+        "Devices": cells("device"),
+        "Driver": cells("driver"),
+        "CUDA Toolkit": listed(recorded("toolkit")),
+        "Ceilings": _ceilings(runs),
+        "Hosts": cells("host"),
+        "Measured": " to ".join(dict.fromkeys([started.min(), started.max()])) if len(started) else "",
+        "Settings": cells("measure"),
+        "Builds": listed(f"{row['plugin']} {row['build']}" for row in records(rows.drop_duplicates(["plugin", "build"]))),
+        "Runs": cells("run") + ("" if runs else " (no metadata)"),
+        "warpsweep": listed(recorded("version")),
+    }
+    return Origin(source.name, {name: fact for name, fact in facts.items() if fact}, recorded("sweep")[-3:])
+
+
+def descriptions(study: Study, rows: pd.DataFrame) -> list[str]:
+    """Of the sweeps that measured these rows."""
+    ids = set(rows["run"])
+    runs = (run for source in study.sources for run in source.runs if str(run["run"]) in ids)
+    return list(dict.fromkeys(str(run["description"]) for run in runs if run.get("description")))
+
+
+def _ceilings(runs: list[Row]) -> str:
+    measured = pd.DataFrame([run["ceilings_gb_per_s"] for run in runs if isinstance(run.get("ceilings_gb_per_s"), dict)])
+    spans = {
+        str(path).replace("_", " "): " to ".join(dict.fromkeys([number(rates.min()), number(rates.max())]))
+        for path, rates in measured.select_dtypes("number").items()
+    }
+    return ", ".join(f"{path} {span} GB/s" for path, span in spans.items())

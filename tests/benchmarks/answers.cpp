@@ -1,0 +1,113 @@
+#include "benchmarks/scoreboard.hpp"
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+constexpr const char* steady_sweep = R"(plugin: array_sum
+axes:
+  variant: [baseline, grid2d, tuned]
+  size: {from: 2^12, to: 2^26, times: 4}
+  block: [128, 256, 512, 1024, 32x8]
+  memory: [global, pinned]
+measure: {max_time: 500ms})";
+
+// Its time follows ROUNDS.
+constexpr const char* slowed_plugin = R"(#include <warpsweep/plugin.hpp>
+__global__ void churn(const unsigned* x, unsigned* y, std::size_t n, int rounds) {
+  const std::size_t i = warpsweep::thread_index();
+  if (i >= n) return;
+  unsigned value = x[i];
+#pragma unroll 4
+  for (int round = 0; round < rounds; ++round) value = (value ^ (value >> 7)) * 2654435761U;
+  y[i] = value;
+}
+WARPSWEEP_PLUGIN(churn, "") {
+  auto n = plugin.size("elements", 1);
+  auto x = plugin.input<unsigned>("x", n);
+  auto y = plugin.output<unsigned>("y", n);
+  plugin.gpu_variant("plain", [=](const warpsweep::Gpu& at) {
+    churn<<<at.grid_for(at[n]), at.block, 0, at.stream>>>(at[x].data(), at[y].data(), at[n], ROUNDS);
+  });
+})";
+
+Rows verdicts(const Sandbox& box) {
+  return parse_csv(box.run({"compare", "old.csv", "out.csv", "--csv"}).out);
+}
+
+// 1,000 sizes, with 100 configurations each.
+void write_large_file(const fs::path& path, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::vector<Cells> rows;
+  for (int size = 1; size <= 1000; ++size) {
+    for (const auto& [memory, slowness] : {std::pair("pinned", 1), {"zero-copy", 20}}) {
+      for (int choice = 0; choice < 50; ++choice) {
+        const double time =
+            (3 + size * slowness * (1 + choice / 50.0)) * std::normal_distribution(1.0, 0.01)(random);
+        rows.push_back(timed_row(Names{"baseline", "b", "c", "d", "e"}[choice % 5], time,
+                                 {{"size", std::to_string(size << 16)},
+                                  {"block.x", std::to_string(32 * (1 + choice / 5))},
+                                  {"memory", memory},
+                                  {"upload_us", slowness == 1 ? std::to_string(2000 + 10 * size) : "0"}}));
+      }
+    }
+  }
+  write_rows(path, rows);
+}
+
+}  // namespace
+
+TEST_CASE("answers: an unchanged sweep is the same") {
+  if (lacks_gpu()) return;
+  const Sandbox box;
+  box.measure(steady_sweep);
+  fs::rename(box.path("out.csv"), box.path("old.csv"));
+  box.measure(steady_sweep);
+  const Rows all = verdicts(box);
+  REQUIRE(all.size() >= 100);
+  const auto count = [&](const char* verdict) { return where(all, {{"verdict", verdict}}).size(); };
+  const std::size_t alarms = count("slower") + count("faster");
+  report("two runs of an unchanged sweep",
+         fmt::format("{} of {} points slower or faster, {} unclear", alarms, all.size(), count("unclear")),
+         "1%", 100 * alarms <= all.size());
+}
+
+TEST_CASE("answers: a kernel made 5% slower is caught") {
+  if (lacks_gpu()) return;
+  const Sandbox box;
+  const std::string yaml =
+      "plugin: churn.cu\nmeasure: {transfers: false}\n"
+      "axes: {size: {from: 2^17, to: 2^24, times: 2}, block: [64, 128, 256, 512, 1024]}";
+  for (const auto& [rounds, output] : {std::pair(2000, "old.csv"), {2100, "out.csv"}}) {
+    box.write("churn.cu", fmt::format("#define ROUNDS {}\n{}", rounds, slowed_plugin));
+    box.write("churn.yaml", yaml);
+    REQUIRE_STATUS(box.run({"run", "churn.yaml", "-o", output}), 0);
+  }
+  Rows over = verdicts(box);
+  std::erase_if(over, [](const Row& row) { return number(row, "old_us") <= 20; });
+  const std::size_t caught = where(over, {{"verdict", "slower"}}).size();
+  const auto [least, most] =
+      std::ranges::minmax(over, {}, [](const Row& row) { return number(row, "old_us"); });
+  report("a kernel with 5% more work",
+         fmt::format("slower at {} of {} points, from {} us (ratio {}) to {} us (ratio {})", caught,
+                     over.size(), least["old_us"], least["ratio"], most["old_us"], most["ratio"]),
+         "every point over 20 us", caught == over.size());
+}
+
+TEST_CASE("answers: 100,000 rows") {
+  const Sandbox box;
+  write_large_file(box.path("old.csv"), 1);
+  write_large_file(box.path("out.csv"), 2);
+  for (const Names& words : {Names{"best", "out.csv"}, {"compare", "old.csv", "out.csv"}}) {
+    const Footprint used = footprint(box, words, words[0] == "best" ? 0 : 1);
+    report(words[0] + " of 100,000 rows", used.text(), "2 s", used.seconds <= 2);
+  }
+  const Footprint used = footprint(box, {"report", "out.csv"});
+  const double megabytes = static_cast<double>(fs::file_size(box.path("out.html"))) / 1e6;
+  report("their report", fmt::format("{}; a page of {:.2f} MB", used.text(), megabytes),
+         "30 s, a page of 10 MB", used.seconds <= 30 && megabytes <= 10);
+  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
+    fs::copy_file(box.path("out.html"), kept / "large.html", fs::copy_options::overwrite_existing);
+}
+
+}  // namespace warpsweep::test
