@@ -21,3 +21,7 @@ dependencies:
   - nlohmann_json
   - xxhash
   - yaml-cpp
+  - python>=3.10
+  - pandas
+  - matplotlib-base>=3.6
+  - jinja2

@@ -9,6 +9,9 @@ script_arguments=("$@")
 build_packages=(g++ cmake ninja-build git libboost-dev libboost-program-options-dev libyaml-cpp-dev libfmt-dev
   libxxhash-dev libcereal-dev nlohmann-json3-dev)
 
+# shellcheck disable=SC2034 # The scripts use it.
+report_packages=(python3-pandas python3-matplotlib python3-jinja2)
+
 say() { printf '%s\n' "$*" >&2; }
 
 die() {

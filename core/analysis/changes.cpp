@@ -11,10 +11,16 @@ namespace {
 
 using enum Change::Verdict;
 
+// Each process adds a shift of its own to all its times. On an H100, two of ten lay nearly this far apart.
+constexpr double widest_shift_microseconds = 0.3;
+
 Change::Verdict judge_times(const Estimate& before, const Estimate& after, double threshold) {
   const double margin = std::max(threshold * before.median, tie_microseconds);
   const double growth = after.median - before.median;
-  if (std::abs(growth) > margin) return !differ(before, after) ? unclear : growth > 0 ? slower : faster;
+  if (std::abs(growth) > margin) {
+    const double gap = std::max(after.low - before.high, before.low - after.high);
+    return gap <= widest_shift_microseconds ? unclear : growth > 0 ? slower : faster;
+  }
   // Intervals that are wider than the margin could have hidden a change beyond it.
   const double reach = (before.high - before.low + after.high - after.low) / 2;
   return std::abs(growth) <= tie_microseconds || reach <= margin ? same : unclear;

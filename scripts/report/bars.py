@@ -47,7 +47,8 @@ def variants_chart(outline: Outline) -> Chart | None:
         errors = np.abs([bars["rate"] - bars["rate_low"], bars["rate_high"] - bars["rate"]])
         colours = [COLOURS[variants.index(variant)] for variant in bars["variant"]]
         axes.barh(bars["y"], bars["rate"], 0.7, xerr=errors, color=colours, error_kw={"linewidth": 0.8})
-        axes.vlines(bars["ceiling"], bars["y"] - 0.5, bars["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
+        capped = bars.dropna(subset="ceiling")
+        axes.vlines(capped["ceiling"], capped["y"] - 0.5, capped["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
         ends = bars["rate_high"].mask(bars["ceiling"].between(bars["rate"], bars["rate"] * 1.35), bars["ceiling"])
         _write_beside(axes, bars["y"], ends, [number(rate) for rate in bars["rate"]])
         axes.set(title=shortened(mode), xlabel=label)
@@ -56,7 +57,9 @@ def variants_chart(outline: Outline) -> Chart | None:
         style.plain_ticks(axes.xaxis)
     first = "The rate of each variant, without transfers. Whiskers are 95% intervals of the median."
     ceiling = "The grey line is the ceiling." if best["ceiling"].notna().any() else ""
-    more_modes = f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
+    more_modes = (
+        f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
+    )
     cut = f"Of {len(lines):,} bars, the first {_MOST_BARS} are drawn." if len(lines) > _MOST_BARS else ""
     text = style.caption(first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut)
     return Chart("variants", figure, text)
@@ -113,7 +116,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
     rivals = {column: name for column, name in rivals.items() if any(row[column] > 0 for _, row in shown)}
     figure, panels = _bar_panels("The winners' speed-ups", len(rivals), names)
     for place, (axes, (column, name)) in enumerate(zip(panels, rivals.items(), strict=True)):
-        ratios = pd.Series([row[column] for _, row in shown])
+        ratios = pd.Series([row[column] for _, row in shown]).dropna()
         axes.axvline(1, color=CEILING_COLOUR, linewidth=0.8)
         axes.hlines(ratios.index, 1, ratios, color=COLOURS[place])
         axes.add_line(Line2D(ratios, ratios.index, color=COLOURS[place], marker=MARKERS[place], linestyle=""))

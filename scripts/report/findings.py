@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,11 @@ from wording import counted, duration, factor, joined, listed, percent
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
 _MOST_TRACES = 4
+
+
+class _Race(NamedTuple):
+    what: str
+    where: str
 
 
 def overall(study: Study) -> list[str]:
@@ -39,9 +45,8 @@ def findings(outline: Outline, tie_us: float) -> Iterator[Finding]:
         rows = curve.rows
         for trace, gpu in list(rows[rows["mode"] != CPU].groupby("trace"))[:_MOST_TRACES]:
             cpu = rows[(rows["mode"] == CPU) & (rows["file"] == gpu["file"].iloc[0])]
-            for sentence in (_modes(curve, gpu, tie_us), _gpu_and_cpu(curve, gpu, cpu, tie_us)):
-                if sentence:
-                    yield _about(curve.title, str(trace)), sentence
+            if text := joined([_modes(curve, gpu, tie_us), _gpu_and_cpu(curve, gpu, cpu, tie_us)]):
+                yield _about(curve.title, str(trace)), text
 
 
 def _about(title: str, trace: str) -> str:
@@ -51,17 +56,18 @@ def _about(title: str, trace: str) -> str:
 def _best(family: Family, contest: Row) -> str:
     with_transfers = contest["by"] == "total" and contest["mode"] != CPU
     time = duration(contest["total_us"]) + " with transfers" if with_transfers else duration(contest["kernel_us"])
-    what = "configuration" if with_transfers else "CPU variant" if contest["mode"] == CPU else "kernel"
+    what = "GPU configuration" if with_transfers else "CPU variant" if contest["mode"] == CPU else "kernel"
     speed_ups = [
         f"{factor(contest[column])} as fast as {rival}"
         for column, rival in (("over_baseline", "the baseline"), ("over_cpu", "the CPU"))
         if factor(contest[column]) and not (column == "over_baseline" and contest["variant"] == "baseline")
     ]
-    ties, ceiling = len(contest["ties"]), percent(contest["ceiling_pct"])
+    ties, ceiling = len(contest["ties"]), contest["ceiling_pct"]
     return joined(
         [
-            joined([f"The fastest {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ") + ".",
-            f"Its kernel reaches {ceiling} of the ceiling." if ceiling else "",
+            joined([f"The fastest {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ")
+            + ".",
+            f"The kernel reaches {percent(ceiling)} of its bandwidth ceiling." if ceiling >= 1 else "",
             f"It ties with {counted(ties, 'other')}." if ties else "",
             "Its output is unchecked." if contest["status"] == "unchecked" else "",
         ]
@@ -73,11 +79,12 @@ def _modes(curve: Curve, rows: pd.DataFrame, tie_us: float) -> str:
     # Modes for single buffers make too many pairs, so only the three that come nearest to winning are told.
     lag = rows["total_us"] / rows.groupby("x")["total_us"].transform("min")
     modes = sorted(lag.groupby(rows["mode"]).min().nsmallest(3).index)
-    races = [
-        _race(curve, {mode: rows[rows["mode"] == mode] for mode in pair}, "total_us", tie_us)
-        for pair in combinations(modes, 2)
-    ]
-    return f"By total time, {joined(races, '; ')}." if any(races) else ""
+    told: dict[str, list[str]] = {}  # What holds in the same place is told together.
+    for pair in combinations(modes, 2):
+        if race := _race(curve, {mode: rows[rows["mode"] == mode] for mode in pair}, "total_us", tie_us):
+            told.setdefault(race.where, []).append(race.what)
+    clauses = [f"{listed(told[where])} {where}" for where in sorted(told, key=lambda where: "between" not in where)]
+    return f"By total time, {'; '.join(clauses)}." if clauses else ""
 
 
 def _gpu_and_cpu(curve: Curve, gpu: pd.DataFrame, cpu: pd.DataFrame, tie_us: float) -> str:
@@ -85,17 +92,17 @@ def _gpu_and_cpu(curve: Curve, gpu: pd.DataFrame, cpu: pd.DataFrame, tie_us: flo
         cpu = cpu[cpu["variant"] == "cpu"]
     by_total = gpu.dropna(subset="total_us").drop_duplicates(["x", "mode"]).sort_values("total_us")
     if race := _race(curve, {"the GPU": by_total, "the CPU": cpu}, "total_us", tie_us):
-        return f"With its transfers, {race}." if race.startswith("the GPU") else f"With the GPU's transfers, {race}."
+        return f"Counting transfers, {race.what} {race.where}."
     race = _race(curve, {"the GPU": gpu, "the CPU": cpu}, "kernel_us", tie_us)
-    return f"Without transfers, {race}." if race else ""
+    return f"Not counting transfers, {race.what} {race.where}." if race else ""
 
 
-def _race(curve: Curve, rivals: dict[str, pd.DataFrame], time: str, tie_us: float) -> str:
+def _race(curve: Curve, rivals: dict[str, pd.DataFrame], time: str, tie_us: float) -> _Race | None:
     """Who of two leads along the curve, where each is its first row. A tie changes no lead."""
     one, other = (rows.drop_duplicates("x").set_index("x") for rows in rivals.values())
     shared = one.index.intersection(other.index).sort_values()
     if shared.empty:
-        return ""
+        return None
     one, other = one.loc[shared], other.loc[shared]
     gap = other[time] - one[time]
     apart = (one[f"{time}_high"] < other[f"{time}_low"]) | (other[f"{time}_high"] < one[f"{time}_low"])
@@ -106,12 +113,12 @@ def _race(curve: Curve, rivals: dict[str, pd.DataFrame], time: str, tie_us: floa
         return f"at {start}" if first == last else f"from {start} to {curve.label(last)}"
 
     if leads.empty:
-        return f"{' and '.join(rivals)} tie {span(shared[0], shared[-1])}"
+        return _Race(" ties with ".join(rivals), span(shared[0], shared[-1]))
     leader, follower = list(rivals)[:: 1 if leads.iloc[-1] else -1]
     turns = np.flatnonzero(np.diff(leads.to_numpy(dtype=int)))
     if len(turns) == 0:
         verb = "beats" if len(leads) == len(shared) else "beats or ties with"
-        return f"{leader} {verb} {follower} {span(shared[0], shared[-1])}"
+        return _Race(f"{leader} {verb} {follower}", span(shared[0], shared[-1]))
     before, after = (curve.label(x) for x in leads.index[turns[-1] : turns[-1] + 2])
     again = f", the last of {len(turns)} changes of lead" if len(turns) > 1 else ""
-    return f"{leader} overtakes {follower} between {curve.name} {before} and {after}{again}"
+    return _Race(f"{leader} overtakes {follower}", f"between {curve.name} {before} and {after}{again}")

@@ -29,14 +29,16 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     cells = cells[cells[across].isin(cells[across].unique()[:_MOST_COLUMNS])]
     cells = cells[cells["line"].isin(cells["line"].unique()[:_MOST_LINES])]
     names = {
-        row["line"]: joined([joined([shortened(row["variant"], 24), settings(row, down)]), row["trace"]], ", ")
+        row["line"]: joined(
+            [joined([shortened(row["variant"], 24), settings(row, down).replace("define.", "")]), row["trace"]], ", "
+        )
         for row in records(cells.drop_duplicates("line"))
     }
     lines = sorted(names, key=lambda line: _natural(names[line]))
     columns = sorted(cells[across].unique(), key=_natural)
 
     def grid(column: str) -> pd.DataFrame:
-        return cells.groupby(["line", across])[column].first().unstack().reindex(index=lines, columns=columns)
+        return pd.DataFrame(cells.pivot_table(column, "line", across, aggfunc="first"), index=lines, columns=columns)
 
     times, occupancy = grid("kernel_us"), grid("occupancy_pct")
     least = cells["kernel_us"].min()
@@ -44,7 +46,9 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     title = f"{family.title(records(cells.head(1))[0])}: tuning"
     count = 2 if occupancy.notna().any(axis=None) else 1
     figure, panels = style.panels(title, count, 1.5 + 0.22 * len(lines), share_y=True)
-    _paint(panels[0], 100 * least / times, "share of the best speed (%)", lambda share: number(100 * least / share / scale))
+    _paint(
+        panels[0], 100 * least / times, "share of the best speed (%)", lambda share: number(100 * least / share / scale)
+    )
     panels[0].set_title(f"kernel time ({unit})")
     if count == 2:
         _paint(panels[1], occupancy, "occupancy (%)", lambda share: f"{share:.0f}")
@@ -87,10 +91,11 @@ def _paint(axes: Axes, shares: pd.DataFrame, label: str, text_of: Callable[[floa
     values = shares.to_numpy(dtype=float)
     height, width = values.shape
     edges = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
-    mesh = axes.pcolormesh(*edges, values, cmap="cividis", vmin=0, vmax=100, edgecolors="white", linewidth=0.5)
+    floor = min(np.nanmin(values) // 10 * 10, 50)
+    mesh = axes.pcolormesh(*edges, values, cmap="cividis", vmin=floor, vmax=100, edgecolors="white", linewidth=0.5)
     for (y, x), share in np.ndenumerate(values):
         if not np.isnan(share):
-            colour = "black" if share > 55 else "white"
+            colour = "black" if share - floor > 0.55 * (100 - floor) else "white"
             axes.text(x, y, text_of(share), color=colour, fontsize=7 if width < 7 else 5.5, ha="center", va="center")
     axes.set_ylim(height - 0.5, -0.5)
     axes.tick_params(length=0)

@@ -13,7 +13,7 @@ import style
 from outline import Curve
 from rates import with_rates
 from study import CPU
-from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart
+from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
 from wording import evenly, shortened
 
 _MOST_PLACES = 200
@@ -36,9 +36,12 @@ class _Pens:
                 low, high = line[f"{value}_low"], line[f"{value}_high"]
                 axes.fill_between(line["x"], low, high, color=COLOURS[place], alpha=0.2, linewidth=0)
 
-    def draw_ceilings(self, axes: Axes, rows: pd.DataFrame) -> None:
+    def draw_ceilings(self, axes: Axes, rows: pd.DataFrame, level: bool) -> None:
+        """A `level` ceiling is the same all along, so it goes on where a row's share of it is too small to tell."""
         for trace, line in rows.dropna(subset="ceiling").groupby("trace"):
             ceiling = line.groupby("x")["ceiling"].max()
+            if level:
+                ceiling = ceiling.reindex(np.unique(rows["x"])).bfill().dropna()
             marker = "_" if len(ceiling) == 1 else ""
             axes.plot(ceiling, color=CEILING_COLOUR, linewidth=0.8, linestyle=self._dash(str(trace)), marker=marker)
 
@@ -48,9 +51,8 @@ class _Pens:
         for trace in filter(None, self._traces):
             yield trace, Line2D([], [], color="black", linestyle=self._dash(trace))
 
-    def _dash(self, trace: str) -> str:
-        dash: str = DASHES[self._traces.index(trace)]
-        return dash
+    def _dash(self, trace: str) -> Dash:
+        return DASHES[self._traces.index(trace)]
 
 
 def rate_chart(curve: Curve) -> Chart:
@@ -63,7 +65,7 @@ def rate_chart(curve: Curve) -> Chart:
     figure, panels = style.panels(f"{curve.title}: rate against {curve.name}", len(modes), 2.4)
     for axes, mode in zip(panels, modes, strict=True):
         shown = best[best["mode"] == mode]
-        pens.draw_ceilings(axes, shown)
+        pens.draw_ceilings(axes, shown, level=curve.name == "size")
         for variant, line in shown.groupby("variant"):
             pens.draw(axes, line, str(variant), "rate")
         if shown["ceiling"].isna().all() and shown["rate"].max() > 1000 * shown["rate"].min() > 0:
@@ -107,7 +109,7 @@ def total_chart(curve: Curve) -> Chart | None:
 def speed_up_chart(curve: Curve) -> Chart | None:
     contests, thinned = _thinned(curve, curve.placed(curve.family.contests))
     rivals = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
-    rivals = {column: title for column, title in rivals.items() if contests[column].count() > 1}
+    rivals = {column: title for column, title in rivals.items() if (contests[column] > 0).sum() > 1}
     if not rivals:
         return None
     by_kernel = "by kernel time, " + contests["mode"]
@@ -119,7 +121,8 @@ def speed_up_chart(curve: Curve) -> Chart | None:
         axes.axhline(1, color=CEILING_COLOUR, linewidth=0.8)
         for contest, line in contests.groupby("contest"):
             pens.draw(axes, line, str(contest), column)
-        axes.set(yscale="log", title=title, ylabel="speed-up (ratio)")
+        limits = min(contests[column].min(), 1) / 1.2, max(contests[column].max(), 1) * 1.2
+        axes.set(yscale="log", ylim=limits, title=title, ylabel="speed-up (ratio)")
         _finish(axes, curve, contests, len(rivals))
     style.legend(figure, pens.legend())
     first = "The speed-up of each problem's winner, whichever configuration that is. Above 1, the winner is faster."

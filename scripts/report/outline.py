@@ -7,7 +7,7 @@ import pandas as pd
 
 from family import Family
 from study import records
-from wording import amount, axis_name, counted, evenly, listed
+from wording import amount, axis_name, counted, evenly, listed, shortened
 
 _MOST_LOOSE = 12
 
@@ -44,7 +44,8 @@ class Curve:
         return on_curve.assign(x=on_curve["case"].map(self.places))
 
     def label(self, x: float) -> str:
-        return amount(self._any_row(self.places.index[self.places == x][0])[self.axes[0]])
+        cell = self._any_row(self.places.index[self.places == x][0])[self.axes[0]]
+        return amount(cell) if x > 1e5 or (np.frexp(self.places)[0] == 0.5).all() else shortened(cell)
 
     def _any_row(self, case: int) -> dict[str, str]:
         return records(self.family.rows[self.family.rows["case"] == case].head(1))[0]
@@ -75,6 +76,7 @@ def outline(family: Family, most_curves: int) -> Outline:
         for chosen in evenly(list(sheaf.curve_of.unique()), share):
             places = numbers[sheaf.axes[0]][sheaf.curve_of.index[sheaf.curve_of == chosen]]
             curves.append(Curve(family, sheaf.axes, places.sort_values()))
+    curves.sort(key=lambda curve: curve.axes[0] != "size")
     loose = evenly(list(problems.index[unplaced]), _MOST_LOOSE)
     close_ups = [curve.places.index[-1] for curve in curves] + evenly(loose, max(most_curves - len(curves), 1))
     drawn = {*loose, *(case for curve in curves for case in curve.places.index)}

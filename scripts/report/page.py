@@ -17,7 +17,7 @@ import lines
 import style
 import tables
 from family import families
-from findings import findings, overall
+from findings import Finding, findings, overall
 from outline import Outline, outline
 from study import Study
 from style import Chart
@@ -34,6 +34,16 @@ class Picture:
     caption: str
 
 
+@dataclass(frozen=True)
+class Section:
+    plugin: str
+    descriptions: list[str]
+    findings: list[Finding]
+    pictures: list[Picture]
+    note: str
+    winners: tables.Table
+
+
 class _Printer:
     """Turns charts into pictures, and into files if there is a folder for them."""
 
@@ -47,6 +57,7 @@ class _Printer:
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser brings its own fonts.
             chart.figure.savefig(svg, format="svg", metadata={"Date": None})
         if self._folder:
+            chart.figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
             name = re.sub(r"[^\w-]+", "_", prefix, flags=re.ASCII)[:80] + "-" + chart.name
             self._names[name] += 1
             name += f"-{self._names[name]}" if self._names[name] > 1 else ""
@@ -62,18 +73,10 @@ def render(study: Study, figures: Path | None) -> str:
     found = families(study)
     outlines = [outline(family, max(2, _MOST_CURVES // len(found))) for family in found]
     sections = [
-        {
-            "plugin": each.family.plugin,
-            "descriptions": tables.descriptions(study, each.family.rows),
-            "findings": list(findings(each, study.tie_us)),
-            "pictures": [printer.picture(chart, each.family.plugin) for chart in _charts(each) if chart] if drawn else [],
-            "note": each.note if drawn else f"Only the first {_MOST_FAMILIES} plugins have figures.",
-            "winners": tables.winners(each.family),
-        }
-        for each, drawn in ((each, place < _MOST_FAMILIES) for place, each in enumerate(outlines))
+        _section(study, each, printer if place < _MOST_FAMILIES else None) for place, each in enumerate(outlines)
     ]
     # What a sweep of several plugins says of itself is said once, at the top.
-    told = Counter(text for section in sections for text in section["descriptions"])
+    told = Counter(text for section in sections for text in section.descriptions)
     speed_ups = bars.speed_ups_chart(outlines)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -90,6 +93,18 @@ def render(study: Study, figures: Path | None) -> str:
         speed_ups=speed_ups and printer.picture(speed_ups, "all"),
         untimed=tables.untimed(study),
         origins=[tables.origin(study, source) for source in study.sources],
+    )
+
+
+def _section(study: Study, plan: Outline, printer: _Printer | None) -> Section:
+    family = plan.family
+    return Section(
+        family.plugin,
+        tables.descriptions(study, family.rows),
+        list(findings(plan, study.tie_us)),
+        [printer.picture(chart, family.plugin) for chart in _charts(plan) if chart] if printer else [],
+        plan.note if printer else f"Only the first {_MOST_FAMILIES} plugins have figures.",
+        tables.winners(family),
     )
 
 

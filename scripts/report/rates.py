@@ -6,11 +6,13 @@ import pandas as pd
 def with_rates(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Adds `rate`, `rate_low`, `rate_high` and, if it is one of bytes, `ceiling`. Also gives the axis's label."""
     peak = rows["ceiling_pct"].fillna(0).max()
-    if rows["gflop_per_s"].notna().all() and peak < 50:
-        rate, unit = rows["gflop_per_s"], "GFLOP/s"
-    elif rows["gb_per_s"].notna().all() and (peak >= 5 or rows["items_per_s"].isna().any()):
+    known = (rows[["gflop_per_s", "gb_per_s", "items_per_s"]] > 0).all()
+    if known["gflop_per_s"] and peak < 50:
+        tera = rows["gflop_per_s"].max() >= 1e4
+        rate, unit = (rows["gflop_per_s"] / 1e3, "TFLOP/s") if tera else (rows["gflop_per_s"], "GFLOP/s")
+    elif known["gb_per_s"] and (peak >= 5 or not known["items_per_s"]):
         rate, unit = rows["gb_per_s"], "GB/s"
-    elif rows["items_per_s"].notna().all():
+    elif known["items_per_s"]:
         rate, unit = rows["items_per_s"] / 1e9, "10⁹ items/s"
     else:
         rate, unit = 1e6 / rows["kernel_us"], "launches/s"

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -13,14 +12,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from wording import joined, listed, number, shortened
+from wording import joined, listed, power, shortened
 
 WIDTH = 7.2  # Inches: both columns of a paper.
 
 # Okabe and Ito's palette, with grey for its yellow. Markers and hatches repeat what colours say.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
-DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 3)), (0, (4, 1, 1, 1, 1, 1))]
+Dash = tuple[float, tuple[float, ...]]
+DASHES: list[Dash] = [(0, each) for each in [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 3), (4, 1, 1, 1, 1, 1)]]
 CEILING_COLOUR = "#777777"
 
 
@@ -92,15 +92,17 @@ def legend(figure: Figure, entries: Iterable[tuple[str, Artist]]) -> None:
 def plain_ticks(axis: Axis, most: int = 7) -> None:
     """Numbers as text, and about so many on a logarithmic axis. Call it once the data is drawn."""
     low, high = axis.get_view_interval()
-    if axis.get_scale() == "log":
-        decades = math.log10(high / low)
-        if decades < 0.6:
-            axis.set_major_locator(ticker.MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
-        else:
-            steps = (1, 2, 5) if 3 * decades < most else (1,)
-            axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=most + 2))
-    narrow = high - low < abs(high) / 20
-    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:.6g}" if narrow else number(value)))
+    decades = math.log10(high / low) if axis.get_scale() == "log" else 0
+    if decades >= 0.6:
+        steps = (1, 2, 5) if 3 * decades < most else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=most + 2))
+    elif decades:
+        axis.set_major_locator(ticker.MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
+
+    def label(value: float, _place: int) -> str:
+        return power(10, round(math.log10(value))) if decades > 5 else f"{value:,.10g}"
+
+    axis.set_major_formatter(ticker.FuncFormatter(label))
     axis.set_minor_locator(ticker.NullLocator())
 
 

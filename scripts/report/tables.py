@@ -32,7 +32,10 @@ class Origin:
 
 def winners(family: Family) -> Table:
     def line(contest: Row) -> dict[str, str]:
-        ties = [family.configuration(row) for row in records(family.rows.loc[family.rows.index.intersection(contest["ties"][:2])])]
+        ties = [
+            family.configuration(row)
+            for row in records(family.rows.loc[family.rows.index.intersection(contest["ties"][:2])])
+        ]
         more = len(contest["ties"]) - len(ties)
         return {
             "Problem": joined([family.problem(contest), contest["trace"]], ", "),
@@ -58,7 +61,7 @@ def untimed(study: Study) -> Table:
     alike = ["file", "plugin", "status", "message"]
     rows = rows.assign(points=rows.groupby(alike)["status"].transform("size"), skipped=rows["status"] == "skipped")
     firsts = rows.drop_duplicates(alike).sort_values("skipped", kind="stable")
-    axes = ["size", "block", "memory", *(name for name in rows if str(name).startswith(("param.", "memory.", "define.")))]
+    axes = ["size", "block", "memory", *rows.columns[rows.columns.str.startswith(("param.", "memory.", "define."))]]
     axes += [axis for axis in ("cache", "seed") if study.rows[axis][study.rows[axis] != ""].nunique() > 1]
     lines = [
         {
@@ -97,7 +100,9 @@ def origin(study: Study, source: Source) -> Origin:
         "Hosts": cells("host"),
         "Measured": " to ".join(dict.fromkeys([started.min(), started.max()])) if len(started) else "",
         "Settings": cells("measure"),
-        "Builds": listed(f"{row['plugin']} {row['build']}" for row in records(rows.drop_duplicates(["plugin", "build"]))),
+        "Builds": listed(
+            f"{row['plugin']} {row['build']}" for row in records(rows.drop_duplicates(["plugin", "build"]))
+        ),
         "Runs": cells("run") + ("" if runs else " (no metadata)"),
         "warpsweep": listed(recorded("version")),
     }
@@ -112,7 +117,9 @@ def descriptions(study: Study, rows: pd.DataFrame) -> list[str]:
 
 
 def _ceilings(runs: list[Row]) -> str:
-    measured = pd.DataFrame([run["ceilings_gb_per_s"] for run in runs if isinstance(run.get("ceilings_gb_per_s"), dict)])
+    measured = pd.DataFrame(
+        [run["ceilings_gb_per_s"] for run in runs if isinstance(run.get("ceilings_gb_per_s"), dict)]
+    )
     spans = {
         str(path).replace("_", " "): " to ".join(dict.fromkeys([number(rates.min()), number(rates.max())]))
         for path, rates in measured.select_dtypes("number").items()

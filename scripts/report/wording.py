@@ -6,12 +6,16 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float) -> str:
     """Three digits, or all of those before the point."""
-    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e7 else f"{value:.3g}"
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_SUPERSCRIPTS)}"
 
 
 def duration(microseconds: float) -> str:
@@ -36,7 +40,7 @@ def amount(cell: str) -> str:
     if cell.isascii() and cell.isdigit() and len(cell) < 21 and cell[0] != "0":
         value = int(cell)
         if value >= 1024 and value.bit_count() == 1:
-            return "2" + str(value.bit_length() - 1).translate(_SUPERSCRIPTS)
+            return power(2, value.bit_length() - 1)
     return shortened(cell)
 
 

@@ -31,8 +31,8 @@ WARPSWEEP_PLUGIN(churn, "") {
   });
 })";
 
-Rows verdicts(const Sandbox& box) {
-  return parse_csv(box.run({"compare", "old.csv", "out.csv", "--csv"}).out);
+Rows verdicts(const Sandbox& box, const std::string& before, const std::string& after) {
+  return parse_csv(box.run({"compare", before, after, "--csv"}).out);
 }
 
 // 1,000 sizes, with 100 configurations each.
@@ -60,16 +60,25 @@ void write_large_file(const fs::path& path, std::uint64_t seed) {
 TEST_CASE("answers: an unchanged sweep is the same") {
   if (lacks_gpu()) return;
   const Sandbox box;
-  box.measure(steady_sweep);
-  fs::rename(box.path("out.csv"), box.path("old.csv"));
-  box.measure(steady_sweep);
-  const Rows all = verdicts(box);
+  const Names files{"1.csv", "2.csv", "3.csv", "4.csv"};
+  box.write("steady.yaml", steady_sweep);
+  for (const std::string& file : files) REQUIRE_STATUS(box.run({"run", "steady.yaml", "-o", file}), 0);
+  Rows all;  // Of the pair of runs that agrees least.
+  const auto disagreements = [](const Rows& rows) {
+    const auto count = [&](const char* verdict) { return where(rows, {{"verdict", verdict}}).size(); };
+    return std::pair(count("slower") + count("faster"), count("unclear"));
+  };
+  for (const std::string& before : files) {
+    for (const std::string& after : files) {
+      Rows rows = verdicts(box, before, after);
+      if (disagreements(rows) >= disagreements(all)) all = std::move(rows);
+    }
+  }
   REQUIRE(all.size() >= 100);
-  const auto count = [&](const char* verdict) { return where(all, {{"verdict", verdict}}).size(); };
-  const std::size_t alarms = count("slower") + count("faster");
-  report("two runs of an unchanged sweep",
-         fmt::format("{} of {} points slower or faster, {} unclear", alarms, all.size(), count("unclear")),
-         "1%", 100 * alarms <= all.size());
+  const auto [alarms, unclear] = disagreements(all);
+  report("the worst pair of four runs of an unchanged sweep",
+         fmt::format("{} of {} points slower or faster, {} unclear", alarms, all.size(), unclear), "1%",
+         100 * alarms <= all.size());
 }
 
 TEST_CASE("answers: a kernel made 5% slower is caught") {
@@ -83,7 +92,7 @@ TEST_CASE("answers: a kernel made 5% slower is caught") {
     box.write("churn.yaml", yaml);
     REQUIRE_STATUS(box.run({"run", "churn.yaml", "-o", output}), 0);
   }
-  Rows over = verdicts(box);
+  Rows over = verdicts(box, "old.csv", "out.csv");
   std::erase_if(over, [](const Row& row) { return number(row, "old_us") <= 20; });
   const std::size_t caught = where(over, {{"verdict", "slower"}}).size();
   const auto [least, most] =

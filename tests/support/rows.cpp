@@ -51,6 +51,12 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
   return cells;
 }
 
+Cells cpu_row(double time_us, const Cells& changes) {
+  Cells cells = changes;
+  cells.insert({{"block.x", ""}, {"memory", ""}, {"cache", ""}, {"device", "CPU"}, {"occupancy_pct", ""}});
+  return timed_row("cpu", time_us, cells);
+}
+
 Rows parse_csv(std::string_view text) {
   CsvReader reader(text, ',');
   Names cells;
@@ -72,6 +78,7 @@ void write_rows(const fs::path& path, const std::vector<Cells>& rows) {
   const auto header = std::make_shared<const Header>(results_columns({columns.begin(), columns.end()}));
   Rows table;
   for (const Cells& cells : rows) table.emplace_back(header, cells);
+  make_folders(path.parent_path());
   write_table(path, *header, table);
 }
 

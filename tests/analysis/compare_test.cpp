@@ -1,0 +1,109 @@
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+using File = std::vector<Cells>;
+
+Result run_compare(const File& before, const File& after, Names options = {}) {
+  const Sandbox box;
+  write_rows(box.path("old.csv"), before);
+  write_rows(box.path("new.csv"), after);
+  options.insert(options.begin(), {"compare", "old.csv", "new.csv"});
+  return box.run(options);
+}
+
+// Of one point, beside another that stays the same.
+std::string verdict(File before, File after, Names options = {}) {
+  before.push_back(timed_row("steady", 50));
+  after.push_back(timed_row("steady", 50));
+  options.emplace_back("--csv");
+  const Result result = run_compare(before, after, options);
+  const Row row = only(parse_csv(result.out), {{"variant", "a"}});
+  return fmt::format("{} {}", row["verdict"], result.status);
+}
+
+File taking(double time, const Cells& changes = {}) { return {timed_row("a", time, changes)}; }
+File being(const char* status) { return taking(100, {{"status", status}}); }
+
+}  // namespace
+
+TEST_CASE("compare: a change counts beyond the threshold, the floor and the intervals") {
+  CHECK(verdict(taking(100), taking(103)) == "slower 1");
+  CHECK(verdict(taking(100), taking(97)) == "faster 0");
+  CHECK(verdict(taking(100), taking(101.9)) == "same 0");
+  CHECK(verdict(taking(100), taking(101.9), {"--threshold", "1%"}) == "slower 1");
+  CHECK(verdict(taking(100), taking(103), {"--threshold", "5 %"}) == "same 0");
+  CHECK(verdict(taking(3), taking(3.19)) == "same 0");
+  CHECK(verdict(taking(3), taking(3.25)) == "unclear 0");
+  CHECK(verdict(taking(3), taking(3.35)) == "slower 1");
+  CHECK(verdict(taking(20), taking(21)) == "slower 1");
+  CHECK(verdict(taking(100), taking(103, {{"kernel_us_low", "99"}})) == "unclear 0");
+  CHECK(verdict(taking(100), taking(101, {{"kernel_us_high", "120"}})) == "unclear 0");
+  const Cells no_interval{{"kernel_us_low", ""}, {"kernel_us_high", ""}};
+  CHECK(verdict(taking(100, no_interval), taking(105, no_interval)) == "unclear 0");
+  CHECK(verdict(taking(100, no_interval), taking(200, no_interval)) == "slower 1");
+
+  const File slow_upload = taking(100, {{"upload_us", "200"}});
+  CHECK(verdict(taking(100, {{"upload_us", "100"}}), slow_upload) == "same 0");
+  CHECK(verdict(taking(100, {{"upload_us", "100"}}), slow_upload, {"--by", "total"}) == "slower 1");
+}
+
+TEST_CASE("compare: changes of status") {
+  for (const char* bad : {"wrong", "failed", "timeout"}) {
+    CHECK(verdict(being("ok"), being(bad)) == "broken 1");
+    CHECK(verdict(being("ok"), being(bad), {"--allow-lost"}) == "broken 1");
+    CHECK(verdict(being(bad), being("ok")) == "fixed 0");
+    CHECK(verdict(being(bad), being(bad)) == "same 0");
+  }
+  CHECK(verdict({}, being("ok")) == "added 0");
+  CHECK(verdict(being("ok"), {}) == "lost 1");
+  CHECK(verdict(being("ok"), being("skipped")) == "lost 1");
+  CHECK(verdict(being("ok"), {}, {"--allow-lost"}) == "lost 0");
+  CHECK(verdict(being("skipped"), being("skipped")) == "same 0");
+}
+
+TEST_CASE("compare: a file cut at any byte does not pass") {
+  const Sandbox box;
+  write_rows(box.path("old.csv"), {timed_row("a", 10), timed_row("b", 20)});
+  const std::string whole = box.read("old.csv");
+  for (std::size_t length = 0; length + 1 < whole.size(); length += length + 40 < whole.size() ? 7 : 1) {
+    box.write("new.csv", whole.substr(0, length));
+    const int status = box.run({"compare", "old.csv", "new.csv"}).status;
+    CHECK_MESSAGE((status == 1 || status == 2), "cut at ", length);
+  }
+  REQUIRE_STATUS(box.run({"compare", "old.csv", "old.csv"}), 0);
+}
+
+TEST_CASE("compare: a gate that has compared nothing does not pass") {
+  const Result result = run_compare(taking(1), {timed_row("b", 1)}, {"--allow-lost"});
+  REQUIRE_STATUS(result, 2);
+  CHECK_CONTAINS(result.err, "nothing to compare");
+  REQUIRE_STATUS(run_compare(taking(1), taking(1), {"--by", "total"}), 2);
+  CHECK_CONTAINS(run_compare(taking(1), taking(1), {"--threshold", "0.02"}).err, "such as 2%");
+}
+
+TEST_CASE("compare: the geometric mean, and what else differed") {
+  const Result result = run_compare({timed_row("a", 100), timed_row("b", 100)},
+                                    {timed_row("a", 800, {{"problem", "q0000000000000001"}}),
+                                     timed_row("b", 50, {{"measure", "samples=9"}})});
+  REQUIRE_STATUS(result, 1);
+  for (const char* part : {"1 slower, 1 faster", "+700.0%", "over 2 points: 2.0000"})
+    CHECK_CONTAINS(result.out, part);
+  CHECK_CONTAINS(result.err, "for 1 point, the inputs differed");
+  CHECK_CONTAINS(result.err, "for 1 point, the settings differed");
+}
+
+TEST_CASE("compare: rows match across GPU models only if each file has one") {
+  const Result across =
+      run_compare({timed_row("a", 100), cpu_row(5)}, {timed_row("a", 50, {{"device", "newer"}}), cpu_row(5)});
+  CHECK_CONTAINS(across.out, "1 faster, 1 same");
+  CHECK_CONTAINS(across.err, "the device differed, GPU and then newer");
+
+  const Result mixed =
+      run_compare({timed_row("a", 100), timed_row("a", 10, {{"device", "second"}})},
+                  {timed_row("a", 10, {{"device", "second"}}), timed_row("a", 1, {{"device", "third"}})});
+  CHECK_CONTAINS(mixed.out, "1 lost, 1 added, 1 same");
+}
+
+}  // namespace warpsweep::test

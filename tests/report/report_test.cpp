@@ -1,0 +1,179 @@
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+// False if the libraries are missing.
+bool make_report(const Sandbox& box, Names words) {
+  words.insert(words.begin(), "report");
+  const Result result = box.run(words);
+  if (result.err.find("a report needs Python") != std::string::npos) {
+    skip("no Python with pandas, Matplotlib and Jinja2");
+    return false;
+  }
+  REQUIRE_STATUS(result, 0);
+  CHECK_MESSAGE(result.err.find("Warning") == std::string::npos, result.err);
+  return true;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+// The SVG of all the page's figures.
+std::string figures_of(const Sandbox& box, const std::string& page) {
+  return box.execute({"sh", "-c", R"(grep -o 'base64,[^"]*' "$0" | cut -c8- | base64 -d)", page}).out;
+}
+
+// Zero-copy leads up to 2^16 and pinned from 2^20; the GPU passes the CPU after 2^12.
+std::vector<Cells> crossing_rows(const Cells& changes = {}) {
+  std::vector<Cells> rows;
+  const auto add = [&](const char* variant, double time, Cells cells) {
+    cells.insert(changes.begin(), changes.end());
+    rows.push_back(variant == std::string("cpu") ? cpu_row(time, cells) : timed_row(variant, time, cells));
+  };
+  for (const int size : {1 << 12, 1 << 16, 1 << 20, 1 << 24}) {
+    const std::string elements = std::to_string(size);
+    const double work = size / 1e5;
+    add("cpu", 40 * work, {{"size", elements}});
+    for (const auto& [variant, slowness] : {std::pair("baseline", 2), {"tuned", 1}}) {
+      for (const int block : {128, 256}) {
+        const Cells point{{"size", elements}, {"block.x", std::to_string(block)}, {"alloc_us", "900"}};
+        const double extra = block == 128 ? 1 : 0;
+        Cells pinned{
+            {"memory", "pinned"}, {"upload_us", fmt::format("{}", 20 + 4 * work)}, {"ceiling_pct", "80"}};
+        Cells mapped{{"memory", "zero-copy"}, {"upload_us", "0"}};
+        pinned.insert(point.begin(), point.end());
+        mapped.insert(point.begin(), point.end());
+        add(variant, 3 + extra + slowness * work, pinned);
+        add(variant, 3 + extra + slowness * work * 10, mapped);
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+TEST_CASE("report: it opens with its findings, and writes its figures as files") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"), crossing_rows());
+  if (!make_report(box, {"out.csv", "--figures", "figures"})) return;
+  const std::string page = box.read("out.html");
+  const std::string opening = page.substr(0, page.find("<figure>"));
+  CHECK_CONTAINS(
+      opening,
+      "The fastest GPU configuration is tuned block=256 memory=pinned, at 862\u00a0µs with transfers");
+  CHECK_CONTAINS(opening, "1.19× as fast as the baseline and 7.79× as fast as the CPU");
+  CHECK_CONTAINS(opening, "pinned overtakes zero-copy between size 2¹⁶ and 2²⁰");
+  CHECK_CONTAINS(opening, "the GPU overtakes the CPU between size 2¹² and 2¹⁶");
+  CHECK_CONTAINS(page, "Each is the best over block.");
+  for (const char* name : {"rate", "total", "speed-up", "transfers", "tuning"}) {
+    CHECK(box.read(fmt::format("figures/toy-{}.png", name)).starts_with("\x89PNG"));
+    CHECK(box.read(fmt::format("figures/toy-{}.pdf", name)).starts_with("%PDF"));
+  }
+  const std::string figures = figures_of(box, "out.html");
+  for (const char* label :
+       {"size (elements)", "kernel rate (GB/s)", "total time (µs)", "occupancy (%)", "ceiling"})
+    CHECK_CONTAINS(figures, fmt::format(">{}<", label));
+}
+
+TEST_CASE("report: files are overlaid, and never compete") {
+  const Sandbox box;
+  write_rows(box.path("a/out.csv"), crossing_rows());
+  write_rows(box.path("b/out.csv"), crossing_rows({{"driver", "2.0"}}));
+  if (!make_report(box, {"a/out.csv", "b/out.csv", "-o", "pages/both.html"})) return;
+  const std::string page = box.read("pages/both.html");
+  CHECK(occurrences(page, "pinned overtakes zero-copy") == 2);
+  CHECK(occurrences(page, "rate against size") == 1);
+  CHECK_CONTAINS(figures_of(box, "pages/both.html"), ">b/out.csv<");
+}
+
+TEST_CASE("report: it follows the axes that were swept") {
+  const Sandbox box;
+  std::vector<Cells> rows;
+  for (const std::string side : {"64", "256", "1024"}) {
+    for (const std::string tile : {"8", "16"}) {
+      const Cells zipped{
+          {"size", ""}, {"block.x", ""}, {"param.m", side}, {"param.n", side}, {"define.TILE", tile}};
+      Cells& row = rows.emplace_back(timed_row("tiled", std::stod(side) / std::stod(tile), zipped));
+      row["problem"] = Hash().add(side).text('q');
+    }
+  }
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv"})) return;
+  CHECK_CONTAINS(box.read("out.html"), "The fastest kernel is tiled define.TILE=16 memory=global");
+  CHECK_CONTAINS(box.read("out.html"), "Each is the best over define.TILE.");
+  for (const char* label : {">m, with n<", ">define.TILE<"})
+    CHECK_CONTAINS(figures_of(box, "out.html"), label);
+}
+
+TEST_CASE("report: one row, only failed rows, and only CPU rows each give a page") {
+  const Sandbox box;
+  const std::map<std::string, std::vector<Cells>> cases{
+      {"The fastest kernel is a block=256 memory=global, at 7", {timed_row("a", 7)}},
+      {"No point was timed", {timed_row("a", 0, {{"status", "failed"}, {"message", "it broke"}})}},
+      {"The fastest CPU variant is cpu, at 9", {cpu_row(3, {{"size", "5"}}), cpu_row(9)}}};
+  for (const auto& [finding, rows] : cases) {
+    write_rows(box.path("out.csv"), rows);
+    if (!make_report(box, {"out.csv"})) return;
+    CHECK_CONTAINS(box.read("out.html"), finding);
+    CHECK_CONTAINS(box.read("out.html"), rows[0].contains("message") ? "it broke" : "<img");
+  }
+}
+
+TEST_CASE("report: in a browser without a network every figure shows, and users' text stays text") {
+  const Sandbox box;
+  const std::string script = "<script>document.title='taken'</script>";
+  std::vector<Cells> rows;
+  for (const std::string variant : {"$x$", "_hidden", R"(=$\frac$<b>)"}) {
+    for (const char* size : {"1", "2"})
+      rows.push_back(timed_row(variant, 5, {{"size", size}, {"plugin", "<script>"}}));
+  }
+  rows.push_back(timed_row("a", 0, {{"status", "failed"}, {"message", script}, {"run", "r1"}}));
+  write_rows(box.path("<i>.csv"), rows);
+  box.write(
+      "<i>.meta.json",
+      fmt::format(R"({{"format": 1, "runs": [{{"run": "r1", "description": "{0}", "sweep": "</pre>{0}"}}]}})",
+                  script));
+  if (!make_report(box, {"<i>.csv", "-o", "page.html"})) return;
+  const std::string figures = figures_of(box, "page.html");
+  for (const char* label : {">$x$<", ">_hidden<", R"(>=$\frac$&lt;b&gt;<)", ">&lt;script&gt;: rate"})
+    CHECK_CONTAINS(figures, label);
+
+  if (box.execute({"sh", "-c", "command -v chromium"}).status != 0) return skip("no chromium");
+  // The page allows no script, so another page looks into it.
+  box.write("probe.html", R"html(<iframe src="page.html" onload="const page = this.contentDocument;
+    document.body.textContent = JSON.stringify({
+      images: page.images.length, shown: [...page.images].filter(each => each.naturalWidth > 0).length,
+      foreign: page.querySelectorAll('script, i, link, [src]:not([src^=\'data:\'])').length,
+      title: page.title, text: page.body.innerText})"></iframe>)html");
+  const Result browser = box.execute(
+      {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files",
+       "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+       "--user-data-dir=" + box.path("profile").string(), "--dump-dom", "probe.html"});
+  REQUIRE_STATUS(browser, 0);
+  CHECK_CONTAINS(browser.out,
+                 R"("images":1,"shown":1,"foreign":0,"title":"&lt;i&gt;.csv: warpsweep report")");
+  CHECK(occurrences(browser.out, "&lt;script&gt;document.title='taken'&lt;/script&gt;") == 2);
+}
+
+TEST_CASE("report: without its libraries it says how to get them, and it overwrites only pages") {
+  Sandbox box;
+  write_rows(box.path("out.csv"), {timed_row("a", 7)});
+  const std::string rows = box.read("out.csv");
+  REQUIRE_STATUS(box.run({"report", "out.csv", "-o", "out.csv"}), 2);
+  CHECK(box.read("out.csv") == rows);
+
+  box.write("broken/pandas.py", "raise ImportError");
+  box.environment["PYTHONPATH"] = box.path("broken");
+  const Result result = box.run({"report", "out.csv"});
+  REQUIRE_STATUS(result, 3);
+  CHECK_CONTAINS(result.err, "pip install pandas matplotlib jinja2");
+  CHECK_FALSE(box.has("out.html"));
+  REQUIRE_STATUS(box.run({"best", "out.csv"}), 0);
+}
+
+}  // namespace warpsweep::test
