@@ -10,7 +10,7 @@ set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
 install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
 
-add_compile_options($<$<CONFIG:Release>:-O2>)
+add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 # What all of core and its tests compile with. Parsing the standard headers once halves the build.
 add_library(warpsweep_common INTERFACE)
@@ -68,8 +68,8 @@ warpsweep_layer(measure USES model system loader LINKS CUDA::cudart_static)
 warpsweep_layer(run USES model system catalog results)
 warpsweep_layer(batch USES model system catalog results LINKS cereal::cereal nlohmann_json::nlohmann_json)
 warpsweep_layer(worker USES model system loader measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
-warpsweep_layer(cli USES model system sweep results analysis catalog run batch LINKS Boost::program_options nlohmann_json::nlohmann_json PROGRAM warpsweep
-                DESTINATION bin)
+warpsweep_layer(cli USES model system sweep results analysis catalog run batch
+                LINKS Boost::program_options nlohmann_json::nlohmann_json PROGRAM warpsweep DESTINATION bin)
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 add_dependencies(warpsweep_cli warpsweep_worker)

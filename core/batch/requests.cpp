@@ -46,7 +46,8 @@ bool decides_gpus(const Names& typed) {
   };
   return std::ranges::any_of(split("gpu mps shard none"), names_them) ||
          is_decided(typed, "-G --gpus --gpus-per-node --gpus-per-socket --gpus-per-task --tres-per-task",
-                    "SBATCH_GPUS SBATCH_GPUS_PER_NODE SBATCH_GPUS_PER_SOCKET SBATCH_GPUS_PER_TASK");
+                    "SBATCH_GPUS SBATCH_GPUS_PER_NODE SBATCH_GPUS_PER_SOCKET SBATCH_GPUS_PER_TASK "
+                    "SBATCH_TRES_PER_TASK");
 }
 
 bool decides_memory(const Names& typed) {
@@ -88,7 +89,7 @@ Names task_options(const Plan& plan, const Names& typed) {
   const bool compiles = std::ranges::any_of(
       plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled_on_demand(); });
 
-  // Slurm looks at the clock every 30 s, so the warning comes 20 to 50 s before the limit.
+  // Slurm may send it up to 60 s early, so the warning comes 20 to 80 s before the limit.
   Names options{"--requeue", "--signal=B:USR1@20"};
   // Inputs and references are made on all of them.
   if (!is_decided(typed, "-c --cpus-per-task --cpus-per-gpu", "SBATCH_CPUS_PER_GPU"))

@@ -16,8 +16,8 @@ Captured call(const Names& words) {
   // A profile's filters would hide jobs, and its defaults would make sbatch wait or make the merge an array.
   command.unset = split(
       "SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS SCANCEL_ACCOUNT "
-      "SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS SCANCEL_STATE SBATCH_ARRAY_INX "
-      "SBATCH_WAIT");
+      "SCANCEL_BATCH SCANCEL_FULL SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS "
+      "SCANCEL_STATE SCANCEL_USER SCANCEL_WCKEY SBATCH_ARRAY_INX SBATCH_WAIT");
   try {
     return capture(command, patience);
   } catch (const MachineError& error) {

@@ -38,6 +38,12 @@ bool forwards_include(const std::string& option) {
                              [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
 }
 
+// Some of nvcc's own options start with -l too.
+bool names_library(const std::string& option) {
+  static const Names own{"-lineinfo", "-lto", "-ltoir", "-lib", "-link", "-ldir"};
+  return option.starts_with("-l") && !contains(own, option.substr(0, option.find_first_of(" =")));
+}
+
 void find_library_files(Flags& flags) {
   for (const std::string& library : flags.libraries) {
     if (!library.starts_with("-l")) flags.library_files.emplace_back(library);
@@ -95,7 +101,7 @@ Flags read_flags(const PluginSource& source) {
       flags.library_folders.push_back(existing(source, rest));
     } else if (option.starts_with("-D")) {
       add_define(rest, flags);
-    } else if (option.starts_with("-l") && option != "-lineinfo") {
+    } else if (names_library(option)) {
       add_library(source, option, flags);
     } else if (option.starts_with("-include") || option.starts_with("-isystem") ||
                option.starts_with("--include") || option.starts_with("--pre-include") ||

@@ -73,8 +73,8 @@ int run(const Names& words) {
 }  // namespace
 }  // namespace warpsweep
 
-int main(int count,
-         char** words) {  // NOLINT(bugprone-exception-escape): any other is a bug, and should abort.
+// NOLINTNEXTLINE(bugprone-exception-escape): any other is a bug, and should abort.
+int main(int count, char** words) {
   warpsweep::handle_stop_signals();
   return warpsweep::run({words + 1, words + count});
 }

@@ -4,9 +4,10 @@
 #include "batch/requests.hpp"
 #include "batch/task.hpp"
 #include "cli/console.hpp"
-#include "cli/run_flags.hpp"
 #include "cli/slurm.hpp"
+#include "cli/submit_options.hpp"
 #include "cli/tally.hpp"
+#include "model/indices.hpp"
 #include "results/join.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
@@ -15,54 +16,6 @@
 
 namespace warpsweep {
 namespace {
-
-struct SubmitOptions : RunFlags {
-  fs::path file;
-  std::size_t shards = 0;
-  std::optional<std::size_t> at_once;
-  std::optional<std::string> setup;
-  Names sbatch, command;
-  bool wait = false, dry_run = false;
-};
-
-std::size_t count_in(const std::string& typed, const char* option) {
-  const auto count = parse<std::size_t>(trim(typed));
-  if (!count || *count == 0)
-    throw InputError("give {} a number of tasks, from 1; not {}", option, quote(typed));
-  return *count;
-}
-
-std::optional<SubmitOptions> read_options(const Names& words) {
-  SubmitOptions submit;
-  std::optional<std::string> shards;
-  std::optional<std::string> at_once;
-  Options options(
-      "warpsweep-slurm submit SWEEP.yaml --shards N [-o OUT.csv] [OPTIONS] [-- SBATCH OPTIONS]",
-      "Queues an array that measures the points without a row, and a job that merges its results.");
-  options.value("shards", "N", shards, "the number of tasks");
-  options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
-  options.value("setup", "FILE", submit.setup, "source this in each task, as for `module load`");
-  options.flag("wait", submit.wait, "wait for the end, and exit as `warpsweep run` would");
-  options.flag("dry-run", submit.dry_run, "print the sbatch commands; queue and write nothing");
-  submit.declare(options);
-  const auto dashes = std::ranges::find(words, "--");
-  const auto files = options.parse({words.begin(), dashes}, 1, 1);
-  if (!files) return std::nullopt;
-
-  if (!shards) throw InputError("say how many tasks to use, as in --shards 8");
-  if (lower(submit.sweep.device) == "auto")
-    throw InputError(
-        "--device auto would look at this node, and not at the tasks'; leave it out, or give cpu");
-  submit.file = files->front();
-  submit.shards = count_in(*shards, "--shards");
-  if (at_once) submit.at_once = count_in(*at_once, "--at-once");
-  if (submit.setup) read_file(*submit.setup);
-  if (dashes != words.end()) submit.sbatch = {dashes + 1, words.end()};
-  check_sbatch_options(submit.sbatch);
-  submit.command = {"warpsweep-slurm", "submit"};
-  submit.command.insert(submit.command.end(), words.begin(), words.end());
-  return submit;
-}
 
 std::string for_a_shell(Names words) {
   for (std::string& word : words) {
@@ -241,7 +194,7 @@ class Submitter {
 }  // namespace
 
 ExitStatus submit_command(const Names& words) {
-  const std::optional<SubmitOptions> options = read_options(words);
+  const std::optional<SubmitOptions> options = read_submit_options(words);
   if (!options) return ExitStatus::fine;
   if (options->dry_run) {
     Submitter(*options).dry_run();

@@ -38,7 +38,7 @@ Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu
   require_memory(request, library.descriptor.variant(request.point["variant"]).on_gpu);
 
   pulse.enter(Phase::fill);
-  call_.fields().seed = parse<std::uint64_t>(request.point["seed"]).value_or(1);
+  call_.fields().seed = request.point.seed();
   fill();
 
   pulse.enter(Phase::reference);

@@ -53,7 +53,7 @@ Trial::Trial(const Library& library, const MeasureRequest& request, const Worksp
   }
   warpsweep_call& fields = call_.fields();
   const Dimensions block = request.point.block();
-  fields.seed = parse<std::uint64_t>(request.point["seed"]).value_or(1);
+  fields.seed = request.point.seed();
   fields.variant = static_cast<std::uint32_t>(variant_ - library.descriptor.variants.data());
   fields.block[0] = static_cast<std::uint32_t>(block.x);
   fields.block[1] = static_cast<std::uint32_t>(block.y);

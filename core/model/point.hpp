@@ -47,6 +47,7 @@ struct Point {
   std::string_view operator[](std::string_view column) const { return cell(cells, column); }
   Dimensions block() const;
   Memory memory_of(std::string_view buffer) const;
+  std::uint64_t seed() const { return parse<std::uint64_t>((*this)["seed"]).value_or(1); }
   bool cold() const { return (*this)["cache"] != "warm"; }
 
   std::string hash() const;

@@ -112,12 +112,6 @@ std::string printable(std::string_view text, std::size_t limit) {
 
 std::string quote(std::string_view text) { return "'" + printable(text, 120) + "'"; }
 
-std::vector<std::size_t> indices(std::size_t first, std::size_t count) {
-  std::vector<std::size_t> all(count);
-  std::iota(all.begin(), all.end(), first);
-  return all;
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

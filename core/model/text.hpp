@@ -40,9 +40,6 @@ std::string printable(std::string_view text, std::size_t limit = std::string::np
 // A user's text in a message: printable, short, and in quotes.
 std::string quote(std::string_view text);
 
-// first, first + 1, and so on.
-std::vector<std::size_t> indices(std::size_t first, std::size_t count);
-
 std::string counted(std::size_t count, std::string_view noun);  // "1 row", "2 rows"
 std::string format_bytes(double bytes);                         // "1.5 GiB"
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "model/indices.hpp"
+
 namespace warpsweep {
 namespace {
 

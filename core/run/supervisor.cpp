@@ -4,6 +4,7 @@
 
 #include "model/cost.hpp"
 #include "model/error.hpp"
+#include "model/indices.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
 #include "system/host.hpp"

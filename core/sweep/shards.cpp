@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "model/error.hpp"
+#include "model/indices.hpp"
 
 namespace warpsweep {
 namespace {

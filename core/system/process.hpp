@@ -26,7 +26,7 @@ struct Ending {
   int status = 0;
 
   bool succeeded() const { return signal == 0 && status == 0; }
-  std::string text() const;  // "was killed by SIGSEGV (Segmentation fault)"
+  std::string text() const;  // "was killed by signal 11 (Segmentation fault)"
 };
 
 // A child in a process group of its own. The whole group is killed when this goes.

@@ -1,7 +1,10 @@
 // c[i] = a[i] + b[i]. Twelve bytes move for each addition, so memory sets the speed, and the fastest kernel
 // is the one that keeps enough bytes in flight.
-#include <cub/device/device_transform.cuh>
+#include <cub/version.cuh>
 #include <warpsweep/plugin.hpp>
+#if CUB_VERSION >= 200800
+#include <cub/device/device_transform.cuh>
+#endif
 
 namespace {
 
@@ -45,9 +48,21 @@ __global__ void add_vectors(const float* __restrict__ a, const float* __restrict
   }
 }
 
+// cub: the peer.
+#if CUB_VERSION >= 200800
 struct Add {
   __device__ float operator()(float x, float y) const { return x + y; }
 };
+
+void add_by_cub(const float* a, const float* b, float* c, std::size_t size, cudaStream_t stream) {
+  warpsweep::check(cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), c,
+                                                   static_cast<std::int64_t>(size), Add{}, stream));
+}
+#else
+void add_by_cub(const float*, const float*, float*, std::size_t, cudaStream_t) {
+  warpsweep::skip("cub::DeviceTransform needs CUDA 12.9 or later");
+}
+#endif
 
 }  // namespace
 
@@ -92,9 +107,7 @@ WARPSWEEP_PLUGIN(array_sum, "c[i] = a[i] + b[i] on floats") {
                                                                                  at[c].data(), at[size]);
   };
   const auto library = [=](const Gpu& at) {
-    warpsweep::check(cub::DeviceTransform::Transform(cuda::std::make_tuple(at[a].data(), at[b].data()),
-                                                     at[c].data(), static_cast<std::int64_t>(at[size]), Add{},
-                                                     at.stream));
+    add_by_cub(at[a].data(), at[b].data(), at[c].data(), at[size], at.stream);
   };
   const auto cpu = [=](const Host& at) {
     at.parallel_ranges(at[size], 1 << 14, [&](std::size_t begin, std::size_t end) {

@@ -1,10 +1,13 @@
 // The peer: the same steps by CUB.
+#include <cub/version.cuh>
+
+#include "job.hpp"
+
+#if CUB_VERSION >= 200800
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
-
-#include "job.hpp"
 
 namespace bitmap {
 namespace {
@@ -58,3 +61,8 @@ warpsweep::Launch prepare_cub(const warpsweep::Gpu& at, const Job& job) {
 }
 
 }  // namespace bitmap
+#else
+warpsweep::Launch bitmap::prepare_cub(const warpsweep::Gpu&, const Job&) {
+  warpsweep::skip("cub::DeviceTransform needs CUDA 12.9 or later");
+}
+#endif

@@ -35,8 +35,7 @@ __global__ void count_words(Job job) {
   add_to_count(set_bits, job.count);
 }
 
-// ---- tuned: four words an access. The thread that holds the last word goes word by word, with the mask.
-// ----
+// ---- tuned: four words an access; the thread with the last word goes word by word, and masks it ----
 
 __device__ uint4 load_four(const Word* words) { return *reinterpret_cast<const uint4*>(words); }
 __device__ void store_four(Word* words, uint4 value) { *reinterpret_cast<uint4*>(words) = value; }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from study import CPU, Row, Study
+from study import CPU, Row, Study, records
 from wording import amount, axis_name, joined, shortened
 
 
@@ -29,6 +29,12 @@ class Family:
     def title(self, row: Row, without: tuple[str, ...] = ()) -> str:
         return joined([shortened(self.plugin), self.problem(row, without)])
 
+    def constants(self) -> str:
+        """What all of its problems share, and titles leave out."""
+        shared = [name for name in _problem_columns(self.rows, self.tuning_axes) if name not in self.problem_axes]
+        row = records(self.rows.head(1))[0]
+        return settings(row, [name for name in shared if (name, row[name]) != ("seed", "1")])
+
     def configuration(self, row: Row) -> str:
         mode = "" if row["mode"] == CPU else f"memory={row['mode']}"
         return joined([shortened(row["variant"]), settings(row, ["block", *self.tuning_axes]), mode])
@@ -51,12 +57,16 @@ def families(study: Study) -> list[Family]:
 
 def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     tuning = study.tuning.get(plugin, [])
-    others = [name for name in rows.columns if name == "seed" or name.startswith(("param.", "define."))]
-    axes = ["size", *(name for name in others if name not in tuning and rows[name].nunique() > 1)]
+    axes = ["size", *(name for name in _problem_columns(rows, tuning) if rows[name].nunique() > 1)]
     rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
     return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, axes, tuning)
+
+
+def _problem_columns(rows: pd.DataFrame, tuning: list[str]) -> list[str]:
+    """Other than `size`."""
+    return [name for name in rows.columns if name.startswith(("seed", "param.", "define.")) and name not in tuning]
 
 
 def _traces(rows: pd.DataFrame) -> pd.Series:

@@ -38,6 +38,7 @@ class Picture:
 class Section:
     plugin: str
     descriptions: list[str]
+    constants: str
     findings: list[Finding]
     pictures: list[Picture]
     note: str
@@ -101,6 +102,7 @@ def _section(study: Study, plan: Outline, printer: _Printer | None) -> Section:
     return Section(
         family.plugin,
         tables.descriptions(study, family.rows),
+        family.constants(),
         list(findings(plan, study.tie_us)),
         [printer.picture(chart, family.plugin) for chart in _charts(plan) if chart] if printer else [],
         plan.note if printer else f"Only the first {_MOST_FAMILIES} plugins have figures.",

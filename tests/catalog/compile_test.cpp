@@ -35,7 +35,7 @@ TEST_CASE("compile: defines and paths reach the compiler as typed and builds are
   box.write(folder / "a, $(b)/far.h", "#define FAR 1000");
   box.write(folder / "s.yaml", R"yaml(
 plugin: own $(touch pwned).cu
-compile: {flags: ["-I a, $(b)", -O1, "-DTEXT=$(touch pwned), x"]}
+compile: {flags: ["-I a, $(b)", -O1, -lineinfo, -link, "-DTEXT=$(touch pwned), x"]}
 axes: {define.N: [2, 13, 7, 5, 3, 99]}
 require: define.N < 99
 measure: {samples: 1})yaml");

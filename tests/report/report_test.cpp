@@ -96,8 +96,8 @@ TEST_CASE("report: it follows the axes that were swept") {
   std::vector<Cells> rows;
   for (const std::string side : {"64", "256", "1024"}) {
     for (const std::string tile : {"8", "16"}) {
-      const Cells zipped{
-          {"size", ""}, {"block.x", ""}, {"param.m", side}, {"param.n", side}, {"define.TILE", tile}};
+      const Cells zipped{{"size", ""},      {"block.x", ""},   {"param.m", side},
+                         {"param.n", side}, {"param.k", "32"}, {"define.TILE", tile}};
       Cells& row = rows.emplace_back(timed_row("tiled", std::stod(side) / std::stod(tile), zipped));
       row["problem"] = Hash().add(side).text('q');
     }
@@ -106,6 +106,7 @@ TEST_CASE("report: it follows the axes that were swept") {
   if (!make_report(box, {"out.csv"})) return;
   CHECK_CONTAINS(box.read("out.html"), "The fastest kernel is tiled define.TILE=16 memory=global");
   CHECK_CONTAINS(box.read("out.html"), "Each is the best over define.TILE.");
+  CHECK_CONTAINS(box.read("out.html"), "Throughout: k=32<");
   for (const char* label : {">m, with n<", ">define.TILE<"})
     CHECK_CONTAINS(figures_of(box, "out.html"), label);
 }
