@@ -10,6 +10,14 @@ foreach(source IN LISTS fixtures)
   install(TARGETS ${name} DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 endforeach()
 
+# What version 1 promises: its files, and a plugin that finds the headers of that version before today's.
+warpsweep_add_plugin(promised compatibility/v1/promised.cu)
+target_include_directories(promised BEFORE PRIVATE compatibility/v1/include)
+set_target_properties(promised PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+install(TARGETS promised DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1 ${CMAKE_CURRENT_BINARY_DIR}/v1 SYMBOLIC)
+install(DIRECTORY compatibility/v1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,7 +1,9 @@
 // The peer: CUB selects the positions at which the pattern matches.
 #include <thrust/iterator/counting_iterator.h>
 
+#include <climits>
 #include <cub/device/device_select.cuh>
+#include <cub/version.cuh>
 
 #include "job.hpp"
 
@@ -17,6 +19,9 @@ struct Matches {
 }  // namespace
 
 warpsweep::Launch prepare_cub(const warpsweep::Gpu& at, const Job& job) {
+#if CUB_VERSION < 200700
+  if (job.starts() > INT_MAX) warpsweep::skip("CUB before 2.7 selects from fewer than 2^31 positions");
+#endif
   const auto select = [=](void* scratch, std::size_t bytes) {
     warpsweep::check(cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<Position>(0),
                                            job.positions.data(), job.count,

@@ -1,0 +1,59 @@
+// The names that scripts depend on. These lists may grow, but never shrink.
+#include "support/rows.hpp"
+#include "support/version1.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+void check_columns(const Rows& rows, std::string_view columns) {
+  for (const std::string& column : split(columns)) CHECK_MESSAGE(rows.at(0).header().find(column), column);
+}
+
+}  // namespace
+
+TEST_CASE("version 1: commands keep their options") {
+  const std::string sweep = "--set --plugin-path --device ";
+  const std::string run = sweep + "-o --output --fresh --retry-failed --fail-fast -q --quiet --save-buffers ";
+  const std::map<std::string, std::string> promised{
+      {"run", run + "--shard --profile"},
+      {"plan", sweep + "--shard --count --csv"},
+      {"plugins", "--plugin-path --schema"},
+      {"devices", "--ceilings"},
+      {"new", ""},
+      {"check", sweep},
+      {"merge", sweep + "-o --output --sweep"},
+      {"best", "--by --csv"},
+      {"compare", "--by --threshold --allow-lost --csv"},
+      {"report", "-o --output --figures"},
+      {"slurm submit", run + "--shards --at-once --setup --wait --dry-run"},
+      {"slurm status", ""},
+      {"slurm cancel", ""}};
+  const Sandbox box;
+  for (const auto& [command, options] : promised) {
+    const Result help = box.run(split(command + " --help"));
+    REQUIRE_STATUS(help, 0);
+    // The list that follows the synopsis is made from the options that are really declared.
+    const std::string declared = help.out.substr(help.out.find("\n  -"));
+    for (const std::string& option : split(options + " -h --help"))
+      CHECK_MESSAGE(declared.find(" " + option + " ") != std::string::npos, command, " ", option);
+  }
+}
+
+TEST_CASE("version 1: what is written as CSV keeps its columns") {
+  const Version1 box;
+  const std::string identity = "plugin variant size block.x block.y block.z memory cache seed param.fill point ";
+  const Rows measured = box.measure("{plugin: array_sum, axes: {variant: cpu, size: 8}}");
+  const Rows stored = box.rows("results.csv");
+  for (const std::string& column : stored.at(0).header().names()) {
+    if (!is_identity_column(column)) check_columns(measured, column);
+  }
+  check_columns(measured, identity);
+  check_columns(parse_csv(box.run(split("plan sweep.yaml --csv")).out), identity);
+  check_columns(parse_csv(box.run(split("best out.csv --csv")).out),
+                identity + "device status answer kernel_us total_us ceiling_pct problem by speedup_baseline "
+                           "speedup_cpu ties tied");
+  check_columns(parse_csv(box.run(split("compare out.csv out.csv --csv")).out),
+                identity + "verdict old_us new_us ratio old_status new_status old_device new_device differences");
+}
+
+}  // namespace warpsweep::test

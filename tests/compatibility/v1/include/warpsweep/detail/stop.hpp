@@ -1,0 +1,46 @@
+// The ways in which a step ends early.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "warpsweep/abi.h"
+
+namespace warpsweep {
+
+namespace detail {
+// Not a std::exception, so that a plugin's own handlers let it pass.
+struct Stop {
+  std::int32_t status;
+  std::string reason;
+};
+}  // namespace detail
+
+// This point cannot run here: a `skipped` row. In a reference or a check: it cannot be judged.
+[[noreturn]] inline void skip(std::string reason) { throw detail::Stop{WARPSWEEP_SKIP, std::move(reason)}; }
+
+// In a check: a `wrong` row.
+[[noreturn]] inline void wrong(std::string reason) { throw detail::Stop{WARPSWEEP_WRONG, std::move(reason)}; }
+
+// A `failed` row. In resolve: an error in the sweep file.
+[[noreturn]] inline void fail(std::string reason) { throw detail::Stop{WARPSWEEP_FAIL, std::move(reason)}; }
+
+// Ends the step if a CUDA call failed. Running into one of the device's limits is a skip.
+inline void check(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  std::string reason = std::string(cudaGetErrorName(error)) + ": " + cudaGetErrorString(error);
+  if (error == cudaErrorLaunchOutOfResources) skip(reason + " (the block needs too many registers)");
+  if (error == cudaErrorMemoryAllocation) skip(reason);
+  if (error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue) {
+    reason += " (check the launch's grid, its shared memory, and that a block has at most 1024 threads)";
+  }
+  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion) {
+    reason += " (the plugin has no code for this GPU: rebuild it with the GPU in CMAKE_CUDA_ARCHITECTURES)";
+  }
+  fail(reason);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,22 @@
+// The files of tests/compatibility/v1. They are never edited: a later release must work with them as they are.
+#pragma once
+
+#include "support/sandbox.hpp"
+
+namespace warpsweep::test {
+
+// A sandbox that holds a copy of them. results.csv is sweep.yaml, run on an H100 and then with --device cpu.
+class Version1 : public Sandbox {
+ public:
+  Version1();
+
+  // Checks that each row has the problem, status and answer that results.csv has for its point.
+  void check_as_stored(const Rows& measured) const;
+  // Runs this variant of the plugin that was built against the version 1 headers, and checks its rows.
+  void check_library(std::string_view variant) const;
+
+ private:
+  Rows stored_;
+};
+
+}  // namespace warpsweep::test
