@@ -9,7 +9,7 @@ install(DIRECTORY experiments core/template scripts/report DESTINATION share/war
 install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
 install(PROGRAMS core/batch/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
-install(FILES README.md DESTINATION share/doc/warpsweep)
+install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
 
 # The program in the build tree finds these as an installed one does.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep)
