@@ -41,7 +41,8 @@ TEST_CASE("version 1: commands keep their options") {
 
 TEST_CASE("version 1: what is written as CSV keeps its columns") {
   const Version1 box;
-  const std::string identity = "plugin variant size block.x block.y block.z memory cache seed param.fill point ";
+  const std::string identity =
+      "plugin variant size block.x block.y block.z memory cache seed param.fill point ";
   const Rows measured = box.measure("{plugin: array_sum, axes: {variant: cpu, size: 8}}");
   const Rows stored = box.rows("results.csv");
   for (const std::string& column : stored.at(0).header().names()) {
@@ -50,10 +51,12 @@ TEST_CASE("version 1: what is written as CSV keeps its columns") {
   check_columns(measured, identity);
   check_columns(parse_csv(box.run(split("plan sweep.yaml --csv")).out), identity);
   check_columns(parse_csv(box.run(split("best out.csv --csv")).out),
-                identity + "device status answer kernel_us total_us ceiling_pct problem by speedup_baseline "
-                           "speedup_cpu ties tied");
-  check_columns(parse_csv(box.run(split("compare out.csv out.csv --csv")).out),
-                identity + "verdict old_us new_us ratio old_status new_status old_device new_device differences");
+                identity +
+                    "device status answer kernel_us total_us ceiling_pct problem by speedup_baseline "
+                    "speedup_cpu ties tied");
+  check_columns(
+      parse_csv(box.run(split("compare out.csv out.csv --csv")).out),
+      identity + "verdict old_us new_us ratio old_status new_status old_device new_device differences");
 }
 
 }  // namespace warpsweep::test

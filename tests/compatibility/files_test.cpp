@@ -44,7 +44,8 @@ TEST_CASE("version 1: the sweep has the same points and answers, and resumes fro
   REQUIRE_STATUS(box.run({"run", "sweep.yaml", "--device", "cpu", "-o", "now.csv"}), 1);
   const Rows measured = box.rows("now.csv");
   box.check_as_stored(measured);
-  const Rows verdicts = csv_of(box, split("compare results.csv now.csv --threshold 1000000% --allow-lost --csv"));
+  const Rows verdicts =
+      csv_of(box, split("compare results.csv now.csv --threshold 1000000% --allow-lost --csv"));
   CHECK(where(verdicts, {{"verdict", "lost"}}).size() == stored.size() - measured.size());
   CHECK(where(verdicts, {{"verdict", "added"}}).empty());
 
@@ -71,14 +72,18 @@ TEST_CASE("version 1: the results merge, compare and have winners") {
   CHECK(column(box.rows("merged.csv"), "kernel_us") == column(stored, "kernel_us"));
   const Rows verdicts = csv_of(box, {"compare", "results.csv", "merged.csv", "--csv"});
   CHECK(points_of(verdicts) == points_of(stored));
-  CHECK(where(verdicts, {{"ratio", "1.0000"}}).size() == stored.size() - where(stored, {{"kernel_us", ""}}).size());
+  CHECK(where(verdicts, {{"ratio", "1.0000"}}).size() ==
+        stored.size() - where(stored, {{"kernel_us", ""}}).size());
 
-  const Row winner = only(csv_of(box, {"best", "results.csv", "--csv"}), {{"plugin", "array_sum"}, {"size", "4194304"}});
+  const Row winner =
+      only(csv_of(box, {"best", "results.csv", "--csv"}), {{"plugin", "array_sum"}, {"size", "4194304"}});
   CHECK(winner["device"] == "NVIDIA H100 80GB HBM3");
   CHECK(number(winner, "speedup_baseline") >= 1);
 }
 
-TEST_CASE("version 1: a plugin built against its headers runs on the CPU") { Version1().check_library("cpu"); }
+TEST_CASE("version 1: a plugin built against its headers runs on the CPU") {
+  Version1().check_library("cpu");
+}
 
 // Files are hashed a piece at a time, and `problem` stores the result.
 TEST_CASE("version 1: a large input file keeps its hash") {

@@ -1,4 +1,5 @@
-// The files of tests/compatibility/v1. They are never edited: a later release must work with them as they are.
+// The files of tests/compatibility/v1. They are never edited: a later release must work with them as they
+// are.
 #pragma once
 
 #include "support/sandbox.hpp"

@@ -44,7 +44,8 @@ __global__ void together(Job job) {
 #pragma unroll unroll
   for (std::size_t i = thread_index(); i < job.text.size(); i += thread_count()) {
     job.add(i);
-    if (job.text[i] == job.letter) job.places[atomicAdd(reinterpret_cast<unsigned long long*>(job.count.data()), 1)] = i;
+    if (job.text[i] == job.letter)
+      job.places[atomicAdd(reinterpret_cast<unsigned long long*>(job.count.data()), 1)] = i;
   }
 }
 
@@ -67,21 +68,27 @@ WARPSWEEP_PLUGIN(promised, "all of the SDK") {
   const Input<float> x = plugin.input<float>("x", text.size).from(weights);
   const Input<__half> halves = plugin.input<__half>("halves", 2 * Length(text.size));
   const Input<__nv_bfloat16> brains = plugin.input<__nv_bfloat16>("brains", 4);
-  const Input<std::int16_t> ramp = plugin.input<std::int16_t>("ramp", 3).fill([](const Host& at, Span<std::int16_t> data) {
-    at.fill_random(data, 9);
-    data[0] = random_value<std::int16_t>(at.random_key(1), random_bits(at.seed(), 0));
-  });
+  const Input<std::int16_t> ramp =
+      plugin.input<std::int16_t>("ramp", 3).fill([](const Host& at, Span<std::int16_t> data) {
+        at.fill_random(data, 9);
+        data[0] = random_value<std::int16_t>(at.random_key(1), random_bits(at.seed(), 0));
+      });
   const Output<std::int32_t> absent = plugin.output<std::int32_t>("absent");
-  const Output<double> sums = plugin.in_out<double>("sums", text.size).tolerance({.absolute = 1e-9, .relative = 1e-9});
+  const Output<double> sums =
+      plugin.in_out<double>("sums", text.size).tolerance({.absolute = 1e-9, .relative = 1e-9});
   const Output<std::uint64_t> count = plugin.output<std::uint64_t>("count", 1).resident();
-  const Output<std::uint64_t> places = plugin.output<std::uint64_t>("places").used(count).length_after_fill(
-      [=](const Host& at) { return 1 + std::count(at[text.bytes].begin(), at[text.bytes].end(), at[letter][0]); });
+  const Output<std::uint64_t> places =
+      plugin.output<std::uint64_t>("places").used(count).length_after_fill([=](const Host& at) {
+        return 1 + std::count(at[text.bytes].begin(), at[text.bytes].end(), at[letter][0]);
+      });
 
   const auto job = [=](const View& at) {
     double extra = OFFSET;
     for (const std::int64_t term : at[terms]) extra += static_cast<double>(term);
-    return Job{at[text.bytes], at[x], at[sums], at[places], at[count], at[sign] == "plus" ? at[gain] : -at[gain],
-               extra, static_cast<std::uint8_t>(at[letter][0])};
+    return Job{at[text.bytes], at[x],
+               at[sums],       at[places],
+               at[count],      at[sign] == "plus" ? at[gain] : -at[gain],
+               extra,          static_cast<std::uint8_t>(at[letter][0])};
   };
   const auto job_of_variant = [=](const View& at) {
     if (at[outcome] == Outcome::skipped) skip("as asked");
@@ -113,28 +120,38 @@ WARPSWEEP_PLUGIN(promised, "all of the SDK") {
   });
   // It depends on every generated input, so a change to the random values shows.
   plugin.answer([=](const Host& at) {
-    const double inputs = __half2float(at[halves][1]) + __bfloat162float(at[brains][3]) + at[ramp][0] + at[ramp][2];
+    const double inputs =
+        __half2float(at[halves][1]) + __bfloat162float(at[brains][3]) + at[ramp][0] + at[ramp][2];
     return std::to_string(at[count][0]) + " " + std::to_string(at[sums][at[sums].size() - 1] + inputs);
   });
 
-  plugin.gpu_variant("alone", [=](const Gpu& at) { alone<<<Gpu::grid_of(1), 1, 0, at.stream>>>(job_of_variant(at)); })
+  plugin
+      .gpu_variant("alone",
+                   [=](const Gpu& at) { alone<<<Gpu::grid_of(1), 1, 0, at.stream>>>(job_of_variant(at)); })
       .own_block();
-  plugin.gpu_variant("together", [=](const Gpu& at) -> Launch {
-    const Job prepared = job_of_variant(at);
-    const Span<unsigned> warps = at.scratch<unsigned>(at.whole_warps());
-    const unsigned blocks = std::min(at.grid_for(at[text.size]).x, at[waves] * at.multiprocessors);
-    return [=] {
-      check(cudaMemsetAsync(warps.data(), 0, warps.size_bytes(), at.stream));
-      at.zero(count);
-      together<<<blocks, at.threads(), 0, at.stream>>>(prepared);
-    };
-  }).block(64, 1, 1).any_order(places).help("a grid-stride loop");
+  plugin
+      .gpu_variant("together",
+                   [=](const Gpu& at) -> Launch {
+                     const Job prepared = job_of_variant(at);
+                     const Span<unsigned> warps = at.scratch<unsigned>(at.whole_warps());
+                     const unsigned blocks =
+                         std::min(at.grid_for(at[text.size]).x, at[waves] * at.multiprocessors);
+                     return [=] {
+                       check(cudaMemsetAsync(warps.data(), 0, warps.size_bytes(), at.stream));
+                       at.zero(count);
+                       together<<<blocks, at.threads(), 0, at.stream>>>(prepared);
+                     };
+                   })
+      .block(64, 1, 1)
+      .any_order(places)
+      .help("a grid-stride loop");
   plugin.cpu_variant("cpu", [=](const Host& at) {
     return [=, prepared = job_of_variant(at), marks = at.scratch<bool>(at[text.size])] {
       at.parallel_for(marks.size(), [=](std::size_t i) { marks[i] = prepared.text[i] == prepared.letter; });
-      at.parallel_ranges(marks.size(), divide_up(marks.size(), at.threads()), [=](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) prepared.add(i);
-      });
+      at.parallel_ranges(marks.size(), divide_up(marks.size(), at.threads()),
+                         [=](std::size_t begin, std::size_t end) {
+                           for (std::size_t i = begin; i < end; ++i) prepared.add(i);
+                         });
       prepared.count[0] = 0;
       for (const bool& mark : marks.subspan(0, marks.size())) {
         if (mark) prepared.places[prepared.count[0]++] = &mark - marks.data();
