@@ -31,10 +31,12 @@ std::string label_of(const Row& row, const Condition& is_shown) {
 Axes::Axes(const Rows& rows) {
   std::unordered_map<std::string_view, const Row*> first_of_problem;
   std::unordered_map<std::string_view, const Row*> first_of_plugin;
+  std::vector<const Row*> problems;
   for (const Row& row : rows) {
     Columns& columns = plugins_[std::string(row["plugin"])];
     const auto [first, is_new] = first_of_problem.emplace(row["problem"], &row);
     if (is_new) {
+      problems.push_back(&row);
       note_differences(row, *first_of_plugin.emplace(row["plugin"], &row).first->second, columns.varying);
     } else {
       note_differences(row, *first->second, columns.tuning);
@@ -45,6 +47,24 @@ Axes::Axes(const Rows& rows) {
       columns.tuning.erase(column);
       columns.varying.insert(column);
     }
+  }
+  tell_apart(problems);
+}
+
+// Two input files with the same contents are one problem, so their column seems to tune. It does not, if
+// nothing else tells two problems apart.
+void Axes::tell_apart(const std::vector<const Row*>& problems) {
+  std::unordered_map<std::string, const Row*> first_of_label;
+  std::map<std::string_view, std::set<std::string, std::less<>>> telling;
+  for (const Row* row : problems) {
+    const auto [first, is_new] = first_of_label.emplace(problem(*row), row);
+    if (!is_new) note_differences(*row, *first->second, telling[(*row)["plugin"]]);
+  }
+  for (const auto& [plugin, names] : telling) {
+    Columns& columns = plugins_.find(plugin)->second;
+    std::erase_if(columns.tuning, [&](const std::string& name) {
+      return name.starts_with("param.") && names.contains(name);
+    });
   }
 }
 

@@ -26,6 +26,8 @@ class Axes {
     std::set<std::string, std::less<>> tuning, varying;
   };
 
+  void tell_apart(const std::vector<const Row*>& problems);
+
   std::map<std::string, Columns, std::less<>> plugins_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 #include <unordered_map>
 
 namespace warpsweep {
@@ -41,60 +42,72 @@ std::optional<double> speed_up(std::optional<double> other, double own) {
   return other && own > 0 ? std::optional(*other / own) : std::nullopt;
 }
 
-void keep_least(std::optional<double>& least, double time) { least = std::min(least.value_or(time), time); }
-
-// Of the variant `cpu`, or without one the fastest CPU variant. Nothing is transferred for it.
-std::optional<double> cpu_time(const Entrants& problem) {
-  std::optional<double> named;
-  std::optional<double> any;
-  for (const Entrant& each : problem) {
-    if (!each.row->on_gpu()) keep_least((*each.row)["variant"] == "cpu" ? named : any, each.kernel.median);
-  }
-  return named ? named : any;
+// The variant `cpu` comes before any other, and then a row from the winner's own host. Nothing is transferred
+// for it.
+std::optional<double> cpu_time(const Entrants& on_cpu, const Row& winner) {
+  const auto rank = [&](const Entrant& each) {
+    return std::tuple((*each.row)["variant"] != "cpu", (*each.row)["host"] != winner["host"],
+                      each.kernel.median);
+  };
+  return on_cpu.empty() ? std::nullopt : std::optional(std::ranges::min(on_cpu, {}, rank).kernel.median);
 }
 
-// Each mode is sorted by kernel time. Its rows move the same bytes, so all are given the transfers of its
-// first: their own differ only by noise.
-Contest hold(const std::vector<Entrants>& modes, By by, std::optional<double> cpu) {
-  const auto time_of = [&](const Entrants& mode) {
-    return by == By::total ? *mode[0].total : mode[0].kernel;
-  };
-  std::vector<const Entrants*> ranked;
-  for (const Entrants& mode : modes) ranked.push_back(&mode);
-  std::ranges::stable_sort(ranked, {}, [&](const Entrants* mode) { return time_of(*mode).median; });
+// The rows of one memory mode, sorted by kernel time, and the time with which they compete.
+struct Mode {
+  Entrants entrants;
+  Estimate time;
+};
 
-  const Entrant& winner = ranked[0]->front();
-  const Estimate best = time_of(*ranked[0]);
+// A mode's rows move the same bytes, so their transfers differ only by noise, and the middle one stands for
+// all.
+Estimate total_of(const Entrants& mode) {
+  Entrants by_transfers = mode;
+  const auto middle = by_transfers.begin() + (std::ssize(mode) - 1) / 2;
+  std::ranges::nth_element(by_transfers, middle, {},
+                           [](const Entrant& each) { return each.total->median - each.kernel.median; });
+  const Estimate& fastest = mode[0].kernel;
+  return {middle->total->median + (fastest.median - middle->kernel.median),
+          middle->total->low + (fastest.low - middle->kernel.low),
+          middle->total->high + (fastest.high - middle->kernel.high)};
+}
+
+Contest hold(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
+  std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.time.median; });
+  const Entrant& winner = modes[0].entrants[0];
+  const Estimate& best = modes[0].time;
   Contest contest{by, winner.row};
   std::optional<double> baseline;
-  for (const Entrants* mode : ranked) {
-    const Estimate& fastest = mode->front().kernel;
-    const bool mode_ties = !differ(time_of(*mode), best);
-    for (const Entrant& each : *mode) {
+  for (const Mode& mode : modes) {
+    const Estimate& fastest = mode.entrants[0].kernel;
+    const bool mode_ties = !differ(mode.time, best);
+    for (const Entrant& each : mode.entrants) {
       if (&each != &winner && mode_ties && !differ(each.kernel, fastest)) contest.ties.push_back(each.row);
-      if ((*each.row)["variant"] == "baseline")
-        keep_least(baseline, time_of(*mode).median + each.kernel.median - fastest.median);
+      if ((*each.row)["variant"] != "baseline") continue;
+      const double time = mode.time.median + (each.kernel.median - fastest.median);
+      baseline = std::min(baseline.value_or(time), time);
     }
   }
   contest.over_baseline = speed_up(baseline, best.median);
-  if (winner.total && winner.row->on_gpu()) contest.over_cpu = speed_up(cpu, winner.total->median);
+  if (winner.total && winner.row->on_gpu())
+    contest.over_cpu = speed_up(cpu_time(on_cpu, *winner.row), winner.total->median);
   return contest;
 }
 
-void hold_contests(const Entrants& rivals, std::optional<By> by, std::optional<double> cpu,
+void hold_contests(const Entrants& rivals, std::optional<By> by, const Entrants& on_cpu,
                    std::vector<Contest>& contests) {
   const auto lacks_total = [](const Entrant& each) { return !each.total; };
   std::vector<Entrants> modes = grouped(rivals, memory_mode);
-  for (Entrants& mode : modes)
+  std::vector<Mode> with_totals;
+  for (Entrants& mode : modes) {
     std::ranges::stable_sort(mode, {}, [](const Entrant& each) { return each.kernel.median; });
-
-  std::vector<Entrants> with_totals = by == By::kernel ? std::vector<Entrants>() : modes;
-  for (Entrants& mode : with_totals) std::erase_if(mode, lacks_total);
-  std::erase_if(with_totals, std::mem_fn(&Entrants::empty));
-  if (!with_totals.empty()) contests.push_back(hold(with_totals, By::total, cpu));
+    Entrants whole = mode;
+    std::erase_if(whole, lacks_total);
+    if (by != By::kernel && !whole.empty()) with_totals.push_back({whole, total_of(whole)});
+  }
+  if (!with_totals.empty()) contests.push_back(hold(std::move(with_totals), By::total, on_cpu));
   for (const Entrants& mode : modes) {
     if (by ? by == By::kernel : std::ranges::any_of(mode, lacks_total))
-      contests.push_back(hold({mode}, By::kernel, cpu));
+      contests.push_back(hold({Mode{mode, mode[0].kernel}}, By::kernel, on_cpu));
   }
 }
 
@@ -112,9 +125,11 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
 
   std::vector<Contest> contests;
   for (Entrants& problem : grouped(timed, problem_of)) {
-    const std::optional<double> cpu = cpu_time(problem);
+    Entrants on_cpu = problem;
+    std::erase_if(on_cpu, on_gpu);
     if (std::ranges::any_of(problem, on_gpu)) std::erase_if(problem, std::not_fn(on_gpu));
-    for (const Entrants& rivals : grouped(problem, conditions_of)) hold_contests(rivals, by, cpu, contests);
+    for (const Entrants& rivals : grouped(problem, conditions_of))
+      hold_contests(rivals, by, on_cpu, contests);
   }
   return contests;
 }

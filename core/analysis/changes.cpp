@@ -27,15 +27,15 @@ Change::Verdict judge_times(const Estimate& before, const Estimate& after, doubl
 }
 
 Change::Verdict judge(const Change& change, double threshold) {
-  if (change.old_row == nullptr) return added;
+  if (change.old_row == nullptr) return is_bad(change.new_row->status()) ? broken : added;
   if (change.new_row == nullptr) return lost;
   const Status before = change.old_row->status();
   const Status after = change.new_row->status();
   if (is_bad(after)) return is_bad(before) ? same : broken;
   if (after == Status::skipped) return before == Status::skipped ? same : lost;
   if (!is_timed(before)) return is_bad(before) ? fixed : added;
-  return change.old_time && change.new_time ? judge_times(*change.old_time, *change.new_time, threshold)
-                                            : unclear;
+  if (!change.new_time) return change.old_time ? lost : unclear;  // Timed, but without its transfers.
+  return change.old_time ? judge_times(*change.old_time, *change.new_time, threshold) : added;
 }
 
 std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows) {

@@ -12,7 +12,7 @@ std::optional<Estimate> estimate_of(const Row& row, By by) {
   const std::optional<double> median = row.number(median_column);
   if (!median || *median < 0 || !is_timed(row.status())) return std::nullopt;
   return Estimate{*median, row.number(low).value_or(*median * (1 - assumed_spread)),
-                  row.number(high).value_or(*median * (1 + assumed_spread))};
+                  row.number(high).value_or(*median * (1 + assumed_spread)), row[low].empty()};
 }
 
 bool differ(const Estimate& left, const Estimate& right) {

@@ -22,6 +22,7 @@ constexpr double assumed_spread = 0.1;
 // A median and its 95% interval, in microseconds.
 struct Estimate {
   double median = 0, low = 0, high = 0;
+  bool interval_is_assumed = false;
 };
 
 // Nothing for a row that is not timed so.

@@ -5,6 +5,21 @@
 #include <map>
 
 namespace warpsweep {
+namespace {
+
+std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
+  std::map<std::string_view, std::size_t> counts;
+  for (const Row& row : rows) {
+    if (row.on_gpu() == on_gpu) ++counts[row["device"]];
+  }
+  if (counts.size() < 2) return std::nullopt;
+  Names models;
+  for (const auto& [model, count] : counts)
+    models.push_back(fmt::format("{} ({})", printable(model), counted(count, "row")));
+  return fmt::format("the rows mix {} models: {}", on_gpu ? "GPU" : "CPU", join(models));
+}
+
+}  // namespace
 
 Names mixed_builds(const Rows& rows) {
   std::map<std::string, std::string_view> first_builds;
@@ -27,16 +42,8 @@ Names mixed_builds(const Rows& rows) {
   return all;
 }
 
-std::optional<std::string> mixed_gpus(const Rows& rows) {
-  std::map<std::string_view, std::size_t> counts;
-  for (const Row& row : rows) {
-    if (row.on_gpu()) ++counts[row["device"]];
-  }
-  if (counts.size() < 2) return std::nullopt;
-  Names models;
-  for (const auto& [model, count] : counts)
-    models.push_back(fmt::format("{} ({})", printable(model), counted(count, "row")));
-  return "the rows mix GPU models: " + join(models);
-}
+std::optional<std::string> mixed_gpus(const Rows& rows) { return mixed_models(rows, true); }
+
+std::optional<std::string> mixed_cpus(const Rows& rows) { return mixed_models(rows, false); }
 
 }  // namespace warpsweep

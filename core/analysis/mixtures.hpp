@@ -12,5 +12,6 @@ namespace warpsweep {
 Names mixed_builds(const Rows& rows);
 // A sentence, if the rows come from several GPU models.
 std::optional<std::string> mixed_gpus(const Rows& rows);
+std::optional<std::string> mixed_cpus(const Rows& rows);
 
 }  // namespace warpsweep

@@ -19,6 +19,7 @@ ResultsFile read_one(const std::string& name) {
   Joined joined = join_rows(std::move(table.rows));
   ResultsFile file{name, table.header->names(), std::move(joined.rows)};
   file.warnings = mixed_builds(file.rows);
+  if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
   if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
   if (joined.repeats != 0)
     file.warnings.push_back(

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/changes.hpp"
@@ -89,15 +90,28 @@ std::string summary(const Changes& changes, const Judged& judged, By by) {
   Names counts;
   for (const auto& [verdict, each] : judged)
     counts.push_back(fmt::format("{} {}", each.size(), name_of(verdict)));
-  double logarithms = 0;
-  std::size_t timed = 0;
-  for (const Change& change : changes) {
-    logarithms += std::log(change.ratio().value_or(1));
-    timed += change.ratio() ? 1 : 0;
+  std::string text = join(counts);
+  for (const bool on_gpu : {true, false}) {
+    double logarithms = 0;
+    std::size_t timed = 0;
+    for (const Change& change : changes) {
+      const std::optional<double> ratio = change.ratio();
+      if (!ratio || change.row().on_gpu() != on_gpu) continue;
+      logarithms += std::log(*ratio);
+      ++timed;
+    }
+    if (timed == 0) continue;
+    text += fmt::format("\ngeometric mean of new over old {} time, over {}: {:.4f}", name_of(by),
+                        counted(timed, on_gpu ? "GPU point" : "CPU point"),
+                        std::exp(logarithms / static_cast<double>(timed)));
   }
-  if (timed == 0) return join(counts);
-  return fmt::format("{}\ngeometric mean of new over old {} time, over {}: {:.4f}", join(counts), name_of(by),
-                     counted(timed, "point"), std::exp(logarithms / static_cast<double>(timed)));
+  return text;
+}
+
+bool is_timed_twice(const Change& change) { return change.old_time && change.new_time; }
+
+bool lacks_total(const Change& change) {
+  return change.new_row != nullptr && is_timed(change.new_row->status()) && !change.new_time;
 }
 
 void warn_of_doubts(const Changes& changes) {
@@ -111,6 +125,12 @@ void warn_of_doubts(const Changes& changes) {
                                               printable(before["device"]), printable(after["device"]))
                                 : fmt::format("the {} differed", what)];
     }
+    if (lacks_total(change)) ++doubts["the new file has no total, since transfers were not timed"];
+    if (change.verdict == Change::Verdict::unclear && is_timed_twice(change) &&
+        (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed))
+      ++doubts
+          ["fewer than six samples leave the verdict unclear; raise measure.max_time, or set "
+           "measure.samples"];
     if (is_bad(before.status()) && is_bad(after.status()))
       ++doubts["both files have a wrong, failed or timeout row"];
     if (!before["run"].empty() && before["run"] == after["run"])
@@ -120,14 +140,18 @@ void warn_of_doubts(const Changes& changes) {
     say(fmt::format("warning: for {}, {}", counted(count, "point"), doubt));
 }
 
-// A gate that has compared nothing must not pass.
+// A gate that has compared nothing must not pass. A CPU row always has a total, so it does not count where
+// the GPU's lack theirs.
 void require_a_comparison(const Changes& changes, const Names& names, By by) {
-  const auto is_timed_twice = [](const Change& each) { return each.old_time && each.new_time; };
-  if (std::ranges::any_of(changes, is_timed_twice)) return;
+  const bool needs_gpu = std::ranges::any_of(changes, lacks_total);
+  const auto counts = [&](const Change& each) {
+    return is_timed_twice(each) && (each.row().on_gpu() || !needs_gpu);
+  };
+  if (std::ranges::any_of(changes, counts)) return;
   const auto was_mended = [](const Change& each) { return each.verdict == Change::Verdict::fixed; };
   if (std::ranges::any_of(changes, was_mended)) return;
-  throw InputError("no point has a {} time in both {} and {}, so there is nothing to compare", name_of(by),
-                   names[0], names[1]);
+  throw InputError("no {}point has a {} time in both {} and {}, so there is nothing to compare",
+                   needs_gpu ? "GPU " : "", name_of(by), names[0], names[1]);
 }
 
 }  // namespace

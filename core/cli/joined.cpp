@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/mixtures.hpp"
 #include "cli/console.hpp"
 #include "results/columns.hpp"

@@ -1,4 +1,5 @@
 // Reads and judges the rows here, and leaves only the drawing to the Python package in scripts/report.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "analysis/axes.hpp"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/console.hpp"
 #include "cli/joined.hpp"
 #include "cli/slurm.hpp"

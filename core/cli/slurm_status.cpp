@@ -1,4 +1,5 @@
 // Follows a submission to its end.
+#include <algorithm>
 #include <thread>
 #include <unordered_map>
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "batch/queue.hpp"

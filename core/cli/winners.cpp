@@ -10,19 +10,29 @@
 namespace warpsweep {
 namespace {
 
-// Each tie is told by the words in which it differs from the winner.
+std::string memory_in(const Names& words) {
+  std::string memory;
+  for (const std::string& word : words) memory += word.starts_with("memory") ? word : "";
+  return memory;
+}
+
+// A tie is told by the words in which it differs from the winner, or by all if it only lacks some.
+std::string difference(const std::string& tie, const std::string& winner) {
+  Names words = split(tie);
+  const Names known = split(winner);
+  const bool same_variant = words[0] == known[0];
+  const bool same_memory = memory_in(words) == memory_in(known);
+  std::erase_if(words, [&](const std::string& word) {
+    return word.starts_with("memory") ? same_memory : same_variant && contains(known, word);
+  });
+  return words.empty() ? tie : join(words, " ");
+}
+
 std::string ties_of(const Contest& contest, const Axes& axes, const std::string& winner) {
   constexpr std::size_t most_named = 2;
   Names named;
-  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), most_named))) {
-    Names words = split(axes.configuration(*tie));
-    const Names known = split(winner);
-    const bool same_variant = words[0] == known[0];
-    std::erase_if(words, [&](const std::string& word) {
-      return contains(known, word) && (same_variant || word.starts_with("memory"));
-    });
-    named.push_back(join(words, " "));
-  }
+  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), most_named)))
+    named.push_back(difference(axes.configuration(*tie), winner));
   if (contest.ties.size() > most_named)
     named.push_back(fmt::format("{} more", contest.ties.size() - most_named));
   return join(named, "; ");

@@ -1,5 +1,6 @@
 #include "sweep/resolver.hpp"
 
+#include <algorithm>
 #include <iterator>
 
 namespace warpsweep {

@@ -14,7 +14,8 @@ from wording import counted, duration, factor, joined, listed, percent
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
-_MOST_TRACES = 4
+_MOST_TRACES = 6
+_MOST_CONTESTS = 18
 
 
 class _Race(NamedTuple):
@@ -33,30 +34,44 @@ def overall(study: Study) -> list[str]:
         sentences.append(f"Without a time: {listed(bad)}, of {total}.")
     if "unchecked" in counts:
         sentences.append(f"Unchecked, for want of a reference: {counts['unchecked']:,} of {total}.")
+    if assumed := study.rows["assumed"].sum():
+        sentences.append(
+            f"With too few samples for an interval, and given one of {study.assumed_spread:.0%} either side: "
+            f"{assumed:,} of {total}."
+        )
     return sentences + [f"{source.name}: {warning}." for source in study.sources for warning in source.warnings]
 
 
 def findings(outline: Outline, tie_us: float) -> Iterator[Finding]:
     family = outline.family
     for case in outline.close_ups:
-        for contest in records(family.contests[family.contests["case"] == case].head(2 * _MOST_TRACES)):
-            yield _about(family.title(contest), contest["trace"]), _best(family, contest)
+        contests = records(family.contests[family.contests["case"] == case])
+        several_modes = len({contest["mode"] for contest in contests}) > 1
+        for contest in contests[:_MOST_CONTESTS]:
+            yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes)
+        if untold := contests[_MOST_CONTESTS:]:
+            yield family.title(untold[0]), f"`warpsweep best` has {counted(len(untold), 'more winner')}."
     for curve in outline.curves:
         rows = curve.rows
-        for trace, gpu in list(rows[rows["mode"] != CPU].groupby("trace"))[:_MOST_TRACES]:
+        traces = list(rows[rows["mode"] != CPU].groupby("trace", sort=False))  # The fastest first.
+        for trace, gpu in traces[:_MOST_TRACES]:
             cpu = rows[(rows["mode"] == CPU) & (rows["file"] == gpu["file"].iloc[0])]
             if text := joined([_modes(curve, gpu, tie_us), _gpu_and_cpu(curve, gpu, cpu, tie_us)]):
                 yield _about(curve.title, str(trace)), text
+        if slower := listed(str(trace) for trace, _ in traces[_MOST_TRACES:]):
+            yield curve.title, f"Slower, and not told: {slower}."
 
 
 def _about(title: str, trace: str) -> str:
     return f"{title} ({trace})" if trace else title
 
 
-def _best(family: Family, contest: Row) -> str:
+def _best(family: Family, contest: Row, several_modes: bool) -> str:
     with_transfers = contest["by"] == "total" and contest["mode"] != CPU
     time = duration(contest["total_us"]) + " with transfers" if with_transfers else duration(contest["kernel_us"])
     what = "GPU configuration" if with_transfers else "CPU variant" if contest["mode"] == CPU else "kernel"
+    if several_modes and what == "kernel":
+        what += f" with {contest['mode']} memory"
     speed_ups = [
         f"{factor(contest[column])} as fast as {rival}"
         for column, rival in (("over_baseline", "the baseline"), ("over_cpu", "the CPU"))
@@ -90,6 +105,8 @@ def _modes(curve: Curve, rows: pd.DataFrame, tie_us: float) -> str:
 def _gpu_and_cpu(curve: Curve, gpu: pd.DataFrame, cpu: pd.DataFrame, tie_us: float) -> str:
     if (cpu["variant"] == "cpu").any():
         cpu = cpu[cpu["variant"] == "cpu"]
+    if (beside := cpu["host"].isin(gpu["host"])).any():
+        cpu = cpu[cpu["device"].isin(cpu["device"][beside])]
     by_total = gpu.dropna(subset="total_us").drop_duplicates(["x", "mode"]).sort_values("total_us")
     if race := _race(curve, {"the GPU": by_total, "the CPU": cpu}, "total_us", tie_us):
         return f"Counting transfers, {race.what} {race.where}."

@@ -24,8 +24,10 @@ _BANDS = "Bands are 95% intervals of the median."
 class _Pens:
     """A colour and a marker for each name, and a dash for each trace."""
 
-    def __init__(self, names: list[str], traces: list[str]) -> None:
-        self._names, self._traces = names, traces
+    def __init__(self, names: list[str], curve: Curve, rows: pd.DataFrame) -> None:
+        drawn = set(rows["trace"]) - {""}
+        self._names = names
+        self._traces = [trace for trace in style.in_file_order(curve.family.rows, "trace") if trace in drawn]
 
     def draw(self, axes: Axes, rows: pd.DataFrame, name: str, value: str) -> None:
         place = self._names.index(name)
@@ -48,11 +50,11 @@ class _Pens:
     def legend(self) -> Iterator[tuple[str, Artist]]:
         for place, name in enumerate(self._names):
             yield name, Line2D([], [], color=COLOURS[place], marker=MARKERS[place])
-        for trace in filter(None, self._traces):
+        for trace in self._traces:
             yield trace, Line2D([], [], color="black", linestyle=self._dash(trace))
 
     def _dash(self, trace: str) -> Dash:
-        return DASHES[self._traces.index(trace)]
+        return DASHES[self._traces.index(trace) if trace else 0]
 
 
 def rate_chart(curve: Curve) -> Chart:
@@ -61,7 +63,7 @@ def rate_chart(curve: Curve) -> Chart:
     kept = ["x", "trace", "mode", "variant"]
     best, label = with_rates(rows.drop_duplicates(kept))
     modes = sorted(style.in_file_order(best, "mode"), key=lambda mode: mode == CPU)
-    pens = _Pens(style.in_file_order(rows, "variant"), style.in_file_order(rows, "trace"))
+    pens = _Pens(style.in_file_order(rows, "variant"), curve, rows)
     figure, panels = style.panels(f"{curve.title}: rate against {curve.name}", len(modes), 2.4)
     for axes, mode in zip(panels, modes, strict=True):
         shown = best[best["mode"] == mode]
@@ -92,7 +94,7 @@ def total_chart(curve: Curve) -> Chart | None:
     least = best.groupby("x")["total_us"].transform("min")
     best = best.assign(**{f"behind{bound}": best[f"total_us{bound}"] / least for bound in ("", "_low", "_high")})
     modes = sorted(style.in_file_order(rows, "mode"), key=lambda mode: mode == CPU)
-    pens = _Pens(modes, style.in_file_order(rows, "trace"))
+    pens = _Pens(modes, curve, rows)
     views = {"total_us": "total time (µs)", "behind": "total time over the least (ratio)"}
     count = 2 if len(best) > best["x"].nunique() else 1
     figure, panels = style.panels(f"{curve.title}: total time against {curve.name}", count, 2.4)
@@ -115,7 +117,7 @@ def speed_up_chart(curve: Curve) -> Chart | None:
     by_kernel = "by kernel time, " + contests["mode"]
     contests = contests.assign(contest=by_kernel.where(contests["by"] == "kernel", "by total time"))
     contests, dropped = style.fastest(contests, {"trace": len(DASHES), "contest": len(COLOURS)})
-    pens = _Pens(style.in_file_order(contests, "contest"), style.in_file_order(contests, "trace"))
+    pens = _Pens(style.in_file_order(contests, "contest"), curve, contests)
     figure, panels = style.panels(f"{curve.title}: speed-up against {curve.name}", len(rivals), 2.0)
     for axes, (column, title) in zip(panels, rivals.items(), strict=True):
         axes.axhline(1, color=CEILING_COLOUR, linewidth=0.8)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from family import Family
-from study import records
+from study import CPU, records
 from wording import amount, axis_name, counted, evenly, listed, shortened
 
 _MOST_LOOSE = 12
@@ -23,6 +23,13 @@ class Curve:
     @property
     def rows(self) -> pd.DataFrame:
         return self.placed(self.family.rows)
+
+    @property
+    def end(self) -> int:
+        """The last case that the GPU has run, or else the last."""
+        rows = self.family.rows
+        on_gpu = self.places.index[self.places.index.isin(rows["case"][rows["mode"] != CPU])]
+        return int((self.places.index if on_gpu.empty else on_gpu)[-1])
 
     @property
     def title(self) -> str:
@@ -56,7 +63,7 @@ class Outline:
     family: Family
     curves: list[Curve]
     loose: list[int]  # Cases that lie on no curve.
-    close_ups: list[int]  # The last case of each curve, and some loose ones.
+    close_ups: list[int]  # The end of each curve, and some loose ones.
     note: str  # What is not drawn.
 
 
@@ -78,7 +85,7 @@ def outline(family: Family, most_curves: int) -> Outline:
             curves.append(Curve(family, sheaf.axes, places.sort_values()))
     curves.sort(key=lambda curve: curve.axes[0] != "size")
     loose = evenly(list(problems.index[unplaced]), _MOST_LOOSE)
-    close_ups = [curve.places.index[-1] for curve in curves] + evenly(loose, max(most_curves - len(curves), 1))
+    close_ups = [curve.end for curve in curves] + evenly(loose, max(most_curves - len(curves), 1))
     drawn = {*loose, *(case for curve in curves for case in curve.places.index)}
     note = f"The figures and findings cover {len(drawn):,} of {counted(len(problems), 'problem')}, evenly chosen."
     return Outline(family, curves, loose, list(dict.fromkeys(close_ups)), note if len(drawn) < len(problems) else "")

@@ -34,8 +34,8 @@ class Source:
 class Study:
     """Identity cells stay text, since a float cannot hold every size or seed.
 
-    Rows gain the columns `file`, `mode`, `block` and `timed`. A contest has `winner`, `by`, `ties`, `over_baseline`
-    and `over_cpu`, and names rows by their index.
+    Rows gain the columns `file`, `mode`, `block`, `timed` and `assumed` (of an interval). A contest has `winner`,
+    `by`, `ties`, `over_baseline` and `over_cpu`, and names rows by their index.
     """
 
     rows: pd.DataFrame
@@ -43,6 +43,7 @@ class Study:
     sources: list[Source]
     tuning: dict[str, list[str]]  # Each plugin's parameters and defines that do not change the problem.
     tie_us: float
+    assumed_spread: float
     version: str
 
 
@@ -65,7 +66,7 @@ def load(folder: Path) -> Study:
         columns=["winner", "by", "ties", "over_baseline", "over_cpu"],
     ).astype({"winner": int, "over_baseline": float, "over_cpu": float})
     sources = [Source(name, file["warnings"], file["runs"]) for name, file in zip(names, files, strict=True)]
-    return Study(rows, contests, sources, given["tuning"], given["tie_us"], given["version"])
+    return Study(rows, contests, sources, given["tuning"], given["tie_us"], given["assumed_spread"], given["version"])
 
 
 def _read_rows(path: Path) -> pd.DataFrame:
@@ -107,6 +108,8 @@ def _complete_times(rows: pd.DataFrame, assumed_spread: float) -> None:
     """As `best` judges them: a CPU transfers nothing, and a median without an interval is given a wide one."""
     for bound in ("", "_low", "_high"):
         rows.loc[rows["mode"] == CPU, f"total_us{bound}"] = rows[f"kernel_us{bound}"]
+    rows["assumed"] = False
     for time in ("kernel_us", "total_us"):
+        rows["assumed"] |= rows[time].notna() & rows[f"{time}_low"].isna()
         rows[f"{time}_low"] = rows[f"{time}_low"].fillna(rows[time] * (1 - assumed_spread))
         rows[f"{time}_high"] = rows[f"{time}_high"].fillna(rows[time] * (1 + assumed_spread))

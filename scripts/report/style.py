@@ -110,9 +110,9 @@ def fastest(rows: pd.DataFrame, most: dict[str, int]) -> tuple[pd.DataFrame, str
     """The rows with at most so many values in each column, and a sentence that names what is left out."""
     dropped: list[str] = []
     for column, count in most.items():
-        ranked = rows.groupby(column)["lag"].min().sort_values(kind="stable").index
+        ranked = rows.groupby(column)["lag"].min().drop("", errors="ignore").sort_values(kind="stable").index
         dropped += [shortened(value) for value in ranked[count:]]
-        rows = rows[rows[column].isin(ranked[:count])]
+        rows = rows[~rows[column].isin(ranked[count:])]
     return rows, f"Slower, and not drawn: {listed(dropped)}." if dropped else ""
 
 

@@ -51,6 +51,37 @@ TEST_CASE("best: noise in transfers never decides between two blocks") {
   CHECK(winner["ties"] == "0");
 }
 
+TEST_CASE("best: one slow transfer does not lose a memory mode its win") {
+  const Row winner =
+      only(winners({timed_row("a", 10, {{"upload_us", "1300"}}), timed_row("b", 11, {{"upload_us", "1000"}}),
+                    timed_row("c", 12, {{"upload_us", "1001"}}),
+                    timed_row("d", 1200, {{"upload_us", "0"}, {"memory", "zero-copy"}})}));
+  CHECK(winner["variant"] == "a");
+}
+
+TEST_CASE("best: the CPU to beat is that of the winner's host") {
+  const std::vector<Cells> rows{timed_row("a", 50, {{"upload_us", "50"}}), cpu_row(500),
+                                cpu_row(50, {{"device", "faster"}, {"host", "elsewhere"}})};
+  CHECK(number(only(winners(rows)), "speedup_cpu") == 5);
+  CHECK_CONTAINS(run_best(rows).err, "mix CPU models");
+}
+
+TEST_CASE("best: a tie is named although it only lacks a word of the winner") {
+  CHECK_CONTAINS(run_best({timed_row("a", 9, {{"upload_us", "1"}, {"memory.c", "pinned"}}),
+                           timed_row("a", 9.1, {{"upload_us", "1"}})})
+                     .out,
+                 "  memory=global\n");
+}
+
+TEST_CASE("best: two files with the same contents do not make their parameter a tuning axis") {
+  const auto reading = [](const char* file, const char* problem) {
+    return timed_row("a", 9, {{"param.file", file}, {"problem", problem}});
+  };
+  const Result result = run_best({reading("a.txt", "q1"), reading("copy.txt", "q1"), reading("b.txt", "q2")});
+  CHECK_CONTAINS(result.out, "toy size=1024 file=a.txt");
+  CHECK_CONTAINS(result.out, "toy size=1024 file=b.txt");
+}
+
 TEST_CASE("best: totals compete across memory modes, and kernel times within one") {
   const std::vector<Cells> rows{timed_row("a", 10, {{"upload_us", "500"}}),
                                 timed_row("a", 200, {{"upload_us", "0"}, {"memory", "zero-copy"}})};

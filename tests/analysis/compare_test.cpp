@@ -53,6 +53,7 @@ TEST_CASE("compare: changes of status") {
   for (const char* bad : {"wrong", "failed", "timeout"}) {
     CHECK(verdict(being("ok"), being(bad)) == "broken 1");
     CHECK(verdict(being("ok"), being(bad), {"--allow-lost"}) == "broken 1");
+    CHECK(verdict({}, being(bad)) == "broken 1");
     CHECK(verdict(being(bad), being("ok")) == "fixed 0");
     CHECK(verdict(being(bad), being(bad)) == "same 0");
   }
@@ -83,12 +84,28 @@ TEST_CASE("compare: a gate that has compared nothing does not pass") {
   CHECK_CONTAINS(run_compare(taking(1), taking(1), {"--threshold", "0.02"}).err, "such as 2%");
 }
 
+TEST_CASE("compare: CPU rows do not carry a gate on totals that the GPU rows lack") {
+  const Cells on_cpu = cpu_row(5, {{"upload_us", "0"}});
+  const File with{timed_row("a", 100, {{"upload_us", "50"}}), on_cpu};
+  const File without{timed_row("a", 1000), on_cpu};
+  const Result lost = run_compare(with, without, {"--by", "total"});
+  REQUIRE_STATUS(lost, 1);
+  CHECK_CONTAINS(lost.out, "1 lost, 1 same");
+  CHECK_CONTAINS(lost.err, "transfers were not timed");
+  REQUIRE_STATUS(run_compare(without, without, {"--by", "total"}), 2);
+}
+
+TEST_CASE("compare: it says when too few samples hide a change") {
+  const Cells no_interval{{"kernel_us_low", ""}, {"kernel_us_high", ""}};
+  CHECK_CONTAINS(run_compare(taking(100), taking(108, no_interval)).err, "set measure.samples");
+}
+
 TEST_CASE("compare: the geometric mean, and what else differed") {
   const Result result = run_compare({timed_row("a", 100), timed_row("b", 100)},
                                     {timed_row("a", 800, {{"problem", "q0000000000000001"}}),
                                      timed_row("b", 50, {{"measure", "samples=9"}})});
   REQUIRE_STATUS(result, 1);
-  for (const char* part : {"1 slower, 1 faster", "+700.0%", "over 2 points: 2.0000"})
+  for (const char* part : {"1 slower, 1 faster", "+700.0%", "over 2 GPU points: 2.0000"})
     CHECK_CONTAINS(result.out, part);
   CHECK_CONTAINS(result.err, "for 1 point, the inputs differed");
   CHECK_CONTAINS(result.err, "for 1 point, the settings differed");
@@ -98,6 +115,8 @@ TEST_CASE("compare: rows match across GPU models only if each file has one") {
   const Result across =
       run_compare({timed_row("a", 100), cpu_row(5)}, {timed_row("a", 50, {{"device", "newer"}}), cpu_row(5)});
   CHECK_CONTAINS(across.out, "1 faster, 1 same");
+  CHECK_CONTAINS(across.out, "over 1 GPU point: 0.5000");
+  CHECK_CONTAINS(across.out, "over 1 CPU point: 1.0000");
   CHECK_CONTAINS(across.err, "the device differed, GPU and then newer");
 
   const Result mixed =

@@ -111,6 +111,26 @@ TEST_CASE("report: it follows the axes that were swept") {
     CHECK_CONTAINS(figures_of(box, "out.html"), label);
 }
 
+TEST_CASE("report: findings say what they hold for") {
+  const Sandbox box;
+  const Cells warm{{"cache", "warm"}, {"gflop_per_s", "0.1"}, {"items_per_s", "1e8"}};
+  const auto with = [&](Cells cells) {
+    cells.insert(warm.begin(), warm.end());
+    return cells;
+  };
+  write_rows(
+      box.path("out.csv"),
+      {timed_row("a", 4, with({{"size", "512"}})), timed_row("a", 7, warm),
+       timed_row("a", 9, with({{"memory", "zero-copy"}, {"kernel_us_low", ""}, {"kernel_us_high", ""}})),
+       timed_row("a", 0, with({{"size", "4096"}, {"status", "skipped"}})),
+       cpu_row(30, {{"size", "4096"}, {"gflop_per_s", "0.1"}, {"items_per_s", "1e8"}})});
+  if (!make_report(box, {"out.csv"})) return;
+  for (const char* part : {"The fastest kernel with global memory is a block=256 memory=global, at 7",
+                           "The fastest kernel with zero-copy memory", "of 10% either side: 1 of 5 points"})
+    CHECK_CONTAINS(box.read("out.html"), part);
+  CHECK_CONTAINS(figures_of(box, "out.html"), ">kernel rate (GB/s)<");
+}
+
 TEST_CASE("report: one row, only failed rows, and only CPU rows each give a page") {
   const Sandbox box;
   const std::map<std::string, std::vector<Cells>> cases{
