@@ -67,7 +67,6 @@ restart_in_conda() {
     "$client" env create --yes --prefix "$prefix" --file "$root/environment.yml" >&2
     cp "$root/environment.yml" "$prefix/"
   fi
-  say "To compile .cu plugins later, first run: $(basename "$client") activate $prefix"
   local run=("$client" run --prefix "$prefix")
   [[ $client == */conda ]] && run+=(--no-capture-output)
   WARPSWEEP_IN_CONDA=1 exec "${run[@]}" "$script" "${script_arguments[@]}"

@@ -85,6 +85,9 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
       return entry.path;
     }
   }
+  if (std::error_code unknown; fs::is_regular_file(folder / (typed + ".cu"), unknown))
+    throw InputError("unknown plugin {}; to compile the source here, write {}", quote(typed),
+                     quote(typed + ".cu"));
   throw InputError("unknown plugin {}; {}{}", quote(typed), suggest(known, typed), faults);
 }
 

@@ -52,10 +52,10 @@ std::string linker_response(const Names& words) {
 }  // namespace
 
 Toolchain find_toolchain() {
-  for (const std::string& nvcc :
-       {environment_variable("CUDACXX"), std::string("nvcc"), environment_variable("CUDA_HOME") + "/bin/nvcc",
-        std::string("/usr/local/cuda/bin/nvcc")}) {
-    const auto version = nvcc.empty() ? std::nullopt : output_of({nvcc, "--version"});
+  const std::string chosen = environment_variable("CUDACXX");
+  const Names usual{"nvcc", environment_variable("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"};
+  for (const std::string& nvcc : chosen.empty() ? usual : Names{chosen}) {
+    const auto version = output_of({nvcc, "--version"});
     if (!version) continue;
     Toolchain toolchain{nvcc, *version + output_of({"gcc", "-dumpfullversion"}).value_or(""), {}};
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
@@ -67,6 +67,7 @@ Toolchain find_toolchain() {
     }
     return toolchain;
   }
+  if (!chosen.empty()) throw MachineError("CUDACXX names {}, which does not run", quote(chosen));
   throw MachineError("a .cu plugin needs nvcc, and none was found; put it on PATH, or name it in CUDACXX");
 }
 

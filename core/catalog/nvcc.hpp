@@ -14,7 +14,7 @@ struct Toolchain {
   std::vector<fs::path> library_folders;  // Where cuBLAS and the like are.
 };
 
-// Looks at CUDACXX, PATH, CUDA_HOME and /usr/local/cuda. Throws MachineError.
+// Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda. Throws MachineError.
 Toolchain find_toolchain();
 
 // One run of nvcc, in a folder of its own. It meets the user's folders only through links with plain names,

@@ -116,6 +116,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds) {
       std::ranges::count_if(joined.rows, [&](const Row& row) { return !planned.contains(row["point"]); }));
   if (outside != 0) say(fmt::format("keeping {} of other points", counted(outside, "row")));
   name_missing(plan, missing);
+  if (outside != 0 && !missing.empty()) say("give merge the --set and --device that the shards ran with");
   return {std::move(joined), missing.size(), outside};
 }
 

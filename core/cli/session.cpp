@@ -53,7 +53,10 @@ int Session::architecture() {
 }
 
 Planned Session::plan(const fs::path& file, std::string_view text, bool awkward) {
-  PlanOptions options{.sets = options_.sets, .cpu_only = cpu_only(), .awkward = awkward};
+  PlanOptions options{.sets = options_.sets,
+                      .cpu_only = cpu_only(),
+                      .gpu_is_missing = cpu_only() && options_.device == "auto",
+                      .awkward = awkward};
   if (options_.shard) options.shard = parse_shard(*options_.shard);
   Planned planned = plan_sweep(file, text, options, *this);
   if (cpu_only()) {
@@ -104,7 +107,13 @@ std::vector<Resolution> Session::resolve(const PluginSource& source, const fs::p
   return worker_.resolve(builds_.library({&source, {}}), folder, std::move(problems));
 }
 
-// One byte past the limit is enough for the planner to refuse it.
-std::string read_sweep_text(const fs::path& file) { return read_file(file, most_file_bytes + 1); }
+std::string read_sweep_text(const fs::path& file) {
+  if (contains({".cu", ".so"}, file.extension().string())) {
+    throw InputError("{} is a plugin; give a sweep file, which can be as short as `plugin: {}`",
+                     file.string(), file.filename().string());
+  }
+  return read_file(file,
+                   most_file_bytes + 1);  // One byte past the limit is enough for the planner to refuse it.
+}
 
 }  // namespace warpsweep

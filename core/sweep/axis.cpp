@@ -232,7 +232,8 @@ Code AxisReader::read_file(const Node& node) {
   return pool_->add((fs::equivalent(folder_ / tidy, full, error) ? tidy : path).string());
 }
 
-// A number in any of its spellings is that number. Anything else goes to the compiler as it is.
+// An integer in any of its spellings is that number. Anything else goes to the compiler as it is, and so does
+// what C gives another type or value: 1e3, 0xFFFFFFFF, or 1/3 beside a real.
 Code AxisReader::read_define(const Node& node) {
   const std::string_view text = trim(node.as_text("a number or text"));
   if (text.empty() || printable(text) != text || text.ends_with('\\') ||
@@ -240,11 +241,14 @@ Code AxisReader::read_define(const Node& node) {
     refuse(node.where, "a define's value must be one line of code, not {}", quote(text));
   }
   const bool only_digits = text.find_first_not_of("0123456789,") == std::string_view::npos;
-  const bool is_fraction = text.find('.') != std::string_view::npos &&
-                           text.find_first_not_of("-0123456789.") == std::string_view::npos;
+  const bool is_hexadecimal = lower(text).starts_with("0x");
+  const bool is_real = !is_hexadecimal && text.find_first_of("./eE") != std::string_view::npos;
   const bool has_no_letters = text.find_first_not_of("0123456789^*+-<_() ") == std::string_view::npos;
   try {
-    if (!is_fraction) return pool_->encode(Kind::integer, std::to_string(read_integer(node, "bytes")));
+    if (!is_real) {
+      const std::int64_t number = read_integer(node, "bytes");
+      if (!is_hexadecimal || number <= INT32_MAX) return pool_->encode(Kind::integer, std::to_string(number));
+    }
   } catch (const Mistake&) {
     if (only_digits || has_no_letters) throw;
   }

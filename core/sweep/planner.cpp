@@ -39,7 +39,13 @@ class Expansion {
 
   void run() {
     if (!sweep_->sample) {
-      for (std::uint32_t space = 0; space < spaces_.size(); ++space) spaces_[space].walk(candidate_of(space));
+      const Filter& block_fits = filters_[0];
+      for (std::uint32_t space = 0; space < spaces_.size(); ++space) {
+        const std::uint64_t before = block_fits.removed;
+        spaces_[space].walk(candidate_of(space));
+        if (block_fits.removed - before == spaces_[space].size())
+          without_block_.push_back(spaces_[space].variant());
+      }
       flush();
       tried_ = size_;
     } else {
@@ -51,6 +57,11 @@ class Expansion {
     const std::string& plugin = sweep_->sweep.plugin.name;
     if (spaces_.empty())
       planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
+    for (const Code variant : without_block_) {
+      planned.warnings.push_back(
+          fmt::format("{} {} has no points: each block has more dimensions than it takes", plugin,
+                      planned.plan.pool->text(variant)));
+    }
     planned.combinations += tried_;
     Names causes;
     for (const Filter& filter : filters_) {
@@ -154,6 +165,7 @@ class Expansion {
   std::vector<Space> spaces_;
   std::vector<Candidate> candidates_;
   std::vector<Code> codes_;
+  std::vector<Code> without_block_;  // Variants.
   std::uint64_t size_ = 0, tried_ = 0, kept_ = 0, repeats_ = 0;
 };
 
@@ -237,6 +249,8 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
     if (collector.size() > most_points) break;
   }
   mistakes.throw_if_any();
+  if (collector.size() == 0 && options.gpu_is_missing)
+    throw MachineError("there is no GPU, and no plugin here has a CPU variant to run instead");
   if (collector.size() == 0)
     refuse(file.sweeps[0].where, "no plugin here has a CPU variant, so nothing can run without a GPU");
   if (!options.cpu_only && !options.awkward) warn_of_idle_excludes(expansions, planned);

@@ -13,9 +13,10 @@
 namespace warpsweep {
 
 struct PlanOptions {
-  Names sets;             // "AXIS=V1,V2"
-  bool cpu_only = false;  // CPU variants stand in for the GPU's.
-  bool awkward = false;   // Lengths, blocks and memory modes become those of awkward_axes, where they can.
+  Names sets;                   // "AXIS=V1,V2"
+  bool cpu_only = false;        // CPU variants stand in for the GPU's.
+  bool gpu_is_missing = false;  // That is why, so it is the machine's fault if nothing is left.
+  bool awkward = false;  // Lengths, blocks and memory modes become those of awkward_axes, where they can.
   std::optional<Shard> shard;  // Its index and count.
 };
 

@@ -153,9 +153,9 @@ class SweepReader {
     group_of_[name] = target;
   }
 
-  // Zipped axes and those of --set stay. So do the sweep's own blocks, which its rules may insist on.
+  // The axes of --set stay. So do the sweep's own blocks, which its rules may insist on.
   void make_awkward(const AxisTypes& types) {
-    Names fixed = zipped_;
+    Names fixed;
     for (const Node* set : context_->overrides)
       std::ranges::copy(names_of(axis_fields(set, "--set", types, *mistakes_).all()),
                         std::back_inserter(fixed));
@@ -163,8 +163,9 @@ class SweepReader {
       fixed.emplace_back("block");
 
     const Fields awkward = axis_fields(&context_->awkward_axes(types.plugin()), "", types, *mistakes_);
+    for (AxisGroup& group : given_) make_zip_awkward(group, awkward, fixed);
     for (const Field& field : awkward.all()) {
-      if (contains(fixed, field.name)) continue;
+      if (contains(fixed, field.name) || contains(zipped_, field.name)) continue;
       AxisGroup group = values_.read(types.named(field.name, sweep_.where), *field.value);
       if (const auto own = group_of_.find(field.name); own != group_of_.end() && field.name == "block") {
         for (std::size_t axis = 0; axis < group.size(); ++axis) {
@@ -175,6 +176,19 @@ class SweepReader {
       group_of_[field.name] = given_.size();
       given_.push_back(std::move(group));
     }
+  }
+
+  // Lengths that are zipped with one another still move together. Any other zip stays as it is.
+  void make_zip_awkward(AxisGroup& zip, const Fields& awkward, const Names& fixed) {
+    AxisGroup lengths;
+    for (const Axis& axis : zip) {
+      const std::string& name = axis.type.name;
+      if (axis.type.tuning || !contains(zipped_, name) || contains(fixed, name) || awkward[name] == nullptr)
+        return;
+      lengths.push_back(values_.read(axis.type, *awkward[name])[0]);
+      if (lengths.back().values.size() != lengths[0].values.size()) return;
+    }
+    zip = std::move(lengths);
   }
 
   // In the plugin's order and not the file's, so that moving a key changes no plan and no sample.

@@ -16,6 +16,7 @@ WARPSWEEP_PLUGIN(my_plugin, "y = factor * x") {
   auto x = plugin.input<float>("x", size);  // Seeded random values.
   auto y = plugin.output<float>("y", size).tolerance({.relative = 1e-6});
 
+  // Steps run after this function has returned, so they capture with [=].
   plugin.reference([=](const warpsweep::Host& at) {
     for (std::size_t i = 0; i < at[size]; ++i) at[y][i] = at[factor] * at[x][i];
   });

@@ -68,9 +68,10 @@ void run_on_cpu(const warpsweep::Host& at, const Job& job) {
     return;
   }
   with_op(job.op, [&](auto op) {
-    at.parallel_for(job.words, [job, op](std::size_t i) {
-      job.result[i] = combine<op>(reads_a(op) ? job.a[i] : 0, job.b[i]);
-    });
+    at.parallel_for(
+        job.words,
+        [job, op](std::size_t i) { job.result[i] = combine<op>(reads_a(op) ? job.a[i] : 0, job.b[i]); },
+        grain);
   });
   job.result[job.words - 1] &= job.last_mask;
 }

@@ -6,6 +6,7 @@ namespace {
 void build_and_run(const Sandbox& box, const fs::path& warpsweep, const std::string& option) {
   REQUIRE_STATUS(box.execute({"cmake", "-S", "demo", "-B", "built", "-G", "Ninja", option}), 0);
   REQUIRE_STATUS(box.execute({"cmake", "--build", "built", "--target", "demo"}), 0);
+  CHECK_CONTAINS(box.execute({"ninja", "-C", "built", "-t", "commands", "demo"}).out, " -O3 ");
   box.write("s.yaml", "plugin: demo");
   REQUIRE_STATUS(box.execute({warpsweep, "run", "s.yaml", "--plugin-path", "built", "--device", "auto"}), 0);
   check_all(box.rows("results/s.csv"), "ok");

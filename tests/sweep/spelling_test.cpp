@@ -68,6 +68,8 @@ TEST_CASE("spelling: values are typed by the plugin and not by YAML") {
   CHECK(cells(head + "values: [[1, 2], [{from: 3, to: 5}]]", "param.values") == Names{"1 2", "3 4 5"});
   CHECK(cells("plugin: toy.cu\naxes: {variant: flat, define.TILE: [2^4, 0x20, float, 1.0], define.Tile: 1}",
               "define.TILE") == Names{"16", "32", "float", "1.0"});
+  CHECK(cells("plugin: toy.cu\naxes: {variant: flat, define.TILE: [1e3, 1/3, 0xFFFFFFFF, 0xE, 1Ki]}",
+              "define.TILE") == Names{"1e3", "1/3", "0xFFFFFFFF", "14", "1024"});
 }
 
 TEST_CASE("spelling: ranges include both ends") {

@@ -66,7 +66,7 @@ WARPSWEEP_PLUGIN(promised, "all of the SDK") {
   plugin.define_changes_problem("OFFSET", "is added");
 
   const Input<float> x = plugin.input<float>("x", text.size).from(weights);
-  const Input<__half> halves = plugin.input<__half>("halves", 2 * Length(text.size));
+  const Input<__half> halves = plugin.input<__half>("halves", 2 * (text.size + 1) - Length(2));
   const Input<__nv_bfloat16> brains = plugin.input<__nv_bfloat16>("brains", 4);
   const Input<std::int16_t> ramp =
       plugin.input<std::int16_t>("ramp", 3).fill([](const Host& at, Span<std::int16_t> data) {
@@ -120,8 +120,8 @@ WARPSWEEP_PLUGIN(promised, "all of the SDK") {
   });
   // It depends on every generated input, so a change to the random values shows.
   plugin.answer([=](const Host& at) {
-    const double inputs =
-        __half2float(at[halves][1]) + __bfloat162float(at[brains][3]) + at[ramp][0] + at[ramp][2];
+    const double inputs = __half2float(at[halves][1]) + __bfloat162float(at[brains][3]) +
+                          static_cast<double>(at[ramp][0] + at[ramp][2]);
     return std::to_string(at[count][0]) + " " + std::to_string(at[sums][at[sums].size() - 1] + inputs);
   });
 

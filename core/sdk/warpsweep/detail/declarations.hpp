@@ -8,6 +8,7 @@
 
 #include "warpsweep/abi.h"
 #include "warpsweep/detail/function.hpp"
+#include "warpsweep/detail/length.hpp"
 
 namespace warpsweep {
 
@@ -17,20 +18,6 @@ class Gpu;
 
 // Any lambda without arguments: what a variant returns when it has prepared.
 using Launch = detail::Function<void>;
-
-// A buffer's length: a product of a number and integer parameters, such as `n`, `256` or `2 * m * k`.
-struct Length {
-  Length(std::size_t constant) : factor(constant) {}
-
-  std::size_t factor;
-  std::vector<std::size_t> parameters;
-};
-
-inline Length operator*(Length left, const Length& right) {
-  left.factor *= right.factor;
-  for (const std::size_t parameter : right.parameters) left.parameters.push_back(parameter);
-  return left;
-}
 
 namespace detail {
 

@@ -48,23 +48,10 @@ inline bool reads_file(const BufferDeclaration& buffer, const warpsweep_call* ca
   return buffer.file_parameter >= 0 && call->values[buffer.file_parameter].is_set != 0;
 }
 
-// Saturates, so that the host skips a length past 2^64 for its size.
-inline std::uint64_t evaluate(const Length& length, const warpsweep_call* call) {
-  std::uint64_t product = length.factor;
-  for (const std::size_t parameter : length.parameters) {
-    const warpsweep_value& value = call->values[parameter];
-    if (value.is_set == 0) return 0;
-    if (value.integer < 0) fail("a buffer's length is negative");
-    const auto factor = static_cast<std::uint64_t>(value.integer);
-    product = factor != 0 && product > UINT64_MAX / factor ? UINT64_MAX : product * factor;
-  }
-  return product;
-}
-
 inline void resolve(const Declarations& plugin, warpsweep_call* call) {
   std::vector<std::uint64_t> declared(plugin.buffers.size());
   for (std::size_t i = 0; i < declared.size(); ++i) {
-    declared[i] = evaluate(plugin.buffers[i].length, call);
+    declared[i] = evaluate(plugin.buffers[i].length, call->values);
     if (!reads_file(plugin.buffers[i], call)) call->arrays[i].length = declared[i];
   }
   if (!plugin.resolve) return;
@@ -72,7 +59,7 @@ inline void resolve(const Declarations& plugin, warpsweep_call* call) {
   // A length follows the parameters that were just derived, unless resolve has set it too.
   for (std::size_t i = 0; i < declared.size(); ++i) {
     if (!reads_file(plugin.buffers[i], call) && call->arrays[i].length == declared[i]) {
-      call->arrays[i].length = evaluate(plugin.buffers[i].length, call);
+      call->arrays[i].length = evaluate(plugin.buffers[i].length, call->values);
     }
   }
 }

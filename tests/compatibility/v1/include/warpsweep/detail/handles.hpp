@@ -69,8 +69,8 @@ struct Parameter : detail::Handle {
   operator Length() const {
     static_assert(std::is_integral_v<T>, "only an integer parameter can be a length");
     declared().flags |= WARPSWEEP_LENGTH;
-    Length length = 1;
-    length.parameters.push_back(index);
+    Length length = index;
+    length.postfix[0].kind = detail::Term::Kind::parameter;
     return length;
   }
 

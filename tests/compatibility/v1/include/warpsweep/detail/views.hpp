@@ -160,9 +160,10 @@ class Host : public View {
     if (work.error) std::rethrow_exception(work.error);
   }
 
-  // Calls `body(i)` for each i in [0, count). Lower `grain` if one call is much work.
+  // Calls `body(i)` for each i in [0, count). A thread takes at least `grain` of them, so raise that if a
+  // short loop is not worth waking threads for.
   template <class Body>
-  void parallel_for(std::size_t count, const Body& body, std::size_t grain = 16384) const {
+  void parallel_for(std::size_t count, const Body& body, std::size_t grain = 1) const {
     parallel_ranges(count, grain, [&body](std::size_t begin, std::size_t end) {
       const Body local = body;  // No store can alias a local copy, so the loop can be vectorised.
       for (std::size_t i = begin; i < end; ++i) local(i);
@@ -173,7 +174,7 @@ class Host : public View {
   template <class T>
   void fill_random(Span<T> data, std::uint64_t stream) const {
     const std::uint64_t key = random_key(stream);
-    parallel_for(data.size(), [=](std::size_t i) { data[i] = random_value<T>(key, i); });
+    parallel_for(data.size(), [=](std::size_t i) { data[i] = random_value<T>(key, i); }, 1 << 14);
   }
 
   // Uninitialised host memory that lasts for the point. Only while a CPU variant prepares.
