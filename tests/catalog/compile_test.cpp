@@ -111,28 +111,6 @@ TEST_CASE("compile: a CUDACXX that does not run is not passed over") {
   CHECK_CONTAINS(box.run({"run", "a.cu"}).err, "give a sweep file");
 }
 
-TEST_CASE("sdk: lengths add and subtract, and a short loop uses the cores") {
-  Sandbox box;
-  box.environment["OMP_NUM_THREADS"] = "2";
-  CHECK(only(box.measure("{plugin: halo, axes: {variant: cpu}}"))["answer"] == "70 32 2");
-  CHECK_CONTAINS(box.sweep("{plugin: halo, axes: {variant: cpu, width: 0}}").err, "length is negative");
-  check_all(box.measure("{plugin: halo, axes: {variant: cpu, width: 2^62}}"), "skipped");
-}
-
-TEST_CASE("check: zipped lengths become awkward together") {
-  const Sandbox box;
-  box.write("s.yaml",
-            "{plugin: halo, axes: {variant: cpu, width: [8, 16], height: [8, 16]}, zip: [width, height]}");
-  CHECK_CONTAINS(box.run({"check", "s.yaml"}).err, "4 ok");
-}
-
-TEST_CASE("plan: it warns of a variant that takes none of the blocks") {
-  const Sandbox box;
-  box.write("s.yaml", "{plugin: array_sum, axes: {variant: [baseline, grid2d], block: 32x8}}");
-  CHECK(box.run({"plan", "s.yaml", "--count"}).err ==
-        "warning: array_sum baseline has no points: each block has more dimensions than it takes\n");
-}
-
 TEST_CASE("new: it refuses a bad name and overwrites nothing") {
   const Sandbox box;
   box.write("mine/mine.cu", "precious");

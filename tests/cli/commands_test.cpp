@@ -86,4 +86,11 @@ TEST_CASE("build: a folder of core cannot include one that it may not use") {
   CHECK(check("#include <cuda_runtime.h>\n") == 1);
 }
 
+TEST_CASE("plan: it warns of a variant that takes none of the blocks") {
+  const Sandbox box;
+  box.write("s.yaml", "{plugin: array_sum, axes: {variant: [baseline, grid2d], block: 32x8}}");
+  CHECK(box.run({"plan", "s.yaml", "--count"}).err ==
+        "warning: array_sum baseline has no points: each block has more dimensions than it takes\n");
+}
+
 }  // namespace warpsweep::test

@@ -9,7 +9,7 @@ TEST_CASE("run: a CPU sweep writes checked rows that claim nothing of a GPU") {
       {"--device", "auto"});
   REQUIRE_STATUS(result, 0);
   CHECK_CONTAINS(result.err, "the CPU variants run in place of the GPU ones");
-  CHECK_CONTAINS(result.out, "array_sum cpu size=65536");
+  CHECK_CONTAINS(result.out, "array_sum size=65536  cpu");
 
   const Rows rows = box.rows();
   check_all(rows, "ok");

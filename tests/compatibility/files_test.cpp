@@ -90,7 +90,7 @@ TEST_CASE("version 1: a large input file keeps its hash") {
   const Sandbox box;
   std::string bytes(5'000'003, '\0');
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(i % 251);
-  CHECK(hash_file(box.write("large.bin", bytes)) == "HASH");
+  CHECK(hash_file(box.write("large.bin", bytes)) == "f41f23973f0a7855c");
 }
 
 }  // namespace warpsweep::test

@@ -11,7 +11,7 @@ void Version1::check_as_stored(const Rows& measured) const {
   REQUIRE_FALSE(measured.empty());
   for (const Row& row : measured) {
     const Row old = only(stored_, {{"point", std::string(row["point"])}});
-    for (const char* column : {"problem", "status", "answer", "size_unit", "measure"})
+    for (const std::string& column : split("problem status answer size_unit measure"))
       CHECK_MESSAGE(row[column] == old[column], column, " of ", row.point().label(), ": ", row["message"]);
   }
 }
@@ -19,9 +19,9 @@ void Version1::check_as_stored(const Rows& measured) const {
 void Version1::check_library(std::string_view variant) const {
   const Rows measured = measure(fmt::format(R"(
 plugin: '{}'
+measure: {{precision: 5%, max_time: 20ms}}
 sweeps:
   - axes: {{variant: [{variant}], size: 1024, waves: 4}}
-    measure: {{precision: 5%, max_time: 20ms}}
   - axes: {{variant: [{variant}], size: 1024, outcome: [judged, unchecked, wrong, failed, skipped]}}
     measure: {{samples: 7, transfers: false}})",
                                             fixture("promised").string(), fmt::arg("variant", variant)),
