@@ -49,13 +49,13 @@ TEST_CASE("version 1: what is written as CSV keeps its columns") {
     if (!is_identity_column(column)) check_columns(measured, column);
   }
   check_columns(measured, identity);
-  check_columns(parse_csv(box.run(split("plan sweep.yaml --csv")).out), identity);
-  check_columns(parse_csv(box.run(split("best out.csv --csv")).out),
+  check_columns(csv_of(box, split("plan sweep.yaml --csv")), identity);
+  check_columns(csv_of(box, split("best out.csv --csv")),
                 identity +
                     "device status answer kernel_us total_us ceiling_pct problem by speedup_baseline "
                     "speedup_cpu ties tied");
   check_columns(
-      parse_csv(box.run(split("compare out.csv out.csv --csv")).out),
+      csv_of(box, split("compare out.csv out.csv --csv")),
       identity + "verdict old_us new_us ratio old_status new_status old_device new_device differences");
 }
 

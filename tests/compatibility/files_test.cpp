@@ -10,12 +10,6 @@ std::set<std::string> points_of(const Rows& rows) {
   return {points.begin(), points.end()};
 }
 
-Rows csv_of(const Sandbox& box, const Names& words, int status = 0) {
-  const Result result = box.run(words);
-  REQUIRE_STATUS(result, status);
-  return parse_csv(result.out);
-}
-
 // A row is rightly measured again on another processor or from another build. So the stored rows of these
 // points are made to say that they are from here.
 void adopt(const Sandbox& box, const Rows& measured) {

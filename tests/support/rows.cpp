@@ -82,4 +82,10 @@ void write_rows(const fs::path& path, const std::vector<Cells>& rows) {
   write_table(path, *header, table);
 }
 
+Rows csv_of(const Sandbox& box, const Names& words) {
+  const Result result = box.run(words);
+  REQUIRE_STATUS(result, 0);
+  return parse_csv(result.out);
+}
+
 }  // namespace warpsweep::test

@@ -11,6 +11,8 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
 Cells cpu_row(double time_us, const Cells& changes = {});
 // Any CSV with a header.
 Rows parse_csv(std::string_view text);
+// The rows that a command prints. It must succeed.
+Rows csv_of(const Sandbox& box, const Names& words);
 void write_rows(const fs::path& path, const std::vector<Cells>& rows);
 
 }  // namespace warpsweep::test
