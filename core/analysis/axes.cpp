@@ -68,7 +68,7 @@ void Axes::tell_apart(const std::vector<const Row*>& problems) {
   }
 }
 
-Names Axes::tuning(std::string_view plugin) const {
+Strings Axes::tuning(std::string_view plugin) const {
   const Columns& columns = plugins_.find(plugin)->second;
   return {columns.tuning.begin(), columns.tuning.end()};
 }

@@ -15,7 +15,7 @@ class Axes {
   explicit Axes(const Rows& rows);
 
   // Parameters and defines. Variant, block and memory mode always do.
-  Names tuning(std::string_view plugin) const;
+  Strings tuning(std::string_view plugin) const;
   // "array_sum size=1024": the size, and what tells the problem from the plugin's others.
   std::string problem(const Row& row) const;
   // "tuned block=256 memory=pinned"

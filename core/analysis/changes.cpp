@@ -73,8 +73,8 @@ std::optional<double> Change::ratio() const {
   return new_time->median / old_time->median;
 }
 
-Names Change::differences() const {
-  Names found;
+Strings Change::differences() const {
+  Strings found;
   if (old_row == nullptr || new_row == nullptr) return found;
   for (const auto& [column, what] : {std::pair("problem", "inputs"),
                                      {"measure", "settings"},

@@ -21,10 +21,10 @@ struct Change {
   const Row& row() const { return new_row != nullptr ? *new_row : *old_row; }
   std::optional<double> ratio() const;  // New over old.
   // What else differs between the two rows, and could explain a change of time: "inputs", say.
-  Names differences() const;
+  Strings differences() const;
 };
 
-inline const Names verdict_names{"broken", "slower", "lost", "unclear", "faster", "fixed", "added", "same"};
+inline const Strings verdict_names{"broken", "slower", "lost", "unclear", "faster", "fixed", "added", "same"};
 
 inline const std::string& name_of(Change::Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));

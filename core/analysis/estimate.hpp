@@ -9,7 +9,7 @@
 namespace warpsweep {
 
 enum class By : std::uint8_t { kernel, total };
-inline const Names by_names{"kernel", "total"};
+inline const Strings by_names{"kernel", "total"};
 
 inline const std::string& name_of(By by) { return by_names.at(static_cast<std::size_t>(by)); }
 

@@ -13,7 +13,7 @@ std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
     if (row.on_gpu() == on_gpu) ++counts[row["device"]];
   }
   if (counts.size() < 2) return std::nullopt;
-  Names models;
+  Strings models;
   for (const auto& [model, count] : counts)
     models.push_back(fmt::format("{} ({})", printable(model), counted(count, "row")));
   return fmt::format("the rows mix {} models: {}", on_gpu ? "GPU" : "CPU", join(models));
@@ -21,7 +21,7 @@ std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
 
 }  // namespace
 
-Names mixed_builds(const Rows& rows) {
+Strings mixed_builds(const Rows& rows) {
   std::map<std::string, std::string_view> first_builds;
   std::map<std::string_view, std::string> sentences;
   for (const Row& row : rows) {
@@ -37,7 +37,7 @@ Names mixed_builds(const Rows& rows) {
         fmt::format("the rows of {} mix builds, {} and {}: their code or compiler differed",
                     printable(row["plugin"]), printable(first), printable(row["build"]));
   }
-  Names all;
+  Strings all;
   for (const auto& [plugin, sentence] : sentences) all.push_back(sentence);
   return all;
 }

@@ -9,7 +9,7 @@
 namespace warpsweep {
 
 // A sentence for each plugin that has rows from several builds with the same defines on one device.
-Names mixed_builds(const Rows& rows);
+Strings mixed_builds(const Rows& rows);
 // A sentence, if the rows come from several GPU models.
 std::optional<std::string> mixed_gpus(const Rows& rows);
 std::optional<std::string> mixed_cpus(const Rows& rows);

@@ -8,22 +8,22 @@ namespace warpsweep {
 namespace {
 
 // `log` is a pattern. The user's options come before those on which the batch depends, and so lose to them.
-Names sbatch(const Submission& submission, std::string_view name, const Names& options,
-             const std::string& log) {
+Strings sbatch(const Submission& submission, std::string_view name, const Strings& options,
+               const std::string& log) {
   const std::string logs = submission.logs();
   // --parsable stands twice, since a last option without its value swallows the next word.
-  Names words{"sbatch", "--parsable",
-              fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
+  Strings words{"sbatch", "--parsable",
+                fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
   words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--parsable", "--open-mode=append",
                              fmt::format("--output={}/{}", boost::replace_all_copy(logs, "%", "%%"), log)});
   return words;
 }
 
-void add_script(Names& words, const Submission& submission, const fs::path& setup, const char* job) {
-  const Mirror mirror = mirror_of(submission);
-  words.insert(words.end(), {mirror.job_script(), setup, mirror.program(), "slurm", job, submission.output,
-                             submission.name});
+void add_script(Strings& words, const Submission& submission, const fs::path& setup, const char* job) {
+  const Snapshot snapshot = snapshot_of(submission);
+  words.insert(words.end(), {snapshot.job_script(), setup, snapshot.program(), "slurm", job,
+                             submission.output, submission.name});
 }
 
 // Some partitions take no job without a GPU.
@@ -38,18 +38,18 @@ slurm::Job queue_merge(const Submission& submission, const JobRequest& request, 
 
 }  // namespace
 
-Mirror mirror_of(const Submission& submission) { return Mirror(submission.folder() / "files"); }
+Snapshot snapshot_of(const Submission& submission) { return Snapshot(submission.folder() / "files"); }
 
-Names array_sbatch(const Submission& submission, const JobRequest& request) {
-  Names words = sbatch(submission, "", request.task_options, "%A_%a.log");
+Strings array_sbatch(const Submission& submission, const JobRequest& request) {
+  Strings words = sbatch(submission, "", request.task_options, "%A_%a.log");
   words.push_back(fmt::format("--array=0-{}{}", submission.tasks - 1,
                               request.at_once ? fmt::format("%{}", *request.at_once) : ""));
   add_script(words, submission, request.setup, "task");
   return words;
 }
 
-Names merge_sbatch(const Submission& submission, const Names& options) {
-  Names words = sbatch(submission, ".merge", options, submission.merge_log().filename());
+Strings merge_sbatch(const Submission& submission, const Strings& options) {
+  Strings words = sbatch(submission, ".merge", options, submission.merge_log().filename());
   words.push_back("--dependency=afterany:" + submission.array.id);
   add_script(words, submission, "", "merge");
   return words;

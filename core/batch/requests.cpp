@@ -24,7 +24,7 @@ bool has_value(std::string_view option) {
 }
 
 // What the user's --gres asks for.
-std::string typed_resources(const Names& typed) {
+std::string typed_resources(const Strings& typed) {
   std::string resources = environment_variable("SBATCH_GRES");
   for (auto word = typed.begin(); word != typed.end(); ++word) {
     if (word->starts_with("--gres=")) resources = word->substr(word->find('=') + 1);
@@ -33,14 +33,14 @@ std::string typed_resources(const Names& typed) {
   return resources;
 }
 
-bool is_decided(const Names& typed, std::string_view options, std::string_view variables) {
+bool is_decided(const Strings& typed, std::string_view options, std::string_view variables) {
   return std::ranges::any_of(typed, [&](const std::string& word) { return is_among(word, options); }) ||
          std::ranges::any_of(split(variables), [](const std::string& name) {
            return !environment_variable(name.c_str()).empty();
          });
 }
 
-bool decides_gpus(const Names& typed) {
+bool decides_gpus(const Strings& typed) {
   const auto names_them = [resources = lower(typed_resources(typed))](const std::string& name) {
     return resources.find(name) != std::string::npos;
   };
@@ -50,7 +50,7 @@ bool decides_gpus(const Names& typed) {
                     "SBATCH_TRES_PER_TASK");
 }
 
-bool decides_memory(const Names& typed) {
+bool decides_memory(const Strings& typed) {
   return is_decided(typed, "--mem --mem-per-cpu --mem-per-gpu",
                     "SBATCH_MEM_PER_NODE SBATCH_MEM_PER_CPU SBATCH_MEM_PER_GPU");
 }
@@ -59,7 +59,7 @@ std::string memory_option(double bytes) { return fmt::format("--mem={:.0f}M", st
 
 }  // namespace
 
-void check_sbatch_options(const Names& typed) {
+void check_sbatch_options(const Strings& typed) {
   for (const auto& [options, advice] :
        {std::pair("-a --array", "use --shards, and --at-once to limit them"),
         {"-o --output -e --error --open-mode", "`status` names each task's log"},
@@ -81,7 +81,7 @@ void check_sbatch_options(const Names& typed) {
   }
 }
 
-Names task_options(const Plan& plan, const Names& typed) {
+Strings task_options(const Plan& plan, const Strings& typed) {
   double largest = 0;
   for (const ProblemFacts& problem : plan.problems) {
     if (problem.skip_reason.empty()) largest = std::max(largest, problem.bytes);
@@ -90,7 +90,7 @@ Names task_options(const Plan& plan, const Names& typed) {
       plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled_on_demand(); });
 
   // Slurm may send it up to 60 s early, so the warning comes 20 to 80 s before the limit.
-  Names options{"--requeue", "--signal=B:USR1@20"};
+  Strings options{"--requeue", "--signal=B:USR1@20"};
   // Inputs and references are made on all of them.
   if (!is_decided(typed, "-c --cpus-per-task --cpus-per-gpu", "SBATCH_CPUS_PER_GPU"))
     options.emplace_back(largest > gibibyte ? "--cpus-per-task=8" : "--cpus-per-task=4");
@@ -105,13 +105,13 @@ Names task_options(const Plan& plan, const Names& typed) {
   return options;
 }
 
-Names merge_options(std::size_t rows, const Names& typed) {
+Strings merge_options(std::size_t rows, const Strings& typed) {
   constexpr double bytes_a_row = 2000;
   constexpr std::string_view shared =
       "-A --account -p --partition -q --qos -M --clusters -C --constraint -t --time -w --nodelist -x "
       "--exclude "
       "--reservation --comment --wckey --export --mail-type --mail-user";
-  Names options;
+  Strings options;
   if (!decides_memory({}))
     options.push_back(memory_option(256 * mebibyte + bytes_a_row * static_cast<double>(rows)));
   for (auto word = typed.begin(); word != typed.end(); ++word) {

@@ -8,12 +8,12 @@
 namespace warpsweep {
 
 // Throws InputError for those of the user's sbatch options that a batch sets itself.
-void check_sbatch_options(const Names& typed);
+void check_sbatch_options(const Strings& typed);
 
 // One GPU, and cores and memory for the plan, except where the user's options or SBATCH_* variables decide;
 // then the user's options.
-Names task_options(const Plan& plan, const Names& typed);
+Strings task_options(const Plan& plan, const Strings& typed);
 // Memory for the rows, and those of the user's options that say where and for whom a job runs.
-Names merge_options(std::size_t rows, const Names& typed);
+Strings merge_options(std::size_t rows, const Strings& typed);
 
 }  // namespace warpsweep

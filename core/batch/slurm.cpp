@@ -9,9 +9,9 @@
 namespace warpsweep::slurm {
 namespace {
 
-Captured call(const Names& words) {
+Captured call(const Strings& words) {
   // Each has a limit of its own for a controller that is silent.
-  constexpr std::chrono::minutes patience(10);
+  constexpr std::chrono::minutes timeout(10);
   Command command{.words = words};
   // A profile's filters would hide jobs, and its defaults would make sbatch wait or make the merge an array.
   command.unset = split(
@@ -19,7 +19,7 @@ Captured call(const Names& words) {
       "SCANCEL_BATCH SCANCEL_FULL SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS "
       "SCANCEL_STATE SCANCEL_USER SCANCEL_WCKEY SBATCH_ARRAY_INX SBATCH_WAIT");
   try {
-    return capture(command, patience);
+    return capture(command, timeout);
   } catch (const MachineError& error) {
     throw MachineError(
         "{}; this needs Slurm's commands (sbatch, squeue, scancel, scontrol) on PATH, as on a cluster's "
@@ -32,13 +32,13 @@ std::string complaint(const Captured& result) {
   return trim(result.errors).empty() ? result.ending.text() : std::string(trim(result.errors));
 }
 
-std::string output_of(const Names& words) {
+std::string output_of(const Strings& words) {
   const Captured result = call(words);
   if (!result.ending.succeeded()) throw MachineError("{} failed:\n{}", words[0], complaint(result));
   return result.output;
 }
 
-Names on_cluster(Names words, const std::string& cluster) {
+Strings on_cluster(Strings words, const std::string& cluster) {
   if (!cluster.empty()) words.push_back("--clusters=" + cluster);
   return words;
 }
@@ -50,29 +50,29 @@ bool State::is_active() const {
       split("BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED TIMEOUT"), name);
 }
 
-Job submit(const Names& command) {
+Job submit(const Strings& command) {
   const Captured result = call(command);
   if (!result.ending.succeeded())
     throw InputError("Slurm refused the job, and nothing is queued:\n{}", complaint(result));
   // A site's wrapper may print lines of its own.
   for (const std::string& line : split(result.output, '\n')) {
-    const Names parts = split(trim(line), ';');
+    const Strings parts = split(trim(line), ';');
     if (!parts.empty() && parse<std::size_t>(parts[0])) return {parts[0], parts.size() > 1 ? parts[1] : ""};
   }
   throw MachineError("sbatch gave no job's id, but {}", quote(result.output));
 }
 
 States states(unsigned user, const std::string& cluster, const std::string& mark) {
-  const Names words{"squeue",
-                    "--noheader",
-                    "--all",
-                    "--array",
-                    "--states=all",
-                    "--format=%i|%T|%r|%o",
-                    fmt::format("--user={}", user)};
+  const Strings words{"squeue",
+                      "--noheader",
+                      "--all",
+                      "--array",
+                      "--states=all",
+                      "--format=%i|%T|%r|%o",
+                      fmt::format("--user={}", user)};
   States found;
   for (const std::string& line : split(output_of(on_cluster(words, cluster)), '\n')) {
-    const Names fields = split(line, '|');
+    const Strings fields = split(line, '|');
     if (fields.size() > 3 && line.find(mark) != std::string::npos) found[fields[0]] = {fields[1], fields[2]};
   }
   return found;
@@ -82,7 +82,7 @@ void cancel(const Job& job) { output_of(on_cluster({"scancel", "--quiet", job.id
 
 std::size_t max_array_size() {
   for (const std::string& line : split(output_of({"scontrol", "show", "config"}), '\n')) {
-    const Names words = split(line);
+    const Strings words = split(line);
     if (words.size() == 3 && words[0] == "MaxArraySize")
       return parse<std::size_t>(words[2]).value_or(SIZE_MAX);
   }

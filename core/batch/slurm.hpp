@@ -26,7 +26,7 @@ struct State {
 using States = std::map<std::string, State>;
 
 // Runs a command line that starts with `sbatch --parsable`. Throws InputError if Slurm refuses the job.
-Job submit(const Names& command);
+Job submit(const Strings& command);
 // The jobs of a user whose script's path holds `mark`, since Slurm uses its ids again. It forgets a job some
 // minutes after its end.
 States states(unsigned user, const std::string& cluster, const std::string& mark);

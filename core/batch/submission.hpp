@@ -12,7 +12,7 @@ namespace warpsweep {
 
 // The points of the whole plan, in order, and the task that measures each.
 struct Assignment {
-  Names points;
+  Strings points;
   std::vector<std::optional<std::size_t>> tasks;  // Nothing where an earlier row is reused.
 };
 

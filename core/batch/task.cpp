@@ -22,24 +22,24 @@ void load(Archive& archive, std::filesystem::path& path) {
 namespace warpsweep {
 
 template <class Archive>
-void save(Archive& archive, const TextPool& pool) {
-  archive(Names(pool.texts().begin(), pool.texts().end()));
+void save(Archive& archive, const ValuePool& pool) {
+  archive(Strings(pool.texts().begin(), pool.texts().end()));
 }
 
 template <class Archive>
-void load(Archive& archive, TextPool& pool) {
-  Names texts;
+void load(Archive& archive, ValuePool& pool) {
+  Strings texts;
   archive(texts);
   for (const std::string& text : texts) pool.add(text);
 }
 
 template <class Archive>
 void serialize(Archive& archive, Plan& plan) {
-  auto& [folder, description, columns, sweeps, problems, entries, codes, pool] = plan;
-  archive(folder, description, columns, sweeps, problems, entries, codes, *pool);
+  auto& [folder, description, columns, sweeps, problems, entries, values, pool] = plan;
+  archive(folder, description, columns, sweeps, problems, entries, values, *pool);
 }
 
-WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, mirror)
+WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot)
 WARPSWEEP_FIELDS(Sweep, source, plugin, settings)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
 WARPSWEEP_FIELDS(Task, plan, fingerprint, sweep_file, command, device, save_buffers, fail_fast, quiet)

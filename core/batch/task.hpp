@@ -12,7 +12,7 @@ struct Task {
   Plan plan;
   std::string fingerprint;  // Of the inputs and the code that its points had at submission.
   std::string sweep_file;
-  Names command;
+  Strings command;
   std::string device, save_buffers;
   bool fail_fast = false, quiet = false;
 };

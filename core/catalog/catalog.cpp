@@ -29,7 +29,7 @@ void refuse_twins(std::vector<Catalog::Entry>& entries) {
 
 }  // namespace
 
-Catalog::Catalog(const Names& folders, Describe describe) : describe_(std::move(describe)) {
+Catalog::Catalog(const Strings& folders, Describe describe) : describe_(std::move(describe)) {
   for (const std::string& folder : folders) {
     std::error_code unknown;
     if (!fs::is_directory(folder, unknown)) throw InputError("--plugin-path {} is no folder", quote(folder));
@@ -67,10 +67,10 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
   if (typed.find('/') != std::string::npos || typed.ends_with(".so") || typed.ends_with(".cu")) {
     return existing_plugin_file(typed, folder);
   }
-  Names known;
+  Strings known;
   std::string faults;
   for (std::size_t i = 0; i < folders_.size(); ++i) {
-    Names names;
+    Strings names;
     for (const Entry& entry : entries_of(i)) {
       // A broken library is taken for the plugin that its file is named after, so that no other runs in its
       // place.

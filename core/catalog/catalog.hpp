@@ -23,7 +23,7 @@ class Catalog {
   };
 
   // Looks in `folders`, then in WARPSWEEP_PLUGIN_PATH, then among the installed plugins.
-  Catalog(const Names& folders, Describe describe);
+  Catalog(const Strings& folders, Describe describe);
 
   // The file that a sweep means by `typed`: a name, or a path from `folder`. Throws InputError.
   fs::path find(const std::string& typed, const fs::path& folder);

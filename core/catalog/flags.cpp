@@ -9,8 +9,8 @@ namespace warpsweep {
 namespace {
 
 // An option runs up to the next one, so a path or a value may hold spaces.
-Names split_options(const Names& typed) {
-  Names options;
+Strings split_options(const Strings& typed) {
+  Strings options;
   const std::string all = join(typed, " ");
   for (std::size_t begin = 0, end = 0; end != std::string::npos && !all.empty(); begin = end + 1) {
     end = all.find(" -", begin);
@@ -34,13 +34,13 @@ fs::path existing(const PluginSource& source, std::string_view typed) {
 
 // Headers found that way would be missing from the build's hash.
 bool forwards_include(const std::string& option) {
-  return std::ranges::any_of(Names{"=-I", ",-I", "=-i", ",-i"},
+  return std::ranges::any_of(Strings{"=-I", ",-I", "=-i", ",-i"},
                              [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
 }
 
 // Some of nvcc's own options start with -l too.
 bool names_library(const std::string& option) {
-  static const Names own{"-lineinfo", "-lto", "-ltoir", "-lib", "-link", "-ldir"};
+  static const Strings own{"-lineinfo", "-lto", "-ltoir", "-lib", "-link", "-ldir"};
   return option.starts_with("-l") && !contains(own, option.substr(0, option.find_first_of(" =")));
 }
 
@@ -74,7 +74,7 @@ void add_library(const PluginSource& source, std::string_view typed, Flags& flag
     return;
   }
   if (typed.starts_with("-l")) typed.remove_prefix(2);
-  static const Names toolkit{"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn"};
+  static const Strings toolkit{"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn"};
   const auto known = find_name(toolkit, typed);
   flags.libraries.push_back("-l" + (known ? toolkit[*known] : std::string(typed)));
 }
@@ -94,9 +94,9 @@ Flags read_flags(const PluginSource& source) {
     const std::string_view rest =
         trim(std::string_view(option).substr(std::min<std::size_t>(2, option.size())));
     if (option.starts_with("-I")) {
-      flags.include_folders.push_back(source.mirror.empty()
-                                          ? existing(source, rest)
-                                          : under(source.mirror, fs::weakly_canonical(source.folder / rest)));
+      flags.include_folders.push_back(
+          source.snapshot.empty() ? existing(source, rest)
+                                  : under(source.snapshot, fs::weakly_canonical(source.folder / rest)));
     } else if (option.starts_with("-L")) {
       flags.library_folders.push_back(existing(source, rest));
     } else if (option.starts_with("-D")) {

@@ -14,11 +14,11 @@ namespace warpsweep {
 using Defines = std::map<std::string, std::string>;
 
 struct Flags {
-  Names options;  // Only characters that mean nothing to a shell.
+  Strings options;  // Only characters that mean nothing to a shell.
   Defines defines;
   std::vector<fs::path> include_folders;
   std::vector<fs::path> library_folders;
-  Names libraries;                      // For the linker: -lNAME, or a file.
+  Strings libraries;                    // For the linker: -lNAME, or a file.
   std::vector<fs::path> library_files;  // Those of them that are the user's own.
   bool sets_architecture = false;
 };

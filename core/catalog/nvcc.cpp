@@ -21,7 +21,7 @@ fs::path plain_temporary_root() {
 }
 
 // What a program prints, or nothing if it is missing or fails.
-std::optional<std::string> output_of(Names words) {
+std::optional<std::string> output_of(Strings words) {
   try {
     const Captured result = capture(
         {.words = std::move(words), .environment = {{"LC_ALL", "C"}, {"TMPDIR", plain_temporary_root()}}},
@@ -40,8 +40,8 @@ std::string definitions(const Defines& defines) {
 
 // The host compiler reads this file in the place of "@file", just after the -Xlinker that nvcc puts before
 // that.
-std::string linker_response(const Names& words) {
-  Names lines;
+std::string linker_response(const Strings& words) {
+  Strings lines;
   for (const std::string& word : words) {
     std::string& escaped = lines.emplace_back();
     for (const char c : word) escaped += {'\\', c};
@@ -53,8 +53,8 @@ std::string linker_response(const Names& words) {
 
 Toolchain find_toolchain() {
   const std::string chosen = environment_variable("CUDACXX");
-  const Names usual{"nvcc", environment_variable("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"};
-  for (const std::string& nvcc : chosen.empty() ? usual : Names{chosen}) {
+  const Strings usual{"nvcc", environment_variable("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"};
+  for (const std::string& nvcc : chosen.empty() ? usual : Strings{chosen}) {
     const auto version = output_of({nvcc, "--version"});
     if (!version) continue;
     Toolchain toolchain{nvcc, *version + output_of({"gcc", "-dumpfullversion"}).value_or(""), {}};
@@ -83,7 +83,7 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
                fmt::format("{}#include <warpsweep/plugin.hpp>\n{}#include {}\n", definitions(flags.defines),
                            definitions(defines), included));
 
-  Names linking{"--exclude-libs=ALL", "--no-undefined"};
+  Strings linking{"--exclude-libs=ALL", "--no-undefined"};
   for (const auto* folders : {&flags.library_folders, &toolchain.library_folders}) {
     for (const fs::path& folder : *folders)
       linking.insert(linking.end(), {"-L" + folder.string(), "-rpath=" + folder.string()});
@@ -91,7 +91,7 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
   linking.insert(linking.end(), flags.libraries.begin(), flags.libraries.end());
   replace_file(folder_.path() / "linking", linker_response(linking));
 
-  Names words = split(
+  Strings words = split(
       "-std=c++20 -O3 -shared -Xcompiler=-fPIC,-fvisibility=hidden --extended-lambda "
       "--expt-relaxed-constexpr "
       "-I. plugin.cu -o plugin.so -Xlinker=@linking");
@@ -100,7 +100,7 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
   for (const fs::path& folder : flags.include_folders) words.push_back("-I" + link(folder));
   if (!flags.sets_architecture) words.push_back(fmt::format("-arch=sm_{}", architecture));
   words.insert(words.end(), flags.options.begin(), flags.options.end());
-  const Handle log(open((folder_.path() / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const FileDescriptor log(open((folder_.path() / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   process_.emplace(Command{.words = words,
                            .descriptors = {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
                            .folder = folder_.path(),
@@ -136,10 +136,10 @@ std::optional<std::string> Compilation::errors() const {
 
   for (std::size_t i = 0; i < linked_.size(); ++i)
     boost::replace_all(log, fmt::format("folder{}_", i), linked_[i].string());
-  Names lines = split(log, '\n');
+  Strings lines = split(log, '\n');
   const auto first = std::ranges::find_if(lines, [](const std::string& line) {
     return std::ranges::any_of(
-        Names{": error", "error :", "error   :", "fatal", "undefined reference", "cannot find"},
+        Strings{": error", "error :", "error   :", "fatal", "undefined reference", "cannot find"},
         [&](const std::string& sign) { return line.find(sign) != std::string::npos; });
   });
   if (first != lines.end()) lines.erase(lines.begin(), first);

@@ -36,10 +36,10 @@ class Compilation {
 
   TemporaryFolder folder_;
   std::vector<fs::path> linked_;
-  Names macros_;
+  Strings macros_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::optional<Process> process_;
-  std::optional<Ending> ending_;
+  std::optional<ProcessExit> ending_;
   std::optional<double> killed_after_;
 };
 

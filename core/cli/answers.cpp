@@ -29,7 +29,7 @@ ResultsFile read_one(const std::string& name) {
 
 }  // namespace
 
-std::vector<ResultsFile> read_results(const Names& names) {
+std::vector<ResultsFile> read_results(const Strings& names) {
   std::vector<std::future<ResultsFile>> reading;
   for (const std::string& name : names)
     reading.push_back(std::async(std::launch::async | std::launch::deferred, read_one, name));
@@ -48,8 +48,8 @@ std::optional<By> parse_by(const std::optional<std::string>& typed) {
   return static_cast<By>(*index);
 }
 
-Names identity_columns(std::span<const ResultsFile> files) {
-  Names columns = fixed_identity_columns;
+Strings identity_columns(std::span<const ResultsFile> files) {
+  Strings columns = fixed_identity_columns;
   for (const ResultsFile& file : files) {
     for (const std::string& column : file.columns) {
       if (is_identity_column(column) && !contains(columns, column)) columns.push_back(column);

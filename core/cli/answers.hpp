@@ -13,17 +13,17 @@ namespace warpsweep {
 
 struct ResultsFile {
   std::string name;
-  Names columns;
+  Strings columns;
   Rows rows;  // One for each point and device, and at least one.
-  Names warnings;
+  Strings warnings;
 };
 
 // Says their warnings. Throws InputError for one that is no results file, or has no rows.
-std::vector<ResultsFile> read_results(const Names& names);
+std::vector<ResultsFile> read_results(const Strings& names);
 
 std::optional<By> parse_by(const std::optional<std::string>& typed);
 // The identity columns of all the files, in the order of a results file.
-Names identity_columns(std::span<const ResultsFile> files);
+Strings identity_columns(std::span<const ResultsFile> files);
 // Empty for nothing.
 std::string decimal(std::optional<double> number, int places, std::string_view unit = "");
 

@@ -10,16 +10,16 @@
 namespace warpsweep {
 namespace {
 
-void print_csv(const std::vector<Contest>& contests, const Axes& axes, Names copied) {
+void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings copied) {
   std::ranges::copy(split("device status answer kernel_us total_us ceiling_pct point problem"),
                     std::back_inserter(copied));
-  Names cells = copied;
+  Strings cells = copied;
   std::ranges::copy(split("by speedup_baseline speedup_cpu ties tied"), std::back_inserter(cells));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     cells.clear();
     for (const std::string& column : copied) cells.emplace_back((*contest.winner)[column]);
-    Names tied;
+    Strings tied;
     for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
     cells.insert(cells.end(), {name_of(contest.by), decimal(contest.over_baseline, 4),
                                decimal(contest.over_cpu, 4), std::to_string(tied.size()), join(tied, "; ")});
@@ -44,7 +44,7 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
 
 }  // namespace
 
-ExitStatus best_command(const Names& words) {
+ExitStatus best_command(const Strings& words) {
   std::optional<std::string> by_name;
   bool csv = false;
   Options options("warpsweep best RESULTS.csv [--by total|kernel] [--csv]",

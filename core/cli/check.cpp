@@ -16,17 +16,16 @@ std::string sweep_of_all_variants(const std::string& typed, Session& session) {
 
 // A length may be the side of a matrix, or an exponent.
 void drop_large_problems(Plan& plan) {
-  constexpr double most_bytes = 256 << 20;
-  const std::size_t dropped = std::erase_if(plan.entries, [&](const Plan::Entry& entry) {
-    return plan.problems[entry.problem].bytes > most_bytes;
-  });
+  constexpr double max_bytes = 256 << 20;
+  const std::size_t dropped = std::erase_if(
+      plan.entries, [&](const Plan::Entry& entry) { return plan.problems[entry.problem].bytes > max_bytes; });
   if (dropped != 0)
     say(fmt::format("leaving out {} of over 256 MiB; `run` checks any size", counted(dropped, "point")));
 }
 
 }  // namespace
 
-ExitStatus check_command(const Names& words) {
+ExitStatus check_command(const Strings& words) {
   SweepOptions sweep;
   sweep.device = "auto";
   Options options(

@@ -6,15 +6,15 @@
 
 namespace warpsweep {
 
-ExitStatus run_command(const Names& words);
-ExitStatus plan_command(const Names& words);
-ExitStatus plugins_command(const Names& words);
-ExitStatus devices_command(const Names& words);
-ExitStatus new_command(const Names& words);
-ExitStatus check_command(const Names& words);
-ExitStatus merge_command(const Names& words);
-ExitStatus best_command(const Names& words);
-ExitStatus compare_command(const Names& words);
-ExitStatus report_command(const Names& words);
+ExitStatus run_command(const Strings& words);
+ExitStatus plan_command(const Strings& words);
+ExitStatus plugins_command(const Strings& words);
+ExitStatus devices_command(const Strings& words);
+ExitStatus new_command(const Strings& words);
+ExitStatus check_command(const Strings& words);
+ExitStatus merge_command(const Strings& words);
+ExitStatus best_command(const Strings& words);
+ExitStatus compare_command(const Strings& words);
+ExitStatus report_command(const Strings& words);
 
 }  // namespace warpsweep

@@ -32,8 +32,8 @@ std::optional<double> median_of(const std::optional<Estimate>& time) {
   return time ? std::optional(time->median) : std::nullopt;
 }
 
-void print_csv(const Changes& changes, const Names& identity) {
-  Names cells = identity;
+void print_csv(const Changes& changes, const Strings& identity) {
+  Strings cells = identity;
   std::ranges::copy(
       split("verdict old_us new_us ratio old_status new_status old_device new_device differences point"),
       std::back_inserter(cells));
@@ -50,7 +50,7 @@ void print_csv(const Changes& changes, const Names& identity) {
   }
 }
 
-Names line_of(const Change& change, bool with_device) {
+Strings line_of(const Change& change, bool with_device) {
   const auto time_or_status = [](const Row* row, const std::optional<Estimate>& time) {
     return time ? format_microseconds(time->median) : cell_of(row, "status");
   };
@@ -67,17 +67,18 @@ Names line_of(const Change& change, bool with_device) {
 
 // The largest changes of each verdict, but none that are the same.
 void print_changes(Judged judged, bool with_device) {
-  constexpr std::size_t most_each = 100;
+  constexpr std::size_t max_lines_per_verdict = 100;
   judged.erase(Change::Verdict::same);
-  std::vector<Names> lines{{"verdict", "point", "device", "old", "new", "change", "also differs", "message"}};
+  std::vector<Strings> lines{
+      {"verdict", "point", "device", "old", "new", "change", "also differs", "message"}};
   for (auto& [verdict, changes] : judged) {
     std::ranges::stable_sort(
         changes, {}, [](const Change* each) { return -std::abs(std::log(each->ratio().value_or(1))); });
-    for (const Change* change : std::span(changes).first(std::min(changes.size(), most_each)))
+    for (const Change* change : std::span(changes).first(std::min(changes.size(), max_lines_per_verdict)))
       lines.push_back(line_of(*change, with_device));
-    if (changes.size() > most_each) {
-      lines.push_back(
-          {name_of(verdict), fmt::format("... and {} more; --csv prints all", changes.size() - most_each)});
+    if (changes.size() > max_lines_per_verdict) {
+      lines.push_back({name_of(verdict), fmt::format("... and {} more; --csv prints all",
+                                                     changes.size() - max_lines_per_verdict)});
       lines.back().resize(lines[0].size());
     }
   }
@@ -87,7 +88,7 @@ void print_changes(Judged judged, bool with_device) {
 }
 
 std::string summary(const Changes& changes, const Judged& judged, By by) {
-  Names counts;
+  Strings counts;
   for (const auto& [verdict, each] : judged)
     counts.push_back(fmt::format("{} {}", each.size(), name_of(verdict)));
   std::string text = join(counts);
@@ -142,7 +143,7 @@ void warn_of_doubts(const Changes& changes) {
 
 // A gate that has compared nothing must not pass. A CPU row always has a total, so it does not count where
 // the GPU's lack theirs.
-void require_a_comparison(const Changes& changes, const Names& names, By by) {
+void require_a_comparison(const Changes& changes, const Strings& names, By by) {
   const bool needs_gpu = std::ranges::any_of(changes, lacks_total);
   const auto counts = [&](const Change& each) {
     return is_timed_twice(each) && (each.row().on_gpu() || !needs_gpu);
@@ -156,7 +157,7 @@ void require_a_comparison(const Changes& changes, const Names& names, By by) {
 
 }  // namespace
 
-ExitStatus compare_command(const Names& words) {
+ExitStatus compare_command(const Strings& words) {
   std::optional<std::string> by_name;
   std::string threshold = "2%";
   bool allow_lost = false;

@@ -39,11 +39,11 @@ void print(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
-void print_table(const std::vector<Names>& lines, std::string_view indent) {
+void print_table(const std::vector<Strings>& lines, std::string_view indent) {
   std::vector<std::size_t> widths(lines.at(0).size());
   std::vector<bool> numeric(widths.size(), true);
   std::vector<bool> used(widths.size(), false);
-  for (const Names& line : lines) {
+  for (const Strings& line : lines) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
       widths[i] = std::max(widths[i], width_of(printable(line[i])));
       if (&line == lines.data()) continue;
@@ -51,7 +51,7 @@ void print_table(const std::vector<Names>& lines, std::string_view indent) {
       used[i] = used[i] || !line[i].empty();
     }
   }
-  for (const Names& line : lines) {
+  for (const Strings& line : lines) {
     std::string text(indent);
     for (std::size_t i = 0; i < widths.size(); ++i) {
       const std::string cell = printable(line[i]);
@@ -62,7 +62,7 @@ void print_table(const std::vector<Names>& lines, std::string_view indent) {
   }
 }
 
-void print_csv_line(const Names& cells) {
+void print_csv_line(const Strings& cells) {
   std::string line;
   append_line(line, cells);
   print(line);

@@ -11,9 +11,9 @@ namespace warpsweep {
 
 void print(std::string_view text);
 // Aligned columns under the first line. Those that hold only numbers are aligned right.
-void print_table(const std::vector<Names>& lines, std::string_view indent = "");
+void print_table(const std::vector<Strings>& lines, std::string_view indent = "");
 
-void print_csv_line(const Names& cells);
+void print_csv_line(const Strings& cells);
 
 void say(std::string_view line);
 // What a plugin printed, less the bytes that would steer a terminal.

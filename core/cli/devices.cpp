@@ -8,7 +8,8 @@ namespace warpsweep {
 namespace {
 
 void print_gpus(const Devices& devices) {
-  std::vector<Names> lines{{"GPU", "name", "architecture", "multiprocessors", "MHz", "memory", "L2", "UUID"}};
+  std::vector<Strings> lines{
+      {"GPU", "name", "architecture", "multiprocessors", "MHz", "memory", "L2", "UUID"}};
   for (const Device& gpu : devices.gpus) {
     lines.push_back({std::to_string(lines.size() - 1), gpu.name, fmt::format("sm_{}", gpu.architecture),
                      std::to_string(gpu.multiprocessors), std::to_string(gpu.peak_mhz),
@@ -20,7 +21,7 @@ void print_gpus(const Devices& devices) {
 }
 
 void print_ceilings(Worker& worker, int gpu) {
-  std::vector<Names> lines{{fmt::format("ceilings of GPU {}", gpu), "GB/s"}};
+  std::vector<Strings> lines{{fmt::format("ceilings of GPU {}", gpu), "GB/s"}};
   for (const auto& [path, rate] : worker.ceilings(gpu)) lines.push_back({path, fmt::format("{:.1f}", rate)});
   worker.replace();  // A worker uses one GPU.
   print("\n");
@@ -29,7 +30,7 @@ void print_ceilings(Worker& worker, int gpu) {
 
 }  // namespace
 
-ExitStatus devices_command(const Names& words) {
+ExitStatus devices_command(const Strings& words) {
   bool ceilings = false;
   Options options("warpsweep devices [--ceilings]", "Lists the GPUs.");
   options.flag("ceilings", ceilings, "measure each one's memory and PCIe rates");

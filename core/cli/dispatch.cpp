@@ -5,8 +5,8 @@
 namespace warpsweep {
 
 ExitStatus dispatch(std::string_view program, std::string_view job, std::span<const Subcommand> subcommands,
-                    const Names& words) {
-  Names shown;
+                    const Strings& words) {
+  Strings shown;
   std::string usage = fmt::format("usage: {} COMMAND [OPTIONS]\n\n{}\n\n", program, job);
   for (const Subcommand& each : subcommands) {
     if (each.job != nullptr) usage += fmt::format("  {:<9} {}\n", shown.emplace_back(each.name), each.job);

@@ -14,11 +14,11 @@ namespace warpsweep {
 
 Table read_parts(std::span<const fs::path> parts) {
   Table all;
-  Names columns;
+  Strings columns;
   for (const fs::path& path : parts) {
     Table part = read_table(path);
     if (part.torn) say(fmt::format("the last line of {} was cut short, and is left out", path.string()));
-    for (const std::string& column : part.header ? part.header->names() : Names()) {
+    for (const std::string& column : part.header ? part.header->names() : Strings()) {
       if (!contains(columns, column)) columns.push_back(column);
     }
     std::ranges::move(part.rows, std::back_inserter(all.rows));
@@ -38,7 +38,8 @@ std::string describe_conflict(const std::pair<Row, Row>& conflict) {
                      printable(kept["started"]));
 }
 
-void write_joined(Store& store, const Names& columns, const Joined& joined, std::span<const fs::path> parts) {
+void write_joined(Store& store, const Strings& columns, const Joined& joined,
+                  std::span<const fs::path> parts) {
   if (joined.repeats != 0)
     say(fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
   for (const std::string& mixture : mixed_builds(joined.rows)) say("warning: " + mixture);

@@ -13,6 +13,7 @@ namespace warpsweep {
 Table read_parts(std::span<const fs::path> parts);
 std::string describe_conflict(const std::pair<Row, Row>& conflict);
 // Replaces the store's rows, and adds the parts' runs to its metadata.
-void write_joined(Store& store, const Names& columns, const Joined& joined, std::span<const fs::path> parts);
+void write_joined(Store& store, const Strings& columns, const Joined& joined,
+                  std::span<const fs::path> parts);
 
 }  // namespace warpsweep

@@ -14,7 +14,7 @@
 namespace warpsweep {
 namespace {
 
-ExitStatus slurm_command(const Names& words) {
+ExitStatus slurm_command(const Strings& words) {
   const std::array commands{
       Subcommand{"submit", "queue the points of a sweep that have no row yet", submit_command},
       Subcommand{"status", "show the points done, failed and left, and each task", status_command},
@@ -45,7 +45,7 @@ int report(ExitStatus status, std::string_view message) {
   return static_cast<int>(status);
 }
 
-int run(const Names& words) {
+int run(const Strings& words) {
   try {
     const ExitStatus status = dispatch(
         "warpsweep", "Runs checked, timed sweeps of GPU kernels; warpsweep-slurm runs them on a cluster.",

@@ -20,7 +20,7 @@ struct Part {
 };
 
 // In the order of their shards, since a shell's glob puts 10 before 2.
-std::vector<Part> parts_named(const Names& files) {
+std::vector<Part> parts_named(const Strings& files) {
   std::vector<Part> parts;
   for (const std::string& file : files) parts.push_back({file, recorded_shards(file)});
   std::ranges::stable_sort(
@@ -55,7 +55,7 @@ std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows) {
   for (const Part& part : parts) {
     for (const RunRecord& run : part.shards) {
       const Shard& shard = *run.shard;
-      covered.resize(std::max(covered.size(), std::min<std::size_t>(shard.plan_points, most_points)));
+      covered.resize(std::max(covered.size(), std::min<std::size_t>(shard.plan_points, max_points)));
       const std::size_t end = shard.first + std::min(shard.points, run.reused + rows_of_run[run.id]);
       for (std::size_t point = shard.first; point < std::min(end, covered.size()); ++point)
         covered[point] = true;
@@ -78,17 +78,17 @@ Merged join_alone(Rows rows, const std::vector<Part>& parts) {
 }
 
 void name_missing(const Plan& plan, const std::vector<std::size_t>& missing) {
-  constexpr std::size_t most_named = 1000;
-  for (const std::size_t index : std::span(missing).first(std::min(missing.size(), most_named)))
+  constexpr std::size_t max_named = 1000;
+  for (const std::size_t index : std::span(missing).first(std::min(missing.size(), max_named)))
     say("missing: " + plan.point(index).label());
   if (missing.empty()) return;
   say(fmt::format("{} of {} have no row{}", missing.size(), counted(plan.size(), "point"),
-                  missing.size() > most_named ? fmt::format("; the first {} are named", most_named) : ""));
+                  missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : ""));
 }
 
 Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds) {
   Stamps stamps(plan, builds);
-  Names hashes;
+  Strings hashes;
   const auto stamp_of = [&](std::size_t index) {
     Stamp stamp = stamps.anywhere(index, plan.point(index));
     hashes.push_back(stamp.point);
@@ -122,7 +122,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds) {
 
 }  // namespace
 
-ExitStatus merge_command(const Names& words) {
+ExitStatus merge_command(const Strings& words) {
   SweepOptions sweep;
   std::string output;
   std::string sweep_file;

@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-ExitStatus new_command(const Names& words) {
+ExitStatus new_command(const Strings& words) {
   Options options(
       "warpsweep new NAME",
       "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.");

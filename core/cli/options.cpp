@@ -33,16 +33,16 @@ void Options::value(const char* name, const char* shape, std::optional<std::stri
   description_->add_options()(name, po::value<std::string>()->value_name(shape)->notifier(store), help);
 }
 
-void Options::repeated(const char* name, const char* shape, Names& target, const char* help) {
+void Options::repeated(const char* name, const char* shape, Strings& target, const char* help) {
   description_->add_options()(name, po::value(&target)->value_name(shape), help);
 }
 
-std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std::size_t most) {
+std::optional<Strings> Options::parse(const Strings& words, std::size_t minimum, std::size_t maximum) {
   description_->add_options()("help,h", "show this help");
   // No abbreviations: a later option could make one that a script uses ambiguous.
   constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   po::variables_map values;
-  Names rest;
+  Strings rest;
   try {
     const po::parsed_options parsed =
         po::command_line_parser(words).options(*description_).style(style).run();
@@ -50,7 +50,7 @@ std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std:
     po::store(parsed, values);
     po::notify(values);
   } catch (const po::unknown_option& error) {
-    Names known;
+    Strings known;
     for (const auto& option : description_->options()) known.push_back("--" + option->long_name());
     throw InputError("unknown option {}; {}\nusage: {}", quote(error.get_option_name()),
                      suggest(known, error.get_option_name()), synopsis_);
@@ -63,9 +63,9 @@ std::optional<Names> Options::parse(const Names& words, std::size_t fewest, std:
     print(fmt::format("usage: {}\n\n{}\n\n{}", synopsis_, job_, list.str()));
     return std::nullopt;
   }
-  if (rest.size() > most)
-    throw InputError("{} is one word too many\nusage: {}", quote(rest[most]), synopsis_);
-  if (rest.size() < fewest) throw InputError("something is missing\nusage: {}", synopsis_);
+  if (rest.size() > maximum)
+    throw InputError("{} is one word too many\nusage: {}", quote(rest[maximum]), synopsis_);
+  if (rest.size() < minimum) throw InputError("something is missing\nusage: {}", synopsis_);
   return rest;
 }
 

@@ -21,11 +21,11 @@ class Options {
   void value(const char* name, const char* shape, std::string& target, const char* help);
   // For an option where an empty value, as from an unset shell variable, must not pass for none.
   void value(const char* name, const char* shape, std::optional<std::string>& target, const char* help);
-  void repeated(const char* name, const char* shape, Names& target, const char* help);
+  void repeated(const char* name, const char* shape, Strings& target, const char* help);
 
   // Returns the words that are no options, or nothing if the help was asked for and has been printed.
   // Throws InputError.
-  std::optional<Names> parse(const Names& words, std::size_t fewest, std::size_t most);
+  std::optional<Strings> parse(const Strings& words, std::size_t minimum, std::size_t maximum);
 
  private:
   struct Description;

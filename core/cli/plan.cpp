@@ -5,14 +5,14 @@
 namespace warpsweep {
 namespace {
 
-Names cells_of(const Plan& plan, std::size_t index) {
-  Names cells;
-  for (const Code code : plan.codes_of(index)) cells.push_back(plan.pool->spell(code));
+Strings cells_of(const Plan& plan, std::size_t index) {
+  Strings cells;
+  for (const ValueId id : plan.values_of(index)) cells.push_back(plan.pool->spell(id));
   return cells;
 }
 
 void print_csv(const Plan& plan) {
-  const auto print_line = [](Names cells, std::string last) {
+  const auto print_line = [](Strings cells, std::string last) {
     cells.push_back(std::move(last));
     print_csv_line(cells);
   };
@@ -21,16 +21,16 @@ void print_csv(const Plan& plan) {
 }
 
 void print_summary(const Planned& planned) {
-  constexpr std::size_t most_shown = 200;
+  constexpr std::size_t max_shown = 200;
   const Plan& plan = planned.plan;
-  std::vector<Names> lines{plan.columns};
-  for (std::size_t i = 0; i < std::min(plan.size(), most_shown); ++i) {
+  std::vector<Strings> lines{plan.columns};
+  for (std::size_t i = 0; i < std::min(plan.size(), max_shown); ++i) {
     lines.push_back(cells_of(plan, i));
     for (std::string& cell : lines.back()) cell = printable(cell, 32);
   }
   print_table(lines);
-  if (plan.size() > most_shown)
-    print(fmt::format("... and {} more; --csv prints all\n", plan.size() - most_shown));
+  if (plan.size() > max_shown)
+    print(fmt::format("... and {} more; --csv prints all\n", plan.size() - max_shown));
 
   if (planned.shard) {
     print(fmt::format("\n{} in shard {}/{}", counted(plan.size(), "point"), planned.shard->index,
@@ -45,7 +45,7 @@ void print_summary(const Planned& planned) {
 
 }  // namespace
 
-ExitStatus plan_command(const Names& words) {
+ExitStatus plan_command(const Strings& words) {
   SweepOptions sweep;
   bool count = false;
   bool csv = false;

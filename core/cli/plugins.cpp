@@ -14,7 +14,7 @@ std::string values_of(const Parameter& parameter) {
   return bounded_above ? text + " to " + parameter.maximum : text;
 }
 
-void print_section(const std::vector<Names>& lines) {
+void print_section(const std::vector<Strings>& lines) {
   if (lines.size() == 1) return;
   print("\n");
   print_table(lines);
@@ -24,17 +24,17 @@ void show(const Descriptor& plugin, const fs::path& path) {
   print(fmt::format("{}: {}\n{}\n", plugin.name, printable(plugin.description), path.string()));
   if (!plugin.checks) print("It has no reference, so its rows are `unchecked`.\n");
 
-  std::vector<Names> lines{{"parameter", "values", "unit", "default", "tunes", "meaning"}};
+  std::vector<Strings> lines{{"parameter", "values", "unit", "default", "tunes", "meaning"}};
   for (const Parameter& each : plugin.parameters) {
     const std::string tunes = !each.tuning ? "" : each.variants.empty() ? "all" : join(each.variants);
-    lines.push_back(
-        {std::string(axis_name(each.column())), values_of(each), each.unit, each.fallback, tunes, each.help});
+    lines.push_back({std::string(axis_name(each.column())), values_of(each), each.unit, each.default_value,
+                     tunes, each.help});
   }
   print_section(lines);
 
   lines = {{"buffer", "type", "role", "notes"}};
   for (const Buffer& each : plugin.buffers) {
-    Names notes;
+    Strings notes;
     if (each.tolerance != Tolerance{})
       notes.push_back(
           fmt::format("within {} + {} * |expected|", each.tolerance.absolute, each.tolerance.relative));
@@ -70,7 +70,7 @@ std::vector<Descriptor> usable_plugins(Catalog& catalog) {
 }
 
 void list(const std::vector<Descriptor>& plugins) {
-  std::vector<Names> lines{{"plugin", "variants", "job"}};
+  std::vector<Strings> lines{{"plugin", "variants", "job"}};
   for (const Descriptor& each : plugins)
     lines.push_back({each.name, join(names_of(each.variants), " "), each.description});
   print_table(lines);
@@ -78,7 +78,7 @@ void list(const std::vector<Descriptor>& plugins) {
 
 }  // namespace
 
-ExitStatus plugins_command(const Names& words) {
+ExitStatus plugins_command(const Strings& words) {
   SweepOptions sweep;
   bool schema = false;
   Options options("warpsweep plugins [NAME] [--schema] [OPTIONS]",

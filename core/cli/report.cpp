@@ -62,9 +62,9 @@ void write_study(std::vector<ResultsFile> files, const fs::path& folder) {
 }
 
 // Debian's packages serve only its own Python, which is often not the first on PATH.
-Names pythons() {
+Strings pythons() {
   const std::string chosen = environment_variable("WARPSWEEP_PYTHON");
-  return chosen.empty() ? Names{"python3", "/usr/bin/python3"} : Names{chosen};
+  return chosen.empty() ? Strings{"python3", "/usr/bin/python3"} : Strings{chosen};
 }
 
 void draw(const fs::path& folder, const std::string& figures) {
@@ -75,7 +75,7 @@ void draw(const fs::path& folder, const std::string& figures) {
     } catch (const MachineError&) {
       continue;
     }
-    std::optional<Ending> ending;
+    std::optional<ProcessExit> ending;
     while (!(ending = process->wait_for(std::chrono::milliseconds(20)))) throw_if_stopped();
     if (ending->succeeded()) return;
     if (ending->status != libraries_missing)
@@ -99,7 +99,7 @@ void require_a_page(const fs::path& output) {
 
 }  // namespace
 
-ExitStatus report_command(const Names& words) {
+ExitStatus report_command(const Strings& words) {
   std::string output;
   std::string figures;
   Options options("warpsweep report RESULTS.csv... [-o REPORT.html] [--figures DIR]",

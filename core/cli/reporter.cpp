@@ -6,18 +6,18 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t most_rows_kept = 4000, most_winners_shown = 40;
+constexpr std::size_t max_rows_kept = 4000, max_winners_shown = 40;
 
 }  // namespace
 
 void Reporter::keep(const Row& row) {
-  if (!quiet_ && tally_.count() <= most_rows_kept) rows_.push_back(row);
+  if (!quiet_ && tally_.count() <= max_rows_kept) rows_.push_back(row);
 }
 
 void Reporter::print_closing_table() const {
   const std::vector<Contest> contests = find_best(rows_);
   if (contests.empty()) return;
-  if (tally_.count() <= most_rows_kept && contests.size() <= most_winners_shown) {
+  if (tally_.count() <= max_rows_kept && contests.size() <= max_winners_shown) {
     print_winners(contests, Axes(rows_));
   } else {
     say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");

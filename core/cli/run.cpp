@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-ExitStatus run_command(const Names& words) {
+ExitStatus run_command(const Strings& words) {
   RunFlags flags;
   bool profile = false;
   Options options("warpsweep run SWEEP.yaml [-o OUT.csv] [OPTIONS]",

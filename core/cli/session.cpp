@@ -113,7 +113,7 @@ std::string read_sweep_text(const fs::path& file) {
                      file.string(), file.filename().string());
   }
   return read_file(file,
-                   most_file_bytes + 1);  // One byte past the limit is enough for the planner to refuse it.
+                   max_file_bytes + 1);  // One byte past the limit is enough for the planner to refuse it.
 }
 
 }  // namespace warpsweep

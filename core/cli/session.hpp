@@ -13,7 +13,7 @@ namespace warpsweep {
 
 // The options that `run` and `plan` share.
 struct SweepOptions {
-  Names sets, plugin_paths;
+  Strings sets, plugin_paths;
   std::string device;
   std::optional<std::string> shard;
 

@@ -7,12 +7,12 @@
 
 namespace warpsweep {
 
-ExitStatus submit_command(const Names& words);
-ExitStatus status_command(const Names& words);
-ExitStatus cancel_command(const Names& words);
+ExitStatus submit_command(const Strings& words);
+ExitStatus status_command(const Strings& words);
+ExitStatus cancel_command(const Strings& words);
 // What the jobs run. Each takes the output and the submission's name.
-ExitStatus task_job(const Names& words);
-ExitStatus merge_job(const Names& words);
+ExitStatus task_job(const Strings& words);
+ExitStatus merge_job(const Strings& words);
 
 // The output's rows with those of the parts, as they are now.
 Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission);

@@ -34,13 +34,13 @@ void merge_parts(const Submission& submission) {
     say(fmt::format("warning: {}; the later is kept", describe_conflict(joined.conflicts.front())));
   arrange(joined.rows, submission.assignment().points);
 
-  Names columns = store.columns();
+  Strings columns = store.columns();
   columns.insert(columns.end(), measured.header->names().begin(), measured.header->names().end());
   write_joined(store, columns, joined, parts);
   for (const fs::path& part : parts) fs::remove(part);
 }
 
-ExitStatus merge_job(const Names& words) {
+ExitStatus merge_job(const Strings& words) {
   if (words.size() != 2) throw InputError("this is for the jobs of warpsweep-slurm submit");
   const Submission submission{.output = words[0], .name = words[1]};
   merge_parts(submission);

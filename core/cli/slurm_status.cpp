@@ -42,7 +42,7 @@ Counts count_points(const Submission& submission) {
   return counts;
 }
 
-std::optional<Submission> submission_named(const Names& words, const char* synopsis, const char* job) {
+std::optional<Submission> submission_named(const Strings& words, const char* synopsis, const char* job) {
   const auto files = Options(synopsis, job).parse(words, 1, 1);
   if (!files) return std::nullopt;
   std::optional<Submission> submission =
@@ -65,7 +65,7 @@ std::string as_typed(const fs::path& path) {
 
 }  // namespace
 
-ExitStatus status_command(const Names& words) {
+ExitStatus status_command(const Strings& words) {
   const auto submission =
       submission_named(words, "warpsweep-slurm status OUT.csv",
                        "Shows the points done, failed and left, and each task's state and log.");
@@ -78,7 +78,7 @@ ExitStatus status_command(const Names& words) {
                     all.done, all.failed, all.left));
   if (submission->tasks == 0) return ExitStatus::fine;
 
-  std::vector<Names> lines{{"task", "job", "state", "done", "failed", "left", "log"}};
+  std::vector<Strings> lines{{"task", "job", "state", "done", "failed", "left", "log"}};
   for (const auto& [task, count] : counts.tasks) {
     const std::string job = fmt::format("{}_{}", submission->array.id, task);
     lines.push_back({std::to_string(task), job,
@@ -96,7 +96,7 @@ ExitStatus status_command(const Names& words) {
   return ExitStatus::fine;
 }
 
-ExitStatus cancel_command(const Names& words) {
+ExitStatus cancel_command(const Strings& words) {
   const auto submission = submission_named(words, "warpsweep-slurm cancel OUT.csv",
                                            "Cancels the jobs, and merges the rows that they have finished.");
   if (!submission) return ExitStatus::fine;

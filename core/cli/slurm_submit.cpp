@@ -8,7 +8,6 @@
 #include "cli/slurm.hpp"
 #include "cli/submit_options.hpp"
 #include "cli/tally.hpp"
-#include "model/indices.hpp"
 #include "results/join.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
@@ -18,7 +17,7 @@
 namespace warpsweep {
 namespace {
 
-std::string for_a_shell(Names words) {
+std::string for_a_shell(Strings words) {
   for (std::string& word : words) {
     if (word.empty() || !is_plain_to_a_shell(word))
       word = "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
@@ -121,8 +120,8 @@ class Submitter {
     make_folders(submission_.folder());
     replace_file(submission_.sweep_copy(), text_);
     Plan frozen = pending_;
-    mirror_of(submission_).add_program();
-    mirror_of(submission_).add_plugins(frozen, session_.builds());
+    snapshot_of(submission_).add_program();
+    snapshot_of(submission_).add_plugins(frozen, session_.builds());
 
     const Shards shards(frozen, submission_.tasks);
     Stamps stamps(pending_, session_.builds());
@@ -148,7 +147,7 @@ class Submitter {
   void record(Store& store, const Rows& rows) {
     make_folders(submission_.folder());
     submission_.save(assignment_);
-    Names columns = store.columns();
+    Strings columns = store.columns();
     columns.insert(columns.end(), plan_.columns.begin(), plan_.columns.end());
     if (const auto history = store.replace(columns, rows))
       say(fmt::format("dropping the rows that are to be measured again; the old file is {}",
@@ -194,7 +193,7 @@ class Submitter {
 
 }  // namespace
 
-ExitStatus submit_command(const Names& words) {
+ExitStatus submit_command(const Strings& words) {
   const std::optional<SubmitOptions> options = read_submit_options(words);
   if (!options) return ExitStatus::fine;
   if (options->dry_run) {

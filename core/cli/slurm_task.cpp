@@ -72,7 +72,7 @@ ExitStatus measure(const Submission& submission, std::size_t index) {
 
 }  // namespace
 
-ExitStatus task_job(const Names& words) {
+ExitStatus task_job(const Strings& words) {
   hold_back(early_warning, true);
   if (!environment_variable("WARPSWEEP_WARNED").empty()) std::raise(early_warning);  // During --setup.
   if (words.size() != 2) throw InputError("this is for the jobs of warpsweep-slurm submit");

@@ -16,7 +16,7 @@ std::size_t count_in(const std::string& typed, const char* option) {
 
 }  // namespace
 
-std::optional<SubmitOptions> read_submit_options(const Names& words) {
+std::optional<SubmitOptions> read_submit_options(const Strings& words) {
   SubmitOptions submit;
   std::optional<std::string> shards;
   std::optional<std::string> at_once;

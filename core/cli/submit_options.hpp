@@ -9,11 +9,11 @@ struct SubmitOptions : RunFlags {
   std::size_t shards = 0;
   std::optional<std::size_t> at_once;
   std::optional<std::string> setup;
-  Names sbatch, command;
+  Strings sbatch, command;
   bool wait = false, dry_run = false;
 };
 
 // Nothing if the words only ask for help.
-std::optional<SubmitOptions> read_submit_options(const Names& words);
+std::optional<SubmitOptions> read_submit_options(const Strings& words);
 
 }  // namespace warpsweep

@@ -7,9 +7,9 @@
 namespace warpsweep {
 
 void Tally::announce(Status status, const Point& point, std::string_view message) {
-  constexpr std::size_t most_skips_said = 5;
+  constexpr std::size_t max_skips_shown = 5;
   add(status);
-  if (is_bad(status) || (status == Status::skipped && skips_said_++ < most_skips_said)) {
+  if (is_bad(status) || (status == Status::skipped && skips_said_++ < max_skips_shown)) {
     say(fmt::format("{}: {}: {}", name_of(status), point.label(), printable(message)));
   }
 }
@@ -24,7 +24,7 @@ std::size_t Tally::bad() const {
 }
 
 std::string Tally::text() const {
-  Names parts;
+  Strings parts;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     if (counts_.at(i) != 0) parts.push_back(fmt::format("{} {}", counts_.at(i), status_names[i]));
   }

@@ -3,7 +3,6 @@
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
 #include "cli/tally.hpp"
-#include "model/indices.hpp"
 #include "run/driver.hpp"
 
 namespace warpsweep {

@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-std::string memory_in(const Names& words) {
+std::string memory_in(const Strings& words) {
   std::string memory;
   for (const std::string& word : words) memory += word.starts_with("memory") ? word : "";
   return memory;
@@ -18,8 +18,8 @@ std::string memory_in(const Names& words) {
 
 // A tie is told by the words in which it differs from the winner, or by all if it only lacks some.
 std::string difference(const std::string& tie, const std::string& winner) {
-  Names words = split(tie);
-  const Names known = split(winner);
+  Strings words = split(tie);
+  const Strings known = split(winner);
   const bool same_variant = words[0] == known[0];
   const bool same_memory = memory_in(words) == memory_in(known);
   std::erase_if(words, [&](const std::string& word) {
@@ -29,12 +29,12 @@ std::string difference(const std::string& tie, const std::string& winner) {
 }
 
 std::string ties_of(const Contest& contest, const Axes& axes, const std::string& winner) {
-  constexpr std::size_t most_named = 2;
-  Names named;
-  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), most_named)))
+  constexpr std::size_t max_named = 2;
+  Strings named;
+  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), max_named)))
     named.push_back(difference(axes.configuration(*tie), winner));
-  if (contest.ties.size() > most_named)
-    named.push_back(fmt::format("{} more", contest.ties.size() - most_named));
+  if (contest.ties.size() > max_named)
+    named.push_back(fmt::format("{} more", contest.ties.size() - max_named));
   return join(named, "; ");
 }
 
@@ -49,8 +49,8 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
   const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];
   });
-  std::vector<Names> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
-                            "over cpu", "of ceiling", "answer", "ties"}};
+  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
+                              "over cpu", "of ceiling", "answer", "ties"}};
   for (const Contest& contest : contests) {
     const Row& row = *contest.winner;
     const std::string winner = axes.configuration(row);

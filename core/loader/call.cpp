@@ -19,7 +19,7 @@ std::string spell(const Parameter& parameter, const warpsweep_value& value) {
   if (parameter.kind == Kind::integer) return std::to_string(value.integer);
   if (parameter.kind == Kind::real) return fmt::format("{}", value.real);
   if (parameter.kind == Kind::list) {
-    Names numbers;
+    Strings numbers;
     for (const std::int64_t number : std::span(static_cast<const std::int64_t*>(value.data), value.length)) {
       numbers.push_back(std::to_string(number));
     }
@@ -102,7 +102,7 @@ std::string Call::run(warpsweep_step step) {
   throw PointEnded{status == WARPSWEEP_WRONG ? Status::wrong : Status::failed, said_};
 }
 
-bool Call::offer(warpsweep_step step) {
+bool Call::try_run(warpsweep_step step) {
   try {
     run(step);
   } catch (const PointEnded& ended) {
@@ -163,8 +163,8 @@ Values problem_values_of(const Descriptor& plugin, const Point& point) {
 }
 
 std::uint64_t bytes_of(const warpsweep_array& array, Element element) {
-  constexpr std::uint64_t most = std::uint64_t{1} << 62;
-  return std::min(array.length, most / size_of(element)) * size_of(element);
+  constexpr std::uint64_t maximum = std::uint64_t{1} << 62;
+  return std::min(array.length, maximum / size_of(element)) * size_of(element);
 }
 
 Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder) {

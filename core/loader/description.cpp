@@ -9,8 +9,8 @@ namespace warpsweep {
 namespace {
 
 // Axes, and the words of `require`.
-const Names reserved_names{"plugin", "variant", "size",    "block", "memory", "cache",
-                           "seed",   "define",  "threads", "and",   "or",     "not"};
+const Strings reserved_names{"plugin", "variant", "size",    "block", "memory", "cache",
+                             "seed",   "define",  "threads", "and",   "or",     "not"};
 
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
@@ -33,13 +33,13 @@ Enum enumerator(std::uint32_t value, Enum last, std::string_view what) {
   return static_cast<Enum>(value);
 }
 
-std::size_t position(const Names& names, const std::string& name, std::string_view what) {
+std::size_t position(const Strings& names, const std::string& name, std::string_view what) {
   if (!contains(names, name))
     throw InputError("there is no {} {}; {}", what, quote(name), suggest(names, name));
   return find_name(names, name).value_or(0);
 }
 
-void check_names(const Names& names, std::string_view what) {
+void check_names(const Strings& names, std::string_view what) {
   for (const std::string& name : names) {
     if (!is_identifier(name))
       throw InputError("{} is no name for a {}: use letters, digits and _", quote(name), what);
@@ -47,7 +47,7 @@ void check_names(const Names& names, std::string_view what) {
   }
 }
 
-Parameter read_parameter(const warpsweep_parameter& entry, const Names& variants) {
+Parameter read_parameter(const warpsweep_parameter& entry, const Strings& variants) {
   Parameter parameter{.name = text_of(entry.name),
                       .help = text_of(entry.help),
                       .unit = text_of(entry.unit),
@@ -55,7 +55,7 @@ Parameter read_parameter(const warpsweep_parameter& entry, const Names& variants
                       .tuning = (entry.flags & WARPSWEEP_TUNING) != 0,
                       .derived = (entry.flags & WARPSWEEP_DERIVED) != 0,
                       .sizes_buffer = (entry.flags & WARPSWEEP_LENGTH) != 0,
-                      .fallback = text_of(entry.fallback),
+                      .default_value = text_of(entry.fallback),
                       .minimum = text_of(entry.minimum),
                       .maximum = text_of(entry.maximum),
                       .choices = split(text_of(entry.choices)),
@@ -96,7 +96,7 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
     buffer.tolerance = {entry.absolute, entry.relative};
     buffer.resident = entry.resident != 0;
   }
-  const Names names = names_of(plugin.buffers);
+  const Strings names = names_of(plugin.buffers);
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (const std::string file = text_of(table[i].file); !file.empty()) {
       const std::size_t index = position(names_of(plugin.parameters), file, "parameter");

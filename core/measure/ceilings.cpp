@@ -11,19 +11,19 @@ constexpr std::size_t mebibyte = 1 << 20;
 // Long enough that launch overhead and what L2 holds are a fraction of a percent.
 constexpr std::size_t device_bytes = 2048 * mebibyte;
 constexpr std::size_t link_bytes = 128 * mebibyte;
-constexpr int most_link_measurements = 16;
+constexpr int max_link_measurements = 16;
 constexpr Settings briefly{.samples = 4};
 
 }  // namespace
 
-double least_us_on_device(Traffic traffic, PathRates rates) {
+double min_time_on_device(Traffic traffic, PathRates rates) {
   const double paired = std::min(traffic.read, traffic.written);
   const double nanoseconds = 2 * paired / rates.mixed + (traffic.read - paired) / rates.read +
                              (traffic.written - paired) / rates.write;
   return nanoseconds / 1e3;
 }
 
-double least_us_over_link(Traffic traffic, PathRates rates) {
+double min_time_over_link(Traffic traffic, PathRates rates) {
   const double both = (traffic.read + traffic.written) / rates.mixed;
   return std::max({traffic.read / rates.read, traffic.written / rates.write, both}) / 1e3;
 }
@@ -37,23 +37,23 @@ PathRates CeilingMeter::link_rates() const {
   return link;
 }
 
-std::optional<double> CeilingMeter::least_us(Traffic on_device, Traffic over_link, double kernel_us) {
+std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_link, double kernel_us) {
   double least = 0;
   try {
     if (on_device.read + on_device.written > 0) {
       if (!rates_.contains("device_copy")) measure_device();
-      least = least_us_on_device(on_device,
+      least = min_time_on_device(on_device,
                                  {rates_["device_read"], rates_["device_write"], rates_["device_copy"]});
     }
     if (over_link.read + over_link.written > 0) {
       if (!rates_.contains("zero_copy_both")) measure_link(false);
       // Others share the host's side of the link, so a kernel that beats it shows that it was measured while
       // busy.
-      if (least_us_over_link(over_link, link_rates()) > kernel_us &&
-          link_measurements_ < most_link_measurements) {
+      if (min_time_over_link(over_link, link_rates()) > kernel_us &&
+          link_measurements_ < max_link_measurements) {
         measure_link(false);
       }
-      least = std::max(least, least_us_over_link(over_link, link_rates()));
+      least = std::max(least, min_time_over_link(over_link, link_rates()));
     }
   } catch (const PointEnded& ended) {
     if (ended.status == Status::skipped) return std::nullopt;

@@ -19,9 +19,9 @@ struct PathRates {
 };
 
 // Device memory has one bus: bytes that pair up move at the mixed rate, and the rest at their direction's.
-double least_us_on_device(Traffic traffic, PathRates rates);
+double min_time_on_device(Traffic traffic, PathRates rates);
 // PCIe has a lane each way: the slowest of up, down and both together decides.
-double least_us_over_link(Traffic traffic, PathRates rates);
+double min_time_over_link(Traffic traffic, PathRates rates);
 
 // Measures each ceiling when it is first needed.
 class CeilingMeter {
@@ -29,7 +29,7 @@ class CeilingMeter {
   explicit CeilingMeter(Gpu& gpu) : gpu_(&gpu) {}
 
   // Nothing if the job moves no bytes, or there is no room to measure.
-  std::optional<double> least_us(Traffic on_device, Traffic over_link, double kernel_us);
+  std::optional<double> min_time_us(Traffic on_device, Traffic over_link, double kernel_us);
   void measure_all();
   const Ceilings& measured() const { return rates_; }
 

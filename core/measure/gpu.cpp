@@ -12,7 +12,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::uint64_t gate_patience_ns = 10'000'000;
+constexpr std::uint64_t gate_timeout_ns = 10'000'000;
 constexpr int gate_attempts = 2;  // A host thread that loses its core can miss the gate once.
 
 int attribute_of(int index, cudaDeviceAttr which) {
@@ -79,10 +79,10 @@ Gpu::Gpu(int index)
       stream_(worker_stream()),
       start_(make_event()),
       stop_(make_event()),
-      signals_(Place::pinned, sizeof(Signals)),
+      flags_(Place::pinned, sizeof(GateFlags)),
       l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))),
       peak_mhz_(attribute(cudaDevAttrClockRate) / 1e3) {
-  set_bytes(signals_.region(), std::byte{0});
+  set_bytes(flags_.region(), std::byte{0});
   // An idle GPU runs slowly. One that is capped never reaches its peak, so the wait has an end.
   for (int milliseconds = 0; milliseconds < 100 && read_clock(1'000'000) < 0.98 * peak_mhz_;) ++milliseconds;
 }
@@ -98,14 +98,14 @@ void Gpu::flush_l2() {
 double Gpu::time_gated(const Action& prepare, const Action& work) {
   for (int attempt = 0; attempt < gate_attempts; ++attempt) {
     prepare();
-    queue_gate(signals(), ++ticket_, gate_patience_ns, stream());
+    queue_gate(flags(), ++ticket_, gate_timeout_ns, stream());
     check(cudaEventRecord(start_.get(), stream()));
     work();
     check(cudaEventRecord(stop_.get(), stream()));
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    signals()->opened = ticket_;
+    flags()->opened = ticket_;
     const double time = elapsed_us();
-    if (signals()->expired != ticket_) return time;
+    if (flags()->expired != ticket_) return time;
   }
   throw GateGaveUp{};
 }
@@ -130,12 +130,12 @@ Timing Gpu::time_series(const Settings& settings, const Action& prepare, const A
   }
 }
 
-Signals* Gpu::signals() const { return reinterpret_cast<Signals*>(signals_.region().data); }
+GateFlags* Gpu::flags() const { return reinterpret_cast<GateFlags*>(flags_.region().data); }
 
 double Gpu::read_clock(std::uint64_t duration_ns) {
-  queue_clock_reading(signals(), duration_ns, stream());
+  queue_clock_reading(flags(), duration_ns, stream());
   check(cudaStreamSynchronize(stream()));
-  return signals()->mhz;
+  return flags()->mhz;
 }
 
 double Gpu::elapsed_us() {

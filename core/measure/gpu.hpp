@@ -10,7 +10,7 @@
 
 namespace warpsweep {
 
-struct Signals;
+struct GateFlags;
 
 Devices list_devices();
 
@@ -39,14 +39,14 @@ class Gpu {
   Timing time_series(const Settings& settings, const Action& prepare, const Action& work);
 
  private:
-  Signals* signals() const;
+  GateFlags* flags() const;
   double read_clock(std::uint64_t duration_ns);
   double elapsed_us();
 
   int index_;
   cudaStream_t stream_;
   Event start_, stop_;
-  Allocation signals_, l2_filler_;
+  Allocation flags_, l2_filler_;
   std::uint64_t ticket_ = 0;
   double peak_mhz_ = 0;
 };

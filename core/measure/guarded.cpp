@@ -24,7 +24,7 @@ std::vector<std::byte> guard_pattern(std::size_t bytes, std::size_t salt) {
 
 }  // namespace
 
-Guarded::Guarded(Place place, std::size_t bytes, std::size_t guard_bytes, std::size_t salt)
+GuardedBuffer::GuardedBuffer(Place place, std::size_t bytes, std::size_t guard_bytes, std::size_t salt)
     : bytes_(bytes), guard_(guard_pattern(guard_bytes, salt)) {
   const double start = steady_seconds();
   whole_ = Allocation(place, bytes + 2 * guard_bytes);
@@ -34,7 +34,7 @@ Guarded::Guarded(Place place, std::size_t bytes, std::size_t guard_bytes, std::s
   }
 }
 
-std::optional<std::int64_t> Guarded::breach() const {
+std::optional<std::int64_t> GuardedBuffer::breach() const {
   std::vector<std::byte> found(guard_.size());
   for (const std::size_t offset : {guard_.size() + bytes_, std::size_t{0}}) {
     copy(whole_.region().part(offset, found.size()), {found.data(), found.size()});

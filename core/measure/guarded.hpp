@@ -10,12 +10,12 @@
 namespace warpsweep {
 
 // Memory between two guards, which show a write past either end.
-class Guarded {
+class GuardedBuffer {
  public:
   static constexpr std::size_t usual_guard_bytes = 4096;
 
   // Guards with different `salt` differ, so copying past the end from one buffer to another shows too.
-  Guarded(Place place, std::size_t bytes, std::size_t guard_bytes, std::size_t salt);
+  GuardedBuffer(Place place, std::size_t bytes, std::size_t guard_bytes, std::size_t salt);
 
   Region region() const { return whole_.region().part(guard_.size(), bytes_); }
   double alloc_us() const { return alloc_us_; }

@@ -20,18 +20,18 @@ __device__ std::uint64_t nanoseconds() {
 
 // ---- Timing ----
 
-__global__ void gate(Signals* signals, std::uint64_t ticket, std::uint64_t patience_ns) {
-  const std::uint64_t deadline = nanoseconds() + patience_ns;
-  while (signals->opened < ticket) {
+__global__ void gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns) {
+  const std::uint64_t deadline = nanoseconds() + timeout_ns;
+  while (flags->opened < ticket) {
     if (nanoseconds() > deadline) {
-      signals->expired = ticket;
+      flags->expired = ticket;
       return;
     }
   }
 }
 
 // Both ends wait for a tick of the nanosecond counter, which on some GPUs comes only once a microsecond.
-__global__ void read_clock(Signals* signals, std::uint64_t duration_ns) {
+__global__ void read_clock(GateFlags* flags, std::uint64_t duration_ns) {
   const auto first_tick_after = [](std::uint64_t time) {
     std::uint64_t now = nanoseconds();
     while (now <= time) now = nanoseconds();
@@ -40,7 +40,7 @@ __global__ void read_clock(Signals* signals, std::uint64_t duration_ns) {
   const std::uint64_t start = first_tick_after(nanoseconds());
   const std::int64_t start_cycle = clock64();
   const std::uint64_t end = first_tick_after(start + duration_ns);
-  signals->mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(end - start);
+  flags->mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(end - start);
 }
 
 // ---- Ceilings ----
@@ -110,13 +110,13 @@ __global__ void compare_all(const T* actual, const T* expected, std::size_t coun
 
 }  // namespace
 
-void queue_gate(Signals* signals, std::uint64_t ticket, std::uint64_t patience_ns, cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(signals, ticket, patience_ns);
+void queue_gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(flags, ticket, timeout_ns);
   check(cudaGetLastError());
 }
 
-void queue_clock_reading(Signals* signals, std::uint64_t duration_ns, cudaStream_t stream) {
-  read_clock<<<1, 1, 0, stream>>>(signals, duration_ns);
+void queue_clock_reading(GateFlags* flags, std::uint64_t duration_ns, cudaStream_t stream) {
+  read_clock<<<1, 1, 0, stream>>>(flags, duration_ns);
   check(cudaGetLastError());
 }
 
@@ -144,8 +144,8 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
 }
 
 Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
-  constexpr unsigned most_blocks = 2048;
-  const unsigned blocks = std::min(blocks_for(actual) + 1, most_blocks);
+  constexpr unsigned max_blocks = 2048;
+  const unsigned blocks = std::min(blocks_for(actual) + 1, max_blocks);
   Difference found;
   check(cudaMemcpyToSymbolAsync(difference_found, &found, sizeof(found), 0, cudaMemcpyHostToDevice,
                                 worker_stream()));

@@ -10,16 +10,16 @@
 namespace warpsweep {
 
 // What the host and the harness's kernels tell each other, in pinned memory.
-struct Signals {
+struct GateFlags {
   volatile std::uint64_t opened;   // The host has opened the gates up to this ticket.
   volatile std::uint64_t expired;  // The ticket of the last gate that gave up.
   volatile double mhz;
 };
 
 // Holds the stream until the host opens `ticket`, or until its patience ends.
-void queue_gate(Signals* signals, std::uint64_t ticket, std::uint64_t patience_ns, cudaStream_t stream);
+void queue_gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream);
 // Spins for a time, and reports the clock that it ran at.
-void queue_clock_reading(Signals* signals, std::uint64_t duration_ns, cudaStream_t stream);
+void queue_clock_reading(GateFlags* flags, std::uint64_t duration_ns, cudaStream_t stream);
 
 // One pass over whole regions at the speed of their memory. Their sizes are multiples of 1 MiB.
 void queue_read(Region region, cudaStream_t stream);

@@ -26,22 +26,22 @@ void read_into(const fs::path& path, Element element, Region region) {
 
 }  // namespace
 
-Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Pulse& pulse)
+Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat)
     : library_(&library),
       hash_(request.problem),
       call_(library, problem_values_of(library.descriptor, request.point), request.folder),
       inputs_(buffers().size()),
       expected_(buffers().size()) {
-  pulse.enter(Phase::resolve);
+  heartbeat.enter(Phase::resolve);
   call_.resolve();
   resolved_lengths_ = lengths_of(call_);
   require_memory(request, library.descriptor.variant(request.point["variant"]).on_gpu);
 
-  pulse.enter(Phase::fill);
+  heartbeat.enter(Phase::fill);
   call_.fields().seed = request.point.seed();
   fill();
 
-  pulse.enter(Phase::reference);
+  heartbeat.enter(Phase::reference);
   if (request.purpose == Purpose::profile) return;
   has_reference_ = (gpu != nullptr && compute_on_gpu(*gpu)) || compute_on_host();
   if (!has_reference_) expected_.clear();
@@ -96,7 +96,7 @@ bool Problem::compute_on_host() {
     }
     call_.arrays()[i].data = is_written(role(i)) ? expected(i).data : input(i).data;
   }
-  return call_.offer(library_->table.reference);
+  return call_.try_run(library_->table.reference);
 }
 
 bool Problem::compute_on_gpu(Gpu& gpu) {
@@ -115,7 +115,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
   call_.allocate = [&](std::uint64_t size) {
     return on_device.emplace_back(Place::device, size).region().data;
   };
-  const bool computed = call_.offer(library_->table.gpu_reference);
+  const bool computed = call_.try_run(library_->table.gpu_reference);
   call_.allocate = nullptr;
   call_.fields().stream = nullptr;
   warpsweep::check(cudaDeviceSynchronize());
@@ -143,7 +143,7 @@ auto Problem::with_outputs(const std::vector<Region>& outputs, const Step& step)
 
 bool Problem::check(const std::vector<Region>& outputs) {
   const warpsweep_step step = library_->table.check;
-  return step != nullptr && with_outputs(outputs, [=](Call& call) { return call.offer(step); });
+  return step != nullptr && with_outputs(outputs, [=](Call& call) { return call.try_run(step); });
 }
 
 std::string Problem::answer(const std::vector<Region>& outputs, bool as_expected) {

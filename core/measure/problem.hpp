@@ -15,7 +15,7 @@ namespace warpsweep {
 class Problem {
  public:
   // `gpu` is null if the run has none.
-  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Pulse& pulse);
+  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat);
 
   // Whether it also serves a request for `library`, which may be another build of its plugin.
   bool serves(const Library& library, const MeasureRequest& request) const;

@@ -9,9 +9,9 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t fewest_to_converge = 15;
+constexpr std::size_t min_samples_to_converge = 15;
 constexpr double shortest_seconds = 0.005;
-constexpr std::size_t fewest_samples = 3;
+constexpr std::size_t min_samples = 3;
 constexpr double finest_us = 0.05;  // CUDA events tick every 32 ns.
 
 }  // namespace
@@ -58,7 +58,7 @@ Timing run_series(const Settings& settings, const std::function<double(bool last
     while (samples.size() + 1 < settings.samples) samples.push_back(sample(false));
   } else {
     const double start = now();
-    for (std::size_t next_look = fewest_to_converge;;) {
+    for (std::size_t next_look = min_samples_to_converge;;) {
       samples.push_back(sample(false));
       const double spent = now() - start;
       if (samples.size() >= next_look && spent >= shortest_seconds) {
@@ -70,7 +70,7 @@ Timing run_series(const Settings& settings, const std::function<double(bool last
         next_look = samples.size() + 1 + samples.size() / 8;  // Each look sorts, so they grow rarer.
       }
       const double with_the_last = spent + spent / static_cast<double>(samples.size());
-      if (samples.size() + 1 >= fewest_samples && with_the_last >= settings.max_time) break;
+      if (samples.size() + 1 >= min_samples && with_the_last >= settings.max_time) break;
     }
   }
   samples.push_back(sample(true));

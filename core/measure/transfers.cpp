@@ -36,7 +36,7 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   }
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
-  const auto prepare = [&] { pulse_->enter(Phase::check); };
+  const auto prepare = [&] { heartbeat_->enter(Phase::check); };
   const auto work = [&] {
     for (const auto& [from, to] : copies) {
       check(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, gpu_->stream()));
@@ -46,8 +46,8 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   const Timing timing = pageable
                             ? run_series(settings, [&](bool) { return gpu_->time_ungated(prepare, work); })
                             : gpu_->time_series(settings, prepare, work);
-  constexpr std::size_t most_known = 1024;
-  if (known_.size() == most_known) known_.clear();
+  constexpr std::size_t max_cached_timings = 1024;
+  if (known_.size() == max_cached_timings) known_.clear();
   return known_[key] = timing;
 }
 

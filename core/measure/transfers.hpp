@@ -12,7 +12,7 @@ namespace warpsweep {
 // Times uploads and downloads, once for all points that move the same bytes in the same way.
 class TransferTimer {
  public:
-  TransferTimer(Gpu& gpu, Pulse& pulse) : gpu_(&gpu), pulse_(&pulse) {}
+  TransferTimer(Gpu& gpu, Heartbeat& heartbeat) : gpu_(&gpu), heartbeat_(&heartbeat) {}
 
   // Nothing if the point copies nothing in that direction.
   std::optional<Timing> upload(const Workspace& workspace, const Settings& settings);
@@ -26,7 +26,7 @@ class TransferTimer {
   std::optional<Timing> time(std::vector<Copy> copies, const Settings& settings);
 
   Gpu* gpu_;
-  Pulse* pulse_;
+  Heartbeat* heartbeat_;
   std::map<std::string, Timing> known_;
 };
 

@@ -39,13 +39,13 @@ void note(Outcome& outcome, const std::string& text) {
 }  // namespace
 
 Trial::Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
-             Pulse& pulse)
+             Heartbeat& heartbeat)
     : library_(&library),
       request_(&request),
       variant_(&library.descriptor.variant(request.point["variant"])),
       workspace_(&workspace),
       gpu_(gpu),
-      pulse_(&pulse),
+      heartbeat_(&heartbeat),
       call_(library, values_of(library.descriptor, request.point), request.folder) {
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     call_.arrays()[i] = workspace.problem().arrays()[i];
@@ -66,12 +66,12 @@ Trial::Trial(const Library& library, const MeasureRequest& request, const Worksp
 
 Trial::~Trial() {
   if (!prepared_) return;
-  pulse_->enter(Phase::prepare);
+  heartbeat_->enter(Phase::prepare);
   if (library_->table.release != nullptr) library_->table.release(&call_.fields());
 }
 
 void Trial::prepare() {
-  pulse_->enter(Phase::prepare);
+  heartbeat_->enter(Phase::prepare);
   workspace_->restore_in_place_buffers();
   call_.allocate = [this](std::uint64_t bytes) {
     const Place place = gpu_ != nullptr ? Place::device : Place::pageable;
@@ -100,12 +100,12 @@ void Trial::launch_once() {
 
 void Trial::launch() {
   ++launches_;
-  pulse_->enter(Phase::launch);
+  heartbeat_->enter(Phase::launch);
   call_.run(library_->table.launch);
 }
 
 void Trial::poison() {
-  pulse_->enter(Phase::check);
+  heartbeat_->enter(Phase::check);
   poison_ = launches_ == 0 ? first_poison : later_poison;
   workspace_->poison_outputs(poison_);
   wait();
@@ -120,10 +120,10 @@ void Trial::wait() {
   if (gpu_ != nullptr) check(cudaDeviceSynchronize());
 }
 
-Verdict Trial::verify() {
-  pulse_->enter(Phase::check);
+CheckResult Trial::verify() {
+  heartbeat_->enter(Phase::check);
   try {
-    for (const Guarded& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
+    for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
     return warpsweep::verify(*workspace_, *variant_, poison_);
   } catch (PointEnded& ended) {
     if (ended.status == Status::wrong && launches_ > 1) {
@@ -151,8 +151,8 @@ void Trial::series(Clock clock, Outcome& outcome) {
   wait_until_freed_memory_is_wiped();
   outcome.kernel = run_series(request_->settings, [&](bool last) { return sample(clock, last); });
   if (gpu_ != nullptr) outcome.sm_mhz = gpu_->clock_mhz();
-  if (const Verdict verdict = verify(); verdict.max_error) {
-    outcome.max_error = std::max(outcome.max_error.value_or(0), *verdict.max_error);
+  if (const CheckResult result = verify(); result.max_error) {
+    outcome.max_error = std::max(outcome.max_error.value_or(0), *result.max_error);
   }
 }
 
@@ -162,11 +162,11 @@ Capture Trial::inspect() {
   poison();
   workspace_->restore_in_place_buffers();
   wait();
-  pulse_->enter(Phase::capture);
+  heartbeat_->enter(Phase::capture);
   const Capture captured = capture(*gpu_, [this] { call_.run(library_->table.launch); });
-  pulse_->enter(Phase::launch);
+  heartbeat_->enter(Phase::launch);
   wait();
-  pulse_->enter(Phase::check);
+  heartbeat_->enter(Phase::check);
   if (captured.unjoined || (captured.contained && !outputs_untouched(*workspace_, poison_))) {
     throw PointEnded{
         Status::wrong,

@@ -13,7 +13,7 @@ class Trial {
  public:
   // `gpu` is null for a CPU variant.
   Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
-        Pulse& pulse);
+        Heartbeat& heartbeat);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial();
@@ -21,7 +21,7 @@ class Trial {
   // Launches into poisoned outputs and waits.
   void launch_once();
   // Judges the latest launch.
-  Verdict verify();
+  CheckResult verify();
   // Times the launch, with poison and a check round the last sample. Fills in the kernel's part of `outcome`.
   void time(Outcome& outcome);
   // What the launch queues. It leaves the outputs poisoned.
@@ -43,9 +43,9 @@ class Trial {
   const Variant* variant_;
   const Workspace* workspace_;
   Gpu* gpu_;
-  Pulse* pulse_;
+  Heartbeat* heartbeat_;
   Call call_;
-  std::deque<Guarded> scratch_;
+  std::deque<GuardedBuffer> scratch_;
   std::byte poison_{};
   bool prepared_ = false;
   std::uint64_t launches_ = 0;

@@ -62,7 +62,7 @@ Region used_part(const Workspace& workspace, std::size_t index) {
 
 }  // namespace
 
-void verify_guards(const Guarded& memory, std::string_view name, Element element) {
+void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element) {
   const auto breach = memory.breach();
   if (!breach) return;
   const auto size = static_cast<std::int64_t>(size_of(element));
@@ -71,7 +71,7 @@ void verify_guards(const Guarded& memory, std::string_view name, Element element
                                               index, memory.region().bytes / size_of(element))};
 }
 
-Verdict verify(const Workspace& workspace, const Variant& variant, std::byte poison) {
+CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison) {
   Problem& problem = workspace.problem();
   const std::vector<Buffer>& buffers = problem.buffers();
   for (std::size_t i = 0; i < buffers.size(); ++i)

@@ -8,14 +8,14 @@
 
 namespace warpsweep {
 
-struct Verdict {
+struct CheckResult {
   bool checked = false;             // By the reference, or by the plugin's check.
   std::optional<double> max_error;  // Against the reference.
 };
 
 // Guards, then inputs, then outputs. Throws PointEnded, as `wrong`, at the first fault.
-Verdict verify(const Workspace& workspace, const Variant& variant, std::byte poison);
-void verify_guards(const Guarded& memory, std::string_view name, Element element);
+CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison);
+void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element);
 
 // Each working buffer, cut to the length that the launch reported.
 std::vector<Region> used_parts(const Workspace& workspace);

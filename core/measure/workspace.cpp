@@ -29,7 +29,7 @@ bool Workspace::needs(std::size_t buffer, const Layout& layout, Place place) con
 void Workspace::arrange(const MeasureRequest& request, bool on_gpu) {
   // Without guards, a memory checker that watches the launch sees the buffers' true ends.
   const bool checked = request.purpose != Purpose::profile;
-  guard_bytes_ = checked ? Guarded::usual_guard_bytes : 0;
+  guard_bytes_ = checked ? GuardedBuffer::usual_guard_bytes : 0;
 
   std::vector<Layout> layouts;
   for (std::size_t i = 0; i < size(); ++i) {
@@ -45,7 +45,7 @@ void Workspace::arrange(const MeasureRequest& request, bool on_gpu) {
     if (!slots_[i].layout) load(i, layouts[i]);
   }
   for (std::size_t i = 0; checked && i < size(); ++i) {
-    if (layouts[i].working == Place::device) keep_truth_on_device(i);
+    if (layouts[i].working == Place::device) keep_reference_on_device(i);
   }
 }
 
@@ -68,22 +68,22 @@ void Workspace::load(std::size_t buffer, const Layout& layout) {
 
 // Together, the copies kept for checking take at most half of what the working buffers leave. The rest is for
 // scratch.
-bool Workspace::spare_room_for(std::size_t bytes) const {
+bool Workspace::has_room_for_copy(std::size_t bytes) const {
   std::size_t held = 0;
   for (const Slot& slot : slots_) held += slot.original.region().bytes + slot.expected.region().bytes;
   return bytes < (1 << 20) || held + bytes < (held + free_bytes(Place::device)) / 2;
 }
 
-void Workspace::keep_truth_on_device(std::size_t buffer) {
+void Workspace::keep_reference_on_device(std::size_t buffer) {
   Slot& slot = slots_[buffer];
   const Role role = problem_->role(buffer);
   const std::size_t bytes = problem_->bytes(buffer);
-  if (is_read(role) && !slot.original && spare_room_for(bytes)) {
+  if (is_read(role) && !slot.original && has_room_for_copy(bytes)) {
     // A launch may have changed an in-place buffer by now. Any other input has just been loaded or checked.
     slot.original =
         clone(role == Role::input ? working(buffer).region() : problem_->input(buffer), Place::device);
   }
-  if (is_written(role) && problem_->has_reference() && !slot.expected && spare_room_for(bytes)) {
+  if (is_written(role) && problem_->has_reference() && !slot.expected && has_room_for_copy(bytes)) {
     slot.expected = clone(problem_->expected(buffer), Place::device);
   }
 }
@@ -97,7 +97,7 @@ double Workspace::alloc_us() const {
   return total;
 }
 
-const Guarded& Workspace::working(std::size_t buffer) const {
+const GuardedBuffer& Workspace::working(std::size_t buffer) const {
   return *slots_[buffer].in(slots_[buffer].layout->working);
 }
 

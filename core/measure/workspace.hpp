@@ -25,7 +25,7 @@ class Workspace {
   double alloc_us() const;
 
   // What the variant reads and writes.
-  const Guarded& working(std::size_t buffer) const;
+  const GuardedBuffer& working(std::size_t buffer) const;
   // The host's ends of a buffer's timed copies. Empty if the point makes no such copy.
   Region upload_source(std::size_t buffer) const;
   Region download_target(std::size_t buffer) const;
@@ -45,18 +45,20 @@ class Workspace {
   };
   struct Slot {
     std::optional<Layout> layout;  // Set once the input is loaded.
-    std::array<std::optional<Guarded>, 3> arrays;
+    std::array<std::optional<GuardedBuffer>, 3> arrays;
     Allocation original, expected;  // On the device.
 
-    std::optional<Guarded>& in(Place place) { return arrays.at(static_cast<std::size_t>(place)); }
-    const std::optional<Guarded>& in(Place place) const { return arrays.at(static_cast<std::size_t>(place)); }
+    std::optional<GuardedBuffer>& in(Place place) { return arrays.at(static_cast<std::size_t>(place)); }
+    const std::optional<GuardedBuffer>& in(Place place) const {
+      return arrays.at(static_cast<std::size_t>(place));
+    }
   };
 
   Layout layout_for(std::size_t buffer, const MeasureRequest& request, bool on_gpu) const;
   bool needs(std::size_t buffer, const Layout& layout, Place place) const;
   void load(std::size_t buffer, const Layout& layout);
-  bool spare_room_for(std::size_t bytes) const;
-  void keep_truth_on_device(std::size_t buffer);
+  bool has_room_for_copy(std::size_t bytes) const;
+  void keep_reference_on_device(std::size_t buffer);
 
   Problem* problem_;
   std::vector<Slot> slots_;

@@ -13,8 +13,8 @@ using Time = std::chrono::microseconds;
 // Bytes and operations a microsecond, of the order of a data-centre GPU and its host.
 constexpr double device_rate = 2e6, link_rate = 4e4, pageable_rate = 8e3, host_rate = 5e4, set_up_rate = 4e3;
 constexpr double gpu_operation_rate = 2e7, cpu_operation_rate = 1e5;
-constexpr int usual_samples = 18, fewest_samples = 4;
-constexpr Time least_series = 6ms, least_sample = 20us, least_point = 200us;
+constexpr int usual_samples = 18, min_samples = 4;
+constexpr Time min_series_time = 6ms, sample_overhead = 20us, point_overhead = 200us;
 constexpr Time compiling = 1s;  // A build's share of the cores.
 
 // Bounded, so that a million of them add up without overflow.
@@ -22,11 +22,11 @@ Time time_of(double microseconds) { return Time(static_cast<Time::rep>(std::min(
 
 Time series(Time sample, const Settings& settings) {
   if (settings.samples != 0) {
-    const auto each = static_cast<double>((sample + least_sample).count());
-    return least_point + time_of(static_cast<double>(settings.samples + 1) * each);
+    const auto each = static_cast<double>((sample + sample_overhead).count());
+    return point_overhead + time_of(static_cast<double>(settings.samples + 1) * each);
   }
   const Time bounded = std::min(usual_samples * sample, time_of(settings.max_time * 1e6));
-  return least_series + std::max(bounded, fewest_samples * sample);
+  return min_series_time + std::max(bounded, min_samples * sample);
 }
 
 // `memory` is empty for a CPU variant.
@@ -41,10 +41,10 @@ Time transfers(const ProblemFacts& problem, std::string_view memory, const Setti
   return 2 * series(time_of(problem.bytes / 2 / (memory == "pinned" ? link_rate : pageable_rate)), settings);
 }
 
-std::vector<Code> defines_in(const Plan& plan, std::size_t index) {
-  std::vector<Code> defines;  // Their columns come last.
+std::vector<ValueId> defines_in(const Plan& plan, std::size_t index) {
+  std::vector<ValueId> defines;  // Their columns come last.
   for (std::size_t i = plan.columns.size() - 1; plan.columns[i].starts_with("define."); --i)
-    defines.push_back(plan.codes_of(index)[i]);
+    defines.push_back(plan.values_of(index)[i]);
   return defines;
 }
 
@@ -55,20 +55,20 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
   std::vector<Cost> costs;
   costs.reserve(points.size());
   const ProblemFacts* latest_problem = nullptr;
-  Code latest_mode = no_value;
-  std::set<std::vector<Code>> builds;  // Of the latest problem. Another may fall to another shard.
+  ValueId latest_mode = no_value;
+  std::set<std::vector<ValueId>> builds;  // Of the latest problem. Another may fall to another shard.
   for (const std::size_t index : points) {
     const ProblemFacts& problem = plan.problem_of(index);
     if (!problem.skip_reason.empty()) {
-      costs.push_back({least_point, least_point});
+      costs.push_back({point_overhead, point_overhead});
       continue;
     }
-    const Code mode = plan.codes_of(index)[memory_column];
+    const ValueId mode = plan.values_of(index)[memory_column];
     const bool new_problem = std::exchange(latest_problem, &problem) != &problem;
     const bool new_mode = std::exchange(latest_mode, mode) != mode || new_problem;
     if (new_problem) builds.clear();
-    const std::vector<Code> defines = defines_in(plan, index);
-    const bool compiled = std::ranges::any_of(defines, [](Code code) { return code != no_value; });
+    const std::vector<ValueId> defines = defines_in(plan, index);
+    const bool compiled = std::ranges::any_of(defines, [](ValueId id) { return id != no_value; });
 
     const std::string_view memory = mode == no_value ? "" : plan.pool->text(mode);
     const Settings& settings = plan.sweep_of(index).settings;

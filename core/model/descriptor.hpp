@@ -41,9 +41,9 @@ struct Parameter {
   bool tuning = false;
   bool derived = false;
   bool sizes_buffer = false;
-  std::string fallback, minimum, maximum;  // As in a sweep file; empty if there is none.
-  Names choices;
-  Names variants;  // Those it affects; empty for all.
+  std::string default_value, minimum, maximum;  // As in a sweep file; empty if there is none.
+  Strings choices;
+  Strings variants;  // Those it affects; empty for all.
 
   std::string column() const;  // "size", "param.<name>" or "define.<NAME>"
   bool affects(std::string_view variant) const { return variants.empty() || contains(variants, variant); }
@@ -74,7 +74,7 @@ struct Variant {
   bool on_gpu = true;
   unsigned block_dimensions = 0;  // Zero if it chooses its own block.
   Dimensions block;
-  Names any_order;
+  Strings any_order;
 
   bool operator==(const Variant&) const = default;
 };

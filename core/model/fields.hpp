@@ -22,8 +22,8 @@ namespace warpsweep {
   }
 
 WARPSWEEP_FIELDS(Dimensions, x, y, z)
-WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, fallback, minimum, maximum,
-                 choices, variants)
+WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, default_value, minimum,
+                 maximum, choices, variants)
 WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(Buffer, name, element, role, tolerance, file, used, resident)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order)

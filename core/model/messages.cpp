@@ -9,7 +9,7 @@ WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, me
 WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
 WARPSWEEP_FIELDS(Timing, median, minimum, mean, low, high, samples, converged)
 WARPSWEEP_FIELDS(LaunchFacts, grid, block, registers, shared_bytes, occupancy)
-WARPSWEEP_FIELDS(Work, bytes, items, operations, least_us)
+WARPSWEEP_FIELDS(Work, bytes, items, operations, min_time_us)
 WARPSWEEP_FIELDS(Outcome, status, answer, text, max_error, kernel, upload, download, alloc_us, work, launch,
                  sm_mhz)
 WARPSWEEP_FIELDS(DescribeRequest, library)
@@ -18,8 +18,8 @@ WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(MeasureRequest, library, planned_from, folder, point, problem, settings, purpose, gpu,
                  may_capture, save_buffers)
-WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_spent)
-WARPSWEEP_FIELDS(Refusal, machine_fault, text)
+WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable)
+WARPSWEEP_FIELDS(ErrorReply, machine_fault, text)
 
 template <class Archive>
 void serialize(Archive& /*archive*/, DevicesRequest& /*message*/) {}

@@ -16,9 +16,9 @@
 
 namespace warpsweep {
 
-// The file descriptors that a worker starts with: a socket for messages, and shared memory for its Pulse.
+// The file descriptors that a worker starts with: a socket for messages, and shared memory for its Heartbeat.
 constexpr int worker_socket = 3;
-constexpr int worker_pulse = 4;
+constexpr int worker_heartbeat = 4;
 
 struct DescribeRequest {  // Replied to with a Descriptor.
   std::string library;
@@ -62,19 +62,19 @@ struct MeasureRequest {  // Replied to with a Measurement.
 
 struct Measurement {
   Outcome outcome;
-  Ceilings ceilings;             // All that this worker has measured so far.
-  bool worker_is_spent = false;  // Its CUDA context or its memory can no longer be trusted.
+  Ceilings ceilings;                // All that this worker has measured so far.
+  bool worker_is_unusable = false;  // Its CUDA context or its memory can no longer be trusted.
 };
 
 // The reply to a request that ended in an Error.
-struct Refusal {
+struct ErrorReply {
   bool machine_fault = false;
   std::string message;
 };
 
 using Request =
     std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MeasureRequest>;
-using Reply = std::variant<Refusal, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement>;
+using Reply = std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
@@ -96,7 +96,7 @@ enum class Phase : std::uint8_t {
 
 // What a worker is doing and since when, in memory that it shares with the supervisor. That one can then
 // time each launch, and say where a crash happened, without a message for each.
-class Pulse {
+class Heartbeat {
  public:
   using Clock = std::chrono::steady_clock;
 

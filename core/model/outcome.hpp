@@ -13,7 +13,7 @@
 namespace warpsweep {
 
 enum class Status : std::uint8_t { ok, unchecked, wrong, failed, timeout, skipped };
-inline const Names status_names{"ok", "unchecked", "wrong", "failed", "timeout", "skipped"};
+inline const Strings status_names{"ok", "unchecked", "wrong", "failed", "timeout", "skipped"};
 
 inline const std::string& name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 inline bool is_timed(Status status) { return status == Status::ok || status == Status::unchecked; }
@@ -37,7 +37,7 @@ struct LaunchFacts {
 // The least that the job must do, for the rates.
 struct Work {
   double bytes = 0, items = 0, operations = 0;
-  std::optional<double> least_us;  // What the bytes need at the ceilings of their paths.
+  std::optional<double> min_time_us;  // What the bytes need at the ceilings of their paths.
 };
 
 struct Outcome {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,9 +22,9 @@ namespace warpsweep {
 // Where a plugin's code comes from: a shared library, or a .cu file and how to compile it.
 struct PluginSource {
   std::filesystem::path path;
-  Names flags, libraries;
-  std::filesystem::path folder;  // What relative paths in the flags start from.
-  std::filesystem::path mirror;  // If set, copies of the -I folders lie under it, at their absolute paths.
+  Strings flags, libraries;
+  std::filesystem::path folder;    // What relative paths in the flags start from.
+  std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
 
   bool is_compiled_on_demand() const { return path.extension() == ".cu"; }
   bool operator==(const PluginSource&) const = default;
@@ -45,22 +46,22 @@ struct ProblemFacts {
 
 // A value in one word: an integer as itself, and other values as the number of their text in a pool. This
 // keeps a million points small, and lets a range of any length go unlisted.
-using Code = std::int64_t;
-constexpr Code no_value = std::numeric_limits<Code>::min();
-constexpr Code least_integer = no_value + (Code{1} << 32);
+using ValueId = std::int64_t;
+constexpr ValueId no_value = std::numeric_limits<ValueId>::min();
+constexpr ValueId min_integer = no_value + (ValueId{1} << 32);
 
-class TextPool {
+class ValuePool {
  public:
-  Code add(std::string_view text);
-  std::string_view text(Code code) const { return texts_[static_cast<std::size_t>(code - no_value - 1)]; }
+  ValueId add(std::string_view text);
+  std::string_view text(ValueId id) const { return texts_[static_cast<std::size_t>(id - no_value - 1)]; }
   const std::deque<std::string>& texts() const { return texts_; }
   // Any code as a results file has it, and back.
-  std::string spell(Code code) const;
-  Code encode(Kind kind, std::string_view spelt);
+  std::string spell(ValueId id) const;
+  ValueId encode(Kind kind, std::string_view spelt);
 
  private:
   std::deque<std::string> texts_;  // A deque never moves them.
-  std::unordered_map<std::string_view, Code> codes_;
+  std::unordered_map<std::string_view, ValueId> ids_;
 };
 
 struct Plan {
@@ -72,16 +73,16 @@ struct Plan {
 
   std::filesystem::path folder;  // What the paths in its points start from.
   std::string description;
-  Names columns;
+  Strings columns;
   std::vector<Sweep> sweeps;
   std::vector<ProblemFacts> problems;
   std::vector<Entry> entries;
-  std::vector<Code> codes;  // A row for each point, a code for each column.
-  std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
+  std::vector<ValueId> values;  // A row for each point, a code for each column.
+  std::shared_ptr<ValuePool> pool = std::make_shared<ValuePool>();
 
   std::size_t size() const { return entries.size(); }
-  std::span<const Code> codes_of(std::size_t index) const {
-    return std::span(codes).subspan(entries[index].row * columns.size(), columns.size());
+  std::span<const ValueId> values_of(std::size_t index) const {
+    return std::span(values).subspan(entries[index].row * columns.size(), columns.size());
   }
   const Sweep& sweep_of(std::size_t index) const { return sweeps[entries[index].sweep]; }
   const ProblemFacts& problem_of(std::size_t index) const { return problems[entries[index].problem]; }
@@ -91,5 +92,19 @@ struct Plan {
   // A plan of these points alone, which shares nothing with this one.
   Plan subset(std::span<const std::size_t> points) const;
 };
+
+// A stretch of a plan. It is number `index`, counted from 0, of the `count` shards that cover the plan.
+struct Shard {
+  std::size_t index = 0, count = 1;
+  std::size_t first = 0, points = 0;
+  std::size_t plan_points = 0;
+};
+
+// The positions first, first + 1 and so on, of `count` consecutive points or rows.
+inline std::vector<std::size_t> indices(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
 
 }  // namespace warpsweep

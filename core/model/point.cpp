@@ -35,7 +35,7 @@ bool is_identity_column(std::string_view column) {
   return rank_of(column) < fixed_identity_columns.size() + prefixes.size();
 }
 
-void sort_identity_columns(Names& columns) { std::ranges::stable_sort(columns, {}, rank_of); }
+void sort_identity_columns(Strings& columns) { std::ranges::stable_sort(columns, {}, rank_of); }
 
 std::string_view axis_name(std::string_view column) {
   return column.starts_with(prefixes[0]) ? column.substr(prefixes[0].size()) : column;
@@ -65,11 +65,11 @@ std::string Point::hash() const {
 }
 
 std::string Point::label() const {
-  Names columns;
+  Strings columns;
   for (const auto& each : cells) columns.push_back(each.first);
   sort_identity_columns(columns);
 
-  Names words;
+  Strings words;
   for (const std::string& column : columns) {
     const std::string_view value = (*this)[column];
     const bool usual = (column == "cache" && cold()) || (column == "seed" && value == "1");

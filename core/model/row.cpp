@@ -6,8 +6,8 @@
 namespace warpsweep {
 namespace {
 
-Names in_order(const Header& header, const Cells& cells) {
-  Names ordered;
+Strings in_order(const Header& header, const Cells& cells) {
+  Strings ordered;
   ordered.reserve(header.names().size());
   for (const std::string& column : header.names()) ordered.emplace_back(cell(cells, column));
   return ordered;
@@ -15,7 +15,7 @@ Names in_order(const Header& header, const Cells& cells) {
 
 }  // namespace
 
-Header::Header(Names names) : names_(std::move(names)) {
+Header::Header(Strings names) : names_(std::move(names)) {
   for (std::size_t i = 0; i < names_.size(); ++i) {
     if (positions_.emplace(names_[i], i).second && is_identity_column(names_[i])) identity_.push_back(i);
   }
@@ -28,7 +28,7 @@ std::optional<std::size_t> Header::find(std::string_view name) const {
   return found->second;
 }
 
-Row::Row(std::shared_ptr<const Header> header, const Names& cells) : header_(std::move(header)) {
+Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(std::move(header)) {
   std::size_t length = 0;
   ends_.reserve(cells.size());
   for (const std::string& each : cells) ends_.push_back(static_cast<std::uint32_t>(length += each.size()));

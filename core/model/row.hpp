@@ -17,17 +17,17 @@ namespace warpsweep {
 // The columns of a results file, shared by its rows.
 class Header {
  public:
-  explicit Header(Names names);
+  explicit Header(Strings names);
   Header(const Header&) = delete;
   Header& operator=(const Header&) = delete;
 
-  const Names& names() const { return names_; }
+  const Strings& names() const { return names_; }
   std::optional<std::size_t> find(std::string_view name) const;
   // The positions of the identity columns, in the order of their names.
   const std::vector<std::size_t>& identity() const { return identity_; }
 
  private:
-  Names names_;
+  Strings names_;
   std::unordered_map<std::string_view, std::size_t> positions_;  // Views of names_.
   std::vector<std::size_t> identity_;
 };
@@ -45,7 +45,7 @@ struct RowKey {
 // One line of a results file. Its cells share one string, since a run may have a million rows.
 class Row {
  public:
-  Row(std::shared_ptr<const Header> header, const Names& cells);
+  Row(std::shared_ptr<const Header> header, const Strings& cells);
   Row(const std::shared_ptr<const Header>& header, const Cells& cells);
 
   const Header& header() const { return *header_; }

@@ -8,7 +8,7 @@ namespace warpsweep {
 
 std::string Settings::text() const {
   const Settings usual;
-  Names words;
+  Strings words;
   if (precision != usual.precision) words.push_back(fmt::format("precision={:.9g}%", 100 * precision));
   if (max_time != usual.max_time) words.push_back(fmt::format("max_time={:.9g}s", max_time));
   if (samples != usual.samples) words.push_back(fmt::format("samples={}", samples));

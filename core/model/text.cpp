@@ -1,9 +1,12 @@
 #include "model/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
 #include <numeric>
@@ -33,14 +36,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::optional<std::size_t> find_name(const Names& names, std::string_view typed) {
+std::optional<std::size_t> find_name(const Strings& names, std::string_view typed) {
   if (const auto exact = std::ranges::find(names, typed); exact != names.end()) return exact - names.begin();
   const auto alike = [key = folded(typed)](const std::string& name) { return folded(name) == key; };
   if (std::ranges::count_if(names, alike) != 1) return std::nullopt;
   return std::ranges::find_if(names, alike) - names.begin();
 }
 
-std::string suggest(const Names& names, std::string_view typed) {
+std::string suggest(const Strings& names, std::string_view typed) {
   if (names.empty()) return "there are none";
   const auto distance = [key = folded(typed.substr(0, 64))](const std::string& name) {
     return edit_distance(key, folded(name));
@@ -50,7 +53,7 @@ std::string suggest(const Names& names, std::string_view typed) {
   return "choose from " + join(names);
 }
 
-bool contains(const Names& names, std::string_view name) {
+bool contains(const Strings& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
@@ -59,26 +62,19 @@ bool is_identifier(std::string_view text) {
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
-Names split(std::string_view text, char separator) {
-  Names parts;
-  while (!text.empty()) {
-    const std::size_t length = std::min(text.find(separator), text.size());
-    if (length != 0) parts.emplace_back(text.substr(0, length));
-    text.remove_prefix(std::min(length + 1, text.size()));
-  }
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  boost::split(parts, text, [=](char c) { return c == separator; });
+  std::erase(parts, "");
   return parts;
 }
 
-std::string join(const Names& names, std::string_view separator) {
-  std::string joined;
-  for (const std::string& name : names) joined.append(&name == names.data() ? "" : separator).append(name);
-  return joined;
+std::string join(const Strings& parts, std::string_view separator) {
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
+  return boost::trim_copy_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
 }
 
 std::string_view without_bom(std::string_view text) {
@@ -86,9 +82,7 @@ std::string_view without_bom(std::string_view text) {
 }
 
 std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::size_t printable_length(std::string_view text) {

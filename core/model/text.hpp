@@ -10,25 +10,25 @@
 
 namespace warpsweep {
 
-using Names = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 // The name that `typed` means: an exact match, else the only one that differs in case, '-' or '_' alone.
-std::optional<std::size_t> find_name(const Names& names, std::string_view typed);
+std::optional<std::size_t> find_name(const Strings& names, std::string_view typed);
 
 // "did you mean 'x'?", or the list of names if none is near.
-std::string suggest(const Names& names, std::string_view typed);
+std::string suggest(const Strings& names, std::string_view typed);
 
 template <class Things>
-Names names_of(const Things& things) {
-  Names names;
+Strings names_of(const Things& things) {
+  Strings names;
   for (const auto& thing : things) names.push_back(thing.name);
   return names;
 }
 
-bool contains(const Names& names, std::string_view name);
+bool contains(const Strings& names, std::string_view name);
 bool is_identifier(std::string_view text);
-Names split(std::string_view text, char separator = ' ');  // Leaves out empty parts.
-std::string join(const Names& names, std::string_view separator = ", ");
+Strings split(std::string_view text, char separator = ' ');  // Leaves out empty parts.
+std::string join(const Strings& parts, std::string_view separator = ", ");
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lower(std::string_view text);

@@ -9,7 +9,7 @@ namespace warpsweep {
 namespace {
 
 // `build` is last because its length is fixed: that shows whether a last line without a newline is whole.
-const Names measured_columns = split(
+const Strings measured_columns = split(
     "status answer max_error message "
     "kernel_us kernel_us_low kernel_us_high kernel_us_min kernel_us_mean upload_us download_us "
     "total_us total_us_low total_us_high alloc_us samples converged "
@@ -51,7 +51,7 @@ void add_rates(Cells& cells, const Work& work, double kernel_us) {
   if (work.bytes > 0) cells["gb_per_s"] = significant(work.bytes / kernel_us / 1e3);
   if (work.items > 0) cells["items_per_s"] = significant(work.items / kernel_us * 1e6);
   if (work.operations > 0) cells["gflop_per_s"] = significant(work.operations / kernel_us / 1e3);
-  if (work.least_us) cells["ceiling_pct"] = fmt::format("{:.2f}", 100 * *work.least_us / kernel_us);
+  if (work.min_time_us) cells["ceiling_pct"] = fmt::format("{:.2f}", 100 * *work.min_time_us / kernel_us);
 }
 
 void add_launch(Cells& cells, const LaunchFacts& launch) {
@@ -64,8 +64,8 @@ void add_launch(Cells& cells, const LaunchFacts& launch) {
 
 }  // namespace
 
-Names results_columns(const Names& wanted) {
-  Names columns = fixed_identity_columns;
+Strings results_columns(const Strings& wanted) {
+  Strings columns = fixed_identity_columns;
   const auto add = [&](const std::string& column) {
     if (!contains(columns, column)) columns.push_back(column);
   };
@@ -79,7 +79,7 @@ Names results_columns(const Names& wanted) {
 }
 
 bool is_integer_column(std::string_view column) {
-  static const Names integers =
+  static const Strings integers =
       split("size block.x block.y block.z seed samples registers shared_bytes sm_mhz");
   return contains(integers, column);
 }

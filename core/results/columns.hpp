@@ -9,7 +9,7 @@ namespace warpsweep {
 constexpr int results_format = 1;
 
 // All columns of a file that holds at least `wanted`, in their order. Unknown ones go last.
-Names results_columns(const Names& wanted);
+Strings results_columns(const Strings& wanted);
 // Whether a column always holds a number, and whether that is an integer.
 bool is_numeric_column(std::string_view column);
 bool is_integer_column(std::string_view column);

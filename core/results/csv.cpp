@@ -65,7 +65,7 @@ void append_cells(std::string& text, std::size_t count, const Cell& cell_at) {
 
 }  // namespace
 
-void append_line(std::string& text, const Names& cells) {
+void append_line(std::string& text, const Strings& cells) {
   append_cells(text, cells.size(), [&](std::size_t i) -> std::string_view { return cells[i]; });
 }
 
@@ -75,7 +75,7 @@ void append_line(std::string& text, const Header& header, const Row& row) {
                [&](std::size_t i) { return same_columns ? row.at(i) : row[header.names()[i]]; });
 }
 
-CsvReader::End CsvReader::read(Names& cells) {
+CsvReader::End CsvReader::read(Strings& cells) {
   line_ = next_line_++;
   for (std::size_t count = 1;; ++count) {
     if (cells.size() < count) cells.emplace_back();

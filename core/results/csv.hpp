@@ -10,7 +10,7 @@
 namespace warpsweep {
 
 // Append a line with its newline. A row gets the cells of `header`, which need not be its own.
-void append_line(std::string& text, const Names& cells);
+void append_line(std::string& text, const Strings& cells);
 void append_line(std::string& text, const Header& header, const Row& row);
 
 // Reads the records of RFC 4180 text, and undoes what append_line did to each cell.
@@ -23,7 +23,7 @@ class CsvReader {
   bool done() const { return at_ == text_.size(); }
   std::size_t line() const { return line_; }  // Where the latest record began, from 1.
   bool spans_lines() const { return next_line_ > line_ + 1; }
-  End read(Names& cells);
+  End read(Strings& cells);
 
  private:
   bool read_quoted(std::string& cell);

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/indices.hpp"
+#include "model/plan.hpp"
 
 namespace warpsweep {
 namespace {
 
 bool measure_the_same(const Row& left, const Row& right) {
-  return std::ranges::all_of(Names{"build", "problem", "measure"},
+  return std::ranges::all_of(Strings{"build", "problem", "measure"},
                              [&](const std::string& column) { return left[column] == right[column]; });
 }
 
@@ -49,7 +49,7 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
   return joined;
 }
 
-std::vector<std::size_t> arrange(Rows& rows, const Names& point_hashes) {
+std::vector<std::size_t> arrange(Rows& rows, const Strings& point_hashes) {
   std::unordered_map<std::string_view, std::size_t> by_hash(point_hashes.size());
   for (std::size_t point = 0; point < point_hashes.size(); ++point)
     by_hash.emplace(point_hashes[point], point);

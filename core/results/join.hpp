@@ -25,6 +25,6 @@ Joined join_rows(Rows rows, const std::vector<bool>& current = {});
 
 // Puts rows in the order of their points in a plan, and the others last. Returns the plan's points that have
 // no row.
-std::vector<std::size_t> arrange(Rows& rows, const Names& point_hashes);
+std::vector<std::size_t> arrange(Rows& rows, const Strings& point_hashes);
 
 }  // namespace warpsweep

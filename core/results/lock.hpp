@@ -11,7 +11,7 @@ namespace warpsweep {
 class WriterLock {
  public:
   // Throws MachineError if another process has it for longer than `patience`.
-  WriterLock(const fs::path& output, std::chrono::seconds patience);
+  WriterLock(const fs::path& output, std::chrono::seconds timeout);
   WriterLock(const WriterLock&) = delete;
   WriterLock& operator=(const WriterLock&) = delete;
   ~WriterLock();
@@ -21,7 +21,7 @@ class WriterLock {
 
  private:
   fs::path path_;
-  Handle handle_;
+  FileDescriptor handle_;
   bool held_ = false;
 };
 

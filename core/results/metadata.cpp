@@ -9,6 +9,11 @@
 #include "system/host.hpp"
 
 namespace warpsweep {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, uuid, architecture, multiprocessors, peak_mhz, memory_bytes,
+                                   l2_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, first, points, plan_points)
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -57,36 +62,17 @@ Json slurm_job() {
   return job;
 }
 
-Json to_json(const Device& gpu) {
-  return {{"name", gpu.name},
-          {"uuid", gpu.uuid},
-          {"architecture", gpu.architecture},
-          {"multiprocessors", gpu.multiprocessors},
-          {"peak_mhz", gpu.peak_mhz},
-          {"memory_bytes", gpu.memory_bytes},
-          {"l2_bytes", gpu.l2_bytes}};
-}
-
-Json to_json(const Shard& shard) {
-  return {{"index", shard.index},
-          {"count", shard.count},
-          {"first", shard.first},
-          {"points", shard.points},
-          {"plan_points", shard.plan_points}};
+template <class Value>
+Json value_or_null(const std::optional<Value>& value) {
+  return value ? Json(nlohmann::json(*value)) : Json();
 }
 
 std::optional<Shard> shard_in(const Json& run) {
-  Shard shard;
-  for (const auto& [name, field] : {std::pair("index", &shard.index),
-                                    {"count", &shard.count},
-                                    {"first", &shard.first},
-                                    {"points", &shard.points},
-                                    {"plan_points", &shard.plan_points}}) {
-    const Json::json_pointer place = Json::json_pointer("/shard") / name;
-    if (!run.contains(place) || !run[place].is_number_unsigned()) return std::nullopt;
-    *field = run[place];
+  try {
+    return nlohmann::json(run.at("shard")).get<Shard>();
+  } catch (const Json::exception&) {
+    return std::nullopt;
   }
-  return shard;
 }
 
 }  // namespace
@@ -107,12 +93,12 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"cpu", cpu_model()},
                          {"cores", usable_cores()},
                          {"omp_num_threads", or_null(environment_variable("OMP_NUM_THREADS"))},
-                         {"gpu", run.gpu ? to_json(*run.gpu) : Json()},
+                         {"gpu", value_or_null(run.gpu)},
                          {"visible_devices", or_null(environment_variable("CUDA_VISIBLE_DEVICES"))},
                          {"driver", or_null(run.driver)},
                          {"toolkit", or_null(run.toolkit)},
                          {"ceilings_gb_per_s", run.ceilings},
-                         {"shard", run.shard ? to_json(*run.shard) : Json()},
+                         {"shard", value_or_null(run.shard)},
                          {"reused_rows", run.reused},
                          {"slurm", slurm_job()}}});
 }

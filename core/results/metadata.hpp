@@ -6,7 +6,7 @@
 #include <string>
 
 #include "model/machine.hpp"
-#include "model/shard.hpp"
+#include "model/plan.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 
@@ -15,7 +15,7 @@ namespace warpsweep {
 struct RunRecord {
   std::string id;
   std::string sweep_file, sweep_text, description;
-  Names command;
+  Strings command;
   std::string started, ended;  // `ended` is empty while it runs, and if it was killed.
   std::optional<Device> gpu;
   std::string driver, toolkit;

@@ -65,8 +65,8 @@ fs::path keep_in_history(const fs::path& output, const fs::path& file) {
   return copy;
 }
 
-Store::Store(const fs::path& path, std::chrono::seconds patience)
-    : path_(prepared(path)), lock_(path, patience) {
+Store::Store(const fs::path& path, std::chrono::seconds timeout)
+    : path_(prepared(path)), lock_(path, timeout) {
   require_known_format(path);
   try {
     if (fs::exists(path)) table_ = read_table(path);
@@ -75,8 +75,8 @@ Store::Store(const fs::path& path, std::chrono::seconds patience)
   }
 }
 
-std::optional<fs::path> Store::begin(const Names& columns, const std::vector<std::size_t>& dropped) {
-  Names wanted = this->columns();
+std::optional<fs::path> Store::begin(const Strings& columns, const std::vector<std::size_t>& dropped) {
+  Strings wanted = this->columns();
   wanted.insert(wanted.end(), columns.begin(), columns.end());
   const auto header = std::make_shared<Header>(results_columns(wanted));
 
@@ -132,7 +132,7 @@ Rows Store::take_rows() {
   return std::exchange(table_.rows, {});
 }
 
-std::optional<fs::path> Store::replace(const Names& columns, const Rows& rows) {
+std::optional<fs::path> Store::replace(const Strings& columns, const Rows& rows) {
   if (table_.header) file_.emplace(path_, OutputFile::Mode::append);  // A read-only file is not replaced.
   std::optional<fs::path> history;
   if (table_.torn || (!taken_.empty() && !std::ranges::includes(sorted_digests(rows), taken_)))

@@ -14,17 +14,17 @@ namespace warpsweep {
 class Store {
  public:
   // Locks the file and reads it. One that is no results file is refused, and left alone.
-  explicit Store(const fs::path& path, std::chrono::seconds patience = {});
+  explicit Store(const fs::path& path, std::chrono::seconds timeout = {});
 
   const fs::path& path() const { return path_; }
-  Names columns() const { return table_.header ? table_.header->names() : Names(); }
+  Strings columns() const { return table_.header ? table_.header->names() : Strings(); }
   const Rows& rows() const { return table_.rows; }
   bool is_torn() const { return table_.torn; }
   bool is_locked() const { return lock_.is_held(); }
 
   // Drops these rows, adds the columns, and opens the file for appending; rows() is empty from here on.
   // Returns where the old file was kept, if rows or a torn line were dropped.
-  std::optional<fs::path> begin(const Names& columns, const std::vector<std::size_t>& dropped);
+  std::optional<fs::path> begin(const Strings& columns, const std::vector<std::size_t>& dropped);
   Row append(const Cells& cells);
   void sync();
   // Sorts the rows that have a rank among themselves, and leaves the others in their places.
@@ -33,7 +33,7 @@ class Store {
   // For a merge, which writes the file all at once. replace() returns where the old file was kept, if one of
   // the rows taken is not among the new.
   Rows take_rows();
-  std::optional<fs::path> replace(const Names& columns, const Rows& rows);
+  std::optional<fs::path> replace(const Strings& columns, const Rows& rows);
 
  private:
   fs::path path_;

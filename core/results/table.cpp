@@ -11,8 +11,8 @@
 namespace warpsweep {
 namespace {
 
-const Names required_columns{"plugin", "variant", "status",  "kernel_us",
-                             "device", "point",   "problem", "build"};
+const Strings required_columns{"plugin", "variant", "status",  "kernel_us",
+                               "device", "point",   "problem", "build"};
 
 bool is_torn_header(std::string_view text) {
   const std::string start = join(fixed_identity_columns, ",") + ",";
@@ -20,7 +20,7 @@ bool is_torn_header(std::string_view text) {
          (start.starts_with(text) || text.starts_with(start));
 }
 
-bool is_blank(const Names& cells) {
+bool is_blank(const Strings& cells) {
   return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
 }
 
@@ -36,7 +36,7 @@ class TableParser {
 
   Table parse() {
     read_header();
-    for (Names cells; !reader_.done();) {
+    for (Strings cells; !reader_.done();) {
       const CsvReader::End end = reader_.read(cells);
       if (end == CsvReader::End::open_quote && reader_.spans_lines()) fail("it is never closed");
       if (end != CsvReader::End::newline && !is_whole(cells, end)) {
@@ -59,9 +59,9 @@ class TableParser {
   }
 
   void read_header() {
-    Names names;
+    Strings names;
     while (!reader_.done() && is_blank(names)) reader_.read(names);
-    const Names known = results_columns({});
+    const Strings known = results_columns({});
     for (std::string& name : names) {
       const auto index = find_name(known, trim(name));
       std::string settled = index ? known[*index] : std::string(trim(name));
@@ -90,15 +90,15 @@ class TableParser {
 
   // A last line without a newline is whole if it has every cell, and ends neither in half a hash nor in a
   // number, which may be half of one.
-  bool is_whole(const Names& cells, CsvReader::End end) const {
-    const Names& names = table_.header->names();
+  bool is_whole(const Strings& cells, CsvReader::End end) const {
+    const Strings& names = table_.header->names();
     return end != CsvReader::End::open_quote && cells.size() >= names.size() &&
            !is_numeric_column(names.back()) &&
            (names.back() != "build" || trim(cells[names.size() - 1]).size() == Hash::text_length);
   }
 
-  void add_row(Names& cells) {
-    const Names& names = table_.header->names();
+  void add_row(Strings& cells) {
+    const Strings& names = table_.header->names();
     while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != names.size())
       fail(fmt::format("this line has {} cells, and the header {}", cells.size(), names.size()));
@@ -160,7 +160,7 @@ class TableParser {
 
   // A spreadsheet respells what looks like a number: 0,5 or 1.00E-05. The row's hash tells if that is all it
   // did.
-  Row restored(Names& cells) {
+  Row restored(Strings& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (is_identity_column(table_.header->names()[i])) cells[i] = std::string(trim(cells[i]));
       std::string plain = cells[i];

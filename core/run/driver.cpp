@@ -9,9 +9,9 @@ namespace warpsweep {
 namespace {
 
 constexpr int device_attempts = 3;
-constexpr double least_compile_seconds = 60;  // A short timeout is meant for kernels.
+constexpr double min_compile_timeout = 60;  // A short timeout is meant for kernels.
 // A worker never unloads a library, and each holds a CUDA runtime of its own.
-constexpr std::size_t most_loaded = 128;
+constexpr std::size_t max_loaded_libraries = 128;
 
 std::string variant_key(const Point& point) {
   return fmt::format("{} {}", point["plugin"], point["variant"]);
@@ -24,7 +24,7 @@ Driver::Driver(const Plan& plan, Worker& worker, Builds& builds, std::optional<i
 
 Build Driver::build_of(std::size_t index, const Point& point) const {
   const Sweep& sweep = plan_->sweep_of(index);
-  return {&sweep.source, defines_of(point), std::max(sweep.settings.long_timeout(), least_compile_seconds)};
+  return {&sweep.source, defines_of(point), std::max(sweep.settings.long_timeout(), min_compile_timeout)};
 }
 
 void Driver::compile_ahead(std::span<const std::size_t> upcoming) {
@@ -65,7 +65,7 @@ Outcome Driver::measure(std::size_t index, const Point& point, const std::string
                          .gpu = gpu_,
                          .may_capture = !cannot_capture_.contains(variant_key(point)),
                          .save_buffers = save_buffers};
-  if (loaded_.insert(request.library).second && loaded_.size() > most_loaded) {
+  if (loaded_.insert(request.library).second && loaded_.size() > max_loaded_libraries) {
     worker_->replace();
     loaded_ = {request.library};
   }
@@ -80,7 +80,7 @@ Outcome Driver::persist(MeasureRequest& request) {
     try {
       Measurement measured = std::get<Measurement>(worker_->ask(request, request.settings));
       ceilings_.merge(measured.ceilings);
-      if (measured.worker_is_spent) worker_->replace();
+      if (measured.worker_is_unusable) worker_->replace();
       return std::move(measured.outcome);
     } catch (const MachineError& error) {
       worker_->replace();

@@ -4,7 +4,6 @@
 
 #include "model/cost.hpp"
 #include "model/error.hpp"
-#include "model/indices.hpp"
 #include "results/reconcile.hpp"
 #include "results/store.hpp"
 #include "system/host.hpp"
@@ -87,7 +86,7 @@ class Supervisor {
       observer_->notice(fmt::format("keeping {} of other points or devices; --fresh starts empty",
                                     counted(found.outside.size(), "row")));
     }
-    Names changes;
+    Strings changes;
     if (!found.stale.empty())
       changes.push_back((options_->fresh ? "dropping " : "replacing ") + counted(found.stale.size(), "row"));
     if (store_.is_torn()) changes.emplace_back("dropping a last line that was cut short");

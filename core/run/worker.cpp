@@ -20,7 +20,7 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr int poll_milliseconds = 20;
-constexpr std::size_t most_forwarded = 8192;
+constexpr std::size_t max_forwarded_bytes = 8192;
 constexpr std::size_t kept_tail = 400;
 
 std::string_view activity(Phase phase) {
@@ -45,7 +45,7 @@ double time_limit(Phase phase, const Settings& settings) {
 }
 
 struct Unmap {
-  void operator()(Pulse* pulse) const { munmap(pulse, sizeof(Pulse)); }
+  void operator()(Heartbeat* heartbeat) const { munmap(heartbeat, sizeof(Heartbeat)); }
 };
 
 }  // namespace
@@ -55,17 +55,18 @@ class Worker::Child {
   explicit Child(const std::function<void(std::string_view)>& forward) : forward_(&forward) {
     std::array<int, 2> sockets{-1, -1};
     std::array<int, 2> pipe{-1, -1};
-    const Handle shared(memfd_create("warpsweep-pulse", MFD_CLOEXEC));
+    const FileDescriptor shared(memfd_create("warpsweep-heartbeat", MFD_CLOEXEC));
     const bool ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
-                       pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Pulse)) == 0;
-    socket_ = Handle(sockets[0]);
-    output_ = Handle(pipe[0]);
-    const Handle their_socket(sockets[1]);
-    const Handle their_output(pipe[1]);
-    void* memory = ready ? mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
-                         : MAP_FAILED;
+                       pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Heartbeat)) == 0;
+    socket_ = FileDescriptor(sockets[0]);
+    output_ = FileDescriptor(pipe[0]);
+    const FileDescriptor their_socket(sockets[1]);
+    const FileDescriptor their_output(pipe[1]);
+    void* memory = ready
+                       ? mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
+                       : MAP_FAILED;
     if (memory == MAP_FAILED) throw MachineError("cannot start a worker: {}", last_error());
-    pulse_.reset(new (memory) Pulse);
+    heartbeat_.reset(new (memory) Heartbeat);
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     const timeval half_a_message{.tv_sec = 5, .tv_usec = 0};
     setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &half_a_message, sizeof(half_a_message));
@@ -75,19 +76,19 @@ class Worker::Child {
     command.descriptors = {{STDOUT_FILENO, their_output.get()},
                            {STDERR_FILENO, their_output.get()},
                            {worker_socket, their_socket.get()},
-                           {worker_pulse, shared.get()}};
+                           {worker_heartbeat, shared.get()}};
     process_.emplace(command);
   }
 
   Reply ask(const Request& request, const Settings& settings) {
-    pulse_->enter(Phase::start);
+    heartbeat_->enter(Phase::start);
     forwarded_ = 0;
     tail_.clear();
     const bool sent = send_message(socket_.get(), encode(request));
     const std::optional<std::string> reply =
         sent && await_reply(settings) ? receive_message(socket_.get()) : std::nullopt;
     if (!reply) {
-      const Ending ending = process_->wait_for(Seconds(1)).value_or(Ending{});
+      const ProcessExit ending = process_->wait_for(Seconds(1)).value_or(ProcessExit{});
       drain_output();
       lost(false, ending, fmt::format("the worker {}", ending.succeeded() ? "exited" : ending.text()));
     }
@@ -97,7 +98,7 @@ class Worker::Child {
 
   // Lets the worker leave by itself, so that a profiler attached to it can write its report.
   void dismiss() {
-    socket_ = Handle();
+    socket_ = FileDescriptor();
     for (int turn = 0; turn < 500 && !process_->wait_for(Seconds(0.01)); ++turn) drain_output();
     drain_output();
   }
@@ -105,8 +106,8 @@ class Worker::Child {
  private:
   // False if the worker has died.
   bool await_reply(const Settings& settings) {
-    Pulse::Clock::time_point step{};
-    Pulse::Clock::time_point looked = Pulse::Clock::now();
+    Heartbeat::Clock::time_point step{};
+    Heartbeat::Clock::time_point looked = Heartbeat::Clock::now();
     for (double spent = 0;;) {
       std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
       const int ready = poll(watched.data(), watched.size(), poll_milliseconds);
@@ -117,11 +118,11 @@ class Worker::Child {
       if (ready == 0 && process_->wait_for(Seconds(0))) return false;
 
       // Time is counted in short turns, so that a job which was suspended does not wake to a timeout.
-      const Pulse::Clock::time_point now = Pulse::Clock::now();
+      const Heartbeat::Clock::time_point now = Heartbeat::Clock::now();
       const double turn = std::min(Seconds(now - std::exchange(looked, now)).count(), 0.25);
-      const Pulse::Clock::time_point since = pulse_->since();
+      const Heartbeat::Clock::time_point since = heartbeat_->since();
       spent = std::exchange(step, since) == since ? spent + turn : 0;
-      if (const double limit = time_limit(pulse_->phase(), settings); spent > limit) {
+      if (const double limit = time_limit(heartbeat_->phase(), settings); spent > limit) {
         lost(true, process_->kill(), fmt::format("killed after {:g} s", limit));
       }
     }
@@ -131,11 +132,11 @@ class Worker::Child {
   void drain_output() {
     std::array<char, 1 << 16> bytes;  // NOLINT(cppcoreguidelines-pro-type-member-init): read() fills it.
     const ssize_t count = output_ ? read(output_.get(), bytes.data(), bytes.size()) : -1;
-    if (count == 0) output_ = Handle();
+    if (count == 0) output_ = FileDescriptor();
     if (count <= 0) return;
     const std::string_view text(bytes.data(), static_cast<std::size_t>(count));
-    if (forwarded_ < most_forwarded) (*forward_)(text.substr(0, most_forwarded - forwarded_));
-    if (forwarded_ < most_forwarded && forwarded_ + text.size() >= most_forwarded) {
+    if (forwarded_ < max_forwarded_bytes) (*forward_)(text.substr(0, max_forwarded_bytes - forwarded_));
+    if (forwarded_ < max_forwarded_bytes && forwarded_ + text.size() >= max_forwarded_bytes) {
       (*forward_)("\n[the rest of this output is dropped]\n");
     }
     forwarded_ += text.size();
@@ -143,8 +144,8 @@ class Worker::Child {
     tail_.erase(0, tail_.size() - std::min(tail_.size(), kept_tail));
   }
 
-  [[noreturn]] void lost(bool timed_out, Ending ending, const std::string& what) const {
-    const Phase phase = pulse_->phase();
+  [[noreturn]] void lost(bool timed_out, ProcessExit ending, const std::string& what) const {
+    const Phase phase = heartbeat_->phase();
     std::string message =
         fmt::format("{} {}{}", what, phase == Phase::launch ? "" : "while ", activity(phase));
     if (const std::string_view words = trim(tail_); !words.empty()) {
@@ -154,8 +155,8 @@ class Worker::Child {
   }
 
   const std::function<void(std::string_view)>* forward_;
-  Handle socket_, output_;
-  std::unique_ptr<Pulse, Unmap> pulse_;
+  FileDescriptor socket_, output_;
+  std::unique_ptr<Heartbeat, Unmap> heartbeat_;
   std::optional<Process> process_;
   std::size_t forwarded_ = 0;
   std::string tail_;
@@ -177,9 +178,9 @@ Reply Worker::ask(const Request& request, const Settings& settings) {
     replace();
     throw;
   }
-  if (const auto* refusal = std::get_if<Refusal>(&reply)) {
-    if (refusal->machine_fault) throw MachineError("{}", refusal->message);
-    throw InputError("{}", refusal->message);
+  if (const auto* failure = std::get_if<ErrorReply>(&reply)) {
+    if (failure->machine_fault) throw MachineError("{}", failure->message);
+    throw InputError("{}", failure->message);
   }
   return reply;
 }

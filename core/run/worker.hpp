@@ -14,7 +14,7 @@ namespace warpsweep {
 struct WorkerLost {
   Phase phase;
   bool timed_out;
-  Ending ending;
+  ProcessExit ending;
   std::string message;
 };
 

@@ -12,8 +12,8 @@ bool is_length(const Parameter& parameter) {
          (parameter.name == "size" || parameter.sizes_buffer);
 }
 
-Names allowed(const Parameter& parameter, const std::vector<std::int64_t>& lengths) {
-  Names values;
+Strings allowed(const Parameter& parameter, const std::vector<std::int64_t>& lengths) {
+  Strings values;
   for (const std::int64_t length : lengths) {
     const bool in_range = length >= parse<std::int64_t>(parameter.minimum).value_or(1) &&
                           length <= parse<std::int64_t>(parameter.maximum).value_or(length);
@@ -32,10 +32,10 @@ std::string awkward_axes(const Descriptor& plugin) {
           : std::vector<std::int64_t>{1, 2, 7, 31, 33, 256, 1023, 1025, 4096, 100003};
   std::string axes;
   for (const Parameter& parameter : plugin.parameters) {
-    const Names values = is_length(parameter) ? allowed(parameter, lengths) : Names();
+    const Strings values = is_length(parameter) ? allowed(parameter, lengths) : Strings();
     if (!values.empty()) axes += fmt::format("{}: [{}], ", parameter.name, join(values));
   }
-  Names blocks = split("1 5 32 96 256 1024 3x5 8x32 32x32 4x3x2");
+  Strings blocks = split("1 5 32 96 256 1024 3x5 8x32 32x32 4x3x2");
   for (const Variant& variant : plugin.variants) {
     if (!contains(blocks, to_string(variant.block))) blocks.push_back(to_string(variant.block));
   }

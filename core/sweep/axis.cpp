@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t most_listed = 100'000;  // Values that one range may spell out.
+constexpr std::uint64_t max_listed_values = 100'000;  // Values that one range may spell out.
 
 template <class Number, class Read>
 Number within_limits(const AxisType& type, const Node& node, const Read& read) {
@@ -28,7 +28,7 @@ Number within_limits(const AxisType& type, const Node& node, const Read& read) {
 std::int64_t integer_of(const AxisType& type, const Node& node) {
   const auto value = within_limits<std::int64_t>(
       type, node, [&](const Node& each) { return read_integer(each, type.unit); });
-  if (value < least_integer) refuse(node.where, "{} must be at least {}", type.name, least_integer);
+  if (value < min_integer) refuse(node.where, "{} must be at least {}", type.name, min_integer);
   return value;
 }
 
@@ -42,14 +42,14 @@ struct Range {
   Location where;
 };
 
-void add_integers(const AxisType& type, const Range& range, Codes& codes) {
+void add_integers(const AxisType& type, const Range& range, ValueList& ids) {
   const std::int64_t from = integer_of(type, range.from);
   const std::int64_t to = integer_of(type, range.to);
   if (range.times != nullptr) {
     const std::int64_t factor = read_integer(*range.times);
     if (factor < 2 || from < 1 || to < from)
       refuse(range.where, "`times` needs a factor of 2 or more, and 1 <= from <= to");
-    for (__int128_t value = from; value <= to; value *= factor) codes.add(static_cast<Code>(value));
+    for (__int128_t value = from; value <= to; value *= factor) ids.add(static_cast<ValueId>(value));
     return;
   }
   const std::int64_t step = range.step != nullptr ? read_integer(*range.step, type.unit) : 1;
@@ -57,13 +57,13 @@ void add_integers(const AxisType& type, const Range& range, Codes& codes) {
   if (step == 0 || distance * step < 0)
     refuse(range.where, "steps of {} never lead from {} to {}", step, from, to);
   const __int128_t count = distance / step + 1;
-  if (count + codes.size() > most_sampled_combinations)
+  if (count + ids.size() > max_sampled_combinations)
     refuse(range.where, "this axis has more than 10^18 values");
-  codes.add(from, step, static_cast<std::uint64_t>(count));
+  ids.add(from, step, static_cast<std::uint64_t>(count));
 }
 
 // Rounded to 12 digits, so that steps of 0.1 pass through 0.3 and end on `to`.
-void add_reals(const AxisType& type, const Range& range, Codes& codes, TextPool& pool) {
+void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePool& pool) {
   const double from = real_of(type, range.from);
   const double to = real_of(type, range.to);
   const bool multiplies = range.times != nullptr;
@@ -71,33 +71,33 @@ void add_reals(const AxisType& type, const Range& range, Codes& codes, TextPool&
   const double steps = multiplies ? std::log(to / from) / std::log(by) : (to - from) / by;
   if (!(steps >= 0) || (multiplies && by <= 0))
     refuse(range.where, "this range never leads from {} to {}", from, to);
-  if (steps + static_cast<double>(codes.size()) >= most_listed) {
-    refuse(range.where, "ranges of real numbers may give an axis up to {} values", most_listed);
+  if (steps + static_cast<double>(ids.size()) >= max_listed_values) {
+    refuse(range.where, "ranges of real numbers may give an axis up to {} values", max_listed_values);
   }
   for (int i = 0; i <= steps + 1e-9; ++i) {
     const double value = multiplies ? from * std::pow(by, i) : from + i * by;
     const bool is_zero = !multiplies && std::abs(value) < 1e-9 * std::abs(by);
-    codes.add(pool.add(
+    ids.add(pool.add(
         fmt::format("{}", is_zero ? 0 : parse<double>(fmt::format("{:.12g}", value)).value_or(value))));
   }
 }
 
 }  // namespace
 
-void Codes::add(Code first, std::int64_t step, std::uint64_t count) {
+void ValueList::add(ValueId first, std::int64_t step, std::uint64_t count) {
   runs_.push_back({size_, first, step, count});
   size_ += count;
 }
 
-Code Codes::operator[](std::uint64_t index) const {
+ValueId ValueList::operator[](std::uint64_t index) const {
   const Run& run =
       runs_.size() == size_ ? runs_[index] : *(std::ranges::upper_bound(runs_, index, {}, &Run::start) - 1);
-  return static_cast<Code>(run.first + __int128_t{run.step} * (index - run.start));
+  return static_cast<ValueId>(run.first + __int128_t{run.step} * (index - run.start));
 }
 
-bool Codes::contains(Code code) const {
-  return std::ranges::any_of(runs_, [code](const Run& run) {
-    const __int128_t distance = __int128_t{code} - run.first;
+bool ValueList::contains(ValueId id) const {
+  return std::ranges::any_of(runs_, [id](const Run& run) {
+    const __int128_t distance = __int128_t{id} - run.first;
     if (run.step == 0) return distance == 0;
     return distance % run.step == 0 && distance / run.step >= 0 && distance / run.step < run.count;
   });
@@ -124,20 +124,20 @@ std::vector<Axis> AxisReader::read(const AxisType& type, const Node& values) {
   return {axis};
 }
 
-Axis AxisReader::fallback(const AxisType& type, const Location& where) {
-  if (type.fallback.empty() || type.kind == Kind::define) return {type, Codes(no_value), where};
+Axis AxisReader::default_axis(const AxisType& type, const Location& where) {
+  if (type.default_value.empty() || type.kind == Kind::define) return {type, ValueList(no_value), where};
   Node node;
   node.type = Node::Type::text;
   node.where = where;
-  node.text = type.fallback;
+  node.text = type.default_value;
   try {
-    return {type, Codes(read_one(type, node)), where};
+    return {type, ValueList(read_one(type, node)), where};
   } catch (const Mistake& mistake) {
     refuse(where, "the plugin's default for {} is faulty: {}", type.name, mistake.message);
   }
 }
 
-Code AxisReader::read_one(const AxisType& type, const Node& node) {
+ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
   switch (type.kind) {
     case Kind::integer: return integer_of(type, node);
     case Kind::real: return pool_->add(fmt::format("{}", real_of(type, node)));
@@ -166,17 +166,17 @@ std::vector<Axis> AxisReader::read_blocks(const Node& values) {
         read_range(axes[0].type, *item, axes[0].values);
       } else {
         block = read_block(*item);
-        axes[0].values.add(static_cast<Code>(block.x));
+        axes[0].values.add(static_cast<ValueId>(block.x));
       }
       const std::uint64_t added = axes[0].values.size() - axes[1].values.size();
-      axes[1].values.add(static_cast<Code>(block.y), 0, added);
-      axes[2].values.add(static_cast<Code>(block.z), 0, added);
+      axes[1].values.add(static_cast<ValueId>(block.y), 0, added);
+      axes[2].values.add(static_cast<ValueId>(block.z), 0, added);
     });
   }
   return axes;
 }
 
-void AxisReader::read_range(const AxisType& type, const Node& range, Codes& codes) {
+void AxisReader::read_range(const AxisType& type, const Node& range, ValueList& ids) {
   if (type.kind == Kind::choice || type.kind == Kind::text || type.kind == Kind::file) {
     refuse(range.where, "{} takes no range; list its values, with quotes round text that has {{ or ': '",
            type.name);
@@ -188,35 +188,35 @@ void AxisReader::read_range(const AxisType& type, const Node& range, Codes& code
   }
   const Range parts{*fields["from"], *fields["to"], fields["step"], fields["times"], range.where};
   if (type.kind == Kind::real) {
-    add_reals(type, parts, codes, *pool_);
+    add_reals(type, parts, ids, *pool_);
   } else {
-    add_integers(type, parts, codes);
+    add_integers(type, parts, ids);
   }
 }
 
-Code AxisReader::read_list(const AxisType& type, const Node& node) {
+ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
   // A results file has a list with spaces, so that is read too.
-  const Names words = split(node.text);
+  const Strings words = split(node.text);
   const bool spaced = !words.empty() && std::ranges::all_of(words, [](const auto& word) {
-    return parse<Code>(word).has_value();
+    return parse<ValueId>(word).has_value();
   });
-  Codes codes;
-  for (const std::string& word : spaced ? words : Names()) codes.add(integer_of(type, with_text(node, word)));
+  ValueList ids;
+  for (const std::string& word : spaced ? words : Strings()) ids.add(integer_of(type, with_text(node, word)));
   for (const Node* item : spaced ? std::vector<const Node*>() : node.as_list()) {
     if (item->is(Node::Type::map)) {
-      read_range(type, *item, codes);
+      read_range(type, *item, ids);
     } else {
-      codes.add(integer_of(type, *item));
+      ids.add(integer_of(type, *item));
     }
   }
-  if (codes.size() == 0 || codes.size() > most_listed)
-    refuse(node.where, "{} needs 1 to {} integers", type.name, most_listed);
-  Names numbers;
-  for (std::uint64_t i = 0; i < codes.size(); ++i) numbers.push_back(std::to_string(codes[i]));
+  if (ids.size() == 0 || ids.size() > max_listed_values)
+    refuse(node.where, "{} needs 1 to {} integers", type.name, max_listed_values);
+  Strings numbers;
+  for (std::uint64_t i = 0; i < ids.size(); ++i) numbers.push_back(std::to_string(ids[i]));
   return pool_->add(join(numbers, " "));
 }
 
-Code AxisReader::read_file(const Node& node) {
+ValueId AxisReader::read_file(const Node& node) {
   fs::path path = node.as_text("a file's path");
   std::error_code error;
   const bool from_option = node.where.line == 0;
@@ -234,7 +234,7 @@ Code AxisReader::read_file(const Node& node) {
 
 // An integer in any of its spellings is that number. Anything else goes to the compiler as it is, and so does
 // what C gives another type or value: 1e3, 0xFFFFFFFF, or 1/3 beside a real.
-Code AxisReader::read_define(const Node& node) {
+ValueId AxisReader::read_define(const Node& node) {
   const std::string_view text = trim(node.as_text("a number or text"));
   if (text.empty() || printable(text) != text || text.ends_with('\\') ||
       text.find("/*") != std::string_view::npos) {

@@ -10,24 +10,24 @@
 
 namespace warpsweep {
 
-constexpr std::uint64_t most_combinations = 100'000'000;
-constexpr std::uint64_t most_sampled_combinations = 1'000'000'000'000'000'000;
+constexpr std::uint64_t max_combinations = 100'000'000;
+constexpr std::uint64_t max_sampled_combinations = 1'000'000'000'000'000'000;
 
 // A list of codes, in which an evenly spaced run takes no more room than one code.
-class Codes {
+class ValueList {
  public:
-  Codes() = default;
-  explicit Codes(Code only) { add(only); }
+  ValueList() = default;
+  explicit ValueList(ValueId only) { add(only); }
 
-  void add(Code first, std::int64_t step = 0, std::uint64_t count = 1);
+  void add(ValueId first, std::int64_t step = 0, std::uint64_t count = 1);
   std::uint64_t size() const { return size_; }
-  Code operator[](std::uint64_t index) const;
-  bool contains(Code code) const;
+  ValueId operator[](std::uint64_t index) const;
+  bool contains(ValueId id) const;
 
  private:
   struct Run {
     std::uint64_t start;  // The index of `first`.
-    Code first;
+    ValueId first;
     std::int64_t step;
     std::uint64_t count;
   };
@@ -37,30 +37,30 @@ class Codes {
 
 struct Axis {
   AxisType type;
-  Codes values;
+  ValueList values;
   Location where;
 };
 
 class AxisReader {
  public:
   // `folder` is the sweep file's. Paths in points are relative to it.
-  AxisReader(TextPool& pool, std::filesystem::path folder, Mistakes& mistakes)
+  AxisReader(ValuePool& pool, std::filesystem::path folder, Mistakes& mistakes)
       : pool_(&pool), folder_(std::move(folder)), mistakes_(&mistakes) {}
 
   // The axis, or for `block` its three. Mistakes are noted, and leave their values out.
   std::vector<Axis> read(const AxisType& type, const Node& values);
   // The one value that the plugin gives it, which may be no_value.
-  Axis fallback(const AxisType& type, const Location& where);
-  Code read_one(const AxisType& type, const Node& node);
+  Axis default_axis(const AxisType& type, const Location& where);
+  ValueId read_one(const AxisType& type, const Node& node);
 
  private:
   std::vector<Axis> read_blocks(const Node& values);
-  void read_range(const AxisType& type, const Node& range, Codes& codes);
-  Code read_list(const AxisType& type, const Node& node);
-  Code read_file(const Node& node);
-  Code read_define(const Node& node);
+  void read_range(const AxisType& type, const Node& range, ValueList& ids);
+  ValueId read_list(const AxisType& type, const Node& node);
+  ValueId read_file(const Node& node);
+  ValueId read_define(const Node& node);
 
-  TextPool* pool_;
+  ValuePool* pool_;
   std::filesystem::path folder_;
   Mistakes* mistakes_;
 };

@@ -15,10 +15,10 @@ AxisType built_in(const std::string& name, Kind kind, std::string help) {
   return axis;
 }
 
-AxisType choice(const std::string& name, Names choices, std::string fallback, std::string help) {
+AxisType choice(const std::string& name, Strings choices, std::string default_value, std::string help) {
   AxisType axis = built_in(name, Kind::choice, std::move(help));
   axis.choices = std::move(choices);
-  axis.fallback = std::move(fallback);
+  axis.default_value = std::move(default_value);
   return axis;
 }
 
@@ -38,7 +38,7 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
     axis.name = axis_name(axis.column);
   }
   AxisType& seed = types_.emplace_back(integer("seed", 0, INT64_MAX, "seeds generated inputs"));
-  seed.fallback = "1";
+  seed.default_value = "1";
   seed.tuning = false;
   types_.push_back(choice("memory", memory_names, "global", "where the buffers live"));
   for (const Buffer& buffer : plugin.buffers) {
@@ -47,7 +47,7 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
   }
   types_.push_back(built_in("block", Kind::text, "threads a block: 256, 32x8 or 8x8x4"));
   for (const std::string& column : block_columns) {
-    types_.push_back(integer(column, 1, largest_block_extent, "threads a block along one axis"));
+    types_.push_back(integer(column, 1, max_block_extent, "threads a block along one axis"));
     types_.back().unit = "threads";
   }
   types_.push_back(choice("cache", cache_names, "cold", "whether L2 is overwritten before each sample"));

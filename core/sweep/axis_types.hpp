@@ -26,12 +26,12 @@ class AxisTypes {
  private:
   const Descriptor* plugin_;
   std::vector<AxisType> types_;
-  Names names_;
+  Strings names_;
 };
 
 // Whether an axis has a value for a variant.
 bool affects(const AxisType& axis, const Variant& variant);
 
-inline const Names block_columns{"block.x", "block.y", "block.z"};
+inline const Strings block_columns{"block.x", "block.y", "block.z"};
 
 }  // namespace warpsweep

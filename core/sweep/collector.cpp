@@ -14,7 +14,7 @@ Collector::Collector(const SweepFile& file, Plan& plan)
   }
 }
 
-bool Collector::add(std::span<const Code> point, const ProblemFacts& facts, const Origin& origin) {
+bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin) {
   const Location& where = file_->sweeps[origin.sweep].where;
   const auto [row, is_new] = points_.add(point);
   if (!is_new) {
@@ -29,8 +29,8 @@ bool Collector::add(std::span<const Code> point, const ProblemFacts& facts, cons
     }
     return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;
   }
-  if (points_.size() > most_points) {
-    refuse(where, "more than {} points; narrow an axis, add a `require`, or take a `sample`", most_points);
+  if (points_.size() > max_points) {
+    refuse(where, "more than {} points; narrow an axis, add a `require`, or take a `sample`", max_points);
   }
 
   problem_.assign(point.size(), no_value);
@@ -51,13 +51,13 @@ bool Collector::add(std::span<const Code> point, const ProblemFacts& facts, cons
 void Collector::finish() {
   const std::size_t memory = plan_->position_of("memory");
   const auto place = [&](const Plan::Entry& entry) {
-    const Code mode = points_[entry.row][memory];
+    const ValueId mode = points_[entry.row][memory];
     const Origin& origin = origins_[entry.row];
     return std::tuple(problem_order_[entry.problem], entry.problem, mode == no_value, mode, origin.sweep,
                       origin.space, origin.number);
   };
   if (!std::ranges::is_sorted(plan_->entries, {}, place)) std::ranges::stable_sort(plan_->entries, {}, place);
-  plan_->codes = points_.release();
+  plan_->values = points_.release();
 }
 
 }  // namespace warpsweep

@@ -4,8 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "sweep/code_table.hpp"
 #include "sweep/reader.hpp"
+#include "sweep/tuple_table.hpp"
 
 namespace warpsweep {
 
@@ -21,7 +21,7 @@ class Collector {
   Collector(const SweepFile& file, Plan& plan);
 
   // False if the sweep has given this point before. Throws a Mistake.
-  bool add(std::span<const Code> point, const ProblemFacts& facts, const Origin& origin);
+  bool add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin);
   std::size_t size() const { return points_.size(); }
   // A problem's points run together, and within them those of a memory mode, to share inputs and allocations.
   void finish();
@@ -29,12 +29,12 @@ class Collector {
  private:
   const SweepFile* file_;
   Plan* plan_;
-  CodeTable points_, problems_;
+  TupleTable points_, problems_;
   std::vector<std::vector<std::size_t>> problem_positions_;  // For each sweep.
   std::vector<Origin> origins_;
   std::vector<std::uint32_t> latest_sweep_;                             // For each point.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> problem_order_;  // For each problem.
-  std::vector<Code> problem_;
+  std::vector<ValueId> problem_;
 };
 
 }  // namespace warpsweep

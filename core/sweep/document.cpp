@@ -98,9 +98,9 @@ class Builder final : public YAML::EventHandler {
   };
 
   void count(std::size_t size, std::size_t depth, const YAML::Mark& mark) {
-    if (open_.size() + depth > most_nesting) refuse(at(mark), "nesting is deeper than {}", most_nesting);
+    if (open_.size() + depth > max_nesting) refuse(at(mark), "nesting is deeper than {}", max_nesting);
     total_ += size;
-    if (total_ > most_nodes) refuse(at(mark), "more than {} nodes once aliases are expanded", most_nodes);
+    if (total_ > max_nodes) refuse(at(mark), "more than {} nodes once aliases are expanded", max_nodes);
   }
 
   Node& make(Node::Type type, const YAML::Mark& mark, const std::string& tag) {
@@ -179,7 +179,7 @@ class Builder final : public YAML::EventHandler {
 
 // Faults that yaml-cpp would pass over, or describe badly.
 void check_characters(Location start, std::string_view text) {
-  if (text.size() > most_file_bytes) refuse(start, "larger than 1 MiB; ranges say many values in few words");
+  if (text.size() > max_file_bytes) refuse(start, "larger than 1 MiB; ranges say many values in few words");
   if (text.find('\0') != std::string_view::npos) {
     refuse(start, "this is UTF-16 or not text at all; save the file as UTF-8");
   }

@@ -12,9 +12,9 @@
 
 namespace warpsweep {
 
-constexpr std::size_t most_file_bytes = 1 << 20;
-constexpr std::size_t most_nesting = 32;
-constexpr std::size_t most_nodes = 1'000'000;
+constexpr std::size_t max_file_bytes = 1 << 20;
+constexpr std::size_t max_nesting = 32;
+constexpr std::size_t max_nodes = 1'000'000;
 
 struct Node {
   enum class Type : std::uint8_t { empty, text, list, map };

@@ -76,7 +76,7 @@ class Expression::Parser {
   }
 
   void operand(std::size_t depth) {
-    if (depth > most_nesting) refuse(where_, "nesting is deeper than {} in {}", most_nesting, quote(source_));
+    if (depth > max_nesting) refuse(where_, "nesting is deeper than {} in {}", max_nesting, quote(source_));
     if (take("(")) {
       parse(any, depth + 1);
       if (!take(")")) unexpected("')'");

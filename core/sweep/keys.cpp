@@ -5,7 +5,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t most_fields = 1000;
+constexpr std::size_t max_fields = 1000;
 
 // In braces, YAML takes `size:1` for one key, and cuts `1,000` or `a, b` into keys without values.
 void check_is_whole(const Node::Entry& entry) {
@@ -24,10 +24,10 @@ void check_is_whole(const Node::Entry& entry) {
 
 Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mistakes& mistakes) {
   if (map == nullptr || map->is(Node::Type::empty)) return;
-  if (!map->is(Node::Type::map) || map->entries.size() > most_fields) {
+  if (!map->is(Node::Type::map) || map->entries.size() > max_fields) {
     mistakes.add(
         {map->where, fmt::format("{} must be up to {} entries of `key: value`, with a space after each ':'",
-                                 what, most_fields)});
+                                 what, max_fields)});
     return;
   }
   for (const Node::Entry& entry : map->entries) {
@@ -44,7 +44,7 @@ Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mi
   }
 }
 
-Fields::Fields(const Node* map, std::string_view what, const Names& names, Mistakes& mistakes)
+Fields::Fields(const Node* map, std::string_view what, const Strings& names, Mistakes& mistakes)
     : Fields(map, what, [&](const Node& key) { return choose(names, key, "key"); }, mistakes) {}
 
 const Field* Fields::find(std::string_view name) const {
@@ -69,7 +69,7 @@ void Fields::erase(std::string_view name) {
   std::erase_if(fields_, [&](const Field& field) { return field.name == name; });
 }
 
-const std::string& choose(const Names& names, const Node& node, std::string_view what) {
+const std::string& choose(const Strings& names, const Node& node, std::string_view what) {
   const std::string& typed = node.as_text(fmt::format("a {}", what));
   if (const auto index = find_name(names, trim(typed))) return names[*index];
   if (typed.find(',') != std::string::npos)

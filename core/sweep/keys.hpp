@@ -23,7 +23,7 @@ class Fields {
   Fields() = default;
   // A null or empty node has no fields. `what` names the map in messages.
   Fields(const Node* map, std::string_view what, const Naming& name_of, Mistakes& mistakes);
-  Fields(const Node* map, std::string_view what, const Names& names, Mistakes& mistakes);
+  Fields(const Node* map, std::string_view what, const Strings& names, Mistakes& mistakes);
 
   const std::vector<Field>& all() const { return fields_; }
   const Field* find(std::string_view name) const;
@@ -38,6 +38,6 @@ class Fields {
 };
 
 // The one of `names` that a node's text means. `what` is their kind, such as "variant".
-const std::string& choose(const Names& names, const Node& node, std::string_view what);
+const std::string& choose(const Strings& names, const Node& node, std::string_view what);
 
 }  // namespace warpsweep

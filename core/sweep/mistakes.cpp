@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-constexpr std::size_t most_mistakes = 50;
+constexpr std::size_t max_mistakes = 50;
 
 std::string Location::text() const {
   return line == 0 ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);
@@ -19,7 +19,7 @@ void Mistakes::add(Mistake mistake) {
     return each.message == mistake.message && each.where.text() == mistake.where.text();
   });
   if (!repeated) found_.push_back(std::move(mistake));
-  if (found_.size() == most_mistakes) throw_if_any();
+  if (found_.size() == max_mistakes) throw_if_any();
 }
 
 void Mistakes::throw_if_any() const {
@@ -27,10 +27,10 @@ void Mistakes::throw_if_any() const {
   std::vector<Mistake> sorted = found_;
   std::ranges::stable_sort(sorted, {},
                            [](const Mistake& each) { return std::pair(each.where.line, each.where.column); });
-  Names lines;
+  Strings lines;
   for (const Mistake& each : sorted)
     lines.push_back(fmt::format("{}: error: {}", each.where.text(), each.message));
-  if (sorted.size() == most_mistakes) lines.push_back(fmt::format("stopped after {} errors", most_mistakes));
+  if (sorted.size() == max_mistakes) lines.push_back(fmt::format("stopped after {} errors", max_mistakes));
   throw LocatedError("{}", join(lines, "\n"));
 }
 

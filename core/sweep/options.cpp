@@ -5,10 +5,11 @@
 namespace warpsweep {
 namespace {
 
-std::uint64_t read_count(const Node& node, std::string_view name, std::int64_t least, std::int64_t most) {
+std::uint64_t read_count(const Node& node, std::string_view name, std::int64_t minimum,
+                         std::int64_t maximum) {
   const std::int64_t count = read_integer(node);
-  if (count < least || count > most)
-    refuse(node.where, "{} must be from {} to {}, not {}", name, least, most, count);
+  if (count < minimum || count > maximum)
+    refuse(node.where, "{} must be from {} to {}, not {}", name, minimum, maximum, count);
   return static_cast<std::uint64_t>(count);
 }
 
@@ -25,14 +26,14 @@ double read_precision(const Node& node) {
 }  // namespace
 
 Settings read_settings(const Fields& measure, Mistakes& mistakes) {
-  constexpr std::int64_t most_samples = 10'000'000;
+  constexpr std::int64_t max_samples = 10'000'000;
   Settings settings;
   for (const Field& field : measure.all()) {
     const Node& value = *field.value;
     mistakes.attempt([&] {
       if (field.name == "precision") settings.precision = read_precision(value);
       if (field.name == "max_time") settings.max_time = read_seconds(value);
-      if (field.name == "samples") settings.samples = read_count(value, "samples", 1, most_samples);
+      if (field.name == "samples") settings.samples = read_count(value, "samples", 1, max_samples);
       if (field.name == "transfers") settings.transfers = read_boolean(value);
       if (field.name == "timeout") settings.timeout = read_seconds(value);
     });
@@ -49,7 +50,7 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
     count = fields["count"];
     if (count == nullptr) refuse(node.where, "`sample` needs a count, as in {{count: 100, seed: 1}}");
   }
-  sample.count = read_count(*count, "count", 1, most_points);
+  sample.count = read_count(*count, "count", 1, max_points);
   return sample;
 }
 
@@ -57,7 +58,7 @@ void read_compile(const Fields& compile, PluginSource& source) {
   for (const Field& field : compile.all()) {
     if (!source.is_compiled_on_demand())
       refuse(field.key->where, "`compile` is for a plugin that is a .cu file");
-    Names& words = field.name == "flags" ? source.flags : source.libraries;
+    Strings& words = field.name == "flags" ? source.flags : source.libraries;
     for (const Node* item : field.value->as_list()) words.emplace_back(trim(item->as_text("text")));
   }
 }

@@ -5,8 +5,8 @@
 
 namespace warpsweep {
 
-inline const Names measure_keys{"precision", "max_time", "samples", "transfers", "timeout"};
-inline const Names compile_keys{"flags", "libraries"};
+inline const Strings measure_keys{"precision", "max_time", "samples", "transfers", "timeout"};
+inline const Strings compile_keys{"flags", "libraries"};
 
 Settings read_settings(const Fields& measure, Mistakes& mistakes);
 Sample read_sample(const Node& node, Mistakes& mistakes);

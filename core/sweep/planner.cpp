@@ -16,7 +16,7 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t batch_size = 4096;
-constexpr std::uint64_t most_misses = 10'000'000;  // In a row, before a sample of a huge space gives up.
+constexpr std::uint64_t max_misses = 10'000'000;  // In a row, before a sample of a huge space gives up.
 
 // Takes one sweep's combinations through its rules and its plugin's resolve, into the collector.
 class Expansion {
@@ -32,7 +32,7 @@ class Expansion {
         collector_(&collector) {
     for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
     spaces_ = spaces_of(*sweep_, options.cpu_only, plan, filters_);
-    for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), most_sampled_combinations + 1);
+    for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), max_sampled_combinations + 1);
   }
 
   std::uint64_t size() const { return size_; }
@@ -57,13 +57,13 @@ class Expansion {
     const std::string& plugin = sweep_->sweep.plugin.name;
     if (spaces_.empty())
       planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
-    for (const Code variant : without_block_) {
+    for (const ValueId variant : without_block_) {
       planned.warnings.push_back(
           fmt::format("{} {} has no points: each block has more dimensions than it takes", plugin,
                       planned.plan.pool->text(variant)));
     }
     planned.combinations += tried_;
-    Names causes;
+    Strings causes;
     for (const Filter& filter : filters_) {
       const Rule& rule = *filter.rule;
       if (filter.removed != 0) causes.push_back(fmt::format("{} removes {}", rule.label, filter.removed));
@@ -90,8 +90,8 @@ class Expansion {
   }
 
   Space::Visit candidate_of(std::uint32_t space) {
-    return [this, space](std::span<const Code> point, std::uint64_t number) {
-      codes_.insert(codes_.end(), point.begin(), point.end());
+    return [this, space](std::span<const ValueId> point, std::uint64_t number) {
+      values_.insert(values_.end(), point.begin(), point.end());
       candidates_.push_back(
           {{index_, space, number, spaces_[space].problem_order(number)}, resolver_.note(point)});
       if (candidates_.size() == batch_size) flush();
@@ -105,12 +105,12 @@ class Expansion {
       refuse(sweep_->where, "{}", error.what());
     }
     for (std::size_t i = 0; i < candidates_.size(); ++i)
-      admit(candidates_[i], std::span(codes_).subspan(i * width_, width_));
+      admit(candidates_[i], std::span(values_).subspan(i * width_, width_));
     candidates_.clear();
-    codes_.clear();
+    values_.clear();
   }
 
-  void admit(const Candidate& candidate, std::span<Code> point) {
+  void admit(const Candidate& candidate, std::span<ValueId> point) {
     const Resolution& resolution = resolver_.apply(candidate.problem, point);
     for (Filter& filter : filters_) {
       if (filter.rule->after_resolve && !filter.passes(point)) {
@@ -135,13 +135,13 @@ class Expansion {
     std::vector<Space::Visit> visits;
     for (std::uint32_t space = 0; space < spaces_.size(); ++space) visits.push_back(candidate_of(space));
     for (std::uint64_t last_find = 0; kept_ < sample.count && tried_ < size_; ++tried_) {
-      if (size_ > most_combinations && tried_ - last_find > most_misses) break;
+      if (size_ > max_combinations && tried_ - last_find > max_misses) break;
       std::uint64_t number = order[tried_];
       std::size_t space = 0;
       for (; number >= spaces_[space].size(); ++space) number -= spaces_[space].size();
       const std::uint64_t before = kept_;
       spaces_[space].try_one(number, visits[space]);
-      if (kept_ + candidates_.size() == sample.count || tried_ % most_misses == most_misses / 2) flush();
+      if (kept_ + candidates_.size() == sample.count || tried_ % max_misses == max_misses / 2) flush();
       if (kept_ != before) last_find = tried_;
     }
     flush();
@@ -164,13 +164,13 @@ class Expansion {
   std::vector<Filter> filters_;
   std::vector<Space> spaces_;
   std::vector<Candidate> candidates_;
-  std::vector<Code> codes_;
-  std::vector<Code> without_block_;  // Variants.
+  std::vector<ValueId> values_;
+  std::vector<ValueId> without_block_;  // Variants.
   std::uint64_t size_ = 0, tried_ = 0, kept_ = 0, repeats_ = 0;
 };
 
-Names columns_of(const SweepFile& file) {
-  Names columns = fixed_identity_columns;
+Strings columns_of(const SweepFile& file) {
+  Strings columns = fixed_identity_columns;
   const auto add = [&](const std::string& column) {
     if (!contains(columns, column)) columns.push_back(column);
   };
@@ -200,10 +200,10 @@ void check_size(const SweepFile& file, const std::deque<Expansion>& expansions) 
   std::uint64_t walked = 0;
   for (std::size_t i = 0; i < expansions.size(); ++i) {
     const SweepDefinition& sweep = file.sweeps[i];
-    if (expansions[i].size() > most_sampled_combinations)
+    if (expansions[i].size() > max_sampled_combinations)
       refuse(sweep.where, "more than 10^18 combinations; narrow an axis");
     walked += sweep.sample ? 0 : expansions[i].size();
-    if (walked > most_combinations) {
+    if (walked > max_combinations) {
       refuse(sweep.where,
              "{} combinations before rules, and the limit is 10^8; narrow an axis, or take a `sample`",
              walked);
@@ -246,7 +246,7 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
       expansion.run();
       expansion.report(planned);
     });
-    if (collector.size() > most_points) break;
+    if (collector.size() > max_points) break;
   }
   mistakes.throw_if_any();
   if (collector.size() == 0 && options.gpu_is_missing)

@@ -7,13 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "model/shard.hpp"
 #include "sweep/plugins.hpp"
 
 namespace warpsweep {
 
 struct PlanOptions {
-  Names sets;                   // "AXIS=V1,V2"
+  Strings sets;                 // "AXIS=V1,V2"
   bool cpu_only = false;        // CPU variants stand in for the GPU's.
   bool gpu_is_missing = false;  // That is why, so it is the machine's fault if nothing is left.
   bool awkward = false;  // Lengths, blocks and memory modes become those of awkward_axes, where they can.
@@ -30,7 +29,7 @@ struct Planned {
   std::optional<Shard> shard;      // Where `plan` lies in the whole, if it is one.
   std::uint64_t combinations = 0;  // That were tried; a sample tries only some.
   std::vector<Removal> removals;
-  Names warnings;
+  Strings warnings;
 };
 
 // `file` names the text in messages, and paths start from its folder. Throws a LocatedError with all

@@ -9,12 +9,12 @@
 namespace warpsweep {
 namespace {
 
-const Names sweep_keys{"description", "plugin", "axes",    "zip",    "require",
-                       "exclude",     "sample", "measure", "compile"};
-constexpr std::size_t most_sweeps = 1000;
+const Strings sweep_keys{"description", "plugin", "axes",    "zip",    "require",
+                         "exclude",     "sample", "measure", "compile"};
+constexpr std::size_t max_sweeps = 1000;
 
 Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
-  Names keys = sweep_keys;
+  Strings keys = sweep_keys;
   if (is_root) keys.emplace_back("sweeps");
   const auto name_of = [&](const Node& key) -> std::string {
     if (key.text.starts_with("x-")) return "";  // A place for anchors.
@@ -74,7 +74,7 @@ class SweepReader {
   }
 
  private:
-  Fields nested(const char* key, const Names& names) const {
+  Fields nested(const char* key, const Strings& names) const {
     const std::string what = fmt::format("`{}`", key);
     return Fields((*own_)[key], what, names, *mistakes_)
         .over(Fields((*defaults_)[key], what, names, *mistakes_));
@@ -155,7 +155,7 @@ class SweepReader {
 
   // The axes of --set stay. So do the sweep's own blocks, which its rules may insist on.
   void make_awkward(const AxisTypes& types) {
-    Names fixed;
+    Strings fixed;
     for (const Node* set : context_->overrides)
       std::ranges::copy(names_of(axis_fields(set, "--set", types, *mistakes_).all()),
                         std::back_inserter(fixed));
@@ -169,7 +169,7 @@ class SweepReader {
       AxisGroup group = values_.read(types.named(field.name, sweep_.where), *field.value);
       if (const auto own = group_of_.find(field.name); own != group_of_.end() && field.name == "block") {
         for (std::size_t axis = 0; axis < group.size(); ++axis) {
-          const Codes& blocks = given_[own->second][axis].values;
+          const ValueList& blocks = given_[own->second][axis].values;
           for (std::uint64_t i = 0; i < blocks.size(); ++i) group[axis].values.add(blocks[i]);
         }
       }
@@ -179,7 +179,7 @@ class SweepReader {
   }
 
   // Lengths that are zipped with one another still move together. Any other zip stays as it is.
-  void make_zip_awkward(AxisGroup& zip, const Fields& awkward, const Names& fixed) {
+  void make_zip_awkward(AxisGroup& zip, const Fields& awkward, const Strings& fixed) {
     AxisGroup lengths;
     for (const Axis& axis : zip) {
       const std::string& name = axis.type.name;
@@ -209,11 +209,11 @@ class SweepReader {
       const bool is_block =
           type.name == "block" || (type.name.starts_with("block.") && group_of_.contains("block"));
       if (is_block || type.kind == Kind::define || type.name.starts_with("memory.")) continue;
-      mistakes_->attempt([&] { sweep_.groups.push_back({values_.fallback(type, sweep_.where)}); });
+      mistakes_->attempt([&] { sweep_.groups.push_back({values_.default_axis(type, sweep_.where)}); });
     }
   }
 
-  void read_rules(const AxisTypes& types, const Names& given) {
+  void read_rules(const AxisTypes& types, const Strings& given) {
     sweep_.rules.push_back(block_fits_variant(sweep_.sweep.plugin, context_->pool));
     for (const char* key : {"require", "exclude"}) {
       if (fields_[key] == nullptr) continue;
@@ -235,7 +235,7 @@ class SweepReader {
   AxisReader values_;
   SweepDefinition sweep_;
   std::vector<AxisGroup> given_;
-  Names zipped_;
+  Strings zipped_;
   std::map<std::string, std::size_t> group_of_;
 };
 
@@ -247,7 +247,7 @@ SweepFile read_sweep_file(const Node& root, const ReadContext& context) {
   const Fields top = sweep_fields(root, true, mistakes);
   if (!root.is(Node::Type::map)) return file;
 
-  Names descriptions;
+  Strings descriptions;
   const auto describe = [&](const Fields& fields) {
     if (const Node* text = fields["description"]; text != nullptr && !text->is(Node::Type::empty)) {
       mistakes.attempt(
@@ -259,8 +259,8 @@ SweepFile read_sweep_file(const Node& root, const ReadContext& context) {
   };
   describe(top);
   if (const Node* sweeps = top["sweeps"]) {
-    if (sweeps->items.empty() || sweeps->items.size() > most_sweeps) {
-      refuse(sweeps->where, "`sweeps` must be a list of 1 to {} sweeps, each after a '-'", most_sweeps);
+    if (sweeps->items.empty() || sweeps->items.size() > max_sweeps) {
+      refuse(sweeps->where, "`sweeps` must be a list of 1 to {} sweeps, each after a '-'", max_sweeps);
     }
     for (const Node* each : sweeps->items) {
       const Fields own = sweep_fields(*each, false, mistakes);

@@ -10,7 +10,7 @@
 
 namespace warpsweep {
 
-constexpr std::size_t most_points = 1'000'000;
+constexpr std::size_t max_points = 1'000'000;
 
 // Axes that move together: those of a `zip`, the three of `block`, or one alone.
 using AxisGroup = std::vector<Axis>;
@@ -40,7 +40,7 @@ struct ReadContext {
   std::vector<const Node*> overrides;                          // A map of axes for each --set.
   std::function<const Node&(const Descriptor&)> awkward_axes;  // Empty unless the sweep is for checking.
   Plugins& plugins;
-  TextPool& pool;
+  ValuePool& pool;
   Mistakes& mistakes;
 };
 

@@ -27,7 +27,7 @@ Resolver::Resolver(const Sweep& sweep, const Plan& plan, Plugins& plugins)
     positions_.push_back(plan.position_of(sweep.plugin.parameters[index].column()));
 }
 
-std::uint32_t Resolver::note(std::span<const Code> point) {
+std::uint32_t Resolver::note(std::span<const ValueId> point) {
   for (std::size_t i = 0; i < key_.size(); ++i) key_[i] = point[positions_[i]];
   return problems_.add(key_).first;
 }
@@ -45,7 +45,7 @@ void Resolver::ask() {
   std::ranges::move(answers, std::back_inserter(resolutions_));
 }
 
-const Resolution& Resolver::apply(std::uint32_t problem, std::span<Code> point) const {
+const Resolution& Resolver::apply(std::uint32_t problem, std::span<ValueId> point) const {
   const Resolution& resolution = resolutions_.at(problem);
   for (std::size_t i = 0; i < parameters_.size() && !resolution.derived.empty(); ++i) {
     const Parameter& parameter = sweep_->plugin.parameters[parameters_[i]];

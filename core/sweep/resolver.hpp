@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "sweep/code_table.hpp"
 #include "sweep/plugins.hpp"
+#include "sweep/tuple_table.hpp"
 
 namespace warpsweep {
 
@@ -15,10 +15,10 @@ class Resolver {
   Resolver(const Sweep& sweep, const Plan& plan, Plugins& plugins);
 
   // Notes a point's problem, and returns its number.
-  std::uint32_t note(std::span<const Code> point);
+  std::uint32_t note(std::span<const ValueId> point);
   void ask();
   // Writes the derived values into a point whose problem has been asked about.
-  const Resolution& apply(std::uint32_t problem, std::span<Code> point) const;
+  const Resolution& apply(std::uint32_t problem, std::span<ValueId> point) const;
 
  private:
   const Sweep* sweep_;
@@ -26,8 +26,8 @@ class Resolver {
   Plugins* plugins_;
   std::vector<std::size_t> parameters_;  // The plugin's that belong to the problem.
   std::vector<std::size_t> positions_;   // Of those, in a point.
-  CodeTable problems_;
-  std::vector<Code> key_;
+  TupleTable problems_;
+  std::vector<ValueId> key_;
   std::vector<Resolution> resolutions_;
 };
 

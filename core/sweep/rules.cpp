@@ -11,7 +11,7 @@ namespace warpsweep {
 namespace {
 
 AxisType known_axis(std::string_view typed, const Location& where, const AxisTypes& types,
-                    const Names& given) {
+                    const Strings& given) {
   AxisType axis = types.named(typed, where);
   if (axis.kind == Kind::define && !contains(given, axis.name)) {
     refuse(where, "{} is no axis of this sweep; {}", quote(axis.name), suggest(given, axis.name));
@@ -28,7 +28,7 @@ struct Operand {
 
 class Requirement {
  public:
-  Requirement(const Node& node, const AxisTypes& types, const Names& given, const TextPool& pool)
+  Requirement(const Node& node, const AxisTypes& types, const Strings& given, const ValuePool& pool)
       : node_(&node), pool_(&pool), expression_(tokenise(node.text, node.where), node.text, node.where) {
     if (expression_.is_quantity()) {
       refuse(node.where, "{} is a number, not a condition; compare it with something", quote(node.text));
@@ -45,19 +45,19 @@ class Requirement {
     }
   }
 
-  const Names& columns() const { return columns_; }
+  const Strings& columns() const { return columns_; }
   bool reads_derived() const {
     return std::ranges::any_of(operands_, [](const Operand& each) { return each.axis.derived; });
   }
 
-  bool holds(std::span<const Code> point, const std::vector<std::size_t>& positions) {
+  bool holds(std::span<const ValueId> point, const std::vector<std::size_t>& positions) {
     for (std::size_t i = 0; i < operands_.size(); ++i)
       values_[i] = value_of(operands_[i], point, &positions[operands_[i].column]);
     try {
       return is_true(
           expression_.evaluate([this](std::size_t token) { return values_[operand_of_token_[token]]; }));
     } catch (const ArithmeticError& error) {
-      Names values;
+      Strings values;
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         values.push_back(
             fmt::format("{} = {}", axis_name(columns_[i]), printable(pool_->spell(point[positions[i]]), 40)));
@@ -68,7 +68,7 @@ class Requirement {
   }
 
  private:
-  void add_operand(const std::string& typed, const AxisTypes& types, const Names& given) {
+  void add_operand(const std::string& typed, const AxisTypes& types, const Strings& given) {
     Operand operand{.axis = {}, .column = columns_.size()};
     if (lower(typed) == "threads") {
       operand.form = Operand::threads;
@@ -86,7 +86,7 @@ class Requirement {
       operand.axis = known_axis(typed, node_->where, types, given);
       if (operand.axis.name == "block") operand.form = Operand::block;
     }
-    const Names added = operand.form == Operand::plain ? Names{operand.axis.column} : block_columns;
+    const Strings added = operand.form == Operand::plain ? Strings{operand.axis.column} : block_columns;
     columns_.insert(columns_.end(), added.begin(), added.end());
     operands_.push_back(std::move(operand));
     values_.emplace_back();
@@ -118,34 +118,34 @@ class Requirement {
     }
   }
 
-  Value value_of(const Operand& operand, std::span<const Code> point, const std::size_t* positions) {
-    const Code code = point[positions[0]];
+  Value value_of(const Operand& operand, std::span<const ValueId> point, const std::size_t* positions) {
+    const ValueId id = point[positions[0]];
     if (operand.form != Operand::plain) {
-      const Code others = point[positions[1]] * point[positions[2]];
-      if (operand.form == Operand::threads || others == 1) return code * others;
+      const ValueId others = point[positions[1]] * point[positions[2]];
+      if (operand.form == Operand::threads || others == 1) return id * others;
       block_text_ =
-          to_string({static_cast<std::uint64_t>(code), static_cast<std::uint64_t>(point[positions[1]]),
+          to_string({static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(point[positions[1]]),
                      static_cast<std::uint64_t>(point[positions[2]])});
       return std::string_view(block_text_);
     }
-    if (code >= least_integer) return code;
+    if (id >= min_integer) return id;
     const bool may_be_real = operand.axis.kind == Kind::real || operand.axis.kind == Kind::define;
-    const auto real = may_be_real ? parse<double>(pool_->text(code)) : std::nullopt;
-    return real ? Value(*real) : Value(pool_->text(code));
+    const auto real = may_be_real ? parse<double>(pool_->text(id)) : std::nullopt;
+    return real ? Value(*real) : Value(pool_->text(id));
   }
 
   const Node* node_;
-  const TextPool* pool_;
+  const ValuePool* pool_;
   Expression expression_;
   std::vector<Operand> operands_;
   std::vector<std::size_t> operand_of_token_;
   std::vector<Value> values_;
-  Names columns_;
+  Strings columns_;
   std::string block_text_;
 };
 
 // The three axes of `block` must match at one and the same place in their lists.
-bool matches(const std::vector<Axis>& axes, std::span<const Code> point, const std::size_t* positions) {
+bool matches(const std::vector<Axis>& axes, std::span<const ValueId> point, const std::size_t* positions) {
   if (axes.size() == 1) return axes[0].values.contains(point[positions[0]]);
   for (std::uint64_t i = 0; i < axes[0].values.size(); ++i) {
     const auto same = [&](std::size_t axis) { return axes[axis].values[i] == point[positions[axis]]; };
@@ -160,24 +160,24 @@ Fields axis_fields(const Node* map, std::string_view what, const AxisTypes& type
   return {map, what, [&](const Node& key) { return types.named(trim(key.text), key.where).name; }, mistakes};
 }
 
-Rule read_require(const Node& node, const AxisTypes& types, const Names& given, const TextPool& pool) {
+Rule read_require(const Node& node, const AxisTypes& types, const Strings& given, const ValuePool& pool) {
   node.as_text("a rule in quotes, such as \"size >= 1024\"");
   const auto requirement = std::make_shared<Requirement>(node, types, given, pool);
   const auto bind = [requirement](const std::vector<std::size_t>& positions) {
-    return [=](std::span<const Code> point) { return requirement->holds(point, positions); };
+    return [=](std::span<const ValueId> point) { return requirement->holds(point, positions); };
   };
   return {"require " + printable(trim(node.text), 80), node.where, requirement->columns(), bind,
           requirement->reads_derived()};
 }
 
-Rule read_exclude(const Node& node, const AxisTypes& types, const Names& given, AxisReader& reader,
+Rule read_exclude(const Node& node, const AxisTypes& types, const Strings& given, AxisReader& reader,
                   Mistakes& mistakes) {
   if (node.entries.empty())
     refuse(node.where, "an entry of `exclude` names axes and values, as in {{memory: global}}");
   Rule rule;
   rule.where = node.where;
   rule.is_exclude = true;
-  Names keys;
+  Strings keys;
   std::vector<std::vector<Axis>> conditions;
   const Fields fields = axis_fields(&node, "an entry of `exclude`", types, mistakes);
   for (const Field& field : fields.all()) {
@@ -190,7 +190,7 @@ Rule read_exclude(const Node& node, const AxisTypes& types, const Names& given, 
   }
   rule.label = "exclude {" + join(keys) + "}";
   rule.bind = [conditions](const std::vector<std::size_t>& positions) {
-    return [=](std::span<const Code> point) {
+    return [=](std::span<const ValueId> point) {
       const std::size_t* next = positions.data();
       return !std::ranges::all_of(conditions, [&](const std::vector<Axis>& axes) {
         return matches(axes, point, std::exchange(next, next + axes.size()));
@@ -200,12 +200,12 @@ Rule read_exclude(const Node& node, const AxisTypes& types, const Names& given, 
   return rule;
 }
 
-Rule block_fits_variant(const Descriptor& plugin, TextPool& pool) {
-  std::map<Code, unsigned> dimensions;
+Rule block_fits_variant(const Descriptor& plugin, ValuePool& pool) {
+  std::map<ValueId, unsigned> dimensions;
   for (const Variant& variant : plugin.variants)
     dimensions[pool.add(variant.name)] = variant.block_dimensions;
   const auto bind = [dimensions](const std::vector<std::size_t>& at) {
-    return [=](std::span<const Code> point) {
+    return [=](std::span<const ValueId> point) {
       const unsigned needed = point[at[2]] > 1 ? 3 : point[at[1]] > 1 ? 2 : 1;
       return needed == 1 || needed <= dimensions.at(point[at[0]]);
     };

@@ -13,11 +13,11 @@
 namespace warpsweep {
 
 struct Rule {
-  using Test = std::function<bool(std::span<const Code> point)>;
+  using Test = std::function<bool(std::span<const ValueId> point)>;
 
   std::string label;
   Location where;
-  Names columns;  // That it reads. It passes a point in which one of them is empty.
+  Strings columns;  // That it reads. It passes a point in which one of them is empty.
   // Gives the test, once the place of each column in a point is known. The test may throw a Mistake.
   std::function<Test(const std::vector<std::size_t>& positions)> bind;
   bool after_resolve = false;  // It reads a value that the plugin may derive.
@@ -25,10 +25,10 @@ struct Rule {
 };
 
 // `given` are the sweep's axes; a rule cannot name a define that is not among them.
-Rule read_require(const Node& node, const AxisTypes& types, const Names& given, const TextPool& pool);
-Rule read_exclude(const Node& node, const AxisTypes& types, const Names& given, AxisReader& reader,
+Rule read_require(const Node& node, const AxisTypes& types, const Strings& given, const ValuePool& pool);
+Rule read_exclude(const Node& node, const AxisTypes& types, const Strings& given, AxisReader& reader,
                   Mistakes& mistakes);
-Rule block_fits_variant(const Descriptor& plugin, TextPool& pool);
+Rule block_fits_variant(const Descriptor& plugin, ValuePool& pool);
 
 // The axes of a map, such as `axes` or an entry of `exclude`.
 Fields axis_fields(const Node* map, std::string_view what, const AxisTypes& types, Mistakes& mistakes);

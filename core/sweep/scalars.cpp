@@ -13,7 +13,7 @@ namespace {
 std::vector<Token> number_tokens(const Node& node, std::string_view wanted, std::string_view unit) {
   const std::string& text = node.as_text(wanted);
   std::vector<Token> tokens = tokenise(text, node.where);
-  static const Names arithmetic = split("+ - * / % ^ << ( )");
+  static const Strings arithmetic = split("+ - * / % ^ << ( )");
   for (const Token& token : tokens) {
     const bool foreign = token.type == Token::Type::symbol && !contains(arithmetic, token.text);
     if (foreign || token.type == Token::Type::name || token.type == Token::Type::text || tokens.size() == 1) {
@@ -37,7 +37,7 @@ Value evaluate(std::vector<Token> tokens, const Node& node) {
 
 std::uint64_t read_extent(const Node& extent, const Node& block) {
   const std::int64_t threads = read_integer(extent, "threads");
-  if (threads < 1 || threads > largest_block_extent) {
+  if (threads < 1 || threads > max_block_extent) {
     refuse(block.where,
            "a block cannot be {} threads along an axis; write it as 256, 32x8 or 8x8x4, in decimal", threads);
   }

@@ -16,7 +16,7 @@ double read_seconds(const Node& node);
 bool read_boolean(const Node& node);
 Dimensions read_block(const Node& node);
 
-constexpr std::int64_t largest_block_extent = 1 << 20;  // So that a block's threads fit 64 bits.
+constexpr std::int64_t max_block_extent = 1 << 20;  // So that a block's threads fit 64 bits.
 
 // A node with other text at the same place, to read a part of its value.
 Node with_text(const Node& node, std::string_view text);

@@ -74,7 +74,7 @@ Json axes_of(const Descriptor& plugin) {
     Json& property = axes["properties"][axis.name];
     property["description"] = axis.help + (axis.unit.empty() ? "" : " (" + axis.unit + ")");
     property["anyOf"] = {one_value(axis), {{"type", "array"}, {"minItems", 1}, {"items", one_value(axis)}}};
-    if (!axis.fallback.empty()) property["default"] = axis.fallback;
+    if (!axis.default_value.empty()) property["default"] = axis.default_value;
   }
   return axes;
 }

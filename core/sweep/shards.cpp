@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "model/error.hpp"
-#include "model/indices.hpp"
 
 namespace warpsweep {
 namespace {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "model/cost.hpp"
-#include "model/shard.hpp"
 
 namespace warpsweep {
 

@@ -12,7 +12,7 @@ const Axis* variant_axis(const AxisGroup& group) {
 
 std::uint64_t saturated_product(std::uint64_t left, std::uint64_t right) {
   return static_cast<std::uint64_t>(
-      std::min(__uint128_t{left} * right, __uint128_t{most_sampled_combinations} + 1));
+      std::min(__uint128_t{left} * right, __uint128_t{max_sampled_combinations} + 1));
 }
 
 }  // namespace
@@ -22,11 +22,11 @@ Filter::Filter(const Rule& source, const Plan& plan) : rule(&source) {
   test = source.bind(positions);
 }
 
-bool Filter::passes(std::span<const Code> point) const {
+bool Filter::passes(std::span<const ValueId> point) const {
   return std::ranges::any_of(positions, [&](std::size_t at) { return point[at] == no_value; }) || test(point);
 }
 
-Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, const Plan& plan,
+Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
              std::vector<Filter>& filters)
     : digits_(1),
       point_(plan.columns.size(), no_value),
@@ -36,9 +36,9 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, 
   point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
   point_[plan.position_of("variant")] = listed;
   if (variant.block_dimensions != 0) {
-    point_[plan.position_of("block.x")] = static_cast<Code>(variant.block.x);
-    point_[plan.position_of("block.y")] = static_cast<Code>(variant.block.y);
-    point_[plan.position_of("block.z")] = static_cast<Code>(variant.block.z);
+    point_[plan.position_of("block.x")] = static_cast<ValueId>(variant.block.x);
+    point_[plan.position_of("block.y")] = static_cast<ValueId>(variant.block.y);
+    point_[plan.position_of("block.z")] = static_cast<ValueId>(variant.block.z);
   }
   for (const Buffer& buffer : plugin.buffers) {
     const std::size_t position = plan.position_of("memory." + buffer.name);
@@ -54,7 +54,7 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, 
   for (Digit& digit : digits_) {  // A column that follows `memory` is set with it.
     const auto memory = std::ranges::find(digit.columns, memory_position_, &Column::position);
     if (memory == digit.columns.end()) continue;
-    const Codes* modes = memory->values;
+    const ValueList* modes = memory->values;
     for (const std::size_t position : like_memory_) digit.columns.push_back({position, modes});
   }
   for (std::size_t i = digits_.size(); i-- > 0;) {
@@ -65,7 +65,7 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, Code listed, 
   place_filters(filters);
 }
 
-void Space::add_digit(const AxisGroup& group, const Variant& variant, Code listed, const Plan& plan) {
+void Space::add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan) {
   Digit digit;
   for (const Axis& axis : group) {
     if (axis.type.name == "variant" || !affects(axis.type, variant) || axis.values[0] == no_value) continue;
@@ -146,10 +146,10 @@ std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const 
                              std::vector<Filter>& filters) {
   const Descriptor& plugin = sweep.sweep.plugin;
   const AxisGroup& group = *std::ranges::find_if(sweep.groups, variant_axis);
-  const Codes& given = variant_axis(group)->values;
+  const ValueList& given = variant_axis(group)->values;
   const bool has_gpu_variant = std::ranges::any_of(plugin.variants, &Variant::on_gpu);
 
-  std::vector<Code> listed;
+  std::vector<ValueId> listed;
   for (std::uint64_t i = 0; i < given.size(); ++i) {
     if (given[i] != no_value && std::ranges::count(listed, given[i]) == 0) listed.push_back(given[i]);
   }
@@ -158,11 +158,11 @@ std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const 
   }
 
   std::vector<Space> spaces;
-  for (const Code code : listed) {
-    const Variant& named = plugin.variant(plan.pool->text(code));
+  for (const ValueId id : listed) {
+    const Variant& named = plugin.variant(plan.pool->text(id));
     for (const Variant& variant : plugin.variants) {
       const bool runs = cpu_only && named.on_gpu ? !variant.on_gpu : &variant == &named;
-      if (runs) spaces.emplace_back(sweep, variant, code, plan, filters);
+      if (runs) spaces.emplace_back(sweep, variant, id, plan, filters);
     }
   }
   return spaces;

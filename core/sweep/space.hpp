@@ -17,20 +17,20 @@ struct Filter {
   std::uint64_t removed = 0;
 
   Filter(const Rule& source, const Plan& plan);
-  bool passes(std::span<const Code> point) const;
+  bool passes(std::span<const ValueId> point) const;
 };
 
 // The combinations of one variant: the axes that affect it, as the digits of a number.
 class Space {
  public:
-  using Visit = std::function<void(std::span<const Code> point, std::uint64_t number)>;
+  using Visit = std::function<void(std::span<const ValueId> point, std::uint64_t number)>;
 
   // `variant` runs where the sweep says `listed`: the two differ when the CPU stands in for the GPU.
-  Space(const SweepDefinition& sweep, const Variant& variant, Code listed, const Plan& plan,
+  Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
         std::vector<Filter>& filters);
 
   // Points carry the listed variant, which is the one that rules speak of. This is the one that runs.
-  Code variant() const { return variant_; }
+  ValueId variant() const { return variant_; }
   // Saturates above 10^18.
   std::uint64_t size() const { return size_; }
   // The combinations of one problem lie together. This is the place of that run.
@@ -44,7 +44,7 @@ class Space {
  private:
   struct Column {
     std::size_t position;
-    const Codes* values;
+    const ValueList* values;
   };
   struct Digit {
     std::vector<Column> columns;
@@ -55,17 +55,17 @@ class Space {
     std::vector<Filter*> filters;  // That can be decided once it is set.
   };
 
-  void add_digit(const AxisGroup& group, const Variant& variant, Code listed, const Plan& plan);
+  void add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan);
   void place_filters(std::vector<Filter>& filters);
   // Returns the filter that removes the value, or null.
   Filter* set(const Digit& digit, std::uint64_t value);
   void walk_from(std::size_t depth, std::uint64_t number, const Visit& visit);
 
   std::vector<Digit> digits_;
-  std::vector<Code> point_;
+  std::vector<ValueId> point_;
   std::vector<std::size_t> like_memory_;  // memory.<buffer> columns that follow `memory`.
   std::size_t memory_position_;
-  Code variant_;
+  ValueId variant_;
   std::uint64_t size_ = 1;
   std::uint64_t per_problem_ = 1;
 };

@@ -92,7 +92,7 @@ class Scanner {
     for (const std::size_t length : {2UL, 1UL}) {
       const std::string_view typed = source_.substr(at_, length);
       const auto* other = std::ranges::find(respelt, typed, [](const auto& each) { return each.first; });
-      static const Names plain = split("<< <= >= == != < > + - * / % ^ ( )");
+      static const Strings plain = split("<< <= >= == != < > + - * / % ^ ( )");
       if (other == respelt.end() && !contains(plain, typed)) continue;
       at_ += typed.size();
       return {Token::Type::symbol, std::string(other != respelt.end() ? other->second : typed)};

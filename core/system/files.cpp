@@ -24,14 +24,14 @@ constexpr std::size_t piece_bytes = 1 << 20;
   throw MachineError("cannot write {}: {}", path.string(), reason);
 }
 
-Handle open_to_read(const fs::path& path) {
-  Handle file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+FileDescriptor open_to_read(const fs::path& path) {
+  FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) cannot_read(path);
   return file;
 }
 
 // Stops short only at the end of the file.
-std::size_t read_some(const Handle& file, const fs::path& path, void* data, std::size_t size) {
+std::size_t read_some(const FileDescriptor& file, const fs::path& path, void* data, std::size_t size) {
   std::size_t done = 0;
   while (done < size) {
     const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), static_cast<char*>(data) + done, size - done));
@@ -51,14 +51,14 @@ fs::path behind_links(const fs::path& path) {
 
 }  // namespace
 
-Handle::~Handle() {
+FileDescriptor::~FileDescriptor() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
 std::string last_error() { return std::generic_category().message(errno); }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const Handle file = open_to_read(path);
+  const FileDescriptor file = open_to_read(path);
   std::error_code unknown;
   const std::size_t size = fs::file_size(path, unknown);
   std::string contents;
@@ -76,14 +76,14 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 }
 
 void read_range(const fs::path& path, std::size_t offset, std::span<std::byte> bytes) {
-  const Handle file = open_to_read(path);
+  const FileDescriptor file = open_to_read(path);
   if (lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0) cannot_read(path);
   if (read_some(file, path, bytes.data(), bytes.size()) != bytes.size())
     cannot_read(path, "it ends too soon");
 }
 
 std::string hash_file(const fs::path& path) {
-  const Handle file = open_to_read(path);
+  const FileDescriptor file = open_to_read(path);
   Hash hash;
   std::string piece(piece_bytes, '\0');
   while (const std::size_t count = read_some(file, path, piece.data(), piece.size())) {

@@ -13,16 +13,16 @@ namespace warpsweep {
 namespace fs = std::filesystem;
 
 // Owns a file descriptor.
-class Handle {
+class FileDescriptor {
  public:
-  Handle() = default;
-  explicit Handle(int descriptor) : descriptor_(descriptor) {}
-  Handle(Handle&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  Handle& operator=(Handle&& other) noexcept {
+  FileDescriptor() = default;
+  explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
     std::swap(descriptor_, other.descriptor_);
     return *this;
   }
-  ~Handle();
+  ~FileDescriptor();
 
   int get() const { return descriptor_; }
   explicit operator bool() const { return descriptor_ >= 0; }
@@ -54,7 +54,7 @@ class OutputFile {
 
  private:
   fs::path path_;
-  Handle handle_;
+  FileDescriptor handle_;
 };
 
 // Written beside `path`, whose place it takes at once on commit(). Readers see all of it or none.

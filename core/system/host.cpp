@@ -94,7 +94,7 @@ std::uint64_t available_memory(const fs::path& root) {
   for (std::string line; std::getline(groups, line);) {  // id:controllers:path
     const std::size_t first = line.find(':') + 1;
     const std::size_t second = line.find(':', first);
-    const Names controllers = split(line.substr(first, second - first), ',');
+    const Strings controllers = split(line.substr(first, second - first), ',');
     if (controllers.empty() || contains(controllers, "memory")) {
       const GroupFiles& files = controllers.empty() ? version_2 : version_1;
       available = std::min(available, left_in_group(root, files, line.substr(second + 1)));

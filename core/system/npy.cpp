@@ -13,9 +13,9 @@ constexpr std::string_view magic = "\x93NUMPY";
 
 // NumPy has no bfloat16, so such a buffer is stored as its bits.
 std::string_view type_code(Element element) {
-  constexpr std::array codes{"|u1", "<u2", "<u4", "<u8", "|i1", "<i2",
-                             "<i4", "<i8", "<f2", "<u2", "<f4", "<f8"};
-  return codes.at(static_cast<std::size_t>(element));
+  constexpr std::array values{"|u1", "<u2", "<u4", "<u8", "|i1", "<i2",
+                              "<i4", "<i8", "<f2", "<u2", "<f4", "<f8"};
+  return values.at(static_cast<std::size_t>(element));
 }
 
 // In the header's Python dictionary, the text between `open` and `close` that follows `key`.

@@ -17,15 +17,15 @@
 namespace warpsweep {
 namespace {
 
-std::vector<char*> pointers_to(Names& texts) {
+std::vector<char*> pointers_to(Strings& texts) {
   std::vector<char*> pointers;
   for (std::string& text : texts) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
 }
 
-Names environment_of(const Command& command) {
-  Names entries;
+Strings environment_of(const Command& command) {
+  Strings entries;
   for (const auto& [name, value] : command.environment) entries.push_back(fmt::format("{}={}", name, value));
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
@@ -36,7 +36,7 @@ Names environment_of(const Command& command) {
 
 }  // namespace
 
-std::string Ending::text() const {
+std::string ProcessExit::text() const {
   if (signal == 0) return fmt::format("exited with status {}", status);
   return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
 }
@@ -45,7 +45,7 @@ Process::Process(const Command& command) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  std::vector<Handle> copies;  // Out of the way, so that placing one descriptor cannot close another.
+  std::vector<FileDescriptor> copies;  // Out of the way, so that placing one descriptor cannot close another.
   for (const auto& [theirs, ours] : command.descriptors) {
     copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, 16));
     posix_spawn_file_actions_adddup2(&actions, copies.back().get(), theirs);
@@ -56,8 +56,8 @@ Process::Process(const Command& command) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  Names words = command.words;
-  Names environment = environment_of(command);
+  Strings words = command.words;
+  Strings environment = environment_of(command);
   errno = posix_spawnp(&id_, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
                        pointers_to(environment).data());
   const std::string problem = errno != 0 ? last_error() : "";
@@ -66,8 +66,8 @@ Process::Process(const Command& command) {
   if (!problem.empty()) throw MachineError("cannot start {}: {}", words[0], problem);
 }
 
-std::optional<Ending> Process::wait_for(std::chrono::duration<double> patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<ProcessExit> Process::wait_for(std::chrono::duration<double> timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!ending_) {
     // WNOWAIT keeps the group's id ours until kill() has swept the group.
     siginfo_t child{};
@@ -79,23 +79,23 @@ std::optional<Ending> Process::wait_for(std::chrono::duration<double> patience) 
   return ending_;
 }
 
-Ending Process::kill() {
+ProcessExit Process::kill() {
   if (!ending_) {
     ::kill(-id_, SIGKILL);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-    ending_ = WIFSIGNALED(status) ? Ending{WTERMSIG(status), 0} : Ending{0, WEXITSTATUS(status)};
+    ending_ = WIFSIGNALED(status) ? ProcessExit{WTERMSIG(status), 0} : ProcessExit{0, WEXITSTATUS(status)};
   }
   return *ending_;
 }
 
-Captured capture(Command command, std::chrono::duration<double> patience) {
-  const Handle output(memfd_create("output", MFD_CLOEXEC));
-  const Handle errors(memfd_create("errors", MFD_CLOEXEC));
+Captured capture(Command command, std::chrono::duration<double> timeout) {
+  const FileDescriptor output(memfd_create("output", MFD_CLOEXEC));
+  const FileDescriptor errors(memfd_create("errors", MFD_CLOEXEC));
   command.descriptors = {{STDOUT_FILENO, output.get()}, {STDERR_FILENO, errors.get()}};
   Process process(command);
-  process.wait_for(patience);
-  const auto contents = [](const Handle& file) {
+  process.wait_for(timeout);
+  const auto contents = [](const FileDescriptor& file) {
     return read_file(fmt::format("/proc/self/fd/{}", file.get()));
   };
   return {process.kill(), contents(output), contents(errors)};

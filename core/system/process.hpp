@@ -13,15 +13,15 @@
 namespace warpsweep {
 
 struct Command {
-  Names words;                     // The program, found on PATH, and its arguments. No shell reads them.
+  Strings words;                   // The program, found on PATH, and its arguments. No shell reads them.
   std::map<int, int> descriptors;  // The child's descriptor, and ours that it copies. Its input is empty.
   fs::path folder;                 // Empty for ours.
   std::map<std::string, std::string> environment;  // On top of ours.
-  Names unset;                                     // Variables of ours that it does not get.
+  Strings unset;                                   // Variables of ours that it does not get.
 };
 
 // How a process ended: by a signal, or with an exit status.
-struct Ending {
+struct ProcessExit {
   int signal = 0;
   int status = 0;
 
@@ -38,20 +38,20 @@ class Process {
   ~Process() { kill(); }
 
   pid_t id() const { return id_; }
-  std::optional<Ending> wait_for(std::chrono::duration<double> patience);
-  Ending kill();
+  std::optional<ProcessExit> wait_for(std::chrono::duration<double> timeout);
+  ProcessExit kill();
 
  private:
   pid_t id_ = 0;
-  std::optional<Ending> ending_;
+  std::optional<ProcessExit> ending_;
 };
 
 struct Captured {
-  Ending ending;
+  ProcessExit ending;
   std::string output, errors;
 };
 
 // Runs a command to its end, or kills it after `patience`.
-Captured capture(Command command, std::chrono::duration<double> patience);
+Captured capture(Command command, std::chrono::duration<double> timeout);
 
 }  // namespace warpsweep

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "loader/call.hpp"
-#include "measure/bench.hpp"
+#include "measure/harness.hpp"
 #include "model/error.hpp"
 #include "system/channel.hpp"
 #include "system/signals.hpp"
@@ -19,44 +19,44 @@ namespace {
 
 class Server {
  public:
-  explicit Server(Pulse& pulse) : pulse_(&pulse), bench_(pulse) {}
+  explicit Server(Heartbeat& heartbeat) : heartbeat_(&heartbeat), harness_(heartbeat) {}
 
   Reply answer(const Request& request) {
     try {
       return std::visit([this](const auto& each) -> Reply { return serve(each); }, request);
     } catch (const Error& error) {
-      return Refusal{error.status() == ExitStatus::machine, error.what()};
+      return ErrorReply{error.status() == ExitStatus::machine, error.what()};
     }
   }
 
  private:
   Descriptor serve(const DescribeRequest& request) {
-    pulse_->enter(Phase::load);
+    heartbeat_->enter(Phase::load);
     return load_library(request.library).descriptor;
   }
 
   std::vector<Resolution> serve(const ResolveRequest& request) {
-    pulse_->enter(Phase::load);
+    heartbeat_->enter(Phase::load);
     const Library& library = load_library(request.library);
     const fs::path folder = request.folder;
     std::vector<Resolution> resolutions;
     for (const Values& values : request.problems) {
-      pulse_->enter(Phase::resolve);
+      heartbeat_->enter(Phase::resolve);
       resolutions.push_back(resolve_problem(library, values, folder));
     }
     return resolutions;
   }
 
   Devices serve(const DevicesRequest& /*request*/) {
-    pulse_->enter(Phase::open_gpu);
+    heartbeat_->enter(Phase::open_gpu);
     return list_devices();
   }
 
-  Ceilings serve(const CeilingsRequest& request) { return bench_.measure_ceilings(request.gpu); }
-  Measurement serve(const MeasureRequest& request) { return bench_.measure(request); }
+  Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }
+  Measurement serve(const MeasureRequest& request) { return harness_.measure(request); }
 
-  Pulse* pulse_;
-  Bench bench_;
+  Heartbeat* heartbeat_;
+  Harness harness_;
 };
 
 // Only the supervisor stops a worker. A scheduler signals every process of a job, and a worker that died of
@@ -69,7 +69,7 @@ void depend_on_supervisor() {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   // If the machine runs out of memory all the same, this is the process to lose.
-  const Handle score(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  const FileDescriptor score(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
   if (score) dprintf(score.get(), "1000");
 }
 
@@ -78,17 +78,17 @@ void depend_on_supervisor() {
 
 int main() {  // NOLINT(bugprone-exception-escape): the supervisor reports a worker that aborts.
   using namespace warpsweep;
-  void* shared = mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, worker_pulse, 0);
+  void* shared = mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, worker_heartbeat, 0);
   if (shared == MAP_FAILED) {
     std::fputs("warpsweep-worker is started by warpsweep; run that instead\n", stderr);
     return static_cast<int>(ExitStatus::bad_input);
   }
-  close(worker_pulse);
+  close(worker_heartbeat);
   depend_on_supervisor();
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
   // Never destroyed: the kernel frees a process's memory faster than the process can.
-  static Server& server = *new Server(*static_cast<Pulse*>(shared));
+  static Server& server = *new Server(*static_cast<Heartbeat*>(shared));
   while (const auto request = receive_message(worker_socket)) {
     const Reply reply = server.answer(decode_request(*request));
     std::fflush(stdout);

@@ -3,14 +3,14 @@
 namespace warpsweep::test {
 namespace {
 
-Result run_best(const std::vector<Cells>& rows, Names options = {}) {
+Result run_best(const std::vector<Cells>& rows, Strings options = {}) {
   const Sandbox box;
   write_rows(box.path("out.csv"), rows);
   options.insert(options.begin(), {"best", "out.csv"});
   return box.run(options);
 }
 
-Rows winners(const std::vector<Cells>& rows, Names options = {}) {
+Rows winners(const std::vector<Cells>& rows, Strings options = {}) {
   options.emplace_back("--csv");
   const Result result = run_best(rows, options);
   REQUIRE_STATUS(result, 0);
@@ -85,11 +85,11 @@ TEST_CASE("best: two files with the same contents do not make their parameter a 
 TEST_CASE("best: totals compete across memory modes, and kernel times within one") {
   const std::vector<Cells> rows{timed_row("a", 10, {{"upload_us", "500"}}),
                                 timed_row("a", 200, {{"upload_us", "0"}, {"memory", "zero-copy"}})};
-  CHECK(column(winners(rows), "memory") == Names{"zero-copy"});
-  CHECK(column(winners(rows, {"--by", "kernel"}), "memory") == Names{"global", "zero-copy"});
+  CHECK(column(winners(rows), "memory") == Strings{"zero-copy"});
+  CHECK(column(winners(rows, {"--by", "kernel"}), "memory") == Strings{"global", "zero-copy"});
 
   const std::vector<Cells> kernels{timed_row("a", 10), timed_row("a", 200, {{"memory", "zero-copy"}})};
-  CHECK(column(winners(kernels), "by") == Names{"kernel", "kernel"});
+  CHECK(column(winners(kernels), "by") == Strings{"kernel", "kernel"});
   const Result refused = run_best(kernels, {"--by", "total"});
   REQUIRE_STATUS(refused, 2);
   CHECK_CONTAINS(refused.err, "use --by kernel");
@@ -111,7 +111,7 @@ TEST_CASE("best: each problem, GPU model and cache state has a winner of its own
       winners({timed_row("a", 1), timed_row("b", 2), timed_row("b", 3, {{"size", "7"}}),
                timed_row("b", 4, {{"device", "other"}}), timed_row("b", 5, {{"cache", "warm"}}), cpu_row(0.1),
                cpu_row(6, {{"size", "8"}})});
-  CHECK(column(found, "kernel_us") == Names{"1.000", "4.000", "5.000", "3.000", "6.000"});
+  CHECK(column(found, "kernel_us") == Strings{"1.000", "4.000", "5.000", "3.000", "6.000"});
 }
 
 TEST_CASE("best: a define that tunes is part of the winner, and a warning names mixed builds") {
@@ -133,8 +133,8 @@ TEST_CASE("best, compare and report: a file without usable rows is refused") {
   box.write("binary.csv", read_file(program(), 4096));
   for (const char* name :
        {"header.csv", "empty.csv", "other.csv", "sweep.yaml", "binary.csv", "absent.csv", "."}) {
-    for (const Names& words :
-         {Names{"best", name}, {"compare", "good.csv", name}, {"report", name, "-o", "page.html"}}) {
+    for (const Strings& words :
+         {Strings{"best", name}, {"compare", "good.csv", name}, {"report", name, "-o", "page.html"}}) {
       const Result result = box.run(words);
       REQUIRE_STATUS(result, 2);
       CHECK_CONTAINS(result.err, name);

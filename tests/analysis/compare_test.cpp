@@ -5,7 +5,7 @@ namespace {
 
 using File = std::vector<Cells>;
 
-Result run_compare(const File& before, const File& after, Names options = {}) {
+Result run_compare(const File& before, const File& after, Strings options = {}) {
   const Sandbox box;
   write_rows(box.path("old.csv"), before);
   write_rows(box.path("new.csv"), after);
@@ -14,7 +14,7 @@ Result run_compare(const File& before, const File& after, Names options = {}) {
 }
 
 // Of one point, beside another that stays the same.
-std::string verdict(File before, File after, Names options = {}) {
+std::string verdict(File before, File after, Strings options = {}) {
   before.push_back(timed_row("steady", 50));
   after.push_back(timed_row("steady", 50));
   options.emplace_back("--csv");

@@ -23,7 +23,7 @@ Rows await_rows(const Cluster& cluster, int task) {
 
 void check_complete(const Cluster& cluster, int points, const std::vector<Rows>& earlier) {
   const Rows rows = cluster.rows();
-  Names turns;
+  Strings turns;
   for (int turn = 1; turn <= points; ++turn) turns.push_back(std::to_string(turn));
   CHECK(column(rows, "param.turn") == turns);
   check_all(rows, "ok");
@@ -64,7 +64,7 @@ TEST_CASE("slurm: tasks requeued, warned, killed and cancelled lose no row and d
   REQUIRE(kept < 160);
   const Result status = cluster.slurm({"status", "out.csv"});
   for (const std::string& fact :
-       Names{"FAILED", "CANCELLED", fmt::format("{} done, 0 failed, {} left", kept, 160 - kept)})
+       Strings{"FAILED", "CANCELLED", fmt::format("{} done, 0 failed, {} left", kept, 160 - kept)})
     CHECK_CONTAINS(status.out, fact);
 
   const Result again = cluster.submit(3, {"--wait"});

@@ -27,11 +27,11 @@ sweeps:
   for (const char* name : {"point", "problem", "build", "status", "answer"})
     CHECK(column(cluster.rows(), name) == column(cluster.rows("local.csv"), name));
 
-  Names seen = split(cluster.read("seen"), '\n');
+  Strings seen = split(cluster.read("seen"), '\n');
   CHECK(seen.size() == 8);
   seen.resize(4);
   std::ranges::sort(seen);
-  CHECK(seen == Names{"left:0", "left:1", "right:0", "right:1"});
+  CHECK(seen == Strings{"left:0", "left:1", "right:0", "right:1"});
   for (const char* fact :
        {R"("SLURM_ARRAY_TASK_ID": "7")", R"("visible_devices": "1")", "pattern: [ipsum, et]"})
     CHECK_CONTAINS(cluster.read("out.meta.json"), fact);
@@ -60,7 +60,7 @@ TEST_CASE("slurm: submitting again measures only what is missing, unless told ot
   for (const std::string& line : split(first, '\n')) CHECK_CONTAINS(cluster.read("out.csv"), line);
   CHECK_FALSE(cluster.has("out.history"));
 
-  const Names runs = column(cluster.rows(), "run");
+  const Strings runs = column(cluster.rows(), "run");
   REQUIRE_STATUS(cluster.submit(2, {"--wait", "--fresh"}), 0);
   CHECK(cluster.rows().size() == 6);
   for (const Row& row : cluster.rows()) CHECK_FALSE(contains(runs, row["run"]));
@@ -148,7 +148,7 @@ WARPSWEEP_PLUGIN(own, "") {
   cluster.write("x.f32", std::string(400, '\1'));
   REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.array_job()}), 0);
   cluster.drain();
-  CHECK(column(cluster.rows(), "answer") == Names{"", "before", "before"});
+  CHECK(column(cluster.rows(), "answer") == Strings{"", "before", "before"});
   CHECK_CONTAINS(cluster.log(0), "an input file or a linked library has changed");
   CHECK_CONTAINS(cluster.slurm({"status", "out.csv"}).out, "3 done, 0 failed, 1 left");
 }
@@ -178,10 +178,10 @@ TEST_CASE("slurm: requests follow the plan, and give way to the user's") {
   const Plan large = plan_toy("plugin: toy\naxes: {size: 2GiB}").plan;
 
   CHECK(task_options(large, {}) ==
-        Names{"--requeue", "--signal=B:USR1@20", "--cpus-per-task=8", "--mem=7680M", "--gres=gpu:1"});
+        Strings{"--requeue", "--signal=B:USR1@20", "--cpus-per-task=8", "--mem=7680M", "--gres=gpu:1"});
   CHECK(task_options(large, {"--gres", "scratch:9"}).back() == "--gres=gpu:1,scratch:9");
   CHECK(task_options(large, {"--gres=none"}).back() == "--gres=none");
-  const Names typed = split("-G1 --mem-per-gpu 9G --cpus-per-t=2 --part a -Ab --exclusive -t 5 --qos=c");
+  const Strings typed = split("-G1 --mem-per-gpu 9G --cpus-per-t=2 --part a -Ab --exclusive -t 5 --qos=c");
   CHECK(join(task_options(large, typed), " ") == "--requeue --signal=B:USR1@20 " + join(typed, " "));
   CHECK(merge_options(0, typed) == split("--mem=256M --part a -Ab -t 5 --qos=c"));
 }

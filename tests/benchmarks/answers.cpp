@@ -44,7 +44,7 @@ void write_large_file(const fs::path& path, std::uint64_t seed) {
       for (int choice = 0; choice < 50; ++choice) {
         const double time =
             (3 + size * slowness * (1 + choice / 50.0)) * std::normal_distribution(1.0, 0.01)(random);
-        rows.push_back(timed_row(Names{"baseline", "b", "c", "d", "e"}[choice % 5], time,
+        rows.push_back(timed_row(Strings{"baseline", "b", "c", "d", "e"}[choice % 5], time,
                                  {{"size", std::to_string(size << 16)},
                                   {"block.x", std::to_string(32 * (1 + choice / 5))},
                                   {"memory", memory},
@@ -60,7 +60,7 @@ void write_large_file(const fs::path& path, std::uint64_t seed) {
 TEST_CASE("answers: an unchanged sweep is the same") {
   if (lacks_gpu()) return;
   const Sandbox box;
-  const Names files{"1.csv", "2.csv", "3.csv", "4.csv"};
+  const Strings files{"1.csv", "2.csv", "3.csv", "4.csv"};
   box.write("steady.yaml", steady_sweep);
   for (const std::string& file : files) REQUIRE_STATUS(box.run({"run", "steady.yaml", "-o", file}), 0);
   Rows all;  // Of the pair of runs that agrees least.
@@ -107,7 +107,7 @@ TEST_CASE("answers: 100,000 rows") {
   const Sandbox box;
   write_large_file(box.path("old.csv"), 1);
   write_large_file(box.path("out.csv"), 2);
-  for (const Names& words : {Names{"best", "out.csv"}, {"compare", "old.csv", "out.csv"}}) {
+  for (const Strings& words : {Strings{"best", "out.csv"}, {"compare", "old.csv", "out.csv"}}) {
     const Footprint used = footprint(box, words, words[0] == "best" ? 0 : 1);
     report(words[0] + " of 100,000 rows", used.text(), "2 s", used.seconds <= 2);
   }

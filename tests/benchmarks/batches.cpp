@@ -13,7 +13,7 @@ constexpr const char* million_points = R"(plugin: cpu_faults
 axes: {variant: cpu, size: {from: 2^4, to: 2^23, times: 2}, turn: {from: 1, to: 50000}}
 measure: {samples: 1})";
 
-double seconds_until_a_row(const Sandbox& box, const Names& words, const fs::path& output) {
+double seconds_until_a_row(const Sandbox& box, const Strings& words, const fs::path& output) {
   const double start = steady_seconds();
   const auto process = box.start(words);
   REQUIRE_MESSAGE(eventually([&] { return box.has(output) && !box.rows(output).empty(); }),
@@ -22,10 +22,10 @@ double seconds_until_a_row(const Sandbox& box, const Names& words, const fs::pat
 }
 
 // Each size is measured once, and its row repeated for every turn.
-Names write_parts(const Sandbox& box) {
+Strings write_parts(const Sandbox& box) {
   const Rows measured = box.measure(million_points, 0, {"--set", "turn=1"});
   const auto header = std::make_shared<const Header>(measured[0].header().names());
-  Names parts;
+  Strings parts;
   Rows rows;
   for (const Row& row : measured) {
     Cells cells;
@@ -86,9 +86,9 @@ TEST_CASE("batches: a task of a million points starts at once") {
 
 TEST_CASE("batches: merging a million rows") {
   const Sandbox box;
-  Names words = write_parts(box);
+  Strings words = write_parts(box);
   words.insert(words.begin(), {"merge", "-o", "merged.csv"});
-  for (const Names& options : {Names(), Names{"--sweep", "sweep.yaml"}}) {
+  for (const Strings& options : {Strings(), Strings{"--sweep", "sweep.yaml"}}) {
     fs::remove(box.path("merged.csv"));
     words.insert(words.end(), options.begin(), options.end());
     const Footprint merged = footprint(box, words);

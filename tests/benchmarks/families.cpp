@@ -82,7 +82,7 @@ TEST_CASE("string_match: tuned beside cub and the read ceiling") {
 TEST_CASE("string_match: a text of one letter") {
   if (lacks_gpu()) return;
   for (const std::size_t length : {16UL, 1024UL}) {
-    Names patterns(5, std::string(length, 'a'));
+    Strings patterns(5, std::string(length, 'a'));
     patterns[1].front() = patterns[2][5] = patterns[3][length / 2] = patterns[4].back() = 'b';
     const Race race(
         "string_match",

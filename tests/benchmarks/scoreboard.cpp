@@ -6,7 +6,7 @@
 namespace warpsweep::test {
 namespace {
 
-Names lines;
+Strings lines;
 int missed = 0;
 Rows kept;
 
@@ -30,7 +30,7 @@ void report(const std::string& what, const std::string& figure) {
   lines.push_back(fmt::format("{:<6} {}: {}", "", what, figure));
 }
 
-Footprint footprint(const Sandbox& box, Names words, int status) {
+Footprint footprint(const Sandbox& box, Strings words, int status) {
   // A child's peak starts at its parent's, so a small process stands between.
   constexpr const char* observer = R"(
 import resource, subprocess, sys, time
@@ -41,7 +41,7 @@ sys.exit(status))";
   words.insert(words.begin(), {"python3", "-c", observer, program()});
   Result result = box.execute(words);
   REQUIRE_STATUS(result, status);
-  const Names used = split(box.read(".used"));
+  const Strings used = split(box.read(".used"));
   result.seconds = std::stod(used.at(0));
   return {result, std::stod(used.at(1))};
 }

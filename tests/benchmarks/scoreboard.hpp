@@ -15,7 +15,7 @@ struct Footprint : Result {
 };
 
 // The time and memory of warpsweep with these words, which must end with this status.
-Footprint footprint(const Sandbox& box, Names words, int status = 0);
+Footprint footprint(const Sandbox& box, Strings words, int status = 0);
 
 // Notes the benchmark as skipped if so.
 bool lacks_gpu();

@@ -39,15 +39,15 @@ compile: {flags: ["-I a, $(b)", -O1, -lineinfo, -link, "-DTEXT=$(touch pwned), x
 axes: {define.N: [2, 13, 7, 5, 3, 99]}
 require: define.N < 99
 measure: {samples: 1})yaml");
-  const auto run = [&](const Names& more) {
-    Names words{"run", folder / "s.yaml", "-o", "out.csv"};
+  const auto run = [&](const Strings& more) {
+    Strings words{"run", folder / "s.yaml", "-o", "out.csv"};
     words.insert(words.end(), more.begin(), more.end());
     return box.run(words);
   };
   REQUIRE_STATUS(run({}), 1);
   const Rows rows = box.rows();
-  CHECK(column(rows, "status") == Names{"unchecked", "failed", "failed", "failed", "unchecked"});
-  CHECK(column(rows, "answer") == Names{"1102 $(touch pwned), x", "", "", "", "1103 $(touch pwned), x"});
+  CHECK(column(rows, "status") == Strings{"unchecked", "failed", "failed", "failed", "unchecked"});
+  CHECK(column(rows, "answer") == Strings{"1102 $(touch pwned), x", "", "", "", "1103 $(touch pwned), x"});
   CHECK_CONTAINS(rows.at(1)["message"],
                  "own $(touch pwned).cu(9): error: static assertion failed with \"unlucky\"");
   CHECK_CONTAINS(rows.at(2)["message"], "declares other parameters");

@@ -5,16 +5,17 @@ namespace warpsweep::test {
 namespace {
 
 // A library in the folder "plugins", from C.
-void build(const Sandbox& box, const std::string& name, const std::string& code, const Names& options = {}) {
+void build(const Sandbox& box, const std::string& name, const std::string& code,
+           const Strings& options = {}) {
   box.write("plugins/code.c", "#include <stdlib.h>\n#include <warpsweep/abi.h>\n" + code);
-  Names words{"cc",
-              "-shared",
-              "-fPIC",
-              "-I",
-              installation() / "include",
-              "plugins/code.c",
-              "-o",
-              "plugins/" + name + ".so"};
+  Strings words{"cc",
+                "-shared",
+                "-fPIC",
+                "-I",
+                installation() / "include",
+                "plugins/code.c",
+                "-o",
+                "plugins/" + name + ".so"};
   words.insert(words.end(), options.begin(), options.end());
   REQUIRE_STATUS(box.execute(words), 0);
 }
@@ -63,7 +64,7 @@ TEST_CASE("plugins: each bad library is refused with its cause and stops no othe
 
 TEST_CASE("resume: a changed plugin makes rows stale and a rebuild does not") {
   const Sandbox box;
-  const auto run_of = [&](const std::string& code, const Names& options) {
+  const auto run_of = [&](const std::string& code, const Strings& options) {
     build(box, "built", code, options);
     REQUIRE_STATUS(box.sweep("plugin: plugins/built.so"), 0);
     return std::string(only(box.rows())["run"]);

@@ -8,13 +8,13 @@ TEST_CASE("commands: help and version succeed and bad usage is status 2") {
   CHECK_CONTAINS(box.run({"run", "--help"}).out, "--retry-failed");
   CHECK(box.run({"--version"}).out == "warpsweep " WARPSWEEP_VERSION "\n");
   for (const auto& [words, message] :
-       std::map<Names, std::string>{{{}, "usage:"},
-                                    {{"rnu"}, "did you mean 'run'?"},
-                                    {{"run"}, "usage: warpsweep run"},
-                                    {{"run", "a.yaml", "--frsh"}, "did you mean '--fresh'?"},
-                                    {{"plan", "a.yaml", "b.yaml"}, "one word too many"},
-                                    {{"plan", "none.yaml"}, "cannot read none.yaml"},
-                                    {{"plugins", "aray_sum"}, "did you mean 'array_sum'?"}}) {
+       std::map<Strings, std::string>{{{}, "usage:"},
+                                      {{"rnu"}, "did you mean 'run'?"},
+                                      {{"run"}, "usage: warpsweep run"},
+                                      {{"run", "a.yaml", "--frsh"}, "did you mean '--fresh'?"},
+                                      {{"plan", "a.yaml", "b.yaml"}, "one word too many"},
+                                      {{"plan", "none.yaml"}, "cannot read none.yaml"},
+                                      {{"plugins", "aray_sum"}, "did you mean 'array_sum'?"}}) {
     const Result result = box.run(words);
     REQUIRE_STATUS(result, 2);
     CHECK_CONTAINS(result.err, message);
@@ -51,7 +51,7 @@ TEST_CASE("commands: plan shows points and counts and hashes") {
   CHECK(box.run({"plan", "s.yaml", "--count"}).out == "4\n");
   CHECK_CONTAINS(box.run({"plan", "s.yaml"}).out,
                  "2 removed: the block has more dimensions than the variant takes");
-  const Names lines = split(box.run({"plan", "s.yaml", "--csv"}).out, '\n');
+  const Strings lines = split(box.run({"plan", "s.yaml", "--csv"}).out, '\n');
   REQUIRE(lines.size() == 5);
   CHECK(lines[0] ==
         "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,point");

@@ -6,10 +6,10 @@ namespace warpsweep::test {
 namespace {
 
 // Runs shards of a sweep of twelve points, and returns their files as a shell's glob would list them.
-Names run_shards(const Sandbox& box, int count) {
+Strings run_shards(const Sandbox& box, int count) {
   box.write("s.yaml",
             "plugin: cpu_faults\naxes: {variant: cpu, size: {from: 1, to: 12}}\nmeasure: {samples: 1}");
-  Names parts;
+  Strings parts;
   for (int index = 0; index < count; ++index) {
     REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", fmt::format("{}/{}", index, count)}), 0);
     parts.push_back(fmt::format("results/s.shard-{}-of-{}.csv", index, count));
@@ -18,7 +18,7 @@ Names run_shards(const Sandbox& box, int count) {
   return parts;
 }
 
-Result merge(const Sandbox& box, Names words, const Names& options = {}) {
+Result merge(const Sandbox& box, Strings words, const Strings& options = {}) {
   words.insert(words.begin(), {"merge", "-o", "out.csv"});
   words.insert(words.end(), options.begin(), options.end());
   return box.run(words);
@@ -31,13 +31,13 @@ void copy_with(const Sandbox& box, const std::string& from, const std::string& t
   box.write(to, text);
 }
 
-const Names all_sizes = split("1 2 3 4 5 6 7 8 9 10 11 12");
+const Strings all_sizes = split("1 2 3 4 5 6 7 8 9 10 11 12");
 
 }  // namespace
 
 TEST_CASE("merge: shards come together in plan order, and the result resumes") {
   const Sandbox box;
-  const Names parts = run_shards(box, 14);
+  const Strings parts = run_shards(box, 14);
   CHECK(box.rows("results/s.shard-13-of-14.csv").empty());
   CHECK(box.run({"plan", "s.yaml", "--shard", "11/14", "--count"}).out == "1\n");
   REQUIRE_STATUS(merge(box, parts), 0);
@@ -53,7 +53,7 @@ TEST_CASE("merge: shards come together in plan order, and the result resumes") {
 
 TEST_CASE("merge: missing points are counted, and named with the sweep") {
   const Sandbox box;
-  const Names parts = run_shards(box, 3);
+  const Strings parts = run_shards(box, 3);
   const std::string whole = box.read(parts[2]);
   box.write(parts[2], whole.substr(0, whole.size() - 30));
   const Result counted = merge(box, {parts[2], parts[1]});
@@ -69,7 +69,7 @@ TEST_CASE("merge: missing points are counted, and named with the sweep") {
 
 TEST_CASE("merge: rows of an earlier plan neither hide a missing shard nor fail the merge") {
   const Sandbox box;
-  const Names parts = run_shards(box, 2);
+  const Strings parts = run_shards(box, 2);
   REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", "0/2", "--set", "fault=wrong", "-o", parts[0]}), 1);
   REQUIRE_STATUS(box.run({"run", "s.yaml", "--shard", "0/2"}), 0);
   CHECK_CONTAINS(merge(box, {parts[0]}).err, "6 of 12 points have no row");
@@ -82,7 +82,7 @@ TEST_CASE("merge: rows of an earlier plan neither hide a missing shard nor fail 
 
 TEST_CASE("merge: it never picks silently between builds") {
   const Sandbox box;
-  const Names parts = run_shards(box, 2);
+  const Strings parts = run_shards(box, 2);
   const std::string build(box.rows(parts[0])[0]["build"]);
   copy_with(box, parts[0], "other.csv", {{build, "b0123456789abcdef"}});
   const Result refused = merge(box, parts, {"other.csv"});
@@ -91,21 +91,21 @@ TEST_CASE("merge: it never picks silently between builds") {
   CHECK_FALSE(box.has("out.csv"));
 
   REQUIRE_STATUS(merge(box, parts, {"other.csv", "--sweep", "s.yaml"}), 0);
-  CHECK(column(box.rows(), "build") == Names(12, build));
+  CHECK(column(box.rows(), "build") == Strings(12, build));
 
   const Result mixed = merge(box, {"other.csv", parts[1]}, {"--sweep", "s.yaml"});
   REQUIRE_STATUS(mixed, 0);
   CHECK_CONTAINS(mixed.err, "the rows of cpu_faults mix builds");
   CHECK_CONTAINS(mixed.err, "for 6 points, the code, inputs or settings have changed");
   CHECK(column(box.rows(fs::directory_iterator(box.path("out.history"))->path()), "build") ==
-        Names(12, build));
+        Strings(12, build));
 }
 
 TEST_CASE("merge: bad input is refused, and the output left alone") {
   const Sandbox box;
-  const Names parts = run_shards(box, 1);
+  const Strings parts = run_shards(box, 1);
   box.write("notes.csv", "a,b\n1,2\n");
-  for (const Names& words : {Names{"absent.csv"}, {"notes.csv"}, {parts[0], "--set", "size=1"}}) {
+  for (const Strings& words : {Strings{"absent.csv"}, {"notes.csv"}, {parts[0], "--set", "size=1"}}) {
     REQUIRE_STATUS(merge(box, words), 2);
     CHECK_FALSE(box.has("out.csv"));
   }
@@ -122,7 +122,7 @@ TEST_CASE("merge: rows of two GPU models both stay, with a warning") {
   const Result result = merge(box, {"a.csv", "b.csv"});
   REQUIRE_STATUS(result, 0);
   CHECK_CONTAINS(result.err, "the rows mix GPU models: A100 (1 row), H100 (1 row)");
-  CHECK(column(box.rows(), "note") == Names{"", "mine"});
+  CHECK(column(box.rows(), "note") == Strings{"", "mine"});
 }
 
 }  // namespace warpsweep::test

@@ -13,8 +13,8 @@ TEST_CASE("run: a CPU sweep writes checked rows that claim nothing of a GPU") {
 
   const Rows rows = box.rows();
   check_all(rows, "ok");
-  CHECK(column(rows, "size") == Names{"1000", "65536"});
-  CHECK(column(rows, "variant") == Names{"cpu", "cpu"});
+  CHECK(column(rows, "size") == Strings{"1000", "65536"});
+  CHECK(column(rows, "variant") == Strings{"cpu", "cpu"});
   for (const char* name :
        {"block.x", "memory", "cache", "param.width", "upload_us", "ceiling_pct", "driver", "sm_mhz"}) {
     CHECK_MESSAGE(rows[0][name] == "", name);
@@ -101,7 +101,7 @@ TEST_CASE("run: wrong outputs get wrong rows without times and status 1") {
 TEST_CASE("run: a point without a reference is unchecked and one that declines is skipped") {
   const Sandbox box;
   const Rows rows = box.measure("plugin: cpu_faults\naxes: {judge: nobody, fault: [none, skip]}");
-  CHECK(column(rows, "status") == Names{"unchecked", "skipped"});
+  CHECK(column(rows, "status") == Strings{"unchecked", "skipped"});
   CHECK(number(rows[0], "kernel_us") > 0);
   CHECK(rows[1]["message"] == "not today");
 }

@@ -86,16 +86,16 @@ TEST_CASE("series: a long kernel gets three samples and a fixed count is kept") 
 
 TEST_CASE("ceilings: paired bytes move at the mixed rate and the rest at their own") {
   const PathRates rates{.read = 100, .write = 50, .mixed = 80};
-  CHECK(least_us_on_device({1e6, 0}, rates) == doctest::Approx(10));
-  CHECK(least_us_on_device({0, 1e6}, rates) == doctest::Approx(20));
-  CHECK(least_us_on_device({2e6, 1e6}, rates) == doctest::Approx(35));
+  CHECK(min_time_on_device({1e6, 0}, rates) == doctest::Approx(10));
+  CHECK(min_time_on_device({0, 1e6}, rates) == doctest::Approx(20));
+  CHECK(min_time_on_device({2e6, 1e6}, rates) == doctest::Approx(35));
 }
 
 TEST_CASE("ceilings: the busiest direction of the link decides") {
   const PathRates rates{.read = 50, .write = 40, .mixed = 80};
-  CHECK(least_us_over_link({2e6, 1e6}, rates) == doctest::Approx(40));
-  CHECK(least_us_over_link({0, 1e6}, rates) == doctest::Approx(25));
-  CHECK(least_us_over_link({1.2e6, 1e6}, rates) == doctest::Approx(27.5));
+  CHECK(min_time_over_link({2e6, 1e6}, rates) == doctest::Approx(40));
+  CHECK(min_time_over_link({0, 1e6}, rates) == doctest::Approx(25));
+  CHECK(min_time_over_link({1.2e6, 1e6}, rates) == doctest::Approx(27.5));
 }
 
 }  // namespace warpsweep::test

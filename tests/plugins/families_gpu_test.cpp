@@ -31,7 +31,7 @@ TEST_CASE("string_match: every variant has grep's count on real texts") {
         box.measure(quick + fmt::format("plugin: string_match\naxes: {{text_file: {}, pattern: {}}}",
                                         text.name, text.word));
     check_all(rows, "ok");
-    CHECK(column(rows, "answer") == Names(3, text.matches));
+    CHECK(column(rows, "answer") == Strings(3, text.matches));
   }
 }
 
@@ -46,7 +46,7 @@ TEST_CASE("subset_sum: every variant is right on hard cases") {
 }
 
 TEST_CASE("subset_sum: searches with millions of solutions and with none") {
-  const std::string zeros = join(Names(63, "0"));
+  const std::string zeros = join(Strings(63, "0"));
   check_all(Sandbox().measure(
                 quick +
                 "plugin: subset_sum\naxes: {variant: tuned}\nsweeps:\n"

@@ -8,7 +8,7 @@ TEST_CASE("mangle: known answers") {
   const Rows rows = Sandbox().measure(
       quick + "plugin: mangle\naxes: {variant: cpu, text: abcde, key: [0, 1, 9223372036854775807]}");
   check_all(rows, "ok");
-  CHECK(column(rows, "answer") == Names{"text=cebda", "text=daceb", "text=ebdac"});
+  CHECK(column(rows, "answer") == Strings{"text=cebda", "text=daceb", "text=ebdac"});
 }
 
 TEST_CASE("mangle: high bytes count as unsigned and give no answer") {

@@ -4,7 +4,7 @@ namespace warpsweep::test {
 namespace {
 
 // False if the libraries are missing.
-bool make_report(const Sandbox& box, Names words) {
+bool make_report(const Sandbox& box, Strings words) {
   words.insert(words.begin(), "report");
   const Result result = box.run(words);
   if (result.err.find("a report needs Python") != std::string::npos) {

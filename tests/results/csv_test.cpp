@@ -8,7 +8,7 @@
 namespace warpsweep::test {
 namespace {
 
-std::string line_of(const Names& cells) {
+std::string line_of(const Strings& cells) {
   std::string line;
   append_line(line, cells);
   return line;
@@ -34,12 +34,12 @@ TEST_CASE("csv: any bytes come back as they were") {
   const std::string alphabet("=+-@'\",;\\x4a1. \n\r\t\0\xC3\xA9\xFF", 22);
   std::mt19937_64 random(8);
   for (int trial = 0; trial < 5000; ++trial) {
-    Names cells(1 + random() % 3);
+    Strings cells(1 + random() % 3);
     for (std::string& cell : cells)
       std::generate_n(std::back_inserter(cell), random() % 8,
                       [&] { return alphabet[random() % alphabet.size()]; });
     const std::string line = line_of(cells);
-    Names back;
+    Strings back;
     CsvReader(line, ',').read(back);
     REQUIRE(back == cells);
     REQUIRE(printable(line) == line.substr(0, line.size() - 1) + "\\x0a");
@@ -51,7 +51,7 @@ TEST_CASE("csv: awkward text survives a run and its resuming") {
   const std::string yaml = R"(plugin: cpu_faults
 measure: {samples: 1}
 axes: {label: ["=cmd|' /C calc'!A0", "a,\"b\"\nc", "nul\0", " padded ", "010"]})";
-  const Names labels{"=cmd|' /C calc'!A0", "a,\"b\"\nc", std::string("nul\0", 4), " padded ", "010"};
+  const Strings labels{"=cmd|' /C calc'!A0", "a,\"b\"\nc", std::string("nul\0", 4), " padded ", "010"};
   const Rows rows = box.measure(yaml);
   CHECK(column(rows, "param.label") == labels);
   CHECK(column(rows, "answer") == labels);
@@ -97,7 +97,7 @@ TEST_CASE("csv: a column that a user added is kept") {
   box.measure(plain_sweep);
   box.write("out.csv", replaced(box.read("out.csv"), "\n", ",notes\n"));
   REQUIRE_STATUS(box.sweep(plain_sweep, {"--set", "size=8", "--set", "density=1"}), 0);
-  CHECK(column(box.rows(), "notes") == Names{"notes", "notes", "notes", "notes", ""});
+  CHECK(column(box.rows(), "notes") == Strings{"notes", "notes", "notes", "notes", ""});
 }
 
 TEST_CASE("csv: damage is named and the file is left alone") {

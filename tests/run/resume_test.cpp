@@ -12,8 +12,9 @@ std::string sweep_of(const std::string& axes, const std::string& measure = "samp
 }
 
 // Runs a sweep into out.csv, and tells for each row whether it is new ('+') or was there before ('=').
-std::string changes(const Sandbox& box, const std::string& yaml, const Names& options = {}, int status = 0) {
-  const Names old_runs = box.has("out.csv") ? column(box.rows(), "run") : Names();
+std::string changes(const Sandbox& box, const std::string& yaml, const Strings& options = {},
+                    int status = 0) {
+  const Strings old_runs = box.has("out.csv") ? column(box.rows(), "run") : Strings();
   REQUIRE_STATUS(box.sweep(yaml, options), status);
   std::string marks;
   for (const Row& row : box.rows()) marks += contains(old_runs, row["run"]) ? '=' : '+';
@@ -35,7 +36,7 @@ TEST_CASE("resume: 200 kills at random moments lose no row and double none") {
   const Sandbox box;
   box.write("sweep.yaml", sweep_of("fault: slow, turn: {from: 1, to: 40}"));
   const Result whole = box.run({"run", "sweep.yaml", "-o", "whole.csv"});
-  const Names points = column(box.rows("whole.csv"), "point");
+  const Strings points = column(box.rows("whole.csv"), "point");
   std::mt19937_64 random(7);
   std::string kept;
   for (int kill = 0; kill < 200; ++kill) {
@@ -59,7 +60,7 @@ TEST_CASE("resume: 200 kills at random moments lose no row and double none") {
 TEST_CASE("resume: a file cut at any byte keeps its whole rows") {
   const Sandbox box;
   const std::string yaml = sweep_of("label: '\"é,\\', turn: [1, 2]");
-  const Names points = column(box.measure(yaml), "point");
+  const Strings points = column(box.measure(yaml), "point");
   const std::string whole = box.read("out.csv");
   for (std::size_t length = 0; length <= whole.size(); ++length) {
     INFO("cut at ", length);
@@ -77,7 +78,7 @@ TEST_CASE("resume: widening measures only new points and narrowing evicts nothin
   const Sandbox box;
   CHECK(changes(box, sweep_of("size: [2, 4]")) == "++");
   CHECK(changes(box, sweep_of("size: [1, 2, 3, 4]")) == "+=+=");
-  CHECK(column(box.rows(), "size") == Names{"1", "2", "3", "4"});
+  CHECK(column(box.rows(), "size") == Strings{"1", "2", "3", "4"});
   const std::string before = box.read("out.csv");
   CHECK_CONTAINS(box.sweep(sweep_of("size: 3")).err, "keeping 3 rows");
   CHECK(changes(box, sweep_of("size: [1, 2, 3, 4]"), {"--set", "size=2", "--device", "cpu"}) == "====");
@@ -176,7 +177,7 @@ TEST_CASE("resume: a full disk and a read-only folder and a control group's limi
   REQUIRE_STATUS(in_own_mounts(R"(mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
       echo 100000000 | tee memory.max >memory/memory.limit_in_bytes; cd "$OLDPWD"; "$0" run s.yaml -o small.csv)"),
                  0);
-  CHECK(column(box.rows("small.csv"), "status") == Names{"skipped", "ok"});
+  CHECK(column(box.rows("small.csv"), "status") == Strings{"skipped", "ok"});
   CHECK_CONTAINS(box.rows("small.csv")[0]["message"], "96875000 (92.39 MiB) are available");
 }
 

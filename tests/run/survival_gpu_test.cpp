@@ -10,7 +10,7 @@ axes: {fault: [illegal_address, none, trap, none, device_assert, none, overlong,
 zip: [[fault, turn]]
 )",
                                       1);
-  CHECK(column(rows, "status") == Names{"failed", "ok", "failed", "ok", "failed", "ok", "timeout", "ok"});
+  CHECK(column(rows, "status") == Strings{"failed", "ok", "failed", "ok", "failed", "ok", "timeout", "ok"});
   CHECK_CONTAINS(rows[0]["message"], "cudaErrorIllegalAddress");
   CHECK_CONTAINS(rows[2]["message"], "cudaError");
   CHECK_CONTAINS(rows[4]["message"], "cudaErrorAssert");
@@ -26,13 +26,13 @@ TEST_CASE("survival: a GPU that does not come back ends the run with status 3") 
       {program_with_later_workers(box, "export CUDA_VISIBLE_DEVICES="), "run", "s.yaml", "-o", "out.csv"});
   REQUIRE_STATUS(result, 3);
   CHECK_CONTAINS(result.err, "cannot use GPU 0");
-  CHECK(column(box.rows(), "status") == Names{"ok", "failed"});
+  CHECK(column(box.rows(), "status") == Strings{"ok", "failed"});
 }
 
 TEST_CASE("memory: a point too large for the device or for pinning is skipped") {
   const Rows rows = Sandbox().measure(
       "plugin: gpu_faults\naxes: {size: [2^40, 8], memory: [global, zero-copy]}\nmeasure: {samples: 1}");
-  CHECK(column(rows, "status") == Names{"skipped", "skipped", "ok", "ok"});
+  CHECK(column(rows, "status") == Strings{"skipped", "skipped", "ok", "ok"});
   CHECK_CONTAINS(rows[0]["message"], "needs 8796093022208 bytes (8 TiB) of device memory");
   CHECK_CONTAINS(rows[1]["message"], "of host memory");
 }

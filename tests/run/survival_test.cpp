@@ -5,14 +5,14 @@
 namespace warpsweep::test {
 
 TEST_CASE("survival: each way to die gets its own row and the next point is ok") {
-  const std::vector<Names> faults{{"segfault", "failed", "in a launch"},
-                                  {"abort", "failed", "killed by signal 6 (Aborted) in a launch"},
-                                  {"throw", "failed", "exception: thrown on purpose"},
-                                  {"exit", "failed", "the worker exited in a launch"},
-                                  {"kill", "failed", "killed by signal 9"},
-                                  {"hang", "timeout", "killed after 2 s in a launch"},
-                                  {"endless_flood", "timeout", "its last output: x"},
-                                  {"flood", "ok", ""}};
+  const std::vector<Strings> faults{{"segfault", "failed", "in a launch"},
+                                    {"abort", "failed", "killed by signal 6 (Aborted) in a launch"},
+                                    {"throw", "failed", "exception: thrown on purpose"},
+                                    {"exit", "failed", "the worker exited in a launch"},
+                                    {"kill", "failed", "killed by signal 9"},
+                                    {"hang", "timeout", "killed after 2 s in a launch"},
+                                    {"endless_flood", "timeout", "its last output: x"},
+                                    {"flood", "ok", ""}};
   std::string yaml = "plugin: cpu_faults\nmeasure: {samples: 2, timeout: 2s}\nsweeps:\n";
   for (std::size_t i = 0; i < faults.size(); ++i)
     yaml += fmt::format("  - axes: {{seed: {}, fault: [{}, none]}}\n", i, faults[i][0]);
@@ -39,7 +39,7 @@ TEST_CASE("survival: a worker that cannot come back ends the run with status 3")
       box.execute({program_with_later_workers(box, "exit 1"), "run", "s.yaml", "-o", "out.csv"});
   REQUIRE_STATUS(result, 3);
   CHECK_CONTAINS(result.err, "tried 3 times");
-  CHECK(column(box.rows(), "status") == Names{"ok", "failed"});
+  CHECK(column(box.rows(), "status") == Strings{"ok", "failed"});
 }
 
 TEST_CASE("survival: each signal stops the run and its worker and trouble is shown as it happens") {
@@ -54,7 +54,7 @@ TEST_CASE("survival: each signal stops the run and its worker and trouble is sho
     const pid_t worker = children_of(run->id()).at(0);
     if (signal != SIGKILL) kill(worker, signal);  // As a scheduler does.
     kill(run->id(), signal);
-    const Ending ending = run->wait_for(std::chrono::seconds(30)).value();
+    const ProcessExit ending = run->wait_for(std::chrono::seconds(30)).value();
     CHECK((signal == SIGKILL ? ending.signal : ending.status - 128) == signal);
     CHECK(eventually([&] { return !is_alive(worker); }));
     CHECK_MESSAGE(box.rows().size() == 2, "the interrupted point has no row, so it is measured again");
@@ -64,7 +64,7 @@ TEST_CASE("survival: each signal stops the run and its worker and trouble is sho
 TEST_CASE("memory: a point that is too large is skipped with the bytes and no count overflows") {
   const Rows rows =
       Sandbox().measure("plugin: cpu_faults\naxes: {size: [2^42, 2^62, 9223372036854775807, 8]}");
-  CHECK(column(rows, "status") == Names{"skipped", "skipped", "skipped", "ok"});
+  CHECK(column(rows, "status") == Strings{"skipped", "skipped", "skipped", "ok"});
   CHECK_CONTAINS(rows[0]["message"], "needs 70368744177664 bytes (64 TiB) of host memory");
   CHECK_CONTAINS(rows[0]["message"], "are available");
   CHECK_CONTAINS(rows[1]["message"], "(64 EiB)");

@@ -9,8 +9,8 @@
 namespace warpsweep::test {
 namespace {
 
-Names in_new_namespaces(const Names& words) {
-  Names all = split("unshare --net --uts --pid --mount-proc --kill-child");
+Strings in_new_namespaces(const Strings& words) {
+  Strings all = split("unshare --net --uts --pid --mount-proc --kill-child");
   if (geteuid() != 0) all.insert(all.end(), {"--map-current-user", "--keep-caps"});
   all.insert(all.end(), words.begin(), words.end());
   return all;
@@ -30,28 +30,28 @@ bool Cluster::can_start() {
 
 Cluster::Cluster() {
   environment["SLURM_CONF"] = home_.path() / "slurm.conf";
-  const Handle log(open(write(".cluster.log", "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const FileDescriptor log(open(write(".cluster.log", "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   daemons_.emplace(Command{in_new_namespaces({SOURCE_FOLDER "/tests/support/cluster.sh", home_.path()}),
                            {{1, log.get()}, {2, log.get()}}});
   REQUIRE_MESSAGE(eventually([&] { return fs::exists(home_.path() / "ready"); }, 60), read(".cluster.log"));
 }
 
-Names Cluster::entering(const Names& namespaces, const Names& words) const {
-  Names all{"nsenter", fmt::format("--target={}", children_of(daemons_->id()).at(0))};
+Strings Cluster::entering(const Strings& namespaces, const Strings& words) const {
+  Strings all{"nsenter", fmt::format("--target={}", children_of(daemons_->id()).at(0))};
   if (geteuid() != 0) all.insert(all.end(), {"--user", "--preserve-credentials"});
-  for (const Names* part : {&namespaces, &words}) all.insert(all.end(), part->begin(), part->end());
+  for (const Strings* part : {&namespaces, &words}) all.insert(all.end(), part->begin(), part->end());
   return all;
 }
 
-Result Cluster::login(const Names& words) const { return execute(entering({"--net", "--uts"}, words)); }
+Result Cluster::login(const Strings& words) const { return execute(entering({"--net", "--uts"}, words)); }
 
-Result Cluster::slurm(Names words) const {
+Result Cluster::slurm(Strings words) const {
   words.insert(words.begin(), installation() / "bin/warpsweep-slurm");
   return login(words);
 }
 
-Result Cluster::submit(int shards, const Names& options) const {
-  Names words{"submit", "sweep.yaml", "-o", "out.csv", "--shards", std::to_string(shards)};
+Result Cluster::submit(int shards, const Strings& options) const {
+  Strings words{"submit", "sweep.yaml", "-o", "out.csv", "--shards", std::to_string(shards)};
   words.insert(words.end(), options.begin(), options.end());
   return slurm(words);
 }

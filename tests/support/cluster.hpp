@@ -12,10 +12,10 @@ class Cluster : public Sandbox {
   Cluster();
 
   // Any program, and warpsweep-slurm with these words.
-  Result login(const Names& words) const;
-  Result slurm(Names words) const;
+  Result login(const Strings& words) const;
+  Result slurm(Strings words) const;
   // Submits sweep.yaml into out.csv.
-  Result submit(int shards, const Names& options = {}) const;
+  Result submit(int shards, const Strings& options = {}) const;
 
   std::string array_job() const;
   std::string task(int index) const { return fmt::format("{}_{}", array_job(), index); }
@@ -27,7 +27,7 @@ class Cluster : public Sandbox {
   void kill(const std::string& id) const;
 
  private:
-  Names entering(const Names& namespaces, const Names& words) const;
+  Strings entering(const Strings& namespaces, const Strings& words) const;
 
   TemporaryFolder home_;
   std::optional<Process> daemons_;

@@ -2,23 +2,23 @@
 
 namespace warpsweep::test {
 
-void check_awkward_cases(const std::string& yaml, const Names& options) {
-  Names all{"--set", "size=" + awkward_sizes};
+void check_awkward_cases(const std::string& yaml, const Strings& options) {
+  Strings all{"--set", "size=" + awkward_sizes};
   all.insert(all.end(), options.begin(), options.end());
   check_awkward_blocks(quick + yaml, all);
 }
 
-void check_awkward_blocks(const std::string& yaml, const Names& options) {
-  Names all{"--set", "block=1,5,32,96,1024", "--set", "memory=global,pinned,zero-copy"};
+void check_awkward_blocks(const std::string& yaml, const Strings& options) {
+  Strings all{"--set", "block=1,5,32,96,1024", "--set", "memory=global,pinned,zero-copy"};
   all.insert(all.end(), options.begin(), options.end());
   Rows rows = Sandbox().measure(yaml, 0, all);
-  const Names before = column(rows, "variant");
+  const Strings before = column(rows, "variant");
   std::erase_if(rows, [](const Row& row) {
     return row["status"] == "skipped" &&
            (row["message"].starts_with("needs a block of") || row["message"].starts_with("no CUB call"));
   });
   check_all(rows, "ok");
-  const Names after = column(rows, "variant");
+  const Strings after = column(rows, "variant");
   CHECK(std::set(before.begin(), before.end()) == std::set(after.begin(), after.end()));
 }
 
@@ -75,7 +75,7 @@ sweeps:
 )";
   std::mt19937_64 random(5);
   for (int trial = 0; trial < 30; ++trial) {
-    Names values(1 + random() % 20);
+    Strings values(1 + random() % 20);
     const int spread = trial % 3 == 0 ? 2 : trial % 3 == 1 ? 20 : 2000;
     std::ranges::generate(values, [&] {
       return std::to_string(static_cast<int>(random() % 4001) % (2 * spread + 1) - spread);

@@ -14,9 +14,9 @@ inline const std::string awkward_sizes =
 
 // Runs a sweep on awkward blocks in each memory mode. Every row must be ok, or skipped for the variant's own
 // limits, and each variant must have run. `options` may set those axes again.
-void check_awkward_blocks(const std::string& yaml, const Names& options = {});
+void check_awkward_blocks(const std::string& yaml, const Strings& options = {});
 // The same on awkward sizes too.
-void check_awkward_cases(const std::string& yaml, const Names& options = {});
+void check_awkward_cases(const std::string& yaml, const Strings& options = {});
 
 // The elements of a buffer that `--save-buffers saved` wrote for a row.
 template <class T>

@@ -37,16 +37,16 @@ Descriptor toy_plugin() {
   Descriptor plugin;
   plugin.name = "toy";
   plugin.parameters = {
-      {.name = "size", .unit = "bytes", .fallback = "1024", .minimum = "1"},
-      {.name = "n", .unit = "elements", .fallback = "4"},
-      {.name = "alpha", .kind = Kind::real, .fallback = "0.5"},
-      {.name = "mode", .kind = Kind::choice, .fallback = "fast", .choices = {"fast", "zero-fill"}},
+      {.name = "size", .unit = "bytes", .default_value = "1024", .minimum = "1"},
+      {.name = "n", .unit = "elements", .default_value = "4"},
+      {.name = "alpha", .kind = Kind::real, .default_value = "0.5"},
+      {.name = "mode", .kind = Kind::choice, .default_value = "fast", .choices = {"fast", "zero-fill"}},
       {.name = "pattern", .kind = Kind::text},
       {.name = "values", .kind = Kind::list},
-      {.name = "depth", .derived = true, .fallback = "1"},
-      {.name = "width", .tuning = true, .fallback = "64", .variants = {"tiled"}}};
+      {.name = "depth", .derived = true, .default_value = "1"},
+      {.name = "width", .tuning = true, .default_value = "64", .variants = {"tiled"}}};
   for (const char* name : {"tx", "ty", "f", "u", "s"})
-    plugin.parameters.push_back({.name = name, .tuning = true, .fallback = "1"});
+    plugin.parameters.push_back({.name = name, .tuning = true, .default_value = "1"});
   plugin.buffers = {{.name = "a", .role = Role::input},
                     {.name = "count", .role = Role::output, .resident = true}};
   plugin.variants = {{.name = "flat", .block_dimensions = 1, .block = {128}},

@@ -59,7 +59,7 @@ Cells cpu_row(double time_us, const Cells& changes) {
 
 Rows parse_csv(std::string_view text) {
   CsvReader reader(text, ',');
-  Names cells;
+  Strings cells;
   reader.read(cells);
   const auto header = std::make_shared<Header>(cells);
   Rows rows;
@@ -82,7 +82,7 @@ void write_rows(const fs::path& path, const std::vector<Cells>& rows) {
   write_table(path, *header, table);
 }
 
-Rows csv_of(const Sandbox& box, const Names& words) {
+Rows csv_of(const Sandbox& box, const Strings& words) {
   const Result result = box.run(words);
   REQUIRE_STATUS(result, 0);
   return parse_csv(result.out);

@@ -12,7 +12,7 @@ Cells cpu_row(double time_us, const Cells& changes = {});
 // Any CSV with a header.
 Rows parse_csv(std::string_view text);
 // The rows that a command prints. It must succeed.
-Rows csv_of(const Sandbox& box, const Names& words);
+Rows csv_of(const Sandbox& box, const Strings& words);
 void write_rows(const fs::path& path, const std::vector<Cells>& rows);
 
 }  // namespace warpsweep::test

@@ -27,17 +27,17 @@ fs::path Sandbox::write(const fs::path& name, std::string_view contents) const {
 
 Rows Sandbox::rows(const fs::path& name) const { return read_table(path(name)).rows; }
 
-std::unique_ptr<Process> Sandbox::spawn(const Names& words, const char* out, const char* err) const {
+std::unique_ptr<Process> Sandbox::spawn(const Strings& words, const char* out, const char* err) const {
   const auto create = [&](const char* name) {
-    return Handle(open(write(name, "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    return FileDescriptor(open(write(name, "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   };
-  const Handle output = create(out);
-  const Handle errors = create(err);
+  const FileDescriptor output = create(out);
+  const FileDescriptor errors = create(err);
   return std::make_unique<Process>(
       Command{words, {{1, output.get()}, {2, errors.get()}}, path(), environment});
 }
 
-Result Sandbox::execute(const Names& words) const {
+Result Sandbox::execute(const Strings& words) const {
   const double start = steady_seconds();
   const auto ending = spawn(words, ".out", ".err")->wait_for(std::chrono::minutes(14));
   const double seconds = steady_seconds() - start;
@@ -45,24 +45,24 @@ Result Sandbox::execute(const Names& words) const {
   return {ending->signal != 0 ? -ending->signal : ending->status, read(".out"), read(".err"), seconds};
 }
 
-Result Sandbox::run(Names words) const {
+Result Sandbox::run(Strings words) const {
   words.insert(words.begin(), program());
   return execute(words);
 }
 
-std::unique_ptr<Process> Sandbox::start(Names words) const {
+std::unique_ptr<Process> Sandbox::start(Strings words) const {
   words.insert(words.begin(), program());
   return spawn(words, "started.log", "started.log");
 }
 
-Result Sandbox::sweep(std::string_view yaml, const Names& options) const {
+Result Sandbox::sweep(std::string_view yaml, const Strings& options) const {
   write("sweep.yaml", yaml);
-  Names words{"run", "sweep.yaml", "-o", "out.csv"};
+  Strings words{"run", "sweep.yaml", "-o", "out.csv"};
   words.insert(words.end(), options.begin(), options.end());
   return run(words);
 }
 
-Rows Sandbox::measure(std::string_view yaml, int status, const Names& options) const {
+Rows Sandbox::measure(std::string_view yaml, int status, const Strings& options) const {
   fs::remove(path("out.csv"));
   REQUIRE_STATUS(sweep(yaml, options), status);
   return rows();
@@ -79,8 +79,8 @@ bool has_gpu() {
   return found;
 }
 
-Names column(const Rows& rows, std::string_view name) {
-  Names cells;
+Strings column(const Rows& rows, std::string_view name) {
+  Strings cells;
   for (const Row& row : rows) cells.emplace_back(row[name]);
   return cells;
 }

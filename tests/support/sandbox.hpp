@@ -24,6 +24,8 @@
 
 namespace warpsweep::test {
 
+using Names = Strings;  // The tests of version 1 are never edited, and call it this.
+
 constexpr int skipped_status = 77;
 
 struct Result {
@@ -44,18 +46,18 @@ class Sandbox {
 
   // Any program, and warpsweep with these words. `start` leaves it running, with its messages in
   // "started.log".
-  Result execute(const Names& words) const;
-  Result run(Names words) const;
-  std::unique_ptr<Process> start(Names words) const;
+  Result execute(const Strings& words) const;
+  Result run(Strings words) const;
+  std::unique_ptr<Process> start(Strings words) const;
   // Runs a sweep into out.csv, which may exist.
-  Result sweep(std::string_view yaml, const Names& options = {}) const;
+  Result sweep(std::string_view yaml, const Strings& options = {}) const;
   // The rows of a sweep that must end with this status.
-  Rows measure(std::string_view yaml, int status = 0, const Names& options = {}) const;
+  Rows measure(std::string_view yaml, int status = 0, const Strings& options = {}) const;
 
   std::map<std::string, std::string> environment;
 
  private:
-  std::unique_ptr<Process> spawn(const Names& words, const char* out, const char* err) const;
+  std::unique_ptr<Process> spawn(const Strings& words, const char* out, const char* err) const;
 
   TemporaryFolder folder_;
 };
@@ -64,7 +66,7 @@ fs::path program();
 fs::path fixture(std::string_view name);
 bool has_gpu();
 
-Names column(const Rows& rows, std::string_view name);
+Strings column(const Rows& rows, std::string_view name);
 Rows where(const Rows& rows, const Cells& cells);
 Row only(const Rows& rows, const Cells& cells = {});
 double number(const Row& row, std::string_view name);
@@ -82,8 +84,8 @@ void require_status(const Result& result, int wanted, const char* file, int line
 }  // namespace warpsweep::test
 
 template <>
-struct doctest::StringMaker<warpsweep::Names> {
-  static String convert(const warpsweep::Names& names) {
+struct doctest::StringMaker<warpsweep::Strings> {
+  static String convert(const warpsweep::Strings& names) {
     return ("[" + warpsweep::join(names) + "]").c_str();
   }
 };

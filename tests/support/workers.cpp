@@ -6,10 +6,10 @@ namespace warpsweep::test {
 namespace {
 
 // The state and the parent of a process, which follow its name in brackets.
-Names state_and_parent(const fs::path& process) {
+Strings state_and_parent(const fs::path& process) {
   std::string line;
   std::getline(std::ifstream(process / "stat"), line);
-  return line.empty() ? Names{"X", ""} : split(line.substr(line.rfind(')') + 1));
+  return line.empty() ? Strings{"X", ""} : split(line.substr(line.rfind(')') + 1));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace warpsweep::test {
 TEST_CASE("docs: each example of sweep-files.md has the points that it says and run writes as many rows") {
   const std::string page = read_file(fs::path(SOURCE_FOLDER) / "docs/sweep-files.md");
   const std::regex example("```yaml\n(# ([0-9]+) points\n)?([^`]*)```");
-  Names counts;
+  Strings counts;
   for (std::sregex_iterator each(page.begin(), page.end(), example), end; each != end; ++each) {
     const Sandbox box;
     box.write("s.yaml", each->str(3));

@@ -4,8 +4,8 @@
 namespace warpsweep::test {
 namespace {
 
-Names labels(const Plan& plan) {
-  Names found;
+Strings labels(const Plan& plan) {
+  Strings found;
   for (std::size_t i = 0; i < plan.size(); ++i) found.push_back(plan.point(i).label());
   return found;
 }
@@ -15,7 +15,7 @@ using Values = std::map<std::string, std::string>;  // By axis. One that does no
 // A rule as typed, the axes that it names, and what it means.
 struct Requirement {
   std::string typed;
-  Names axes;
+  Strings axes;
   std::function<bool(const Values&)> holds;
 };
 
@@ -118,7 +118,7 @@ struct RandomSweep {
     return values;
   }
 
-  std::vector<std::pair<std::string, Names>> axes;
+  std::vector<std::pair<std::string, Strings>> axes;
   bool zipped = false;
   std::vector<Requirement> rules;
   Values excluded;
@@ -178,7 +178,7 @@ TEST_CASE("expansion: on the CPU rules still speak of the listed variants") {
 
 TEST_CASE("expansion: an exclude that matches nothing is a warning") {
   const Planned planned = plan_toy("plugin: toy\nexclude:\n  - {n: 5}\n  - {variant: flat}");
-  CHECK(planned.warnings == Names{"s.yaml:3:5: exclude {n: 5} matches no point"});
+  CHECK(planned.warnings == Strings{"s.yaml:3:5: exclude {n: 5} matches no point"});
   CHECK(planned.plan.size() == 2);
 }
 

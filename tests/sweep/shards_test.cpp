@@ -6,8 +6,8 @@
 namespace warpsweep::test {
 namespace {
 
-Names hashes(const Plan& plan) {
-  Names all;
+Strings hashes(const Plan& plan) {
+  Strings all;
   for (std::size_t i = 0; i < plan.size(); ++i) all.push_back(plan.point(i).hash());
   return all;
 }
@@ -41,7 +41,7 @@ TEST_CASE("shards: they cover each point once, and the largest is near the least
     CAPTURE(yaml);
     CAPTURE(count);
     const Shards shards(plan, count);
-    Names covered;
+    Strings covered;
     std::int64_t largest = 0;
     for (std::size_t index = 0; index < count; ++index) {
       CHECK((shards[index].points != 0) == (index < plan.size()));

@@ -7,21 +7,21 @@ namespace {
 
 const std::string head = "plugin: toy\naxes:\n  variant: tiled\n  ";
 
-Names cells(const std::string& yaml, std::string_view column, const Names& sets = {}) {
+Strings cells(const std::string& yaml, std::string_view column, const Strings& sets = {}) {
   const Plan plan = plan_toy(yaml, {sets}).plan;
-  Names found;
+  Strings found;
   for (std::size_t i = 0; i < plan.size(); ++i) found.emplace_back(plan.point(i)[column]);
   return found;
 }
 
-Names hashes(const std::string& yaml) {
+Strings hashes(const std::string& yaml) {
   const Plan plan = plan_toy(yaml).plan;
-  Names found;
+  Strings found;
   for (std::size_t i = 0; i < plan.size(); ++i) found.push_back(plan.point(i).hash());
   return found;
 }
 
-std::string refusal(const std::string& yaml, const Names& sets = {}) {
+std::string failure(const std::string& yaml, const Strings& sets = {}) {
   try {
     return fmt::format("accepted, with {} points", plan_toy(yaml, {sets}).plan.size());
   } catch (const LocatedError& error) {
@@ -55,32 +55,33 @@ TEST_CASE("spelling: integers are exact in every form") {
                                           {"-2^2 + 5", "1"},
                                           {"1<<2 + 1", "8"},
                                           {"(7 - 1) / 4", "1"}}) {
-    CHECK_MESSAGE(cells(head + "size: " + typed, "size") == Names{value}, typed);
+    CHECK_MESSAGE(cells(head + "size: " + typed, "size") == Strings{value}, typed);
   }
 }
 
 TEST_CASE("spelling: values are typed by the plugin and not by YAML") {
   CHECK(cells(head + "pattern: [no, 1e6, 010, null, ~, true, 1.50, ' a ']", "param.pattern") ==
-        Names{"no", "1e6", "010", "null", "~", "true", "1.50", " a "});
+        Strings{"no", "1e6", "010", "null", "~", "true", "1.50", " a "});
   CHECK(cells(head + "alpha: [.25, 1e-3, 0.7%, 1/8, 2]", "param.alpha") ==
-        Names{"0.25", "0.001", "0.007", "0.125", "2"});
-  CHECK(cells(head + "values: [1, -2, 1k]", "param.values") == Names{"1 -2 1000"});
-  CHECK(cells(head + "values: [[1, 2], [{from: 3, to: 5}]]", "param.values") == Names{"1 2", "3 4 5"});
+        Strings{"0.25", "0.001", "0.007", "0.125", "2"});
+  CHECK(cells(head + "values: [1, -2, 1k]", "param.values") == Strings{"1 -2 1000"});
+  CHECK(cells(head + "values: [[1, 2], [{from: 3, to: 5}]]", "param.values") == Strings{"1 2", "3 4 5"});
   CHECK(cells("plugin: toy.cu\naxes: {variant: flat, define.TILE: [2^4, 0x20, float, 1.0], define.Tile: 1}",
-              "define.TILE") == Names{"16", "32", "float", "1.0"});
+              "define.TILE") == Strings{"16", "32", "float", "1.0"});
   CHECK(cells("plugin: toy.cu\naxes: {variant: flat, define.TILE: [1e3, 1/3, 0xFFFFFFFF, 0xE, 1Ki]}",
-              "define.TILE") == Names{"1e3", "1/3", "0xFFFFFFFF", "14", "1024"});
+              "define.TILE") == Strings{"1e3", "1/3", "0xFFFFFFFF", "14", "1024"});
 }
 
 TEST_CASE("spelling: ranges include both ends") {
-  CHECK(cells(head + "n: {from: 1, to: 9, step: 4}", "param.n") == Names{"1", "5", "9"});
+  CHECK(cells(head + "n: {from: 1, to: 9, step: 4}", "param.n") == Strings{"1", "5", "9"});
   CHECK(cells(head + "n: [7, {from: 2, to: 20, times: 3}, {from: 1, to: -1, step: -1}]", "param.n") ==
-        Names{"7", "2", "6", "18", "1", "0", "-1"});
-  CHECK(cells(head + "alpha: {from: 0.1, to: 0.3, step: 0.1}", "param.alpha") == Names{"0.1", "0.2", "0.3"});
+        Strings{"7", "2", "6", "18", "1", "0", "-1"});
+  CHECK(cells(head + "alpha: {from: 0.1, to: 0.3, step: 0.1}", "param.alpha") ==
+        Strings{"0.1", "0.2", "0.3"});
 }
 
 TEST_CASE("spelling: keys and choices and blocks and files in any form give the same points") {
-  const Names clean = hashes(head + "size: 4096\n  memory: zero-copy\n  block: 32x8\n");
+  const Strings clean = hashes(head + "size: 4096\n  memory: zero-copy\n  block: 32x8\n");
   for (const std::string& yaml :
        {head + "Size: 4KiB\n  memory: Zero-Copy\n  block: 32X8",
         head + "block: 32 x 8\n  MEMORY: zero_copy\n  size: 2^12",
@@ -96,7 +97,7 @@ TEST_CASE("spelling: keys and choices and blocks and files in any form give the 
             "axes:\n  <<: [*base, *more]\n  Size: 4096\n  variant: tiled\n  memory.a: *mode\n---\n")}) {
     CHECK_MESSAGE(hashes(yaml) == clean, yaml);
   }
-  CHECK(cells(head + "block: [32, 8]", "block.x") == Names{"32", "8"});
+  CHECK(cells(head + "block: [32, 8]", "block.x") == Strings{"32", "8"});
 }
 
 TEST_CASE("spelling: each mistake is named at its place") {
@@ -156,7 +157,7 @@ TEST_CASE("spelling: each mistake is named at its place") {
            {"plugin: toy\nmeasure: {max_time: soon}", "such as 500ms"},
            {"plugin: toy\nsweeps: [{}, {measure: {samples: 3}}]", "share a point but differ in `measure`"},
            {"plugin: toy\ncompile: {flags: -O2}", "for a plugin that is a .cu file"}}) {
-    const std::string said = refusal(yaml);
+    const std::string said = failure(yaml);
     CHECK_MESSAGE(said.starts_with("s.yaml:"), yaml);
     CHECK_CONTAINS(said, message);
   }
@@ -164,22 +165,22 @@ TEST_CASE("spelling: each mistake is named at its place") {
 
 TEST_CASE("spelling: all mistakes of a file come at once") {
   CHECK(
-      split(refusal(head + "n: [x, 010]\n  blok: 1\nrequire: [q > 1]\nmeasure: {sample: 1}"), '\n').size() ==
+      split(failure(head + "n: [x, 010]\n  blok: 1\nrequire: [q > 1]\nmeasure: {sample: 1}"), '\n').size() ==
       5);
 }
 
 TEST_CASE("spelling: --set replaces an axis in every sweep") {
   const std::string yaml =
       "plugin: toy\naxes: {variant: flat, block.x: 64}\nsweeps: [{axes: {n: 1, size: 8}}, {axes: {n: 2}}]";
-  CHECK(cells(yaml, "size", {"size=1k,2^4"}) == Names{"1000", "16", "1000", "16"});
-  CHECK(cells(yaml, "block.x", {"block=32", "n=5", "size=1"}) == Names{"32"});
-  CHECK(refusal(yaml, {"size=x"}).starts_with("--set size=x: error: expected an integer"));
+  CHECK(cells(yaml, "size", {"size=1k,2^4"}) == Strings{"1000", "16", "1000", "16"});
+  CHECK(cells(yaml, "block.x", {"block=32", "n=5", "size=1"}) == Strings{"32"});
+  CHECK(failure(yaml, {"size=x"}).starts_with("--set size=x: error: expected an integer"));
 }
 
 TEST_CASE("limits: each is a clear refusal") {
   std::string bomb = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1, 1]\n";
   for (int i = 1; i < 12; ++i)
-    bomb += fmt::format("x-{0}: &a{0} [{1}]\n", i, join(Names(10, fmt::format("*a{}", i - 1))));
+    bomb += fmt::format("x-{0}: &a{0} [{1}]\n", i, join(Strings(10, fmt::format("*a{}", i - 1))));
   const std::string toy = "plugin: convolution\n";
   const Sandbox box;
   for (const auto& [yaml, message] : std::vector<std::pair<std::string, std::string>>{
@@ -187,7 +188,7 @@ TEST_CASE("limits: each is a clear refusal") {
            {toy + "x-a: " + std::string(33, '[') + std::string(33, ']'), "deeper than 32"},
            {toy + "x-a: " + std::string(1'000'000, '['), "deeper than 32"},
            {toy + "require: '" + std::string(500'000, '(') + "'", "deeper than 32"},
-           {toy + "require: '" + join(Names(100'000, "2"), "^") + " > 0'", "deeper than 32"},
+           {toy + "require: '" + join(Strings(100'000, "2"), "^") + " > 0'", "deeper than 32"},
            {toy + bomb, "more than 1000000 nodes"},
            {toy + "axes: {size: &r [*r]}", "makes a cycle"},
            {toy + "axes: {size: {from: 1, to: 100000001}}", "the limit is 10^8"},

@@ -10,9 +10,9 @@
 namespace warpsweep {
 
 // Measures points, and keeps between them what they can share: the GPU, the problem and its buffers.
-class Bench {
+class Harness {
  public:
-  explicit Bench(Pulse& pulse) : pulse_(&pulse) {}
+  explicit Harness(Heartbeat& heartbeat) : heartbeat_(&heartbeat) {}
 
   // Throws MachineError if the GPU cannot be opened or buffers cannot be saved.
   Measurement measure(const MeasureRequest& request);
@@ -20,7 +20,7 @@ class Bench {
 
  private:
   struct Instruments {
-    Instruments(int index, Pulse& pulse) : gpu(index), ceilings(gpu), transfers(gpu, pulse) {}
+    Instruments(int index, Heartbeat& heartbeat) : gpu(index), ceilings(gpu), transfers(gpu, heartbeat) {}
 
     Gpu gpu;
     CeilingMeter ceilings;
@@ -32,7 +32,7 @@ class Bench {
   Outcome run_point(const MeasureRequest& request);
   Work work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling);
 
-  Pulse* pulse_;
+  Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;
   std::unique_ptr<Problem> problem_;
   std::unique_ptr<Workspace> workspace_;

@@ -1,4 +1,4 @@
-#include "measure/bench.hpp"
+#include "measure/harness.hpp"
 
 #include <new>
 
@@ -12,10 +12,10 @@ void require_block_fits(const Dimensions& block, const Gpu& gpu) {
   const auto limit = [&](cudaDeviceAttr which) { return static_cast<std::uint64_t>(gpu.attribute(which)); };
   const Dimensions widest{limit(cudaDevAttrMaxBlockDimX), limit(cudaDevAttrMaxBlockDimY),
                           limit(cudaDevAttrMaxBlockDimZ)};
-  const std::uint64_t most = limit(cudaDevAttrMaxThreadsPerBlock);
-  if (block.count() <= most && block.x <= widest.x && block.y <= widest.y && block.z <= widest.z) return;
+  const std::uint64_t maximum = limit(cudaDevAttrMaxThreadsPerBlock);
+  if (block.count() <= maximum && block.x <= widest.x && block.y <= widest.y && block.z <= widest.z) return;
   throw PointEnded{Status::skipped, fmt::format("block {} has {} threads; this GPU allows {}, within {}",
-                                                to_string(block), block.count(), most, to_string(widest))};
+                                                to_string(block), block.count(), maximum, to_string(widest))};
 }
 
 // An in-place buffer is saved twice: as the launch left it, and as <name>.in.npy.
@@ -35,7 +35,7 @@ void save_buffers(const Workspace& workspace, const fs::path& folder) {
 
 }  // namespace
 
-Measurement Bench::measure(const MeasureRequest& request) {
+Measurement Harness::measure(const MeasureRequest& request) {
   Measurement result;
   try {
     result.outcome = run_point(request);
@@ -46,7 +46,7 @@ Measurement Bench::measure(const MeasureRequest& request) {
   } catch (const std::bad_alloc&) {
     result.outcome = untimed(Status::skipped, "ran out of host memory");
   }
-  pulse_->enter(Phase::check);
+  heartbeat_->enter(Phase::check);
   if (instruments_) {
     result.ceilings = instruments_->ceilings.measured();
     const cudaError_t state = cudaDeviceSynchronize();
@@ -55,14 +55,14 @@ Measurement Bench::measure(const MeasureRequest& request) {
         state == cudaErrorDevicesUnavailable) {
       throw MachineError("the GPU has a fault: {}", describe(state));
     }
-    result.worker_is_spent = state != cudaSuccess;
+    result.worker_is_unusable = state != cudaSuccess;
   }
   // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
-  if (is_bad(result.outcome.status) && !result.worker_is_spent) workspace_.reset();
+  if (is_bad(result.outcome.status) && !result.worker_is_unusable) workspace_.reset();
   return result;
 }
 
-Ceilings Bench::measure_ceilings(int gpu) {
+Ceilings Harness::measure_ceilings(int gpu) {
   CeilingMeter& meter = open(gpu).ceilings;
   try {
     meter.measure_all();
@@ -72,35 +72,35 @@ Ceilings Bench::measure_ceilings(int gpu) {
   return meter.measured();
 }
 
-Bench::Instruments& Bench::open(int gpu) {
-  pulse_->enter(Phase::open_gpu);
+Harness::Instruments& Harness::open(int gpu) {
+  heartbeat_->enter(Phase::open_gpu);
   try {
-    if (!instruments_) instruments_ = std::make_unique<Instruments>(gpu, *pulse_);
+    if (!instruments_) instruments_ = std::make_unique<Instruments>(gpu, *heartbeat_);
   } catch (const PointEnded& ended) {
     throw MachineError("cannot use GPU {}: {}", gpu, ended.message);
   }
   return *instruments_;
 }
 
-void Bench::set_up(const Library& library, const MeasureRequest& request, bool on_gpu) {
+void Harness::set_up(const Library& library, const MeasureRequest& request, bool on_gpu) {
   Gpu* gpu = nullptr;
   if (request.gpu && (on_gpu || library.table.gpu_reference != nullptr)) gpu = &open(*request.gpu).gpu;
   if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
   if (on_gpu) require_block_fits(request.point.block(), *gpu);
 
-  pulse_->enter(Phase::resolve);
+  heartbeat_->enter(Phase::resolve);
   if (!problem_ || !problem_->serves(library, request)) {
     workspace_.reset();
     problem_.reset();
-    problem_ = std::make_unique<Problem>(library, request, gpu, *pulse_);
+    problem_ = std::make_unique<Problem>(library, request, gpu, *heartbeat_);
   }
-  pulse_->enter(Phase::fill);
+  heartbeat_->enter(Phase::fill);
   if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
   workspace_->arrange(request, on_gpu);
 }
 
-Outcome Bench::run_point(const MeasureRequest& request) {
-  pulse_->enter(Phase::load);
+Outcome Harness::run_point(const MeasureRequest& request) {
+  heartbeat_->enter(Phase::load);
   const Library& library = load_library(request.library);
   if (request.planned_from != request.library &&
       load_library(request.planned_from).descriptor != library.descriptor) {
@@ -110,19 +110,19 @@ Outcome Bench::run_point(const MeasureRequest& request) {
   }
   const bool on_gpu = library.descriptor.variant(request.point["variant"]).on_gpu;
   set_up(library, request, on_gpu);
-  Trial trial(library, request, *workspace_, on_gpu ? &instruments_->gpu : nullptr, *pulse_);
+  Trial trial(library, request, *workspace_, on_gpu ? &instruments_->gpu : nullptr, *heartbeat_);
 
   // Check first. This launch also loads the kernels, which cannot happen behind the gate.
   trial.launch_once();
-  pulse_->enter(Phase::check);
+  heartbeat_->enter(Phase::check);
   if (!request.save_buffers.empty())
     save_buffers(*workspace_, fs::path(request.save_buffers) / request.point.hash());
   if (request.purpose == Purpose::profile) return untimed(Status::unchecked, "");
-  const Verdict verdict = trial.verify();
+  const CheckResult result = trial.verify();
   const std::vector<Region> used = used_parts(*workspace_);
-  Outcome outcome = untimed(verdict.checked ? Status::ok : Status::unchecked, "");
-  outcome.max_error = verdict.max_error;
-  outcome.answer = problem_->answer(used, verdict.max_error == 0.0);
+  Outcome outcome = untimed(result.checked ? Status::ok : Status::unchecked, "");
+  outcome.max_error = result.max_error;
+  outcome.answer = problem_->answer(used, result.max_error == 0.0);
   if (request.purpose == Purpose::check) {
     trial.launch_once();
     trial.verify();
@@ -140,7 +140,7 @@ Outcome Bench::run_point(const MeasureRequest& request) {
   return outcome;
 }
 
-Work Bench::work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling) {
+Work Harness::work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling) {
   Traffic on_device;
   Traffic on_host;
   for (std::size_t i = 0; i < used.size(); ++i) {
@@ -154,8 +154,8 @@ Work Bench::work_of(const std::vector<Region>& used, double kernel_us, bool with
   return {.bytes = on_device.read + on_device.written + on_host.read + on_host.written,
           .items = problem_->items(),
           .operations = problem_->operations(),
-          .least_us =
-              with_ceiling ? instruments_->ceilings.least_us(on_device, on_host, kernel_us) : std::nullopt};
+          .min_time_us = with_ceiling ? instruments_->ceilings.min_time_us(on_device, on_host, kernel_us)
+                                      : std::nullopt};
 }
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-#include "batch/mirror.hpp"
+#include "batch/snapshot.hpp"
 
 #include <set>
 
@@ -6,18 +6,18 @@
 
 namespace warpsweep {
 
-fs::path Mirror::program() const { return under(root_, installation() / "bin/warpsweep"); }
+fs::path Snapshot::program() const { return under(root_, installation() / "bin/warpsweep"); }
 
-fs::path Mirror::job_script() const { return under(root_, installation() / "libexec/warpsweep/job.sh"); }
+fs::path Snapshot::job_script() const { return under(root_, installation() / "libexec/warpsweep/job.sh"); }
 
-void Mirror::add(const fs::path& file) const {
+void Snapshot::add(const fs::path& file) const {
   const fs::path copy = under(root_, file);
   make_folders(copy.parent_path());
   fs::copy_file(file, copy, fs::copy_options::skip_existing);
 }
 
 // With the libraries that it finds through $ORIGIN, whose paths ldd spells from the file's own folder.
-void Mirror::add_binary(const fs::path& file) const {
+void Snapshot::add_binary(const fs::path& file) const {
   add(file);
   const std::string start = "=> " + file.parent_path().string() + "/";
   for (const std::string& line : split(capture({{"ldd", file}}, std::chrono::minutes(1)).output, '\n')) {
@@ -26,13 +26,13 @@ void Mirror::add_binary(const fs::path& file) const {
   }
 }
 
-void Mirror::add_program() const {
+void Snapshot::add_program() const {
   add_binary(installation() / "bin/warpsweep");
   add_binary(installation() / "libexec/warpsweep/warpsweep-worker");
   add(installation() / "libexec/warpsweep/job.sh");
 }
 
-void Mirror::add_plugins(Plan& plan, Builds& builds) const {
+void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
   std::set<std::pair<std::uint32_t, Defines>> seen;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const PluginSource& source = plan.sweep_of(index).source;
@@ -52,7 +52,7 @@ void Mirror::add_plugins(Plan& plan, Builds& builds) const {
     }
     source.path = under(root_, source.path);
     source.folder = fs::current_path() / source.folder;
-    source.mirror = root_;
+    source.snapshot = root_;
   }
 }
 

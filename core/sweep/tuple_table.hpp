@@ -13,45 +13,45 @@
 namespace warpsweep {
 
 // Distinct rows of codes, all of one width, numbered in the order of their arrival.
-class CodeTable {
+class TupleTable {
  public:
-  explicit CodeTable(std::size_t width) : width_(width), index_(0, Hasher{this}, Equal{this}) {}
-  CodeTable(const CodeTable&) = delete;
-  CodeTable& operator=(const CodeTable&) = delete;
-  ~CodeTable() = default;
+  explicit TupleTable(std::size_t width) : width_(width), index_(0, Hasher{this}, Equal{this}) {}
+  TupleTable(const TupleTable&) = delete;
+  TupleTable& operator=(const TupleTable&) = delete;
+  ~TupleTable() = default;
 
   // The row's number, and whether it is new.
-  std::pair<std::uint32_t, bool> add(std::span<const Code> row) {
+  std::pair<std::uint32_t, bool> add(std::span<const ValueId> row) {
     if (size() != 0 && std::ranges::equal(row, (*this)[latest_])) return {latest_, false};
-    codes_.insert(codes_.end(), row.begin(), row.end());
+    values_.insert(values_.end(), row.begin(), row.end());
     const auto [found, is_new] = index_.insert(size());
-    if (!is_new) codes_.resize(codes_.size() - width_);
+    if (!is_new) values_.resize(values_.size() - width_);
     return {latest_ = *found, is_new};
   }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(index_.size()); }
-  std::span<const Code> operator[](std::uint32_t number) const {
-    return std::span(codes_).subspan(number * width_, width_);
+  std::span<const ValueId> operator[](std::uint32_t number) const {
+    return std::span(values_).subspan(number * width_, width_);
   }
-  std::vector<Code> release() { return std::move(codes_); }
+  std::vector<ValueId> release() { return std::move(values_); }
 
  private:
   struct Hasher {
-    const CodeTable* table;
+    const TupleTable* table;
     std::size_t operator()(std::uint32_t number) const {
-      const std::span<const Code> row = (*table)[number];
+      const std::span<const ValueId> row = (*table)[number];
       return std::hash<std::string_view>()({reinterpret_cast<const char*>(row.data()), row.size_bytes()});
     }
   };
   struct Equal {
-    const CodeTable* table;
+    const TupleTable* table;
     bool operator()(std::uint32_t left, std::uint32_t right) const {
       return std::ranges::equal((*table)[left], (*table)[right]);
     }
   };
 
   std::size_t width_;
-  std::vector<Code> codes_;
+  std::vector<ValueId> values_;
   std::unordered_set<std::uint32_t, Hasher, Equal> index_;
   std::uint32_t latest_ = 0;
 };

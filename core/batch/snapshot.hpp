@@ -6,9 +6,9 @@ namespace warpsweep {
 
 // Copies of the program and of a plan's plugins, which later edits and rebuilds cannot reach. Each file lies
 // under the root at its own absolute path, so that what it finds relative to itself stays in reach.
-class Mirror {
+class Snapshot {
  public:
-  explicit Mirror(fs::path root) : root_(std::move(root)) {}
+  explicit Snapshot(fs::path root) : root_(std::move(root)) {}
 
   // Where the copies of an installation's files are, or will be.
   fs::path program() const;
