@@ -6,7 +6,8 @@ namespace warpsweep {
 namespace {
 
 bool always_tunes(std::string_view column) {
-  return column == "variant" || column.starts_with("block.") || column.starts_with("memory");
+  return column == "variant" || column == "memory" || memory_prefix.starts(column) ||
+         contains(block_columns, column);
 }
 
 void note_differences(const Row& row, const Row& first, std::set<std::string, std::less<>>& columns) {
@@ -63,7 +64,7 @@ void Axes::tell_apart(const std::vector<const Row*>& problems) {
   for (const auto& [plugin, names] : telling) {
     Columns& columns = plugins_.find(plugin)->second;
     std::erase_if(columns.tuning, [&](const std::string& name) {
-      return name.starts_with("param.") && names.contains(name);
+      return parameter_prefix.starts(name) && names.contains(name);
     });
   }
 }

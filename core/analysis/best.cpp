@@ -32,7 +32,7 @@ std::string memory_mode(const Row& row) {
   std::string mode(row["memory"]);
   for (const std::size_t i : row.header().identity()) {
     const std::string& column = row.header().names()[i];
-    if (column.starts_with("memory.") && !row.at(i).empty() && row.at(i) != row["memory"])
+    if (memory_prefix.starts(column) && !row.at(i).empty() && row.at(i) != row["memory"])
       mode.append(" ").append(column).append("=").append(row.at(i));
   }
   return mode;

@@ -28,7 +28,7 @@ Strings mixed_builds(const Rows& rows) {
     std::string unit = fmt::format("{}\n{}", row["plugin"], row["device"]);
     for (const std::size_t i : row.header().identity()) {
       const std::string& column = row.header().names()[i];
-      if (column.starts_with("define.") && !row.at(i).empty())
+      if (define_prefix.starts(column) && !row.at(i).empty())
         unit += fmt::format("\n{}={}", column, row.at(i));
     }
     const std::string_view first = first_builds.try_emplace(unit, row["build"]).first->second;

@@ -39,10 +39,9 @@ bool may_name_a_header(const Defines& defines) {
 }  // namespace
 
 Defines defines_of(const Point& point) {
-  constexpr std::string_view prefix = "define.";
   Defines defines;
   for (const auto& [column, value] : point.cells) {
-    if (column.starts_with(prefix)) defines[column.substr(prefix.size())] = value;
+    if (define_prefix.starts(column)) defines.emplace(define_prefix.remove_from(column), value);
   }
   return defines;
 }

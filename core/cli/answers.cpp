@@ -49,14 +49,9 @@ std::optional<By> parse_by(const std::optional<std::string>& typed) {
 }
 
 Strings identity_columns(std::span<const ResultsFile> files) {
-  Strings columns = fixed_identity_columns;
-  for (const ResultsFile& file : files) {
-    for (const std::string& column : file.columns) {
-      if (is_identity_column(column) && !contains(columns, column)) columns.push_back(column);
-    }
-  }
-  sort_identity_columns(columns);
-  return columns;
+  Strings columns;
+  for (const ResultsFile& file : files) add_missing(columns, file.columns);
+  return identity_columns(columns);
 }
 
 std::string decimal(std::optional<double> number, int places, std::string_view unit) {

@@ -6,7 +6,6 @@
 
 #include "analysis/mixtures.hpp"
 #include "cli/console.hpp"
-#include "results/columns.hpp"
 #include "results/metadata.hpp"
 #include "system/signals.hpp"
 

@@ -8,7 +8,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "results/columns.hpp"
 #include "results/metadata.hpp"
 #include "results/store.hpp"
 #include "system/host.hpp"

@@ -7,6 +7,13 @@
 
 namespace warpsweep {
 
+struct LaunchFacts {
+  Dimensions grid, block;
+  std::uint64_t registers = 0;
+  std::uint64_t shared_bytes = 0;
+  double occupancy = 0;  // The share of a multiprocessor's threads that can be resident.
+};
+
 struct Capture {
   bool contained = false;  // The launch could be captured.
   bool has_work = false;   // And it queued something on the stream.

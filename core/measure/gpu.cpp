@@ -7,7 +7,6 @@
 #include <span>
 
 #include "measure/kernels.hpp"
-#include "measure/series.hpp"
 
 namespace warpsweep {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "measure/cuda.hpp"
 #include "measure/memory.hpp"
+#include "measure/series.hpp"
 #include "model/machine.hpp"
-#include "model/settings.hpp"
 
 namespace warpsweep {
 

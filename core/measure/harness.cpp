@@ -33,6 +33,22 @@ void save_buffers(const Workspace& workspace, const fs::path& folder) {
   }
 }
 
+// The total has an interval only if each of its parts has one.
+void add_total(Outcome& outcome, Timing total, const std::optional<Timing>& upload,
+               const std::optional<Timing>& download) {
+  for (const auto& [column, part] :
+       {std::pair(ResultColumn("upload_us"), upload), {ResultColumn("download_us"), download}}) {
+    if (!part) continue;
+    outcome.set(column, part->median);
+    total.median += part->median;
+    total.low = total.low && part->low ? std::optional(*total.low + *part->low) : std::nullopt;
+    total.high = total.high && part->high ? std::optional(*total.high + *part->high) : std::nullopt;
+  }
+  outcome.set("total_us", total.median);
+  outcome.set("total_us_low", total.low);
+  outcome.set("total_us_high", total.high);
+}
+
 }  // namespace
 
 Measurement Harness::measure(const MeasureRequest& request) {
@@ -40,11 +56,11 @@ Measurement Harness::measure(const MeasureRequest& request) {
   try {
     result.outcome = run_point(request);
   } catch (const PointEnded& ended) {
-    result.outcome = untimed(ended.status, ended.message);
+    result.outcome = Outcome{ended.status, ended.message};
   } catch (const InputError& error) {
-    result.outcome = untimed(Status::failed, error.what());
+    result.outcome = Outcome{Status::failed, error.what()};
   } catch (const std::bad_alloc&) {
-    result.outcome = untimed(Status::skipped, "ran out of host memory");
+    result.outcome = Outcome{Status::skipped, "ran out of host memory"};
   }
   heartbeat_->enter(Phase::check);
   if (instruments_) {
@@ -117,12 +133,11 @@ Outcome Harness::run_point(const MeasureRequest& request) {
   heartbeat_->enter(Phase::check);
   if (!request.save_buffers.empty())
     save_buffers(*workspace_, fs::path(request.save_buffers) / request.point.hash());
-  if (request.purpose == Purpose::profile) return untimed(Status::unchecked, "");
+  if (request.purpose == Purpose::profile) return Outcome{Status::unchecked, ""};
   const CheckResult result = trial.verify();
   const std::vector<Region> used = used_parts(*workspace_);
-  Outcome outcome = untimed(result.checked ? Status::ok : Status::unchecked, "");
-  outcome.max_error = result.max_error;
-  outcome.answer = problem_->answer(used, result.max_error == 0.0);
+  Outcome outcome = Outcome{result.checked ? Status::ok : Status::unchecked, ""};
+  outcome.set("answer", problem_->answer(used, result.max_error == 0.0));
   if (request.purpose == Purpose::check) {
     trial.launch_once();
     trial.verify();
@@ -130,17 +145,21 @@ Outcome Harness::run_point(const MeasureRequest& request) {
     return outcome;
   }
 
-  trial.time(outcome);
-  if (on_gpu && request.settings.transfers) {
-    outcome.upload = instruments_->transfers.upload(*workspace_, request.settings);
-    outcome.download = instruments_->transfers.download(*workspace_, used, request.settings);
+  const Timing kernel = trial.time(outcome);
+  outcome.set("max_error", trial.max_error());
+  outcome.set("alloc_us", workspace_->alloc_us());
+  if (request.settings.transfers) {
+    const auto upload = on_gpu ? instruments_->transfers.upload(*workspace_, request.settings) : std::nullopt;
+    const auto download =
+        on_gpu ? instruments_->transfers.download(*workspace_, used, request.settings) : std::nullopt;
+    add_total(outcome, kernel, upload, download);
   }
-  outcome.alloc_us = workspace_->alloc_us();
-  outcome.work = work_of(used, outcome.kernel->median, on_gpu && request.point.cold());
+  if (kernel.median > 0) add_rates(outcome, used, kernel.median, on_gpu && request.point.cold());
   return outcome;
 }
 
-Work Harness::work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling) {
+void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,
+                        bool with_ceiling) {
   Traffic on_device;
   Traffic on_host;
   for (std::size_t i = 0; i < used.size(); ++i) {
@@ -151,11 +170,13 @@ Work Harness::work_of(const std::vector<Region>& used, double kernel_us, bool wi
     if (is_written(problem_->role(i)))
       traffic.written += array.bytes_written < 0 ? once : array.bytes_written;
   }
-  return {.bytes = on_device.read + on_device.written + on_host.read + on_host.written,
-          .items = problem_->items(),
-          .operations = problem_->operations(),
-          .min_time_us = with_ceiling ? instruments_->ceilings.min_time_us(on_device, on_host, kernel_us)
-                                      : std::nullopt};
+  const double bytes = on_device.read + on_device.written + on_host.read + on_host.written;
+  if (bytes > 0) outcome.set("gb_per_s", bytes / kernel_us / 1e3);
+  if (problem_->items() > 0) outcome.set("items_per_s", problem_->items() / kernel_us * 1e6);
+  if (problem_->operations() > 0) outcome.set("gflop_per_s", problem_->operations() / kernel_us / 1e3);
+  if (const auto min_time =
+          with_ceiling ? instruments_->ceilings.min_time_us(on_device, on_host, kernel_us) : std::nullopt)
+    outcome.set("ceiling_pct", 100 * *min_time / kernel_us);
 }
 
 }  // namespace warpsweep

@@ -30,7 +30,7 @@ class Harness {
   Instruments& open(int gpu);
   void set_up(const Library& library, const MeasureRequest& request, bool on_gpu);
   Outcome run_point(const MeasureRequest& request);
-  Work work_of(const std::vector<Region>& used, double kernel_us, bool with_ceiling);
+  void add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us, bool with_ceiling);
 
   Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;

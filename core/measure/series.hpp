@@ -6,10 +6,17 @@
 #include <optional>
 #include <vector>
 
-#include "model/outcome.hpp"
 #include "model/settings.hpp"
 
 namespace warpsweep {
+
+// A series of samples, in microseconds.
+struct Timing {
+  double median = 0, minimum = 0, mean = 0;
+  std::optional<double> low, high;  // Bound the median at 95%. Six samples are the fewest that can.
+  std::uint64_t samples = 0;
+  bool converged = false;
+};
 
 // The largest k for which the k-th smallest and the k-th largest of `count` samples bound the median at 95%,
 // whatever their distribution. There is none below six samples.

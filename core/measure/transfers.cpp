@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "measure/series.hpp"
-
 namespace warpsweep {
 
 std::optional<Timing> TransferTimer::upload(const Workspace& workspace, const Settings& settings) {

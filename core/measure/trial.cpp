@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "measure/series.hpp"
-
 namespace warpsweep {
 namespace {
 
@@ -31,6 +29,15 @@ class ProfilerRange {
     nvtxRangePop();
   }
 };
+
+void add_launch_columns(Outcome& outcome, const LaunchFacts& launch) {
+  const auto spaced = [](const Dimensions& each) { return fmt::format("{} {} {}", each.x, each.y, each.z); };
+  outcome.set("launch_grid", spaced(launch.grid));
+  outcome.set("launch_block", spaced(launch.block));
+  outcome.set("registers", launch.registers);
+  outcome.set("shared_bytes", launch.shared_bytes);
+  outcome.set("occupancy_pct", 100 * launch.occupancy);
+}
 
 void note(Outcome& outcome, const std::string& text) {
   outcome.message += (outcome.message.empty() ? "" : "; ") + text;
@@ -124,7 +131,9 @@ CheckResult Trial::verify() {
   heartbeat_->enter(Phase::check);
   try {
     for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
-    return warpsweep::verify(*workspace_, *variant_, poison_);
+    const CheckResult result = warpsweep::verify(*workspace_, *variant_, poison_);
+    max_error_ = std::max(max_error_, result.max_error);
+    return result;
   } catch (PointEnded& ended) {
     if (ended.status == Status::wrong && launches_ > 1) {
       ended.message =
@@ -147,13 +156,12 @@ double Trial::sample(Clock clock, bool poisoned) {
   return (steady_seconds() - start) * 1e6;
 }
 
-void Trial::series(Clock clock, Outcome& outcome) {
+Timing Trial::series(Clock clock) {
   wait_until_freed_memory_is_wiped();
-  outcome.kernel = run_series(request_->settings, [&](bool last) { return sample(clock, last); });
-  if (gpu_ != nullptr) outcome.sm_mhz = gpu_->clock_mhz();
-  if (const CheckResult result = verify(); result.max_error) {
-    outcome.max_error = std::max(outcome.max_error.value_or(0), *result.max_error);
-  }
+  const Timing timing = run_series(request_->settings, [&](bool last) { return sample(clock, last); });
+  if (gpu_ != nullptr) sm_mhz_ = gpu_->clock_mhz();
+  verify();
+  return timing;
 }
 
 // A captured launch does not run, so whatever it changes all the same was done outside the timed stream.
@@ -176,29 +184,39 @@ Capture Trial::inspect() {
   return captured;
 }
 
-void Trial::time(Outcome& outcome) {
-  if (gpu_ == nullptr) {
-    series(Clock::host, outcome);
-    return;
-  }
-  bool gated = true;
+Timing Trial::time(Outcome& outcome) {
+  const Timing timing = gpu_ == nullptr ? series(Clock::host) : time_on_gpu(outcome);
+  outcome.set("kernel_us", timing.median);
+  outcome.set("kernel_us_low", timing.low);
+  outcome.set("kernel_us_high", timing.high);
+  outcome.set("kernel_us_min", timing.minimum);
+  outcome.set("kernel_us_mean", timing.mean);
+  outcome.set("samples", timing.samples);
+  outcome.set("converged", fmt::to_string(timing.converged));
+  return timing;
+}
+
+Timing Trial::time_on_gpu(Outcome& outcome) {
+  std::optional<Timing> timing;
   try {
-    series(Clock::gated, outcome);
+    timing = series(Clock::gated);
   } catch (const GateGaveUp&) {
-    gated = false;
+    timing.reset();
   }
   // The capture comes after the samples, since a variant with state of its own may not survive it.
   const Capture captured = inspect();
-  outcome.launch = captured.largest_kernel;
-  if (!gated || !captured.has_work) {
-    series(Clock::ungated, outcome);
+  if (captured.largest_kernel) add_launch_columns(outcome, *captured.largest_kernel);
+  if (!timing || !captured.has_work) {
     note(outcome, fmt::format("timed without the gate, so launch latency is included: {}",
-                              gated ? "its work is not all queued on at.stream"
-                                    : "the launch synchronises, blocks or fills the launch queue"));
+                              timing ? "its work is not all queued on at.stream"
+                                     : "the launch synchronises, blocks or fills the launch queue"));
+    timing = series(Clock::ungated);
   }
-  if (const double mhz = outcome.sm_mhz.value_or(0); mhz < lowered_clock * gpu_->peak_mhz()) {
-    note(outcome, fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", mhz, gpu_->peak_mhz()));
-  }
+  outcome.set("sm_mhz", sm_mhz_);
+  if (sm_mhz_ < lowered_clock * gpu_->peak_mhz())
+    note(outcome,
+         fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", sm_mhz_, gpu_->peak_mhz()));
+  return *timing;
 }
 
 }  // namespace warpsweep

@@ -22,8 +22,10 @@ class Trial {
   void launch_once();
   // Judges the latest launch.
   CheckResult verify();
-  // Times the launch, with poison and a check round the last sample. Fills in the kernel's part of `outcome`.
-  void time(Outcome& outcome);
+  // The largest difference from the reference in all launches that were verified.
+  std::optional<double> max_error() const { return max_error_; }
+  // Times the launch, with poison and a check round the last sample. Adds the kernel's columns to `outcome`.
+  Timing time(Outcome& outcome);
   // What the launch queues. It leaves the outputs poisoned.
   Capture inspect();
 
@@ -36,7 +38,8 @@ class Trial {
   void reset();
   void wait();
   double sample(Clock clock, bool poisoned);
-  void series(Clock clock, Outcome& outcome);
+  Timing series(Clock clock);
+  Timing time_on_gpu(Outcome& outcome);
 
   const Library* library_;
   const MeasureRequest* request_;
@@ -47,6 +50,8 @@ class Trial {
   Call call_;
   std::deque<GuardedBuffer> scratch_;
   std::byte poison_{};
+  std::optional<double> max_error_;
+  double sm_mhz_ = 0;
   bool prepared_ = false;
   std::uint64_t launches_ = 0;
 };

@@ -43,7 +43,7 @@ Time transfers(const ProblemFacts& problem, std::string_view memory, const Setti
 
 std::vector<ValueId> defines_in(const Plan& plan, std::size_t index) {
   std::vector<ValueId> defines;  // Their columns come last.
-  for (std::size_t i = plan.columns.size() - 1; plan.columns[i].starts_with("define."); --i)
+  for (std::size_t i = plan.columns.size() - 1; define_prefix.starts(plan.columns[i]); --i)
     defines.push_back(plan.values_of(index)[i]);
   return defines;
 }

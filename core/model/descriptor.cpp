@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/columns.hpp"
 #include "model/error.hpp"
 
 namespace warpsweep {
@@ -34,12 +35,14 @@ std::string to_string(const Dimensions& dimensions) {
 }
 
 std::string Parameter::column() const {
-  if (kind == Kind::define) return "define." + name;
-  return name == "size" ? name : "param." + name;
+  if (kind == Kind::define) return define_prefix.add_to(name);
+  return name == "size" ? name : parameter_prefix.add_to(name);
 }
 
 const Parameter* Descriptor::parameter_in(std::string_view column) const {
-  const auto found = std::ranges::find(parameters, column, &Parameter::column);
+  const auto found = std::ranges::find_if(parameters, [&](const Parameter& each) {
+    return column.ends_with(each.name) && each.column() == column;  // The first test spares most strings.
+  });
   return found == parameters.end() ? nullptr : &*found;
 }
 

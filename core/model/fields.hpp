@@ -14,11 +14,11 @@
 namespace warpsweep {
 
 // A structured binding stops compiling when its struct gains a field, so none can be forgotten.
-#define WARPSWEEP_FIELDS(Type, ...)                 \
-  template <class Archive>                          \
-  void serialize(Archive& archive, Type& message) { \
-    auto& [__VA_ARGS__] = message;                  \
-    archive(__VA_ARGS__);                           \
+#define WARPSWEEP_FIELDS(Type, ...)               \
+  template <class Archive>                        \
+  void serialize(Archive& archive, Type& value) { \
+    auto& [__VA_ARGS__] = value;                  \
+    archive(__VA_ARGS__);                         \
   }
 
 WARPSWEEP_FIELDS(Dimensions, x, y, z)
@@ -28,8 +28,13 @@ WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(Buffer, name, element, role, tolerance, file, used, resident)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order)
 WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)
-WARPSWEEP_FIELDS(Settings, precision, max_time, samples, transfers, timeout)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
+
+template <class Archive>
+void serialize(Archive& archive, Settings& settings) {
+  for (const Setting& setting : setting_table)
+    std::visit([&](auto member) { archive(settings.*member); }, setting.member);
+}
 
 template <class Message>
 std::string to_bytes(const Message& message) {

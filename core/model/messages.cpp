@@ -7,11 +7,7 @@ namespace warpsweep {
 WARPSWEEP_FIELDS(Point, cells)
 WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, memory_bytes, l2_bytes)
 WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
-WARPSWEEP_FIELDS(Timing, median, minimum, mean, low, high, samples, converged)
-WARPSWEEP_FIELDS(LaunchFacts, grid, block, registers, shared_bytes, occupancy)
-WARPSWEEP_FIELDS(Work, bytes, items, operations, min_time_us)
-WARPSWEEP_FIELDS(Outcome, status, answer, text, max_error, kernel, upload, download, alloc_us, work, launch,
-                 sm_mhz)
+WARPSWEEP_FIELDS(Outcome, status, message, cells)
 WARPSWEEP_FIELDS(DescribeRequest, library)
 WARPSWEEP_FIELDS(ResolveRequest, library, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
@@ -19,7 +15,7 @@ WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(MeasureRequest, library, planned_from, folder, point, problem, settings, purpose, gpu,
                  may_capture, save_buffers)
 WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable)
-WARPSWEEP_FIELDS(ErrorReply, machine_fault, text)
+WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)
 
 template <class Archive>
 void serialize(Archive& /*archive*/, DevicesRequest& /*message*/) {}

@@ -1,6 +1,8 @@
 // What became of a point.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "model/descriptor.hpp"
+#include "model/point.hpp"
 
 namespace warpsweep {
 
@@ -19,44 +21,18 @@ inline const std::string& name_of(Status status) { return status_names.at(static
 inline bool is_timed(Status status) { return status == Status::ok || status == Status::unchecked; }
 inline bool is_bad(Status status) { return !is_timed(status) && status != Status::skipped; }
 
-// A series of samples, in microseconds.
-struct Timing {
-  double median = 0, minimum = 0, mean = 0;
-  std::optional<double> low, high;  // Bound the median at 95%. Six samples are the fewest that can.
-  std::uint64_t samples = 0;
-  bool converged = false;
-};
-
-struct LaunchFacts {
-  Dimensions grid, block;
-  std::uint64_t registers = 0;
-  std::uint64_t shared_bytes = 0;
-  double occupancy = 0;  // The share of a multiprocessor's threads that can be resident.
-};
-
-// The least that the job must do, for the rates.
-struct Work {
-  double bytes = 0, items = 0, operations = 0;
-  std::optional<double> min_time_us;  // What the bytes need at the ceilings of their paths.
-};
-
+// The worker's report on a point. Each step of measuring adds its own columns to it.
 struct Outcome {
   Status status = Status::failed;
-  std::string answer, message;
-  std::optional<double> max_error;
-  std::optional<Timing> kernel, upload, download;
-  std::optional<double> alloc_us;
-  Work work;
-  std::optional<LaunchFacts> launch;
-  std::optional<double> sm_mhz;
-};
+  std::string message;
+  Cells cells;
 
-inline Outcome untimed(Status status, std::string message) {
-  Outcome outcome;
-  outcome.status = status;
-  outcome.message = std::move(message);
-  return outcome;
-}
+  void set(ResultColumn column, std::string text) { cells[std::string(column.name)] = std::move(text); }
+  // An empty optional leaves the cell empty.
+  void set(ResultColumn column, std::optional<double> number) {
+    if (number) set(column, fmt::format(fmt::runtime(column.format), *number));
+  }
+};
 
 // Thrown wherever measuring a point cannot go on.
 struct PointEnded {

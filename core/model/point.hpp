@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/columns.hpp"
 #include "model/descriptor.hpp"
 #include "model/hash.hpp"
 
@@ -19,15 +20,6 @@ std::string_view cell(const Cells& cells, std::string_view column);
 enum class Memory : std::uint8_t { global, pinned, zero_copy };
 inline const Strings memory_names{"global", "pinned", "zero-copy"};
 inline const Strings cache_names{"cold", "warm"};
-
-// The identity columns that every results file has. Then come param.*, memory.* and define.*.
-inline const Strings fixed_identity_columns{"plugin",  "variant", "size",  "block.x", "block.y",
-                                            "block.z", "memory",  "cache", "seed"};
-bool is_identity_column(std::string_view column);
-// Puts identity columns in the order of a results file. Those of one kind keep their order.
-void sort_identity_columns(Strings& columns);
-// What a sweep file calls a column: "width" for "param.width".
-std::string_view axis_name(std::string_view column);
 
 // The `point` hash of cells that are added in the order of their columns' names.
 class PointHash {

@@ -6,14 +6,19 @@
 
 namespace warpsweep {
 
+std::string Setting::text(const Settings& settings) const {
+  if (type == Type::percentage) return fmt::format("{:.9g}%", 100 * (settings.*std::get<0>(member)));
+  if (type == Type::seconds) return fmt::format("{:.9g}s", settings.*std::get<0>(member));
+  return std::visit([&](auto each) { return fmt::to_string(settings.*each); }, member);
+}
+
 std::string Settings::text() const {
-  const Settings usual;
+  static constexpr Settings defaults;
   Strings words;
-  if (precision != usual.precision) words.push_back(fmt::format("precision={:.9g}%", 100 * precision));
-  if (max_time != usual.max_time) words.push_back(fmt::format("max_time={:.9g}s", max_time));
-  if (samples != usual.samples) words.push_back(fmt::format("samples={}", samples));
-  if (!transfers) words.emplace_back("transfers=false");
-  if (timeout != usual.timeout) words.push_back(fmt::format("timeout={:.9g}s", timeout));
+  for (const Setting& setting : setting_table) {
+    if (std::visit([this](auto member) { return this->*member != defaults.*member; }, setting.member))
+      words.push_back(fmt::format("{}={}", setting.name, setting.text(*this)));
+  }
   return join(words, " ");
 }
 

@@ -1,23 +1,47 @@
+// A sweep's `measure` key. The reader of sweep files, the JSON Schema, the `measure` column and the messages
+// to the worker all follow from the table here, so a new setting needs only a member and a line in the table.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <variant>
 
 namespace warpsweep {
 
-// A sweep's `measure` key. Times are in seconds.
+// Times are in seconds.
 struct Settings {
   double precision = 0.005;
   double max_time = 2;
-  std::uint64_t samples = 0;  // Zero leaves it to the stopping rule.
+  std::uint64_t samples = 0;  // Zero leaves the count to the stopping rule.
   bool transfers = true;
   double timeout = 60;
 
-  // For inputs, references and compiling.
+  // The time limit for making inputs, computing references and compiling.
   double long_timeout() const { return 10 * timeout; }
-  // The `measure` column: the settings that are not the default.
+  // The `measure` column, which lists the settings that are not at their defaults.
   std::string text() const;
-  bool operator==(const Settings&) const = default;
 };
+
+struct Setting {
+  enum class Type : std::uint8_t { percentage, seconds, count, boolean };
+
+  const char* name;
+  Type type;
+  std::variant<double Settings::*, std::uint64_t Settings::*, bool Settings::*> member;
+  const char* help;
+
+  std::string text(const Settings& settings) const;  // Its value as a sweep file would have it: "0.5%".
+};
+
+inline constexpr auto setting_table = std::to_array<Setting>({
+    {"precision", Setting::Type::percentage, &Settings::precision,
+     "Stop sampling once the median's interval is this narrow on either side."},
+    {"max_time", Setting::Type::seconds, &Settings::max_time,
+     "Stop sampling after this much wall time, even if the interval is still wider."},
+    {"samples", Setting::Type::count, &Settings::samples, "Take exactly this many samples instead."},
+    {"transfers", Setting::Type::boolean, &Settings::transfers, "Also time the upload and the download."},
+    {"timeout", Setting::Type::seconds, &Settings::timeout, "Kill a launch that takes longer than this."},
+});
 
 }  // namespace warpsweep

@@ -57,6 +57,12 @@ bool contains(const Strings& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+void add_missing(Strings& names, const Strings& more) {
+  for (const std::string& name : more) {
+    if (!contains(names, name)) names.push_back(name);
+  }
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });

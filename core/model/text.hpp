@@ -21,11 +21,12 @@ std::string suggest(const Strings& names, std::string_view typed);
 template <class Things>
 Strings names_of(const Things& things) {
   Strings names;
-  for (const auto& thing : things) names.push_back(thing.name);
+  for (const auto& thing : things) names.emplace_back(thing.name);
   return names;
 }
 
 bool contains(const Strings& names, std::string_view name);
+void add_missing(Strings& names, const Strings& more);  // Appends those that `names` lacks.
 bool is_identifier(std::string_view text);
 Strings split(std::string_view text, char separator = ' ');  // Leaves out empty parts.
 std::string join(const Strings& parts, std::string_view separator = ", ");

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
-#include "results/columns.hpp"
 #include "results/store.hpp"
 #include "system/host.hpp"
 
@@ -15,6 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, uuid, architecture, multiproces
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, first, points, plan_points)
 
 namespace {
+
+constexpr int results_format = 1;
 
 using Json = nlohmann::ordered_json;
 

@@ -7,9 +7,13 @@
 #include <vector>
 
 #include "model/row.hpp"
-#include "results/columns.hpp"
 
 namespace warpsweep {
+
+// What a row must share with a point to be reused for it.
+struct Stamp {
+  std::string point, problem, build, measure, device, driver;
+};
 
 struct Reconciled {
   std::vector<std::optional<std::size_t>> row_of_point;  // Nothing where a point needs measuring.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/error.hpp"
-#include "results/columns.hpp"
 #include "results/csv.hpp"
 #include "results/metadata.hpp"
 #include "system/host.hpp"

@@ -1,12 +1,10 @@
 #include "results/table.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "model/error.hpp"
-#include "model/hash.hpp"
-#include "results/columns.hpp"
 #include "results/csv.hpp"
+#include "results/spreadsheet.hpp"
 
 namespace warpsweep {
 namespace {
@@ -24,15 +22,11 @@ bool is_blank(const Strings& cells) {
   return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
 }
 
-// Where spaces at either end may be meant.
-bool is_free_text(std::string_view column) {
-  return column.starts_with("param.") || column == "answer" || column == "message";
-}
-
+// Finds the header and the rows in a text, and refuses a text that is no results file.
 class TableParser {
  public:
   TableParser(std::string_view text, std::string_view name, char separator)
-      : reader_(text, separator), name_(name), separator_(separator) {}
+      : reader_(text, separator), restorer_(separator), name_(name) {}
 
   Table parse() {
     read_header();
@@ -45,38 +39,23 @@ class TableParser {
         add_row(cells);
       }
     }
+    table_.appendable = !respelt_ && !restorer_.saw_decimal_commas();
     return std::move(table_);
   }
 
-  bool respelt() const { return respelt_; }
-
  private:
-  enum class Content : std::uint8_t { text, label, integer, real, truth, status };
-
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError("{}:{}: {}{}", name_, reader_.line(),
                      reader_.spans_lines() ? "a quote here runs into later lines: " : "", cause);
   }
 
   void read_header() {
+    Strings typed;
+    while (!reader_.done() && is_blank(typed)) reader_.read(typed);
     Strings names;
-    while (!reader_.done() && is_blank(names)) reader_.read(names);
-    const Strings known = results_columns({});
-    for (std::string& name : names) {
-      const auto index = find_name(known, trim(name));
-      std::string settled = index ? known[*index] : std::string(trim(name));
-      const std::string prefix = lower(settled.substr(0, settled.find('.') + 1));
-      if (is_identity_column(prefix) && !settled.starts_with(prefix))
-        settled = prefix == "define." ? prefix + settled.substr(prefix.size()) : lower(settled);
-      respelt_ = respelt_ || settled != name;
-      name = settled;
-      contents_.push_back(is_integer_column(name)   ? Content::integer
-                          : is_numeric_column(name) ? Content::real
-                          : name == "converged"     ? Content::truth
-                          : name == "status"        ? Content::status
-                          : is_free_text(name)      ? Content::text
-                                                    : Content::label);
-    }
+    for (const std::string& name : typed)
+      types_.push_back(type_of(names.emplace_back(canonical_column(name))));
+    respelt_ = names != typed;
     for (const std::string& column : required_columns) {
       if (!contains(names, column))
         throw InputError("{} is no results file: its first line has no column '{}'", name_, column);
@@ -93,7 +72,7 @@ class TableParser {
   bool is_whole(const Strings& cells, CsvReader::End end) const {
     const Strings& names = table_.header->names();
     return end != CsvReader::End::open_quote && cells.size() >= names.size() &&
-           !is_numeric_column(names.back()) &&
+           types_.back() != CellType::integer && types_.back() != CellType::real &&
            (names.back() != "build" || trim(cells[names.size() - 1]).size() == Hash::text_length);
   }
 
@@ -102,91 +81,31 @@ class TableParser {
     while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != names.size())
       fail(fmt::format("this line has {} cells, and the header {}", cells.size(), names.size()));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (contents_[i] != Content::text) settle(cells[i], contents_[i], names[i]);
+    try {
+      for (std::size_t i = 0; i < cells.size(); ++i) restorer_.restore(cells[i], types_[i], names[i]);
+    } catch (const InputError& error) {
+      fail(error.what());
     }
-    Row row(table_.header, cells);
+    Row& row = table_.rows.emplace_back(table_.header, cells);
     if (row["point"].size() != Hash::text_length)
       fail(fmt::format("{} is no point's hash", quote(row["point"])));
-    if (row.point_hash() != row["point"]) row = restored(cells);
-    table_.rows.push_back(std::move(row));
-  }
+    if (row.point_hash() == row["point"]) return;
 
-  void settle(std::string& cell, Content content, const std::string& column) {
-    if (content == Content::status) {
-      const auto index = find_name(status_names, trim(cell));
-      if (!index) fail(fmt::format("{} is no status; {}", quote(cell), suggest(status_names, cell)));
-      cell = status_names[*index];
-    } else if (content == Content::label) {
-      if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
-    } else if (content == Content::truth) {
-      cell = lower(trim(cell));
-    } else if (!cell.empty()) {
-      cell = std::string(trim(cell));
-      const bool readable = content == Content::integer ? settle_integer(cell) : settle_real(cell);
-      if (!readable && !cell.empty()) {
-        fail(fmt::format(
-            "{} in column {} is not the plain number that was written; a spreadsheet may have rounded it or "
-            "added separators, so use the original file",
-            quote(cell), column));
-      }
-    }
-  }
-
-  // pandas writes a column of integers with gaps as 256.0.
-  static bool settle_integer(std::string& cell) {
-    if (cell.ends_with(".0") || cell.ends_with(",0")) cell.resize(cell.size() - 2);
-    return warpsweep::parse<std::uint64_t>(cell).has_value();
-  }
-
-  // One file has one decimal mark. Between commas, "1,234" may as well have a separator of thousands.
-  bool settle_real(std::string& cell) {
-    const std::size_t mark = cell.find_first_of(".,");
-    if (mark != std::string::npos) {
-      if (decimal_mark_ == 0 && cell[mark] == ',' && separator_ == ',' && cell.size() - mark == 4 &&
-          !cell.starts_with("0,"))
-        return false;
-      if (decimal_mark_ == 0) decimal_mark_ = cell[mark];
-      if (cell[mark] != decimal_mark_) return false;
-      respelt_ = respelt_ || decimal_mark_ == ',';
-    }
-    std::string plain = cell;
-    if (mark != std::string::npos) plain[mark] = '.';
-    const auto number = warpsweep::parse<double>(plain);
-    if (!number || !std::isfinite(*number)) return false;
-    cell = plain;
-    return true;
-  }
-
-  // A spreadsheet respells what looks like a number: 0,5 or 1.00E-05. The row's hash tells if that is all it
-  // did.
-  Row restored(Strings& cells) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (is_identity_column(table_.header->names()[i])) cells[i] = std::string(trim(cells[i]));
-      std::string plain = cells[i];
-      std::ranges::replace(plain, ',', '.');
-      const auto number = warpsweep::parse<double>(plain);
-      if (!number || !is_identity_column(table_.header->names()[i]) || warpsweep::parse<std::int64_t>(plain))
-        continue;
-      const bool is_whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
-      cells[i] = is_whole ? fmt::format("{:.0f}", *number) : fmt::format("{}", *number);
-    }
+    restore_identity(cells, *table_.header);
     respelt_ = true;
-    Row row(table_.header, cells);
+    row = Row(table_.header, cells);
     if (row.point_hash() != row["point"]) {
       fail(
           "the cells that name this point no longer match its hash; a spreadsheet may have turned text into "
           "a number or rounded one, so use the original file");
     }
-    return row;
   }
 
   CsvReader reader_;
+  CellRestorer restorer_;
   std::string_view name_;
-  char separator_;
-  char decimal_mark_ = 0;
   bool respelt_ = false;
-  std::vector<Content> contents_;
+  std::vector<CellType> types_;
   Table table_;
 };
 
@@ -203,9 +122,8 @@ Table parse_table(std::string_view text, std::string_view name) {
   // No column's name holds a separator, so the first one in the file is the file's.
   const std::size_t first = text.find_first_of(",;\t|");
   const char separator = first == std::string_view::npos ? ',' : text[first];
-  TableParser parser(text, name, separator);
-  Table table = parser.parse();
-  table.appendable = text.size() == whole && separator == ',' && !parser.respelt() && text.ends_with('\n');
+  Table table = TableParser(text, name, separator).parse();
+  table.appendable = table.appendable && text.size() == whole && separator == ',' && text.ends_with('\n');
   return table;
 }
 

@@ -46,14 +46,14 @@ void Driver::compile_ahead(std::span<const std::size_t> upcoming) {
 Outcome Driver::measure(std::size_t index, const Point& point, const std::string& problem, Purpose purpose,
                         const fs::path& save_buffers) {
   if (const std::string& reason = plan_->problem_of(index).skip_reason; !reason.empty()) {
-    return untimed(Status::skipped, reason);
+    return Outcome{Status::skipped, reason};
   }
   const Sweep& sweep = plan_->sweep_of(index);
   fs::path library;
   try {
     library = builds_->library(build_of(index, point));
   } catch (const CompileError& error) {
-    return untimed(Status::failed, split(error.what(), '\n').at(0));
+    return Outcome{Status::failed, split(error.what(), '\n').at(0)};
   }
   MeasureRequest request{.library = library,
                          .planned_from = builds_->library({&sweep.source, {}}),
@@ -95,7 +95,7 @@ Outcome Driver::persist(MeasureRequest& request) {
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.
       if (!lost.timed_out && lost.ending.signal == SIGKILL && !std::exchange(killed_before, true)) continue;
       if (lost.phase != Phase::start && lost.phase != Phase::open_gpu) {
-        return untimed(lost.timed_out ? Status::timeout : Status::failed, lost.message);
+        return Outcome{lost.timed_out ? Status::timeout : Status::failed, lost.message};
       }
       fault = printable(lost.message);
     }

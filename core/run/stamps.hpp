@@ -8,7 +8,7 @@
 #include "catalog/builds.hpp"
 #include "model/machine.hpp"
 #include "model/plan.hpp"
-#include "results/columns.hpp"
+#include "results/reconcile.hpp"
 
 namespace warpsweep {
 

@@ -120,9 +120,16 @@ class Supervisor {
     const Sweep& sweep = plan_->sweep_of(index);
     Cells cells = point.cells;
     cells["started"] = utc_now();
-    add_outcome(cells, driver_.measure(index, point, stamp.problem, Purpose::time, options_->save_buffers),
-                sweep.settings.transfers);
-    add_stamp(cells, stamp);
+    Outcome outcome = driver_.measure(index, point, stamp.problem, Purpose::time, options_->save_buffers);
+    cells.merge(outcome.cells);
+    cells.insert({{"status", name_of(outcome.status)},
+                  {"message", outcome.message},
+                  {"point", stamp.point},
+                  {"problem", stamp.problem},
+                  {"build", stamp.build},
+                  {"measure", stamp.measure},
+                  {"device", stamp.device},
+                  {"driver", stamp.driver}});
     if (const Parameter* size = sweep.plugin.parameter_in("size")) cells["size_unit"] = size->unit;
     cells["host"] = host_;
     cells["run"] = record_.id;

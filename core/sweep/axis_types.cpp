@@ -1,6 +1,5 @@
 #include "sweep/axis_types.hpp"
 
-#include "model/point.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {
@@ -43,7 +42,8 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
   types_.push_back(choice("memory", memory_names, "global", "where the buffers live"));
   for (const Buffer& buffer : plugin.buffers) {
     if (!buffer.resident)
-      types_.push_back(choice("memory." + buffer.name, memory_names, "", "where this buffer lives"));
+      types_.push_back(
+          choice(memory_prefix.add_to(buffer.name), memory_names, "", "where this buffer lives"));
   }
   types_.push_back(built_in("block", Kind::text, "threads a block: 256, 32x8 or 8x8x4"));
   for (const std::string& column : block_columns) {
@@ -59,7 +59,7 @@ AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
   const std::string_view rest = typed.substr(std::min(start.size() + 1, typed.size()));
   if (start == "define") {
     if (!is_identifier(rest)) refuse(where, "{} names no macro; write define.NAME", quote(typed));
-    const std::string name = "define." + std::string(rest);
+    const std::string name = define_prefix.add_to(rest);
     return contains(names_, name) ? types_[find_name(names_, name).value_or(0)]
                                   : built_in(name, Kind::define, "");
   }

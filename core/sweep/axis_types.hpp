@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/descriptor.hpp"
+#include "model/point.hpp"
 #include "sweep/document.hpp"
 
 namespace warpsweep {
@@ -31,7 +31,5 @@ class AxisTypes {
 
 // Whether an axis has a value for a variant.
 bool affects(const AxisType& axis, const Variant& variant);
-
-inline const Strings block_columns{"block.x", "block.y", "block.z"};
 
 }  // namespace warpsweep

@@ -13,30 +13,36 @@ std::uint64_t read_count(const Node& node, std::string_view name, std::int64_t m
   return static_cast<std::uint64_t>(count);
 }
 
-double read_precision(const Node& node) {
-  const double precision = read_real(node);
-  if (precision >= 0.1 && !trim(node.text).ends_with('%')) {
-    refuse(node.where, "precision {0} may be a fraction or a percentage; write {0}% or {1}%", precision,
-           100 * precision);
+double read_percentage(const Node& node, std::string_view name) {
+  const double share = read_real(node);
+  if (share >= 0.1 && !trim(node.text).ends_with('%'))
+    refuse(node.where, "{0} {1} may be a fraction or a percentage; write {1}% or {2}%", name, share,
+           100 * share);
+  if (share <= 0 || share > 1) refuse(node.where, "{} must be above 0% and at most 100%", name);
+  return share;
+}
+
+void read_setting(const Setting& setting, const Node& node, Settings& settings) {
+  constexpr std::int64_t max_count = 10'000'000;
+  switch (setting.type) {
+    case Setting::Type::percentage:
+      settings.*std::get<0>(setting.member) = read_percentage(node, setting.name);
+      break;
+    case Setting::Type::seconds: settings.*std::get<0>(setting.member) = read_seconds(node); break;
+    case Setting::Type::count:
+      settings.*std::get<1>(setting.member) = read_count(node, setting.name, 1, max_count);
+      break;
+    case Setting::Type::boolean: settings.*std::get<2>(setting.member) = read_boolean(node); break;
   }
-  if (precision <= 0 || precision > 1) refuse(node.where, "precision must be above 0% and at most 100%");
-  return precision;
 }
 
 }  // namespace
 
 Settings read_settings(const Fields& measure, Mistakes& mistakes) {
-  constexpr std::int64_t max_samples = 10'000'000;
   Settings settings;
-  for (const Field& field : measure.all()) {
-    const Node& value = *field.value;
-    mistakes.attempt([&] {
-      if (field.name == "precision") settings.precision = read_precision(value);
-      if (field.name == "max_time") settings.max_time = read_seconds(value);
-      if (field.name == "samples") settings.samples = read_count(value, "samples", 1, max_samples);
-      if (field.name == "transfers") settings.transfers = read_boolean(value);
-      if (field.name == "timeout") settings.timeout = read_seconds(value);
-    });
+  for (const Setting& setting : setting_table) {
+    if (const Node* node = measure[setting.name])
+      mistakes.attempt([&] { read_setting(setting, *node, settings); });
   }
   return settings;
 }

@@ -5,7 +5,6 @@
 
 namespace warpsweep {
 
-inline const Strings measure_keys{"precision", "max_time", "samples", "transfers", "timeout"};
 inline const Strings compile_keys{"flags", "libraries"};
 
 Settings read_settings(const Fields& measure, Mistakes& mistakes);

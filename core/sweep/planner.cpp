@@ -170,21 +170,17 @@ class Expansion {
 };
 
 Strings columns_of(const SweepFile& file) {
-  Strings columns = fixed_identity_columns;
-  const auto add = [&](const std::string& column) {
-    if (!contains(columns, column)) columns.push_back(column);
-  };
+  Strings columns;
   for (const SweepDefinition& sweep : file.sweeps) {
     for (const Parameter& parameter : sweep.sweep.plugin.parameters) {
-      if (parameter.kind != Kind::define) add(parameter.column());
+      if (parameter.kind != Kind::define) add_missing(columns, {parameter.column()});
     }
     for (const AxisGroup& group : sweep.groups) {
-      for (const Axis& axis : group) add(axis.type.column);
+      for (const Axis& axis : group) add_missing(columns, {axis.type.column});
     }
-    for (const Rule& rule : sweep.rules) std::ranges::for_each(rule.columns, add);
+    for (const Rule& rule : sweep.rules) add_missing(columns, rule.columns);
   }
-  sort_identity_columns(columns);
-  return columns;
+  return identity_columns(columns);
 }
 
 const Node& parse_set(const std::string& option, Documents& documents, Mistakes& mistakes) {

@@ -21,7 +21,8 @@ Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
     if (find_name({"variant", "size", "block", "memory", "cache", "seed"}, key.text)) {
       refuse(key.where, "{} is an axis; indent it under `axes:`", quote(key.text));
     }
-    if (find_name(measure_keys, key.text)) refuse(key.where, "{} belongs under `measure:`", quote(key.text));
+    if (find_name(names_of(setting_table), key.text))
+      refuse(key.where, "{} belongs under `measure:`", quote(key.text));
     return choose(keys, key, "key");
   };
   return {&node, "a sweep", name_of, mistakes};
@@ -58,7 +59,7 @@ class SweepReader {
 
   SweepDefinition read(const Location& where) {
     sweep_.where = where;
-    sweep_.sweep.settings = read_settings(nested("measure", measure_keys), *mistakes_);
+    sweep_.sweep.settings = read_settings(nested("measure", names_of(setting_table)), *mistakes_);
     if (fields_["sample"] != nullptr)
       mistakes_->attempt([&] { sweep_.sample = read_sample(*fields_["sample"], *mistakes_); });
     read_plugin();
@@ -112,7 +113,7 @@ class SweepReader {
     const AxisType type = types.named(field.name, where);
     if (type.kind == Kind::define) {
       const PluginSource& source = sweep_.sweep.source;
-      const std::string macro = type.name.substr(type.name.find('.') + 1);
+      const std::string macro = std::string(define_prefix.remove_from(type.name));
       if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", type.name);
       if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
         refuse(where, "{} never mentions {}, so it would change nothing; defines match in case too",
@@ -207,8 +208,8 @@ class SweepReader {
         continue;
       }
       const bool is_block =
-          type.name == "block" || (type.name.starts_with("block.") && group_of_.contains("block"));
-      if (is_block || type.kind == Kind::define || type.name.starts_with("memory.")) continue;
+          type.name == "block" || (contains(block_columns, type.name) && group_of_.contains("block"));
+      if (is_block || type.kind == Kind::define || memory_prefix.starts(type.name)) continue;
       mistakes_->attempt([&] { sweep_.groups.push_back({values_.default_axis(type, sweep_.where)}); });
     }
   }

@@ -80,7 +80,7 @@ class Requirement {
       if (!find_name(names_of(types.all()), typed) && std::ranges::any_of(types.all(), has_choice)) {
         refuse(node_->where, "{} is a value, not an axis; put it in quotes", quote(typed));
       }
-      if (contains(given, "define." + typed) && !find_name(names_of(types.all()), typed)) {
+      if (contains(given, define_prefix.add_to(typed)) && !find_name(names_of(types.all()), typed)) {
         refuse(node_->where, "unknown name {}; did you mean 'define.{}'?", quote(typed), typed);
       }
       operand.axis = known_axis(typed, node_->where, types, given);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/settings.hpp"
 #include "sweep/axis_types.hpp"
 
 namespace warpsweep {
@@ -30,12 +31,7 @@ constexpr const char* common = R"({
     "sample": {"type": ["object", "integer", "string"], "description": "a uniform sample of the valid points",
                "required": ["count"], "additionalProperties": false,
                "properties": {"count": {"$ref": "#/definitions/number"}, "seed": {"$ref": "#/definitions/number"}}},
-    "measure": {"type": "object", "additionalProperties": false, "properties": {
-      "precision": {"type": ["number", "string"], "default": "0.5%", "description": "of the median, either side"},
-      "max_time": {"type": ["number", "string"], "default": "2s", "description": "of one series of samples"},
-      "samples": {"type": ["integer", "string"], "description": "a fixed count instead"},
-      "transfers": {"type": ["boolean", "string"], "default": true, "description": "false times the kernel alone"},
-      "timeout": {"type": ["number", "string"], "default": "60s", "description": "of one launch"}}},
+    "measure": {"type": "object", "additionalProperties": false},
     "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin", "properties": {
       "flags": {"type": ["array", "string"], "items": {"type": "string"}},
       "libraries": {"type": ["array", "string"], "items": {"type": "string"}}}}
@@ -52,6 +48,16 @@ constexpr const char* common = R"({
 })";
 
 Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+
+Json schema_of(const Setting& setting) {
+  constexpr std::array types{"number", "number", "integer", "boolean"};
+  Json schema{{"type", {types.at(static_cast<std::size_t>(setting.type)), "string"}},
+              {"description", setting.help}};
+  const std::string usual = setting.text({});
+  if (usual != "0")
+    schema["default"] = setting.type == Setting::Type::boolean ? Json::parse(usual) : Json(usual);
+  return schema;
+}
 
 Json one_value(const AxisType& axis) {
   if (axis.kind == Kind::list || axis.name == "block") return reference("list");
@@ -94,6 +100,8 @@ Json rule_for(const std::string& name) {
 
 std::string sweep_schema(const std::vector<Descriptor>& plugins) {
   Json schema = Json::parse(common);
+  for (const Setting& setting : setting_table)
+    schema["properties"]["measure"]["properties"][setting.name] = schema_of(setting);
   for (const Descriptor& plugin : plugins) {
     schema["properties"]["plugin"]["anyOf"].push_back(
         {{"const", plugin.name}, {"description", plugin.description}});

@@ -41,7 +41,7 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId liste
     point_[plan.position_of("block.z")] = static_cast<ValueId>(variant.block.z);
   }
   for (const Buffer& buffer : plugin.buffers) {
-    const std::size_t position = plan.position_of("memory." + buffer.name);
+    const std::size_t position = plan.position_of(memory_prefix.add_to(buffer.name));
     if (variant.on_gpu && !buffer.resident && position < point_.size()) like_memory_.push_back(position);
   }
 

@@ -1,6 +1,5 @@
 #include "benchmarks/scoreboard.hpp"
 
-#include "results/columns.hpp"
 #include "results/table.hpp"
 
 namespace warpsweep::test {

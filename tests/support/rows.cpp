@@ -1,6 +1,5 @@
 #include "support/rows.hpp"
 
-#include "results/columns.hpp"
 #include "results/csv.hpp"
 #include "results/table.hpp"
 

@@ -1,0 +1,42 @@
+#include "model/columns.hpp"
+
+#include <span>
+
+namespace warpsweep {
+namespace {
+
+constexpr std::array prefixes{parameter_prefix, memory_prefix, define_prefix};
+
+}  // namespace
+
+CellType type_of(std::string_view column) {
+  for (const auto table : {std::span<const Column>(identity_table), std::span<const Column>(result_table)}) {
+    if (const auto found = std::ranges::find(table, column, &Column::name); found != table.end())
+      return found->type;
+  }
+  return parameter_prefix.starts(column) ? CellType::text : CellType::label;
+}
+
+bool is_identity_column(std::string_view column) {
+  return contains(fixed_identity_columns, column) ||
+         std::ranges::any_of(prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
+}
+
+Strings identity_columns(const Strings& wanted) {
+  Strings columns = fixed_identity_columns;
+  for (const Prefix& prefix : prefixes) {
+    for (const std::string& column : wanted) {
+      if (prefix.starts(column)) add_missing(columns, {column});
+    }
+  }
+  return columns;
+}
+
+Strings results_columns(const Strings& wanted) {
+  Strings columns = identity_columns(wanted);
+  add_missing(columns, names_of(result_table));
+  add_missing(columns, wanted);
+  return columns;
+}
+
+}  // namespace warpsweep

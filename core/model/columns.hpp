@@ -1,0 +1,113 @@
+// The table of columns. The header of a results file, the way in which each number is written and read back,
+// and the columns that the report treats as numbers all follow from it. To add a column, give it a line here,
+// and call Outcome::set where its value is measured.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+// A label loses the spaces round it when it is read, and text keeps them.
+enum class CellType : std::uint8_t { label, text, integer, real, boolean, status };
+
+struct Column {
+  std::string_view name;
+  CellType type = CellType::label;
+  std::string_view format = "{:.0f}";  // How a number is written.
+};
+
+constexpr Column microseconds_column(std::string_view name) { return {name, CellType::real, "{:.3f}"}; }
+
+// The columns that say which point a row is of. Those with a prefix, below, follow them in a file.
+inline constexpr auto identity_table = std::to_array<Column>({
+    {"plugin"},
+    {"variant"},
+    {"size", CellType::integer},
+    {"block.x", CellType::integer},
+    {"block.y", CellType::integer},
+    {"block.z", CellType::integer},
+    {"memory"},
+    {"cache"},
+    {"seed", CellType::integer},
+});
+
+// The columns that say what was measured, and where.
+inline constexpr auto result_table = std::to_array<Column>({
+    {"status", CellType::status},
+    {"answer", CellType::text},
+    {"max_error", CellType::real, "{:.6g}"},
+    {"message", CellType::text},
+    microseconds_column("kernel_us"),
+    microseconds_column("kernel_us_low"),
+    microseconds_column("kernel_us_high"),
+    microseconds_column("kernel_us_min"),
+    microseconds_column("kernel_us_mean"),
+    microseconds_column("upload_us"),
+    microseconds_column("download_us"),
+    microseconds_column("total_us"),
+    microseconds_column("total_us_low"),
+    microseconds_column("total_us_high"),
+    microseconds_column("alloc_us"),
+    {"samples", CellType::integer},
+    {"converged", CellType::boolean},
+    {"size_unit"},
+    {"gb_per_s", CellType::real, "{:.6g}"},
+    {"ceiling_pct", CellType::real, "{:.2f}"},
+    {"items_per_s", CellType::real, "{:.6g}"},
+    {"gflop_per_s", CellType::real, "{:.6g}"},
+    {"launch_grid"},
+    {"launch_block"},
+    {"registers", CellType::integer},
+    {"shared_bytes", CellType::integer},
+    {"occupancy_pct", CellType::real, "{:.1f}"},
+    {"sm_mhz", CellType::integer},
+    {"device"},
+    {"driver"},
+    {"host"},
+    {"started"},
+    {"measure"},
+    {"run"},
+    {"point"},
+    {"problem"},
+    // `build` stays last. Its length is fixed, which shows whether a last line without a newline is whole.
+    {"build"},
+});
+
+// A name from result_table. A misspelt name does not compile.
+struct ResultColumn : Column {
+  consteval ResultColumn(const char* wanted)
+      : Column(*std::ranges::find(result_table, wanted, &Column::name)) {}
+};
+
+// Starts the names of the identity columns that depend on the plugin, such as "define.TILE".
+struct Prefix {
+  std::string_view text;
+
+  bool starts(std::string_view column) const { return column.starts_with(text); }
+  std::string add_to(std::string_view name) const { return std::string(text).append(name); }
+  std::string_view remove_from(std::string_view column) const {
+    return column.substr(starts(column) ? text.size() : 0);
+  }
+};
+
+inline constexpr Prefix parameter_prefix{"param."}, memory_prefix{"memory."}, define_prefix{"define."};
+inline const Strings fixed_identity_columns = names_of(identity_table);
+inline const Strings block_columns{"block.x", "block.y", "block.z"};
+
+// A column that warpsweep does not know, such as one that a user added, holds labels.
+CellType type_of(std::string_view column);
+bool is_identity_column(std::string_view column);
+// The identity columns of a file that has at least the `wanted` ones, in their order.
+Strings identity_columns(const Strings& wanted);
+// All columns of such a file. Unknown ones go last.
+Strings results_columns(const Strings& wanted);
+// What a sweep file calls a column: "width" for "param.width".
+inline std::string_view axis_name(std::string_view column) { return parameter_prefix.remove_from(column); }
+
+}  // namespace warpsweep

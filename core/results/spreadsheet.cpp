@@ -1,0 +1,72 @@
+#include "results/spreadsheet.hpp"
+
+#include <cmath>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+namespace {
+
+// pandas writes a column of integers with gaps as 256.0.
+bool restore_integer(std::string& cell) {
+  if (cell.ends_with(".0") || cell.ends_with(",0")) cell.resize(cell.size() - 2);
+  return parse<std::uint64_t>(cell).has_value();
+}
+
+}  // namespace
+
+std::string canonical_column(std::string_view typed) {
+  static const Strings known = results_columns({});
+  const std::string_view name = trim(typed);
+  if (const auto index = find_name(known, name)) return known[*index];
+  const std::string prefix = lower(name.substr(0, name.find('.') + 1));
+  if (!is_identity_column(prefix) || name.starts_with(prefix)) return std::string(name);
+  return define_prefix.starts(prefix) ? define_prefix.add_to(name.substr(prefix.size())) : lower(name);
+}
+
+void CellRestorer::restore(std::string& cell, CellType type, std::string_view column) {
+  if (type == CellType::text) return;
+  if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+  if (type == CellType::status) {
+    const auto index = find_name(status_names, cell);
+    if (!index) throw InputError("{} is no status; {}", quote(cell), suggest(status_names, cell));
+    cell = status_names[*index];
+  } else if (type == CellType::boolean) {
+    cell = lower(cell);
+  } else if (type != CellType::label && !cell.empty() &&
+             !(type == CellType::integer ? restore_integer(cell) : restore_real(cell))) {
+    throw InputError(
+        "{} in column {} is not the plain number that was written; a spreadsheet may have rounded it or "
+        "added separators, so use the original file",
+        quote(cell), column);
+  }
+}
+
+bool CellRestorer::restore_real(std::string& cell) {
+  std::string plain = cell;
+  if (const std::size_t mark = cell.find_first_of(".,"); mark != std::string::npos) {
+    // In a file that is separated by commas, "1,234" may just as well be a thousand and more.
+    const bool may_be_thousands =
+        cell[mark] == ',' && separator_ == ',' && cell.size() - mark == 4 && !cell.starts_with("0,");
+    if (decimal_mark_ == 0 && !may_be_thousands) decimal_mark_ = cell[mark];
+    if (cell[mark] != decimal_mark_) return false;
+    plain[mark] = '.';
+  }
+  const auto number = parse<double>(plain);
+  if (!number || !std::isfinite(*number)) return false;
+  cell = plain;
+  return true;
+}
+
+void restore_identity(Strings& cells, const Header& header) {
+  for (const std::size_t i : header.identity()) {
+    std::string plain = cells[i] = std::string(trim(cells[i]));
+    std::ranges::replace(plain, ',', '.');
+    const auto number = parse<double>(plain);
+    if (!number || parse<std::int64_t>(plain)) continue;
+    const bool is_whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
+    cells[i] = is_whole ? fmt::format("{:.0f}", *number) : fmt::format("{}", *number);
+  }
+}
+
+}  // namespace warpsweep

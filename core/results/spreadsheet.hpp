@@ -1,0 +1,31 @@
+// Undoes what a spreadsheet, pandas or a person does to a results file when saving it again.
+#pragma once
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// The spelling that warpsweep has for a column's name: "param.density" for " Param.Density".
+std::string canonical_column(std::string_view typed);
+
+// Gives the cells of one file their original spelling. It has state because a file has one decimal mark.
+class CellRestorer {
+ public:
+  explicit CellRestorer(char separator) : separator_(separator) {}
+
+  // Throws InputError if the original cannot be known, as for a number that was rounded.
+  void restore(std::string& cell, CellType type, std::string_view column);
+  bool saw_decimal_commas() const { return decimal_mark_ == ','; }
+
+ private:
+  bool restore_real(std::string& cell);
+
+  char separator_;
+  char decimal_mark_ = 0;
+};
+
+// Respells the identity cells that look like real numbers, such as 0,5 or 1.00E-05. The caller learns from
+// the row's hash whether that was all that had changed.
+void restore_identity(Strings& cells, const Header& header);
+
+}  // namespace warpsweep
