@@ -13,14 +13,13 @@ namespace {
 // driver knows all. It is looked up here, since linking to it would keep the worker from starting without
 // one.
 template <class Function, class... Arguments>
-void call_driver(const char* name, Arguments... arguments) {
+void call_driver(const char* name, int line, Arguments... arguments) {
   static const boost::dll::shared_library driver("libcuda.so.1",
                                                  boost::dll::load_mode::search_system_folders);
-  if (const CUresult result = driver.get<Function>(name)(arguments...); result != CUDA_SUCCESS) {
-    throw PointEnded{Status::failed, fmt::format("{} failed with error {}", name, static_cast<int>(result))};
-  }
+  if (const CUresult result = driver.get<Function>(name)(arguments...); result != CUDA_SUCCESS)
+    throw CudaError(name, __FILE_NAME__, line, fmt::format("CUresult {}", static_cast<int>(result)));
 }
-#define WARPSWEEP_DRIVER(function, ...) call_driver<decltype(function)>(#function, __VA_ARGS__)
+#define WARPSWEEP_DRIVER(function, ...) call_driver<decltype(function)>(#function, __LINE__, __VA_ARGS__)
 
 LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
   CUfunction function = kernel.func;
@@ -51,18 +50,18 @@ double threads_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
 
 Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   std::size_t count = 0;
-  check(cudaGraphGetNodes(graph, nullptr, &count));
+  CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
   Capture captured;
   captured.contained = true;
   captured.has_work = count != 0;
   if (count == 0) return captured;
   std::vector<cudaGraphNode_t> nodes(count);
-  check(cudaGraphGetNodes(graph, nodes.data(), &count));
+  CUDA_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
 
   CUDA_KERNEL_NODE_PARAMS largest{};
   for (cudaGraphNode_t node : nodes) {
     cudaGraphNodeType type{};
-    check(cudaGraphNodeGetType(node, &type));
+    CUDA_CHECK(cudaGraphNodeGetType(node, &type));
     if (type != cudaGraphNodeTypeKernel) continue;
     CUDA_KERNEL_NODE_PARAMS kernel{};
     WARPSWEEP_DRIVER(cuGraphKernelNodeGetParams_v2, node, &kernel);
@@ -75,7 +74,7 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
 }  // namespace
 
 Capture capture(const Gpu& gpu, const Gpu::Action& launch) {
-  check(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeGlobal));
+  CUDA_CHECK(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeGlobal));
   bool launched = true;
   try {
     launch();

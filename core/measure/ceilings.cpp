@@ -84,11 +84,11 @@ void CeilingMeter::measure_link(bool with_pageable) {
   const Allocation device(Place::device, 2 * link_bytes);
   const Allocation pinned(Place::pinned, 2 * link_bytes);
   const auto up = [&](Region host, cudaStream_t on) {
-    check(cudaMemcpyAsync(device.region().data, host.data, link_bytes, cudaMemcpyHostToDevice, on));
+    CUDA_CHECK(cudaMemcpyAsync(device.region().data, host.data, link_bytes, cudaMemcpyHostToDevice, on));
   };
   const auto down = [&](Region host, cudaStream_t on) {
-    check(cudaMemcpyAsync(host.data, device.region().data + link_bytes, link_bytes, cudaMemcpyDeviceToHost,
-                          on));
+    CUDA_CHECK(cudaMemcpyAsync(host.data, device.region().data + link_bytes, link_bytes,
+                               cudaMemcpyDeviceToHost, on));
   };
   cudaStream_t stream = gpu_->stream();
   const Region source = pinned.region().first(link_bytes);
@@ -99,8 +99,8 @@ void CeilingMeter::measure_link(bool with_pageable) {
   const Stream beside = make_stream();
   const Event event = make_event();
   const auto follow = [&](cudaStream_t leader, cudaStream_t follower) {
-    check(cudaEventRecord(event.get(), leader));
-    check(cudaStreamWaitEvent(follower, event.get()));
+    CUDA_CHECK(cudaEventRecord(event.get(), leader));
+    CUDA_CHECK(cudaStreamWaitEvent(follower, event.get()));
   };
   record("pinned_both", 2 * link_bytes, [&] {
     follow(stream, beside.get());

@@ -1,4 +1,4 @@
-// CUDA's errors as the end of a point, and an owner for each of its handles.
+// Checked calls to CUDA, and an owner for each of its handles.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -7,19 +7,16 @@
 #include <string>
 #include <type_traits>
 
-#include "model/outcome.hpp"
-
 namespace warpsweep {
 
 inline std::string describe(cudaError_t error) {
   return std::string(cudaGetErrorName(error)) + ": " + cudaGetErrorString(error);
 }
 
-inline void check(cudaError_t error) {
-  if (error == cudaSuccess) return;
-  cudaGetLastError();
-  throw PointEnded{Status::failed, describe(error)};
-}
+// Throws a CudaError unless the call has succeeded.
+void check_cuda(cudaError_t error, const char* call, const char* file, int line);
+
+#define CUDA_CHECK(call) ::warpsweep::check_cuda(call, #call, __FILE_NAME__, __LINE__)
 
 template <auto destroy>
 struct Destroy {
@@ -39,7 +36,7 @@ using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 // A blocking stream: work on the default stream, ours or a plugin's, is ordered with it.
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreate(&stream));
+  CUDA_CHECK(cudaStreamCreate(&stream));
   return Stream(stream);
 }
 
@@ -52,7 +49,7 @@ inline cudaStream_t worker_stream() {
 
 inline Event make_event() {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event));
+  CUDA_CHECK(cudaEventCreate(&event));
   return Event(event);
 }
 

@@ -6,11 +6,22 @@
 #include "measure/cuda.hpp"
 #include "measure/memory.hpp"
 #include "measure/series.hpp"
+#include "model/error.hpp"
 #include "model/machine.hpp"
+#include "model/outcome.hpp"
 
 namespace warpsweep {
 
 struct GateFlags;
+
+// A CUDA call of warpsweep's own has failed. That is the machine's fault, unless Harness finds that the
+// plugin has broken the context.
+struct CudaError : MachineError {
+  CudaError(const char* call, const char* file, int line, const std::string& error)
+      : MachineError("{} failed at {}:{} with {}", call, file, line, error), cause(error) {}
+
+  std::string cause;  // The error alone, without the call that met it.
+};
 
 Devices list_devices();
 
@@ -27,6 +38,9 @@ class Gpu {
   cudaStream_t stream() const { return stream_; }
   int attribute(cudaDeviceAttr which) const;
   double peak_mhz() const { return peak_mhz_; }
+  // False after a kernel has faulted, or a plugin has reset the device, selected another or left a capture
+  // open.
+  bool context_is_intact() const;
   double clock_mhz();
   void flush_l2();
 

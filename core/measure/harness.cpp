@@ -57,6 +57,10 @@ Measurement Harness::measure(const MeasureRequest& request) {
     result.outcome = run_point(request);
   } catch (const PointEnded& ended) {
     result.outcome = Outcome{ended.status, ended.message};
+  } catch (const CudaError& error) {
+    // A kernel's fault shows in whichever call comes next. Any other error is not the point's result.
+    if (!instruments_ || instruments_->gpu.context_is_intact()) throw;
+    result.outcome = Outcome{Status::failed, error.cause};
   } catch (const InputError& error) {
     result.outcome = Outcome{Status::failed, error.what()};
   } catch (const std::bad_alloc&) {
@@ -71,7 +75,7 @@ Measurement Harness::measure(const MeasureRequest& request) {
         state == cudaErrorDevicesUnavailable) {
       throw MachineError("the GPU has a fault: {}", describe(state));
     }
-    result.worker_is_unusable = state != cudaSuccess;
+    result.worker_is_unusable = !instruments_->gpu.context_is_intact();
   }
   // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
   if (is_bad(result.outcome.status) && !result.worker_is_unusable) workspace_.reset();
@@ -94,6 +98,8 @@ Harness::Instruments& Harness::open(int gpu) {
     if (!instruments_) instruments_ = std::make_unique<Instruments>(gpu, *heartbeat_);
   } catch (const PointEnded& ended) {
     throw MachineError("cannot use GPU {}: {}", gpu, ended.message);
+  } catch (const CudaError& error) {
+    throw MachineError("cannot use GPU {}: {}", gpu, error.what());
   }
   return *instruments_;
 }

@@ -112,52 +112,52 @@ __global__ void compare_all(const T* actual, const T* expected, std::size_t coun
 
 void queue_gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
   gate<<<1, 1, 0, stream>>>(flags, ticket, timeout_ns);
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_clock_reading(GateFlags* flags, std::uint64_t duration_ns, cudaStream_t stream) {
   read_clock<<<1, 1, 0, stream>>>(flags, duration_ns);
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_read(Region region, cudaStream_t stream) {
   read_all<<<blocks_for(region, loads_in_flight), block_threads, 0, stream>>>(
       reinterpret_cast<uint4*>(region.data));
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_write(Region region, cudaStream_t stream) {
   write_all<<<blocks_for(region), block_threads, 0, stream>>>(reinterpret_cast<uint4*>(region.data));
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_copy(Region from, Region to, cudaStream_t stream) {
   copy_all<<<blocks_for(from), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
                                                            reinterpret_cast<uint4*>(to.data));
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_fold(Region from, Region to, cudaStream_t stream) {
   fold_all<<<blocks_for(to), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
                                                          reinterpret_cast<uint4*>(to.data));
-  check(cudaGetLastError());
+  CUDA_CHECK(cudaGetLastError());
 }
 
 Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
   constexpr unsigned max_blocks = 2048;
   const unsigned blocks = std::min(blocks_for(actual) + 1, max_blocks);
   Difference found;
-  check(cudaMemcpyToSymbolAsync(difference_found, &found, sizeof(found), 0, cudaMemcpyHostToDevice,
-                                worker_stream()));
+  CUDA_CHECK(cudaMemcpyToSymbolAsync(difference_found, &found, sizeof(found), 0, cudaMemcpyHostToDevice,
+                                     worker_stream()));
   with_type(element, [&]<class T>(T) {
     compare_all<<<blocks, block_threads, 0, worker_stream()>>>(reinterpret_cast<const T*>(actual.data),
                                                                reinterpret_cast<const T*>(expected.data),
                                                                actual.bytes / sizeof(T), allowed);
   });
-  check(cudaGetLastError());
-  check(cudaMemcpyFromSymbolAsync(&found, difference_found, sizeof(found), 0, cudaMemcpyDeviceToHost,
-                                  worker_stream()));
-  check(cudaStreamSynchronize(worker_stream()));
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaMemcpyFromSymbolAsync(&found, difference_found, sizeof(found), 0, cudaMemcpyDeviceToHost,
+                                       worker_stream()));
+  CUDA_CHECK(cudaStreamSynchronize(worker_stream()));
   return found;
 }
 

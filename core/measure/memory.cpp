@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "measure/cuda.hpp"
+#include "model/outcome.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
 
@@ -60,10 +61,10 @@ class Stage {
     for (std::size_t offset = 0, turn = 0; offset < from.bytes; offset += piece_bytes, turn ^= 1) {
       const std::size_t bytes = std::min(piece_bytes, from.bytes - offset);
       std::byte* piece = pieces_.region().data + turn * piece_bytes;
-      check(cudaEventSynchronize(sent_.at(turn).get()));
+      CUDA_CHECK(cudaEventSynchronize(sent_.at(turn).get()));
       copy_on_host(from.data + offset, piece, bytes);
-      check(cudaMemcpyAsync(to.data + offset, piece, bytes, cudaMemcpyHostToDevice, worker_stream()));
-      check(cudaEventRecord(sent_.at(turn).get(), worker_stream()));
+      CUDA_CHECK(cudaMemcpyAsync(to.data + offset, piece, bytes, cudaMemcpyHostToDevice, worker_stream()));
+      CUDA_CHECK(cudaEventRecord(sent_.at(turn).get(), worker_stream()));
     }
   }
 
@@ -81,7 +82,7 @@ std::uint64_t free_bytes(Place place) {
   }
   std::size_t free = 0;
   std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total));
+  CUDA_CHECK(cudaMemGetInfo(&free, &total));
   return free;
 }
 
@@ -101,7 +102,8 @@ Allocation::Allocation(Place place, std::size_t bytes) {
     const cudaError_t error = place == Place::device
                                   ? cudaMalloc(&data, at_least_one)
                                   : cudaHostAlloc(&data, at_least_one, cudaHostAllocMapped);
-    if (error != cudaErrorMemoryAllocation) check(error);
+    if (error != cudaErrorMemoryAllocation)
+      check_cuda(error, place == Place::device ? "cudaMalloc" : "cudaHostAlloc", __FILE_NAME__, __LINE__);
     cudaGetLastError();
   }
   if (data == nullptr) no_room(place, static_cast<double>(bytes));
@@ -126,14 +128,14 @@ void copy(Region from, Region to) {
     static Stage& stage = *new Stage;  // Lasts as long as the worker's context.
     stage.upload(from, to);
   } else {
-    check(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
-    if (!from.on_device() || !to.on_device()) check(cudaStreamSynchronize(worker_stream()));
+    CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
+    if (!from.on_device() || !to.on_device()) CUDA_CHECK(cudaStreamSynchronize(worker_stream()));
   }
 }
 
 void set_bytes(Region region, std::byte value) {
   if (region.on_device()) {
-    check(cudaMemsetAsync(region.data, static_cast<int>(value), region.bytes, worker_stream()));
+    CUDA_CHECK(cudaMemsetAsync(region.data, static_cast<int>(value), region.bytes, worker_stream()));
     return;
   }
   parallel_ranges(region.bytes, 1 << 18, [=](std::size_t begin, std::size_t end) {

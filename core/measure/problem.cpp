@@ -118,7 +118,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
   const bool computed = call_.try_run(library_->table.gpu_reference);
   call_.allocate = nullptr;
   call_.fields().stream = nullptr;
-  warpsweep::check(cudaDeviceSynchronize());
+  CUDA_CHECK(cudaDeviceSynchronize());
   for (std::size_t i = 0; computed && i < buffers().size(); ++i) {
     if (is_written(role(i))) expected_[i] = clone(on_device[i].region(), Place::pageable);
   }

@@ -37,7 +37,7 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   const auto prepare = [&] { heartbeat_->enter(Phase::check); };
   const auto work = [&] {
     for (const auto& [from, to] : copies) {
-      check(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, gpu_->stream()));
+      CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, gpu_->stream()));
     }
   };
   // The host does part of a pageable copy itself, which a gate would hide or wait for in vain.

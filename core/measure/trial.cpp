@@ -124,7 +124,7 @@ void Trial::reset() {
 }
 
 void Trial::wait() {
-  if (gpu_ != nullptr) check(cudaDeviceSynchronize());
+  if (gpu_ != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
 }
 
 CheckResult Trial::verify() {

@@ -17,6 +17,11 @@ zip: [[fault, turn]]
   CHECK_CONTAINS(rows[6]["message"], "killed after 1 s in a launch");
 }
 
+TEST_CASE("survival: a variant that resets the device costs only its own row") {
+  const Rows rows = Sandbox().measure("plugin: gpu_faults\naxes: {fault: [reset_device, none]}", 1);
+  CHECK(column(rows, "status") == Strings{"failed", "ok"});
+}
+
 TEST_CASE("survival: a GPU that does not come back ends the run with status 3") {
   const Sandbox box;
   box.write(
@@ -25,7 +30,7 @@ TEST_CASE("survival: a GPU that does not come back ends the run with status 3") 
   const Result result = box.execute(
       {program_with_later_workers(box, "export CUDA_VISIBLE_DEVICES="), "run", "s.yaml", "-o", "out.csv"});
   REQUIRE_STATUS(result, 3);
-  CHECK_CONTAINS(result.err, "cannot use GPU 0");
+  CHECK_CONTAINS(result.err, "cannot use GPU 0: cudaSetDevice(index) failed at gpu.cpp:");
   CHECK(column(box.rows(), "status") == Strings{"ok", "failed"});
 }
 
