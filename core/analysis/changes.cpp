@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "analysis/mixtures.hpp"
+#include "results/mixtures.hpp"
 
 namespace warpsweep {
 namespace {

@@ -14,8 +14,6 @@ struct JobRequest {
   fs::path setup;
 };
 
-using Notice = std::function<void(std::string_view)>;
-
 Snapshot snapshot_of(const Submission& submission);
 
 Strings array_sbatch(const Submission& submission, const JobRequest& request);

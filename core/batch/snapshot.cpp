@@ -44,7 +44,6 @@ void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
       add_binary(source.path);
     }
   }
-  plan.folder = fs::current_path() / plan.folder;
   for (Sweep& sweep : plan.sweeps) {
     PluginSource& source = sweep.source;
     if (source.is_compiled_on_demand()) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <string>
-
-#include "model/plan.hpp"
-#include "system/files.hpp"
+#include "batch/submission.hpp"
+#include "run/loop.hpp"
 
 namespace warpsweep {
 
@@ -19,6 +17,12 @@ struct Task {
 
 // Only the copy of the program that wrote a task reads it, so the form is free to change.
 void write_task(const fs::path& path, const Task& task);
-Task read_task(const fs::path& path);
+// A hash of the inputs and the code of a shard's points, which every machine agrees on.
+std::string fingerprint(const Plan& plan, const Shard& shard, Stamps& stamps);
+
+// Runs this process's task of a Slurm array. Near its time limit, the task saves its rows and requeues
+// itself.
+ExitStatus run_task(const Submission& submission, Observer& observer, const Notice& notice,
+                    const Notice& relay);
 
 }  // namespace warpsweep

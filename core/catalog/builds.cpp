@@ -46,7 +46,7 @@ Defines defines_of(const Point& point) {
   return defines;
 }
 
-Builds::Builds(std::function<int()> architecture, std::function<void(const std::string&)> notice)
+Builds::Builds(std::function<int()> architecture, Notice notice)
     : ask_architecture_(std::move(architecture)), notice_(std::move(notice)) {}
 
 const Builds::Unit& Builds::unit_of(const PluginSource& source) {

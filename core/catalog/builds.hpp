@@ -30,7 +30,7 @@ struct CompileError : InputError {
 class Builds {
  public:
   // `architecture` is asked for the GPU's, or zero, only if there is something to compile.
-  Builds(std::function<int()> architecture, std::function<void(const std::string&)> notice);
+  Builds(std::function<int()> architecture, Notice notice);
 
   // The `build` column. It needs no GPU and no compiling.
   std::string hash(const Build& build);
@@ -58,7 +58,7 @@ class Builds {
   void finish(const Build& build, const Compilation& compilation);
 
   std::function<int()> ask_architecture_;
-  std::function<void(const std::string&)> notice_;
+  Notice notice_;
   std::optional<Toolchain> toolchain_;
   std::deque<Unit> units_;
   std::map<std::string, std::string> library_hashes_;

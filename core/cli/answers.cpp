@@ -2,11 +2,11 @@
 
 #include <future>
 
-#include "analysis/mixtures.hpp"
 #include "cli/console.hpp"
 #include "model/error.hpp"
 #include "results/join.hpp"
 #include "results/metadata.hpp"
+#include "results/mixtures.hpp"
 #include "results/table.hpp"
 
 namespace warpsweep {

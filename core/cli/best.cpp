@@ -4,7 +4,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "cli/tally.hpp"
 #include "cli/winners.hpp"
 
 namespace warpsweep {
@@ -29,7 +28,7 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
 
 void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& contests,
                           std::optional<By> by) {
-  Tally untimed;
+  StatusCounts untimed;
   std::size_t without_total = 0;
   for (const Row& row : file.rows) {
     if (!is_timed(row.status())) untimed.add(row.status());
@@ -38,7 +37,7 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
   if (contests.empty() && without_total != 0)
     throw InputError("no row of {} has a total, since transfers were not timed; use --by kernel", file.name);
   if (contests.empty()) throw InputError("{} has no timed row: {}", file.name, untimed.text());
-  if (untimed.count() != 0) say("left out: " + untimed.text());
+  if (untimed.total() != 0) say("left out: " + untimed.text());
   if (without_total != 0) say(fmt::format("left out: {} without a total", counted(without_total, "row")));
 }
 

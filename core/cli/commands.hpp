@@ -17,4 +17,12 @@ ExitStatus best_command(const Strings& words);
 ExitStatus compare_command(const Strings& words);
 ExitStatus report_command(const Strings& words);
 
+// The commands of warpsweep-slurm.
+ExitStatus submit_command(const Strings& words);
+ExitStatus status_command(const Strings& words);
+ExitStatus cancel_command(const Strings& words);
+// What its jobs run. Each takes the output and the submission's name.
+ExitStatus task_job(const Strings& words);
+ExitStatus merge_job(const Strings& words);
+
 }  // namespace warpsweep

@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "analysis/changes.hpp"
-#include "analysis/mixtures.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "results/mixtures.hpp"
 
 namespace warpsweep {
 namespace {

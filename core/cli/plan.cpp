@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/session.hpp"
+#include "cli/sweep_options.hpp"
 
 namespace warpsweep {
 namespace {
@@ -53,13 +53,13 @@ ExitStatus plan_command(const Strings& words) {
                   "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.");
   options.flag("count", count, "print only the number of points");
   options.flag("csv", csv, "print the identity columns and `point` of every point");
-  sweep.declare(options);
-  sweep.declare_shard(options);
+  declare_sweep_options(options, sweep);
+  declare_shard(options, sweep);
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;
   if (count && csv) throw InputError("give --count or --csv, not both");
 
-  const Planned planned = Session(sweep).plan(files->front(), read_sweep_text(files->front()));
+  const Planned planned = Session(sweep, say, relay).plan(files->front(), read_sweep_text(files->front()));
   if (count) {
     print(fmt::format("{}\n", planned.plan.size()));
   } else if (csv) {

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/session.hpp"
+#include "cli/sweep_options.hpp"
 #include "sweep/schema.hpp"
 
 namespace warpsweep {
@@ -84,15 +84,15 @@ ExitStatus plugins_command(const Strings& words) {
   Options options("warpsweep plugins [NAME] [--schema] [OPTIONS]",
                   "Lists the plugins, or shows the parameters, buffers and variants of one.");
   options.flag("schema", schema, "print a JSON Schema of sweep files, for editors");
-  sweep.declare_plugin_path(options);
+  declare_plugin_path(options, sweep);
   const auto names = options.parse(words, 0, 1);
   if (!names) return ExitStatus::fine;
 
-  Session session(sweep);
+  Session session(sweep, say, relay);
   PluginSource source;
   if (!names->empty()) source.path = session.find(names->front(), "");
   const std::vector<Descriptor> plugins =
-      names->empty() ? usable_plugins(session.catalog()) : std::vector{session.describe(source)};
+      names->empty() ? usable_plugins(session.catalog) : std::vector{session.describe(source)};
   if (schema) {
     print(sweep_schema(plugins));
   } else if (names->empty()) {

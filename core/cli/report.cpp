@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "results/metadata.hpp"
-#include "results/store.hpp"
+#include "results/output.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"

@@ -4,65 +4,67 @@
 #include "cli/winners.hpp"
 
 namespace warpsweep {
-namespace {
 
-constexpr std::size_t max_rows_kept = 4000, max_winners_shown = 40;
+constexpr std::size_t max_rows_kept = 4000, max_winners_shown = 40, max_skips_shown = 5;
 
-}  // namespace
-
-void Reporter::keep(const Row& row) {
-  if (!quiet_ && tally_.count() <= max_rows_kept) rows_.push_back(row);
+void Reporter::count(const Row& row) {
+  counts_.add(row.status());
+  if (counts_.total() <= max_rows_kept) rows_.push_back(row);
 }
-
-void Reporter::print_closing_table() const {
-  const std::vector<Contest> contests = find_best(rows_);
-  if (contests.empty()) return;
-  if (tally_.count() <= max_rows_kept && contests.size() <= max_winners_shown) {
-    print_winners(contests, Axes(rows_));
-  } else {
-    say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
-  }
-}
-
-void Reporter::notice(const std::string& text) { say(text); }
 
 void Reporter::reused(const Row& row) {
   ++reused_;
-  reused_untimed_ += is_timed(row.status()) ? 0 : 1;
-  tally_.add(row.status());
-  keep(row);
+  count(row);
 }
 
-void Reporter::begin(std::size_t points) {
-  if (quiet_) return;
-  say(fmt::format("measuring {} on {}{}", counted(points, "point"),
-                  options_->target ? options_->target->gpu.name : "the CPU",
-                  reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
-  progress_.begin(points);
+void Reporter::begin(const RunOptions& options, std::size_t points) {
+  options_ = &options;
+  points_ = points;
+  device_ = options.target ? options.target->gpu.name : "the CPU";
+  start_ = std::chrono::steady_clock::now();
+  if (options.quiet) return;
+  if (verb_.empty())
+    say(fmt::format("measuring {} on {}{}", counted(points, "point"), device_,
+                    reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
+  if (is_terminal() && points != 0) show_status(fmt::format("0/{} points", points));
 }
 
-void Reporter::relaunched(const Point& point, const Outcome& outcome) {
-  relaunches_.announce(outcome.status, point, outcome.message);
+void Reporter::finished(const Job& job, const Row& row) {
+  const Status status = row.status();
+  if (is_bad(status) || (status == Status::skipped && skips_++ < max_skips_shown))
+    say(fmt::format("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"])));
+  if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
+  count(row);
+  if (!options_->quiet) show_progress(job.share_done);
 }
 
-void Reporter::measured(const Row& row, double share_done) {
-  if (is_timed(row.status())) {
-    tally_.add(row.status());
-  } else {
-    tally_.announce(row.status(), row.point(), row["message"]);
+// A terminal gets a bar. A log gets a line ever more rarely, so that a night's run stays readable.
+void Reporter::show_progress(double share_done) {
+  static const bool terminal = is_terminal();
+  const std::size_t done = counts_.total() - reused_;
+  const double now = seconds();
+  if (now - shown_at_ < (terminal ? 0.05 : std::clamp(now / 10, 1.0, 300.0)) || done == points_) return;
+  shown_at_ = now;
+
+  const std::string text =
+      fmt::format("{}/{} points, about {} left", done, points_, format_seconds(now / share_done - now));
+  if (!terminal) return say(text);
+  constexpr std::size_t bar_width = 30;
+  const auto filled = static_cast<std::size_t>(share_done * bar_width);
+  show_status(fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, text));
+}
+
+void Reporter::end() {
+  if (!verb_.empty())
+    return say(fmt::format("{} {} on {}: {}", verb_, counted(points_, "point"), device_, counts_.text()));
+  if (options_->quiet) return;
+  const std::vector<Contest> contests = find_best(rows_);
+  if (!contests.empty() && counts_.total() <= max_rows_kept && contests.size() <= max_winners_shown) {
+    print_winners(contests, Axes(rows_));
+  } else if (!contests.empty()) {
+    say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
   }
-  if (quiet_) return;
-  keep(row);
-  progress_.advance(share_done);
-}
-
-ExitStatus Reporter::finish() const {
-  print_closing_table();
-  if (!quiet_)
-    say(fmt::format("{}: {} ({})", options_->output.string(), tally_.text(),
-                    format_seconds(progress_.seconds())));
-  if (reused_untimed_ != 0) say(untimed_from_before(reused_untimed_));
-  return std::max(tally_.exit_status(), relaunches_.exit_status());
+  say(fmt::format("{}: {} ({})", options_->output.string(), counts_.text(), format_seconds(seconds())));
 }
 
 }  // namespace warpsweep

@@ -1,33 +1,34 @@
 #pragma once
 
-#include "cli/progress.hpp"
-#include "cli/tally.hpp"
-#include "run/supervisor.hpp"
+#include "run/loop.hpp"
 
 namespace warpsweep {
 
-// Tells the user how a run goes.
+// Tells the user how a run goes: trouble as it happens, the points done and the time left, and the winners.
 class Reporter : public Observer {
  public:
-  Reporter(const RunOptions& options, bool quiet) : options_(&options), quiet_(quiet) {}
+  // `verb` begins the summary of a run that stores no rows, as in "checked 12 points".
+  explicit Reporter(std::string verb = "") : verb_(std::move(verb)) {}
 
-  void notice(const std::string& text) override;
   void reused(const Row& row) override;
-  void begin(std::size_t points) override;
-  void relaunched(const Point& point, const Outcome& outcome) override;
-  void measured(const Row& row, double share_done) override;
-  ExitStatus finish() const;
+  void begin(const RunOptions& options, std::size_t points) override;
+  void finished(const Job& job, const Row& row) override;
+  void end() override;
 
  private:
-  void keep(const Row& row);
-  void print_closing_table() const;
+  void count(const Row& row);
+  void show_progress(double share_done);
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
 
-  const RunOptions* options_;
-  bool quiet_;
-  Tally tally_, relaunches_;
-  Rows rows_;  // For the closing table, which a long run goes without.
-  Progress progress_;
-  std::size_t reused_ = 0, reused_untimed_ = 0;
+  std::string verb_, device_;
+  const RunOptions* options_ = nullptr;
+  StatusCounts counts_;
+  Rows rows_;  // Kept for the closing table, which a long run goes without.
+  std::size_t points_ = 0, reused_ = 0, skips_ = 0;
+  std::chrono::steady_clock::time_point start_;
+  double shown_at_ = 0;
 };
 
 }  // namespace warpsweep

@@ -1,42 +1,72 @@
+// The two commands that launch kernels on this machine: `run` and `check`.
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/reporter.hpp"
-#include "cli/run_flags.hpp"
-#include "cli/untimed.hpp"
+#include "cli/sweep_options.hpp"
+#include "run/plan_source.hpp"
 
 namespace warpsweep {
+namespace {
+
+ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
+  run.target = session.device.target_for(plan);
+  run.record.description = plan.description;
+  PlanSource source(plan, purpose, !run.save_buffers.empty());
+  Reporter reporter(purpose == Purpose::time ? "" : purpose == Purpose::check ? "checked" : "launched");
+  return run_jobs(source, run, session, reporter);
+}
+
+std::string sweep_of_all_variants(const std::string& plugin, Session& session) {
+  const PluginSource source{session.find(plugin, "")};
+  return fmt::format("plugin: '{}'\naxes: {{variant: [{}]}}",
+                     boost::replace_all_copy(source.path.string(), "'", "''"),
+                     join(names_of(session.describe(source).variants)));
+}
+
+}  // namespace
 
 ExitStatus run_command(const Strings& words) {
-  RunFlags flags;
+  SweepOptions sweep;
+  RunOptions run;
+  std::optional<std::string> output;
   bool profile = false;
   Options options("warpsweep run SWEEP.yaml [-o OUT.csv] [OPTIONS]",
                   "Checks and times every point. Running again resumes.");
-  flags.declare(options);
-  flags.sweep.declare_shard(options);
+  declare_run_options(options, sweep, run, output);
+  declare_shard(options, sweep);
   options.flag("profile", profile, "launch each point once in an NVTX range, for Nsight; writes no rows");
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;
 
   std::signal(SIGPIPE, SIG_IGN);  // A night's run outlives whatever reads its progress.
-  const fs::path file = files->front();
-  RunRecord record{.sweep_file = file, .sweep_text = read_sweep_text(file), .command = {"warpsweep", "run"}};
-  record.command.insert(record.command.end(), words.begin(), words.end());
-  Session session(flags.sweep);
-  const Planned planned = session.plan(file, record.sweep_text);
-  if (profile) return launch_untimed(planned.plan, session, Purpose::profile, flags.save_buffers);
+  run.record = record_of(files->front(), {"warpsweep", "run"}, words);
+  Session session(sweep, say, relay);
+  const Planned planned = session.plan(files->front(), run.record.sweep_text);
+  run.record.shard = planned.shard;
+  if (!profile) run.output = output_of(output, run.record);
+  return run_plan(planned.plan, profile ? Purpose::profile : Purpose::time, run, session);
+}
 
-  record.shard = planned.shard;
-  const RunOptions run{.output = flags.output_for(file, planned.shard),
-                       .target = session.target_for(planned.plan),
-                       .fresh = flags.fresh,
-                       .retry_failed = flags.retry_failed,
-                       .fail_fast = flags.fail_fast,
-                       .save_buffers = flags.save_buffers,
-                       .record = record};
-  Reporter reporter(run, flags.quiet);
-  run_plan(planned.plan, run, session.worker(), session.builds(), reporter);
-  return reporter.finish();
+ExitStatus check_command(const Strings& words) {
+  SweepOptions sweep{.device = "auto"};
+  Options options(
+      "warpsweep check PLUGIN|SWEEP.yaml [OPTIONS]",
+      "Tries every variant on awkward sizes and blocks in all memory modes, and times nothing.\n"
+      "A sweep file gives the variants, parameters, defines and rules. The default device is auto.");
+  declare_sweep_options(options, sweep);
+  const auto names = options.parse(words, 1, 1);
+  if (!names) return ExitStatus::fine;
+
+  Session session(sweep, say, relay);
+  const std::string& typed = names->front();
+  const bool is_sweep = contains({".yaml", ".yml"}, lower(fs::path(typed).extension().string()));
+  const std::string text = is_sweep ? read_sweep_text(typed) : sweep_of_all_variants(typed, session);
+  RunOptions run;
+  return run_plan(session.plan(is_sweep ? typed : "warpsweep check", text, true).plan, Purpose::check, run,
+                  session);
 }
 
 }  // namespace warpsweep

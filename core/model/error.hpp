@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -37,5 +38,8 @@ using MachineError = ErrorOf<ExitStatus::machine>;  // No GPU, a full disk, an o
 struct LocatedError : InputError {
   using InputError::InputError;
 };
+
+// Takes a line for the user. Only core/cli prints, so the layers below it are handed one of these.
+using Notice = std::function<void(std::string_view)>;
 
 }  // namespace warpsweep

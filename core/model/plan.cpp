@@ -39,7 +39,7 @@ bool Plan::on_gpu(std::size_t index) const {
 }
 
 Plan Plan::subset(std::span<const std::size_t> points) const {
-  Plan part{.folder = folder, .description = description, .columns = columns, .sweeps = sweeps};
+  Plan part{.description = description, .columns = columns, .sweeps = sweeps};
   std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
   for (const std::size_t index : points) {
     const auto [problem, is_new] = renumbered.try_emplace(entries[index].problem, part.problems.size());

@@ -23,7 +23,7 @@ namespace warpsweep {
 struct PluginSource {
   std::filesystem::path path;
   Strings flags, libraries;
-  std::filesystem::path folder;    // What relative paths in the flags start from.
+  std::filesystem::path folder;    // Relative paths in the flags and in the points start from here.
   std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
 
   bool is_compiled_on_demand() const { return path.extension() == ".cu"; }
@@ -71,7 +71,6 @@ struct Plan {
     std::uint32_t problem;
   };
 
-  std::filesystem::path folder;  // What the paths in its points start from.
   std::string description;
   Strings columns;
   std::vector<Sweep> sweeps;

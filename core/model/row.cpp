@@ -68,6 +68,23 @@ std::string Row::point_hash() const {
   return hash.text();
 }
 
+std::size_t StatusCounts::total() const {
+  std::size_t sum = 0;
+  for (const auto& [status, count] : counts_) sum += count;
+  return sum;
+}
+
+std::string StatusCounts::text() const {
+  Strings parts;
+  for (const auto& [status, count] : counts_) parts.push_back(fmt::format("{} {}", count, name_of(status)));
+  return parts.empty() ? "no rows" : join(parts);
+}
+
+ExitStatus StatusCounts::exit_status() const {
+  const bool has_bad = std::ranges::any_of(counts_, [](const auto& each) { return is_bad(each.first); });
+  return has_bad ? ExitStatus::bad_rows : ExitStatus::fine;
+}
+
 void drop_rows(Rows& rows, const std::vector<std::size_t>& positions) {
   std::erase_if(rows, [&](const Row& row) {
     return std::ranges::binary_search(positions, static_cast<std::size_t>(&row - rows.data()));

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/error.hpp"
 #include "model/outcome.hpp"
 #include "model/point.hpp"
 
@@ -68,6 +69,19 @@ class Row {
 };
 
 using Rows = std::vector<Row>;
+
+// How many rows have each status.
+class StatusCounts {
+ public:
+  void add(Status status) { ++counts_[status]; }
+
+  std::size_t total() const;
+  std::string text() const;  // "10 ok, 2 skipped"
+  ExitStatus exit_status() const;
+
+ private:
+  std::map<Status, std::size_t> counts_;
+};
 
 // `positions` must ascend.
 void drop_rows(Rows& rows, const std::vector<std::size_t>& positions);

@@ -49,7 +49,7 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
   return joined;
 }
 
-std::vector<std::size_t> arrange(Rows& rows, const Strings& point_hashes) {
+Arranged arrange(Rows& rows, const Strings& point_hashes) {
   std::unordered_map<std::string_view, std::size_t> by_hash(point_hashes.size());
   for (std::size_t point = 0; point < point_hashes.size(); ++point)
     by_hash.emplace(point_hashes[point], point);
@@ -66,7 +66,7 @@ std::vector<std::size_t> arrange(Rows& rows, const Strings& point_hashes) {
 
   std::vector<std::size_t> missing = indices(0, point_hashes.size());
   std::erase_if(missing, [&](std::size_t point) { return has_row[point]; });
-  return missing;
+  return {missing, static_cast<std::size_t>(std::ranges::count(ranks, point_hashes.size()))};
 }
 
 }  // namespace warpsweep

@@ -23,8 +23,12 @@ struct Joined {
 // the place of the first.
 Joined join_rows(Rows rows, const std::vector<bool>& current = {});
 
-// Puts rows in the order of their points in a plan, and the others last. Returns the plan's points that have
-// no row.
-std::vector<std::size_t> arrange(Rows& rows, const Strings& point_hashes);
+struct Arranged {
+  std::vector<std::size_t> missing;  // The plan's points that have no row.
+  std::size_t outside = 0;           // The number of rows that are of other points.
+};
+
+// Puts rows in the order of their points in a plan, and the others last.
+Arranged arrange(Rows& rows, const Strings& point_hashes);
 
 }  // namespace warpsweep

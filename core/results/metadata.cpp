@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
-#include "results/store.hpp"
+#include "results/output.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

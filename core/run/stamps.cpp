@@ -1,54 +1,49 @@
 #include "run/stamps.hpp"
 
-#include "model/hash.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
 
-Stamps::Stamps(const Plan& plan, Builds& builds, std::optional<Target> target)
-    : plan_(&plan), builds_(&builds), target_(std::move(target)), cpu_(cpu_model()) {}
+bool Stamp::matches(const Row& row) const {
+  if (row["problem"] != problem || row["measure"] != measure) return false;
+  return device.empty() ? code_part(row["build"]) == code_part(build)
+                        : row["build"] == build && row["driver"] == driver;
+}
 
-Stamp Stamps::of(std::size_t index, const Point& point) {
-  Stamp stamp = anywhere(index, point);
-  const bool on_gpu = plan_->sweep_of(index).plugin.variant(point["variant"]).on_gpu;
+Build build_of(const Job& job) {
+  constexpr double min_compile_timeout = 60;  // A short `timeout` is meant for kernels.
+  return {&job.sweep->source, defines_of(job.point),
+          std::max(job.sweep->settings.long_timeout(), min_compile_timeout)};
+}
+
+Stamps::Stamps(Builds& builds, std::optional<Target> target)
+    : builds_(&builds), target_(std::move(target)), cpu_(cpu_model()) {}
+
+Stamp Stamps::of(const Job& job) {
+  Stamp stamp = portable(job);
+  const bool on_gpu = job.sweep->plugin.variant(job.point["variant"]).on_gpu;
   stamp.device = on_gpu ? target_->gpu.name : cpu_;
   if (on_gpu) stamp.driver = target_->driver;
   return stamp;
 }
 
-Stamp Stamps::anywhere(std::size_t index, const Point& point) {
-  const Sweep& sweep = plan_->sweep_of(index);
-  return {.point = point.hash(),
-          .problem = problem_hash(index, point),
-          .build = builds_->hash({&sweep.source, defines_of(point)}),
-          .measure = sweep.settings.text()};
+Stamp Stamps::portable(const Job& job) {
+  return {problem_hash(job), builds_->hash(build_of(job)), job.sweep->settings.text()};
 }
 
-std::string Stamps::fingerprint(std::size_t first, std::size_t count) {
-  Hash hash;
-  for (std::size_t index = first; index < first + count; ++index) {
-    const Stamp stamp = anywhere(index, plan_->point(index));
-    hash.add(stamp.problem).add(code_part(stamp.build));
-  }
-  return hash.text('f');
-}
-
-const std::string& Stamps::problem_hash(std::size_t index, const Point& point) {
-  const std::uint32_t problem = plan_->entries[index].problem;
-  if (latest_problem_ == problem) return latest_problem_hash_;
-
-  const Descriptor& plugin = plan_->sweep_of(index).plugin;
+std::string Stamps::problem_hash(const Job& job) {
+  const Descriptor& plugin = job.sweep->plugin;
   Hash hash;
   hash.add(plugin.name);
-  for (const auto& [column, value] : point.cells) {
+  for (const auto& [column, value] : job.point.cells) {
     if (!plugin.decides_answer(column)) continue;
     const Parameter* parameter = plugin.parameter_in(column);
     const bool is_file = parameter != nullptr && parameter->kind == Kind::file;
-    if (is_file && !file_hashes_.contains(value)) file_hashes_[value] = hash_file(plan_->folder / value);
+    if (is_file && !file_hashes_.contains(value))
+      file_hashes_[value] = hash_file(job.sweep->source.folder / value);
     hash.add(column).add(is_file ? file_hashes_[value] : value);
   }
-  latest_problem_ = problem;
-  return latest_problem_hash_ = hash.text('q');
+  return hash.text('q');
 }
 
 }  // namespace warpsweep

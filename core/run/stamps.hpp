@@ -1,45 +1,41 @@
+// A stored row may be reused only if measuring its point again would measure the same thing. The point's own
+// hash does not say that, since the input files, the code, the settings and the machine can all change while
+// the point stays the same. A stamp records each of them, in the row's columns of the same names, and
+// resuming compares them. A login node or a merge cannot know where a point will run, so it uses a portable
+// stamp, which leaves out the device, the driver and the compiler.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "catalog/builds.hpp"
-#include "model/machine.hpp"
-#include "model/plan.hpp"
-#include "results/reconcile.hpp"
+#include "run/device_choice.hpp"
+#include "run/jobs.hpp"
 
 namespace warpsweep {
 
-// The GPU that a run uses.
-struct Target {
-  int index = 0;
-  Device gpu;
-  std::string driver, toolkit;
+struct Stamp {
+  std::string problem, build, measure;
+  std::string device, driver;  // Empty in a portable stamp.
+
+  bool is_of_device(const Row& row) const { return device.empty() || row["device"] == device; }
+  bool matches(const Row& row) const;
 };
 
-// Works out the stamps of a plan's points. It hashes each input file once.
+Build build_of(const Job& job);
+
+// Works out the stamps of jobs. It hashes each input file once.
 class Stamps {
  public:
-  Stamps(const Plan& plan, Builds& builds, std::optional<Target> target = {});
+  explicit Stamps(Builds& builds, std::optional<Target> target = {});
 
-  Stamp of(std::size_t index, const Point& point);
-  // Without a device and a driver.
-  Stamp anywhere(std::size_t index, const Point& point);
-  // A hash of the inputs and the code of a stretch of points, which every machine agrees on.
-  std::string fingerprint(std::size_t first, std::size_t count);
+  Stamp of(const Job& job);
+  Stamp portable(const Job& job);
 
  private:
-  const std::string& problem_hash(std::size_t index, const Point& point);
+  std::string problem_hash(const Job& job);
 
-  const Plan* plan_;
   Builds* builds_;
   std::optional<Target> target_;
   std::string cpu_;
   std::map<std::string, std::string> file_hashes_;
-  std::optional<std::uint32_t> latest_problem_;
-  std::string latest_problem_hash_;
 };
 
 }  // namespace warpsweep

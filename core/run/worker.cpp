@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/error.hpp"
 #include "system/channel.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -52,7 +51,7 @@ struct Unmap {
 
 class Worker::Child {
  public:
-  explicit Child(const std::function<void(std::string_view)>& forward) : forward_(&forward) {
+  explicit Child(const Notice& forward) : forward_(&forward) {
     std::array<int, 2> sockets{-1, -1};
     std::array<int, 2> pipe{-1, -1};
     const FileDescriptor shared(memfd_create("warpsweep-heartbeat", MFD_CLOEXEC));
@@ -154,7 +153,7 @@ class Worker::Child {
     throw WorkerLost{phase, timed_out, ending, message};
   }
 
-  const std::function<void(std::string_view)>* forward_;
+  const Notice* forward_;
   FileDescriptor socket_, output_;
   std::unique_ptr<Heartbeat, Unmap> heartbeat_;
   std::optional<Process> process_;
@@ -162,7 +161,7 @@ class Worker::Child {
   std::string tail_;
 };
 
-Worker::Worker(std::function<void(std::string_view)> forward) : forward_(std::move(forward)) {}
+Worker::Worker(Notice forward) : forward_(std::move(forward)) {}
 
 Worker::~Worker() {
   if (child_ && std::uncaught_exceptions() == 0) child_->dismiss();

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "model/error.hpp"
 #include "model/messages.hpp"
 #include "system/process.hpp"
 
@@ -22,7 +22,7 @@ struct WorkerLost {
 class Worker {
  public:
   // `forward` gets what plugins print, up to a limit for each request.
-  explicit Worker(std::function<void(std::string_view)> forward);
+  explicit Worker(Notice forward);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -42,7 +42,7 @@ class Worker {
  private:
   class Child;
 
-  std::function<void(std::string_view)> forward_;
+  Notice forward_;
   std::unique_ptr<Child> child_;
 };
 

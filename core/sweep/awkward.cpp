@@ -1,9 +1,5 @@
 #include "sweep/awkward.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 namespace warpsweep {
 namespace {
 
@@ -12,34 +8,62 @@ bool is_length(const Parameter& parameter) {
          (parameter.name == "size" || parameter.sizes_buffer);
 }
 
-Strings allowed(const Parameter& parameter, const std::vector<std::int64_t>& lengths) {
-  Strings values;
-  for (const std::int64_t length : lengths) {
-    const bool in_range = length >= parse<std::int64_t>(parameter.minimum).value_or(1) &&
-                          length <= parse<std::int64_t>(parameter.maximum).value_or(length);
-    if (in_range) values.push_back(std::to_string(length));
+// Lengths that are zipped with one another still move together. Any other zip stays as it is.
+void set_lengths(AxisGroup& group, const std::vector<std::int64_t>& lengths) {
+  AxisGroup changed = group;
+  for (Axis& axis : changed) {
+    axis.values = {};
+    for (const std::int64_t length : is_length(axis.type) ? lengths : std::vector<std::int64_t>()) {
+      if (length >= parse<std::int64_t>(axis.type.minimum).value_or(1) &&
+          length <= parse<std::int64_t>(axis.type.maximum).value_or(length))
+        axis.values.add(length);
+    }
+    if (axis.values.size() == 0 || axis.values.size() != changed[0].values.size()) return;
   }
-  return values;
+  group = changed;
+}
+
+// Puts awkward blocks, and the defaults of the variants, before those that the three axes have.
+void add_blocks(AxisGroup& axes, const Descriptor& plugin) {
+  std::vector<Dimensions> blocks{{1}, {5}, {32}, {96}, {256}, {1024}, {3, 5}, {8, 32}, {32, 32}, {4, 3, 2}};
+  for (const Variant& variant : plugin.variants) {
+    if (std::ranges::count(blocks, variant.block) == 0) blocks.push_back(variant.block);
+  }
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const ValueList own = std::exchange(axes[i].values, {});
+    for (const auto& [x, y, z] : blocks) axes[i].values.add(static_cast<ValueId>(std::array{x, y, z}.at(i)));
+    for (std::uint64_t j = 0; j < own.size() && own[j] != no_value; ++j) axes[i].values.add(own[j]);
+  }
 }
 
 }  // namespace
 
-std::string awkward_axes(const Descriptor& plugin) {
-  // Lengths multiply, so several get few values each.
+SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
+  const Descriptor& plugin = sweep.sweep.plugin;
+  // Lengths multiply, so several lengths get few values each.
   const std::vector<std::int64_t> lengths =
       std::ranges::count_if(plugin.parameters, is_length) > 1
           ? std::vector<std::int64_t>{1, 33, 128, 263}
           : std::vector<std::int64_t>{1, 2, 7, 31, 33, 256, 1023, 1025, 4096, 100003};
-  std::string axes;
-  for (const Parameter& parameter : plugin.parameters) {
-    const Strings values = is_length(parameter) ? allowed(parameter, lengths) : Strings();
-    if (!values.empty()) axes += fmt::format("{}: [{}], ", parameter.name, join(values));
+  const auto is_from_option = [](const Axis& axis) { return axis.where.line == 0; };
+  for (AxisGroup& group : sweep.groups) {
+    if (std::ranges::any_of(group, is_from_option)) continue;
+    set_lengths(group, lengths);
+    if (group.size() == 1 && group[0].type.name == "memory") {
+      group[0].values = {};
+      for (const std::string& mode : memory_names) group[0].values.add(pool.add(mode));
+    }
+    if (group.size() == 3 && group[0].type.name == "block.x" && !sweep.has_block_parts)
+      add_blocks(group, plugin);
   }
-  Strings blocks = split("1 5 32 96 256 1024 3x5 8x32 32x32 4x3x2");
-  for (const Variant& variant : plugin.variants) {
-    if (!contains(blocks, to_string(variant.block))) blocks.push_back(to_string(variant.block));
-  }
-  return fmt::format("{{{}block: [{}], memory: [global, pinned, zero-copy]}}", axes, join(blocks));
+  sweep.is_strict = false;
+  return sweep;
+}
+
+std::size_t drop_large_problems(Plan& plan) {
+  constexpr double max_bytes = 256 << 20;
+  return std::erase_if(
+      plan.entries, [&](const Plan::Entry& entry) { return plan.problems[entry.problem].bytes > max_bytes; });
 }
 
 }  // namespace warpsweep

@@ -1,13 +1,17 @@
+// What `warpsweep check` does to a sweep.
 #pragma once
 
-#include <string>
-
-#include "model/descriptor.hpp"
+#include "sweep/reader.hpp"
 
 namespace warpsweep {
 
-// As a YAML map of axes: the lengths, blocks and memory modes on which a plugin's kernels are likeliest to be
-// wrong.
-std::string awkward_axes(const Descriptor& plugin);
+// The same sweep on the lengths, blocks and memory modes at which kernels are likeliest to be wrong. Axes
+// that
+// --set gave stay as they are. The sweep's own blocks stay too, since its rules may insist on them.
+SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool);
+
+// An awkward length may be the side of a matrix, or an exponent. Returns the number of points that it
+// dropped.
+std::size_t drop_large_problems(Plan& plan);
 
 }  // namespace warpsweep

@@ -152,13 +152,18 @@ ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
   return pool_->add(node.text);
 }
 
-std::vector<Axis> AxisReader::read_blocks(const Node& values) {
+std::vector<Axis> AxisReader::default_block(const Location& where) {
   const Descriptor any_plugin;
   const AxisTypes types(any_plugin);
   std::vector<Axis> axes;
-  axes.reserve(block_columns.size());
   for (const std::string& column : block_columns)
-    axes.push_back({types.named(column, values.where), {}, values.where});
+    axes.push_back(default_axis(types.named(column, where), where));
+  return axes;
+}
+
+std::vector<Axis> AxisReader::read_blocks(const Node& values) {
+  std::vector<Axis> axes = default_block(values.where);
+  for (Axis& axis : axes) axis.values = {};
   for (const Node* item : values.as_list()) {
     mistakes_->attempt([&] {
       Dimensions block;

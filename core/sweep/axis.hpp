@@ -51,6 +51,8 @@ class AxisReader {
   std::vector<Axis> read(const AxisType& type, const Node& values);
   // The one value that the plugin gives it, which may be no_value.
   Axis default_axis(const AxisType& type, const Location& where);
+  // The three axes of a block, without values, which leaves each variant its default block.
+  std::vector<Axis> default_block(const Location& where);
   ValueId read_one(const AxisType& type, const Node& node);
 
  private:

@@ -5,31 +5,25 @@
 #include <map>
 
 #include "model/error.hpp"
+#include "sweep/admission.hpp"
 #include "sweep/awkward.hpp"
-#include "sweep/collector.hpp"
-#include "sweep/resolver.hpp"
 #include "sweep/shards.hpp"
 #include "sweep/shuffle.hpp"
-#include "sweep/space.hpp"
 
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t batch_size = 4096;
 constexpr std::uint64_t max_misses = 10'000'000;  // In a row, before a sample of a huge space gives up.
 
-// Takes one sweep's combinations through its rules and its plugin's resolve, into the collector.
+// Goes through one sweep's combinations, or a random sample of them, and counts what its rules remove.
 class Expansion {
  public:
   Expansion(const SweepFile& file, std::uint32_t index, const PlanOptions& options, const Plan& plan,
             Plugins& plugins, Collector& collector)
       : sweep_(&file.sweeps[index]),
         index_(index),
-        options_(&options),
-        width_(plan.columns.size()),
-        variant_position_(plan.position_of("variant")),
-        resolver_(plan.sweeps[index], plan, plugins),
-        collector_(&collector) {
+        may_be_short_(options.cpu_only || !sweep_->is_strict),
+        admission_(*sweep_, plan, plugins, filters_, collector) {
     for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
     spaces_ = spaces_of(*sweep_, options.cpu_only, plan, filters_);
     for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), max_sampled_combinations + 1);
@@ -46,7 +40,7 @@ class Expansion {
         if (block_fits.removed - before == spaces_[space].size())
           without_block_.push_back(spaces_[space].variant());
       }
-      flush();
+      admission_.flush();
       tried_ = size_;
     } else {
       draw(*sweep_->sample);
@@ -69,19 +63,15 @@ class Expansion {
       if (filter.removed != 0) causes.push_back(fmt::format("{} removes {}", rule.label, filter.removed));
       if (filter.removed != 0 || rule.where.line != 0) count_removal(planned, rule, filter.removed);
     }
-    if (repeats_ != 0) planned.removals.push_back({"equal to another point", repeats_});
-    if (kept_ == 0 && !spaces_.empty())
+    if (admission_.repeats() != 0)
+      planned.removals.push_back({"equal to another point", admission_.repeats()});
+    if (admission_.kept() == 0 && !spaces_.empty())
       refuse(sweep_->where, "no points are left of {}: {}", tried_, join(causes, "; "));
   }
 
   const std::vector<Filter>& filters() const { return filters_; }
 
  private:
-  struct Candidate {
-    Collector::Origin origin;
-    std::uint32_t problem;
-  };
-
   static void count_removal(Planned& planned, const Rule& rule, std::uint64_t count) {
     const std::string reason =
         rule.where.line == 0 ? rule.label : fmt::format("{} (line {})", rule.label, rule.where.line);
@@ -91,42 +81,9 @@ class Expansion {
 
   Space::Visit candidate_of(std::uint32_t space) {
     return [this, space](std::span<const ValueId> point, std::uint64_t number) {
-      values_.insert(values_.end(), point.begin(), point.end());
-      candidates_.push_back(
-          {{index_, space, number, spaces_[space].problem_order(number)}, resolver_.note(point)});
-      if (candidates_.size() == batch_size) flush();
+      admission_.add(point, spaces_[space].variant(),
+                     {index_, space, number, spaces_[space].problem_order(number)});
     };
-  }
-
-  void flush() {
-    try {
-      resolver_.ask();
-    } catch (const InputError& error) {
-      refuse(sweep_->where, "{}", error.what());
-    }
-    for (std::size_t i = 0; i < candidates_.size(); ++i)
-      admit(candidates_[i], std::span(values_).subspan(i * width_, width_));
-    candidates_.clear();
-    values_.clear();
-  }
-
-  void admit(const Candidate& candidate, std::span<ValueId> point) {
-    const Resolution& resolution = resolver_.apply(candidate.problem, point);
-    for (Filter& filter : filters_) {
-      if (filter.rule->after_resolve && !filter.passes(point)) {
-        ++filter.removed;
-        return;
-      }
-    }
-    ProblemFacts facts = resolution.facts;
-    if (!resolution.error.empty())
-      facts.skip_reason = resolution.error;  // An awkward length is not the user's mistake.
-    if (!resolution.error.empty() && !options_->awkward)
-      refuse(sweep_->where, "{}: {}", sweep_->sweep.plugin.name, printable(resolution.error));
-    point[variant_position_] = spaces_[candidate.origin.space].variant();
-    const std::size_t before = collector_->size();
-    kept_ += collector_->add(point, facts, candidate.origin) ? 1 : 0;
-    repeats_ += collector_->size() == before ? 1 : 0;
   }
 
   // The first valid points of a random order of all combinations are a uniform sample of the valid ones.
@@ -134,39 +91,36 @@ class Expansion {
     const Shuffle order(size_, sample.seed);
     std::vector<Space::Visit> visits;
     for (std::uint32_t space = 0; space < spaces_.size(); ++space) visits.push_back(candidate_of(space));
-    for (std::uint64_t last_find = 0; kept_ < sample.count && tried_ < size_; ++tried_) {
+    for (std::uint64_t last_find = 0; admission_.kept() < sample.count && tried_ < size_; ++tried_) {
       if (size_ > max_combinations && tried_ - last_find > max_misses) break;
       std::uint64_t number = order[tried_];
       std::size_t space = 0;
       for (; number >= spaces_[space].size(); ++space) number -= spaces_[space].size();
-      const std::uint64_t before = kept_;
+      const std::uint64_t before = admission_.kept();
       spaces_[space].try_one(number, visits[space]);
-      if (kept_ + candidates_.size() == sample.count || tried_ % max_misses == max_misses / 2) flush();
-      if (kept_ != before) last_find = tried_;
+      if (admission_.kept() + admission_.waiting() == sample.count || tried_ % max_misses == max_misses / 2)
+        admission_.flush();
+      if (admission_.kept() != before) last_find = tried_;
     }
-    flush();
-    // The CPU has few of the axes that the count was chosen for.
-    if (kept_ < sample.count && !options_->cpu_only && !options_->awkward) {
+    admission_.flush();
+    if (admission_.kept() < sample.count && !may_be_short_) {
       refuse(sample.where,
              "a sample of {} is asked for, but {} valid points were found in {} of {} combinations; lower "
              "the count{}",
-             sample.count, kept_, tried_, size_,
+             sample.count, admission_.kept(), tried_, size_,
              tried_ < size_ ? ", or narrow the axes to where the rules hold" : "");
     }
   }
 
   const SweepDefinition* sweep_;
   std::uint32_t index_;
-  const PlanOptions* options_;
-  std::size_t width_, variant_position_;
-  Resolver resolver_;
-  Collector* collector_;
+  bool may_be_short_;  // The count of a sample was chosen for other axes, as when the CPU stands in for the
+                       // GPU.
   std::vector<Filter> filters_;
+  Admission admission_;
   std::vector<Space> spaces_;
-  std::vector<Candidate> candidates_;
-  std::vector<ValueId> values_;
-  std::vector<ValueId> without_block_;  // Variants.
-  std::uint64_t size_ = 0, tried_ = 0, kept_ = 0, repeats_ = 0;
+  std::vector<ValueId> without_block_;  // The variants that take none of the sweep's blocks.
+  std::uint64_t size_ = 0, tried_ = 0;
 };
 
 Strings columns_of(const SweepFile& file) {
@@ -258,25 +212,28 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
 Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
                    Plugins& plugins) {
   Planned planned;
-  planned.plan.folder = file.parent_path();
   Documents documents;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    ReadContext context{planned.plan.folder, {}, {}, plugins, *planned.plan.pool, mistakes};
-    if (options.awkward) {
-      context.awkward_axes = [&](const Descriptor& plugin) -> const Node& {
-        return documents.parse_option("check", awkward_axes(plugin), mistakes);
-      };
-    }
+    ReadContext context{file.parent_path(), {}, plugins, *planned.plan.pool, mistakes};
     const Node& root = documents.parse_file(printable(file.string()), text, mistakes);
     for (const std::string& option : options.sets) {
       mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });
     }
-    const SweepFile sweeps = read_sweep_file(root, context);
+    SweepFile sweeps = read_sweep_file(root, context);
     mistakes.throw_if_any();
+    for (SweepDefinition& sweep : sweeps.sweeps) {
+      if (options.awkward) sweep = with_awkward_values(std::move(sweep), *planned.plan.pool);
+    }
     expand(sweeps, options, plugins, planned, mistakes);
   });
   mistakes.throw_if_any();
+  if (const std::size_t dropped = options.awkward ? drop_large_problems(planned.plan) : 0) {
+    if (planned.plan.size() == 0)
+      throw InputError("each problem is over 256 MiB; give smaller values with --set");
+    planned.warnings.push_back(
+        fmt::format("leaving out {} of over 256 MiB; `run` checks any size", counted(dropped, "point")));
+  }
   if (options.shard) {
     planned.shard = Shards(planned.plan, options.shard->count)[options.shard->index];
     planned.plan = shard_of(planned.plan, *planned.shard);

@@ -15,8 +15,8 @@ struct PlanOptions {
   Strings sets;                 // "AXIS=V1,V2"
   bool cpu_only = false;        // CPU variants stand in for the GPU's.
   bool gpu_is_missing = false;  // That is why, so it is the machine's fault if nothing is left.
-  bool awkward = false;  // Lengths, blocks and memory modes become those of awkward_axes, where they can.
-  std::optional<Shard> shard;  // Its index and count.
+  bool awkward = false;         // Plan what `check` runs; see awkward.hpp.
+  std::optional<Shard> shard;   // Its index and count.
 };
 
 struct Planned {

@@ -20,8 +20,7 @@ class Plugins {
   virtual std::filesystem::path find(const std::string& typed, const std::filesystem::path& folder) = 0;
   virtual Descriptor describe(const PluginSource& source) = 0;
   virtual bool mentions(const PluginSource& source, const std::string& macro) = 0;
-  virtual std::vector<Resolution> resolve(const PluginSource& source, const std::filesystem::path& folder,
-                                          std::vector<Values> problems) = 0;
+  virtual std::vector<Resolution> resolve(const PluginSource& source, std::vector<Values> problems) = 0;
 };
 
 }  // namespace warpsweep

@@ -68,7 +68,6 @@ class SweepReader {
     const Fields axes = gather_axes(types);
     for (const Field& field : axes.all()) mistakes_->attempt([&] { read_axis(field, types); });
     if (fields_["zip"] != nullptr) mistakes_->attempt([&] { read_zips(*fields_["zip"], types); });
-    if (context_->awkward_axes) make_awkward(types);
     order_groups(types);
     read_rules(types, names_of(axes.all()));
     return std::move(sweep_);
@@ -100,10 +99,11 @@ class SweepReader {
     for (const Node* layer : layers)
       axes = override_axes(axis_fields(layer, "`axes`", types, *mistakes_), axes);
     for (const std::string& part : block_columns) {
-      if (const Field* field = axes.find(part); field != nullptr && axes["block"] != nullptr) {
+      const Field* field = axes.find(part);
+      sweep_.has_block_parts = sweep_.has_block_parts || field != nullptr;
+      if (field != nullptr && axes["block"] != nullptr)
         mistakes_->add(
             {field->key->where, "give either `block` or its parts `block.x`, `block.y`, `block.z`"});
-      }
     }
     return axes;
   }
@@ -154,44 +154,6 @@ class SweepReader {
     group_of_[name] = target;
   }
 
-  // The axes of --set stay. So do the sweep's own blocks, which its rules may insist on.
-  void make_awkward(const AxisTypes& types) {
-    Strings fixed;
-    for (const Node* set : context_->overrides)
-      std::ranges::copy(names_of(axis_fields(set, "--set", types, *mistakes_).all()),
-                        std::back_inserter(fixed));
-    if (std::ranges::any_of(block_columns, [&](const std::string& part) { return group_of_.contains(part); }))
-      fixed.emplace_back("block");
-
-    const Fields awkward = axis_fields(&context_->awkward_axes(types.plugin()), "", types, *mistakes_);
-    for (AxisGroup& group : given_) make_zip_awkward(group, awkward, fixed);
-    for (const Field& field : awkward.all()) {
-      if (contains(fixed, field.name) || contains(zipped_, field.name)) continue;
-      AxisGroup group = values_.read(types.named(field.name, sweep_.where), *field.value);
-      if (const auto own = group_of_.find(field.name); own != group_of_.end() && field.name == "block") {
-        for (std::size_t axis = 0; axis < group.size(); ++axis) {
-          const ValueList& blocks = given_[own->second][axis].values;
-          for (std::uint64_t i = 0; i < blocks.size(); ++i) group[axis].values.add(blocks[i]);
-        }
-      }
-      group_of_[field.name] = given_.size();
-      given_.push_back(std::move(group));
-    }
-  }
-
-  // Lengths that are zipped with one another still move together. Any other zip stays as it is.
-  void make_zip_awkward(AxisGroup& zip, const Fields& awkward, const Strings& fixed) {
-    AxisGroup lengths;
-    for (const Axis& axis : zip) {
-      const std::string& name = axis.type.name;
-      if (axis.type.tuning || !contains(zipped_, name) || contains(fixed, name) || awkward[name] == nullptr)
-        return;
-      lengths.push_back(values_.read(axis.type, *awkward[name])[0]);
-      if (lengths.back().values.size() != lengths[0].values.size()) return;
-    }
-    zip = std::move(lengths);
-  }
-
   // In the plugin's order and not the file's, so that moving a key changes no plan and no sample.
   void order_groups(const AxisTypes& types) {
     std::vector<AxisType> order = types.all();
@@ -207,9 +169,12 @@ class SweepReader {
         if (!given_[found->second].empty()) sweep_.groups.push_back(std::exchange(given_[found->second], {}));
         continue;
       }
-      const bool is_block =
-          type.name == "block" || (contains(block_columns, type.name) && group_of_.contains("block"));
-      if (is_block || type.kind == Kind::define || memory_prefix.starts(type.name)) continue;
+      const bool is_part = contains(block_columns, type.name);
+      if (type.name == "block" && !sweep_.has_block_parts)
+        sweep_.groups.push_back(values_.default_block(sweep_.where));
+      if (type.name == "block" || (is_part && !sweep_.has_block_parts) || type.kind == Kind::define ||
+          memory_prefix.starts(type.name))
+        continue;
       mistakes_->attempt([&] { sweep_.groups.push_back({values_.default_axis(type, sweep_.where)}); });
     }
   }

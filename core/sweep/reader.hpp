@@ -28,6 +28,10 @@ struct SweepDefinition {
   std::vector<AxisGroup> groups;
   std::vector<Rule> rules;
   std::optional<Sample> sample;
+  bool has_block_parts = false;  // The sweep gives block.x, block.y or block.z, and not `block`.
+  // False if the user did not choose its values. A problem that the plugin refuses is then skipped, and a
+  // sample may come out short.
+  bool is_strict = true;
 };
 
 struct SweepFile {
@@ -37,8 +41,7 @@ struct SweepFile {
 
 struct ReadContext {
   std::filesystem::path folder;
-  std::vector<const Node*> overrides;                          // A map of axes for each --set.
-  std::function<const Node&(const Descriptor&)> awkward_axes;  // Empty unless the sweep is for checking.
+  std::vector<const Node*> overrides;  // A map of axes for each --set.
   Plugins& plugins;
   ValuePool& pool;
   Mistakes& mistakes;

@@ -141,6 +141,11 @@ fs::path hidden_beside(const fs::path& path, std::string_view ending) {
   return target.parent_path() / fmt::format(".{}{}", target.filename().string(), ending);
 }
 
+std::string short_path(const fs::path& path) {
+  const fs::path relative = path.lexically_proximate(fs::current_path());
+  return *relative.begin() == ".." ? path : relative;
+}
+
 void replace_file(const fs::path& path, std::string_view contents) {
   Replacement file(path);
   file.write(contents);

@@ -77,6 +77,8 @@ class Replacement {
 fs::path hidden_beside(const fs::path& path, std::string_view ending);
 // An absolute path, moved below `root`.
 inline fs::path under(const fs::path& root, const fs::path& path) { return root / path.relative_path(); }
+// A path below the working directory, relative to that directory. Any other path stays as it is.
+std::string short_path(const fs::path& path);
 void replace_file(const fs::path& path, std::string_view contents);
 void make_folders(const fs::path& path);
 

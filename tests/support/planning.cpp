@@ -17,8 +17,7 @@ class ToyPlugins final : public Plugins {
     return macro == "TILE" || macro == "Tile";
   }
 
-  std::vector<Resolution> resolve(const PluginSource& /*source*/, const std::filesystem::path& /*folder*/,
-                                  std::vector<Values> problems) override {
+  std::vector<Resolution> resolve(const PluginSource& /*source*/, std::vector<Values> problems) override {
     constexpr std::size_t size = 0, n = 1, mode = 3, depth = 6;
     std::vector<Resolution> resolutions;
     for (Values& values : problems) {

@@ -1,16 +1,14 @@
-#include <algorithm>
+#include "batch/submit.hpp"
+
 #include <boost/algorithm/string/replace.hpp>
 
+#include "batch/merge.hpp"
 #include "batch/queue.hpp"
 #include "batch/requests.hpp"
 #include "batch/task.hpp"
-#include "cli/console.hpp"
-#include "cli/slurm.hpp"
-#include "cli/submit_options.hpp"
-#include "cli/tally.hpp"
 #include "results/join.hpp"
-#include "results/reconcile.hpp"
-#include "results/store.hpp"
+#include "results/rewrite.hpp"
+#include "run/plan_source.hpp"
 #include "sweep/shards.hpp"
 #include "system/signals.hpp"
 
@@ -37,21 +35,20 @@ fs::path usable_setup(const fs::path& setup, const Submission& submission) {
 
 class Submitter {
  public:
-  explicit Submitter(const SubmitOptions& options)
+  Submitter(const SubmitOptions& options, Session& session)
       : options_(&options),
-        session_(options.sweep),
-        text_(read_sweep_text(options.file)),
-        plan_(session_.plan(options.file, text_).plan),
-        submission_(Submission::create(options.output_for(options.file))) {}
+        session_(&session),
+        plan_(session.plan(options.run.record.sweep_file, options.run.record.sweep_text).plan),
+        submission_(Submission::create(options.run.output)) {}
 
-  void dry_run() {
+  std::string dry_run() {
     choose_points(rows_so_far(submission_.output, Submission::latest(submission_.output)));
-    say(fmt::format("would queue {}", summary()));
-    if (submission_.tasks == 0) return;
+    session_->notice(fmt::format("would queue {}", summary()));
+    if (submission_.tasks == 0) return "";
     const JobRequest request = request_with(options_->setup ? fs::absolute(*options_->setup) : "");
     submission_.array.id = "ARRAY";
-    print(for_a_shell(array_sbatch(submission_, request)));
-    print(for_a_shell(merge_sbatch(submission_, request.merge_options)));
+    return for_a_shell(array_sbatch(submission_, request)) +
+           for_a_shell(merge_sbatch(submission_, request.merge_options));
   }
 
   Submission submit() {
@@ -65,50 +62,41 @@ class Submitter {
       throw MachineError("{} is in use by job {}; wait for it, or use `warpsweep-slurm cancel`",
                          submission_.output.string(), previous->array.id);
     }
-    if (previous) merge_parts(*previous);
+    if (previous) merge_parts(*previous, session_->notice);
 
-    Store store(submission_.output);  // Its lock keeps the merge job waiting until the output is ready.
-    Rows rows = store.take_rows();
+    Rewrite output(submission_.output);  // Its lock keeps the merge job waiting until the output is ready.
+    Rows& rows = output.table.rows;
     drop_rows(rows, choose_points(rows));
     arrange(rows, assignment_.points);
     const DeferStop until_the_jobs_are_recorded;
     try {
       if (submission_.tasks != 0) prepare_and_queue();
-      record(store, rows);
+      record(output);
     } catch (...) {
       withdraw();
       throw;
     }
     std::error_code still_open;
     if (previous) fs::remove_all(previous->folder(), still_open);
-    if (!options_->quiet) announce();
+    if (!options_->run.quiet) announce();
     return submission_;
   }
 
  private:
   // Returns the rows to drop.
   std::vector<std::size_t> choose_points(const Rows& rows) {
-    const Rows none;
-    const auto stamp_of = [&](std::size_t index) { return stamps_.anywhere(index, plan_.point(index)); };
-    const auto usable = [&](const Row& row) { return !options_->retry_failed || is_timed(row.status()); };
-    const Reconciled found = reconcile(options_->fresh ? none : rows, plan_.size(), stamp_of, usable);
-    for (std::size_t index = 0; index < plan_.size(); ++index) {
-      assignment_.points.push_back(plan_.point(index).hash());
-      if (!found.row_of_point[index]) places_.push_back(index);
-    }
-    assignment_.tasks.resize(plan_.size());
-    other_rows_ = found.outside.size();
+    PlanSource source(plan_);
+    Stamps stamps(session_->builds);
+    const Resumed resumed = resume(source, rows, stamps, options_->run.resume);
+    resumed.report(rows, session_->notice);
+    assignment_ = {source.point_hashes(), std::vector<std::optional<std::size_t>>(plan_.size())};
+    places_ = source.pending();
+    other_rows_ = resumed.outside.size();
     pending_ = plan_.subset(places_);
     submission_.tasks = std::min(options_->shards, places_.size());
-    const auto untimed = std::ranges::count_if(
-        found.row_of_point, [&](const auto& row) { return row && !is_timed(rows[*row].status()); });
-    if (untimed != 0) say(untimed_from_before(static_cast<std::size_t>(untimed)));
-    if (!found.outside.empty())
-      say(fmt::format("keeping {} of other points; --fresh starts empty",
-                      counted(found.outside.size(), "row")));
-    if (!options_->save_buffers.empty() && places_.size() != plan_.size())
-      say("warning: only the points that are measured save their buffers; --fresh measures all");
-    return options_->fresh ? indices(0, rows.size()) : found.stale;
+    if (!options_->run.save_buffers.empty() && places_.size() != plan_.size())
+      session_->notice("warning: only the points that are measured save their buffers; --fresh measures all");
+    return resumed.stale;
   }
 
   JobRequest request_with(const fs::path& setup) const {
@@ -117,14 +105,15 @@ class Submitter {
   }
 
   void prepare_and_queue() {
+    const RunOptions& run = options_->run;
     make_folders(submission_.folder());
-    replace_file(submission_.sweep_copy(), text_);
+    replace_file(submission_.sweep_copy(), run.record.sweep_text);
     Plan frozen = pending_;
     snapshot_of(submission_).add_program();
-    snapshot_of(submission_).add_plugins(frozen, session_.builds());
+    snapshot_of(submission_).add_plugins(frozen, session_->builds);
 
     const Shards shards(frozen, submission_.tasks);
-    Stamps stamps(pending_, session_.builds());
+    Stamps stamps(session_->builds);
     for (std::size_t task = 0; task < submission_.tasks; ++task) {
       throw_if_stopped();
       const Shard shard = shards[task];
@@ -132,26 +121,27 @@ class Submitter {
         assignment_.tasks[place] = task;
       write_task(submission_.task_file(task),
                  {.plan = shard_of(frozen, shard),
-                  .fingerprint = stamps.fingerprint(shard.first, shard.points),
-                  .sweep_file = options_->file,
-                  .command = options_->command,
+                  .fingerprint = fingerprint(pending_, shard, stamps),
+                  .sweep_file = run.record.sweep_file,
+                  .command = run.record.command,
                   .device = options_->sweep.device,
-                  .save_buffers = options_->save_buffers.empty() ? "" : fs::absolute(options_->save_buffers),
-                  .fail_fast = options_->fail_fast,
-                  .quiet = options_->quiet});
+                  .save_buffers = run.save_buffers.empty() ? "" : fs::absolute(run.save_buffers),
+                  .fail_fast = run.fail_fast,
+                  .quiet = run.quiet});
     }
-    queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""), say);
+    queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""),
+          session_->notice);
   }
 
   // Only now, so that a refused submission leaves the output as it was.
-  void record(Store& store, const Rows& rows) {
+  void record(const Rewrite& output) {
     make_folders(submission_.folder());
     submission_.save(assignment_);
-    Strings columns = store.columns();
-    columns.insert(columns.end(), plan_.columns.begin(), plan_.columns.end());
-    if (const auto history = store.replace(columns, rows))
-      say(fmt::format("dropping the rows that are to be measured again; the old file is {}",
-                      history->string()));
+    Strings columns = output.columns();
+    add_missing(columns, plan_.columns);
+    if (const auto history = output.commit(columns, output.table.rows))
+      session_->notice(fmt::format("dropping the rows that are to be measured again; the old file is {}",
+                                   history->string()));
     submission_.save_as_latest();
   }
 
@@ -174,16 +164,14 @@ class Submitter {
 
   void announce() const {
     if (submission_.tasks == 0)
-      return say("every point has its row, so nothing is queued; --fresh measures all");
-    say(fmt::format("queued {}. Job {} measures, and job {} merges", summary(), submission_.array.id,
-                    submission_.merge.id));
+      return session_->notice("every point has its row, so nothing is queued; --fresh measures all");
+    session_->notice(fmt::format("queued {}. Job {} measures, and job {} merges", summary(),
+                                 submission_.array.id, submission_.merge.id));
   }
 
   const SubmitOptions* options_;
-  Session session_;
-  std::string text_;
+  Session* session_;
   Plan plan_;
-  Stamps stamps_{plan_, session_.builds()};
   Submission submission_;
   Assignment assignment_;
   Plan pending_;
@@ -193,20 +181,12 @@ class Submitter {
 
 }  // namespace
 
-ExitStatus submit_command(const Strings& words) {
-  const std::optional<SubmitOptions> options = read_submit_options(words);
-  if (!options) return ExitStatus::fine;
-  if (options->dry_run) {
-    Submitter(*options).dry_run();
-    return ExitStatus::fine;
-  }
-  const Submission submission = Submitter(*options).submit();
-  throw_if_stopped();
-  if (submission.tasks != 0) print(submission.merge.id + "\n");
-  if (!options->wait) return ExitStatus::fine;
-  if (!options->quiet && submission.tasks != 0) say("waiting; if this is interrupted, the jobs go on");
-  await(submission);
-  return conclude(submission);
+Submission submit(const SubmitOptions& options, Session& session) {
+  return Submitter(options, session).submit();
+}
+
+std::string dry_run(const SubmitOptions& options, Session& session) {
+  return Submitter(options, session).dry_run();
 }
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-#include "analysis/mixtures.hpp"
+#include "results/mixtures.hpp"
 
 #include <fmt/format.h>
 

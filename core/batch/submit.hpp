@@ -1,0 +1,23 @@
+// Cuts the points of a sweep that have no row into tasks, and queues them.
+#pragma once
+
+#include "batch/submission.hpp"
+#include "run/loop.hpp"
+
+namespace warpsweep {
+
+struct SubmitOptions {
+  SweepOptions sweep;
+  RunOptions run{.resume = {.any_machine = true}};  // A login node cannot know where a task will run.
+  std::size_t shards = 0;
+  std::optional<std::size_t> at_once;
+  std::optional<std::string> setup;
+  Strings sbatch;  // The user's own options for sbatch.
+};
+
+// If this throws, nothing is queued and the output is as it was.
+Submission submit(const SubmitOptions& options, Session& session);
+// The sbatch commands that submit() would run, as lines for a shell.
+std::string dry_run(const SubmitOptions& options, Session& session);
+
+}  // namespace warpsweep

@@ -1,0 +1,45 @@
+#include "cli/sweep_options.hpp"
+
+namespace warpsweep {
+
+void declare_plugin_path(Options& options, SweepOptions& sweep) {
+  options.repeated("plugin-path", "DIR", sweep.plugin_paths, "look for plugins here first");
+}
+
+void declare_sweep_options(Options& options, SweepOptions& sweep) {
+  options.repeated("set", "AXIS=V1,V2", sweep.sets, "give an axis these values instead");
+  declare_plugin_path(options, sweep);
+  options.value("device", "N|cpu|auto", sweep.device,
+                "GPU N (default 0), the CPU variants instead, or the GPU if there is one");
+}
+
+void declare_shard(Options& options, SweepOptions& sweep) {
+  options.value("shard", "I/N", sweep.shard, "only part I, from 0, of N parts of about equal cost");
+}
+
+void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,
+                         std::optional<std::string>& output) {
+  options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
+  declare_sweep_options(options, sweep);
+  options.flag("fresh", run.resume.fresh, "start empty; the old file goes to OUT.history");
+  options.flag("retry-failed", run.resume.retry_failed, "measure again the points whose rows have no time");
+  options.flag("fail-fast", run.fail_fast, "stop at the first wrong, failed or timed-out point");
+  options.flag("quiet,q", run.quiet, "show only trouble");
+  options.value("save-buffers", "DIR", run.save_buffers,
+                "write each point's inputs and outputs as DIR/<point>/<buffer>.npy");
+}
+
+RunRecord record_of(const fs::path& sweep_file, Strings command, const Strings& words) {
+  command.insert(command.end(), words.begin(), words.end());
+  return {.sweep_file = sweep_file, .sweep_text = read_sweep_text(sweep_file), .command = command};
+}
+
+fs::path output_of(const std::optional<std::string>& typed, const RunRecord& record) {
+  if (typed && typed->empty()) throw InputError("-o is given an empty name");
+  if (typed) return *typed;
+  const std::string part =
+      record.shard ? fmt::format(".shard-{}-of-{}", record.shard->index, record.shard->count) : "";
+  return "results" / fs::path(record.sweep_file).stem() += part + ".csv";
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,95 @@
+#include "results/output.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "results/metadata.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+bool is_same_file(const FileDescriptor& handle, const fs::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(handle.get(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+fs::path prepared(const fs::path& path) {
+  require_plain_file(path);
+  make_folders(path.parent_path());
+  return path;
+}
+
+}  // namespace
+
+WriterLock::WriterLock(const fs::path& output, std::chrono::seconds timeout)
+    : path_(hidden_beside(output, ".lock")) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  // The previous writer removes the file as it leaves, perhaps just after we have opened it.
+  while (!handle_ || !is_same_file(handle_, path_)) {
+    handle_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!handle_) throw MachineError("cannot write {}: {}", output.string(), last_error());
+    held_ = flock(handle_.get(), LOCK_EX | LOCK_NB) == 0;
+    if (held_ || errno != EWOULDBLOCK) continue;
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw MachineError("{} is in use by another run ({}); wait for it, or choose another output with -o",
+                         output.string(), printable(read_file(path_, 100)));
+    }
+    handle_ = FileDescriptor();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  if (ftruncate(handle_.get(), 0) == 0)
+    dprintf(handle_.get(), "process %d on %s", getpid(), host_name().c_str());
+}
+
+WriterLock::~WriterLock() { unlink(path_.c_str()); }
+
+LockedOutput::LockedOutput(const fs::path& output, std::chrono::seconds timeout)
+    : path(prepared(output)), lock(output, timeout) {
+  require_known_format(output);
+  try {
+    if (fs::exists(output)) table = read_table(output);
+  } catch (const InputError& error) {
+    throw InputError("{}\nIt is left alone; mend or move it, or choose another output with -o", error.what());
+  }
+}
+
+void LockedOutput::require_writable() const {
+  if (table.header) OutputFile(path, OutputFile::Mode::append).write("");
+}
+
+void require_plain_file(const fs::path& output) {
+  std::error_code unknown;
+  if (!output.has_filename() || (fs::exists(output, unknown) && !fs::is_regular_file(output, unknown)))
+    throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv",
+                     output.string());
+}
+
+fs::path companion(const fs::path& output, std::string_view ending) {
+  fs::path stem = output;
+  if (lower(output.extension().string()) == ".csv") stem.replace_extension();
+  return stem += ending;
+}
+
+fs::path keep_in_history(const fs::path& output, const fs::path& file) {
+  const fs::path folder = companion(output, ".history");
+  make_folders(folder);
+  std::string time = utc_now();
+  std::erase(time, ':');
+  fs::path copy = folder / (time + file.extension().string());
+  for (int number = 2; fs::exists(copy); ++number)
+    copy = folder / fmt::format("{}_{}{}", time, number, file.extension().string());
+  replace_file(copy, read_file(file));
+  return copy;
+}
+
+}  // namespace warpsweep

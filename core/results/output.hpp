@@ -1,0 +1,50 @@
+// What any writer of a results file needs: its lock, its rows, and the files beside it.
+#pragma once
+
+#include <chrono>
+
+#include "results/table.hpp"
+
+namespace warpsweep {
+
+// Makes this process the one writer of a results file. The lock is on a file beside it, since the results
+// file itself is replaced now and then. The kernel drops it however the process ends.
+class WriterLock {
+ public:
+  // Throws MachineError if another process has it for longer than `patience`.
+  WriterLock(const fs::path& output, std::chrono::seconds timeout);
+  WriterLock(const WriterLock&) = delete;
+  WriterLock& operator=(const WriterLock&) = delete;
+  ~WriterLock();
+
+  // False on a file system without locks.
+  bool is_held() const { return held_; }
+
+ private:
+  fs::path path_;
+  FileDescriptor handle_;
+  bool held_ = false;
+};
+
+// A results file that this process has locked and read. A file that is no results file is refused, and left
+// alone.
+struct LockedOutput {
+  explicit LockedOutput(const fs::path& output, std::chrono::seconds timeout = {});
+
+  Strings columns() const { return table.header ? table.header->names() : Strings(); }
+  // Throws MachineError for a read-only file, which renaming another over it would otherwise replace.
+  void require_writable() const;
+
+  fs::path path;
+  WriterLock lock;
+  Table table;
+};
+
+// Throws InputError for a folder or a device.
+void require_plain_file(const fs::path& output);
+// OUT<ending> for OUT.csv.
+fs::path companion(const fs::path& output, std::string_view ending);
+// Copies a results file, or its metadata, into OUT.history, and returns the copy.
+fs::path keep_in_history(const fs::path& output, const fs::path& file);
+
+}  // namespace warpsweep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "run/worker.hpp"
+
+namespace warpsweep {
+
+// The GPU that a run uses.
+struct Target {
+  int index = 0;
+  Device gpu;
+  std::string driver, toolkit;
+};
+
+// What --device means on this machine. The worker lists the GPUs only when an answer depends on them.
+class DeviceChoice {
+ public:
+  DeviceChoice(const std::string& typed, Worker& worker);  // Throws InputError.
+
+  bool gpu_is_missing() { return typed_ == "auto" && devices().gpus.empty(); }
+  bool cpu_only() { return typed_ == "cpu" || gpu_is_missing(); }
+  std::string why_cpu_only() {
+    return typed_ == "cpu" ? "--device cpu" : fmt::format("no GPU ({})", devices().why_none);
+  }
+  int architecture();  // Zero without a GPU.
+  // The GPU that a plan runs on, if it needs one. Throws MachineError if that GPU is missing.
+  std::optional<Target> target_for(const Plan& plan);
+
+ private:
+  const Devices& devices() { return devices_ ? *devices_ : devices_.emplace(worker_->devices()); }
+
+  std::string typed_;
+  std::size_t index_ = 0;
+  Worker* worker_;
+  std::optional<Devices> devices_;
+};
+
+}  // namespace warpsweep

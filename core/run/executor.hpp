@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+
+#include "run/session.hpp"
+#include "run/stamps.hpp"
+
+namespace warpsweep {
+
+// Takes jobs through the worker, and has an outcome for each whatever becomes of the worker.
+class Executor {
+ public:
+  Executor(Session& session, std::optional<int> gpu, std::string save_buffers)
+      : worker_(&session.worker),
+        builds_(&session.builds),
+        gpu_(gpu),
+        save_buffers_(std::move(save_buffers)) {}
+
+  // If the first of these jobs needs compiling, the next ones are compiled with it. Nothing is timed
+  // meanwhile.
+  void compile_ahead(std::span<const Job> upcoming);
+  // Throws MachineError if the device keeps failing, and Stopped.
+  Outcome execute(const Job& job, const Stamp& stamp);
+  const Ceilings& ceilings() const { return ceilings_; }
+
+ private:
+  Outcome measure_with_retries(MeasureRequest& request);
+
+  Worker* worker_;
+  Builds* builds_;
+  std::optional<int> gpu_;
+  std::string save_buffers_;
+  Ceilings ceilings_;
+  std::set<std::string> cannot_capture_;  // The variants that did not survive a graph capture.
+  std::set<std::string> loaded_;          // The libraries that the present worker has loaded.
+};
+
+}  // namespace warpsweep

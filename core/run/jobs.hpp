@@ -1,0 +1,42 @@
+// Where the run loop gets its work. A plan is one source of jobs. A source may also choose each batch from
+// the rows that it has been told so far.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/messages.hpp"
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// One point, with all that is needed to compile, stamp and measure it.
+struct Job {
+  const Sweep* sweep = nullptr;  // The source keeps it alive.
+  Point point;
+  Purpose purpose = Purpose::time;  // Only a job that is timed has its row stored.
+  std::string skip_reason;          // Set if the plugin has declined the problem already.
+  std::size_t rank = 0;             // A finished results file has its rows in this order.
+  double share_done = 0;            // The share of the source's work that is done when this job is.
+};
+
+class JobSource {
+ public:
+  virtual ~JobSource() = default;
+
+  // The identity columns that its points may have.
+  virtual Strings columns() const = 0;
+
+  // Resuming comes first. The loop asks for the job that a stored row would answer, if its point is one of
+  // this source's. It then passes the rows that still hold to reuse(), in the order of the file.
+  virtual std::optional<Job> job_of(const Row& row) = 0;
+  virtual void reuse(const Row& row) = 0;
+
+  // The number of points that the run will measure, as far as the source can tell before it starts.
+  virtual std::size_t points_left() const = 0;
+  // The jobs of a batch are compiled together and run in order. An empty batch ends the run.
+  virtual std::vector<Job> next_batch() = 0;
+  virtual void record(const Job& /*job*/, const Row& /*row*/) {}
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,161 @@
+#include "run/loop.hpp"
+
+#include "results/store.hpp"
+#include "run/executor.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+class Loop {
+ public:
+  Loop(JobSource& source, const RunOptions& options, Session& session, Observer& observer)
+      : source_(&source),
+        options_(&options),
+        notice_(session.notice),
+        observer_(&observer),
+        stamps_(session.builds, options.target),
+        executor_(session, options.target ? std::optional(options.target->index) : std::nullopt,
+                  options.save_buffers),
+        header_(std::make_shared<Header>(results_columns(source.columns()))),
+        record_(options.record) {
+    record_.id = unique_name('r');
+    record_.started = utc_now();
+    if (!options.target) return;
+    record_.gpu = options.target->gpu;
+    record_.driver = options.target->driver;
+    record_.toolkit = options.target->toolkit;
+  }
+
+  ExitStatus run() {
+    if (!options_->output.empty()) open_store();
+    const DeferStop until_the_row_is_written;
+    const std::size_t points = source_->points_left();
+    // A shard with nothing to measure is recorded too, since a merge learns from that record that it is
+    // whole.
+    const bool recorded = store_ && (points != 0 || record_.shard);
+    if (recorded) record_run(options_->output, record_);
+    try {
+      observer_->begin(*options_, points);
+      run_batches();
+    } catch (...) {
+      if (store_) record_end_despite_errors();
+      throw;
+    }
+    if (recorded) record_end();
+    if (!std::ranges::is_sorted(ranks_)) sort_store();
+    throw_if_stopped();
+    observer_->end();
+    return counts_.exit_status();
+  }
+
+ private:
+  void open_store() {
+    const Table& table = output_.emplace(options_->output).table;
+    if (!output_->lock.is_held())
+      notice_(fmt::format("warning: the file system of {} has no locks; see that no other run writes it",
+                          options_->output.string()));
+    const Resumed resumed = resume(*source_, table.rows, stamps_, options_->resume);
+    for (const std::size_t i : resumed.reused) {
+      counts_.add(table.rows[i].status());
+      observer_->reused(table.rows[i]);
+    }
+    resumed.report(table.rows, notice_);
+    record_.reused = resumed.reused.size();
+    ranks_ = resumed.ranks;
+
+    Strings changes;
+    if (!resumed.stale.empty())
+      changes.push_back((options_->resume.fresh ? "dropping " : "replacing ") +
+                        counted(resumed.stale.size(), "row"));
+    if (table.torn) changes.emplace_back("dropping a last line that was cut short");
+    if (const auto& history = store_.emplace(*output_, source_->columns(), resumed.stale).history())
+      notice_(fmt::format("{}; the old file is {}", join(changes), history->string()));
+  }
+
+  void run_batches() {
+    for (std::vector<Job> batch; !(batch = source_->next_batch()).empty(); batch.clear()) {
+      for (std::span<const Job> upcoming = batch; !upcoming.empty(); upcoming = upcoming.subspan(1)) {
+        throw_if_stopped();
+        executor_.compile_ahead(upcoming);
+        const Job& job = upcoming[0];
+        const Row row = execute(job);
+        const bool is_kept = store_ && job.purpose == Purpose::time;
+        if (is_kept) keep(job, row);
+        counts_.add(row.status());
+        observer_->finished(job, row);
+        source_->record(job, row);
+        if (is_kept && options_->fail_fast && is_bad(row.status())) return;
+      }
+    }
+  }
+
+  Row execute(const Job& job) {
+    const Stamp stamp = stamps_.of(job);
+    const std::string started = utc_now();
+    auto [status, message, cells] = executor_.execute(job, stamp);
+    cells.insert(job.point.cells.begin(), job.point.cells.end());
+    cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
+    cells.insert({{"run", record_.id},
+                  {"point", job.point.hash()},
+                  {"problem", stamp.problem},
+                  {"build", stamp.build}});
+    cells.insert({{"measure", stamp.measure}, {"device", stamp.device}, {"driver", stamp.driver}});
+    if (const Parameter* size = job.sweep->plugin.parameter_in("size")) cells["size_unit"] = size->unit;
+    return {header_, cells};
+  }
+
+  void keep(const Job& job, const Row& row) {
+    store_->append(row);
+    ranks_.push_back(job.rank);
+    if (executor_.ceilings() == record_.ceilings) return;
+    record_.ceilings = executor_.ceilings();
+    record_run(options_->output, record_);
+  }
+
+  void record_end() {
+    store_->sync();
+    record_.ended = utc_now();
+    record_run(options_->output, record_);
+  }
+
+  // The error that ended the run is the one to report, and a full disk would only repeat itself here.
+  void record_end_despite_errors() {
+    try {
+      record_end();
+    } catch (const Error& error) {
+      notice_(fmt::format("warning: the end of this run is not recorded: {}", error.what()));
+    }
+  }
+
+  void sort_store() {
+    store_->sort([&](const Row& row) {
+      throw_if_stopped();
+      const std::optional<Job> job = source_->job_of(row);
+      return job && stamps_.of(*job).is_of_device(row) ? std::optional(job->rank) : std::nullopt;
+    });
+  }
+
+  JobSource* source_;
+  const RunOptions* options_;
+  Notice notice_;
+  Observer* observer_;
+  Stamps stamps_;
+  Executor executor_;
+  std::shared_ptr<const Header> header_;
+  RunRecord record_;
+  std::string host_ = host_name();
+  std::optional<LockedOutput> output_;
+  std::optional<Store> store_;
+  std::vector<std::size_t> ranks_;  // Of the source's rows, in the order in which the file has them.
+  StatusCounts counts_;
+};
+
+}  // namespace
+
+ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer) {
+  return Loop(source, options, session, observer).run();
+}
+
+}  // namespace warpsweep

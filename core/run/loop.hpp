@@ -1,0 +1,35 @@
+// The one run loop. It takes jobs from a source, has each measured, stores its row, and tells the source and
+// an observer. `run`, `run --profile`, `check` and the tasks of a Slurm batch all go through it.
+#pragma once
+
+#include "results/metadata.hpp"
+#include "run/resume.hpp"
+#include "run/session.hpp"
+
+namespace warpsweep {
+
+struct RunOptions {
+  fs::path output;  // If this is empty, nothing is resumed and nothing is stored.
+  std::optional<Target> target;
+  ResumeOptions resume;
+  bool fail_fast = false;
+  bool quiet = false;        // For the observer.
+  std::string save_buffers;  // A folder, or empty.
+  RunRecord record;          // The caller gives the sweep and the command, and the loop fills in the rest.
+};
+
+// Hears how a run goes, in the order of these methods.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void reused(const Row& /*row*/) {}
+  virtual void begin(const RunOptions& /*options*/, std::size_t /*points*/) {}
+  virtual void finished(const Job& /*job*/, const Row& /*row*/) {}
+  virtual void end() {}
+};
+
+// Whatever it throws, the rows that were finished are in the file.
+ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer);
+
+}  // namespace warpsweep

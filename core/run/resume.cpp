@@ -1,0 +1,41 @@
+#include "run/resume.hpp"
+
+#include <unordered_set>
+
+namespace warpsweep {
+
+void Resumed::report(const Rows& rows, const Notice& notice) const {
+  if (!outside.empty())
+    notice(fmt::format("keeping {} of other points or devices; --fresh starts empty",
+                       counted(outside.size(), "row")));
+  if (const auto untimed =
+          std::ranges::count_if(reused, [&](std::size_t i) { return !is_timed(rows[i].status()); }))
+    notice(counted(static_cast<std::size_t>(untimed), "point") +
+           " from before went wrong or could not run; --retry-failed tries again");
+}
+
+Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const ResumeOptions& options) {
+  if (options.fresh) return {.stale = indices(0, rows.size())};
+  Resumed result;
+  std::unordered_set<RowKey, RowKey::Hasher> seen(rows.size());
+  for (std::size_t i = rows.size(); i-- > 0;) {  // Backwards, so that the later of two rows is kept.
+    const Row& row = rows[i];
+    const std::optional<Job> job = source.job_of(row);
+    const Stamp stamp = !job ? Stamp() : options.any_machine ? stamps.portable(*job) : stamps.of(*job);
+    if (!job || !stamp.is_of_device(row)) {
+      result.outside.push_back(i);
+    } else if (stamp.matches(row) && (!options.retry_failed || is_timed(row.status())) &&
+               seen.insert(row.key()).second) {
+      result.reused.push_back(i);
+      result.ranks.push_back(job->rank);
+    } else {
+      result.stale.push_back(i);
+    }
+  }
+  for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})
+    std::ranges::reverse(*list);
+  for (const std::size_t i : result.reused) source.reuse(rows[i]);
+  return result;
+}
+
+}  // namespace warpsweep

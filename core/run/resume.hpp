@@ -1,0 +1,29 @@
+// Decides which stored rows still answer a source's points. Running, submitting and merging share this rule.
+#pragma once
+
+#include "run/stamps.hpp"
+
+namespace warpsweep {
+
+struct ResumeOptions {
+  bool fresh = false;         // No row is kept.
+  bool retry_failed = false;  // A row without a time is not kept.
+  bool any_machine = false;   // Rows from another device, driver or compiler are kept too.
+};
+
+// Each list holds positions of rows, in ascending order.
+struct Resumed {
+  std::vector<std::size_t> reused;
+  std::vector<std::size_t>
+      stale;  // They are of the source's points, but no longer hold or are repeated later.
+  std::vector<std::size_t> outside;  // They are of other points, or of other device models.
+  std::vector<std::size_t> ranks;    // The rank of each reused row's job.
+
+  // Says how many rows are kept although they are outside the source, or have no time.
+  void report(const Rows& rows, const Notice& notice) const;
+};
+
+// Tells the source which rows it can reuse.
+Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const ResumeOptions& options);
+
+}  // namespace warpsweep
