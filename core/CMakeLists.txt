@@ -62,14 +62,15 @@ warpsweep_layer(system USES model)
 warpsweep_layer(sweep USES model LINKS warpsweep_yaml nlohmann_json::nlohmann_json)
 warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model results)
+warpsweep_layer(report USES model system results analysis)
 warpsweep_layer(catalog USES model system)
 warpsweep_layer(loader USES model system sdk LINKS ${CMAKE_DL_LIBS})
 warpsweep_layer(measure USES model system loader LINKS CUDA::cudart_static)
 warpsweep_layer(run USES model system sweep catalog results)
 warpsweep_layer(batch USES model system sweep catalog results run LINKS cereal::cereal nlohmann_json::nlohmann_json)
 warpsweep_layer(worker USES model system loader measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
-warpsweep_layer(cli USES model system sweep results analysis catalog run batch
-                LINKS Boost::program_options nlohmann_json::nlohmann_json PROGRAM warpsweep DESTINATION bin)
+warpsweep_layer(cli USES model system sweep results analysis report catalog run batch
+                LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 add_dependencies(warpsweep_cli warpsweep_worker)

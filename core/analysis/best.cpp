@@ -28,6 +28,92 @@ std::vector<Entrants> grouped(const Entrants& entrants, const Key& key_of) {
   return groups;
 }
 
+std::optional<double> speed_up(std::optional<double> other, double own) {
+  return other && own > 0 ? std::optional(*other / own) : std::nullopt;
+}
+
+// The CPU row to beat. The variant `cpu` comes before any other, and then a row from the winner's own host.
+const Estimate& cpu_time(const Entrants& on_cpu, const Row& winner) {
+  return std::ranges::min_element(on_cpu, {},
+                                  [&](const Entrant& each) {
+                                    return std::tuple((*each.row)["variant"] != "cpu",
+                                                      (*each.row)["host"] != winner["host"],
+                                                      each.kernel.median);
+                                  })
+      ->kernel;
+}
+
+// The rows of one memory mode, sorted by kernel time.
+struct Mode {
+  Entrants entrants;
+  Standing standing;
+  std::optional<double> total_us;
+};
+
+// The mode by total time, if any of its rows has one.
+std::optional<Mode> by_total(Entrants entrants) {
+  std::erase_if(entrants, [](const Entrant& each) { return !each.total; });
+  if (entrants.empty()) return std::nullopt;
+  Entrants by_transfers = entrants;
+  const auto middle = by_transfers.begin() + (std::ssize(entrants) - 1) / 2;
+  std::ranges::nth_element(by_transfers, middle, {},
+                           [](const Entrant& each) { return each.total->median - each.kernel.median; });
+  const Entrant fastest = entrants[0];
+  const Estimate total{middle->total->median + (fastest.kernel.median - middle->kernel.median),
+                       middle->total->low + (fastest.kernel.low - middle->kernel.low),
+                       middle->total->high + (fastest.kernel.high - middle->kernel.high)};
+  // Four rounded cells go into that sum. If the row's own total differs by no more than that, it is the same.
+  const double shown =
+      std::abs(total.median - fastest.total->median) < 0.0025 ? fastest.total->median : total.median;
+  return Mode{std::move(entrants), {fastest.row, total, middle->row}, shown};
+}
+
+Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
+  std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.standing.time.median; });
+  const Entrant& winner = modes[0].entrants[0];
+  const Estimate& best = modes[0].standing.time;
+  Contest contest{by, winner.row, winner.kernel.median, modes[0].total_us};
+  std::optional<double> baseline;
+  for (const auto& [entrants, standing, total_us] : modes) {
+    for (Standing& faster : contest.standings) {
+      if (!differ(faster.time, standing.time)) faster.ties.push_back(standing.row);
+    }
+    contest.standings.push_back(standing);
+    const Estimate& fastest = entrants[0].kernel;
+    for (const Entrant& each : entrants) {
+      if (&each != &winner && !differ(standing.time, best) && !differ(each.kernel, fastest))
+        contest.ties.push_back(each.row);
+      if ((*each.row)["variant"] != "baseline") continue;
+      const double time = standing.time.median + (each.kernel.median - fastest.median);
+      baseline = std::min(baseline.value_or(time), time);
+    }
+  }
+  contest.over_baseline = speed_up(baseline, best.median);
+  if (on_cpu.empty() || !winner.row->on_gpu()) return contest;
+  const Estimate& cpu = cpu_time(on_cpu, *winner.row);
+  if (contest.total_us) contest.over_cpu = speed_up(cpu.median, *contest.total_us);
+  contest.lead_over_cpu = !differ(best, cpu) ? 0 : best.median < cpu.median ? 1 : -1;
+  return contest;
+}
+
+void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& on_cpu,
+                  std::vector<Contest>& contests) {
+  std::vector<Mode> with_totals, by_kernel;
+  for (Entrants& entrants : grouped(rivals, memory_mode)) {
+    std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.kernel.median; });
+    std::optional<Mode> mode = by_total(entrants);
+    if (by ? by == By::kernel : !mode || mode->entrants.size() != entrants.size())
+      by_kernel.push_back({entrants,
+                           {entrants[0].row, entrants[0].kernel},
+                           entrants[0].total ? mode->total_us : std::nullopt});
+    if (mode && by != By::kernel) with_totals.push_back(std::move(*mode));
+  }
+  if (!with_totals.empty()) contests.push_back(judge(std::move(with_totals), By::total, on_cpu));
+  for (Mode& mode : by_kernel) contests.push_back(judge({std::move(mode)}, By::kernel, on_cpu));
+}
+
+}  // namespace
+
 std::string memory_mode(const Row& row) {
   std::string mode(row["memory"]);
   for (const std::size_t i : row.header().identity()) {
@@ -37,81 +123,6 @@ std::string memory_mode(const Row& row) {
   }
   return mode;
 }
-
-std::optional<double> speed_up(std::optional<double> other, double own) {
-  return other && own > 0 ? std::optional(*other / own) : std::nullopt;
-}
-
-// The variant `cpu` comes before any other, and then a row from the winner's own host. Nothing is transferred
-// for it.
-std::optional<double> cpu_time(const Entrants& on_cpu, const Row& winner) {
-  const auto rank = [&](const Entrant& each) {
-    return std::tuple((*each.row)["variant"] != "cpu", (*each.row)["host"] != winner["host"],
-                      each.kernel.median);
-  };
-  return on_cpu.empty() ? std::nullopt : std::optional(std::ranges::min(on_cpu, {}, rank).kernel.median);
-}
-
-// The rows of one memory mode, sorted by kernel time, and the time with which they compete.
-struct Mode {
-  Entrants entrants;
-  Estimate time;
-};
-
-// A mode's rows move the same bytes, so their transfers differ only by noise, and the middle one stands for
-// all.
-Estimate total_of(const Entrants& mode) {
-  Entrants by_transfers = mode;
-  const auto middle = by_transfers.begin() + (std::ssize(mode) - 1) / 2;
-  std::ranges::nth_element(by_transfers, middle, {},
-                           [](const Entrant& each) { return each.total->median - each.kernel.median; });
-  const Estimate& fastest = mode[0].kernel;
-  return {middle->total->median + (fastest.median - middle->kernel.median),
-          middle->total->low + (fastest.low - middle->kernel.low),
-          middle->total->high + (fastest.high - middle->kernel.high)};
-}
-
-Contest hold(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
-  std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.time.median; });
-  const Entrant& winner = modes[0].entrants[0];
-  const Estimate& best = modes[0].time;
-  Contest contest{by, winner.row};
-  std::optional<double> baseline;
-  for (const Mode& mode : modes) {
-    const Estimate& fastest = mode.entrants[0].kernel;
-    const bool mode_ties = !differ(mode.time, best);
-    for (const Entrant& each : mode.entrants) {
-      if (&each != &winner && mode_ties && !differ(each.kernel, fastest)) contest.ties.push_back(each.row);
-      if ((*each.row)["variant"] != "baseline") continue;
-      const double time = mode.time.median + (each.kernel.median - fastest.median);
-      baseline = std::min(baseline.value_or(time), time);
-    }
-  }
-  contest.over_baseline = speed_up(baseline, best.median);
-  if (winner.total && winner.row->on_gpu())
-    contest.over_cpu = speed_up(cpu_time(on_cpu, *winner.row), winner.total->median);
-  return contest;
-}
-
-void hold_contests(const Entrants& rivals, std::optional<By> by, const Entrants& on_cpu,
-                   std::vector<Contest>& contests) {
-  const auto lacks_total = [](const Entrant& each) { return !each.total; };
-  std::vector<Entrants> modes = grouped(rivals, memory_mode);
-  std::vector<Mode> with_totals;
-  for (Entrants& mode : modes) {
-    std::ranges::stable_sort(mode, {}, [](const Entrant& each) { return each.kernel.median; });
-    Entrants whole = mode;
-    std::erase_if(whole, lacks_total);
-    if (by != By::kernel && !whole.empty()) with_totals.push_back({whole, total_of(whole)});
-  }
-  if (!with_totals.empty()) contests.push_back(hold(std::move(with_totals), By::total, on_cpu));
-  for (const Entrants& mode : modes) {
-    if (by ? by == By::kernel : std::ranges::any_of(mode, lacks_total))
-      contests.push_back(hold({Mode{mode, mode[0].kernel}}, By::kernel, on_cpu));
-  }
-}
-
-}  // namespace
 
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
   Entrants timed;
@@ -128,8 +139,7 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
     Entrants on_cpu = problem;
     std::erase_if(on_cpu, on_gpu);
     if (std::ranges::any_of(problem, on_gpu)) std::erase_if(problem, std::not_fn(on_gpu));
-    for (const Entrants& rivals : grouped(problem, conditions_of))
-      hold_contests(rivals, by, on_cpu, contests);
+    for (const Entrants& rivals : grouped(problem, conditions_of)) add_contests(rivals, by, on_cpu, contests);
   }
   return contests;
 }

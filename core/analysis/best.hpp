@@ -1,4 +1,10 @@
-// Which configuration solves each problem fastest.
+// Decides which configuration solves each problem fastest. `best` and the report only show what is found
+// here.
+//
+// The rows of one memory mode move the same bytes, so their transfer times differ only by noise. Within a
+// mode, kernel time therefore decides. The mode then competes with the total of its fastest kernel and its
+// median transfers, and that total is the one to show, even if the winner's own row had slower or faster
+// transfers.
 #pragma once
 
 #include <optional>
@@ -8,17 +14,32 @@
 
 namespace warpsweep {
 
-// Among the timed rows of one problem, GPU model and cache state; by kernel time, also of one memory mode.
-// CPU rows compete only where the problem has no timed GPU row.
+// How one memory mode did in a contest.
+struct Standing {
+  const Row* row;                  // The mode's fastest kernel.
+  Estimate time;                   // What the mode competed with.
+  const Row* transfers = nullptr;  // By total time, the row whose upload and download stand for the mode's.
+  std::vector<const Row*> ties;    // The rows of the slower standings that tie with this one.
+};
+
+// Among the timed rows of one problem, GPU model and cache state. By kernel time, they are also of one memory
+// mode. CPU rows compete only where the problem has no timed GPU row.
 struct Contest {
   By by = By::kernel;
   const Row* winner = nullptr;
-  std::vector<const Row*> ties;         // The fastest first.
-  std::optional<double> over_baseline;  // Its speed-up over the best row of the variant `baseline`.
-  std::optional<double> over_cpu;       // By total time.
+  double kernel_us = 0;
+  std::optional<double> total_us;
+  std::vector<const Row*> ties;         // The fastest comes first.
+  std::vector<Standing> standings;      // The fastest comes first.
+  std::optional<double> over_baseline;  // The winner's speed-up over the best row of the variant `baseline`.
+  std::optional<double> over_cpu;       // Its speed-up over the CPU, by total time.
+  std::optional<int> lead_over_cpu;  // By the contest's own time: 1 if the GPU wins, 0 for a tie, or else -1.
 };
 
 // Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time.
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by = {});
+
+// "pinned", or "pinned memory.c=zero-copy". It is empty for a CPU row.
+std::string memory_mode(const Row& row);
 
 }  // namespace warpsweep

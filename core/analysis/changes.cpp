@@ -66,6 +66,54 @@ std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows) {
   return changes;
 }
 
+bool is_timed_twice(const Change& change) { return change.old_time && change.new_time; }
+
+bool lacks_total(const Change& change) {
+  return change.new_row != nullptr && is_timed(change.new_row->status()) && !change.new_time;
+}
+
+Strings doubts_about(const std::vector<Change>& changes) {
+  std::map<std::string, std::size_t> doubts;
+  for (const Change& change : changes) {
+    if (change.old_row == nullptr || change.new_row == nullptr) continue;
+    const Row& before = *change.old_row;
+    const Row& after = *change.new_row;
+    for (const std::string& what : change.differences()) {
+      ++doubts[what == "device" ? fmt::format("the device differed, {} and then {}",
+                                              printable(before["device"]), printable(after["device"]))
+                                : fmt::format("the {} differed", what)];
+    }
+    if (lacks_total(change)) ++doubts["the new file has no total, since transfers were not timed"];
+    if (change.verdict == unclear && is_timed_twice(change) &&
+        (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed))
+      ++doubts
+          ["fewer than six samples leave the verdict unclear; raise measure.max_time, or set "
+           "measure.samples"];
+    if (is_bad(before.status()) && is_bad(after.status()))
+      ++doubts["both files have a wrong, failed or timeout row"];
+    if (!before["run"].empty() && before["run"] == after["run"])
+      ++doubts["both files have one and the same measurement, as after a run without --fresh"];
+  }
+  Strings warnings;
+  for (const auto& [doubt, count] : doubts)
+    warnings.push_back(fmt::format("for {}, {}", counted(count, "point"), doubt));
+  return warnings;
+}
+
+// A comparison that has compared nothing must not pass. A CPU row always has a total, so it does not count
+// where the GPU's lack theirs.
+void require_a_comparison(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by) {
+  const bool needs_gpu = std::ranges::any_of(changes, lacks_total);
+  const auto counts = [&](const Change& each) {
+    return is_timed_twice(each) && (each.row().on_gpu() || !needs_gpu);
+  };
+  if (std::ranges::any_of(changes, counts)) return;
+  const auto was_mended = [](const Change& each) { return each.verdict == fixed; };
+  if (std::ranges::any_of(changes, was_mended)) return;
+  throw InputError("no {}point has a {} time in both {} and {}, so there is nothing to compare",
+                   needs_gpu ? "GPU " : "", name_of(by), files[0].name, files[1].name);
+}
+
 }  // namespace
 
 std::optional<double> Change::ratio() const {
@@ -85,14 +133,29 @@ Strings Change::differences() const {
   return found;
 }
 
-std::vector<Change> find_changes(const Rows& old_rows, const Rows& new_rows, By by, double threshold) {
-  std::vector<Change> changes = pair_up(old_rows, new_rows);
-  for (Change& change : changes) {
-    if (change.old_row != nullptr) change.old_time = estimate_of(*change.old_row, by);
-    if (change.new_row != nullptr) change.new_time = estimate_of(*change.new_row, by);
-    change.verdict = judge(change, threshold);
+std::pair<double, std::size_t> Comparison::mean_ratio(bool on_gpu) const {
+  double logarithms = 0;
+  std::size_t count = 0;
+  for (const Change& change : changes) {
+    if (!change.ratio() || change.row().on_gpu() != on_gpu) continue;
+    logarithms += std::log(*change.ratio());
+    ++count;
   }
-  return changes;
+  return {std::exp(logarithms / static_cast<double>(count)), count};
+}
+
+Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options) {
+  Comparison result{pair_up(files[0].rows, files[1].rows)};
+  for (Change& change : result.changes) {
+    if (change.old_row != nullptr) change.old_time = estimate_of(*change.old_row, options.by);
+    if (change.new_row != nullptr) change.new_time = estimate_of(*change.new_row, options.by);
+    const Change::Verdict verdict = change.verdict = judge(change, options.threshold);
+    result.fails =
+        result.fails || verdict == slower || verdict == broken || (verdict == lost && !options.allow_lost);
+  }
+  if (!result.fails) require_a_comparison(result.changes, files, options.by);
+  result.warnings = doubts_about(result.changes);
+  return result;
 }
 
 }  // namespace warpsweep

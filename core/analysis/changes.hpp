@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/estimate.hpp"
+#include "analysis/results_file.hpp"
 
 namespace warpsweep {
 
@@ -30,7 +31,22 @@ inline const std::string& name_of(Change::Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
 }
 
-// One for each row of either, in the order of the old. `threshold` is a share of the old time.
-std::vector<Change> find_changes(const Rows& old_rows, const Rows& new_rows, By by, double threshold);
+struct CompareOptions {
+  By by = By::kernel;
+  double threshold = 0.02;  // The least change that counts, as a share of the old time.
+  bool allow_lost = false;
+};
+
+struct Comparison {
+  std::vector<Change> changes;  // One for each row of either file, in the order of the old file.
+  bool fails = false;
+  Strings warnings;
+
+  // The geometric mean of new over old time, and the number of points that it is taken over.
+  std::pair<double, std::size_t> mean_ratio(bool on_gpu) const;
+};
+
+// Compares the second of two files with the first. Throws InputError if they have nothing to compare.
+Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options);
 
 }  // namespace warpsweep

@@ -1,45 +1,39 @@
 #include "cli/answers.hpp"
 
-#include <future>
-
 #include "cli/console.hpp"
-#include "model/error.hpp"
-#include "results/join.hpp"
-#include "results/metadata.hpp"
-#include "results/mixtures.hpp"
-#include "results/table.hpp"
 
 namespace warpsweep {
 namespace {
 
-ResultsFile read_one(const std::string& name) {
-  Table table = read_table(name);
-  require_known_format(name);
-  if (table.rows.empty()) throw InputError("{} has no rows", name);
-  Joined joined = join_rows(std::move(table.rows));
-  ResultsFile file{name, table.header->names(), std::move(joined.rows)};
-  file.warnings = mixed_builds(file.rows);
-  if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
-  if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
-  if (joined.repeats != 0)
-    file.warnings.push_back(
-        fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
-  return file;
+std::string memory_in(const Strings& words) {
+  std::string memory;
+  for (const std::string& word : words) memory += word.starts_with("memory") ? word : "";
+  return memory;
+}
+
+// A tie is told by the words in which it differs from the winner, or by all if it only lacks some.
+std::string difference(const std::string& tie, const std::string& winner) {
+  Strings words = split(tie);
+  const Strings known = split(winner);
+  const bool same_variant = words[0] == known[0];
+  const bool same_memory = memory_in(words) == memory_in(known);
+  std::erase_if(words, [&](const std::string& word) {
+    return word.starts_with("memory") ? same_memory : same_variant && contains(known, word);
+  });
+  return words.empty() ? tie : join(words, " ");
+}
+
+std::string ties_of(const Contest& contest, const Axes& axes, const std::string& winner) {
+  constexpr std::size_t max_named = 2;
+  Strings named;
+  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), max_named)))
+    named.push_back(difference(axes.configuration(*tie), winner));
+  if (contest.ties.size() > max_named)
+    named.push_back(fmt::format("{} more", contest.ties.size() - max_named));
+  return join(named, "; ");
 }
 
 }  // namespace
-
-std::vector<ResultsFile> read_results(const Strings& names) {
-  std::vector<std::future<ResultsFile>> reading;
-  for (const std::string& name : names)
-    reading.push_back(std::async(std::launch::async | std::launch::deferred, read_one, name));
-  std::vector<ResultsFile> files;
-  for (std::future<ResultsFile>& each : reading) {
-    const ResultsFile& file = files.emplace_back(each.get());
-    for (const std::string& warning : file.warnings) say(fmt::format("warning: {}: {}", file.name, warning));
-  }
-  return files;
-}
 
 std::optional<By> parse_by(const std::optional<std::string>& typed) {
   if (!typed) return std::nullopt;
@@ -48,14 +42,28 @@ std::optional<By> parse_by(const std::optional<std::string>& typed) {
   return static_cast<By>(*index);
 }
 
-Strings identity_columns(std::span<const ResultsFile> files) {
-  Strings columns;
-  for (const ResultsFile& file : files) add_missing(columns, file.columns);
-  return identity_columns(columns);
-}
-
 std::string decimal(std::optional<double> number, int places, std::string_view unit) {
   return number ? fmt::format("{:.{}f}{}", *number, places, unit) : "";
+}
+
+void print_winners(std::span<const Contest> contests, const Axes& axes) {
+  const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
+    return (*each.winner)["device"] == (*contests[0].winner)["device"];
+  });
+  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
+                              "over cpu", "of ceiling", "answer", "ties"}};
+  for (const Contest& contest : contests) {
+    const Row& row = *contest.winner;
+    const std::string winner = axes.configuration(row);
+    lines.push_back({axes.problem(row), std::string(one_device ? "" : row["device"]),
+                     winner + (row.status() == Status::unchecked ? " (unchecked)" : ""), name_of(contest.by),
+                     format_microseconds(contest.kernel_us),
+                     contest.total_us ? format_microseconds(*contest.total_us) : "",
+                     decimal(contest.over_baseline, 2, "x"), decimal(contest.over_cpu, 2, "x"),
+                     decimal(row.number("ceiling_pct"), 1, "%"), printable(row["answer"], 32),
+                     ties_of(contest, axes, winner)});
+  }
+  print_table(lines);
 }
 
 }  // namespace warpsweep

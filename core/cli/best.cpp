@@ -1,23 +1,21 @@
-#include <algorithm>
-
+#include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "cli/winners.hpp"
 
 namespace warpsweep {
 namespace {
 
 void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings copied) {
-  std::ranges::copy(split("device status answer kernel_us total_us ceiling_pct point problem"),
-                    std::back_inserter(copied));
+  add_missing(copied, split("device status answer kernel_us total_us ceiling_pct point problem"));
   Strings cells = copied;
-  std::ranges::copy(split("by speedup_baseline speedup_cpu ties tied"), std::back_inserter(cells));
+  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied"));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     cells.clear();
-    for (const std::string& column : copied) cells.emplace_back((*contest.winner)[column]);
+    for (const std::string& column : copied)
+      cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : (*contest.winner)[column]);
     Strings tied;
     for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
     cells.insert(cells.end(), {name_of(contest.by), decimal(contest.over_baseline, 4),
@@ -55,7 +53,7 @@ ExitStatus best_command(const Strings& words) {
   if (!names) return ExitStatus::fine;
 
   const std::optional<By> by = parse_by(by_name);
-  const std::vector<ResultsFile> files = read_results(*names);
+  const std::vector<ResultsFile> files = read_results(*names, say);
   const std::vector<Contest> contests = find_best(files[0].rows, by);
   say_what_is_left_out(files[0], contests, by);
   const Axes axes(files[0].rows);

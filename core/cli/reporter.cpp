@@ -1,7 +1,7 @@
 #include "cli/reporter.hpp"
 
+#include "cli/answers.hpp"
 #include "cli/console.hpp"
-#include "cli/winners.hpp"
 
 namespace warpsweep {
 

@@ -15,7 +15,7 @@ from study import CPU, records
 from style import CEILING_COLOUR, COLOURS, MARKERS, Chart
 from wording import duration, evenly, factor, joined, number, shortened
 
-_MOST_BARS = 36
+_MAX_BARS = 36
 _PARTS = {"upload": (COLOURS[5], "////"), "kernel": (COLOURS[1], ""), "download": (COLOURS[2], "....")}
 
 
@@ -37,11 +37,11 @@ def variants_chart(outline: Outline) -> Chart | None:
     one = len(outline.loose) == 1
     names = [
         joined(["" if one else family.problem(row), shortened(row["variant"], 24), row["trace"]], ", ")
-        for row in records(lines.head(_MOST_BARS))
+        for row in records(lines.head(_MAX_BARS))
     ]
     title = family.title(records(best)[0]) if one else family.plugin
     figure, panels = _bar_panels(f"{title}: rate by variant", len(modes), names)
-    places = lines[["case", "trace", "variant"]].head(_MOST_BARS).assign(y=range(len(names)))
+    places = lines[["case", "trace", "variant"]].head(_MAX_BARS).assign(y=range(len(names)))
     for axes, mode in zip(panels, modes, strict=True):
         bars = best[best["mode"].isin([mode, CPU])].merge(places)
         errors = np.abs([bars["rate"] - bars["rate_low"], bars["rate_high"] - bars["rate"]])
@@ -60,7 +60,7 @@ def variants_chart(outline: Outline) -> Chart | None:
     more_modes = (
         f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
     )
-    cut = f"Of {len(lines):,} bars, the first {_MOST_BARS} are drawn." if len(lines) > _MOST_BARS else ""
+    cut = f"Of {len(lines):,} bars, the first {_MAX_BARS} are drawn." if len(lines) > _MAX_BARS else ""
     text = style.caption(first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut)
     return Chart("variants", figure, text)
 
@@ -108,7 +108,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
     ]
     if len(found) < 2:
         return None
-    shown = evenly(found, _MOST_BARS)
+    shown = evenly(found, _MAX_BARS)
     names = [
         joined([family.title(row), row["trace"], f"{row['mode']} kernel" if row["by"] == "kernel" else ""], ", ")
         for family, row in shown

@@ -19,6 +19,7 @@ class Family:
     plugin: str
     rows: pd.DataFrame
     contests: pd.DataFrame  # The winning rows, with the columns of their contests.
+    standings: pd.DataFrame  # The fastest row of each memory mode, with its place by total time.
     problem_axes: list[str]  # `size`, and the others that vary.
     tuning_axes: list[str]
 
@@ -61,7 +62,8 @@ def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
-    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, axes, tuning)
+    standings = study.standings.join(rows, on="row", how="inner")
+    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, standings, axes, tuning)
 
 
 def _problem_columns(rows: pd.DataFrame, tuning: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The sentences with which the page opens."""
+"""The sentences with which the page opens. They tell what core/analysis has found, and compare no times."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -14,8 +14,8 @@ from wording import counted, duration, factor, joined, listed, percent
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
-_MOST_TRACES = 6
-_MOST_CONTESTS = 18
+_MAX_TRACES = 6
+_MAX_CONTESTS = 18
 
 
 class _Race(NamedTuple):
@@ -42,23 +42,23 @@ def overall(study: Study) -> list[str]:
     return sentences + [f"{source.name}: {warning}." for source in study.sources for warning in source.warnings]
 
 
-def findings(outline: Outline, tie_us: float) -> Iterator[Finding]:
+def findings(outline: Outline) -> Iterator[Finding]:
     family = outline.family
     for case in outline.close_ups:
         contests = records(family.contests[family.contests["case"] == case])
         several_modes = len({contest["mode"] for contest in contests}) > 1
-        for contest in contests[:_MOST_CONTESTS]:
+        for contest in contests[:_MAX_CONTESTS]:
             yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes)
-        if untold := contests[_MOST_CONTESTS:]:
+        if untold := contests[_MAX_CONTESTS:]:
             yield family.title(untold[0]), f"`warpsweep best` has {counted(len(untold), 'more winner')}."
     for curve in outline.curves:
-        rows = curve.rows
-        traces = list(rows[rows["mode"] != CPU].groupby("trace", sort=False))  # The fastest first.
-        for trace, gpu in traces[:_MOST_TRACES]:
-            cpu = rows[(rows["mode"] == CPU) & (rows["file"] == gpu["file"].iloc[0])]
-            if text := joined([_modes(curve, gpu, tie_us), _gpu_and_cpu(curve, gpu, cpu, tie_us)]):
-                yield _about(curve.title, str(trace)), text
-        if slower := listed(str(trace) for trace, _ in traces[_MOST_TRACES:]):
+        rows, standings, contests_along = curve.rows, curve.placed(family.standings), curve.placed(family.contests)
+        traces = list(rows[rows["mode"] != CPU]["trace"].unique())  # The fastest first.
+        for trace in traces[:_MAX_TRACES]:
+            modes = _modes(curve, standings[(standings["trace"] == trace) & (standings["mode"] != CPU)])
+            if text := joined([modes, _gpu_and_cpu(curve, contests_along[contests_along["trace"] == trace])]):
+                yield _about(curve.title, trace), text
+        if slower := listed(traces[_MAX_TRACES:]):
             yield curve.title, f"Slower, and not told: {slower}."
 
 
@@ -89,41 +89,41 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
     )
 
 
-def _modes(curve: Curve, rows: pd.DataFrame, tie_us: float) -> str:
-    rows = rows.dropna(subset="total_us")
+def _modes(curve: Curve, standings: pd.DataFrame) -> str:
     # Modes for single buffers make too many pairs, so only the three that come nearest to winning are told.
-    lag = rows["total_us"] / rows.groupby("x")["total_us"].transform("min")
-    modes = sorted(lag.groupby(rows["mode"]).min().nsmallest(3).index)
+    modes = sorted(standings.groupby("mode")["place"].min().astype(int).nsmallest(3).index)
     told: dict[str, list[str]] = {}  # What holds in the same place is told together.
     for pair in combinations(modes, 2):
-        if race := _race(curve, {mode: rows[rows["mode"] == mode] for mode in pair}, "total_us", tie_us):
+        one, other = (standings[standings["mode"] == mode].drop_duplicates("x").set_index("x") for mode in pair)
+        both = one[["row", "place", "ties"]].join(other[["row", "place", "ties"]], how="inner", rsuffix="_other")
+        leads = pd.Series([_lead(each) for each in records(both)], index=both.index, dtype=float)
+        if race := _race(curve, pair, leads):
             told.setdefault(race.where, []).append(race.what)
     clauses = [f"{listed(told[where])} {where}" for where in sorted(told, key=lambda where: "between" not in where)]
     return f"By total time, {'; '.join(clauses)}." if clauses else ""
 
 
-def _gpu_and_cpu(curve: Curve, gpu: pd.DataFrame, cpu: pd.DataFrame, tie_us: float) -> str:
-    if (cpu["variant"] == "cpu").any():
-        cpu = cpu[cpu["variant"] == "cpu"]
-    if (beside := cpu["host"].isin(gpu["host"])).any():
-        cpu = cpu[cpu["device"].isin(cpu["device"][beside])]
-    by_total = gpu.dropna(subset="total_us").drop_duplicates(["x", "mode"]).sort_values("total_us")
-    if race := _race(curve, {"the GPU": by_total, "the CPU": cpu}, "total_us", tie_us):
-        return f"Counting transfers, {race.what} {race.where}."
-    race = _race(curve, {"the GPU": gpu, "the CPU": cpu}, "kernel_us", tie_us)
-    return f"Not counting transfers, {race.what} {race.where}." if race else ""
+def _lead(pair: Row) -> int:
+    if pair["row_other"] in pair["ties"] or pair["row"] in pair["ties_other"]:
+        return 0
+    return 1 if pair["place"] < pair["place_other"] else -1
 
 
-def _race(curve: Curve, rivals: dict[str, pd.DataFrame], time: str, tie_us: float) -> _Race | None:
-    """Who of two leads along the curve, where each is its first row. A tie changes no lead."""
-    one, other = (rows.drop_duplicates("x").set_index("x") for rows in rivals.values())
-    shared = one.index.intersection(other.index).sort_values()
-    if shared.empty:
+def _gpu_and_cpu(curve: Curve, contests: pd.DataFrame) -> str:
+    for by, opening in (("total", "Counting transfers"), ("kernel", "Not counting transfers")):
+        # By kernel time each memory mode has a contest, and the GPU leads if it does in any of them.
+        leads = contests[contests["by"] == by].groupby("x")["lead_over_cpu"].max().dropna()
+        if race := _race(curve, ("the GPU", "the CPU"), leads):
+            return f"{opening}, {race.what} {race.where}."
+    return ""
+
+
+def _race(curve: Curve, rivals: tuple[str, str], lead_at: pd.Series) -> _Race | None:
+    """`lead_at` has 1 where the first rival leads, -1 where the second does, and 0 for a tie, which changes no lead."""
+    if lead_at.empty:
         return None
-    one, other = one.loc[shared], other.loc[shared]
-    gap = other[time] - one[time]
-    apart = (one[f"{time}_high"] < other[f"{time}_low"]) | (other[f"{time}_high"] < one[f"{time}_low"])
-    leads = (gap > 0)[apart & (gap.abs() > tie_us)]
+    lead_at = lead_at.sort_index()
+    shared, leads = lead_at.index, lead_at[lead_at != 0] > 0
 
     def span(first: float, last: float) -> str:
         start = f"{curve.name} {curve.label(first)}"

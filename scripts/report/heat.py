@@ -13,7 +13,7 @@ from study import BLOCK_COLUMNS, CPU, records
 from style import Chart
 from wording import axis_name, counted, joined, number, shortened
 
-_MOST_LINES, _MOST_COLUMNS = 28, 9
+_MAX_LINES, _MAX_COLUMNS = 28, 9
 
 
 def heat_chart(family: Family, case: int) -> Chart | None:
@@ -26,8 +26,8 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     rows = rows[rows["mode"] == mode]
     across, down = _layout(family, rows)
     cells = rows.assign(line=rows.groupby(["variant", "trace", *down], sort=False).ngroup())
-    cells = cells[cells[across].isin(cells[across].unique()[:_MOST_COLUMNS])]
-    cells = cells[cells["line"].isin(cells["line"].unique()[:_MOST_LINES])]
+    cells = cells[cells[across].isin(cells[across].unique()[:_MAX_COLUMNS])]
+    cells = cells[cells["line"].isin(cells["line"].unique()[:_MAX_LINES])]
     names = {
         row["line"]: joined(
             [joined([shortened(row["variant"], 24), settings(row, down).replace("define.", "")]), row["trace"]], ", "

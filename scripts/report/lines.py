@@ -16,8 +16,8 @@ from study import CPU
 from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
 from wording import evenly, shortened
 
-_MOST_PLACES = 200
-_MOST_MARKED = 32
+_MAX_PLACES = 200
+_MAX_MARKED = 32
 _BANDS = "Bands are 95% intervals of the median."
 
 
@@ -32,7 +32,7 @@ class _Pens:
     def draw(self, axes: Axes, rows: pd.DataFrame, name: str, value: str) -> None:
         place = self._names.index(name)
         for trace, line in rows.dropna(subset=value).sort_values("x").groupby("trace"):
-            marker = MARKERS[place] if len(line) <= _MOST_MARKED else ""
+            marker = MARKERS[place] if len(line) <= _MAX_MARKED else ""
             axes.plot(line["x"], line[value], color=COLOURS[place], marker=marker, linestyle=self._dash(str(trace)))
             if f"{value}_low" in line:
                 low, high = line[f"{value}_low"], line[f"{value}_high"]
@@ -132,7 +132,7 @@ def speed_up_chart(curve: Curve) -> Chart | None:
 
 
 def _thinned(curve: Curve, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    places = evenly(list(curve.places), _MOST_PLACES)
+    places = evenly(list(curve.places), _MAX_PLACES)
     note = f"Of {len(curve.places):,} values of {curve.name}, {len(places)} are drawn, evenly chosen."
     return rows[rows["x"].isin(places)], note if len(places) < len(curve.places) else ""
 
@@ -147,7 +147,7 @@ def _finish(axes: Axes, curve: Curve, rows: pd.DataFrame, panels: int) -> None:
             axes.set_xscale("log")
         else:
             axes.set_xscale("symlog", linthresh=low)
-    if len(places) <= _MOST_MARKED:
+    if len(places) <= _MAX_MARKED:
         labels = [curve.label(x) for x in places]
         room = 90 // (2 if panels == 4 else min(panels, 3))  # In characters.
         spots = axes.xaxis.get_transform().transform(places)

@@ -9,7 +9,7 @@ from family import Family
 from study import CPU, records
 from wording import amount, axis_name, counted, evenly, listed, shortened
 
-_MOST_LOOSE = 12
+_MAX_LOOSE = 12
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def outline(family: Family, most_curves: int) -> Outline:
             places = numbers[sheaf.axes[0]][sheaf.curve_of.index[sheaf.curve_of == chosen]]
             curves.append(Curve(family, sheaf.axes, places.sort_values()))
     curves.sort(key=lambda curve: curve.axes[0] != "size")
-    loose = evenly(list(problems.index[unplaced]), _MOST_LOOSE)
+    loose = evenly(list(problems.index[unplaced]), _MAX_LOOSE)
     close_ups = [curve.end for curve in curves] + evenly(loose, max(most_curves - len(curves), 1))
     drawn = {*loose, *(case for curve in curves for case in curve.places.index)}
     note = f"The figures and findings cover {len(drawn):,} of {counted(len(problems), 'problem')}, evenly chosen."

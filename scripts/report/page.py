@@ -23,8 +23,8 @@ from study import Study
 from style import Chart
 
 # These keep a page under 10 MB and half a minute, whatever was swept.
-_MOST_CURVES = 8
-_MOST_FAMILIES = 12
+_MAX_CURVES = 8
+_MAX_FAMILIES = 12
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def render(study: Study, figures: Path | None) -> str:
     style.use()
     printer = _Printer(figures)
     found = families(study)
-    outlines = [outline(family, max(2, _MOST_CURVES // len(found))) for family in found]
+    outlines = [outline(family, max(2, _MAX_CURVES // len(found))) for family in found]
     sections = [
-        _section(study, each, printer if place < _MOST_FAMILIES else None) for place, each in enumerate(outlines)
+        _section(study, each, printer if place < _MAX_FAMILIES else None) for place, each in enumerate(outlines)
     ]
     # What a sweep of several plugins says of itself is said once, at the top.
     told = Counter(text for section in sections for text in section.descriptions)
@@ -103,9 +103,9 @@ def _section(study: Study, plan: Outline, printer: _Printer | None) -> Section:
         family.plugin,
         tables.descriptions(study, family.rows),
         family.constants(),
-        list(findings(plan, study.tie_us)),
+        list(findings(plan)),
         [printer.picture(chart, family.plugin) for chart in _charts(plan) if chart] if printer else [],
-        plan.note if printer else f"Only the first {_MOST_FAMILIES} plugins have figures.",
+        plan.note if printer else f"Only the first {_MAX_FAMILIES} plugins have figures.",
         tables.winners(family),
     )
 

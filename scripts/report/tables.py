@@ -8,7 +8,7 @@ from family import Family, settings
 from study import BAD_STATUSES, Row, Source, Study, records
 from wording import counted, duration, evenly, factor, joined, listed, number, percent, shortened
 
-_MOST_LINES = 50
+_MAX_LINES = 50
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def winners(family: Family) -> Table:
         }
 
     count = len(family.contests)
-    shown = family.contests.iloc[evenly(range(count), _MOST_LINES)]
+    shown = family.contests.iloc[evenly(range(count), _MAX_LINES)]
     note = f"{len(shown)} of {count:,} winners, evenly chosen; `warpsweep best` prints all."
     return Table([line(contest) for contest in records(shown)], note if len(shown) < count else "")
 
@@ -71,7 +71,7 @@ def untimed(study: Study) -> Table:
             "The first": joined([row["plugin"], row["variant"], settings(row, axes)]),
             "Message": shortened(row["message"], 1000),
         }
-        for row in records(firsts.head(2 * _MOST_LINES))
+        for row in records(firsts.head(2 * _MAX_LINES))
     ]
     note = f"{len(lines)} of {len(firsts):,} different messages; the results file has all."
     return Table(lines, note if len(lines) < len(firsts) else "")

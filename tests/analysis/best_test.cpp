@@ -57,6 +57,7 @@ TEST_CASE("best: one slow transfer does not lose a memory mode its win") {
                     timed_row("c", 12, {{"upload_us", "1001"}}),
                     timed_row("d", 1200, {{"upload_us", "0"}, {"memory", "zero-copy"}})}));
   CHECK(winner["variant"] == "a");
+  CHECK(winner["total_us"] == "1011.000");  // Its kernel with the mode's median upload, which is what won.
 }
 
 TEST_CASE("best: the CPU to beat is that of the winner's host") {

@@ -80,6 +80,26 @@ TEST_CASE("report: it opens with its findings, and writes its figures as files")
     CHECK_CONTAINS(figures, fmt::format(">{}<", label));
 }
 
+TEST_CASE(
+    "report: it agrees with best when the winner's own transfer was slow, and shows the total that decided") {
+  const Sandbox box;
+  std::vector<Cells> rows;
+  for (const char* size : {"4096", "65536"}) {
+    for (const auto& [block, kernel, upload] :
+         {std::tuple("128", 10, "1300"), {"256", 11, "1000"}, {"512", 12, "1001"}})
+      rows.push_back(timed_row(
+          "a", kernel, {{"size", size}, {"block.x", block}, {"memory", "pinned"}, {"upload_us", upload}}));
+    rows.push_back(timed_row("a", 1200, {{"size", size}, {"memory", "zero-copy"}, {"upload_us", "0"}}));
+  }
+  write_rows(box.path("out.csv"), rows);
+  CHECK_CONTAINS(box.run({"best", "out.csv"}).out, "block=128 memory=pinned  total  10.00 us  1.011 ms");
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string page = box.read("out.html") + figures_of(box, "out.html");
+  CHECK_CONTAINS(page, "block=128 memory=pinned, at 1.01\u00a0ms with transfers");
+  CHECK_CONTAINS(page, "pinned beats zero-copy from size 2¹² to 2¹⁶");
+  CHECK(occurrences(page, "1.31\u00a0ms") == 0);
+}
+
 TEST_CASE("report: files are overlaid, and never compete") {
   const Sandbox box;
   write_rows(box.path("a/out.csv"), crossing_rows());

@@ -1,0 +1,49 @@
+#include "analysis/results_file.hpp"
+
+#include <future>
+
+#include "results/join.hpp"
+#include "results/metadata.hpp"
+#include "results/mixtures.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep {
+namespace {
+
+ResultsFile read_one(const std::string& name) {
+  Table table = read_table(name);
+  require_known_format(name);
+  if (table.rows.empty()) throw InputError("{} has no rows", name);
+  Joined joined = join_rows(std::move(table.rows));
+  ResultsFile file{name, table.header->names(), std::move(joined.rows)};
+  file.warnings = mixed_builds(file.rows);
+  if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
+  if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
+  if (joined.repeats != 0)
+    file.warnings.push_back(
+        fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
+  return file;
+}
+
+}  // namespace
+
+std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice) {
+  std::vector<std::future<ResultsFile>> reading;
+  for (const std::string& name : names)
+    reading.push_back(std::async(std::launch::async | std::launch::deferred, read_one, name));
+  std::vector<ResultsFile> files;
+  for (std::future<ResultsFile>& each : reading) {
+    const ResultsFile& file = files.emplace_back(each.get());
+    for (const std::string& warning : file.warnings)
+      notice(fmt::format("warning: {}: {}", file.name, warning));
+  }
+  return files;
+}
+
+Strings identity_columns(std::span<const ResultsFile> files) {
+  Strings columns;
+  for (const ResultsFile& file : files) add_missing(columns, file.columns);
+  return identity_columns(columns);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// A results file as `best`, `compare` and `report` see it.
+struct ResultsFile {
+  std::string name;
+  Strings columns;
+  Rows rows;  // There is one for each point and device, and at least one.
+  Strings warnings;
+};
+
+// Passes on the files' warnings. Throws InputError for a file that is no results file, or has no rows.
+std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice);
+// The identity columns of all the files, in the order of a results file.
+Strings identity_columns(std::span<const ResultsFile> files);
+
+}  // namespace warpsweep
