@@ -14,7 +14,7 @@ class Axes {
  public:
   explicit Axes(const Rows& rows);
 
-  // Parameters and defines. Variant, block and memory mode always do.
+  // The parameters and defines that tune. The variant, block and memory mode always tune, and are not listed.
   Strings tuning(std::string_view plugin) const;
   // "array_sum size=1024": the size, and what tells the problem from the plugin's others.
   std::string problem(const Row& row) const;

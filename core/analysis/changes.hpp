@@ -11,7 +11,7 @@
 namespace warpsweep {
 
 struct Change {
-  // The worst first.
+  // The worst verdict comes first.
   enum class Verdict : std::uint8_t { broken, slower, lost, unclear, faster, fixed, added, same };
 
   const Row* old_row = nullptr;  // One of the two may be missing.

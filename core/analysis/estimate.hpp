@@ -25,7 +25,7 @@ struct Estimate {
   bool interval_is_assumed = false;
 };
 
-// Nothing for a row that is not timed so.
+// Returns nothing for a row that has no time of that kind.
 std::optional<Estimate> estimate_of(const Row& row, By by);
 bool differ(const Estimate& left, const Estimate& right);
 

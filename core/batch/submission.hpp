@@ -18,7 +18,7 @@ struct Assignment {
 
 struct Submission {
   fs::path output;   // Absolute.
-  std::string name;  // Of its folder. No other has it.
+  std::string name;  // The name of its folder, which is unique.
   std::size_t tasks = 0;
   unsigned user = 0;
   slurm::Job array, merge;

@@ -175,7 +175,7 @@ class Submitter {
   Submission submission_;
   Assignment assignment_;
   Plan pending_;
-  std::vector<std::size_t> places_;  // Of the pending points, in the whole plan.
+  std::vector<std::size_t> places_;  // Where the pending points are in the whole plan.
   std::size_t other_rows_ = 0;
 };
 

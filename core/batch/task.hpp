@@ -8,7 +8,7 @@ namespace warpsweep {
 // All that one task of a batch is told. It plans nothing, so it starts at once whatever the sweep's size.
 struct Task {
   Plan plan;
-  std::string fingerprint;  // Of the inputs and the code that its points had at submission.
+  std::string fingerprint;  // A hash of the inputs and code that its points had at submission.
   std::string sweep_file;
   Strings command;
   std::string device, save_buffers;

@@ -12,7 +12,7 @@
 namespace warpsweep {
 namespace {
 
-// Without a GPU. It has PTX too, which the driver compiles for any later one.
+// The architecture to compile for without a GPU. Its PTX lets the driver compile for any later GPU.
 constexpr int usual_architecture = 80;
 constexpr std::uint64_t compiler_memory = 1 << 30;
 

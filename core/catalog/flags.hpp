@@ -19,7 +19,7 @@ struct Flags {
   std::vector<fs::path> include_folders;
   std::vector<fs::path> library_folders;
   Strings libraries;                    // For the linker: -lNAME, or a file.
-  std::vector<fs::path> library_files;  // Those of them that are the user's own.
+  std::vector<fs::path> library_files;  // The libraries that are the user's own files.
   bool sets_architecture = false;
 };
 

@@ -39,7 +39,7 @@ class Call {
 
   // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A null step succeeds.
   std::string run(warpsweep_step step);
-  // The same for a step that may decline: false if it skips or is null.
+  // Runs a step that may decline. Returns false if the step skips or is null.
   bool try_run(warpsweep_step step);
   // Sizes the buffers that come from files, then runs the plugin's resolve.
   void resolve();

@@ -40,7 +40,7 @@ class CeilingMeter {
   void record(const char* name, double bytes, const Gpu::Action& work);
 
   Gpu* gpu_;
-  Ceilings rates_;  // The best seen.
+  Ceilings rates_;  // The best rate that has been measured on each path.
   int link_measurements_ = 0;
 };
 

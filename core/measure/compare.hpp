@@ -9,7 +9,7 @@
 namespace warpsweep {
 
 struct Difference {
-  std::uint64_t count = 0;           // Of elements outside the tolerance.
+  std::uint64_t count = 0;           // The number of elements outside the tolerance.
   std::uint64_t first = UINT64_MAX;  // The lowest index among them.
   double max_error = 0;              // The largest finite |actual - expected| of all elements.
 };

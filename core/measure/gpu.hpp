@@ -1,3 +1,9 @@
+// Timing on the GPU, behind a gate. Two events round a launch also measure how long the host took to queue
+// it, which for a short kernel is most of the time. So a small kernel, the gate, first holds the stream. The
+// host queues the start event, the work and the stop event behind it, and only then opens the gate through a
+// flag in pinned memory. The hazard is deadlock: work that synchronises, loads a module or fills the launch
+// queue waits for the gate, which waits for the host. The gate therefore gives up after 10 ms and says so,
+// and such work is timed without it.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +34,7 @@ Devices list_devices();
 // Thrown when work cannot be queued behind the gate: it synchronises, fills the launch queue, or blocks.
 struct GateGaveUp {};
 
-// The worker's GPU, and the stopwatch on its stream.
+// The worker's GPU, and the means to time work on its stream.
 class Gpu {
  public:
   using Action = std::function<void()>;

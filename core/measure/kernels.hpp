@@ -16,7 +16,7 @@ struct GateFlags {
   volatile double mhz;
 };
 
-// Holds the stream until the host opens `ticket`, or until its patience ends.
+// Holds the stream until the host opens `ticket`, or until the timeout.
 void queue_gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream);
 // Spins for a time, and reports the clock that it ran at.
 void queue_clock_reading(GateFlags* flags, std::uint64_t duration_ns, cudaStream_t stream);

@@ -13,7 +13,7 @@ namespace {
 constexpr std::byte first_poison{0xFF};
 constexpr std::byte later_poison{0x7B};
 
-constexpr double lowered_clock = 0.95;  // Of the peak.
+constexpr double lowered_clock = 0.95;  // As a share of the peak clock.
 
 // Names a launch for Nsight: by its point, inside a range "warpsweep" that filters can select.
 class ProfilerRange {

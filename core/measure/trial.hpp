@@ -1,3 +1,8 @@
+// A trial takes one variant through one point. It launches the variant once and checks the result, then times
+// a series of launches, and checks the last of them too. Before a checked launch, the outputs are filled with
+// poison, so that an element which the variant never writes cannot pass on the strength of an earlier launch.
+// Finally, one launch is captured into a graph. That gives its grid and registers, and shows whether any of
+// its work escapes the timed stream.
 #pragma once
 
 #include <deque>

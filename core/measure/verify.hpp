@@ -9,11 +9,11 @@
 namespace warpsweep {
 
 struct CheckResult {
-  bool checked = false;             // By the reference, or by the plugin's check.
-  std::optional<double> max_error;  // Against the reference.
+  bool checked = false;             // The reference or the plugin's own check judged the outputs.
+  std::optional<double> max_error;  // The largest difference from the reference.
 };
 
-// Guards, then inputs, then outputs. Throws PointEnded, as `wrong`, at the first fault.
+// Checks the guards, then the inputs, then the outputs. Throws PointEnded, as `wrong`, at the first fault.
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison);
 void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element);
 

@@ -1,3 +1,8 @@
+// The workspace holds the buffers that variants work in. Allocating, pinning and uploading a gigabyte takes
+// far longer than timing a kernel on it, so the points of one problem share a workspace, and a buffer moves
+// only when a point's memory mode needs it elsewhere. Each buffer lies between guards. Where there is room,
+// copies of the inputs and of the reference stay on the device, so that a check needs no download. A variant
+// that went wrong may have written anywhere, so its workspace is thrown away.
 #pragma once
 
 #include <array>
@@ -10,8 +15,6 @@
 
 namespace warpsweep {
 
-// The buffers that variants work in, placed as a point's memory modes say. Allocations stay from one point
-// of a problem to the next if that needs them too.
 class Workspace {
  public:
   explicit Workspace(Problem& problem) : problem_(&problem), slots_(problem.buffers().size()) {}
@@ -39,14 +42,14 @@ class Workspace {
  private:
   struct Layout {
     Place working = Place::pageable;
-    std::optional<Place> host;  // Of the timed copies.
+    std::optional<Place> host;  // Where the host's end of the timed copies is.
 
     bool operator==(const Layout&) const = default;
   };
   struct Slot {
     std::optional<Layout> layout;  // Set once the input is loaded.
     std::array<std::optional<GuardedBuffer>, 3> arrays;
-    Allocation original, expected;  // On the device.
+    Allocation original, expected;  // Copies on the device, for checking.
 
     std::optional<GuardedBuffer>& in(Place place) { return arrays.at(static_cast<std::size_t>(place)); }
     const std::optional<GuardedBuffer>& in(Place place) const {

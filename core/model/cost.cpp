@@ -56,7 +56,7 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
   costs.reserve(points.size());
   const ProblemFacts* latest_problem = nullptr;
   ValueId latest_mode = no_value;
-  std::set<std::vector<ValueId>> builds;  // Of the latest problem. Another may fall to another shard.
+  std::set<std::vector<ValueId>> builds;  // Counted per problem, since each may fall to another shard.
   for (const std::size_t index : points) {
     const ProblemFacts& problem = plan.problem_of(index);
     if (!problem.skip_reason.empty()) {

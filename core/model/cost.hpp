@@ -11,11 +11,11 @@ namespace warpsweep {
 // Roughly how long a point takes to measure. Shards are cut by it, so it is in integers, which every machine
 // adds up alike.
 struct Cost {
-  std::chrono::microseconds first;  // For a worker that starts with it.
-  std::chrono::microseconds next;  // After the point before it, with which it may share inputs and transfers.
+  std::chrono::microseconds first;  // The cost if a worker starts with this point.
+  std::chrono::microseconds next;   // The cost after the previous point, whose inputs it may share.
 };
 
-// Of these points of a plan, in turn.
+// The cost of each of these points, if they run in this order.
 std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> points);
 
 }  // namespace warpsweep

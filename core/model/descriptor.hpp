@@ -41,9 +41,9 @@ struct Parameter {
   bool tuning = false;
   bool derived = false;
   bool sizes_buffer = false;
-  std::string default_value, minimum, maximum;  // As in a sweep file; empty if there is none.
+  std::string default_value, minimum, maximum;  // Spelt as in a sweep file, or empty.
   Strings choices;
-  Strings variants;  // Those it affects; empty for all.
+  Strings variants;  // The variants that it affects. Empty means all of them.
 
   std::string column() const;  // "size", "param.<name>" or "define.<NAME>"
   bool affects(std::string_view variant) const { return variants.empty() || contains(variants, variant); }

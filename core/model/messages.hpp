@@ -52,7 +52,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::string planned_from;  // The build that the sweep was planned from.
   std::string folder;
   Point point;
-  std::string problem;  // Its hash.
+  std::string problem;  // The problem's hash.
   Settings settings;
   Purpose purpose = Purpose::time;
   std::optional<int> gpu;

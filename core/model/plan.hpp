@@ -39,13 +39,13 @@ struct Sweep {
 
 // What planning knows of a problem.
 struct ProblemFacts {
-  double bytes = 0;  // Of all its buffers.
+  double bytes = 0;  // The size of all its buffers together.
   double operations = 0;
   std::string skip_reason;
 };
 
-// A value in one word: an integer as itself, and other values as the number of their text in a pool. This
-// keeps a million points small, and lets a range of any length go unlisted.
+// An axis's value in one word. An integer stands for itself, and any other value for the number of its text
+// in a ValuePool. This keeps a million points small, and lets a range of any length go unlisted.
 using ValueId = std::int64_t;
 constexpr ValueId no_value = std::numeric_limits<ValueId>::min();
 constexpr ValueId min_integer = no_value + (ValueId{1} << 32);
@@ -55,7 +55,7 @@ class ValuePool {
   ValueId add(std::string_view text);
   std::string_view text(ValueId id) const { return texts_[static_cast<std::size_t>(id - no_value - 1)]; }
   const std::deque<std::string>& texts() const { return texts_; }
-  // Any code as a results file has it, and back.
+  // Convert between an id and the value's text in a results file.
   std::string spell(ValueId id) const;
   ValueId encode(Kind kind, std::string_view spelt);
 
@@ -66,7 +66,7 @@ class ValuePool {
 
 struct Plan {
   struct Entry {
-    std::uint32_t row;  // Of `codes`.
+    std::uint32_t row;  // The point's row in `values`.
     std::uint32_t sweep;
     std::uint32_t problem;
   };
@@ -76,7 +76,7 @@ struct Plan {
   std::vector<Sweep> sweeps;
   std::vector<ProblemFacts> problems;
   std::vector<Entry> entries;
-  std::vector<ValueId> values;  // A row for each point, a code for each column.
+  std::vector<ValueId> values;  // A row for each point, with a value for each column.
   std::shared_ptr<ValuePool> pool = std::make_shared<ValuePool>();
 
   std::size_t size() const { return entries.size(); }

@@ -33,7 +33,7 @@ class Header {
   std::vector<std::size_t> identity_;
 };
 
-// What a file has one row for. It points into its row.
+// A file has one row for each key. The key's texts are views into the row.
 struct RowKey {
   std::string_view point, device;
 

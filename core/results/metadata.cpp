@@ -21,7 +21,7 @@ using Json = nlohmann::ordered_json;
 
 fs::path metadata_path(const fs::path& output) { return companion(output, ".meta.json"); }
 
-// Nothing if there is a file, but not one of ours.
+// Returns nothing if the file is there but is not warpsweep's metadata.
 std::optional<Json> read_metadata(const fs::path& output) {
   if (!fs::exists(metadata_path(output))) return Json{{"format", results_format}, {"runs", Json::array()}};
   Json metadata = Json::parse(read_file(metadata_path(output)), nullptr, false);

@@ -34,7 +34,7 @@ std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::
 
 // As a JSON array, which is empty if the metadata is missing or cannot be read.
 std::string recorded_runs(const fs::path& output);
-// Those of the latest run's plan, and the latest for each shard. Only `id`, `shard` and `reused` are read.
+// The latest run of each shard of the latest plan. Only `id`, `shard` and `reused` are read.
 std::vector<RunRecord> recorded_shards(const fs::path& output);
 
 }  // namespace warpsweep

@@ -11,7 +11,7 @@ namespace warpsweep {
 // file itself is replaced now and then. The kernel drops it however the process ends.
 class WriterLock {
  public:
-  // Throws MachineError if another process has it for longer than `patience`.
+  // Throws MachineError if another process has it for longer than `timeout`.
   WriterLock(const fs::path& output, std::chrono::seconds timeout);
   WriterLock(const WriterLock&) = delete;
   WriterLock& operator=(const WriterLock&) = delete;

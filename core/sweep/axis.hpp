@@ -13,7 +13,7 @@ namespace warpsweep {
 constexpr std::uint64_t max_combinations = 100'000'000;
 constexpr std::uint64_t max_sampled_combinations = 1'000'000'000'000'000'000;
 
-// A list of codes, in which an evenly spaced run takes no more room than one code.
+// A list of values, in which an evenly spaced run takes no more room than a single value.
 class ValueList {
  public:
   ValueList() = default;

@@ -30,10 +30,10 @@ class Collector {
   const SweepFile* file_;
   Plan* plan_;
   TupleTable points_, problems_;
-  std::vector<std::vector<std::size_t>> problem_positions_;  // For each sweep.
+  std::vector<std::vector<std::size_t>> problem_positions_;  // Each sweep's problem columns.
   std::vector<Origin> origins_;
-  std::vector<std::uint32_t> latest_sweep_;                             // For each point.
-  std::vector<std::pair<std::uint32_t, std::uint64_t>> problem_order_;  // For each problem.
+  std::vector<std::uint32_t> latest_sweep_;  // The last sweep that gave each point.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> problem_order_;  // Each problem's place in the plan.
   std::vector<ValueId> problem_;
 };
 

@@ -13,7 +13,8 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::uint64_t max_misses = 10'000'000;  // In a row, before a sample of a huge space gives up.
+constexpr std::uint64_t max_misses =
+    10'000'000;  // A sample of a huge space gives up after so many misses in a row.
 
 // Goes through one sweep's combinations, or a random sample of them, and counts what its rules remove.
 class Expansion {

@@ -1,4 +1,8 @@
-// A sweep file in, its points out.
+// Turns a sweep file into its plan, in four steps. The reader checks every name and value, and makes a
+// definition of each sweep. A Space goes through the combinations of each variant, and applies the rules. The
+// Admission has the plugin resolve each problem. The Collector drops repeated points, and orders the rest so
+// that the points of one problem run together. Each step notes the user's mistakes and goes on, so that all
+// of them are reported at once.
 #pragma once
 
 #include <cstdint>
@@ -14,9 +18,9 @@ namespace warpsweep {
 struct PlanOptions {
   Strings sets;                 // "AXIS=V1,V2"
   bool cpu_only = false;        // CPU variants stand in for the GPU's.
-  bool gpu_is_missing = false;  // That is why, so it is the machine's fault if nothing is left.
+  bool gpu_is_missing = false;  // They do so for want of a GPU, so an empty plan is the machine's fault.
   bool awkward = false;         // Plan what `check` runs; see awkward.hpp.
-  std::optional<Shard> shard;   // Its index and count.
+  std::optional<Shard> shard;   // Only its index and count are read.
 };
 
 struct Planned {
@@ -27,7 +31,7 @@ struct Planned {
 
   Plan plan;
   std::optional<Shard> shard;      // Where `plan` lies in the whole, if it is one.
-  std::uint64_t combinations = 0;  // That were tried; a sample tries only some.
+  std::uint64_t combinations = 0;  // How many were tried. A sample tries only some.
   std::vector<Removal> removals;
   Strings warnings;
 };

@@ -23,7 +23,7 @@ AxisType known_axis(std::string_view typed, const Location& where, const AxisTyp
 struct Operand {
   AxisType axis;
   enum : std::uint8_t { plain, threads, block } form = plain;
-  std::size_t column = 0;  // Its first, among the rule's.
+  std::size_t column = 0;  // The position of its first column among the rule's columns.
 };
 
 class Requirement {

@@ -17,7 +17,7 @@ struct Rule {
 
   std::string label;
   Location where;
-  Strings columns;  // That it reads. It passes a point in which one of them is empty.
+  Strings columns;  // The columns that it reads. A point in which one of them is empty passes.
   // Gives the test, once the place of each column in a point is known. The test may throw a Mistake.
   std::function<Test(const std::vector<std::size_t>& positions)> bind;
   bool after_resolve = false;  // It reads a value that the plugin may derive.

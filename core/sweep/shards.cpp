@@ -68,7 +68,7 @@ std::size_t Shards::furthest_end(std::size_t begin, Time capacity) const {
                        [&](std::size_t last) { return cost(begin, last + 1) <= capacity; });
 }
 
-// For each number of shards, from none: the earliest point from which so many can take the rest of the plan.
+// Element n is the earliest point from which n shards of this capacity can hold the rest of the plan.
 std::vector<std::size_t> Shards::earliest_starts(std::size_t shards, Time capacity) const {
   std::vector<std::size_t> starts{costs_.size()};
   while (starts.size() <= shards) {

@@ -1,3 +1,10 @@
+// A sweep may have 10^8 combinations of axis values, of which its rules keep a few, or 10^18 if it takes a
+// sample. So the combinations are never listed. The space of one variant treats the axes that affect it as
+// the digits of a number, which lets a sample turn any number straight into a combination. A walk sets one
+// digit after another, and tests each rule as soon as the axes that it reads are set, so that one failed test
+// cuts off all combinations below. The walk therefore reorders the digits. A combination's number does not
+// depend on that order, since the order of the plan and the points that a sample draws must not change with
+// the rules.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +27,7 @@ struct Filter {
   bool passes(std::span<const ValueId> point) const;
 };
 
-// The combinations of one variant: the axes that affect it, as the digits of a number.
+// The combinations of one variant.
 class Space {
  public:
   using Visit = std::function<void(std::span<const ValueId> point, std::uint64_t number)>;
@@ -33,7 +40,7 @@ class Space {
   ValueId variant() const { return variant_; }
   // Saturates above 10^18.
   std::uint64_t size() const { return size_; }
-  // The combinations of one problem lie together. This is the place of that run.
+  // The combinations of one problem have consecutive numbers. This counts which such run a number is in.
   std::uint64_t problem_order(std::uint64_t number) const { return number / per_problem_; }
 
   // Visits each combination that the rules keep. A rule cuts off all that share the axes it reads.
@@ -48,11 +55,11 @@ class Space {
   };
   struct Digit {
     std::vector<Column> columns;
-    std::vector<std::uint64_t> rows;  // Of the group, if only some go with this variant.
+    std::vector<std::uint64_t> rows;  // The group's rows that go with this variant, if not all do.
     std::uint64_t size = 1;
-    std::uint64_t weight = 1;      // In a combination's number.
+    std::uint64_t weight = 1;      // Its place value in a combination's number.
     std::uint64_t below = 1;       // The combinations that a walk meets for each of its values.
-    std::vector<Filter*> filters;  // That can be decided once it is set.
+    std::vector<Filter*> filters;  // The filters that can be decided once this digit is set.
   };
 
   void add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan);

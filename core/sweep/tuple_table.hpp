@@ -12,7 +12,7 @@
 
 namespace warpsweep {
 
-// Distinct rows of codes, all of one width, numbered in the order of their arrival.
+// Distinct tuples of values, all of one width, numbered in the order of their arrival.
 class TupleTable {
  public:
   explicit TupleTable(std::size_t width) : width_(width), index_(0, Hasher{this}, Equal{this}) {}

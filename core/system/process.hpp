@@ -51,7 +51,7 @@ struct Captured {
   std::string output, errors;
 };
 
-// Runs a command to its end, or kills it after `patience`.
+// Runs a command to its end, or kills it after `timeout`.
 Captured capture(Command command, std::chrono::duration<double> timeout);
 
 }  // namespace warpsweep
