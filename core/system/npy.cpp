@@ -25,19 +25,37 @@ std::string_view entry(std::string_view header, std::string_view key, char open,
   return trim(header.substr(begin + 1, header.find(close, begin + 1) - begin - 1));
 }
 
-ArrayFile read_header(const fs::path& path, Element element) {
-  const std::string start = read_file(path, 1 << 16);
+// ml_dtypes saves bfloat16 as two bytes of no type.
+bool is_untyped_pair(std::string_view type) { return type == "<V2" || type == "|V2"; }
+
+std::string conversion_advice(std::string_view type, Element element) {
+  if (is_untyped_pair(type)) return "view() it as the type that it holds, and then convert it with astype()";
+  if (element != Element::bf16) return "convert it with astype()";
+  return "convert it with astype(ml_dtypes.bfloat16) or, if it holds the bits already, save view('uint16') "
+         "of it";
+}
+
+// A .npz file is a zip archive whose first member's name, after a header of 30 bytes, ends in .npy.
+bool is_npz(std::string_view start) {
+  if (!start.starts_with("PK\3\4") || start.size() < 30) return false;
+  std::uint16_t name_bytes = 0;
+  std::memcpy(&name_bytes, &start[26], sizeof(name_bytes));
+  return start.substr(30, name_bytes).ends_with(".npy");
+}
+
+ArrayFile read_header(const fs::path& path, std::string_view start, Element element) {
   if (!start.starts_with(magic) || start.size() < 12) {
     throw InputError("{} is no .npy file; give a raw file another ending", path.string());
   }
   const std::size_t length_bytes = start[magic.size()] == 1 ? 2 : 4;
   std::uint32_t header_bytes = 0;
   std::memcpy(&header_bytes, &start[8], length_bytes);
-  const std::string_view header = std::string_view(start).substr(8 + length_bytes, header_bytes);
+  const std::string_view header = start.substr(8 + length_bytes, header_bytes);
 
-  if (const std::string_view type = entry(header, "descr", '\'', '\''); type != type_code(element)) {
-    throw InputError("{} holds elements of type {}, and the buffer needs {} ('{}'); convert it with astype()",
-                     path.string(), quote(type), name_of(element), type_code(element));
+  const std::string_view type = entry(header, "descr", '\'', '\'');
+  if (type != type_code(element) && !(element == Element::bf16 && is_untyped_pair(type))) {
+    throw InputError("{} holds elements of type {}, and the buffer needs {} ('{}'); {}", path.string(),
+                     quote(type), name_of(element), type_code(element), conversion_advice(type, element));
   }
   ArrayFile array{.offset = 8 + length_bytes + header_bytes, .length = 1};
   std::size_t long_axes = 0;
@@ -63,8 +81,12 @@ ArrayFile locate_array(const fs::path& path, Element element) {
   if (error) throw InputError("cannot read {}: {}", path.string(), error.message());
 
   ArrayFile array{.offset = 0, .length = bytes / size_of(element)};
-  if (bytes != 0 && lower(path.extension().string()) == ".npy") {
-    array = read_header(path, element);
+  const std::string start = read_file(path, 1 << 16);
+  if (is_npz(start))
+    throw InputError("{} is a .npz archive; save the array that you want from it with numpy.save()",
+                     path.string());
+  if (start.starts_with(magic) || (bytes != 0 && lower(path.extension().string()) == ".npy")) {
+    array = read_header(path, start, element);
     if (array.length > (bytes - std::min(bytes, array.offset)) / size_of(element)) {
       throw InputError("{} is cut short: its header promises {} elements", path.string(), array.length);
     }

@@ -15,8 +15,8 @@ struct ArrayFile {
   std::uint64_t length = 0;  // In elements.
 };
 
-// Where the elements of a file lie. A name that ends in .npy has a header; any other file is raw. Throws
-// InputError if the file does not hold at least one `element`.
+// Where the elements of a file lie. NumPy data is recognised by its first bytes, whatever the file's name,
+// and any other file is raw. Throws InputError if the file does not hold at least one `element`.
 ArrayFile locate_array(const fs::path& path, Element element);
 
 void write_npy(const fs::path& path, Element element, std::span<const std::byte> bytes);

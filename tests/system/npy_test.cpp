@@ -3,20 +3,27 @@
 #include "support/sandbox.hpp"
 
 namespace warpsweep::test {
+namespace {
+
+// The length of a file of 24 bytes of data, or why it is refused.
+std::string locate(const char* type, const char* order, const char* shape, Element element = Element::f32,
+                   const char* name = "a.npy") {
+  const Sandbox box;
+  const std::string header =
+      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type, order, shape);
+  box.write(name, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+                      std::string(24, 'x'));
+  try {
+    return std::to_string(locate_array(box.path(name), element).length);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
 
 TEST_CASE("npy: the elements are found and a file that would be misread is refused") {
   const Sandbox box;
-  const auto locate = [&](const char* type, const char* order, const char* shape) {
-    const std::string header =
-        fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type, order, shape);
-    box.write("a.npy", std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
-                           std::string(24, 'x'));
-    try {
-      return std::to_string(locate_array(box.path("a.npy"), Element::f32).length);
-    } catch (const InputError& error) {
-      return std::string(error.what());
-    }
-  };
   CHECK(locate("<f4", "False", "2, 3") == "6");
   CHECK(locate("<f4", "True", "6,") == "6");
   CHECK(locate("<f4", "False", "") == "1");
@@ -25,6 +32,22 @@ TEST_CASE("npy: the elements are found and a file that would be misread is refus
   CHECK_CONTAINS(locate(">f4", "False", "6,"), "'>f4'");
   CHECK_CONTAINS(locate("<f4", "False", "7,"), "cut short");
   CHECK_THROWS_AS(locate_array(box.write("a.raw", "12345"), Element::f32), InputError);
+}
+
+TEST_CASE("npy: NumPy data is known by its contents, and an archive is refused") {
+  CHECK(locate("<f4", "False", "6,", Element::f32, "a.bin") == "6");
+  const Sandbox box;
+  const std::string archive =
+      "PK\3\4" + std::string(22, '\0') + std::string("\5\0\0\0", 4) + "x.npy" + std::string(29, 'x');
+  for (const char* name : {"a.npz", "a.bin"})
+    CHECK_THROWS_WITH_AS(locate_array(box.write(name, archive), Element::f32),
+                         doctest::Contains("is a .npz archive"), InputError);
+}
+
+TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts its bits as numbers") {
+  for (const char* type : {"<V2", "|V2", "<u2"}) CHECK(locate(type, "False", "12,", Element::bf16) == "12");
+  CHECK_CONTAINS(locate("<f4", "False", "6,", Element::bf16), "view(");
+  CHECK_CONTAINS(locate("<V2", "False", "12,"), "view(");
 }
 
 }  // namespace warpsweep::test
