@@ -38,6 +38,28 @@ std::string definitions(const Defines& defines) {
   return text;
 }
 
+// Stands after the user's source, and stops the build if that has given one of the sweep's macros another
+// value. The compiler only warns of a redefinition, and not even that after an #undef or with -w.
+std::string redefinition_checks(const Defines& defines) {
+  std::string text = R"(
+#define WARPSWEEP_QUOTED(...) #__VA_ARGS__
+#define WARPSWEEP_EXPANDED(...) WARPSWEEP_QUOTED(__VA_ARGS__)
+constexpr bool warpsweep_same(const char* warpsweep_a, const char* warpsweep_b) {
+  while (*warpsweep_a != 0 && *warpsweep_a == *warpsweep_b) ++warpsweep_a, ++warpsweep_b;
+  return *warpsweep_a == *warpsweep_b;
+}
+)";
+  for (const auto& [name, value] : defines) {
+    text += fmt::format(R"(#define WARPSWEEP_GIVEN_{0} {1}
+#ifdef {0}
+static_assert(warpsweep_same(WARPSWEEP_EXPANDED({0}), WARPSWEEP_EXPANDED(WARPSWEEP_GIVEN_{0})), "'{0}' redefined");
+#endif
+)",
+                        name, value);
+  }
+  return defines.empty() ? "" : text;
+}
+
 // The host compiler reads this file in the place of "@file", just after the -Xlinker that nvcc puts before
 // that.
 std::string linker_response(const Strings& words) {
@@ -80,8 +102,8 @@ Compilation::Compilation(const Toolchain& toolchain, const fs::path& file, const
   const std::string included =
       source.find('"') == std::string::npos ? '"' + source + '"' : '<' + source + '>';
   replace_file(folder_.path() / "plugin.cu",
-               fmt::format("{}#include <warpsweep/plugin.hpp>\n{}#include {}\n", definitions(flags.defines),
-                           definitions(defines), included));
+               fmt::format("{}#include <warpsweep/plugin.hpp>\n{}#include {}\n{}", definitions(flags.defines),
+                           definitions(defines), included, redefinition_checks(defines)));
 
   Strings linking{"--exclude-libs=ALL", "--no-undefined"};
   for (const auto* folders : {&flags.library_folders, &toolchain.library_folders}) {
@@ -125,7 +147,7 @@ bool Compilation::has_ended(double timeout) {
 std::optional<std::string> Compilation::errors() const {
   if (killed_after_) return fmt::format("nvcc was killed after {:g} s", *killed_after_);
   std::string log = read_file(folder_.path() / "log", 1 << 20);
-  // The compiler only warns of this, and then measures the source's value under the sweep's name.
+  // The row would otherwise have the source's value under the sweep's name.
   for (const std::string& macro : macros_) {
     if (log.find(fmt::format("\"{}\" redefined", macro)) != std::string::npos ||
         log.find(fmt::format("'{}' redefined", macro)) != std::string::npos) {

@@ -80,6 +80,7 @@ TEST_CASE("compile: the cache survives a kill and two runs at once and an unguar
   check_all(box.rows("one.csv"), "ok");
   check_all(box.rows("other.csv"), "ok");
 
+  box.write("demo/demo.yaml", box.read("demo/demo.yaml") + "\ncompile: {flags: [-w]}\n");
   const Result result = box.run({"run", "demo/demo.yaml", "--device", "cpu", "--set", "define.TILE=16"});
   REQUIRE_STATUS(result, 1);
   CHECK_CONTAINS(result.err, "put its default inside #ifndef TILE");
