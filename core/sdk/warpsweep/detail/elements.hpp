@@ -23,11 +23,13 @@ __host__ __device__ constexpr std::uint64_t random_bits(std::uint64_t key, std::
   return bits ^ (bits >> 31);
 }
 
-// Integers take any value; floating-point numbers lie between 0 and 1.
+// Integers and bools take any value; floating-point numbers lie between 0 and 1.
 template <class T>
 T random_value(std::uint64_t key, std::uint64_t index) {
   const std::uint64_t bits = random_bits(key, index);
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return (bits & 1) != 0;
+  } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(bits);
   } else if constexpr (std::is_same_v<T, double>) {
     return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;

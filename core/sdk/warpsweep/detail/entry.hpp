@@ -48,19 +48,51 @@ inline bool reads_file(const BufferDeclaration& buffer, const warpsweep_call* ca
   return buffer.file_parameter >= 0 && call->values[buffer.file_parameter].is_set != 0;
 }
 
-inline void resolve(const Declarations& plugin, warpsweep_call* call) {
-  std::vector<std::uint64_t> declared(plugin.buffers.size());
-  for (std::size_t i = 0; i < declared.size(); ++i) {
-    declared[i] = evaluate(plugin.buffers[i].length, call->values);
-    if (!reads_file(plugin.buffers[i], call)) call->arrays[i].length = declared[i];
+// Whether a buffer's declared length is only a default for generated data. It is if it is one parameter, on
+// which no other buffer's length still depends.
+inline bool may_follow_its_file(const Declarations& plugin, std::size_t index, const warpsweep_call* call) {
+  const std::vector<Term>& own = plugin.buffers[index].length.postfix;
+  if (own.size() != 1 || own[0].kind != Term::Kind::parameter) return false;
+  for (std::size_t i = 0; i < plugin.buffers.size(); ++i) {
+    const Length& other = plugin.buffers[i].length;
+    if (i == index || call->arrays[i].length != evaluate(other, call->values)) continue;
+    for (const Term& term : other.postfix) {
+      if (term.kind == own[0].kind && term.value == own[0].value) return false;
+    }
   }
-  if (!plugin.resolve) return;
-  plugin.resolve(Resolve(call));
+  return true;
+}
+
+// A kernel that trusts the declared length would run past the end of a shorter file's buffer, and would leave
+// the end of a longer file's output unwritten.
+inline void check_file_length(const Declarations& plugin, std::size_t index, const warpsweep_call* call) {
+  const BufferDeclaration& buffer = plugin.buffers[index];
+  const warpsweep_array& array = call->arrays[index];
+  const std::uint64_t declared = evaluate(buffer.length, call->values);
+  const bool fits = array.role == WARPSWEEP_OUTPUT ? array.length == declared : array.length >= declared;
+  if (fits || declared == 0 || array.role == WARPSWEEP_ABSENT || may_follow_its_file(plugin, index, call))
+    return;
+  fail("buffer '" + buffer.name + "' is declared with " + spell(declared) + " elements, but its file has " +
+       spell(array.length) + "; give parameters that match the file, or set the lengths in resolve");
+}
+
+inline void resolve(const Declarations& plugin, warpsweep_call* call) {
+  std::vector<std::uint64_t> initial(plugin.buffers.size());
+  for (std::size_t i = 0; i < initial.size(); ++i) {
+    if (!reads_file(plugin.buffers[i], call))
+      call->arrays[i].length = evaluate(plugin.buffers[i].length, call->values);
+    initial[i] = call->arrays[i].length;
+  }
+  if (plugin.resolve) plugin.resolve(Resolve(call));
   // A length follows the parameters that were just derived, unless resolve has set it too.
-  for (std::size_t i = 0; i < declared.size(); ++i) {
-    if (!reads_file(plugin.buffers[i], call) && call->arrays[i].length == declared[i]) {
+  for (std::size_t i = 0; i < initial.size(); ++i) {
+    if (!reads_file(plugin.buffers[i], call) && call->arrays[i].length == initial[i]) {
       call->arrays[i].length = evaluate(plugin.buffers[i].length, call->values);
     }
+  }
+  for (std::size_t i = 0; i < initial.size(); ++i) {
+    if (reads_file(plugin.buffers[i], call) && call->arrays[i].length == initial[i])
+      check_file_length(plugin, i, call);
   }
 }
 

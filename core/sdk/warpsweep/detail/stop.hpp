@@ -35,7 +35,9 @@ inline void check(cudaError_t error) {
   if (error == cudaErrorLaunchOutOfResources) skip(reason + " (the block needs too many registers)");
   if (error == cudaErrorMemoryAllocation) skip(reason);
   if (error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue) {
-    reason += " (check the launch's grid, its shared memory, and that a block has at most 1024 threads)";
+    reason +=
+        " (check the launch's grid, and that a block has at most 1024 threads; over 48 KiB of dynamic shared "
+        "memory needs cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize)";
   }
   if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion) {
     reason += " (the plugin has no code for this GPU: rebuild it with the GPU in CMAKE_CUDA_ARCHITECTURES)";
