@@ -2,7 +2,7 @@
 set(Boost_USE_STATIC_LIBS ${WARPSWEEP_STATIC})
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(CUDAToolkit 12 REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 find_package(cereal REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)

@@ -1,12 +1,131 @@
 #include "system/parallel.hpp"
 
-#include <omp.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <deque>
+#include <system_error>
+#include <thread>
+
+#include "model/text.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
+namespace {
 
-unsigned parallel_threads() { return static_cast<unsigned>(omp_get_max_threads()); }
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// The kernel's count of the time that the thread which made this has been ready to run without a core.
+class RunQueueTime {
+ public:
+  std::chrono::nanoseconds read() const {
+    std::array<char, 128> text{};
+    const Strings fields = split(pread(file_.get(), text.data(), text.size() - 1, 0) > 0 ? text.data() : "");
+    return std::chrono::nanoseconds(fields.size() > 1 ? parse<std::int64_t>(fields[1]).value_or(0) : 0);
+  }
+
+ private:
+  FileDescriptor file_{open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)};
+};
+
+class Pool {
+ public:
+  // Calls `range(i)` for each i below `count`. A call from inside another, or beside it, runs on its own
+  // thread.
+  void run(std::size_t count, const std::function<void(std::size_t)>& range) {
+    if (in_use_.exchange(true)) {
+      for (std::size_t i = 0; i < count; ++i) range(i);
+      return;
+    }
+    if (epoch_ == 0) start_helpers();
+    range_ = &range;
+    count_ = unfinished_ = count;
+    unclaimed_ = count;
+    ++epoch_;
+    epoch_.notify_all();
+    work();
+    for (const auto start = Clock::now(); unfinished_ != 0;) {
+      if (Clock::now() - start > 50us) std::this_thread::yield();  // The helper may be waiting for this core.
+    }
+    in_use_ = false;
+  }
+
+  // The main thread's comes first. The kernel counts a wait when it ends, so each helper must have run first.
+  std::vector<std::chrono::nanoseconds> run_queue_times() {
+    static const RunQueueTime main_thread;
+    std::vector<std::chrono::nanoseconds> times(1);
+    for (const Helper& helper : helpers_) {
+      while (helper.seen_epoch != epoch_) std::this_thread::yield();
+      times.push_back(helper.run_queue_time->read());
+    }
+    times[0] = main_thread.read();
+    return times;
+  }
+
+ private:
+  struct alignas(64) Helper {
+    std::atomic<std::uint32_t> seen_epoch = 0;
+    std::optional<RunQueueTime> run_queue_time;
+  };
+
+  void start_helpers() {
+    try {
+      while (helpers_.size() + 1 < parallel_threads())
+        std::thread(&Pool::help, this, std::ref(helpers_.emplace_back())).detach();
+    } catch (const std::system_error&) {
+      helpers_.pop_back();  // A limit on threads leaves the work to those that there are.
+    }
+  }
+
+  [[noreturn]] void help(Helper& helper) {
+    helper.run_queue_time.emplace();
+    for (std::uint32_t seen = 0;; work()) {
+      // Waking takes longer than a short loop does, so a helper stays awake from one sample to the next.
+      for (const auto start = Clock::now(); epoch_ == seen && Clock::now() - start < 1ms;) {
+      }
+      epoch_.wait(seen);
+      helper.seen_epoch = seen = epoch_;
+    }
+  }
+
+  // A loop cannot end while one of its ranges is claimed, so `range_` is read only after a claim.
+  void work() {
+    for (std::size_t left = unclaimed_; left != 0;) {
+      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+      (*range_)(count_ - left);
+      --unfinished_;
+      left = unclaimed_;
+    }
+  }
+
+  std::deque<Helper> helpers_;
+  std::atomic<bool> in_use_ = false;
+  alignas(64) std::atomic<std::uint32_t> epoch_ = 0;  // Counts the loops.
+  alignas(64) std::atomic<std::size_t> unclaimed_ = 0;
+  const std::function<void(std::size_t)>* range_ = nullptr;
+  std::size_t count_ = 0;
+  alignas(64) std::atomic<std::size_t> unfinished_ = 0;
+};
+
+Pool& pool() {
+  static Pool& instance = *new Pool;  // Never destroyed, since its helpers never end.
+  return instance;
+}
+
+}  // namespace
+
+unsigned parallel_threads() {
+  static const unsigned threads = [] {
+    const std::string levels = environment_variable("OMP_NUM_THREADS");
+    const unsigned chosen = parse<unsigned>(trim(levels.substr(0, levels.find(',')))).value_or(0);
+    return chosen != 0 ? chosen : usable_cores();
+  }();
+  return threads;
+}
 
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body) {
@@ -15,13 +134,19 @@ void parallel_ranges(std::size_t count, std::size_t grain,
   // A few ranges a thread, so that a core which is late or slow holds up little.
   grain = std::max<std::size_t>(grain, 1);
   const std::size_t length = grain * divide_up(divide_up(count, grain), std::size_t{4} * parallel_threads());
-  const std::size_t ranges = divide_up(count, length);
-  if (ranges == 1) {
-    body(0, count);
-    return;
-  }
-#pragma omp parallel for schedule(dynamic)
-  for (std::size_t i = 0; i < ranges; ++i) body(i * length, std::min(count, (i + 1) * length));
+  if (count <= length) return body(0, count);
+  pool().run(divide_up(count, length),
+             [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
+}
+
+CoreWatch::CoreWatch() : waited_before_(pool().run_queue_times()) { start_ = Clock::now(); }
+
+double CoreWatch::share_lost() const {
+  const std::vector<std::chrono::nanoseconds> waited = pool().run_queue_times();
+  std::chrono::duration<double> longest{};
+  for (std::size_t i = 0; i < waited_before_.size(); ++i)
+    longest = std::max<std::chrono::duration<double>>(longest, waited[i] - waited_before_[i]);
+  return longest < 1ms ? 0 : std::min(longest / (Clock::now() - start_), 1.0);
 }
 
 }  // namespace warpsweep
