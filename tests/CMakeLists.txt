@@ -10,6 +10,12 @@ foreach(source IN LISTS fixtures)
   install(TARGETS ${name} DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
 endforeach()
 
+# A second library with the name of a plugin above, and another reference. No search finds it there.
+warpsweep_add_plugin(twin fixtures/in_place.cpp)
+target_compile_definitions(twin PRIVATE FLOOR=0.5F)
+set_target_properties(twin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures/aside)
+install(TARGETS twin DESTINATION tests/fixtures/aside COMPONENT tests EXCLUDE_FROM_ALL)
+
 # What version 1 promises: its files, and a plugin that finds the headers of that version before today's.
 warpsweep_add_plugin(promised compatibility/v1/promised.cu)
 target_include_directories(promised BEFORE PRIVATE compatibility/v1/include)

@@ -47,7 +47,7 @@ Defines defines_of(const Point& point) {
 }
 
 Builds::Builds(std::function<int()> architecture, Notice notice)
-    : ask_architecture_(std::move(architecture)), notice_(std::move(notice)) {}
+    : ask_architecture_(std::move(architecture)), notice_(std::move(notice)), plugin_files_(hash_library) {}
 
 const Builds::Unit& Builds::unit_of(const PluginSource& source) {
   if (const auto known = std::ranges::find(units_, source, &Unit::source); known != units_.end())
@@ -68,25 +68,23 @@ int Builds::architecture() {
 
 std::string Builds::hash(const Build& build) {
   const PluginSource& source = *build.source;
-  if (!source.is_compiled_on_demand()) {
-    std::string& known = library_hashes_[source.path];
-    if (known.empty()) known = hash_library(source.path);
-    return known;
-  }
+  if (!source.is_compiled_on_demand()) return plugin_files_.hash(source.path);
   const Unit& unit = unit_of(source);
   Hash hash;
   hash.add(may_name_a_header(build.defines) ? scan_sources(source.path, unit.flags, build.defines).hash
                                             : unit.sources.hash);
   hash.add(join(source.flags)).add(join(source.libraries));
-  for (const fs::path& library : unit.flags.library_files) {
-    std::string& known = library_hashes_[library];
-    if (known.empty()) known = hash_file(library);
-    hash.add(known);
-  }
+  for (const fs::path& library : unit.flags.library_files) hash.add(linked_files_.hash(library));
   for (const auto& [name, value] : build.defines) hash.add(name).add(value);
   std::string text = Hash().add(toolchain().identity).text('b');
   const std::string code(code_part(hash.text('b')));
   return text.replace(0, code.size(), code);
+}
+
+void Builds::require_unchanged(const PluginSource& source) {
+  if (!source.is_compiled_on_demand()) return plugin_files_.require_unchanged(source.path);
+  for (const fs::path& library : unit_of(source).flags.library_files)
+    linked_files_.require_unchanged(library);
 }
 
 std::set<fs::path> Builds::files(const Build& build) {
@@ -145,6 +143,7 @@ void Builds::finish(const Build& build, const Compilation& compilation) {
   if (scan_sources(unit.source.path, unit.flags, {}).hash != unit.sources.hash) {
     throw MachineError("{} or a header of it changed during the run; run again", unit.source.path.string());
   }
+  require_unchanged(unit.source);
   // A scheduler's signal, say, is no fault of the source: the build is then tried once more.
   if (compilation.was_interrupted() && interrupted_.insert(cached(build)).second) return;
   if (const auto errors = compilation.errors()) {

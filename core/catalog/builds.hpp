@@ -9,6 +9,7 @@
 #include "catalog/nvcc.hpp"
 #include "catalog/sources.hpp"
 #include "model/error.hpp"
+#include "system/hashed_files.hpp"
 
 namespace warpsweep {
 
@@ -34,6 +35,8 @@ class Builds {
 
   // The `build` column. It needs no GPU and no compiling.
   std::string hash(const Build& build);
+  // Throws MachineError if a library that its hash covers has changed since that was first asked for.
+  void require_unchanged(const PluginSource& source);
   // What compiling it may read, other than the toolkit and libraries.
   std::set<fs::path> files(const Build& build);
   bool mentions(const PluginSource& source, const std::string& macro);
@@ -61,7 +64,7 @@ class Builds {
   Notice notice_;
   std::optional<Toolchain> toolchain_;
   std::deque<Unit> units_;
-  std::map<std::string, std::string> library_hashes_;
+  HashedFiles plugin_files_, linked_files_;
   std::map<fs::path, std::string> errors_;
   std::set<fs::path> interrupted_;
 };

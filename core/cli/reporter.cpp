@@ -9,6 +9,7 @@ constexpr std::size_t max_rows_kept = 4000, max_winners_shown = 40, max_skips_sh
 
 void Reporter::count(const Row& row) {
   counts_.add(row.status());
+  for (const std::string& caveat : split(row["caveats"])) ++caveats_[caveat];
   if (counts_.total() <= max_rows_kept) rows_.push_back(row);
 }
 
@@ -33,6 +34,10 @@ void Reporter::finished(const Job& job, const Row& row) {
   const Status status = row.status();
   if (is_bad(status) || (status == Status::skipped && skips_++ < max_skips_shown))
     say(fmt::format("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"])));
+  // What `check` finds of a right launch is a warning, which is given once for each variant.
+  if (job.purpose == Purpose::check && is_timed(status) && !row["message"].empty() &&
+      warned_.insert(fmt::format("{} {} {}", row["plugin"], row["variant"], row["message"])).second)
+    say(fmt::format("warning: {}: {}", job.point.label(), printable(row["message"])));
   if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
   count(row);
   if (!options_->quiet) show_progress(job.share_done);
@@ -57,7 +62,12 @@ void Reporter::show_progress(double share_done) {
 void Reporter::end() {
   if (!verb_.empty())
     return say(fmt::format("{} {} on {}: {}", verb_, counted(points_, "point"), device_, counts_.text()));
-  if (options_->quiet) return;
+  Strings caveats;
+  for (const auto& [caveat, count] : caveats_)
+    caveats.push_back(fmt::format("{} {}", count, printable(caveat)));
+  const std::string about_caveats =
+      fmt::format("rows with caveats: {}; the column `message` explains each", join(caveats));
+  if (options_->quiet) return caveats.empty() ? void() : say(about_caveats);
   const std::vector<Contest> contests = find_best(rows_);
   if (!contests.empty() && counts_.total() <= max_rows_kept && contests.size() <= max_winners_shown) {
     print_winners(contests, Axes(rows_));
@@ -65,6 +75,7 @@ void Reporter::end() {
     say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
   }
   say(fmt::format("{}: {} ({})", options_->output.string(), counts_.text(), format_seconds(seconds())));
+  if (!caveats.empty()) say(about_caveats);
 }
 
 }  // namespace warpsweep

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "run/loop.hpp"
 
 namespace warpsweep {
@@ -25,6 +27,8 @@ class Reporter : public Observer {
   std::string verb_, device_;
   const RunOptions* options_ = nullptr;
   StatusCounts counts_;
+  std::map<std::string, std::size_t> caveats_;  // The number of rows with each.
+  std::set<std::string> warned_;
   Rows rows_;  // Kept for the closing table, which a long run goes without.
   std::size_t points_ = 0, reused_ = 0, skips_ = 0;
   std::chrono::steady_clock::time_point start_;

@@ -23,6 +23,8 @@ void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,
   declare_sweep_options(options, sweep);
   options.flag("fresh", run.resume.fresh, "start empty; the old file goes to OUT.history");
   options.flag("retry-failed", run.resume.retry_failed, "measure again the points whose rows have no time");
+  options.flag("retry-doubtful", run.resume.retry_doubtful,
+               "measure again the rows that are throttled, shared-gpu or busy-host");
   options.flag("fail-fast", run.fail_fast, "stop at the first wrong, failed or timed-out point");
   options.flag("quiet,q", run.quiet, "show only trouble");
   options.value("save-buffers", "DIR", run.save_buffers,

@@ -103,6 +103,7 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
       if (plugin.parameters[index].kind != Kind::file)
         throw InputError("parameter {} is no file", quote(file));
       plugin.buffers[i].file = index;
+      plugin.checks = plugin.checks || plugin.buffers[i].role == Role::output;
     }
     if (const std::string used = text_of(table[i].used); !used.empty()) {
       const std::size_t index = position(names, used, "buffer");

@@ -21,9 +21,14 @@ void call_driver(const char* name, int line, Arguments... arguments) {
 }
 #define WARPSWEEP_DRIVER(function, ...) call_driver<decltype(function)>(#function, __LINE__, __VA_ARGS__)
 
-LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
+CUfunction function_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
   CUfunction function = kernel.func;
   if (function == nullptr) WARPSWEEP_DRIVER(cuKernelGetFunction, &function, kernel.kern);
+  return function;
+}
+
+LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
+  CUfunction function = function_of(kernel);
   const auto attribute = [function](CUfunction_attribute which) {
     int value = 0;
     WARPSWEEP_DRIVER(cuFuncGetAttribute, &value, which, function);
@@ -65,6 +70,10 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
     if (type != cudaGraphNodeTypeKernel) continue;
     CUDA_KERNEL_NODE_PARAMS kernel{};
     WARPSWEEP_DRIVER(cuGraphKernelNodeGetParams_v2, node, &kernel);
+    int carveout = CU_SHAREDMEM_CARVEOUT_DEFAULT;
+    WARPSWEEP_DRIVER(cuFuncGetAttribute, &carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                     function_of(kernel));
+    if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) captured.carveouts[function_of(kernel)] = carveout;
     if (threads_of(kernel) > threads_of(largest)) largest = kernel;
   }
   if (threads_of(largest) > 0) captured.largest_kernel = facts_of(largest, gpu);
@@ -73,8 +82,8 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
 
 }  // namespace
 
-Capture capture(const Gpu& gpu, const Gpu::Action& launch) {
-  CUDA_CHECK(cudaStreamBeginCapture(gpu.stream(), cudaStreamCaptureModeGlobal));
+Capture capture(const Gpu& gpu, const Action& launch) {
+  CUDA_CHECK(cudaStreamBeginCapture(worker_stream(), cudaStreamCaptureModeGlobal));
   bool launched = true;
   try {
     launch();
@@ -82,7 +91,7 @@ Capture capture(const Gpu& gpu, const Gpu::Action& launch) {
     launched = false;  // It has run well outside the capture, so the capture is the cause.
   }
   cudaGraph_t raw = nullptr;
-  const cudaError_t error = cudaStreamEndCapture(gpu.stream(), &raw);
+  const cudaError_t error = cudaStreamEndCapture(worker_stream(), &raw);
   const Graph graph(raw);
   cudaGetLastError();
   if (launched && error == cudaSuccess) return read_graph(graph.get(), gpu);

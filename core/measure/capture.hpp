@@ -19,9 +19,11 @@ struct Capture {
   bool has_work = false;   // And it queued something on the stream.
   bool unjoined = false;   // It forked to another stream and never came back.
   std::optional<LaunchFacts> largest_kernel;
+  std::map<const void*, int>
+      carveouts;  // The kernels that have a preferred shared-memory carve-out, in percent.
 };
 
 // Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.
-Capture capture(const Gpu& gpu, const Gpu::Action& launch);
+Capture capture(const Gpu& gpu, const Action& launch);
 
 }  // namespace warpsweep

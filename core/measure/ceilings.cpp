@@ -11,7 +11,7 @@ constexpr std::size_t mebibyte = 1 << 20;
 // Long enough that launch overhead and what L2 holds are a fraction of a percent.
 constexpr std::size_t device_bytes = 2048 * mebibyte;
 constexpr std::size_t link_bytes = 128 * mebibyte;
-constexpr int max_link_measurements = 16;
+constexpr int max_link_measurements = 16, max_device_measurements = 3;
 constexpr Settings briefly{.samples = 4};
 
 }  // namespace
@@ -28,6 +28,10 @@ double min_time_over_link(Traffic traffic, PathRates rates) {
   return std::max({traffic.read / rates.read, traffic.written / rates.write, both}) / 1e3;
 }
 
+PathRates CeilingMeter::device_rates() const {
+  return {rates_.at("device_read"), rates_.at("device_write"), rates_.at("device_copy")};
+}
+
 // Copy engines win on some hosts, and kernels on others.
 PathRates CeilingMeter::link_rates() const {
   PathRates link{std::max(rates_.at("pinned_up"), rates_.at("zero_copy_read")),
@@ -41,9 +45,12 @@ std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_
   double least = 0;
   try {
     if (on_device.read + on_device.written > 0) {
-      if (!rates_.contains("device_copy")) measure_device();
-      least = min_time_on_device(on_device,
-                                 {rates_["device_read"], rates_["device_write"], rates_["device_copy"]});
+      if (device_measurements_ == 0) measure_device();
+      // Another process may have shared the GPU while it was measured.
+      if (min_time_on_device(on_device, device_rates()) > over_ceiling * kernel_us &&
+          device_measurements_ < max_device_measurements)
+        measure_device();
+      least = min_time_on_device(on_device, device_rates());
     }
     if (over_link.read + over_link.written > 0) {
       if (!rates_.contains("zero_copy_both")) measure_link(false);
@@ -72,11 +79,12 @@ void CeilingMeter::measure_device() {
       std::clamp(free_bytes(Place::device) / 3 / mebibyte * mebibyte, 256 * mebibyte, device_bytes);
   const Allocation both(Place::device, 2 * bytes);
   const Region all = both.region();
-  cudaStream_t stream = gpu_->stream();
+  cudaStream_t stream = worker_stream();
   record("device_write", static_cast<double>(all.bytes), [&] { queue_write(all, stream); });
   record("device_read", static_cast<double>(all.bytes), [&] { queue_read(all, stream); });
   record("device_copy", static_cast<double>(all.bytes),
          [&] { queue_copy(all.first(bytes), all.part(bytes, bytes), stream); });
+  ++device_measurements_;
 }
 
 void CeilingMeter::measure_link(bool with_pageable) {
@@ -90,7 +98,7 @@ void CeilingMeter::measure_link(bool with_pageable) {
     CUDA_CHECK(cudaMemcpyAsync(host.data, device.region().data + link_bytes, link_bytes,
                                cudaMemcpyDeviceToHost, on));
   };
-  cudaStream_t stream = gpu_->stream();
+  cudaStream_t stream = worker_stream();
   const Region source = pinned.region().first(link_bytes);
   const Region target = pinned.region().part(link_bytes, link_bytes);
   record("pinned_up", link_bytes, [&] { up(source, stream); });
@@ -121,9 +129,11 @@ void CeilingMeter::measure_link(bool with_pageable) {
   record("pageable_down", link_bytes, [&] { down(pageable.region(), stream); });
 }
 
-void CeilingMeter::record(const char* name, double bytes, const Gpu::Action& work) {
+void CeilingMeter::record(const char* name, double bytes, const Action& work) {
   work();  // Loads the kernel, which cannot happen behind the gate.
-  const double rate = bytes / 1e3 / gpu_->time_series(briefly, [&] { gpu_->flush_l2(); }, work).minimum;
+  const double rate =
+      bytes / 1e3 /
+      gpu_->timer().series(briefly, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}).minimum;
   rates_[name] = std::max(rates_[name], rate);
 }
 

@@ -23,6 +23,9 @@ double min_time_on_device(Traffic traffic, PathRates rates);
 // PCIe has a lane each way: the slowest of up, down and both together decides.
 double min_time_over_link(Traffic traffic, PathRates rates);
 
+// A large job that moves its bytes this much faster than the ceiling cannot really be moving them.
+constexpr double over_ceiling = 1.1;
+
 // Measures each ceiling when it is first needed.
 class CeilingMeter {
  public:
@@ -36,12 +39,13 @@ class CeilingMeter {
  private:
   void measure_device();
   void measure_link(bool with_pageable);
+  PathRates device_rates() const;
   PathRates link_rates() const;
-  void record(const char* name, double bytes, const Gpu::Action& work);
+  void record(const char* name, double bytes, const Action& work);
 
   Gpu* gpu_;
   Ceilings rates_;  // The best rate that has been measured on each path.
-  int link_measurements_ = 0;
+  int device_measurements_ = 0, link_measurements_ = 0;
 };
 
 }  // namespace warpsweep

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 #include <cstring>
 #include <mutex>
-#include <parallel/algorithm>
 
 #include "measure/elements.hpp"
 #include "measure/kernels.hpp"
@@ -42,6 +42,32 @@ Difference compare_on_host(const T* actual, const T* expected, std::size_t count
     add(total, found);
   });
   return total;
+}
+
+// Sorts elements by their values, so that two which are nearly equal get the same place whatever their signs.
+// Each becomes an unsigned key with the same order, which lets one sort serve every type of a size. NaNs go
+// last.
+template <class Bits>
+void sort_by_value(std::span<Bits> elements, Element element) {
+  constexpr auto sign = static_cast<Bits>(Bits{1} << (8 * sizeof(Bits) - 1));
+  const auto change_each = [&](const auto& change) {
+    parallel_ranges(elements.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) elements[i] = static_cast<Bits>(change(elements[i]));
+    });
+  };
+  const bool is_signed_integer = element >= Element::i8 && element <= Element::i64;
+  if (is_signed_integer) change_each([](Bits bits) { return bits ^ sign; });
+  if (is_floating(element)) {
+    const int mantissa_bits = std::array{10, 7, 23, 52}.at(static_cast<std::size_t>(element) -
+                                                           static_cast<std::size_t>(Element::f16));
+    const std::uint64_t minus_infinity =
+        std::uint64_t{std::numeric_limits<Bits>::max()} >> mantissa_bits << mantissa_bits;
+    change_each([=](Bits bits) { return bits >= sign && bits <= minus_infinity ? ~bits : bits | sign; });
+  }
+  if (!std::ranges::is_sorted(elements))
+    boost::sort::block_indirect_sort(elements.data(), elements.data() + elements.size(), parallel_threads());
+  if (is_signed_integer) change_each([](Bits key) { return key ^ sign; });
+  if (is_floating(element)) change_each([](Bits key) { return key >= sign ? key ^ sign : ~key; });
 }
 
 }  // namespace
@@ -83,16 +109,31 @@ bool holds_only(Region region, std::byte value) {
 
 Allocation sorted_copy(Region region, Element element) {
   Allocation sorted = clone(region, Place::pageable);
-  require_room(Place::pageable, static_cast<double>(region.bytes));  // The sort merges through a second copy.
-  with_type(bits_of(element), [&]<class T>(T) {
-    if constexpr (std::is_unsigned_v<T>) {
-      T* first = reinterpret_cast<T*>(sorted.region().data);
-      T* last = first + region.bytes / sizeof(T);
-      if (!std::is_sorted(first, last))
-        __gnu_parallel::sort(first, last, __gnu_parallel::multiway_mergesort_tag());
-    }
+  with_type(bits_of(element), [&]<class Bits>(Bits) {
+    if constexpr (std::is_unsigned_v<Bits>)
+      sort_by_value(std::span(reinterpret_cast<Bits*>(sorted.region().data), region.bytes / sizeof(Bits)),
+                    element);
   });
   return sorted;
+}
+
+Magnitudes magnitudes_of(Region region, Element element) {
+  Magnitudes total;
+  std::mutex mutex;
+  with_type(element, [&]<class T>(T) {
+    parallel_ranges(region.bytes / sizeof(T), 1 << 16, [&](std::size_t begin, std::size_t end) {
+      Magnitudes found;
+      for (const T value : std::span(reinterpret_cast<const T*>(region.data) + begin, end - begin)) {
+        const double magnitude = std::abs(widen(value));
+        (magnitude <= DBL_MAX ? found.finite : found.not_finite) += 1;
+        if (magnitude <= DBL_MAX) found.largest = std::max(found.largest, magnitude);
+      }
+      const std::scoped_lock lock(mutex);
+      total = {total.finite + found.finite, total.not_finite + found.not_finite,
+               std::max(total.largest, found.largest)};
+    });
+  });
+  return total;
 }
 
 std::string element_text(Region region, Element element, std::uint64_t index) {

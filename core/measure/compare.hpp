@@ -21,8 +21,16 @@ Difference compare(Region actual, Region expected, Element element, Tolerance al
 Difference compare_bits(Region actual, Region expected, Element element);
 
 bool holds_only(Region region, std::byte value);
-// A copy on the host, in an order that depends only on the elements.
+// A copy on the host, in ascending order.
 Allocation sorted_copy(Region region, Element element);
+
+struct Magnitudes {
+  std::uint64_t finite = 0, not_finite = 0;
+  double largest = 0;  // Among the finite elements.
+};
+
+// The region is on the host.
+Magnitudes magnitudes_of(Region region, Element element);
 std::string element_text(Region region, Element element, std::uint64_t index);
 
 }  // namespace warpsweep

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <atomic>
 #include <fstream>
 #include <span>
 
@@ -10,9 +9,6 @@
 
 namespace warpsweep {
 namespace {
-
-constexpr std::uint64_t gate_timeout_ns = 10'000'000;
-constexpr int gate_attempts = 2;  // A host thread that loses its core can miss the gate once.
 
 int attribute_of(int index, cudaDeviceAttr which) {
   int value = 0;
@@ -81,16 +77,8 @@ Devices list_devices() {
 
 Gpu::Gpu(int index)
     : index_(select_device(index)),
-      stream_(worker_stream()),
-      start_(make_event()),
-      stop_(make_event()),
-      flags_(Place::pinned, sizeof(GateFlags)),
       l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))),
-      peak_mhz_(attribute(cudaDevAttrClockRate) / 1e3) {
-  set_bytes(flags_.region(), std::byte{0});
-  // An idle GPU runs slowly. One that is capped never reaches its peak, so the wait has an end.
-  for (int milliseconds = 0; milliseconds < 100 && read_clock(1'000'000) < 0.98 * peak_mhz_;) ++milliseconds;
-}
+      timer_(peak_mhz()) {}
 
 int Gpu::attribute(cudaDeviceAttr which) const { return attribute_of(index_, which); }
 
@@ -101,64 +89,23 @@ bool Gpu::context_is_intact() const {
   return cudaGetDevice(&current) == cudaSuccess && current == index_ &&
          cudaDeviceSynchronize() == cudaSuccess &&
          cudaPointerGetAttributes(&own, l2_filler_.region().data) == cudaSuccess &&
-         own.type == cudaMemoryTypeDevice && cudaStreamIsCapturing(stream_, &capture) == cudaSuccess &&
+         own.type == cudaMemoryTypeDevice &&
+         cudaStreamIsCapturing(worker_stream(), &capture) == cudaSuccess &&
          capture == cudaStreamCaptureStatusNone;
 }
 
-double Gpu::clock_mhz() { return read_clock(50'000); }
-
-void Gpu::flush_l2() {
-  CUDA_CHECK(cudaMemsetAsync(l2_filler_.region().data, 0, l2_filler_.region().bytes, stream()));
-}
-
-double Gpu::time_gated(const Action& prepare, const Action& work) {
-  for (int attempt = 0; attempt < gate_attempts; ++attempt) {
-    prepare();
-    queue_gate(flags(), ++ticket_, gate_timeout_ns, stream());
-    CUDA_CHECK(cudaEventRecord(start_.get(), stream()));
-    work();
-    CUDA_CHECK(cudaEventRecord(stop_.get(), stream()));
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    flags()->opened = ticket_;
-    const double time = elapsed_us();
-    if (flags()->expired != ticket_) return time;
+void Gpu::prepare_l2(Cache cache) {
+  if (cache == Cache::warm) return;
+  set_bytes(l2_filler_.region(), std::byte{0});
+  if (cache == Cache::cold) return;
+  // Reading evicts the lines that the memset has left dirty. L2 does not replace strictly the oldest line, so
+  // the read covers it several times.
+  if (!l2_sweeper_) {
+    constexpr std::size_t mebibyte = 1 << 20;
+    l2_sweeper_ = Allocation(Place::device, (4 * l2_filler_.region().bytes / mebibyte + 1) * mebibyte);
+    set_bytes(l2_sweeper_.region(), std::byte{0});
   }
-  throw GateGaveUp{};
-}
-
-double Gpu::time_ungated(const Action& prepare, const Action& work) {
-  prepare();
-  CUDA_CHECK(cudaEventRecord(start_.get(), stream()));
-  // Work on another stream would not wait for the event, so the host does.
-  CUDA_CHECK(cudaEventSynchronize(start_.get()));
-  work();
-  CUDA_CHECK(cudaDeviceSynchronize());
-  CUDA_CHECK(cudaEventRecord(stop_.get(), stream()));
-  return elapsed_us();
-}
-
-Timing Gpu::time_series(const Settings& settings, const Action& prepare, const Action& work) {
-  wait_until_freed_memory_is_wiped();
-  try {
-    return run_series(settings, [&](bool) { return time_gated(prepare, work); });
-  } catch (const GateGaveUp&) {
-    return run_series(settings, [&](bool) { return time_ungated(prepare, work); });
-  }
-}
-
-GateFlags* Gpu::flags() const { return reinterpret_cast<GateFlags*>(flags_.region().data); }
-
-double Gpu::read_clock(std::uint64_t duration_ns) {
-  queue_clock_reading(flags(), duration_ns, stream());
-  CUDA_CHECK(cudaStreamSynchronize(stream()));
-  return flags()->mhz;
-}
-
-double Gpu::elapsed_us() {
-  CUDA_CHECK(cudaDeviceSynchronize());
-  float milliseconds = 0;
-  CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
-  return 1e3 * milliseconds;
+  queue_read(l2_sweeper_.region(), worker_stream());
 }
 
 }  // namespace warpsweep

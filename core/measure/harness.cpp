@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "measure/sampling.hpp"
+#include "measure/weak_check.hpp"
 #include "model/error.hpp"
 #include "system/npy.hpp"
 
@@ -33,20 +35,14 @@ void save_buffers(const Workspace& workspace, const fs::path& folder) {
   }
 }
 
-// The total has an interval only if each of its parts has one.
-void add_total(Outcome& outcome, Timing total, const std::optional<Timing>& upload,
-               const std::optional<Timing>& download) {
-  for (const auto& [column, part] :
-       {std::pair(ResultColumn("upload_us"), upload), {ResultColumn("download_us"), download}}) {
-    if (!part) continue;
-    outcome.set(column, part->median);
-    total.median += part->median;
-    total.low = total.low && part->low ? std::optional(*total.low + *part->low) : std::nullopt;
-    total.high = total.high && part->high ? std::optional(*total.high + *part->high) : std::nullopt;
+// What may decide which attributes a point gives its kernels: all of it but the block, the memory and the
+// problem.
+std::string configuration_of(const Point& point, const Descriptor& plugin) {
+  std::string text(point["variant"]);
+  for (const Parameter& parameter : plugin.parameters) {
+    if (parameter.tuning) text.append("\n").append(point[parameter.column()]);
   }
-  outcome.set("total_us", total.median);
-  outcome.set("total_us_low", total.low);
-  outcome.set("total_us_high", total.high);
+  return text;
 }
 
 }  // namespace
@@ -54,7 +50,7 @@ void add_total(Outcome& outcome, Timing total, const std::optional<Timing>& uplo
 Measurement Harness::measure(const MeasureRequest& request) {
   Measurement result;
   try {
-    result.outcome = run_point(request);
+    result = run_point(request);
   } catch (const PointEnded& ended) {
     result.outcome = Outcome{ended.status, ended.message};
   } catch (const CudaError& error) {
@@ -66,6 +62,7 @@ Measurement Harness::measure(const MeasureRequest& request) {
   } catch (const std::bad_alloc&) {
     result.outcome = Outcome{Status::skipped, "ran out of host memory"};
   }
+  heartbeat_->set_experimenting(false);
   heartbeat_->enter(Phase::check);
   if (instruments_) {
     result.ceilings = instruments_->ceilings.measured();
@@ -75,7 +72,7 @@ Measurement Harness::measure(const MeasureRequest& request) {
         state == cudaErrorDevicesUnavailable) {
       throw MachineError("the GPU has a fault: {}", describe(state));
     }
-    result.worker_is_unusable = !instruments_->gpu.context_is_intact();
+    result.worker_is_unusable = !instruments_->gpu.context_is_intact() || !instruments_->context.reset();
   }
   // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
   if (is_bad(result.outcome.status) && !result.worker_is_unusable) workspace_.reset();
@@ -104,9 +101,14 @@ Harness::Instruments& Harness::open(int gpu) {
   return *instruments_;
 }
 
+// The GPU, if the variant or the reference needs it and the run has one.
+Gpu* Harness::gpu_for(const Library& library, const MeasureRequest& request, bool on_gpu) {
+  return request.gpu && (on_gpu || library.table.gpu_reference != nullptr) ? &open(*request.gpu).gpu
+                                                                           : nullptr;
+}
+
 void Harness::set_up(const Library& library, const MeasureRequest& request, bool on_gpu) {
-  Gpu* gpu = nullptr;
-  if (request.gpu && (on_gpu || library.table.gpu_reference != nullptr)) gpu = &open(*request.gpu).gpu;
+  Gpu* gpu = gpu_for(library, request, on_gpu);
   if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
   if (on_gpu) require_block_fits(request.point.block(), *gpu);
 
@@ -114,6 +116,8 @@ void Harness::set_up(const Library& library, const MeasureRequest& request, bool
   if (!problem_ || !problem_->serves(library, request)) {
     workspace_.reset();
     problem_.reset();
+    other_inputs_.reset();
+    weakness_.reset();
     problem_ = std::make_unique<Problem>(library, request, gpu, *heartbeat_);
   }
   heartbeat_->enter(Phase::fill);
@@ -121,7 +125,7 @@ void Harness::set_up(const Library& library, const MeasureRequest& request, bool
   workspace_->arrange(request, on_gpu);
 }
 
-Outcome Harness::run_point(const MeasureRequest& request) {
+Measurement Harness::run_point(const MeasureRequest& request) {
   heartbeat_->enter(Phase::load);
   const Library& library = load_library(request.library);
   if (request.planned_from != request.library &&
@@ -132,40 +136,91 @@ Outcome Harness::run_point(const MeasureRequest& request) {
   }
   const bool on_gpu = library.descriptor.variant(request.point["variant"]).on_gpu;
   set_up(library, request, on_gpu);
-  Trial trial(library, request, *workspace_, on_gpu ? &instruments_->gpu : nullptr, *heartbeat_);
+  std::optional<Trial> trial(std::in_place, library, request, *workspace_,
+                             on_gpu ? &instruments_->gpu : nullptr, *heartbeat_);
 
   // Check first. This launch also loads the kernels, which cannot happen behind the gate.
-  trial.launch_once();
+  trial->launch_once();
   heartbeat_->enter(Phase::check);
   if (!request.save_buffers.empty())
     save_buffers(*workspace_, fs::path(request.save_buffers) / request.point.hash());
-  if (request.purpose == Purpose::profile) return Outcome{Status::unchecked, ""};
-  const CheckResult result = trial.verify();
+  if (request.purpose == Purpose::profile) return {{Status::unchecked}};
+  const CheckResult first = trial->verify();
   const std::vector<Region> used = used_parts(*workspace_);
-  Outcome outcome = Outcome{result.checked ? Status::ok : Status::unchecked, ""};
-  outcome.set("answer", problem_->answer(used, result.max_error == 0.0));
+  Outcome outcome{first.checked ? Status::ok : Status::unchecked};
+  outcome.set("answer", problem_->answer(used, first.max_error == 0.0));
   if (request.purpose == Purpose::check) {
-    trial.launch_once();
-    trial.verify();
-    trial.inspect();
-    return outcome;
+    trial->launch_once();
+    trial->verify();
+    if (on_gpu) trial->find_placement(Gate());
+    if (problem_->has_reference() && request.save_buffers.empty())
+      try_other_inputs(library, request, trial, outcome);
+    return {outcome};
   }
 
-  const Timing kernel = trial.time(outcome);
-  outcome.set("max_error", trial.max_error());
+  if (!weakness_) weakness_ = why_check_is_weak(*problem_, used);
+  if (!weakness_->empty()) outcome.add_caveat(Caveat::weak_check, *weakness_);
+  const auto [kernel, capture] = time_trial(*trial, used, outcome);
+  if (on_gpu && instruments_->context.may_have_inherited(capture.carveouts,
+                                                         configuration_of(request.point, library.descriptor)))
+    return {.outcome = outcome, .needs_fresh_worker = true};
   outcome.set("alloc_us", workspace_->alloc_us());
-  if (request.settings.transfers) {
-    const auto upload = on_gpu ? instruments_->transfers.upload(*workspace_, request.settings) : std::nullopt;
-    const auto download =
-        on_gpu ? instruments_->transfers.download(*workspace_, used, request.settings) : std::nullopt;
-    add_total(outcome, kernel, upload, download);
-  }
-  if (kernel.median > 0) add_rates(outcome, used, kernel.median, on_gpu && request.point.cold());
-  return outcome;
+  trial.reset();
+  if (on_gpu) instruments_->context.reset();  // The transfers and the ceilings use the same stream.
+  if (request.settings.transfers)
+    add_transfers(outcome, request, on_gpu ? used : std::vector<Region>(), kernel);
+  if (kernel.median > 0)
+    add_rates(outcome, used, kernel.median, on_gpu ? std::optional(request.point.cache()) : std::nullopt);
+  return {outcome};
 }
 
+void Harness::try_other_inputs(const Library& library, const MeasureRequest& request,
+                               std::optional<Trial>& trial, Outcome& outcome) {
+  if (!request.may_vary_inputs)
+    return outcome.add_message(
+        "it was not tried on other inputs, which the reference or the prepared launch did not survive");
+  Gpu* variant_gpu = trial->gpu();
+  Gpu* reference_gpu = gpu_for(library, request, variant_gpu != nullptr);
+  heartbeat_->set_experimenting(true);
+  try {
+    if (!other_inputs_) other_inputs_.emplace(library, request, *problem_, reference_gpu, *heartbeat_);
+    if (other_inputs_->gets_old_answer_from(*trial, *problem_))
+      outcome.add_message(
+          "it gives the old answer after its inputs have changed, so its launch is timed without the work");
+  } catch (const CudaError&) {
+    std::_Exit(
+        EXIT_FAILURE);  // The context is lost. As after a crash, a new worker checks the point without this.
+  }
+  trial.reset();
+  workspace_.reset();
+  heartbeat_->set_experimenting(false);
+  other_inputs_->check_negative_values(library, request, variant_gpu, *heartbeat_);
+}
+
+// `used` is empty for a CPU variant, which copies nothing. The total has an interval only if each of its
+// parts has.
+void Harness::add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
+                            Timing total) {
+  const auto add = [&](ResultColumn column, std::string_view what, const std::optional<Timing>& part) {
+    if (!part) return;
+    outcome.set(column, part->median);
+    add_disturbances(outcome, *part, what);
+    total.median += part->median;
+    total.low = total.low && part->low ? std::optional(*total.low + *part->low) : std::nullopt;
+    total.high = total.high && part->high ? std::optional(*total.high + *part->high) : std::nullopt;
+  };
+  if (!used.empty()) {
+    add("upload_us", "the upload", instruments_->transfers.upload(*workspace_, request.settings));
+    add("download_us", "the download", instruments_->transfers.download(*workspace_, used, request.settings));
+  }
+  outcome.set("total_us", total.median);
+  outcome.set("total_us_low", total.low);
+  outcome.set("total_us_high", total.high);
+}
+
+// `cache` is empty for a CPU variant, which has no ceiling.
 void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,
-                        bool with_ceiling) {
+                        std::optional<Cache> cache) {
   Traffic on_device;
   Traffic on_host;
   for (std::size_t i = 0; i < used.size(); ++i) {
@@ -180,9 +235,21 @@ void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, doubl
   if (bytes > 0) outcome.set("gb_per_s", bytes / kernel_us / 1e3);
   if (problem_->items() > 0) outcome.set("items_per_s", problem_->items() / kernel_us * 1e6);
   if (problem_->operations() > 0) outcome.set("gflop_per_s", problem_->operations() / kernel_us / 1e3);
-  if (const auto min_time =
-          with_ceiling ? instruments_->ceilings.min_time_us(on_device, on_host, kernel_us) : std::nullopt)
-    outcome.set("ceiling_pct", 100 * *min_time / kernel_us);
+  if (!cache) return;
+
+  const double l2_bytes = instruments_->gpu.l2_bytes();
+  const bool is_large = bytes > 2 * l2_bytes;
+  if (cache == Cache::warm && !is_large) return;
+  // Unless L2 starts full of dirty lines, that much of the job need not reach device memory within its time.
+  const double share_moved = is_large && cache != Cache::cold ? 1 - l2_bytes / bytes : 1;
+  const auto min_time = instruments_->ceilings.min_time_us(on_device, on_host, kernel_us / share_moved);
+  if (!min_time) return;
+  if (cache != Cache::warm) outcome.set("ceiling_pct", 100 * *min_time / kernel_us);
+  if (is_large && *min_time * share_moved > over_ceiling * kernel_us) {
+    outcome.add_caveat(Caveat::over_ceiling,
+                       fmt::format("its rate is {:.0f}% of the ceiling, so it cannot be moving the job's {}",
+                                   100 * *min_time / kernel_us, format_bytes(bytes)));
+  }
 }
 
 }  // namespace warpsweep

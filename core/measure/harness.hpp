@@ -4,8 +4,9 @@
 #include <optional>
 
 #include "measure/ceilings.hpp"
+#include "measure/context_state.hpp"
+#include "measure/other_inputs.hpp"
 #include "measure/transfers.hpp"
-#include "measure/trial.hpp"
 
 namespace warpsweep {
 
@@ -23,19 +24,28 @@ class Harness {
     Instruments(int index, Heartbeat& heartbeat) : gpu(index), ceilings(gpu), transfers(gpu, heartbeat) {}
 
     Gpu gpu;
+    ContextState context;
     CeilingMeter ceilings;
     TransferTimer transfers;
   };
 
   Instruments& open(int gpu);
+  Gpu* gpu_for(const Library& library, const MeasureRequest& request, bool on_gpu);
   void set_up(const Library& library, const MeasureRequest& request, bool on_gpu);
-  Outcome run_point(const MeasureRequest& request);
-  void add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us, bool with_ceiling);
+  Measurement run_point(const MeasureRequest& request);
+  void try_other_inputs(const Library& library, const MeasureRequest& request, std::optional<Trial>& trial,
+                        Outcome& outcome);
+  void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
+                     Timing total);
+  void add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,
+                 std::optional<Cache> cache);
 
   Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;
   std::unique_ptr<Problem> problem_;
   std::unique_ptr<Workspace> workspace_;
+  std::optional<OtherInputs> other_inputs_;
+  std::optional<std::string> weakness_;  // Why the problem's check is weak, once that has been looked into.
 };
 
 }  // namespace warpsweep

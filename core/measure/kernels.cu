@@ -20,7 +20,7 @@ __device__ std::uint64_t nanoseconds() {
 
 // ---- Timing ----
 
-__global__ void gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns) {
+__global__ void gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns) {
   const std::uint64_t deadline = nanoseconds() + timeout_ns;
   while (flags->opened < ticket) {
     if (nanoseconds() > deadline) {
@@ -31,16 +31,30 @@ __global__ void gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeo
 }
 
 // Both ends wait for a tick of the nanosecond counter, which on some GPUs comes only once a microsecond.
-__global__ void read_clock(GateFlags* flags, std::uint64_t duration_ns) {
-  const auto first_tick_after = [](std::uint64_t time) {
-    std::uint64_t now = nanoseconds();
-    while (now <= time) now = nanoseconds();
-    return now;
+__global__ void read_clock(TimerFlags* flags, ClockReading reading) {
+  std::uint64_t now = nanoseconds();
+  std::uint64_t shortest = UINT64_MAX;
+  std::uint64_t longest = 0;
+  const auto spin_past = [&](std::uint64_t time) {
+    while (now <= time) {
+      const std::uint64_t step = nanoseconds() - now;
+      now += step;
+      if (step != 0 && step < shortest) shortest = step;
+      if (step > longest) longest = step;
+    }
   };
-  const std::uint64_t start = first_tick_after(nanoseconds());
-  const std::int64_t start_cycle = clock64();
-  const std::uint64_t end = first_tick_after(start + duration_ns);
-  flags->mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(end - start);
+  spin_past(now);
+  const std::uint64_t deadline = now + reading.patience_ns;
+  double mhz = 0;
+  do {
+    const std::int64_t start_cycle = clock64();
+    const std::uint64_t start = now;
+    spin_past(start + reading.duration_ns);
+    mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(now - start);
+  } while (mhz < reading.awaited_mhz && now < deadline);
+  flags->mhz = mhz;
+  flags->shortest_step_ns = shortest;
+  flags->longest_step_ns = longest;
 }
 
 // ---- Ceilings ----
@@ -83,7 +97,8 @@ __device__ unsigned long long* as_atomic(void* word) { return static_cast<unsign
 
 // Compares 16 bytes at a time, and looks at single elements only where those differ.
 template <class T>
-__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Tolerance allowed) {
+__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Tolerance allowed,
+                            Findings findings) {
   constexpr std::size_t width = sizeof(uint4) / sizeof(T);
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
   Difference found;
@@ -98,25 +113,37 @@ __global__ void compare_all(const T* actual, const T* expected, std::size_t coun
     }
   }
   if (found.count != 0) {
-    atomicAdd(as_atomic(&difference_found.count), found.count);
-    atomicMin(as_atomic(&difference_found.first), found.first);
+    atomicAdd(as_atomic(&findings.total->count), found.count);
+    if (atomicMin(as_atomic(&findings.total->first), found.first) == UINT64_MAX && findings.failed != nullptr)
+      *findings.failed = 1;
   }
-  // Doubles that are not negative have the order of their bits.
-  if (found.max_error != 0) {
-    atomicMax(as_atomic(&difference_found.max_error),
+  // Doubles that are not negative have the order of their bits. The plain read spares most threads the
+  // atomic.
+  if (found.max_error > findings.total->max_error) {
+    atomicMax(as_atomic(&findings.total->max_error),
               static_cast<std::uint64_t>(__double_as_longlong(found.max_error)));
   }
 }
 
+__global__ void search_for_other_bytes(const std::byte* data, std::size_t count, std::byte value,
+                                       Findings findings) {
+  bool found = false;
+  for (std::size_t i = thread_index(); i < count; i += std::size_t{gridDim.x} * blockDim.x)
+    found |= data[i] != value;
+  if (__syncthreads_or(found ? 1 : 0) != 0 && threadIdx.x == 0) *findings.failed = 1;
+}
+
+unsigned checking_blocks(Region region) { return std::min(blocks_for(region) + 1, 2048U); }
+
 }  // namespace
 
-void queue_gate(GateFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
+void queue_gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
   gate<<<1, 1, 0, stream>>>(flags, ticket, timeout_ns);
   CUDA_CHECK(cudaGetLastError());
 }
 
-void queue_clock_reading(GateFlags* flags, std::uint64_t duration_ns, cudaStream_t stream) {
-  read_clock<<<1, 1, 0, stream>>>(flags, duration_ns);
+void queue_clock_reading(TimerFlags* flags, ClockReading reading, cudaStream_t stream) {
+  read_clock<<<1, 1, 0, stream>>>(flags, reading);
   CUDA_CHECK(cudaGetLastError());
 }
 
@@ -143,20 +170,30 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
   CUDA_CHECK(cudaGetLastError());
 }
 
-Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
-  constexpr unsigned max_blocks = 2048;
-  const unsigned blocks = std::min(blocks_for(actual) + 1, max_blocks);
-  Difference found;
-  CUDA_CHECK(cudaMemcpyToSymbolAsync(difference_found, &found, sizeof(found), 0, cudaMemcpyHostToDevice,
-                                     worker_stream()));
+void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,
+                   cudaStream_t stream) {
   with_type(element, [&]<class T>(T) {
-    compare_all<<<blocks, block_threads, 0, worker_stream()>>>(reinterpret_cast<const T*>(actual.data),
-                                                               reinterpret_cast<const T*>(expected.data),
-                                                               actual.bytes / sizeof(T), allowed);
+    compare_all<<<checking_blocks(actual), block_threads, 0, stream>>>(
+        reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
+        actual.bytes / sizeof(T), allowed, findings);
   });
   CUDA_CHECK(cudaGetLastError());
-  CUDA_CHECK(cudaMemcpyFromSymbolAsync(&found, difference_found, sizeof(found), 0, cudaMemcpyDeviceToHost,
-                                       worker_stream()));
+}
+
+void queue_search_for_other_bytes(Region region, std::byte value, Findings findings, cudaStream_t stream) {
+  search_for_other_bytes<<<checking_blocks(region), block_threads, 0, stream>>>(region.data, region.bytes,
+                                                                                value, findings);
+  CUDA_CHECK(cudaGetLastError());
+}
+
+Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
+  void* total = nullptr;
+  CUDA_CHECK(cudaGetSymbolAddress(&total, difference_found));
+  Difference found;
+  CUDA_CHECK(cudaMemcpyAsync(total, &found, sizeof(found), cudaMemcpyHostToDevice, worker_stream()));
+  queue_compare(actual, expected, element, allowed, {static_cast<Difference*>(total), nullptr},
+                worker_stream());
+  CUDA_CHECK(cudaMemcpyAsync(&found, total, sizeof(found), cudaMemcpyDeviceToHost, worker_stream()));
   CUDA_CHECK(cudaStreamSynchronize(worker_stream()));
   return found;
 }

@@ -26,9 +26,12 @@ void read_into(const fs::path& path, Element element, Region region) {
 
 }  // namespace
 
-Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat)
+Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
+                 const std::function<void(Problem&)>& change_inputs)
     : library_(&library),
       hash_(request.problem),
+      planned_from_(request.planned_from),
+      buffers_(library.descriptor.buffers),
       call_(library, problem_values_of(library.descriptor, request.point), request.folder),
       inputs_(buffers().size()),
       expected_(buffers().size()) {
@@ -40,15 +43,18 @@ Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu
   heartbeat.enter(Phase::fill);
   call_.fields().seed = request.point.seed();
   fill();
+  if (change_inputs) change_inputs(*this);
 
   heartbeat.enter(Phase::reference);
   if (request.purpose == Purpose::profile) return;
   has_reference_ = (gpu != nullptr && compute_on_gpu(*gpu)) || compute_on_host();
-  if (!has_reference_) expected_.clear();
+  if (!has_reference_) expected_ = std::vector<Allocation>(buffers().size());
+  read_expected_files();
 }
 
 bool Problem::serves(const Library& library, const MeasureRequest& request) const {
-  if (request.problem != hash_) return false;
+  // Two libraries may have one plugin name, and so the same hash for different problems.
+  if (request.problem != hash_ || request.planned_from != planned_from_) return false;
   if (&library == library_) return true;
   Call other(library, problem_values_of(library.descriptor, request.point), request.folder);
   other.resolve();
@@ -108,7 +114,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
     copy(input(i), region);
     call_.arrays()[i].data = region.data;
   }
-  call_.fields().stream = gpu.stream();
+  call_.fields().stream = worker_stream();
   call_.fields().multiprocessors = static_cast<std::uint32_t>(gpu.attribute(cudaDevAttrMultiProcessorCount));
   call_.fields().block[0] = 256;
   call_.fields().block[1] = call_.fields().block[2] = 1;
@@ -123,6 +129,20 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
     if (is_written(role(i))) expected_[i] = clone(on_device[i].region(), Place::pageable);
   }
   return computed;
+}
+
+void Problem::read_expected_files() {
+  bool some_from_files = false;
+  bool all_known = true;
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    if (const fs::path file = call_.file_of(buffers()[i]); role(i) == Role::output && !file.empty()) {
+      expected_[i] = Allocation(Place::pageable, bytes(i));
+      read_into(file, buffers()[i].element, expected(i));
+      some_from_files = true;
+    }
+    all_known = all_known && (has_expected(i) || !is_written(role(i)));
+  }
+  has_reference_ = has_reference_ || (some_from_files && all_known);
 }
 
 // Runs a step that sees the inputs, and host copies of these outputs with their used lengths.

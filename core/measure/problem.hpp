@@ -14,13 +14,16 @@ namespace warpsweep {
 // A problem's inputs and its right outputs, on the host. All points of the problem share them.
 class Problem {
  public:
-  // `gpu` is null if the run has none.
-  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat);
+  // `gpu` is null if the run has none. `change_inputs` runs once the inputs are made, before the reference
+  // does.
+  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
+          const std::function<void(Problem&)>& change_inputs = {});
 
   // Whether it also serves a request for `library`, which may be another build of its plugin.
   bool serves(const Library& library, const MeasureRequest& request) const;
 
-  const std::vector<Buffer>& buffers() const { return library_->descriptor.buffers; }
+  const std::vector<Buffer>& buffers() const { return buffers_; }
+  Tolerance& tolerance(std::size_t buffer) { return buffers_[buffer].tolerance; }
   std::span<const warpsweep_array> arrays() const { return call_.arrays(); }
   Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
   std::size_t bytes(std::size_t buffer) const {
@@ -30,7 +33,9 @@ class Problem {
   double operations() const { return call_.fields().operations; }
 
   Region input(std::size_t buffer) const { return inputs_[buffer].region(); }
+  // Whether every output has its expected values, from the plugin's reference or from a file.
   bool has_reference() const { return has_reference_; }
+  bool has_expected(std::size_t buffer) const { return static_cast<bool>(expected_[buffer]); }
   Region expected(std::size_t buffer) const { return expected_[buffer].region(); }
 
   // These two take each buffer's used part, wherever it is. The first is false if the plugin cannot judge.
@@ -43,11 +48,13 @@ class Problem {
   void fill();
   bool compute_on_host();
   bool compute_on_gpu(Gpu& gpu);
+  void read_expected_files();
   template <class Step>
   auto with_outputs(const std::vector<Region>& outputs, const Step& step);
 
   const Library* library_;
-  std::string hash_;
+  std::string hash_, planned_from_;
+  std::vector<Buffer> buffers_;
   Call call_;
   std::vector<std::uint64_t> resolved_lengths_;
   std::vector<Allocation> inputs_, expected_;

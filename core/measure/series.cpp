@@ -5,6 +5,10 @@
 #include <chrono>
 #include <cmath>
 #include <numeric>
+#include <span>
+#include <thread>
+
+#include "system/parallel.hpp"
 
 namespace warpsweep {
 namespace {
@@ -12,7 +16,43 @@ namespace {
 constexpr std::size_t min_samples_to_converge = 15;
 constexpr double shortest_seconds = 0.005;
 constexpr std::size_t min_samples = 3;
-constexpr double finest_us = 0.05;  // CUDA events tick every 32 ns.
+constexpr double finest_us = 0.05;
+constexpr double rest_per_launch = 3;
+constexpr double shortest_rest_seconds = 100e-6;  // A sleep cannot be shorter.
+
+std::vector<double> each_of(std::span<const Reading> readings, double Reading::* value) {
+  std::vector<double> values;
+  for (const Reading& reading : readings) values.push_back(reading.*value);
+  return values;
+}
+
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// A launch starts anywhere within a tick, so a time between two ticks reads as the one or the other in
+// proportion. Spreading the samples that read alike evenly over their tick lets the median move between ticks
+// too.
+void spread_over_ticks(std::vector<double>& sorted_us, double tick_us) {
+  for (auto first = sorted_us.begin(); first != sorted_us.end();) {
+    const auto last = std::upper_bound(first, sorted_us.end(), *first + tick_us / 4);
+    const double count = static_cast<double>(last - first);
+    for (auto each = first; each != last; ++each)
+      *each = std::max(*each + tick_us * ((static_cast<double>(each - first) + 0.5) / count - 0.5), 0.0);
+    first = last;
+  }
+  std::ranges::sort(sorted_us);
+}
+
+Timing timing_of(std::span<const Reading> kept, const Settings& settings, double tick_us) {
+  Timing timing = summarise(each_of(kept, &Reading::us), settings.precision, tick_us);
+  timing.host_us = median_of(each_of(kept, &Reading::host_us));
+  timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
+  timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);
+  return timing;
+}
 
 }  // namespace
 
@@ -28,19 +68,22 @@ std::optional<std::size_t> interval_rank(std::size_t count) {
   return std::nullopt;
 }
 
-Timing summarise(std::vector<double> samples_us, double precision) {
+Timing summarise(std::vector<double> samples_us, double precision, double tick_us) {
   std::ranges::sort(samples_us);
   const std::size_t count = samples_us.size();
   Timing timing;
   timing.samples = count;
   timing.minimum = samples_us.front();
-  timing.median = (samples_us[(count - 1) / 2] + samples_us[count / 2]) / 2;
   timing.mean = std::accumulate(samples_us.begin(), samples_us.end(), 0.0) / static_cast<double>(count);
+  if (tick_us > 0) spread_over_ticks(samples_us, tick_us);
+  timing.median = (samples_us[(count - 1) / 2] + samples_us[count / 2]) / 2;
   if (const auto rank = interval_rank(count)) {
     const double low = samples_us[*rank - 1];
     const double high = samples_us[count - *rank];
-    timing.low = low;
-    timing.high = high;
+    // Nothing shows that launches really start anywhere within a tick, so the interval is never narrower than
+    // one.
+    timing.low = std::max(std::min(low, timing.median - tick_us / 2), 0.0);
+    timing.high = std::max(high, timing.median + tick_us / 2);
     timing.converged =
         std::max(timing.median - low, high - timing.median) <= std::max(precision * timing.median, finest_us);
   }
@@ -51,30 +94,51 @@ double steady_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Timing run_series(const Settings& settings, const std::function<double(bool last)>& sample,
-                  const std::function<double()>& now) {
-  std::vector<double> samples;
-  if (settings.samples != 0) {
-    while (samples.size() + 1 < settings.samples) samples.push_back(sample(false));
-  } else {
-    const double start = now();
-    for (std::size_t next_look = min_samples_to_converge;;) {
-      samples.push_back(sample(false));
-      const double spent = now() - start;
-      if (samples.size() >= next_look && spent >= shortest_seconds) {
-        const Timing timing = summarise(samples, settings.precision);
-        if (timing.converged) {
-          sample(true);  // For its check alone: counting it could widen the interval again.
-          return timing;
-        }
-        next_look = samples.size() + 1 + samples.size() / 8;  // Each look sorts, so they grow rarer.
-      }
-      const double with_the_last = spent + spent / static_cast<double>(samples.size());
-      if (samples.size() + 1 >= min_samples && with_the_last >= settings.max_time) break;
+void sleep_seconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock) {
+  const std::size_t fixed = settings.samples;
+  std::vector<Reading> all, at_full_clock;
+  const double start = clock.now();
+  for (std::size_t next_look = min_samples_to_converge;;) {
+    const Reading reading = all.emplace_back(sample());
+    if (!reading.low_clock) at_full_clock.push_back(reading);
+    const double spent = clock.now() - start;
+    if (fixed != 0 ? at_full_clock.size() == fixed
+                   : at_full_clock.size() >= next_look && spent >= shortest_seconds) {
+      const Timing timing = timing_of(at_full_clock, settings, clock.tick_us);
+      if (fixed != 0 || timing.converged) return timing;
+      next_look =
+          at_full_clock.size() + 1 + at_full_clock.size() / 8;  // Each look sorts, so they grow rarer.
     }
+    const double left = settings.max_time - spent;
+    if (left <= 0 && all.size() >= (fixed != 0 ? fixed : min_samples)) break;
+    // The rest leaves time for the launch that follows it.
+    const double rest = std::min(rest_per_launch * reading.us / 1e6, left - reading.us / 1e6);
+    if (at_full_clock.size() != all.size() && rest >= shortest_rest_seconds) clock.sleep(rest);
   }
-  samples.push_back(sample(true));
-  return summarise(std::move(samples), settings.precision);
+  // The time is up. A few samples at the full clock, from before the load lowered it, are not the point's
+  // time.
+  if (fixed == 0 &&
+      at_full_clock.size() >= std::clamp((all.size() + 1) / 2, min_samples, min_samples_to_converge))
+    return timing_of(at_full_clock, settings, clock.tick_us);
+  return timing_of(std::span(all).last(fixed != 0 ? fixed : all.size()), settings, clock.tick_us);
+}
+
+Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock) {
+  constexpr double tolerated_share = 0.25;
+  // Any machine is busy for a few milliseconds now and then, so a short series gets a second try.
+  constexpr double short_seconds = 0.1;
+  for (bool is_last_try = false;; is_last_try = true) {
+    const double start = clock.now();
+    const CoreWatch cores;
+    Timing timing = run_series(settings, sample, clock);
+    const double share = cores.share_lost();
+    if (share > tolerated_share) timing.cores_lost = share;
+    if (timing.cores_lost == 0 || is_last_try ||
+        clock.now() - start > std::min(short_seconds, settings.max_time / 2))
+      return timing;
+  }
 }
 
 }  // namespace warpsweep

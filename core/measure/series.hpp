@@ -1,4 +1,8 @@
-// The stopping rule: how many samples a timing takes.
+// The stopping rule: how many samples a timing takes, and which of them count.
+//
+// A GPU under steady load lowers its clock to stay within its power limit, so a point's time would depend on
+// what ran before it. A sample that ran at a lowered clock is therefore set aside, and from then on the GPU
+// rests after each launch. A series that never sees a lowered clock never rests.
 #pragma once
 
 #include <cstddef>
@@ -10,25 +14,48 @@
 
 namespace warpsweep {
 
-// A series of samples, in microseconds.
+// One timed launch.
+struct Reading {
+  double us = 0;
+  double host_us = 0;  // How long the host took to queue it.
+  double sm_mhz = 0;
+  bool low_clock = false;
+};
+
+// The samples of a series that count, in microseconds.
 struct Timing {
   double median = 0, minimum = 0, mean = 0;
   std::optional<double> low, high;  // Bound the median at 95%. Six samples are the fewest that can.
   std::uint64_t samples = 0;
   bool converged = false;
+  double host_us = 0, sm_mhz = 0;  // Medians.
+  bool throttled = false;          // Most of the samples ran at a lowered clock, despite rests.
+  bool shared_gpu = false;         // Another process computed on the GPU meanwhile.
+  double cores_lost = 0;           // Set if other work took the host's cores; see CoreWatch.
 };
 
 // The largest k for which the k-th smallest and the k-th largest of `count` samples bound the median at 95%,
 // whatever their distribution. There is none below six samples.
 std::optional<std::size_t> interval_rank(std::size_t count);
 
-Timing summarise(std::vector<double> samples_us, double precision);
+// `tick_us` is the step of the clock that took the samples, or zero.
+Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0);
 
 double steady_seconds();
+void sleep_seconds(double seconds);
 
-// Takes samples until the rule is met. `sample` returns microseconds, and is told when it is the last, so
-// that it can check its outputs.
-Timing run_series(const Settings& settings, const std::function<double(bool last)>& sample,
-                  const std::function<double()>& now = steady_seconds);
+// Tests replace the host's clock with one of their own.
+struct SeriesClock {
+  double tick_us = 0;
+  std::function<double()> now = steady_seconds;
+  std::function<void(double)> sleep = sleep_seconds;
+};
+
+using Sampler = std::function<Reading()>;
+
+// Takes samples until the rule is met.
+Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {});
+// The same for samples that the host's cores work on.
+Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {});
 
 }  // namespace warpsweep

@@ -37,13 +37,15 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   const auto prepare = [&] { heartbeat_->enter(Phase::check); };
   const auto work = [&] {
     for (const auto& [from, to] : copies) {
-      CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, gpu_->stream()));
+      CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
     }
   };
   // The host does part of a pageable copy itself, which a gate would hide or wait for in vain.
-  const Timing timing = pageable
-                            ? run_series(settings, [&](bool) { return gpu_->time_ungated(prepare, work); })
-                            : gpu_->time_series(settings, prepare, work);
+  Timer& timer = gpu_->timer();
+  const Steps steps{prepare, work};
+  const Timing timing =
+      pageable ? run_host_series(settings, [&] { return timer.ungated(steps); }, {timer.tick_us()})
+               : timer.series(settings, steps);
   constexpr std::size_t max_cached_timings = 1024;
   if (known_.size() == max_cached_timings) known_.clear();
   return known_[key] = timing;

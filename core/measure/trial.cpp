@@ -13,8 +13,6 @@ namespace {
 constexpr std::byte first_poison{0xFF};
 constexpr std::byte later_poison{0x7B};
 
-constexpr double lowered_clock = 0.95;  // As a share of the peak clock.
-
 // Names a launch for Nsight: by its point, inside a range "warpsweep" that filters can select.
 class ProfilerRange {
  public:
@@ -29,19 +27,6 @@ class ProfilerRange {
     nvtxRangePop();
   }
 };
-
-void add_launch_columns(Outcome& outcome, const LaunchFacts& launch) {
-  const auto spaced = [](const Dimensions& each) { return fmt::format("{} {} {}", each.x, each.y, each.z); };
-  outcome.set("launch_grid", spaced(launch.grid));
-  outcome.set("launch_block", spaced(launch.block));
-  outcome.set("registers", launch.registers);
-  outcome.set("shared_bytes", launch.shared_bytes);
-  outcome.set("occupancy_pct", 100 * launch.occupancy);
-}
-
-void note(Outcome& outcome, const std::string& text) {
-  outcome.message += (outcome.message.empty() ? "" : "; ") + text;
-}
 
 }  // namespace
 
@@ -66,7 +51,7 @@ Trial::Trial(const Library& library, const MeasureRequest& request, const Worksp
   fields.block[1] = static_cast<std::uint32_t>(block.y);
   fields.block[2] = static_cast<std::uint32_t>(block.z);
   if (gpu != nullptr) {
-    fields.stream = gpu->stream();
+    fields.stream = worker_stream();
     fields.multiprocessors = static_cast<std::uint32_t>(gpu->attribute(cudaDevAttrMultiProcessorCount));
   }
 }
@@ -115,24 +100,32 @@ void Trial::poison() {
   heartbeat_->enter(Phase::check);
   poison_ = launches_ == 0 ? first_poison : later_poison;
   workspace_->poison_outputs(poison_);
-  wait();
 }
 
 void Trial::reset() {
   workspace_->restore_in_place_buffers();
-  if (gpu_ != nullptr && request_->point.cold()) gpu_->flush_l2();
+  if (gpu_ != nullptr) gpu_->prepare_l2(request_->point.cache());
 }
 
 void Trial::wait() {
   if (gpu_ != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
 }
 
-CheckResult Trial::verify() {
+void Trial::count_checked(double error) {
+  if (std::exchange(latest_checked_, launches_) != launches_) ++checked_launches_;
+  if (max_error_) max_error_ = std::max(*max_error_, error);
+}
+
+CheckResult Trial::verify(bool only_outputs) {
   heartbeat_->enter(Phase::check);
   try {
-    for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
-    const CheckResult result = warpsweep::verify(*workspace_, *variant_, poison_);
+    if (!only_outputs) {
+      for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
+    }
+    const CheckResult result =
+        (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, *variant_, poison_);
     max_error_ = std::max(max_error_, result.max_error);
+    if (result.checked) count_checked();
     return result;
   } catch (PointEnded& ended) {
     if (ended.status == Status::wrong && launches_ > 1) {
@@ -143,80 +136,96 @@ CheckResult Trial::verify() {
   }
 }
 
-double Trial::sample(Clock clock, bool poisoned) {
-  const auto set_up = [&] {
-    if (poisoned) poison();
-    reset();
-  };
-  if (clock == Clock::gated) return gpu_->time_gated(set_up, [this] { launch(); });
-  if (clock == Clock::ungated) return gpu_->time_ungated(set_up, [this] { launch(); });
-  set_up();
-  const double start = steady_seconds();
-  launch();
-  return (steady_seconds() - start) * 1e6;
-}
+Placement Trial::find_placement(const Gate& gate) {
+  Placement found;
+  // A captured launch does not run, so whatever it changes all the same was done outside the worker's stream.
+  bool works_elsewhere = false;
+  if (request_->may_capture) {
+    poison();
+    workspace_->restore_in_place_buffers();
+    wait();
+    heartbeat_->enter(Phase::capture);
+    found.capture = capture(*gpu_, [this] { call_.run(library_->table.launch); });
+    heartbeat_->enter(Phase::launch);
+    wait();
+    heartbeat_->enter(Phase::check);
+    works_elsewhere = found.capture.contained && !outputs_untouched(*workspace_, poison_);
+  }
+  if (found.capture.has_work && !works_elsewhere) return {found.capture, {worker_stream()}};
 
-Timing Trial::series(Clock clock) {
-  wait_until_freed_memory_is_wiped();
-  const Timing timing = run_series(request_->settings, [&](bool last) { return sample(clock, last); });
-  if (gpu_ != nullptr) sm_mhz_ = gpu_->clock_mhz();
-  verify();
-  return timing;
-}
-
-// A captured launch does not run, so whatever it changes all the same was done outside the timed stream.
-Capture Trial::inspect() {
-  if (gpu_ == nullptr || !request_->may_capture) return {};
-  poison();
-  workspace_->restore_in_place_buffers();
-  wait();
-  heartbeat_->enter(Phase::capture);
-  const Capture captured = capture(*gpu_, [this] { call_.run(library_->table.launch); });
-  heartbeat_->enter(Phase::launch);
-  wait();
-  heartbeat_->enter(Phase::check);
-  if (captured.unjoined || (captured.contained && !outputs_untouched(*workspace_, poison_))) {
+  // Launches on a default stream, and launches of graphs, cannot be captured. So each stream is tried.
+  if (!found.capture.unjoined) {
+    const double seconds =
+        gpu_->timer().ungated({[this] { poison(), reset(); }, [this] { launch(); }}).us / 1e6;
+    const auto holds = [&](cudaStream_t stream) {
+      return gate_holds({stream, gate.timeout_seconds}, seconds);
+    };
+    if (!works_elsewhere && holds(worker_stream())) {
+      found.streams = {worker_stream(), cudaStreamLegacy};  // The legacy stream waits for the worker's.
+    } else if (holds(cudaStreamPerThread)) {
+      found.streams = {cudaStreamPerThread};
+    } else if (!works_elsewhere && holds(cudaStreamLegacy)) {
+      found.streams = {cudaStreamLegacy};
+    }
+  }
+  if (found.capture.unjoined || (works_elsewhere && found.streams.empty())) {
     throw PointEnded{
         Status::wrong,
         "works on another stream without joining it, so its outputs may not be ready when at.stream is; "
         "launch on at.stream, or fork from it and join it again with events"};
   }
-  return captured;
+  return found;
 }
 
-Timing Trial::time(Outcome& outcome) {
-  const Timing timing = gpu_ == nullptr ? series(Clock::host) : time_on_gpu(outcome);
-  outcome.set("kernel_us", timing.median);
-  outcome.set("kernel_us_low", timing.low);
-  outcome.set("kernel_us_high", timing.high);
-  outcome.set("kernel_us_min", timing.minimum);
-  outcome.set("kernel_us_mean", timing.mean);
-  outcome.set("samples", timing.samples);
-  outcome.set("converged", fmt::to_string(timing.converged));
-  return timing;
+// The gate stays closed for longer than the launch takes. A check that is queued between the two then sees
+// whether any of the launch has run ahead.
+bool Trial::gate_holds(const Gate& gate, double launch_seconds) {
+  StreamCheck& check = gpu_->stream_check();
+  // Kernels cannot read pageable memory, where the original of a large or a zero-copy buffer is.
+  std::vector<Allocation> pinned_copies;
+  std::vector<Region> originals(workspace_->size());
+  for (std::size_t i = 0; i < originals.size(); ++i) {
+    if (workspace_->problem().role(i) != Role::in_out) continue;
+    originals[i] = workspace_->original(i);
+    if (originals[i].on_device()) continue;
+    if (static_cast<double>(originals[i].bytes) > static_cast<double>(free_bytes(Place::pinned)) / 2)
+      return false;
+    originals[i] = pinned_copies.emplace_back(clone(originals[i], Place::pinned)).region();
+  }
+  const auto expect_untouched = [&](cudaStream_t stream) {
+    for (std::size_t i = 0; i < workspace_->size(); ++i) {
+      const Region region = workspace_->working(i).region();
+      const Role role = workspace_->problem().role(i);
+      if (role == Role::output) check.expect_only(region, poison_, stream);
+      if (role == Role::in_out) check.expect_equal(region, originals[i], Element::u8, {}, stream);
+    }
+  };
+  poison();
+  reset();
+  check.reset();
+  expect_untouched(worker_stream());  // Loads the kernels, which cannot happen behind the gate.
+  wait();
+  const auto work = [&] {
+    expect_untouched(gate.stream);
+    launch();
+    heartbeat_->enter(Phase::check);
+  };
+  return gpu_->timer().hold(work, gate, 1.5 * launch_seconds + 200e-6) && !check.has_failed();
 }
 
-Timing Trial::time_on_gpu(Outcome& outcome) {
-  std::optional<Timing> timing;
+bool Trial::passes_on_inputs_of(const Problem& other) {
   try {
-    timing = series(Clock::gated);
-  } catch (const GateGaveUp&) {
-    timing.reset();
+    poison();
+    for (std::size_t i = 0; i < workspace_->size(); ++i)
+      copy(other.input(i), workspace_->working(i).region());
+    wait();
+    launch();
+    wait();
+    heartbeat_->enter(Phase::check);
+    return verify_outputs(*workspace_, *variant_, poison_).checked;
+  } catch (const PointEnded&) {
+    return false;
   }
-  // The capture comes after the samples, since a variant with state of its own may not survive it.
-  const Capture captured = inspect();
-  if (captured.largest_kernel) add_launch_columns(outcome, *captured.largest_kernel);
-  if (!timing || !captured.has_work) {
-    note(outcome, fmt::format("timed without the gate, so launch latency is included: {}",
-                              timing ? "its work is not all queued on at.stream"
-                                     : "the launch synchronises, blocks or fills the launch queue"));
-    timing = series(Clock::ungated);
-  }
-  outcome.set("sm_mhz", sm_mhz_);
-  if (sm_mhz_ < lowered_clock * gpu_->peak_mhz())
-    note(outcome,
-         fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", sm_mhz_, gpu_->peak_mhz()));
-  return *timing;
 }
 
 }  // namespace warpsweep

@@ -1,8 +1,8 @@
-// A trial takes one variant through one point. It launches the variant once and checks the result, then times
-// a series of launches, and checks the last of them too. Before a checked launch, the outputs are filled with
-// poison, so that an element which the variant never writes cannot pass on the strength of an earlier launch.
-// Finally, one launch is captured into a graph. That gives its grid and registers, and shows whether any of
-// its work escapes the timed stream.
+// A trial takes one variant through one point. It prepares the variant, launches it, and checks what a launch
+// has left. Before a checked launch, the outputs are filled with poison, so that an element which the variant
+// never writes cannot pass on the strength of an earlier launch. A trial also finds out which stream the
+// variant works on, since work that escapes the timed stream would be neither timed nor ready when it is
+// checked. The series of timed launches is built from these steps in sampling.hpp.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,15 @@
 
 namespace warpsweep {
 
-// One variant, prepared in a workspace. Its methods throw PointEnded.
+// Where a launch puts its work.
+struct Placement {
+  Capture capture;
+  // The streams on which a gate holds back all of the work. The worker's own comes first, if it is one of
+  // them.
+  std::vector<cudaStream_t> streams;
+};
+
+// Its methods throw PointEnded.
 class Trial {
  public:
   // `gpu` is null for a CPU variant.
@@ -23,28 +31,35 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   ~Trial();
 
+  const MeasureRequest& request() const { return *request_; }
+  const Variant& variant() const { return *variant_; }
+  const Workspace& workspace() const { return *workspace_; }
+  Gpu* gpu() const { return gpu_; }
+
   // Launches into poisoned outputs and waits.
   void launch_once();
-  // Judges the latest launch.
-  CheckResult verify();
-  // The largest difference from the reference in all launches that were verified.
-  std::optional<double> max_error() const { return max_error_; }
-  // Times the launch, with poison and a check round the last sample. Adds the kernel's columns to `outcome`.
-  Timing time(Outcome& outcome);
-  // What the launch queues. It leaves the outputs poisoned.
-  Capture inspect();
-
- private:
-  enum class Clock : std::uint8_t { host, gated, ungated };
-
-  void prepare();
-  void launch();
+  // The steps of that, which a GPU only queues. reset() restores in-place buffers and prepares the cache.
   void poison();
   void reset();
+  void launch();
+
+  // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
+  CheckResult verify(bool only_outputs = false);
+  // Counts a launch whose outputs were found right in some other way.
+  void count_checked(double error = 0);
+  std::uint64_t checked_launches() const { return checked_launches_; }
+  std::optional<double> max_error() const { return max_error_; }
+
+  // A launch that works on a stream of its own, and does not join it, is wrong.
+  Placement find_placement(const Gate& gate);
+  // Launches on another problem's inputs, and returns whether the outputs agree with this problem's
+  // reference.
+  bool passes_on_inputs_of(const Problem& other);
+
+ private:
+  void prepare();
   void wait();
-  double sample(Clock clock, bool poisoned);
-  Timing series(Clock clock);
-  Timing time_on_gpu(Outcome& outcome);
+  bool gate_holds(const Gate& gate, double launch_seconds);
 
   const Library* library_;
   const MeasureRequest* request_;
@@ -56,9 +71,8 @@ class Trial {
   std::deque<GuardedBuffer> scratch_;
   std::byte poison_{};
   std::optional<double> max_error_;
-  double sm_mhz_ = 0;
   bool prepared_ = false;
-  std::uint64_t launches_ = 0;
+  std::uint64_t launches_ = 0, checked_launches_ = 0, latest_checked_ = 0;
 };
 
 }  // namespace warpsweep

@@ -80,12 +80,16 @@ CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte
     if (problem.role(i) == Role::input)
       verify_input(workspace.working(i).region(), workspace.original(i), buffers[i]);
   }
-  if (!problem.has_reference()) return {problem.check(used_parts(workspace)), std::nullopt};
+  return verify_outputs(workspace, variant, poison);
+}
 
+CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, std::byte poison) {
+  Problem& problem = workspace.problem();
+  const std::vector<Buffer>& buffers = problem.buffers();
   double max_error = 0;
   for (const bool counted_by_another : {false, true}) {  // A count is checked before it is believed.
     for (std::size_t i = 0; i < buffers.size(); ++i) {
-      if (!is_written(problem.role(i)) || buffers[i].used.has_value() != counted_by_another) continue;
+      if (!problem.has_expected(i) || buffers[i].used.has_value() != counted_by_another) continue;
       const Region actual = used_part(workspace, i);
       const Region expected = workspace.expected(i).first(actual.bytes);
       max_error = std::max(max_error, contains(variant.any_order, buffers[i].name)
@@ -93,7 +97,8 @@ CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte
                                           : verify_output(actual, expected, buffers[i], poison));
     }
   }
-  return {true, max_error};
+  if (problem.has_reference()) return {true, max_error};
+  return {problem.check(used_parts(workspace)), std::nullopt};
 }
 
 std::vector<Region> used_parts(const Workspace& workspace) {

@@ -15,6 +15,8 @@ struct CheckResult {
 
 // Checks the guards, then the inputs, then the outputs. Throws PointEnded, as `wrong`, at the first fault.
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison);
+// The last of those steps alone.
+CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, std::byte poison);
 void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element);
 
 // Each working buffer, cut to the length that the launch reported.

@@ -13,8 +13,8 @@ WARPSWEEP_FIELDS(ResolveRequest, library, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(MeasureRequest, library, planned_from, folder, point, problem, settings, purpose, gpu,
-                 may_capture, save_buffers)
-WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable)
+                 may_capture, may_vary_inputs, save_buffers)
+WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)
 
 template <class Archive>

@@ -57,13 +57,18 @@ struct MeasureRequest {  // Replied to with a Measurement.
   Purpose purpose = Purpose::time;
   std::optional<int> gpu;
   bool may_capture = true;
-  std::string save_buffers;  // A folder, or empty.
+  bool may_vary_inputs = true;  // For Purpose::check.
+  std::string save_buffers;     // A folder, or empty.
 };
 
 struct Measurement {
   Outcome outcome;
-  Ceilings ceilings;                // All that this worker has measured so far.
-  bool worker_is_unusable = false;  // Its CUDA context or its memory can no longer be trusted.
+  Ceilings ceilings;  // All that this worker has measured so far.
+  // Its CUDA context or its memory can no longer be trusted, or holds settings that would reach the next
+  // point.
+  bool worker_is_unusable = false;
+  bool needs_fresh_worker =
+      false;  // An earlier point may have changed this one's time, so the outcome is void.
 };
 
 // The reply to a request that ended in an Error.
@@ -104,11 +109,15 @@ class Heartbeat {
     since_ = Clock::now();
     phase_ = phase;
   }
+  // Marks work on inputs that the plugin never agreed to, where a crash or a hang is not the point's fault.
+  void set_experimenting(bool experimenting) { experimenting_ = experimenting; }
+  bool is_experimenting() const { return experimenting_; }
   Phase phase() const { return phase_; }
   Clock::time_point since() const { return since_; }
 
  private:
   std::atomic<Phase> phase_ = Phase::start;
+  std::atomic<bool> experimenting_ = false;
   std::atomic<Clock::time_point> since_ = Clock::now();
 };
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "model/caveats.hpp"
 #include "model/point.hpp"
 
 namespace warpsweep {
@@ -31,6 +32,13 @@ struct Outcome {
   // An empty optional leaves the cell empty.
   void set(ResultColumn column, std::optional<double> number) {
     if (number) set(column, fmt::format(fmt::runtime(column.format), *number));
+  }
+  void add_message(const std::string& text) { message += (message.empty() ? "" : "; ") + text; }
+  void add_caveat(Caveat caveat, const std::string& explanation) {
+    Strings words = split(cells["caveats"]);
+    add_missing(words, {name_of(caveat)});
+    set("caveats", join(words, " "));
+    add_message(explanation);
   }
 };
 

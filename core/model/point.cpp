@@ -48,7 +48,7 @@ std::string Point::label() const {
   for (const std::string& column : identity_columns(columns)) {
     const std::string_view value = (*this)[column];
     if (value.empty()) continue;
-    const bool usual = (column == "cache" && cold()) || (column == "seed" && value == "1");
+    const bool usual = (column == "cache" && value == "cold") || (column == "seed" && value == "1");
     if (column == "plugin" || column == "variant") {
       words.push_back(printable(value));
     } else if (column == "block.x") {

@@ -19,7 +19,8 @@ std::string_view cell(const Cells& cells, std::string_view column);
 
 enum class Memory : std::uint8_t { global, pinned, zero_copy };
 inline const Strings memory_names{"global", "pinned", "zero-copy"};
-inline const Strings cache_names{"cold", "warm"};
+enum class Cache : std::uint8_t { cold, warm, clean };
+inline const Strings cache_names{"cold", "warm", "clean"};
 
 // The `point` hash of cells that are added in the order of their columns' names.
 class PointHash {
@@ -40,7 +41,7 @@ struct Point {
   Dimensions block() const;
   Memory memory_of(std::string_view buffer) const;
   std::uint64_t seed() const { return parse<std::uint64_t>((*this)["seed"]).value_or(1); }
-  bool cold() const { return (*this)["cache"] != "warm"; }
+  Cache cache() const { return static_cast<Cache>(find_name(cache_names, (*this)["cache"]).value_or(0)); }
 
   std::string hash() const;
   std::string label() const;  // "array_sum tuned size=1024 block=32x8 memory=pinned"

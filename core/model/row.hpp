@@ -60,6 +60,11 @@ class Row {
   // What point().hash() gives, without building the point.
   std::string point_hash() const;
   RowKey key() const { return {(*this)["point"], (*this)["device"]}; }
+  bool has(Caveat caveat) const { return contains(split((*this)["caveats"]), name_of(caveat)); }
+  // Whether something else on the machine may have slowed it.
+  bool is_doubtful() const {
+    return std::ranges::any_of(disturbances, [this](Caveat each) { return has(each); });
+  }
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:

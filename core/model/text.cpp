@@ -70,7 +70,7 @@ bool is_identifier(std::string_view text) {
 
 Strings split(std::string_view text, char separator) {
   Strings parts;
-  boost::split(parts, text, [=](char c) { return c == separator; });
+  if (!text.empty()) boost::split(parts, text, [=](char c) { return c == separator; });
   std::erase(parts, "");
   return parts;
 }

@@ -48,12 +48,17 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                          .purpose = job.purpose,
                          .gpu = gpu_,
                          .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+                         .may_vary_inputs = !cannot_vary_inputs_.contains(variant_key(job.point)),
                          .save_buffers = save_buffers_};
-  if (loaded_.insert(request.library).second && loaded_.size() > max_loaded_libraries) {
-    worker_->replace();
-    loaded_ = {request.library};
-  }
-  return measure_with_retries(request);
+  if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(request.library)) worker_->replace();
+  Outcome outcome = measure_with_retries(request);
+
+  // A library may be rebuilt while a worker runs the copy that it has loaded. But a new worker loads the new
+  // one, and overwriting a library in place changes the loaded copy too, which then crashes.
+  if (std::exchange(generation_, worker_->generation()) != worker_->generation()) loaded_.clear();
+  if (loaded_.insert(request.library).second || is_bad(outcome.status))
+    builds_->require_unchanged(job.sweep->source);
+  return outcome;
 }
 
 // A point gets another try only where its own code is not to blame.
@@ -63,8 +68,9 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
     std::string fault;
     try {
       Measurement measured = std::get<Measurement>(worker_->ask(request, request.settings));
-      ceilings_.merge(measured.ceilings);
-      if (measured.worker_is_unusable) worker_->replace();
+      for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
+      if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
+      if (measured.needs_fresh_worker) continue;
       return std::move(measured.outcome);
     } catch (const MachineError& error) {
       worker_->replace();
@@ -74,6 +80,11 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
         // Code that exits on any CUDA error, say, meets errors there that a launch never would.
         request.may_capture = false;
         cannot_capture_.insert(variant_key(request.point));
+        continue;
+      }
+      if (lost.experimenting && request.may_vary_inputs) {
+        request.may_vary_inputs = false;
+        cannot_vary_inputs_.insert(variant_key(request.point));
         continue;
       }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.

@@ -95,13 +95,17 @@ class Loop {
     const Stamp stamp = stamps_.of(job);
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
+    stamps_.require_same_inputs(job);
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
     cells.insert({{"run", record_.id},
                   {"point", job.point.hash()},
                   {"problem", stamp.problem},
                   {"build", stamp.build}});
-    cells.insert({{"measure", stamp.measure}, {"device", stamp.device}, {"driver", stamp.driver}});
+    cells.insert({{"measure", stamp.measure},
+                  {"device", stamp.device},
+                  {"driver", stamp.driver},
+                  {"cpu_threads", stamp.cpu_threads}});
     if (const Parameter* size = job.sweep->plugin.parameter_in("size")) cells["size_unit"] = size->unit;
     return {header_, cells};
   }

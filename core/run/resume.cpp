@@ -8,10 +8,19 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
   if (!outside.empty())
     notice(fmt::format("keeping {} of other points or devices; --fresh starts empty",
                        counted(outside.size(), "row")));
-  if (const auto untimed =
-          std::ranges::count_if(reused, [&](std::size_t i) { return !is_timed(rows[i].status()); }))
-    notice(counted(static_cast<std::size_t>(untimed), "point") +
+  std::size_t untimed = 0, doubtful = 0;
+  for (const std::size_t i : reused) {
+    untimed += is_timed(rows[i].status()) ? 0 : 1;
+    doubtful += rows[i].is_doubtful() ? 1 : 0;
+  }
+  if (untimed != 0)
+    notice(counted(untimed, "point") +
            " from before went wrong or could not run; --retry-failed tries again");
+  if (doubtful != 0)
+    notice(
+        fmt::format("keeping {} with the caveat throttled, shared-gpu or busy-host; --retry-doubtful "
+                    "measures such rows again",
+                    counted(doubtful, "row")));
 }
 
 Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const ResumeOptions& options) {
@@ -22,10 +31,11 @@ Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const Resume
     const Row& row = rows[i];
     const std::optional<Job> job = source.job_of(row);
     const Stamp stamp = !job ? Stamp() : options.any_machine ? stamps.portable(*job) : stamps.of(*job);
+    const bool retried =
+        (options.retry_failed && !is_timed(row.status())) || (options.retry_doubtful && row.is_doubtful());
     if (!job || !stamp.is_of_device(row)) {
       result.outside.push_back(i);
-    } else if (stamp.matches(row) && (!options.retry_failed || is_timed(row.status())) &&
-               seen.insert(row.key()).second) {
+    } else if (stamp.matches(row) && !retried && seen.insert(row.key()).second) {
       result.reused.push_back(i);
       result.ranks.push_back(job->rank);
     } else {

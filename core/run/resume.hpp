@@ -6,9 +6,10 @@
 namespace warpsweep {
 
 struct ResumeOptions {
-  bool fresh = false;         // No row is kept.
-  bool retry_failed = false;  // A row without a time is not kept.
-  bool any_machine = false;   // Rows from another device, driver or compiler are kept too.
+  bool fresh = false;           // No row is kept.
+  bool retry_failed = false;    // A row without a time is not kept.
+  bool retry_doubtful = false;  // A row that something else on the machine may have slowed is not kept.
+  bool any_machine = false;     // Rows from another device, driver or compiler are kept too.
 };
 
 // Each list holds positions of rows, in ascending order.
@@ -19,7 +20,7 @@ struct Resumed {
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
 
-  // Says how many rows are kept although they are outside the source, or have no time.
+  // Says how many rows are kept although they are outside the source, have no time, or are doubtful.
   void report(const Rows& rows, const Notice& notice) const;
 };
 

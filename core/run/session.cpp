@@ -24,7 +24,9 @@ Planned Session::plan(const fs::path& file, std::string_view text, bool awkward)
 
 Descriptor Session::describe(const PluginSource& source) {
   try {
-    return worker.describe(builds.library({&source, {}}));
+    Descriptor plugin = worker.describe(builds.library({&source, {}}));
+    builds.hash({&source, {}});  // Now, while the file is still the one that the worker has loaded.
+    return plugin;
   } catch (const CompileError& error) {
     throw InputError("{} does not compile as it stands, without a sweep's defines:\n{}",
                      source.path.filename().string(), error.what());

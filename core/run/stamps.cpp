@@ -1,11 +1,14 @@
 #include "run/stamps.hpp"
 
 #include "system/host.hpp"
+#include "system/parallel.hpp"
 
 namespace warpsweep {
 
 bool Stamp::matches(const Row& row) const {
   if (row["problem"] != problem || row["measure"] != measure) return false;
+  // Rows of version 1.0 do not say how many threads they had.
+  if (!device.empty() && !row["cpu_threads"].empty() && row["cpu_threads"] != cpu_threads) return false;
   return device.empty() ? code_part(row["build"]) == code_part(build)
                         : row["build"] == build && row["driver"] == driver;
 }
@@ -23,12 +26,21 @@ Stamp Stamps::of(const Job& job) {
   Stamp stamp = portable(job);
   const bool on_gpu = job.sweep->plugin.variant(job.point["variant"]).on_gpu;
   stamp.device = on_gpu ? target_->gpu.name : cpu_;
-  if (on_gpu) stamp.driver = target_->driver;
+  stamp.driver = on_gpu ? target_->driver : "";
+  stamp.cpu_threads = on_gpu ? "" : std::to_string(parallel_threads());
   return stamp;
 }
 
 Stamp Stamps::portable(const Job& job) {
   return {problem_hash(job), builds_->hash(build_of(job)), job.sweep->settings.text()};
+}
+
+void Stamps::require_same_inputs(const Job& job) {
+  for (const Parameter& parameter : job.sweep->plugin.parameters) {
+    const std::string_view file =
+        parameter.kind == Kind::file && !parameter.tuning ? job.point[parameter.column()] : "";
+    if (!file.empty()) inputs_.require_unchanged(job.sweep->source.folder / file);
+  }
 }
 
 std::string Stamps::problem_hash(const Job& job) {
@@ -39,9 +51,7 @@ std::string Stamps::problem_hash(const Job& job) {
     if (!plugin.decides_answer(column)) continue;
     const Parameter* parameter = plugin.parameter_in(column);
     const bool is_file = parameter != nullptr && parameter->kind == Kind::file;
-    if (is_file && !file_hashes_.contains(value))
-      file_hashes_[value] = hash_file(job.sweep->source.folder / value);
-    hash.add(column).add(is_file ? file_hashes_[value] : value);
+    hash.add(column).add(is_file ? inputs_.hash(job.sweep->source.folder / value) : value);
   }
   return hash.text('q');
 }

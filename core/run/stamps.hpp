@@ -2,7 +2,7 @@
 // hash does not say that, since the input files, the code, the settings and the machine can all change while
 // the point stays the same. A stamp records each of them, in the row's columns of the same names, and
 // resuming compares them. A login node or a merge cannot know where a point will run, so it uses a portable
-// stamp, which leaves out the device, the driver and the compiler.
+// stamp, which leaves out the device, the driver, the compiler and the number of threads.
 #pragma once
 
 #include "catalog/builds.hpp"
@@ -13,7 +13,7 @@ namespace warpsweep {
 
 struct Stamp {
   std::string problem, build, measure;
-  std::string device, driver;  // Empty in a portable stamp.
+  std::string device, driver, cpu_threads;  // Empty in a portable stamp.
 
   bool is_of_device(const Row& row) const { return device.empty() || row["device"] == device; }
   bool matches(const Row& row) const;
@@ -28,6 +28,8 @@ class Stamps {
 
   Stamp of(const Job& job);
   Stamp portable(const Job& job);
+  // Throws MachineError if one of the job's input files has changed since it was hashed.
+  void require_same_inputs(const Job& job);
 
  private:
   std::string problem_hash(const Job& job);
@@ -35,7 +37,7 @@ class Stamps {
   Builds* builds_;
   std::optional<Target> target_;
   std::string cpu_;
-  std::map<std::string, std::string> file_hashes_;
+  HashedFiles inputs_;
 };
 
 }  // namespace warpsweep

@@ -150,7 +150,7 @@ class Worker::Child {
     if (const std::string_view words = trim(tail_); !words.empty()) {
       message += fmt::format("; its last output: {}", trim(words.substr(words.rfind('\n') + 1)));
     }
-    throw WorkerLost{phase, timed_out, ending, message};
+    throw WorkerLost{phase, heartbeat_->is_experimenting(), timed_out, ending, message};
   }
 
   const Notice* forward_;
@@ -169,7 +169,10 @@ Worker::~Worker() {
 
 Reply Worker::ask(const Request& request, const Settings& settings) {
   const DeferStop until_the_worker_is_gone;
-  if (!child_) child_ = std::make_unique<Child>(forward_);
+  if (!child_) {
+    child_ = std::make_unique<Child>(forward_);
+    ++generation_;
+  }
   Reply reply;
   try {
     reply = child_->ask(request, settings);

@@ -13,6 +13,7 @@ namespace warpsweep {
 // Thrown when the worker died, or was killed for taking too long. The next request starts a new one.
 struct WorkerLost {
   Phase phase;
+  bool experimenting;  // See Heartbeat.
   bool timed_out;
   ProcessExit ending;
   std::string message;
@@ -32,6 +33,9 @@ class Worker {
   // Kills the process, so that the next request meets a fresh one.
   void replace();
 
+  // Counts the processes that have been started.
+  std::size_t generation() const { return generation_; }
+
   // For requests outside a run, where a lost worker is an error.
   Descriptor describe(const fs::path& library);
   std::vector<Resolution> resolve(const fs::path& library, const fs::path& folder,
@@ -44,6 +48,7 @@ class Worker {
 
   Notice forward_;
   std::unique_ptr<Child> child_;
+  std::size_t generation_ = 0;
 };
 
 }  // namespace warpsweep

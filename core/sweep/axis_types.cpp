@@ -50,7 +50,7 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
     types_.push_back(integer(column, 1, max_block_extent, "threads a block along one axis"));
     types_.back().unit = "threads";
   }
-  types_.push_back(choice("cache", cache_names, "cold", "whether L2 is overwritten before each sample"));
+  types_.push_back(choice("cache", cache_names, "cold", "what L2 holds when a sample starts"));
   names_ = names_of(types_);
 }
 

@@ -6,24 +6,38 @@
 namespace warpsweep::test {
 namespace {
 
-// Runs the rule on a clock that only the samples advance.
+// Runs the rule on a clock that only the samples and the rests advance.
 struct Simulation {
-  Simulation(const Settings& settings, const std::function<double(std::size_t)>& microseconds) {
-    const auto sample = [&](bool last) {
-      lasts.push_back(last);
-      const double time = microseconds(lasts.size());
-      seconds += time / 1e6;
-      return time;
+  Simulation(const Settings& settings, const std::function<double(std::size_t)>& microseconds)
+      : Simulation(settings, 0, [&](const Simulation& run) { return Reading{microseconds(run.launches)}; }) {}
+
+  Simulation(const Settings& settings, double tick_us,
+             const std::function<Reading(const Simulation&)>& read) {
+    const auto sample = [&] {
+      ++launches;
+      const Reading reading = read(*this);
+      seconds += reading.us / 1e6;
+      return reading;
     };
-    timing = run_series(settings, sample, [&] { return seconds; });
-    CHECK(lasts.back());
-    CHECK(std::ranges::count(lasts, true) == 1);
+    const auto sleep = [&](double rest) {
+      seconds += rest;
+      rested += rest;
+    };
+    timing = run_series(settings, sample, {tick_us, [&] { return seconds; }, sleep});
   }
 
-  std::vector<bool> lasts;
-  double seconds = 0;
+  std::size_t launches = 0;
+  double seconds = 0, rested = 0;
   Timing timing;
 };
+
+// A launch of 1 ms, on a GPU whose clock is 20% lower from the fifth launch until it has rested for so long.
+std::function<Reading(const Simulation&)> throttles_until(double rested) {
+  return [=](const Simulation& run) {
+    const bool low = run.launches >= 5 && run.rested < rested;
+    return Reading{low ? 1250.0 : 1000.0, 0, low ? 1600.0 : 2000.0, low};
+  };
+}
 
 }  // namespace
 
@@ -79,9 +93,45 @@ TEST_CASE("series: two peaks end at max_time and say so") {
 }
 
 TEST_CASE("series: a long kernel gets three samples and a fixed count is kept") {
-  CHECK(Simulation({}, [](std::size_t) { return 3e6; }).lasts.size() == 3);
-  CHECK(Simulation({.samples = 1}, [](std::size_t) { return 1; }).lasts.size() == 1);
+  CHECK(Simulation({}, [](std::size_t) { return 3e6; }).launches == 3);
+  CHECK(Simulation({.samples = 1}, [](std::size_t) { return 1; }).launches == 1);
   CHECK(Simulation({.samples = 40}, [](std::size_t) { return 3e6; }).timing.samples == 40);
+}
+
+TEST_CASE("series: samples at a lowered clock are set aside, and the GPU rests until it has recovered") {
+  for (const Settings& settings : {Settings{}, Settings{.samples = 20}}) {
+    const Simulation run(settings, 0, throttles_until(0.05));
+    CHECK(run.timing.median == 1000);
+    CHECK(run.timing.samples == std::max<std::uint64_t>(settings.samples, 15));
+    CHECK(run.timing.sm_mhz == 2000);
+    CHECK_FALSE(run.timing.throttled);
+    CHECK(run.rested <= 3 * (run.seconds - run.rested));
+  }
+  CHECK(Simulation({}, 0, throttles_until(0)).rested == 0);
+}
+
+TEST_CASE("series: a clock that never recovers ends at max_time and is throttled") {
+  for (const Settings& settings : {Settings{.max_time = 0.5}, Settings{.max_time = 0.5, .samples = 20}}) {
+    const Simulation run(settings, 0, throttles_until(1e9));
+    CHECK(run.timing.throttled);
+    CHECK(run.timing.median == 1250);
+    CHECK(run.seconds == doctest::Approx(0.5).epsilon(0.005));
+    CHECK((settings.samples == 0 || run.timing.samples == 20));
+  }
+}
+
+TEST_CASE("series: with a coarse tick, the median resolves below it and the interval does not") {
+  constexpr double tick = 1.024;
+  std::mt19937_64 random(3);
+  for (const double truth : {4.096, 4.3, 4.5, 4.7, 5.0}) {
+    const auto read = [&](const Simulation&) {
+      return Reading{tick * std::floor(std::uniform_real_distribution()(random) + truth / tick)};
+    };
+    const Timing timing = Simulation({}, tick, read).timing;
+    CHECK(std::abs(timing.median - truth) < 0.15);
+    CHECK(*timing.high - *timing.low >= tick - 1e-9);
+    CHECK((timing.low < truth && truth < timing.high));
+  }
 }
 
 TEST_CASE("ceilings: paired bytes move at the mixed rate and the rest at their own") {

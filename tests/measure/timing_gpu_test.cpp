@@ -11,7 +11,8 @@ TEST_CASE("timing: awkward launches end with honest rows") {
   CHECK(row_of("empty")["converged"] == "true");
   CHECK(row_of("two_peaks")["converged"] == "false");
   CHECK(row_of("many_launches")["launch_grid"] == "1 1 1");
-  for (const char* variant : {"default_stream", "many_launches", "synchronises", "exits_on_errors"}) {
+  for (const char* variant : {"many_launches", "synchronises", "exits_on_errors"}) {
+    CHECK(row_of(variant).has(Caveat::ungated));
     CHECK_CONTAINS(row_of(variant)["message"], "timed without the gate");
   }
   // No way of timing can read less than the kernel spins.

@@ -86,7 +86,7 @@ typedef struct warpsweep_buffer {
   double absolute;
   double relative;
   /* NULL, or a file parameter. If it is set, the host reads the buffer from that raw or .npy file, cut or
-   * repeated to the buffer's length. */
+   * repeated to the buffer's length. The file of an output holds its expected values. */
   const char* file;
   /* NULL, or a WARPSWEEP_U64 output whose first element says how many elements of this one are used. */
   const char* used;

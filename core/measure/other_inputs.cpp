@@ -1,0 +1,106 @@
+#include "measure/other_inputs.hpp"
+
+#include <cstring>
+#include <warpsweep/detail/elements.hpp>
+
+#include "measure/elements.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Gives random signs to a buffer of reals, if it holds what the SDK generates by default. Returns whether it
+// did.
+bool randomise_signs(Region region, Element element, std::uint64_t seed, std::size_t buffer) {
+  const std::uint64_t key = random_bits(random_bits(0, seed), buffer);
+  return with_type(element, [&]<class T>(T) {
+    const std::span values(reinterpret_cast<T*>(region.data), region.bytes / sizeof(T));
+    if constexpr (!std::is_integral_v<T>) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (widen(values[i]) != widen(random_value<T>(key, i))) return false;
+      }
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (random_bits(~key, i) % 2 != 0) values[i] = static_cast<T>(-widen(values[i]));
+      }
+    }
+    return !std::is_integral_v<T> && !values.empty();
+  });
+}
+
+bool has_finite_reference(const Problem& problem) {
+  for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
+    if (problem.has_expected(i) &&
+        magnitudes_of(problem.expected(i), problem.buffers()[i].element).not_finite != 0)
+      return false;
+  }
+  return problem.has_reference();
+}
+
+}  // namespace
+
+OtherInputs::OtherInputs(const Library& library, const MeasureRequest& request, const Problem& usual,
+                         Gpu* gpu, Heartbeat& heartbeat) {
+  for (const Buffer& buffer : usual.buffers()) {
+    // Expected values from a file are for the problem's own inputs alone.
+    if (buffer.role == Role::output && buffer.file &&
+        !request.point[library.descriptor.parameters[*buffer.file].column()].empty())
+      return;
+  }
+  MeasureRequest next = request;
+  const std::uint64_t seed = request.point.seed() + 1;
+  next.point.cells["seed"] = std::to_string(seed);
+  const auto add_signs = [&](Problem& problem) {
+    for (std::size_t i = 0; i < problem.buffers().size(); ++i)
+      has_negative_values_ |= randomise_signs(problem.input(i), problem.buffers()[i].element, seed, i);
+  };
+  const auto make = [&](const std::function<void(Problem&)>& change_inputs) -> std::unique_ptr<Problem> {
+    try {
+      auto problem = std::make_unique<Problem>(library, next, gpu, heartbeat, change_inputs);
+      return has_finite_reference(*problem) ? std::move(problem) : nullptr;
+    } catch (const PointEnded&) {
+      return nullptr;
+    }
+  };
+  problem_ = make(add_signs);
+  if (!problem_ && std::exchange(has_negative_values_, false)) problem_ = make({});
+
+  // Terms of both signs cancel, so a sum may be tiny while its rounding error is as large as without the
+  // signs.
+  for (std::size_t i = 0; has_negative_values_ && i < usual.buffers().size(); ++i) {
+    Tolerance& allowed = problem_->tolerance(i);
+    if (usual.has_expected(i))
+      allowed.absolute +=
+          allowed.relative * magnitudes_of(usual.expected(i), usual.buffers()[i].element).largest;
+  }
+}
+
+bool OtherInputs::gets_old_answer_from(Trial& trial, const Problem& usual) const {
+  bool answers_differ = false;
+  for (std::size_t i = 0; problem_ && i < usual.buffers().size(); ++i) {
+    if (problem_->bytes(i) != usual.bytes(i)) return false;
+    const Buffer& buffer = usual.buffers()[i];
+    if (usual.has_expected(i))
+      answers_differ |=
+          compare(problem_->expected(i), usual.expected(i), buffer.element, buffer.tolerance).count != 0;
+  }
+  return answers_differ && trial.passes_on_inputs_of(*problem_);
+}
+
+void OtherInputs::check_negative_values(const Library& library, const MeasureRequest& request, Gpu* gpu,
+                                        Heartbeat& heartbeat) {
+  if (!has_negative_values_) return;
+  try {
+    if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
+    workspace_->arrange(request, gpu != nullptr);
+    Trial trial(library, request, *workspace_, gpu, heartbeat);
+    trial.launch_once();
+    trial.verify();
+  } catch (PointEnded& ended) {
+    workspace_.reset();
+    if (ended.status == Status::skipped) return;
+    ended.message = fmt::format("with negative inputs, {} (if they must be positive, give the buffer a fill)",
+                                ended.message);
+    throw;
+  }
+}
+
+}  // namespace warpsweep
