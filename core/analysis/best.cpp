@@ -33,14 +33,11 @@ std::optional<double> speed_up(std::optional<double> other, double own) {
 }
 
 // The CPU row to beat. The variant `cpu` comes before any other, and then a row from the winner's own host.
-const Estimate& cpu_time(const Entrants& on_cpu, const Row& winner) {
-  return std::ranges::min_element(on_cpu, {},
-                                  [&](const Entrant& each) {
-                                    return std::tuple((*each.row)["variant"] != "cpu",
-                                                      (*each.row)["host"] != winner["host"],
-                                                      each.kernel.median);
-                                  })
-      ->kernel;
+const Entrant& cpu_rival(const Entrants& on_cpu, const Row& winner) {
+  return *std::ranges::min_element(on_cpu, {}, [&](const Entrant& each) {
+    return std::tuple((*each.row)["variant"] != "cpu", (*each.row)["host"] != winner["host"],
+                      each.kernel.median);
+  });
 }
 
 // The rows of one memory mode, sorted by kernel time.
@@ -68,12 +65,18 @@ std::optional<Mode> by_total(Entrants entrants) {
   return Mode{std::move(entrants), {fastest.row, total, middle->row}, shown};
 }
 
+void add_caveats(Contest& contest, std::string_view whose, const Row& row) {
+  if (!row["caveats"].empty())
+    contest.caveats += fmt::format("{}{}{}", contest.caveats.empty() ? "" : "; ", whose, row["caveats"]);
+}
+
 Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.standing.time.median; });
   const Entrant& winner = modes[0].entrants[0];
   const Estimate& best = modes[0].standing.time;
   Contest contest{by, winner.row, winner.kernel.median, modes[0].total_us};
   std::optional<double> baseline;
+  const Row* baseline_row = winner.row;
   for (const auto& [entrants, standing, total_us] : modes) {
     for (Standing& faster : contest.standings) {
       if (!differ(faster.time, standing.time)) faster.ties.push_back(standing.row);
@@ -85,12 +88,18 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
         contest.ties.push_back(each.row);
       if ((*each.row)["variant"] != "baseline") continue;
       const double time = standing.time.median + (each.kernel.median - fastest.median);
-      baseline = std::min(baseline.value_or(time), time);
+      if (baseline && *baseline <= time) continue;
+      baseline = time;
+      baseline_row = each.row;
     }
   }
   contest.over_baseline = speed_up(baseline, best.median);
+  add_caveats(contest, "", *winner.row);
+  if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
   if (on_cpu.empty() || !winner.row->on_gpu()) return contest;
-  const Estimate& cpu = cpu_time(on_cpu, *winner.row);
+  const Entrant& rival = cpu_rival(on_cpu, *winner.row);
+  const Estimate& cpu = rival.kernel;
+  add_caveats(contest, "cpu: ", *rival.row);
   if (contest.total_us) contest.over_cpu = speed_up(cpu.median, *contest.total_us);
   contest.lead_over_cpu = !differ(best, cpu) ? 0 : best.median < cpu.median ? 1 : -1;
   return contest;

@@ -1,6 +1,7 @@
 #include "analysis/changes.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/normal.hpp>
 #include <cmath>
 #include <unordered_map>
 
@@ -11,22 +12,56 @@ namespace {
 
 using enum Change::Verdict;
 
-// Each process adds a shift of its own to all its times. On an H100, two of ten lay nearly this far apart.
-constexpr double widest_shift_microseconds = 0.3;
+// Each process adds a shift of its own to a kernel's times. Two processes nearly always lie within the first
+// of these. Some kernels shift by up to the second, and the more points there are, the likelier such a one is
+// among them.
+constexpr double usual_shift_microseconds = 0.3, widest_shift_microseconds = 0.6;
 
-Change::Verdict judge_times(const Estimate& before, const Estimate& after, double threshold) {
-  const double margin = std::max(threshold * before.median, tie_microseconds);
+// The intervals hold 95% of the time, so among 200 unchanged points some would lie apart by chance. This is
+// how much wider they must be for that to happen at any of so many points only as rarely as it did at one.
+double widening_for(std::size_t points) {
+  const auto z = [](double tail) { return quantile(complement(boost::math::normal(), tail)); };
+  return z(0.025 / static_cast<double>(std::max<std::size_t>(points, 1))) / z(0.025);
+}
+
+Estimate widened(const Estimate& time, double factor) {
+  if (time.interval_is_assumed) return time;
+  return {time.median, time.median - factor * (time.median - time.low),
+          time.median + factor * (time.high - time.median)};
+}
+
+// Whether something else on the machine slowed a row's time of this kind.
+bool is_disturbed(const Row& row, By by) {
+  // On a GPU row, a busy host has slowed only the copies.
+  return row.on_gpu() && by == By::kernel ? row.has(Caveat::throttled) || row.has(Caveat::shared_gpu)
+                                          : row.is_doubtful();
+}
+
+// Whether only the slower of the two rows was disturbed, which may be all the difference between them.
+bool is_explained_by_disturbance(const Change& change, By by) {
+  const bool has_grown = change.new_time->median > change.old_time->median;
+  return is_disturbed(*(has_grown ? change.new_row : change.old_row), by) &&
+         !is_disturbed(*(has_grown ? change.old_row : change.new_row), by);
+}
+
+Change::Verdict judge_times(const Change& change, const CompareOptions& options, double widening) {
+  const Estimate& before = *change.old_time;
+  const Estimate& after = *change.new_time;
+  const double margin = std::max(options.threshold * before.median, tie_microseconds);
   const double growth = after.median - before.median;
   if (std::abs(growth) > margin) {
-    const double gap = std::max(after.low - before.high, before.low - after.high);
-    return gap <= widest_shift_microseconds ? unclear : growth > 0 ? slower : faster;
+    const double gap = growth > 0 ? widened(after, widening).low - widened(before, widening).high
+                                  : widened(before, widening).low - widened(after, widening).high;
+    const double shift = std::min(widening * usual_shift_microseconds, widest_shift_microseconds);
+    if (gap <= shift || is_explained_by_disturbance(change, options.by)) return unclear;
+    return growth > 0 ? slower : faster;
   }
   // Intervals that are wider than the margin could have hidden a change beyond it.
   const double reach = (before.high - before.low + after.high - after.low) / 2;
   return std::abs(growth) <= tie_microseconds || reach <= margin ? same : unclear;
 }
 
-Change::Verdict judge(const Change& change, double threshold) {
+Change::Verdict judge(const Change& change, const CompareOptions& options, double widening) {
   if (change.old_row == nullptr) return is_bad(change.new_row->status()) ? broken : added;
   if (change.new_row == nullptr) return lost;
   const Status before = change.old_row->status();
@@ -35,7 +70,7 @@ Change::Verdict judge(const Change& change, double threshold) {
   if (after == Status::skipped) return before == Status::skipped ? same : lost;
   if (!is_timed(before)) return is_bad(before) ? fixed : added;
   if (!change.new_time) return change.old_time ? lost : unclear;  // Timed, but without its transfers.
-  return change.old_time ? judge_times(*change.old_time, *change.new_time, threshold) : added;
+  return change.old_time ? judge_times(change, options, widening) : added;
 }
 
 std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows) {
@@ -72,7 +107,20 @@ bool lacks_total(const Change& change) {
   return change.new_row != nullptr && is_timed(change.new_row->status()) && !change.new_time;
 }
 
-Strings doubts_about(const std::vector<Change>& changes) {
+// Without metadata, two hosts at least mean two cards.
+std::optional<std::string> other_card(const Row& before, const Row& after,
+                                      std::span<const ResultsFile> files) {
+  if (!before.on_gpu() || before["device"] != after["device"]) return std::nullopt;
+  std::string_view one = cell(files[0].gpu_of_run, before["run"]),
+                   other = cell(files[1].gpu_of_run, after["run"]);
+  if (one.empty() || other.empty()) one = before["host"], other = after["host"];
+  if (one == other) return std::nullopt;
+  return fmt::format(
+      "the GPU was another card of the same model, {} and then {}; two cards can differ by a few percent",
+      printable(one), printable(other));
+}
+
+Strings doubts_about(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by) {
   std::map<std::string, std::size_t> doubts;
   for (const Change& change : changes) {
     if (change.old_row == nullptr || change.new_row == nullptr) continue;
@@ -83,6 +131,17 @@ Strings doubts_about(const std::vector<Change>& changes) {
                                               printable(before["device"]), printable(after["device"]))
                                 : fmt::format("the {} differed", what)];
     }
+    if (const auto cards = other_card(before, after, files)) ++doubts[*cards];
+    if (before.status() == Status::ok && after.status() == Status::unchecked)
+      ++doubts
+          ["the output was checked before and is unchecked now, since the plugin no longer gives a "
+           "reference"];
+    for (const auto& [row, file] : {std::pair(&before, "old"), {&after, "new"}}) {
+      for (const std::string& caveat : split((*row)["caveats"]))
+        ++doubts[fmt::format("the {} row has the caveat {}", file, printable(caveat))];
+    }
+    if (change.verdict == unclear && is_timed_twice(change) && is_explained_by_disturbance(change, by))
+      ++doubts["a disturbed machine leaves the verdict unclear; measure again with `run --retry-doubtful`"];
     if (lacks_total(change)) ++doubts["the new file has no total, since transfers were not timed"];
     if (change.verdict == unclear && is_timed_twice(change) &&
         (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed))
@@ -130,6 +189,9 @@ Strings Change::differences() const {
                                      {"driver", "driver"}}) {
     if ((*old_row)[column] != (*new_row)[column]) found.emplace_back(what);
   }
+  const std::string_view old_threads = (*old_row)["cpu_threads"], new_threads = (*new_row)["cpu_threads"];
+  if (!old_threads.empty() && !new_threads.empty() && old_threads != new_threads)
+    found.emplace_back("threads");
   return found;
 }
 
@@ -149,12 +211,16 @@ Comparison compare_results(std::span<const ResultsFile> files, const CompareOpti
   for (Change& change : result.changes) {
     if (change.old_row != nullptr) change.old_time = estimate_of(*change.old_row, options.by);
     if (change.new_row != nullptr) change.new_time = estimate_of(*change.new_row, options.by);
-    const Change::Verdict verdict = change.verdict = judge(change, options.threshold);
+  }
+  const double widening =
+      widening_for(static_cast<std::size_t>(std::ranges::count_if(result.changes, is_timed_twice)));
+  for (Change& change : result.changes) {
+    const Change::Verdict verdict = change.verdict = judge(change, options, widening);
     result.fails =
         result.fails || verdict == slower || verdict == broken || (verdict == lost && !options.allow_lost);
   }
   if (!result.fails) require_a_comparison(result.changes, files, options.by);
-  result.warnings = doubts_about(result.changes);
+  result.warnings = doubts_about(result.changes, files, options.by);
   return result;
 }
 

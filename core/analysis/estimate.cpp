@@ -11,6 +11,12 @@ std::optional<Estimate> estimate_of(const Row& row, By by) {
                                               : std::array{"total_us", "total_us_low", "total_us_high"};
   const std::optional<double> median = row.number(median_column);
   if (!median || *median < 0 || !is_timed(row.status())) return std::nullopt;
+  // Version 1.0 gave an interval of no width where a GPU's events tick too coarsely to tell its samples
+  // apart.
+  constexpr double coarse_tick_us = 1.024;
+  if (row.on_gpu() && !row[low].empty() && row[low] == row[high] &&
+      std::abs(std::remainder(*median, coarse_tick_us)) < 0.001)
+    return Estimate{*median, std::max(*median - coarse_tick_us / 2, 0.0), *median + coarse_tick_us / 2};
   return Estimate{*median, row.number(low).value_or(*median * (1 - assumed_spread)),
                   row.number(high).value_or(*median * (1 + assumed_spread)), row[low].empty()};
 }

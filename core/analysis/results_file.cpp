@@ -12,10 +12,11 @@ namespace {
 
 ResultsFile read_one(const std::string& name) {
   Table table = read_table(name);
-  require_known_format(name);
+  auto gpu_of_run = recorded_gpus(name);
   if (table.rows.empty()) throw InputError("{} has no rows", name);
   Joined joined = join_rows(std::move(table.rows));
   ResultsFile file{name, table.header->names(), std::move(joined.rows)};
+  file.gpu_of_run = std::move(gpu_of_run);
   file.warnings = mixed_builds(file.rows);
   if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
   if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");

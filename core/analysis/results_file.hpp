@@ -12,6 +12,8 @@ struct ResultsFile {
   Strings columns;
   Rows rows;  // There is one for each point and device, and at least one.
   Strings warnings;
+  std::map<std::string, std::string, std::less<>>
+      gpu_of_run;  // The UUID of each run's GPU, if the metadata has it.
 };
 
 // Passes on the files' warnings. Throws InputError for a file that is no results file, or has no rows.

@@ -27,7 +27,8 @@ std::string ties_of(const Contest& contest, const Axes& axes, const std::string&
   constexpr std::size_t max_named = 2;
   Strings named;
   for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), max_named)))
-    named.push_back(difference(axes.configuration(*tie), winner));
+    named.push_back(difference(axes.configuration(*tie), winner) +
+                    ((*tie)["caveats"].empty() ? "" : fmt::format(" ({})", (*tie)["caveats"])));
   if (contest.ties.size() > max_named)
     named.push_back(fmt::format("{} more", contest.ties.size() - max_named));
   return join(named, "; ");
@@ -51,7 +52,7 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];
   });
   std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
-                              "over cpu", "of ceiling", "answer", "ties"}};
+                              "over cpu", "of ceiling", "caveats", "answer", "ties"}};
   for (const Contest& contest : contests) {
     const Row& row = *contest.winner;
     const std::string winner = axes.configuration(row);
@@ -60,8 +61,8 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
                      format_microseconds(contest.kernel_us),
                      contest.total_us ? format_microseconds(*contest.total_us) : "",
                      decimal(contest.over_baseline, 2, "x"), decimal(contest.over_cpu, 2, "x"),
-                     decimal(row.number("ceiling_pct"), 1, "%"), printable(row["answer"], 32),
-                     ties_of(contest, axes, winner)});
+                     decimal(row.number("ceiling_pct"), 1, "%"), contest.caveats,
+                     printable(row["answer"], 32), ties_of(contest, axes, winner)});
   }
   print_table(lines);
 }

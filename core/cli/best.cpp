@@ -10,7 +10,7 @@ namespace {
 void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings copied) {
   add_missing(copied, split("device status answer kernel_us total_us ceiling_pct point problem"));
   Strings cells = copied;
-  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied"));
+  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied caveats"));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     cells.clear();
@@ -18,8 +18,9 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
       cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : (*contest.winner)[column]);
     Strings tied;
     for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
-    cells.insert(cells.end(), {name_of(contest.by), decimal(contest.over_baseline, 4),
-                               decimal(contest.over_cpu, 4), std::to_string(tied.size()), join(tied, "; ")});
+    cells.insert(cells.end(),
+                 {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
+                  std::to_string(tied.size()), join(tied, "; "), contest.caveats});
     print_csv_line(cells);
   }
 }

@@ -33,9 +33,8 @@ std::optional<double> median_of(const std::optional<Estimate>& time) {
 
 void print_csv(const std::vector<Change>& changes, const Strings& identity) {
   Strings cells = identity;
-  add_missing(
-      cells,
-      split("verdict old_us new_us ratio old_status new_status old_device new_device differences point"));
+  add_missing(cells, split("verdict old_us new_us ratio old_status new_status old_device new_device "
+                           "differences point old_caveats new_caveats"));
   print_csv_line(cells);
   for (const Change& change : changes) {
     cells.clear();
@@ -44,14 +43,17 @@ void print_csv(const std::vector<Change>& changes, const Strings& identity) {
                                decimal(median_of(change.new_time), 3), decimal(change.ratio(), 4),
                                cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
                                cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
-                               join(change.differences(), " "), cell_of(&change.row(), "point")});
+                               join(change.differences(), " "), cell_of(&change.row(), "point"),
+                               cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats")});
     print_csv_line(cells);
   }
 }
 
 Strings line_of(const Change& change, bool with_device) {
   const auto time_or_status = [](const Row* row, const std::optional<Estimate>& time) {
-    return time ? format_microseconds(time->median) : cell_of(row, "status");
+    const std::string caveats = cell_of(row, "caveats");
+    return time ? format_microseconds(time->median) + (caveats.empty() ? "" : " (" + caveats + ")")
+                : cell_of(row, "status");
   };
   const std::optional<double> ratio = change.ratio();
   return {name_of(change.verdict),

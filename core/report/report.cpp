@@ -39,6 +39,7 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals
                                             {"ties", places(contest.ties)},
                                             {"over_baseline", number_or_null(contest.over_baseline)},
                                             {"over_cpu", number_or_null(contest.over_cpu)},
+                                            {"contest_caveats", printable(contest.caveats)},
                                             {"lead_over_cpu", number_or_null(contest.lead_over_cpu)}});
     for (const Standing& standing : contest.standings) {
       json["standings"].push_back({{"row", place(standing.row)}, {"ties", places(standing.ties)}});

@@ -13,7 +13,7 @@ from outline import Outline
 from rates import with_rates
 from study import CPU, records
 from style import CEILING_COLOUR, COLOURS, MARKERS, Chart
-from wording import duration, evenly, factor, joined, number, shortened
+from wording import caveats_note, duration, evenly, factor, joined, number, shortened
 
 _MAX_BARS = 36
 _PARTS = {"upload": (COLOURS[5], "////"), "kernel": (COLOURS[1], ""), "download": (COLOURS[2], "....")}
@@ -61,7 +61,9 @@ def variants_chart(outline: Outline) -> Chart | None:
         f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
     )
     cut = f"Of {len(lines):,} bars, the first {_MAX_BARS} are drawn." if len(lines) > _MAX_BARS else ""
-    text = style.caption(first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut)
+    text = style.caption(
+        first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut, caveats_note(best["caveats"])
+    )
     return Chart("variants", figure, text)
 
 
@@ -94,7 +96,11 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
     style.legend(figure, zip(_PARTS, patches, strict=True))
     first = "The medians of each memory mode. Zero-copy pays for its transfers in the kernel."
     once = "Allocating is timed once, and is not in the total." if count == 2 else ""
-    return Chart("transfers", figure, style.caption(first, family.reduced_axes(rows, kept), once, dropped))
+    return Chart(
+        "transfers",
+        figure,
+        style.caption(first, family.reduced_axes(rows, kept), once, dropped, caveats_note(best["caveats"])),
+    )
 
 
 def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
@@ -126,7 +132,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
         style.plain_ticks(axes.xaxis, most=4)
     first = "By total time, or by kernel time where the label says so. Above 1, the winner is faster."
     cut = f"Of {len(found):,} winners, {len(shown)} are drawn, evenly chosen." if len(shown) < len(found) else ""
-    return Chart("speed-ups", figure, joined([first, cut]))
+    return Chart("speed-ups", figure, joined([first, cut, caveats_note(row["contest_caveats"] for _, row in shown)]))
 
 
 def _bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:

@@ -10,12 +10,21 @@ import pandas as pd
 from family import Family
 from outline import Curve, Outline
 from study import BAD_STATUSES, CPU, Row, Study, records
-from wording import counted, duration, factor, joined, listed, percent
+from wording import caveats_note, counted, duration, factor, joined, listed, percent
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
 _MAX_TRACES = 6
 _MAX_CONTESTS = 18
+_CAVEATS = {
+    "ungated": "the time includes launch latency",
+    "throttled": "the GPU ran below its warmed-up clock despite rests",
+    "shared-gpu": "another process computed on the GPU meanwhile",
+    "busy-host": "other work took the cores from a CPU variant or from a pageable copy",
+    "host-work": "the launch spends far longer on the host than on the GPU",
+    "weak-check": "agreeing with the reference proves little",
+    "over-ceiling": "the rate is higher than the memory can deliver",
+}
 
 
 class _Race(NamedTuple):
@@ -38,6 +47,10 @@ def overall(study: Study) -> list[str]:
         sentences.append(
             f"With too few samples for an interval, and given one of {study.assumed_spread:.0%} either side: "
             f"{assumed:,} of {total}."
+        )
+    for caveat, count in study.rows["caveats"].str.split().explode().value_counts().sort_index().items():
+        sentences.append(
+            f"Caveat {caveat}, at {count:,} of {total}: {_CAVEATS.get(str(caveat), 'see the results file')}."
         )
     return sentences + [f"{source.name}: {warning}." for source in study.sources for warning in source.warnings]
 
@@ -85,6 +98,7 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
             f"The kernel reaches {percent(ceiling)} of its bandwidth ceiling." if ceiling >= 1 else "",
             f"It ties with {counted(ties, 'other')}." if ties else "",
             "Its output is unchecked." if contest["status"] == "unchecked" else "",
+            caveats_note([contest["contest_caveats"]]),
         ]
     )
 
@@ -100,7 +114,8 @@ def _modes(curve: Curve, standings: pd.DataFrame) -> str:
         if race := _race(curve, pair, leads):
             told.setdefault(race.where, []).append(race.what)
     clauses = [f"{listed(told[where])} {where}" for where in sorted(told, key=lambda where: "between" not in where)]
-    return f"By total time, {'; '.join(clauses)}." if clauses else ""
+    note = caveats_note(standings["caveats"][standings["mode"].isin(modes)])
+    return joined([f"By total time, {'; '.join(clauses)}.", note]) if clauses else ""
 
 
 def _lead(pair: Row) -> int:
@@ -112,9 +127,10 @@ def _lead(pair: Row) -> int:
 def _gpu_and_cpu(curve: Curve, contests: pd.DataFrame) -> str:
     for by, opening in (("total", "Counting transfers"), ("kernel", "Not counting transfers")):
         # By kernel time each memory mode has a contest, and the GPU leads if it does in any of them.
-        leads = contests[contests["by"] == by].groupby("x")["lead_over_cpu"].max().dropna()
+        held = contests[contests["by"] == by].dropna(subset="lead_over_cpu")
+        leads = held.groupby("x")["lead_over_cpu"].max()
         if race := _race(curve, ("the GPU", "the CPU"), leads):
-            return f"{opening}, {race.what} {race.where}."
+            return joined([f"{opening}, {race.what} {race.where}.", caveats_note(held["contest_caveats"])])
     return ""
 
 

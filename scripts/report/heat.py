@@ -11,7 +11,7 @@ import style
 from family import Family, settings
 from study import BLOCK_COLUMNS, CPU, records
 from style import Chart
-from wording import axis_name, counted, joined, number, shortened
+from wording import axis_name, caveats_note, counted, joined, number, shortened
 
 _MAX_LINES, _MAX_COLUMNS = 28, 9
 
@@ -62,7 +62,9 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     first = f"Each cell is one configuration {where}, and the brighter the faster. An empty one has no timed row."
     limit = "Occupancy is the share of warps that can be resident: a limit, not a count." if count == 2 else ""
     cut = f"Of {counted(len(rows), 'configuration')}, the {len(cells)} in the fastest lines and columns are drawn."
-    return Chart("tuning", figure, joined([first, limit, cut if len(cells) < len(rows) else ""]))
+    return Chart(
+        "tuning", figure, joined([first, limit, cut if len(cells) < len(rows) else "", caveats_note(cells["caveats"])])
+    )
 
 
 def _layout(family: Family, rows: pd.DataFrame) -> tuple[str, list[str]]:

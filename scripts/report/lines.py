@@ -14,7 +14,7 @@ from outline import Curve
 from rates import with_rates
 from study import CPU
 from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
-from wording import evenly, shortened
+from wording import caveats_note, evenly, shortened
 
 _MAX_PLACES = 200
 _MAX_MARKED = 32
@@ -80,7 +80,7 @@ def rate_chart(curve: Curve) -> Chart:
     style.legend(figure, [*pens.legend(), *ceiling])
     reduced = curve.family.reduced_axes(rows, kept)
     first = "The rate of each variant, in a panel for each memory mode. Transfers are not counted."
-    return Chart("rate", figure, style.caption(first, reduced, _BANDS, dropped, thinned))
+    return Chart("rate", figure, style.caption(first, reduced, _BANDS, dropped, thinned, caveats_note(best["caveats"])))
 
 
 def total_chart(curve: Curve) -> Chart | None:
@@ -105,7 +105,8 @@ def total_chart(curve: Curve) -> Chart | None:
         _finish(axes, curve, best, count)
     style.legend(figure, pens.legend())
     first = "Upload, kernel and download together, for each memory mode."
-    return Chart("total", figure, style.caption(first, curve.family.reduced_axes(rows, kept), _BANDS, dropped, thinned))
+    notes = _BANDS, dropped, thinned, caveats_note(best["caveats"])
+    return Chart("total", figure, style.caption(first, curve.family.reduced_axes(rows, kept), *notes))
 
 
 def speed_up_chart(curve: Curve) -> Chart | None:
@@ -128,7 +129,9 @@ def speed_up_chart(curve: Curve) -> Chart | None:
         _finish(axes, curve, contests, len(rivals))
     style.legend(figure, pens.legend())
     first = "The speed-up of each problem's winner, whichever configuration that is. Above 1, the winner is faster."
-    return Chart("speed-up", figure, style.caption(first, [], dropped, thinned))
+    return Chart(
+        "speed-up", figure, style.caption(first, [], dropped, thinned, caveats_note(contests["contest_caveats"]))
+    )
 
 
 def _thinned(curve: Curve, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -46,6 +46,7 @@ def winners(family: Family) -> Table:
             "Over baseline": factor(contest["over_baseline"]),
             "Over CPU": factor(contest["over_cpu"]),
             "Of ceiling": percent(contest["ceiling_pct"]),
+            "Caveats": contest["contest_caveats"],
             "Ties": joined([*ties, f"{more:,} more" if more else ""], "; "),
         }
 

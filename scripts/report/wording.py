@@ -68,6 +68,12 @@ def joined(words: Iterable[str], separator: str = " ") -> str:
     return separator.join(filter(None, words))
 
 
+def caveats_note(cells: Iterable[str]) -> str:
+    """A sentence that names the caveats of the rows on which a figure or a finding rests."""
+    found = sorted({part for cell in cells for part in cell.split("; ") if part})
+    return f"Caveats of the rows behind this: {listed(found)}." if found else ""
+
+
 def evenly(items: Sequence[T], most: int) -> list[T]:
     """At most so many, evenly spaced, with the last always among them."""
     if len(items) <= most:

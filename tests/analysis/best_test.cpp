@@ -146,4 +146,17 @@ TEST_CASE("best, compare and report: a file without usable rows is refused") {
   CHECK_CONTAINS(box.run({"best", "failed.csv"}).err, "has no timed row: 1 failed");
 }
 
+TEST_CASE("best: the caveats of every row that a figure rests on stand beside it") {
+  const std::vector<Cells> rows{timed_row("tuned", 100, {{"upload_us", "0"}, {"caveats", "weak-check"}}),
+                                timed_row("twin", 100.1, {{"upload_us", "0"}, {"caveats", "throttled"}}),
+                                timed_row("baseline", 300, {{"upload_us", "0"}, {"caveats", "ungated"}}),
+                                timed_row("other", 200, {{"upload_us", "0"}, {"caveats", "shared-gpu"}}),
+                                cpu_row(1000, {{"caveats", "busy-host"}})};
+  const std::string caveats = "weak-check; baseline: ungated; cpu: busy-host";
+  CHECK(only(winners(rows))["caveats"] == caveats);
+  const std::string text = run_best(rows).out;
+  CHECK_CONTAINS(text, caveats);
+  CHECK_CONTAINS(text, "twin block=256 (throttled)");
+}
+
 }  // namespace warpsweep::test

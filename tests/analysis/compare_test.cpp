@@ -1,3 +1,4 @@
+#include "results/metadata.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {
@@ -36,7 +37,7 @@ TEST_CASE("compare: a change counts beyond the threshold, the floor and the inte
   CHECK(verdict(taking(100), taking(103), {"--threshold", "5 %"}) == "same 0");
   CHECK(verdict(taking(3), taking(3.19)) == "same 0");
   CHECK(verdict(taking(3), taking(3.25)) == "unclear 0");
-  CHECK(verdict(taking(3), taking(3.35)) == "slower 1");
+  CHECK(verdict(taking(3), taking(3.4)) == "slower 1");
   CHECK(verdict(taking(20), taking(21)) == "slower 1");
   CHECK(verdict(taking(100), taking(103, {{"kernel_us_low", "99"}})) == "unclear 0");
   CHECK(verdict(taking(100), taking(101, {{"kernel_us_high", "120"}})) == "unclear 0");
@@ -123,6 +124,64 @@ TEST_CASE("compare: rows match across GPU models only if each file has one") {
       run_compare({timed_row("a", 100), timed_row("a", 10, {{"device", "second"}})},
                   {timed_row("a", 10, {{"device", "second"}}), timed_row("a", 1, {{"device", "third"}})});
   CHECK_CONTAINS(mixed.out, "1 lost, 1 added, 1 same");
+}
+
+TEST_CASE("compare: the more points there are, the further apart two intervals must lie") {
+  const auto among = [](int points, double old_time, double time, double reach) {
+    const auto interval = [&](double median) {
+      return Cells{{"kernel_us_low", fmt::to_string(median - reach)},
+                   {"kernel_us_high", fmt::to_string(median + reach)}};
+    };
+    File before = taking(old_time, interval(old_time)), after = taking(time, interval(time));
+    for (int i = 2; i < points; ++i) {
+      for (File* file : {&before, &after})
+        file->push_back(timed_row("other", 50, {{"seed", std::to_string(i)}}));
+    }
+    return verdict(before, after);
+  };
+  CHECK(among(2, 100, 103, 1) == "slower 1");
+  CHECK(among(200, 100, 103, 1) == "unclear 0");
+  CHECK(among(200, 100, 105, 1) == "slower 1");
+  CHECK(among(2, 8.6, 9.15, 0.03) == "slower 1");
+  CHECK(among(200, 8.6, 9.15, 0.03) == "unclear 0");
+  CHECK(among(5000, 20, 20.7, 0.02) == "slower 1");
+}
+
+TEST_CASE("compare: a disturbance of the slower row alone makes a change unclear") {
+  for (const char* caveat : {"shared-gpu", "throttled"}) {
+    const Cells disturbed{{"caveats", caveat}};
+    CHECK(verdict(taking(100), taking(200, disturbed)) == "unclear 0");
+    CHECK(verdict(taking(200, disturbed), taking(100)) == "unclear 0");
+    CHECK(verdict(taking(100, disturbed), taking(200)) == "slower 1");
+    CHECK(verdict(taking(100, disturbed), taking(200, disturbed)) == "slower 1");
+  }
+  const Result on_cpu = run_compare({cpu_row(7)}, {cpu_row(3000, {{"caveats", "busy-host"}})});
+  REQUIRE_STATUS(on_cpu, 0);
+  CHECK_CONTAINS(on_cpu.out, "3.000 ms (busy-host)");
+  CHECK_CONTAINS(on_cpu.err, "--retry-doubtful");
+  CHECK(verdict(taking(100), taking(200, {{"caveats", "ungated"}})) == "slower 1");
+}
+
+TEST_CASE("compare: one tick of a coarse timer is no change") {
+  const auto ticks = [](const char* time) {
+    return taking(0,
+                  {{"kernel_us", time}, {"kernel_us_low", time}, {"kernel_us_high", time}, {"gb_per_s", ""}});
+  };
+  CHECK(verdict(ticks("4.096"), ticks("5.120")) == "unclear 0");
+  CHECK(verdict(ticks("4.096"), ticks("7.168")) == "slower 1");
+}
+
+TEST_CASE("compare: it warns of another card of the same model, and of a check that was lost") {
+  const Sandbox box;
+  for (const std::string name : {"old", "new"}) {
+    write_rows(box.path(name + ".csv"),
+               taking(100, {{"run", name}, {"status", name == "old" ? "ok" : "unchecked"}}));
+    record_run(box.path(name + ".csv"), {.id = name, .gpu = Device{.uuid = "GPU-" + name}});
+  }
+  const std::string warnings = box.run({"compare", "old.csv", "new.csv"}).err;
+  CHECK_CONTAINS(warnings, "another card of the same model, GPU-old and then GPU-new");
+  CHECK_CONTAINS(warnings, "checked before and is unchecked now");
+  CHECK(box.run({"compare", "old.csv", "old.csv"}).err.find("another card") == std::string::npos);
 }
 
 }  // namespace warpsweep::test

@@ -217,4 +217,16 @@ TEST_CASE("report: without its libraries it says how to get them, and it overwri
   REQUIRE_STATUS(box.run({"best", "out.csv"}), 0);
 }
 
+TEST_CASE("report: a caveat stands in the findings and under each figure that rests on its rows") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"), crossing_rows({{"caveats", "shared-gpu"}}));
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string page = box.read("out.html");
+  CHECK_CONTAINS(page.substr(0, page.find("<figure>")), "another process computed on the GPU meanwhile");
+  REQUIRE(occurrences(page, "<figcaption>") >= 5);
+  for (std::size_t at = page.find("<figcaption>"); at != std::string::npos;
+       at = page.find("<figcaption>", at + 1))
+    CHECK_CONTAINS(page.substr(at, page.find("</figcaption>", at) - at), "shared-gpu");
+}
+
 }  // namespace warpsweep::test
