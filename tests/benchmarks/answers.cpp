@@ -1,16 +1,21 @@
+#include "benchmarks/gemm.hpp"
 #include "benchmarks/scoreboard.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-constexpr const char* steady_sweep = R"(plugin: array_sum
-axes:
-  variant: [baseline, grid2d, tuned]
-  size: {from: 2^12, to: 2^26, times: 4}
-  block: [128, 256, 512, 1024, 32x8]
-  memory: [global, pinned]
-measure: {max_time: 500ms})";
+constexpr const char* steady_sweep = R"(measure: {max_time: 500ms, transfers: false}
+sweeps:
+  - plugin: array_sum
+    axes:
+      variant: [baseline, grid2d, tuned]
+      size: {from: 2^12, to: 2^26, times: 4}
+      block: [128, 256, 512, 1024, 32x8]
+      memory: [global, pinned]
+  - plugin: gemm.cu
+    compile: {libraries: [cublas]}
+    axes: {n: [1024, 2048, 4096, 8192], turn: [1, 2]})";
 
 // Its time follows ROUNDS.
 constexpr const char* slowed_plugin = R"(#include <warpsweep/plugin.hpp>
@@ -30,6 +35,11 @@ WARPSWEEP_PLUGIN(churn, "") {
     churn<<<at.grid_for(at[n]), at.block, 0, at.stream>>>(at[x].data(), at[y].data(), at[n], ROUNDS);
   });
 })";
+
+void keep(const fs::path& file, const std::string& name) {
+  if (const fs::path folder = environment_variable("WARPSWEEP_KEEP"); !folder.empty())
+    fs::copy_file(file, folder / name, fs::copy_options::overwrite_existing);
+}
 
 Rows verdicts(const Sandbox& box, const std::string& before, const std::string& after) {
   return parse_csv(box.run({"compare", before, after, "--csv"}).out);
@@ -60,25 +70,26 @@ void write_large_file(const fs::path& path, std::uint64_t seed) {
 TEST_CASE("answers: an unchanged sweep is the same") {
   if (lacks_gpu()) return;
   const Sandbox box;
-  const Strings files{"1.csv", "2.csv", "3.csv", "4.csv"};
+  const Strings files{"1.csv", "2.csv", "3.csv", "4.csv", "5.csv"};
   box.write("steady.yaml", steady_sweep);
-  for (const std::string& file : files) REQUIRE_STATUS(box.run({"run", "steady.yaml", "-o", file}), 0);
-  Rows all;  // Of the pair of runs that agrees least.
-  const auto disagreements = [](const Rows& rows) {
-    const auto count = [&](const char* verdict) { return where(rows, {{"verdict", verdict}}).size(); };
-    return std::pair(count("slower") + count("faster"), count("unclear"));
-  };
-  for (const std::string& before : files) {
-    for (const std::string& after : files) {
-      Rows rows = verdicts(box, before, after);
-      if (disagreements(rows) >= disagreements(all)) all = std::move(rows);
+  box.write("gemm.cu", gemm_plugin);
+  for (const std::string& file : files) {
+    REQUIRE_STATUS(box.run({"run", "steady.yaml", "-o", file}), 0);
+    keep(box.path(file), "steady-" + file);
+  }
+  std::size_t failures = 0, most_unclear = 0;
+  for (auto before = files.begin(); before != files.end(); ++before) {
+    for (auto after = before + 1; after != files.end(); ++after) {
+      const Result result = box.run({"compare", *before, *after, "--csv"});
+      failures += result.status != 0 ? 1 : 0;
+      most_unclear = std::max(most_unclear, where(parse_csv(result.out), {{"verdict", "unclear"}}).size());
     }
   }
-  REQUIRE(all.size() >= 100);
-  const auto [alarms, unclear] = disagreements(all);
-  report("the worst pair of four runs of an unchanged sweep",
-         fmt::format("{} of {} points slower or faster, {} unclear", alarms, all.size(), unclear), "1%",
-         100 * alarms <= all.size());
+  const std::size_t points = box.rows("1.csv").size();
+  REQUIRE(points >= 200);
+  report(fmt::format("the ten pairs of five runs of an unchanged sweep of {} points", points),
+         fmt::format("{} fail; at most {} points are unclear", failures, most_unclear), "at most 1 fails",
+         failures <= 1);
 }
 
 TEST_CASE("answers: a kernel made 5% slower is caught") {
@@ -86,11 +97,13 @@ TEST_CASE("answers: a kernel made 5% slower is caught") {
   const Sandbox box;
   const std::string yaml =
       "plugin: churn.cu\nmeasure: {transfers: false}\n"
-      "axes: {size: {from: 2^17, to: 2^24, times: 2}, block: [64, 128, 256, 512, 1024]}";
-  for (const auto& [rounds, output] : {std::pair(2000, "old.csv"), {2100, "out.csv"}}) {
+      "axes: {size: {from: 2^16, to: 2^23, times: 2}, block: [64, 128, 256, 512, 1024], seed: {from: 1, to: "
+      "5}}";
+  for (const auto& [rounds, output] : {std::pair(1600, "old.csv"), {1680, "out.csv"}}) {
     box.write("churn.cu", fmt::format("#define ROUNDS {}\n{}", rounds, slowed_plugin));
     box.write("churn.yaml", yaml);
     REQUIRE_STATUS(box.run({"run", "churn.yaml", "-o", output}), 0);
+    keep(box.path(output), fmt::format("churn-{}.csv", rounds));
   }
   Rows over = verdicts(box, "old.csv", "out.csv");
   std::erase_if(over, [](const Row& row) { return number(row, "old_us") <= 20; });
@@ -115,8 +128,7 @@ TEST_CASE("answers: 100,000 rows") {
   const double megabytes = static_cast<double>(fs::file_size(box.path("out.html"))) / 1e6;
   report("their report", fmt::format("{}; a page of {:.2f} MB", used.text(), megabytes),
          "30 s, a page of 10 MB", used.seconds <= 30 && megabytes <= 10);
-  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
-    fs::copy_file(box.path("out.html"), kept / "large.html", fs::copy_options::overwrite_existing);
+  keep(box.path("out.html"), "large.html");
 }
 
 }  // namespace warpsweep::test

@@ -57,8 +57,8 @@ TEST_CASE("harness: speed and accuracy beside NVBench") {
          median(ours) <= 2);
   if (peer.empty()) return skip("the comparison needs WARPSWEEP_NVBENCH");
   report("the same in NVBench's quickest mode",
-         fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)), "above 1",
-         median(theirs) > median(ours));
+         fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)),
+         "2 or more", median(theirs) >= 2 * median(ours));
   report_accuracy(box.rows(), parse_csv(box.read("peer.csv")));
 }
 
