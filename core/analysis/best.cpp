@@ -70,6 +70,21 @@ void add_caveats(Contest& contest, std::string_view whose, const Row& row) {
     contest.caveats += fmt::format("{}{}{}", contest.caveats.empty() ? "" : "; ", whose, row["caveats"]);
 }
 
+// A row that the machine has slowed may have lost for that reason alone.
+void add_beaten_doubtful(Contest& contest, const std::vector<Mode>& modes, const Row& baseline) {
+  Strings found;
+  for (const Mode& mode : modes) {
+    for (const Entrant& each : mode.entrants) {
+      if (each.row == contest.winner || each.row == &baseline || !each.row->is_doubtful()) continue;
+      for (const Caveat caveat : disturbances) {
+        if (each.row->has(caveat) && !contest.winner->has(caveat)) add_missing(found, {name_of(caveat)});
+      }
+    }
+  }
+  if (!found.empty())
+    contest.caveats += fmt::format("{}a rival: {}", contest.caveats.empty() ? "" : "; ", join(found, " "));
+}
+
 Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.standing.time.median; });
   const Entrant& winner = modes[0].entrants[0];
@@ -96,6 +111,7 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   contest.over_baseline = speed_up(baseline, best.median);
   add_caveats(contest, "", *winner.row);
   if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
+  add_beaten_doubtful(contest, modes, *baseline_row);
   if (on_cpu.empty() || !winner.row->on_gpu()) return contest;
   const Entrant& rival = cpu_rival(on_cpu, *winner.row);
   const Estimate& cpu = rival.kernel;

@@ -34,7 +34,8 @@ struct Contest {
   std::optional<double> over_baseline;  // The winner's speed-up over the best row of the variant `baseline`.
   std::optional<double> over_cpu;       // Its speed-up over the CPU, by total time.
   std::optional<int> lead_over_cpu;  // By the contest's own time: 1 if the GPU wins, 0 for a tie, or else -1.
-  // The caveats of the winner, and of the rows that its speed-ups are over: "ungated; cpu: busy-host".
+  // The caveats of the winner, of the rows that its speed-ups are over, and of disturbed rivals: "ungated;
+  // cpu: busy-host".
   std::string caveats;
 };
 

@@ -30,18 +30,16 @@ Estimate widened(const Estimate& time, double factor) {
           time.median + factor * (time.high - time.median)};
 }
 
-// Whether something else on the machine slowed a row's time of this kind.
-bool is_disturbed(const Row& row, By by) {
-  // On a GPU row, a busy host has slowed only the copies.
-  return row.on_gpu() && by == By::kernel ? row.has(Caveat::throttled) || row.has(Caveat::shared_gpu)
-                                          : row.is_doubtful();
-}
-
-// Whether only the slower of the two rows was disturbed, which may be all the difference between them.
+// Whether only the slower of the two rows has some disturbance, which may be all the difference between them.
 bool is_explained_by_disturbance(const Change& change, By by) {
   const bool has_grown = change.new_time->median > change.old_time->median;
-  return is_disturbed(*(has_grown ? change.new_row : change.old_row), by) &&
-         !is_disturbed(*(has_grown ? change.old_row : change.new_row), by);
+  const Row& slow = *(has_grown ? change.new_row : change.old_row);
+  const Row& fast = *(has_grown ? change.old_row : change.new_row);
+  return std::ranges::any_of(disturbances, [&](Caveat caveat) {
+    // On a GPU row, a busy host has slowed only the copies.
+    if (caveat == Caveat::busy_host && slow.on_gpu() && by == By::kernel) return false;
+    return slow.has(caveat) && !fast.has(caveat);
+  });
 }
 
 Change::Verdict judge_times(const Change& change, const CompareOptions& options, double widening) {

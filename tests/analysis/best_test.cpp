@@ -152,7 +152,7 @@ TEST_CASE("best: the caveats of every row that a figure rests on stand beside it
                                 timed_row("baseline", 300, {{"upload_us", "0"}, {"caveats", "ungated"}}),
                                 timed_row("other", 200, {{"upload_us", "0"}, {"caveats", "shared-gpu"}}),
                                 cpu_row(1000, {{"caveats", "busy-host"}})};
-  const std::string caveats = "weak-check; baseline: ungated; cpu: busy-host";
+  const std::string caveats = "weak-check; baseline: ungated; a rival: throttled shared-gpu; cpu: busy-host";
   CHECK(only(winners(rows))["caveats"] == caveats);
   const std::string text = run_best(rows).out;
   CHECK_CONTAINS(text, caveats);

@@ -155,6 +155,8 @@ TEST_CASE("compare: a disturbance of the slower row alone makes a change unclear
     CHECK(verdict(taking(100, disturbed), taking(200)) == "slower 1");
     CHECK(verdict(taking(100, disturbed), taking(200, disturbed)) == "slower 1");
   }
+  CHECK(verdict(taking(100, {{"caveats", "throttled"}}),
+                taking(200, {{"caveats", "throttled shared-gpu"}})) == "unclear 0");
   const Result on_cpu = run_compare({cpu_row(7)}, {cpu_row(3000, {{"caveats", "busy-host"}})});
   REQUIRE_STATUS(on_cpu, 0);
   CHECK_CONTAINS(on_cpu.out, "3.000 ms (busy-host)");
