@@ -53,7 +53,9 @@ ArrayFile read_header(const fs::path& path, std::string_view start, Element elem
   const std::string_view header = start.substr(8 + length_bytes, header_bytes);
 
   const std::string_view type = entry(header, "descr", '\'', '\'');
-  if (type != type_code(element) && !(element == Element::bf16 && is_untyped_pair(type))) {
+  const bool is_alias =
+      element == Element::bf16 ? is_untyped_pair(type) : element == Element::u8 && type == "|b1";
+  if (type != type_code(element) && !is_alias) {
     throw InputError("{} holds elements of type {}, and the buffer needs {} ('{}'); {}", path.string(),
                      quote(type), name_of(element), type_code(element), conversion_advice(type, element));
   }

@@ -26,6 +26,7 @@ TEST_CASE("npy: the elements are found and a file that would be misread is refus
   const Sandbox box;
   CHECK(locate("<f4", "False", "2, 3") == "6");
   CHECK(locate("<f4", "True", "6,") == "6");
+  CHECK(locate("|b1", "False", "24,", Element::u8) == "24");
   CHECK(locate("<f4", "False", "") == "1");
   CHECK_CONTAINS(locate("<f4", "True", "2, 3"), "Fortran order");
   CHECK_CONTAINS(locate("<f8", "False", "3,"), "'<f8', and the buffer needs float32");
