@@ -7,6 +7,7 @@
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 #include <cstring>
 #include <mutex>
+#include <span>
 
 #include "measure/elements.hpp"
 #include "measure/kernels.hpp"

@@ -27,17 +27,24 @@ std::vector<std::size_t> current_settings() {
 
 }  // namespace
 
-ContextState::ContextState() : settings_(current_settings()), stack_bytes_(limit_of(cudaLimitStackSize)) {}
+ContextState::ContextState() : settings_(current_settings()) {
+  for (const cudaLimit limit :
+       {cudaLimitStackSize, cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize})
+    restored_limits_[limit] = limit_of(limit);
+}
 
 bool ContextState::reset() {
   for (cudaStream_t stream : {worker_stream(), cudaStreamLegacy, cudaStreamPerThread})
     cudaStreamCopyAttributes(stream, untouched_.get());
   cudaCtxResetPersistingL2Cache();
   cudaGetLastError();  // A GPU that lacks these has nothing to reset.
-  // The driver raises this limit by itself for a kernel that needs it, so it is only put back.
-  if (limit_of(cudaLimitStackSize) != stack_bytes_)
-    CUDA_CHECK(cudaDeviceSetLimit(cudaLimitStackSize, stack_bytes_));
-  return current_settings() == settings_;
+  is_as_found_ = is_as_found_ && current_settings() == settings_;
+  // The driver raises the stack limit by itself for a kernel that needs it, so that calls for no new worker.
+  // The other two would still change the ceilings that this point measures.
+  for (const auto& [limit, value] : restored_limits_) {
+    if (limit_of(limit) != value) CUDA_CHECK(cudaDeviceSetLimit(limit, value));
+  }
+  return is_as_found_;
 }
 
 bool ContextState::may_have_inherited(const std::map<const void*, int>& carveouts,

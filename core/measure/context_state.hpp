@@ -25,7 +25,8 @@ class ContextState {
 
  private:
   std::vector<std::size_t> settings_;
-  std::size_t stack_bytes_;
+  std::map<cudaLimit, std::size_t> restored_limits_;
+  bool is_as_found_ = true;
   Stream untouched_ = make_stream();  // Never given any work. It has the default attributes to copy.
   std::map<const void*, std::pair<int, std::string>>
       carveouts_;  // Each with the configuration that it came from.

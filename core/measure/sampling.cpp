@@ -16,6 +16,9 @@ void add_launch_columns(Outcome& outcome, const LaunchFacts& launch) {
   outcome.set("occupancy_pct", 100 * launch.occupancy);
 }
 
+// Thrown when the outputs were right once the device was idle, but not when the timed stream had finished.
+struct FinishedLate {};
+
 // The series of one trial. Each is timed behind a gate, or without one if `gate` is null.
 class Sampling {
  public:
@@ -40,7 +43,10 @@ class Sampling {
     Timing timing = take_samples(gate);
     if (checks_each_) return timing;
     const double checked_us = check_more_launches(gate, timing, steady_seconds() - start);
-    if (poisons_each_ || checked_us <= 2 * timing.median + 2) return timing;
+    const auto is_far_below_checked = [&](double us) { return checked_us > 2 * us + 2; };
+    if (poisons_each_ || !is_far_below_checked(timing.median) ||
+        !is_far_below_checked(time_after_rewriting(gate)))
+      return timing;
 
     // One slow launch may be chance, so the first series stands unless a whole series with poison is slow
     // too.
@@ -52,8 +58,18 @@ class Sampling {
     return poisons_each_ ? poisoned : timing;
   }
 
-  std::optional<double>
-      unpoisoned_us;  // Set if the variant is far faster when its last outputs are still there.
+  // Whether the device is still busy long after a launch of this time should have ended.
+  bool outlasts(const Timing& timing) {
+    constexpr double latency_us = 100;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      const Reading whole = sample(nullptr, poisons_each_, false);
+      if (whole.us - whole.host_us < 1.25 * timing.median + latency_us) return false;
+    }
+    return true;
+  }
+
+  // Set if the variant is far faster when its last outputs are still there.
+  std::optional<double> unpoisoned_us;
 
  private:
   Timing take_samples(Gate* gate) {
@@ -84,6 +100,25 @@ class Sampling {
     return shortest;
   }
 
+  // Poison also pushes the inputs out of the cache. Writing the last outputs over themselves does the same,
+  // and leaves them to a variant that uses them.
+  double time_after_rewriting(Gate* gate) {
+    const Workspace& workspace = trial_->workspace();
+    std::vector<std::pair<Allocation, Region>> outputs;
+    for (std::size_t i = 0; i < workspace.size(); ++i) {
+      if (workspace.problem().role(i) != Role::output) continue;
+      const Region region = workspace.working(i).region();
+      if (region.bytes > free_bytes(Place::pageable) / 2) return 0;
+      outputs.emplace_back(clone(region, Place::pageable), region);
+    }
+    std::vector<double> times;
+    for (int count = 0; count < 5; ++count) {
+      for (const auto& [kept, region] : outputs) copy(kept.region(), region);
+      times.push_back(sample(gate, false, false).us);
+    }
+    return summarise(times, 0).median;
+  }
+
   Reading sample(Gate* gate, bool poisoned, bool checked) {
     const auto before = [&] {
       if (poisoned) trial_->poison();
@@ -108,9 +143,7 @@ class Sampling {
     timer.add_clock(reading);
     if (checked && gpu_->stream_check().has_failed()) {
       trial_->verify();  // The outputs are still there, and this says what is wrong with them.
-      throw PointEnded{Status::wrong,
-                       "passed on its first launch, but the outputs of a later one were not right when its "
-                       "stream had finished"};
+      throw FinishedLate{};
     }
     if (checked) trial_->count_checked();
     return reading;
@@ -132,38 +165,54 @@ class Sampling {
   bool poisons_each_, checks_each_;
 };
 
+// What came of a series behind a gate on one stream. It has no timing if the gate gave up, or if the outputs
+// were wrong or late.
+struct Attempt {
+  std::optional<Timing> timing;
+  std::optional<PointEnded> wrong;
+  bool finished_late = false;
+};
+
+Attempt attempt_series(Sampling& sampling, Gate& gate) {
+  try {
+    return {.timing = sampling.series(&gate)};
+  } catch (const GateGaveUp&) {
+    gate = {};
+    return {};
+  } catch (const FinishedLate&) {
+    return {.finished_late = true};
+  } catch (const PointEnded& ended) {
+    if (ended.status != Status::wrong) throw;
+    return {.wrong = ended};
+  }
+}
+
 // The samples are first taken on the worker's stream, where nearly all variants work. Only then is the launch
 // captured, since a variant with state of its own may not survive that.
 Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
-  constexpr double stream_matters_below_us = 1000;  // Waiting for another stream adds about 0.5 us.
+  // Waiting for another stream adds about 0.5 us, which is not worth a second series of a long launch.
+  constexpr double stream_matters_below_us = 10'000, longest_wait_us = 2;
   Gate gate;
-  std::optional<Timing> timing;
-  std::optional<PointEnded> wrong;
-  try {
-    timing = sampling.series(&gate);
-  } catch (const GateGaveUp&) {
-    gate = {};
-  } catch (const PointEnded& ended) {
-    if (ended.status != Status::wrong) throw;
-    wrong = ended;  // Unless the variant works on another stream, and was checked too early.
-  }
-  const bool gave_up = !timing && !wrong;
+  const Attempt first = attempt_series(sampling, gate);
+  const bool gave_up = !first.timing && !first.wrong && !first.finished_late;
   const auto [capture, streams] = trial.find_placement(gate);
-  const bool is_on_own_stream = !streams.empty() && streams[0] == worker_stream();
-  if (wrong && is_on_own_stream) throw PointEnded(*wrong);
-  if (!is_on_own_stream) timing.reset();
 
+  std::optional<Timing> timing;
   for (cudaStream_t stream : streams) {
-    if (gave_up || stream == worker_stream() || (timing && timing->median > stream_matters_below_us))
-      continue;
-    try {
-      gate.stream = stream;
-      const Timing other = sampling.series(&gate);
-      if (!timing || other.median < timing->median) timing = other;
-    } catch (const GateGaveUp&) {
-      continue;
-    }
+    if (gave_up || (timing && timing->median > stream_matters_below_us)) break;
+    gate.stream = stream;
+    const Attempt attempt = stream == worker_stream() ? first : attempt_series(sampling, gate);
+    if (attempt.wrong) throw PointEnded(*attempt.wrong);
+    if (attempt.finished_late && stream == streams.back()) throw unjoined_work();
+    if (!attempt.timing) continue;
+    // The legacy stream waits for all blocking streams, so a far longer time there has work that the first
+    // lacks.
+    if (!timing || attempt.timing->median < timing->median ||
+        attempt.timing->median > 1.01 * timing->median + longest_wait_us)
+      timing = attempt.timing;
   }
+  // A capture shows that all of the work ends on the stream. Otherwise it is only known to start there.
+  if (timing && !timing->shared_gpu && !capture.has_work && sampling.outlasts(*timing)) timing.reset();
   if (!timing) {
     timing = sampling.series(nullptr);
     outcome.add_caveat(

@@ -46,6 +46,7 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   const Timing timing =
       pageable ? run_host_series(settings, [&] { return timer.ungated(steps); }, {timer.tick_us()})
                : timer.series(settings, steps);
+  if (timing.shared_gpu || timing.cores_lost > 0) return timing;  // The next point may have better luck.
   constexpr std::size_t max_cached_timings = 1024;
   if (known_.size() == max_cached_timings) known_.clear();
   return known_[key] = timing;

@@ -30,6 +30,12 @@ class ProfilerRange {
 
 }  // namespace
 
+PointEnded unjoined_work() {
+  return {Status::wrong,
+          "works on another stream without joining it, so its outputs may not be ready when at.stream is; "
+          "launch on at.stream, or fork from it and join it again with events"};
+}
+
 Trial::Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
              Heartbeat& heartbeat)
     : library_(&library),
@@ -168,12 +174,7 @@ Placement Trial::find_placement(const Gate& gate) {
       found.streams = {cudaStreamLegacy};
     }
   }
-  if (found.capture.unjoined || (works_elsewhere && found.streams.empty())) {
-    throw PointEnded{
-        Status::wrong,
-        "works on another stream without joining it, so its outputs may not be ready when at.stream is; "
-        "launch on at.stream, or fork from it and join it again with events"};
-  }
+  if (found.capture.unjoined || (works_elsewhere && found.streams.empty())) throw unjoined_work();
   return found;
 }
 

@@ -21,6 +21,9 @@ struct Placement {
   std::vector<cudaStream_t> streams;
 };
 
+// The end of a point whose launch leaves work on a stream that nothing waits for.
+PointEnded unjoined_work();
+
 // Its methods throw PointEnded.
 class Trial {
  public:

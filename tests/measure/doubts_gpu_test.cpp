@@ -92,6 +92,12 @@ TEST_CASE("doubts: every way of launching is timed behind the gate") {
   }
 }
 
+TEST_CASE("doubts: a launch that ends on another blocking stream is timed whole") {
+  const Rows rows = measure("launchers", fmt::format("variant: two_streams, {}", all_ways));
+  check_all(rows, "ok");
+  for (const Row& row : rows) CHECK(number(row, "kernel_us") > 100);
+}
+
 TEST_CASE("doubts: a launch with much shared memory is told of the opt-in") {
   CHECK_CONTAINS(only(measure("launchers", "variant: no_opt_in", 1))["message"], "cudaFuncSetAttribute");
 }
