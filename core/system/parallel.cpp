@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <ctime>
 #include <deque>
 #include <system_error>
 #include <thread>
@@ -19,19 +20,45 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// The kernel's count of the time that the thread which made this has been ready to run without a core.
-class RunQueueTime {
+// The kernel's count of the time that the thread which made this has run, and has been ready to run without a
+// core.
+class SchedulerStatistics {
  public:
-  std::chrono::nanoseconds read() const {
+  ThreadTimes read() const {
     std::array<char, 128> text{};
     const Strings fields = split(pread(file_.get(), text.data(), text.size() - 1, 0) > 0 ? text.data() : "");
-    return std::chrono::nanoseconds(fields.size() > 1 ? parse<std::int64_t>(fields[1]).value_or(0) : 0);
+    const auto field = [&](std::size_t i) {
+      return std::chrono::nanoseconds(fields.size() > i ? parse<std::int64_t>(fields[i]).value_or(0) : 0);
+    };
+    return {field(0), field(1)};
   }
 
  private:
   FileDescriptor file_{open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)};
 };
 
+// Of all threads, those that have ended too.
+std::chrono::nanoseconds process_time() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+// Asks for every core for longer than the scheduler's time slice, and returns the share that other processes
+// got.
+double share_of_other_processes() {
+  const auto start = Clock::now();
+  const auto before = process_time();
+  parallel_ranges(parallel_threads(), 1, [&](std::size_t, std::size_t) {
+    while (Clock::now() - start < 30ms) {
+    }
+  });
+  const std::chrono::duration<double> wanted =
+      (Clock::now() - start) * std::min(parallel_threads(), usable_cores());
+  return 1 - (process_time() - before) / wanted;
+}
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each counter has a cache line of its own.
 class Pool {
  public:
   // Calls `range(i)` for each i below `count`. A call from inside another, or beside it, runs on its own
@@ -55,12 +82,12 @@ class Pool {
   }
 
   // The main thread's comes first. The kernel counts a wait when it ends, so each helper must have run first.
-  std::vector<std::chrono::nanoseconds> run_queue_times() {
-    static const RunQueueTime main_thread;
-    std::vector<std::chrono::nanoseconds> times(1);
+  std::vector<ThreadTimes> thread_times() {
+    static const SchedulerStatistics main_thread;
+    std::vector<ThreadTimes> times(1);
     for (const Helper& helper : helpers_) {
       while (helper.seen_epoch != epoch_) std::this_thread::yield();
-      times.push_back(helper.run_queue_time->read());
+      times.push_back(helper.statistics->read());
     }
     times[0] = main_thread.read();
     return times;
@@ -69,7 +96,7 @@ class Pool {
  private:
   struct alignas(64) Helper {
     std::atomic<std::uint32_t> seen_epoch = 0;
-    std::optional<RunQueueTime> run_queue_time;
+    std::optional<SchedulerStatistics> statistics;
   };
 
   void start_helpers() {
@@ -82,7 +109,7 @@ class Pool {
   }
 
   [[noreturn]] void help(Helper& helper) {
-    helper.run_queue_time.emplace();
+    helper.statistics.emplace();
     for (std::uint32_t seen = 0;; work()) {
       // Waking takes longer than a short loop does, so a helper stays awake from one sample to the next.
       for (const auto start = Clock::now(); epoch_ == seen && Clock::now() - start < 1ms;) {
@@ -139,13 +166,20 @@ void parallel_ranges(std::size_t count, std::size_t grain,
              [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
 }
 
-CoreWatch::CoreWatch() : waited_before_(pool().run_queue_times()) { start_ = Clock::now(); }
+CoreWatch::CoreWatch()
+    : process_before_(process_time()), before_(pool().thread_times()), start_(Clock::now()) {}
 
 double CoreWatch::share_lost() const {
-  const std::vector<std::chrono::nanoseconds> waited = pool().run_queue_times();
+  std::chrono::nanoseconds of_other_threads = process_time() - process_before_;
+  const std::vector<ThreadTimes> now = pool().thread_times();
   std::chrono::duration<double> longest{};
-  for (std::size_t i = 0; i < waited_before_.size(); ++i)
-    longest = std::max<std::chrono::duration<double>>(longest, waited[i] - waited_before_[i]);
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    of_other_threads -= now[i].running - (i < before_.size() ? before_[i].running : 0ns);
+    if (i < before_.size())
+      longest = std::max<std::chrono::duration<double>>(longest, now[i].waiting - before_[i].waiting);
+  }
+  // A variant's own threads may have ended with their statistics, and may themselves have kept ours waiting.
+  if (of_other_threads > 500us) return share_of_other_processes();
   return longest < 1ms ? 0 : std::min(longest / (Clock::now() - start_), 1.0);
 }
 

@@ -21,17 +21,24 @@ unsigned parallel_threads();
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body);
 
-// Tells whether other work has taken the cores from the main thread, or from the threads of parallel_ranges.
+struct ThreadTimes {
+  std::chrono::nanoseconds running{}, waiting{};
+};
+
+// Tells whether other work has taken the cores from this process's threads.
 class CoreWatch {
  public:
   CoreWatch();
 
   // The share of the time since construction that the unluckiest thread has spent waiting for a core. Waits
-  // of less than a millisecond are the scheduler's ordinary latency, and count as none.
+  // of less than a millisecond are the scheduler's ordinary latency, and count as none. If threads other than
+  // the main one and those of parallel_ranges have run, it is the share of the cores that other processes
+  // take now.
   double share_lost() const;
 
  private:
-  std::vector<std::chrono::nanoseconds> waited_before_;
+  std::chrono::nanoseconds process_before_;
+  std::vector<ThreadTimes> before_;
   std::chrono::steady_clock::time_point start_;
 };
 
