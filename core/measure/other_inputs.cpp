@@ -8,22 +8,48 @@
 namespace warpsweep {
 namespace {
 
-// Gives random signs to a buffer of reals, if it holds what the SDK generates by default. Returns whether it
-// did.
-bool randomise_signs(Region region, Element element, std::uint64_t seed, std::size_t buffer) {
-  const std::uint64_t key = random_bits(random_bits(0, seed), buffer);
+// Whether a buffer holds what the SDK generates by default.
+bool is_generated(Region region, Element element, std::uint64_t key) {
   return with_type(element, [&]<class T>(T) {
-    const std::span values(reinterpret_cast<T*>(region.data), region.bytes / sizeof(T));
-    if constexpr (!std::is_integral_v<T>) {
+    const std::span values(reinterpret_cast<const T*>(region.data), region.bytes / sizeof(T));
+    const auto holds = [&]<class Generated>(Generated) {
       for (std::size_t i = 0; i < values.size(); ++i) {
-        if (widen(values[i]) != widen(random_value<T>(key, i))) return false;
+        if (widen(values[i]) != widen(static_cast<T>(random_value<Generated>(key, i)))) return false;
       }
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (random_bits(~key, i) % 2 != 0) values[i] = static_cast<T>(-widen(values[i]));
-      }
-    }
-    return !std::is_integral_v<T> && !values.empty();
+      return true;
+    };
+    if constexpr (std::is_same_v<T, std::uint8_t>) return holds(T{}) || holds(bool{});
+    return holds(T{});
   });
+}
+
+// Gives random signs to the generated reals, and returns whether there were any. It leaves a problem alone in
+// which a length or another input may have been worked out from them, as one may that changes with the seed.
+bool randomise_signs(Problem& problem, const Problem& usual, std::uint64_t seed) {
+  if (problem.has_lengths_from_inputs()) return false;
+  const auto key_of = [&](std::size_t buffer) { return random_bits(random_bits(0, seed), buffer); };
+  std::vector<std::size_t> reals;
+  for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
+    const Region input = problem.input(i);
+    const Element element = problem.buffers()[i].element;
+    if (input.bytes == 0) continue;
+    if (is_generated(input, element, key_of(i))) {
+      if (is_floating(element)) reals.push_back(i);
+    } else if (input.bytes != usual.input(i).bytes ||
+               std::memcmp(input.data, usual.input(i).data, input.bytes) != 0) {
+      return false;
+    }
+  }
+  for (const std::size_t buffer : reals) {
+    with_type(problem.buffers()[buffer].element, [&]<class T>(T) {
+      const std::span values(reinterpret_cast<T*>(problem.input(buffer).data),
+                             problem.bytes(buffer) / sizeof(T));
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (random_bits(~key_of(buffer), i) % 2 != 0) values[i] = static_cast<T>(-widen(values[i]));
+      }
+    });
+  }
+  return !reals.empty();
 }
 
 bool has_finite_reference(const Problem& problem) {
@@ -49,8 +75,7 @@ OtherInputs::OtherInputs(const Library& library, const MeasureRequest& request, 
   const std::uint64_t seed = request.point.seed() + 1;
   next.point.cells["seed"] = std::to_string(seed);
   const auto add_signs = [&](Problem& problem) {
-    for (std::size_t i = 0; i < problem.buffers().size(); ++i)
-      has_negative_values_ |= randomise_signs(problem.input(i), problem.buffers()[i].element, seed, i);
+    has_negative_values_ = randomise_signs(problem, usual, seed);
   };
   const auto make = [&](const std::function<void(Problem&)>& change_inputs) -> std::unique_ptr<Problem> {
     try {

@@ -61,6 +61,8 @@ bool Problem::serves(const Library& library, const MeasureRequest& request) cons
   return lengths_of(other) == resolved_lengths_;
 }
 
+bool Problem::has_lengths_from_inputs() const { return lengths_of(call_) != resolved_lengths_; }
+
 // Skips a point that cannot fit before any time goes into its inputs.
 void Problem::require_memory(const MeasureRequest& request, bool on_gpu) const {
   double host = 0;

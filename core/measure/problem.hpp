@@ -32,6 +32,8 @@ class Problem {
   double items() const { return call_.fields().items; }
   double operations() const { return call_.fields().operations; }
 
+  // Whether the plugin has sized an output after seeing the inputs.
+  bool has_lengths_from_inputs() const;
   Region input(std::size_t buffer) const { return inputs_[buffer].region(); }
   // Whether every output has its expected values, from the plugin's reference or from a file.
   bool has_reference() const { return has_reference_; }

@@ -36,6 +36,23 @@ void add_blocks(AxisGroup& axes, const Descriptor& plugin) {
   }
 }
 
+// An input file can be cut or repeated to one length. But it cannot take another shape, and expected values
+// suit only their own inputs.
+bool has_files_of_fixed_shape(const SweepDefinition& sweep) {
+  const Descriptor& plugin = sweep.sweep.plugin;
+  const bool has_shape = std::ranges::count_if(plugin.parameters, is_length) > 1;
+  return std::ranges::any_of(plugin.buffers, [&](const Buffer& buffer) {
+    const auto sets_its_file = [&](const Axis& axis) {
+      return axis.type.name == plugin.parameters[*buffer.file].name && axis.values.size() != 0 &&
+             axis.values[0] != no_value;
+    };
+    return buffer.file && (has_shape || buffer.role == Role::output) &&
+           std::ranges::any_of(sweep.groups, [&](const AxisGroup& group) {
+             return std::ranges::any_of(group, sets_its_file);
+           });
+  });
+}
+
 }  // namespace
 
 SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
@@ -45,10 +62,11 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
       std::ranges::count_if(plugin.parameters, is_length) > 1
           ? std::vector<std::int64_t>{1, 33, 128, 263}
           : std::vector<std::int64_t>{1, 2, 7, 31, 33, 256, 1023, 1025, 4096, 100003};
+  const bool files_fix_lengths = has_files_of_fixed_shape(sweep);
   const auto is_from_option = [](const Axis& axis) { return axis.where.line == 0; };
   for (AxisGroup& group : sweep.groups) {
     if (std::ranges::any_of(group, is_from_option)) continue;
-    set_lengths(group, lengths);
+    if (!files_fix_lengths) set_lengths(group, lengths);
     if (group.size() == 1 && group[0].type.name == "memory") {
       group[0].values = {};
       for (const std::string& mode : memory_names) group[0].values.add(pool.add(mode));

@@ -89,6 +89,23 @@ TEST_CASE("doubts: check tries negative inputs, and inputs that change between l
   CHECK_CONTAINS(remembered.err, "gives the old answer after its inputs have changed");
 }
 
+TEST_CASE("doubts: check leaves signs alone from which a length or another input was worked out") {
+  const Sandbox box;
+  for (const char* axes : {"capacity: 0", "capacity: 200000, flags: derived"}) {
+    box.write("sweep.yaml", fmt::format("plugin: selection\naxes: {{variant: plain, {}}}", axes));
+    const Result result = box.run({"check", "sweep.yaml"});
+    REQUIRE_STATUS(result, 0);
+    CHECK_CONTAINS(result.err, ": 10 ok");
+  }
+}
+
+TEST_CASE("doubts: check keeps the lengths that files were made for") {
+  const Sandbox box;
+  write_inputs(box);
+  box.write("sweep.yaml", fmt::format("plugin: doubts\naxes: {{variant: honest, {}}}", from_files));
+  CHECK_CONTAINS(box.run({"check", "sweep.yaml"}).err, ": 1 ok");
+}
+
 TEST_CASE("doubts: the file of an output holds its expected values") {
   const Sandbox box;
   write_inputs(box);
@@ -134,6 +151,9 @@ TEST_CASE("doubts: a CPU variant beside processes that keep every core busy has 
       box.sweep("plugin: doubts\naxes: {variant: honest, rows: 2048, columns: 2048}\nmeasure: {samples: 10}");
   CHECK(only(box.rows())["caveats"] == "busy-host");
   CHECK_CONTAINS(result.err, "rows with caveats: 1 busy-host");
+  CHECK(only(box.measure(
+            "plugin: selection\naxes: {variant: own_thread}\nmeasure: {samples: 10}"))["caveats"] ==
+        "busy-host");
 }
 
 }  // namespace warpsweep::test
