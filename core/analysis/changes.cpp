@@ -24,10 +24,16 @@ double widening_for(std::size_t points) {
   return z(0.025 / static_cast<double>(std::max<std::size_t>(points, 1))) / z(0.025);
 }
 
-Estimate widened(const Estimate& time, double factor) {
-  if (time.interval_is_assumed) return time;
-  return {time.median, time.median - factor * (time.median - time.low),
-          time.median + factor * (time.high - time.median)};
+// Whether a time exceeds a lower one by more than chance explains. The two intervals and the shift are
+// independent errors, so they add in quadrature.
+bool exceeds(const Estimate& higher, const Estimate& lower, double widening) {
+  const auto widened = [&](const Estimate& time, double bound) {
+    return (bound - time.median) * (time.interval_is_assumed ? 1 : widening);
+  };
+  const double shift = std::min(widening * usual_shift_microseconds, widest_shift_microseconds);
+  return higher.low - lower.high > usual_shift_microseconds &&
+         higher.median - lower.median >
+             std::hypot(shift, widened(higher, higher.low), widened(lower, lower.high));
 }
 
 // Whether only the slower of the two rows has some disturbance, which may be all the difference between them.
@@ -48,10 +54,8 @@ Change::Verdict judge_times(const Change& change, const CompareOptions& options,
   const double margin = std::max(options.threshold * before.median, tie_microseconds);
   const double growth = after.median - before.median;
   if (std::abs(growth) > margin) {
-    const double gap = growth > 0 ? widened(after, widening).low - widened(before, widening).high
-                                  : widened(before, widening).low - widened(after, widening).high;
-    const double shift = std::min(widening * usual_shift_microseconds, widest_shift_microseconds);
-    if (gap <= shift || is_explained_by_disturbance(change, options.by)) return unclear;
+    const bool is_sure = growth > 0 ? exceeds(after, before, widening) : exceeds(before, after, widening);
+    if (!is_sure || is_explained_by_disturbance(change, options.by)) return unclear;
     return growth > 0 ? slower : faster;
   }
   // Intervals that are wider than the margin could have hidden a change beyond it.

@@ -37,7 +37,7 @@ TEST_CASE("compare: a change counts beyond the threshold, the floor and the inte
   CHECK(verdict(taking(100), taking(103), {"--threshold", "5 %"}) == "same 0");
   CHECK(verdict(taking(3), taking(3.19)) == "same 0");
   CHECK(verdict(taking(3), taking(3.25)) == "unclear 0");
-  CHECK(verdict(taking(3), taking(3.4)) == "slower 1");
+  CHECK(verdict(taking(3), taking(3.35)) == "slower 1");
   CHECK(verdict(taking(20), taking(21)) == "slower 1");
   CHECK(verdict(taking(100), taking(103, {{"kernel_us_low", "99"}})) == "unclear 0");
   CHECK(verdict(taking(100), taking(101, {{"kernel_us_high", "120"}})) == "unclear 0");
@@ -139,8 +139,8 @@ TEST_CASE("compare: the more points there are, the further apart two intervals m
     }
     return verdict(before, after);
   };
-  CHECK(among(2, 100, 103, 1) == "slower 1");
-  CHECK(among(200, 100, 103, 1) == "unclear 0");
+  CHECK(among(2, 100, 102.5, 1) == "slower 1");
+  CHECK(among(200, 100, 102.5, 1) == "unclear 0");
   CHECK(among(200, 100, 105, 1) == "slower 1");
   CHECK(among(2, 8.6, 9.15, 0.03) == "slower 1");
   CHECK(among(200, 8.6, 9.15, 0.03) == "unclear 0");
