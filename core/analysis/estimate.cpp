@@ -22,8 +22,7 @@ std::optional<Estimate> estimate_of(const Row& row, By by) {
 }
 
 bool differ(const Estimate& left, const Estimate& right) {
-  return std::abs(left.median - right.median) > tie_microseconds &&
-         (left.high < right.low || right.high < left.low);
+  return std::max(left.low - right.high, right.low - left.high) > tie_microseconds;
 }
 
 }  // namespace warpsweep

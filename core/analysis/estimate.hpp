@@ -13,7 +13,7 @@ inline const Strings by_names{"kernel", "total"};
 
 inline const std::string& name_of(By by) { return by_names.at(static_cast<std::size_t>(by)); }
 
-// Medians move by this much from one process to the next, which their intervals cannot show.
+// Medians move by this much from one series to the next, which their intervals cannot show.
 constexpr double tie_microseconds = 0.2;
 
 // How far the interval is taken to reach either side of a median that has too few samples for one.
