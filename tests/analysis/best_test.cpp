@@ -97,7 +97,8 @@ TEST_CASE("best: totals compete across memory modes, and kernel times within one
 }
 
 TEST_CASE("best: two series of one kernel whose intervals nearly meet are a tie") {
-  CHECK(only(winners({timed_row("a", 60.3, {{"kernel_us_high", "60.5"}}), timed_row("b", 60.9, {{"kernel_us_low", "60.6"}})}))["ties"] == "1");
+  CHECK(only(winners({timed_row("a", 60.3, {{"kernel_us_high", "60.5"}}),
+                      timed_row("b", 60.9, {{"kernel_us_low", "60.6"}})}))["ties"] == "1");
 }
 
 TEST_CASE("best: times tie within 0.2 us, or if their intervals overlap") {

@@ -42,7 +42,7 @@ TEST_CASE("doubts: a check that proves little says so, and a reference that is r
   const Sandbox box;
   const Row tiny = doubts(box, "variant: zeros, scale: 0.01");
   CHECK(tiny["status"] == "ok");
-  CHECK(tiny["caveats"] == "weak-check");
+  CHECK(tiny.has(Caveat::weak_check));
   CHECK_CONTAINS(tiny["message"], "zeros would pass for y");
   CHECK(doubts(box, "variant: zeros", 1)["status"] == "wrong");
 
