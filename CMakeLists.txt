@@ -9,7 +9,7 @@ project(
 
 option(WARPSWEEP_TESTS "Build the tests and benchmarks" OFF)
 option(WARPSWEEP_WERROR "Make warnings errors" OFF)
-option(WARPSWEEP_STATIC "Link yaml-cpp and Program_options statically, for a tree that runs on other machines" OFF)
+option(WARPSWEEP_STATIC "Link yaml-cpp, minizip and Program_options statically, for a tree that runs on other machines" OFF)
 option(WARPSWEEP_FAMILIES "Build the kernel families that ship with warpsweep" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

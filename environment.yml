@@ -18,6 +18,7 @@ dependencies:
   - doctest
   - fmt
   - libboost-devel
+  - minizip
   - nlohmann_json
   - xxhash
   - yaml-cpp

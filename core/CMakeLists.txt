@@ -58,7 +58,7 @@ function(warpsweep_layer name)
 endfunction()
 
 warpsweep_layer(model LINKS cereal::cereal)
-warpsweep_layer(system USES model)
+warpsweep_layer(system USES model LINKS warpsweep_minizip)
 warpsweep_layer(sweep USES model LINKS warpsweep_yaml nlohmann_json::nlohmann_json)
 warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model results)

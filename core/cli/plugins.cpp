@@ -38,11 +38,10 @@ void show(const Descriptor& plugin, const fs::path& path) {
     if (each.tolerance != Tolerance{})
       notes.push_back(
           fmt::format("within {} + {} * |expected|", each.tolerance.absolute, each.tolerance.relative));
-    if (each.file) notes.push_back("read from " + plugin.parameters[*each.file].name);
+    if (each.file) notes.push_back("read from " + plugin.parameters[*each.file->parameter].name);
     if (each.used) notes.push_back("used up to " + plugin.buffers[*each.used].name);
     if (each.resident) notes.emplace_back("always on the device");
-    lines.push_back(
-        {each.name, std::string(name_of(each.element)), std::string(name_of(each.role)), join(notes)});
+    lines.push_back({each.name, each.type_name(), std::string(name_of(each.role)), join(notes)});
   }
   print_section(lines);
 

@@ -89,8 +89,11 @@ Values Call::values() const {
   return now;
 }
 
-fs::path Call::file_of(const Buffer& buffer) const {
-  return buffer.file && values_[*buffer.file].is_set != 0 ? texts_[*buffer.file] : "";
+fs::path Call::path_of(const std::optional<DataFile>& file) const {
+  if (!file) return "";
+  if (!file->parameter) return folder_ / file->text;
+  if (values_[*file->parameter].is_set == 0) return "";
+  return texts_[*file->parameter] + (file->text.empty() ? "" : ":" + file->text);
 }
 
 std::string Call::run(warpsweep_step step) {
@@ -116,8 +119,8 @@ void Call::resolve() {
   const Descriptor& plugin = library_->descriptor;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
     const Buffer& buffer = plugin.buffers[i];
-    if (const fs::path file = file_of(buffer); !file.empty()) {
-      arrays_[i].length = locate_array(file, buffer.element).length;
+    if (const fs::path file = path_of(buffer.file); !file.empty()) {
+      arrays_[i].length = locate_array(file, buffer).length;
     }
   }
   run(library_->table.resolve);
@@ -162,9 +165,9 @@ Values problem_values_of(const Descriptor& plugin, const Point& point) {
   return values;
 }
 
-std::uint64_t bytes_of(const warpsweep_array& array, Element element) {
+std::uint64_t bytes_of(const warpsweep_array& array, const Buffer& buffer) {
   constexpr std::uint64_t maximum = std::uint64_t{1} << 62;
-  return std::min(array.length, maximum / size_of(element)) * size_of(element);
+  return std::min(array.length, maximum / buffer.item_bytes()) * buffer.item_bytes();
 }
 
 Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder) {
@@ -179,8 +182,7 @@ Resolution resolve_problem(const Library& library, const Values& values, const f
   }
   if (Values derived = call.values(); derived != values) resolution.derived = std::move(derived);
   for (std::size_t i = 0; i < call.arrays().size(); ++i) {
-    resolution.facts.bytes +=
-        static_cast<double>(bytes_of(call.arrays()[i], library.descriptor.buffers[i].element));
+    resolution.facts.bytes += static_cast<double>(bytes_of(call.arrays()[i], library.descriptor.buffers[i]));
   }
   resolution.facts.operations = call.fields().operations;
   return resolution;

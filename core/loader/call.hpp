@@ -31,8 +31,8 @@ class Call {
   const fs::path& folder() const { return folder_; }
   // The values now, which resolve may have changed.
   Values values() const;
-  // The file that fills a buffer, or an empty path.
-  fs::path file_of(const Buffer& buffer) const;
+  // Empty if there is no such file, or if its parameter has no value.
+  fs::path path_of(const std::optional<DataFile>& file) const;
 
   // Gives the plugin scratch memory. It may throw PointEnded.
   std::function<void*(std::uint64_t bytes)> allocate;
@@ -64,7 +64,7 @@ Values values_of(const Descriptor& plugin, const Point& point);
 Values problem_values_of(const Descriptor& plugin, const Point& point);
 
 // The bytes of an array. Saturates at 2^62, so that a few can be added.
-std::uint64_t bytes_of(const warpsweep_array& array, Element element);
+std::uint64_t bytes_of(const warpsweep_array& array, const Buffer& buffer);
 
 Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder);
 

@@ -91,7 +91,9 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
   for (const warpsweep_buffer& entry : table) {
     Buffer& buffer = plugin.buffers.emplace_back();
     buffer.name = text_of(entry.name);
-    buffer.element = enumerator(entry.type, Element::f64, "a buffer's type");
+    buffer.element = enumerator(entry.type % 256, Element::f8_e5m2, "a buffer's type");
+    buffer.lanes = entry.type / 256 + 1;
+    if (buffer.lanes > 4) throw InputError("a buffer's type is {}, which is unknown", entry.type);
     buffer.role = enumerator(entry.role, Role::in_out, "a buffer's role");
     buffer.tolerance = {entry.absolute, entry.relative};
     buffer.resident = entry.resident != 0;
@@ -102,7 +104,7 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
       const std::size_t index = position(names_of(plugin.parameters), file, "parameter");
       if (plugin.parameters[index].kind != Kind::file)
         throw InputError("parameter {} is no file", quote(file));
-      plugin.buffers[i].file = index;
+      plugin.buffers[i].file = DataFile{index};
       plugin.checks = plugin.checks || plugin.buffers[i].role == Role::output;
     }
     if (const std::string used = text_of(table[i].used); !used.empty()) {
@@ -113,7 +115,10 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
     }
   }
   for (const Variant& variant : plugin.variants) {
-    for (const std::string& name : variant.any_order) position(names, name, "buffer");
+    for (const std::string& name : variant.any_order) {
+      if (plugin.buffers[position(names, name, "buffer")].lanes != 1)
+        throw InputError("any_order sorts single elements, and {} holds vectors", quote(name));
+    }
   }
 }
 

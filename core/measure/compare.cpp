@@ -59,8 +59,9 @@ void sort_by_value(std::span<Bits> elements, Element element) {
   const bool is_signed_integer = element >= Element::i8 && element <= Element::i64;
   if (is_signed_integer) change_each([](Bits bits) { return bits ^ sign; });
   if (is_floating(element)) {
-    const int mantissa_bits = std::array{10, 7, 23, 52}.at(static_cast<std::size_t>(element) -
-                                                           static_cast<std::size_t>(Element::f16));
+    // E4M3 has no infinity. With a mantissa of one bit, its lowest number takes that place.
+    const int mantissa_bits = std::array{10, 7, 23, 52, 1, 2}.at(static_cast<std::size_t>(element) -
+                                                                 static_cast<std::size_t>(Element::f16));
     const std::uint64_t minus_infinity =
         std::uint64_t{std::numeric_limits<Bits>::max()} >> mantissa_bits << mantissa_bits;
     change_each([=](Bits bits) { return bits >= sign && bits <= minus_infinity ? ~bits : bits | sign; });

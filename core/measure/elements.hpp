@@ -3,6 +3,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <cfloat>
 #include <cstdint>
@@ -27,6 +28,8 @@ auto with_type(Element element, const Visitor& visit) {
     case Element::f16: return visit(__half{});
     case Element::bf16: return visit(__nv_bfloat16{});
     case Element::f32: return visit(float{});
+    case Element::f8_e4m3: return visit(__nv_fp8_e4m3{});
+    case Element::f8_e5m2: return visit(__nv_fp8_e5m2{});
     case Element::f64: break;
   }
   return visit(double{});

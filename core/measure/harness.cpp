@@ -27,7 +27,7 @@ void save_buffers(const Workspace& workspace, const fs::path& folder) {
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     const Buffer& buffer = problem.buffers()[i];
     const auto save = [&](const char* ending, Region region) {
-      write_npy(folder / (buffer.name + ending), buffer.element, {region.data, region.bytes});
+      write_npy(folder / (buffer.name + ending), buffer, {region.data, region.bytes});
     };
     if (is_read(problem.role(i))) save(problem.role(i) == Role::input ? ".npy" : ".in.npy", problem.input(i));
     if (is_written(problem.role(i)))

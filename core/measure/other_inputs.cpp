@@ -68,7 +68,7 @@ OtherInputs::OtherInputs(const Library& library, const MeasureRequest& request, 
   for (const Buffer& buffer : usual.buffers()) {
     // Expected values from a file are for the problem's own inputs alone.
     if (buffer.role == Role::output && buffer.file &&
-        !request.point[library.descriptor.parameters[*buffer.file].column()].empty())
+        !request.point[library.descriptor.parameters[*buffer.file->parameter].column()].empty())
       return;
   }
   MeasureRequest next = request;

@@ -14,10 +14,10 @@ std::vector<std::uint64_t> lengths_of(const Call& call) {
 }
 
 // Cuts the file to the region, or repeats it.
-void read_into(const fs::path& path, Element element, Region region) {
-  const ArrayFile file = locate_array(path, element);
-  std::size_t filled = std::min(file.length * size_of(element), region.bytes);
-  read_range(path, file.offset, {region.data, filled});
+void read_into(const fs::path& path, const Buffer& buffer, Region region) {
+  const ArrayFile file = locate_array(path, buffer);
+  std::size_t filled = std::min(file.length * buffer.item_bytes(), region.bytes);
+  read_array(file, {region.data, filled});
   for (; filled < region.bytes; filled *= 2) {
     const std::size_t more = std::min(filled, region.bytes - filled);
     copy(region.first(more), region.part(filled, more));
@@ -69,7 +69,7 @@ void Problem::require_memory(const MeasureRequest& request, bool on_gpu) const {
   double device = 0;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     const auto size =
-        static_cast<double>(arrays()[i].length) * static_cast<double>(size_of(buffers()[i].element));
+        static_cast<double>(arrays()[i].length) * static_cast<double>(buffers()[i].item_bytes());
     const Memory mode = request.point.memory_of(buffers()[i].name);
     const bool has_host_copy =
         !on_gpu || mode != Memory::global || (is_written(role(i)) && request.settings.transfers);
@@ -85,8 +85,8 @@ void Problem::fill() {
     if (!is_read(role(i))) continue;
     inputs_[i] = Allocation(Place::pageable, bytes(i));
     call_.arrays()[i].data = input(i).data;
-    if (const fs::path file = call_.file_of(buffers()[i]); !file.empty()) {
-      read_into(file, buffers()[i].element, input(i));
+    if (const fs::path file = call_.path_of(buffers()[i].file); !file.empty()) {
+      read_into(file, buffers()[i], input(i));
     }
   }
   call_.run(library_->table.fill);
@@ -137,9 +137,9 @@ void Problem::read_expected_files() {
   bool some_from_files = false;
   bool all_known = true;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
-    if (const fs::path file = call_.file_of(buffers()[i]); role(i) == Role::output && !file.empty()) {
+    if (const fs::path file = call_.path_of(buffers()[i].file); role(i) == Role::output && !file.empty()) {
       expected_[i] = Allocation(Place::pageable, bytes(i));
-      read_into(file, buffers()[i].element, expected(i));
+      read_into(file, buffers()[i], expected(i));
       some_from_files = true;
     }
     all_known = all_known && (has_expected(i) || !is_written(role(i)));
@@ -158,7 +158,7 @@ auto Problem::with_outputs(const std::vector<Region>& outputs, const Step& step)
     if (region.on_device()) region = downloads.emplace_back(clone(region, Place::pageable)).region();
     call.arrays()[i] = arrays()[i];
     call.arrays()[i].data = region.data;
-    call.arrays()[i].length = region.bytes / size_of(buffers()[i].element);
+    call.arrays()[i].length = region.bytes / buffers()[i].item_bytes();
   }
   return step(call);
 }

@@ -26,9 +26,7 @@ class Problem {
   Tolerance& tolerance(std::size_t buffer) { return buffers_[buffer].tolerance; }
   std::span<const warpsweep_array> arrays() const { return call_.arrays(); }
   Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
-  std::size_t bytes(std::size_t buffer) const {
-    return bytes_of(arrays()[buffer], buffers()[buffer].element);
-  }
+  std::size_t bytes(std::size_t buffer) const { return bytes_of(arrays()[buffer], buffers()[buffer]); }
   double items() const { return call_.fields().items; }
   double operations() const { return call_.fields().operations; }
 

@@ -126,7 +126,7 @@ CheckResult Trial::verify(bool only_outputs) {
   heartbeat_->enter(Phase::check);
   try {
     if (!only_outputs) {
-      for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", Element::u8);
+      for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", 1);
     }
     const CheckResult result =
         (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, *variant_, poison_);

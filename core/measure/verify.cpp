@@ -10,7 +10,8 @@ namespace warpsweep {
 namespace {
 
 std::string first_of(const Difference& found, Region actual, Region expected, const Buffer& buffer) {
-  return fmt::format("{}[{}]: expected {}, got {}", buffer.name, found.first,
+  const std::string lane = buffer.lanes == 1 ? "" : std::string{'.', "xyzw"[found.first % buffer.lanes]};
+  return fmt::format("{}[{}]{}: expected {}, got {}", buffer.name, found.first / buffer.lanes, lane,
                      element_text(expected, buffer.element, found.first),
                      element_text(actual, buffer.element, found.first));
 }
@@ -53,29 +54,29 @@ Region used_part(const Workspace& workspace, std::size_t index) {
   std::uint64_t used = 0;
   copy(workspace.working(*buffer.used).region().first(sizeof(used)),
        {reinterpret_cast<std::byte*>(&used), sizeof(used)});
-  if (const std::size_t length = whole.bytes / size_of(buffer.element); used > length) {
+  if (const std::size_t length = whole.bytes / buffer.item_bytes(); used > length) {
     throw PointEnded{Status::wrong,
                      fmt::format("reports {} used elements of {}, which has {}", used, buffer.name, length)};
   }
-  return whole.first(used * size_of(buffer.element));
+  return whole.first(used * buffer.item_bytes());
 }
 
 }  // namespace
 
-void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element) {
+void verify_guards(const GuardedBuffer& memory, std::string_view name, std::size_t item_bytes) {
   const auto breach = memory.breach();
   if (!breach) return;
-  const auto size = static_cast<std::int64_t>(size_of(element));
+  const auto size = static_cast<std::int64_t>(item_bytes);
   const std::int64_t index = (*breach < 0 ? *breach - size + 1 : *breach) / size;
   throw PointEnded{Status::wrong, fmt::format("wrote outside {0}, at {0}[{1}]; its length is {2}", name,
-                                              index, memory.region().bytes / size_of(element))};
+                                              index, memory.region().bytes / item_bytes)};
 }
 
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison) {
   Problem& problem = workspace.problem();
   const std::vector<Buffer>& buffers = problem.buffers();
   for (std::size_t i = 0; i < buffers.size(); ++i)
-    verify_guards(workspace.working(i), buffers[i].name, buffers[i].element);
+    verify_guards(workspace.working(i), buffers[i].name, buffers[i].item_bytes());
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (problem.role(i) == Role::input)
       verify_input(workspace.working(i).region(), workspace.original(i), buffers[i]);

@@ -17,7 +17,7 @@ struct CheckResult {
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison);
 // The last of those steps alone.
 CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, std::byte poison);
-void verify_guards(const GuardedBuffer& memory, std::string_view name, Element element);
+void verify_guards(const GuardedBuffer& memory, std::string_view name, std::size_t item_bytes);
 
 // Each working buffer, cut to the length that the launch reported.
 std::vector<Region> used_parts(const Workspace& workspace);

@@ -13,8 +13,9 @@ std::string_view name_of(Kind kind) {
 }
 
 std::string_view name_of(Element element) {
-  constexpr std::array names{"uint8", "uint16", "uint32",  "uint64",   "int8",    "int16",
-                             "int32", "int64",  "float16", "bfloat16", "float32", "float64"};
+  constexpr std::array names{"uint8",   "uint16",  "uint32",      "uint64",     "int8",
+                             "int16",   "int32",   "int64",       "float16",    "bfloat16",
+                             "float32", "float64", "float8_e4m3", "float8_e5m2"};
   return names.at(static_cast<std::size_t>(element));
 }
 
@@ -24,7 +25,7 @@ std::string_view name_of(Role role) {
 }
 
 std::size_t size_of(Element element) {
-  constexpr std::array<std::size_t, 12> sizes{1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
+  constexpr std::array<std::size_t, 14> sizes{1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 1, 1};
   return sizes.at(static_cast<std::size_t>(element));
 }
 
@@ -37,6 +38,10 @@ std::string to_string(const Dimensions& dimensions) {
 std::string Parameter::column() const {
   if (kind == Kind::define) return define_prefix.add_to(name);
   return name == "size" ? name : parameter_prefix.add_to(name);
+}
+
+std::string Buffer::type_name() const {
+  return lanes == 1 ? std::string(name_of(element)) : fmt::format("{} x {}", lanes, name_of(element));
 }
 
 const Parameter* Descriptor::parameter_in(std::string_view column) const {

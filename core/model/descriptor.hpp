@@ -14,7 +14,22 @@
 namespace warpsweep {
 
 enum class Kind : std::uint8_t { integer, real, choice, text, list, file, define };
-enum class Element : std::uint8_t { u8, u16, u32, u64, i8, i16, i32, i64, f16, bf16, f32, f64 };
+enum class Element : std::uint8_t {
+  u8,
+  u16,
+  u32,
+  u64,
+  i8,
+  i16,
+  i32,
+  i64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  f8_e4m3,
+  f8_e5m2
+};
 enum class Role : std::uint8_t { absent, input, output, in_out };
 
 std::string_view name_of(Kind kind);
@@ -57,15 +72,29 @@ struct Tolerance {
   bool operator==(const Tolerance&) const = default;
 };
 
+// Names a file of data. With a parameter, the file is that parameter's value, and `text` is empty or the name
+// of an array in that .npz archive. Without one, `text` is the path.
+struct DataFile {
+  std::optional<std::size_t> parameter;
+  std::string text;
+
+  bool operator==(const DataFile&) const = default;
+};
+
+// A buffer holds items, each of which is one element or, for a type such as float4, several. Lengths count
+// items, and checks compare elements.
 struct Buffer {
   std::string name;
   Element element = Element::u8;
+  unsigned lanes = 1;  // The number of elements in an item.
   Role role = Role::absent;
   Tolerance tolerance;
-  std::optional<std::size_t> file;  // The parameter that names its file.
+  std::optional<DataFile> file;     // It holds an input's values, or an output's expected values.
   std::optional<std::size_t> used;  // The buffer that holds its used length.
   bool resident = false;
 
+  std::size_t item_bytes() const { return lanes * size_of(element); }
+  std::string type_name() const;  // "float32", or "4 x float32"
   bool operator==(const Buffer&) const = default;
 };
 

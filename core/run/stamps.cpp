@@ -1,5 +1,6 @@
 #include "run/stamps.hpp"
 
+#include "model/array_name.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
 
@@ -39,8 +40,13 @@ void Stamps::require_same_inputs(const Job& job) {
   for (const Parameter& parameter : job.sweep->plugin.parameters) {
     const std::string_view file =
         parameter.kind == Kind::file && !parameter.tuning ? job.point[parameter.column()] : "";
-    if (!file.empty()) inputs_.require_unchanged(job.sweep->source.folder / file);
+    if (!file.empty()) inputs_.require_unchanged(ArrayName(job.sweep->source.folder / file).file);
   }
+}
+
+std::string Stamps::contents_hash(const fs::path& name) {
+  const ArrayName array(name);
+  return inputs_.hash(array.file) + array.member;
 }
 
 std::string Stamps::problem_hash(const Job& job) {
@@ -51,7 +57,7 @@ std::string Stamps::problem_hash(const Job& job) {
     if (!plugin.decides_answer(column)) continue;
     const Parameter* parameter = plugin.parameter_in(column);
     const bool is_file = parameter != nullptr && parameter->kind == Kind::file;
-    hash.add(column).add(is_file ? inputs_.hash(job.sweep->source.folder / value) : value);
+    hash.add(column).add(is_file ? contents_hash(job.sweep->source.folder / value) : value);
   }
   return hash.text('q');
 }

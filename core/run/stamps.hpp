@@ -32,6 +32,7 @@ class Stamps {
   void require_same_inputs(const Job& job);
 
  private:
+  std::string contents_hash(const fs::path& name);
   std::string problem_hash(const Job& job);
 
   Builds* builds_;

@@ -43,7 +43,7 @@ bool has_files_of_fixed_shape(const SweepDefinition& sweep) {
   const bool has_shape = std::ranges::count_if(plugin.parameters, is_length) > 1;
   return std::ranges::any_of(plugin.buffers, [&](const Buffer& buffer) {
     const auto sets_its_file = [&](const Axis& axis) {
-      return axis.type.name == plugin.parameters[*buffer.file].name && axis.values.size() != 0 &&
+      return axis.type.name == plugin.parameters[*buffer.file->parameter].name && axis.values.size() != 0 &&
              axis.values[0] != no_value;
     };
     return buffer.file && (has_shape || buffer.role == Role::output) &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/array_name.hpp"
 #include "sweep/keys.hpp"
 #include "sweep/scalars.hpp"
 
@@ -228,13 +229,14 @@ ValueId AxisReader::read_file(const Node& node) {
   if (from_option && path.is_relative())
     path = fs::proximate(path.parent_path() / ".", folder_ / ".", error) / path.filename();
   const fs::path full = folder_ / path;
-  if (!fs::is_regular_file(full, error) || node.text.find('\0') != std::string::npos) {
+  const fs::path file = ArrayName(full).file;
+  if (!fs::is_regular_file(file, error) || node.text.find('\0') != std::string::npos) {
     refuse(node.where, "{} is no file{}", quote(full.lexically_normal().string()),
            from_option ? "" : "; paths here start from the sweep file's folder");
   }
   // Past a symbolic link, "dir/.." is not where it seems, and must stay as typed.
   const fs::path tidy = path.lexically_normal();
-  return pool_->add((fs::equivalent(folder_ / tidy, full, error) ? tidy : path).string());
+  return pool_->add((fs::equivalent(ArrayName(folder_ / tidy).file, file, error) ? tidy : path).string());
 }
 
 // An integer in any of its spellings is that number. Anything else goes to the compiler as it is, and so does

@@ -1,4 +1,4 @@
-// NumPy's .npy files, and raw files of elements.
+// NumPy's .npy files and .npz archives, and raw files of elements.
 #pragma once
 
 #include <cstddef>
@@ -11,14 +11,20 @@
 namespace warpsweep {
 
 struct ArrayFile {
+  fs::path path;
+  std::string member;  // Set if the file is an archive.
+  Element element = Element::u8;
   std::uint64_t offset = 0;  // Of the first element, in bytes.
-  std::uint64_t length = 0;  // In elements.
+  std::uint64_t length = 0;  // In items of the buffer.
 };
 
-// Where the elements of a file lie. NumPy data is recognised by its first bytes, whatever the file's name,
-// and any other file is raw. Throws InputError if the file does not hold at least one `element`.
-ArrayFile locate_array(const fs::path& path, Element element);
+// Finds the data for a buffer. `name` is a path, or "FILE.npz:KEY". NumPy data is recognised by its first
+// bytes, whatever the file's name, and any other file is raw. Throws InputError if the file does not hold at
+// least one item of the buffer's type.
+ArrayFile locate_array(const fs::path& name, const Buffer& buffer);
+// Fills `bytes` from the start of the array.
+void read_array(const ArrayFile& array, std::span<std::byte> bytes);
 
-void write_npy(const fs::path& path, Element element, std::span<const std::byte> bytes);
+void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> bytes);
 
 }  // namespace warpsweep

@@ -12,7 +12,7 @@ Row doubts(const Sandbox& box, const std::string& axes, int status = 0) {
 }
 
 void save(const fs::path& path, std::vector<float> values) {
-  write_npy(path, Element::f32, std::as_writable_bytes(std::span(values)));
+  write_npy(path, {.element = Element::f32}, std::as_writable_bytes(std::span(values)));
 }
 
 // Four elements that are all unmasked: -1, 0, 1 and 2.

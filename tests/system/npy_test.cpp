@@ -14,7 +14,7 @@ std::string locate(const char* type, const char* order, const char* shape, Eleme
   box.write(name, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
                       std::string(24, 'x'));
   try {
-    return std::to_string(locate_array(box.path(name), element).length);
+    return std::to_string(locate_array(box.path(name), {.element = element}).length);
   } catch (const InputError& error) {
     return error.what();
   }
@@ -32,17 +32,17 @@ TEST_CASE("npy: the elements are found and a file that would be misread is refus
   CHECK_CONTAINS(locate("<f8", "False", "3,"), "'<f8', and the buffer needs float32");
   CHECK_CONTAINS(locate(">f4", "False", "6,"), "'>f4'");
   CHECK_CONTAINS(locate("<f4", "False", "7,"), "cut short");
-  CHECK_THROWS_AS(locate_array(box.write("a.raw", "12345"), Element::f32), InputError);
+  CHECK_THROWS_AS(locate_array(box.write("a.raw", "12345"), {.element = Element::f32}), InputError);
 }
 
-TEST_CASE("npy: NumPy data is known by its contents, and an archive is refused") {
+TEST_CASE("npy: NumPy data is known by its contents, and a damaged archive is refused") {
   CHECK(locate("<f4", "False", "6,", Element::f32, "a.bin") == "6");
   const Sandbox box;
   const std::string archive =
       "PK\3\4" + std::string(22, '\0') + std::string("\5\0\0\0", 4) + "x.npy" + std::string(29, 'x');
   for (const char* name : {"a.npz", "a.bin"})
-    CHECK_THROWS_WITH_AS(locate_array(box.write(name, archive), Element::f32),
-                         doctest::Contains("is a .npz archive"), InputError);
+    CHECK_THROWS_WITH_AS(locate_array(box.write(name, archive), {.element = Element::f32}),
+                         doctest::Contains("damaged or cut short"), InputError);
 }
 
 TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts its bits as numbers") {

@@ -73,8 +73,14 @@ enum {
   WARPSWEEP_F16 = 8,
   WARPSWEEP_BF16 = 9,
   WARPSWEEP_F32 = 10,
-  WARPSWEEP_F64 = 11
+  WARPSWEEP_F64 = 11,
+  WARPSWEEP_F8_E4M3 = 12,
+  WARPSWEEP_F8_E5M2 = 13
 };
+
+/* The type of a vector of 1 to 4 such elements: WARPSWEEP_VECTOR(WARPSWEEP_F32, 4) is float4, and a complex
+ * number is a vector of two. Lengths then count vectors, and each component is checked by itself. */
+#define WARPSWEEP_VECTOR(type, lanes) ((type) + 256 * ((lanes) - 1))
 
 enum { WARPSWEEP_ABSENT = 0, WARPSWEEP_INPUT = 1, WARPSWEEP_OUTPUT = 2, WARPSWEEP_IN_OUT = 3 };
 
@@ -85,7 +91,7 @@ typedef struct warpsweep_buffer {
   /* An element is right if |actual - expected| <= absolute + relative * |expected|. */
   double absolute;
   double relative;
-  /* NULL, or a file parameter. If it is set, the host reads the buffer from that raw or .npy file, cut or
+  /* NULL, or a file parameter. If it is set, the host reads the buffer from that raw or NumPy file, cut or
    * repeated to the buffer's length. The file of an output holds its expected values. */
   const char* file;
   /* NULL, or a WARPSWEEP_U64 output whose first element says how many elements of this one are used. */

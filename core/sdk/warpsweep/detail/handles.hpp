@@ -99,7 +99,7 @@ struct Buffer : detail::Handle {
     declared().fill = [write, self = Buffer<Element>{*this}](const auto& at) { write(at, at[self]); };
     return *this;
   }
-  // Where the sweep sets `file`, the buffer is that raw or .npy file, and has its length. For an output, the
+  // Where the sweep sets `file`, the buffer is that raw or NumPy file, and has its length. For an output, the
   // file holds the expected values.
   Buffer from(Parameter<File> file) const {
     declared().file = file.declared().name;

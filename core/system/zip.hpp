@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "model/text.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+// Reads the members of a zip archive, compressed or not. Its methods throw InputError.
+class ZipReader {
+ public:
+  explicit ZipReader(const fs::path& path);
+
+  Strings members();
+  // Starts on a member, and returns its size in bytes.
+  std::uint64_t open(const std::string& member);
+  // Fills `bytes` with the next bytes of the open member.
+  void read(std::span<std::byte> bytes);
+  // Verifies the checksum of a member that has been read to its end.
+  void close();
+
+ private:
+  void require(bool succeeded) const;
+
+  fs::path path_;
+  std::unique_ptr<void, int (*)(void*)> archive_;
+};
+
+}  // namespace warpsweep
