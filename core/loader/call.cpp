@@ -30,17 +30,16 @@ std::string spell(const Parameter& parameter, const warpsweep_value& value) {
 
 }  // namespace
 
-Call::Call(const Library& library, const Values& values, const fs::path& folder)
-    : library_(&library),
+Call::Call(const Plugin& plugin, const Values& values, const fs::path& folder)
+    : plugin_(&plugin),
       folder_(folder),
       given_(values),
       texts_(values),
       lists_(values.size()),
       values_(values.size()) {
-  const Descriptor& plugin = library.descriptor;
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const Parameter& parameter = plugin.parameters.at(i);
+    const Parameter& parameter = plugin.descriptor().parameters.at(i);
     if (values[i].empty() || parameter.kind == Kind::define) continue;
     if (parameter.kind == Kind::file) texts_[i] = folder / values[i];
     warpsweep_value& value = values_[i] = {1, 0, 0, texts_[i].c_str(), texts_[i].size()};
@@ -58,7 +57,7 @@ Call::Call(const Library& library, const Values& values, const fs::path& folder)
       value.length = lists_[i].size();
     }
   }
-  for (const Buffer& buffer : plugin.buffers) {
+  for (const Buffer& buffer : plugin.descriptor().buffers) {
     arrays_.push_back({nullptr, size, static_cast<std::uint64_t>(buffer.role), -1, -1});
   }
   call_.struct_size = sizeof(call_);
@@ -75,7 +74,7 @@ Call::Call(const Library& library, const Values& values, const fs::path& folder)
 Values Call::values() const {
   Values now = given_;
   for (std::size_t i = 0; i < now.size(); ++i) {
-    const Parameter& parameter = library_->descriptor.parameters[i];
+    const Parameter& parameter = plugin_->descriptor().parameters[i];
     const warpsweep_value& value = values_[i];
     if (!parameter.derived) continue;
     if (value.is_set == 0) {
@@ -96,34 +95,30 @@ fs::path Call::path_of(const std::optional<DataFile>& file) const {
   return texts_[*file->parameter] + (file->text.empty() ? "" : ":" + file->text);
 }
 
-std::string Call::run(warpsweep_step step) {
+std::string Call::run(Step step) {
   said_.clear();
-  const std::int32_t status = step == nullptr ? WARPSWEEP_OK : step(&call_);
-  if (status == WARPSWEEP_OK) return std::move(said_);
-  if (said_.empty()) said_ = "the plugin gave no reason";
-  if (status == WARPSWEEP_SKIP) throw PointEnded{Status::skipped, said_};
-  throw PointEnded{status == WARPSWEEP_WRONG ? Status::wrong : Status::failed, said_};
+  if (plugin_->has(step)) plugin_->run(step, *this);
+  return std::move(said_);
 }
 
-bool Call::try_run(warpsweep_step step) {
+bool Call::try_run(Step step) {
   try {
     run(step);
   } catch (const PointEnded& ended) {
     if (ended.status == Status::skipped) return false;
     throw;
   }
-  return step != nullptr;
+  return plugin_->has(step);
 }
 
 void Call::resolve() {
-  const Descriptor& plugin = library_->descriptor;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const Buffer& buffer = plugin.buffers[i];
+    const Buffer& buffer = plugin_->descriptor().buffers[i];
     if (const fs::path file = path_of(buffer.file); !file.empty()) {
       arrays_[i].length = locate_array(file, buffer).length;
     }
   }
-  run(library_->table.resolve);
+  run(Step::resolve);
   for (warpsweep_array& array : arrays_) {
     if (array.role > WARPSWEEP_IN_OUT)
       throw PointEnded{Status::failed, "resolve gave a buffer an unknown role"};
@@ -170,9 +165,9 @@ std::uint64_t bytes_of(const warpsweep_array& array, const Buffer& buffer) {
   return std::min(array.length, maximum / buffer.item_bytes()) * buffer.item_bytes();
 }
 
-Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder) {
+Resolution resolve_problem(const Plugin& plugin, const Values& values, const fs::path& folder) {
   Resolution resolution;
-  Call call(library, values, folder);
+  Call call(plugin, values, folder);
   try {
     call.resolve();
   } catch (const PointEnded& ended) {
@@ -182,7 +177,7 @@ Resolution resolve_problem(const Library& library, const Values& values, const f
   }
   if (Values derived = call.values(); derived != values) resolution.derived = std::move(derived);
   for (std::size_t i = 0; i < call.arrays().size(); ++i) {
-    resolution.facts.bytes += static_cast<double>(bytes_of(call.arrays()[i], library.descriptor.buffers[i]));
+    resolution.facts.bytes += static_cast<double>(bytes_of(call.arrays()[i], plugin.descriptor().buffers[i]));
   }
   resolution.facts.operations = call.fields().operations;
   return resolution;

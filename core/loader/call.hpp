@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/library.hpp"
+#include "loader/plugin.hpp"
 #include "model/messages.hpp"
 #include "system/files.hpp"
 
@@ -19,7 +19,7 @@ namespace warpsweep {
 class Call {
  public:
   // Relative files start from `folder`.
-  Call(const Library& library, const Values& values, const fs::path& folder);
+  Call(const Plugin& plugin, const Values& values, const fs::path& folder);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() = default;
@@ -37,10 +37,13 @@ class Call {
   // Gives the plugin scratch memory. It may throw PointEnded.
   std::function<void*(std::uint64_t bytes)> allocate;
 
-  // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A null step succeeds.
-  std::string run(warpsweep_step step);
-  // Runs a step that may decline. Returns false if the step skips or is null.
-  bool try_run(warpsweep_step step);
+  // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A step that the plugin lacks
+  // succeeds.
+  std::string run(Step step);
+  // Runs a step that may decline. Returns false if the step skips, or the plugin lacks it.
+  bool try_run(Step step);
+  // What the running step has said.
+  const std::string& said() const { return said_; }
   // Sizes the buffers that come from files, then runs the plugin's resolve.
   void resolve();
 
@@ -48,7 +51,7 @@ class Call {
   static void say(warpsweep_call* call, const char* text, std::uint64_t length);
   static void* scratch(warpsweep_call* call, std::uint64_t bytes);
 
-  const Library* library_;
+  const Plugin* plugin_;
   fs::path folder_;
   Values given_;
   std::vector<std::string> texts_;
@@ -66,6 +69,6 @@ Values problem_values_of(const Descriptor& plugin, const Point& point);
 // The bytes of an array. Saturates at 2^62, so that a few can be added.
 std::uint64_t bytes_of(const warpsweep_array& array, const Buffer& buffer);
 
-Resolution resolve_problem(const Library& library, const Values& values, const fs::path& folder);
+Resolution resolve_problem(const Plugin& plugin, const Values& values, const fs::path& folder);
 
 }  // namespace warpsweep

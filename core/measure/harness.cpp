@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "loader/library.hpp"
 #include "measure/sampling.hpp"
 #include "measure/weak_check.hpp"
 #include "model/error.hpp"
@@ -102,23 +103,22 @@ Harness::Instruments& Harness::open(int gpu) {
 }
 
 // The GPU, if the variant or the reference needs it and the run has one.
-Gpu* Harness::gpu_for(const Library& library, const MeasureRequest& request, bool on_gpu) {
-  return request.gpu && (on_gpu || library.table.gpu_reference != nullptr) ? &open(*request.gpu).gpu
-                                                                           : nullptr;
+Gpu* Harness::gpu_for(const Plugin& plugin, const MeasureRequest& request, bool on_gpu) {
+  return request.gpu && (on_gpu || plugin.has(Step::gpu_reference)) ? &open(*request.gpu).gpu : nullptr;
 }
 
-void Harness::set_up(const Library& library, const MeasureRequest& request, bool on_gpu) {
-  Gpu* gpu = gpu_for(library, request, on_gpu);
+void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool on_gpu) {
+  Gpu* gpu = gpu_for(plugin, request, on_gpu);
   if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
   if (on_gpu) require_block_fits(request.point.block(), *gpu);
 
   heartbeat_->enter(Phase::resolve);
-  if (!problem_ || !problem_->serves(library, request)) {
+  if (!problem_ || !problem_->serves(plugin, request)) {
     workspace_.reset();
     problem_.reset();
     other_inputs_.reset();
     weakness_.reset();
-    problem_ = std::make_unique<Problem>(library, request, gpu, *heartbeat_);
+    problem_ = std::make_unique<Problem>(plugin, request, gpu, *heartbeat_);
   }
   heartbeat_->enter(Phase::fill);
   if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
@@ -127,16 +127,16 @@ void Harness::set_up(const Library& library, const MeasureRequest& request, bool
 
 Measurement Harness::run_point(const MeasureRequest& request) {
   heartbeat_->enter(Phase::load);
-  const Library& library = load_library(request.library);
+  const Plugin& plugin = load_library(request.library);
   if (request.planned_from != request.library &&
-      load_library(request.planned_from).descriptor != library.descriptor) {
+      load_library(request.planned_from).descriptor() != plugin.descriptor()) {
     throw PointEnded{
         Status::failed,
         "with these defines the plugin declares other parameters, buffers or variants than without"};
   }
-  const bool on_gpu = library.descriptor.variant(request.point["variant"]).on_gpu;
-  set_up(library, request, on_gpu);
-  std::optional<Trial> trial(std::in_place, library, request, *workspace_,
+  const bool on_gpu = plugin.descriptor().variant(request.point["variant"]).on_gpu;
+  set_up(plugin, request, on_gpu);
+  std::optional<Trial> trial(std::in_place, plugin, request, *workspace_,
                              on_gpu ? &instruments_->gpu : nullptr, *heartbeat_);
 
   // Check first. This launch also loads the kernels, which cannot happen behind the gate.
@@ -154,15 +154,15 @@ Measurement Harness::run_point(const MeasureRequest& request) {
     trial->verify();
     if (on_gpu) trial->find_placement(Gate());
     if (problem_->has_reference() && request.save_buffers.empty())
-      try_other_inputs(library, request, trial, outcome);
+      try_other_inputs(plugin, request, trial, outcome);
     return {outcome};
   }
 
   if (!weakness_) weakness_ = why_check_is_weak(*problem_, used);
   if (!weakness_->empty()) outcome.add_caveat(Caveat::weak_check, *weakness_);
   const auto [kernel, capture] = time_trial(*trial, used, outcome);
-  if (on_gpu && instruments_->context.may_have_inherited(capture.carveouts,
-                                                         configuration_of(request.point, library.descriptor)))
+  if (on_gpu && instruments_->context.may_have_inherited(
+                    capture.carveouts, configuration_of(request.point, plugin.descriptor())))
     return {.outcome = outcome, .needs_fresh_worker = true};
   outcome.set("alloc_us", workspace_->alloc_us());
   trial.reset();
@@ -174,16 +174,16 @@ Measurement Harness::run_point(const MeasureRequest& request) {
   return {outcome};
 }
 
-void Harness::try_other_inputs(const Library& library, const MeasureRequest& request,
+void Harness::try_other_inputs(const Plugin& plugin, const MeasureRequest& request,
                                std::optional<Trial>& trial, Outcome& outcome) {
   if (!request.may_vary_inputs)
     return outcome.add_message(
         "it was not tried on other inputs, which the reference or the prepared launch did not survive");
   Gpu* variant_gpu = trial->gpu();
-  Gpu* reference_gpu = gpu_for(library, request, variant_gpu != nullptr);
+  Gpu* reference_gpu = gpu_for(plugin, request, variant_gpu != nullptr);
   heartbeat_->set_experimenting(true);
   try {
-    if (!other_inputs_) other_inputs_.emplace(library, request, *problem_, reference_gpu, *heartbeat_);
+    if (!other_inputs_) other_inputs_.emplace(plugin, request, *problem_, reference_gpu, *heartbeat_);
     if (other_inputs_->gets_old_answer_from(*trial, *problem_))
       outcome.add_message(
           "it gives the old answer after its inputs have changed, so its launch is timed without the work");
@@ -194,7 +194,7 @@ void Harness::try_other_inputs(const Library& library, const MeasureRequest& req
   trial.reset();
   workspace_.reset();
   heartbeat_->set_experimenting(false);
-  other_inputs_->check_negative_values(library, request, variant_gpu, *heartbeat_);
+  other_inputs_->check_negative_values(plugin, request, variant_gpu, *heartbeat_);
 }
 
 // `used` is empty for a CPU variant, which copies nothing. The total has an interval only if each of its

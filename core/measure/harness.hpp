@@ -30,10 +30,10 @@ class Harness {
   };
 
   Instruments& open(int gpu);
-  Gpu* gpu_for(const Library& library, const MeasureRequest& request, bool on_gpu);
-  void set_up(const Library& library, const MeasureRequest& request, bool on_gpu);
+  Gpu* gpu_for(const Plugin& plugin, const MeasureRequest& request, bool on_gpu);
+  void set_up(const Plugin& plugin, const MeasureRequest& request, bool on_gpu);
   Measurement run_point(const MeasureRequest& request);
-  void try_other_inputs(const Library& library, const MeasureRequest& request, std::optional<Trial>& trial,
+  void try_other_inputs(const Plugin& plugin, const MeasureRequest& request, std::optional<Trial>& trial,
                         Outcome& outcome);
   void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                      Timing total);

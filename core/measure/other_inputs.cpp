@@ -63,12 +63,12 @@ bool has_finite_reference(const Problem& problem) {
 
 }  // namespace
 
-OtherInputs::OtherInputs(const Library& library, const MeasureRequest& request, const Problem& usual,
-                         Gpu* gpu, Heartbeat& heartbeat) {
+OtherInputs::OtherInputs(const Plugin& plugin, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
+                         Heartbeat& heartbeat) {
   for (const Buffer& buffer : usual.buffers()) {
     // Expected values from a file are for the problem's own inputs alone.
     if (buffer.role == Role::output && buffer.file &&
-        !request.point[library.descriptor.parameters[*buffer.file->parameter].column()].empty())
+        !request.point[plugin.descriptor().parameters[*buffer.file->parameter].column()].empty())
       return;
   }
   MeasureRequest next = request;
@@ -79,7 +79,7 @@ OtherInputs::OtherInputs(const Library& library, const MeasureRequest& request, 
   };
   const auto make = [&](const std::function<void(Problem&)>& change_inputs) -> std::unique_ptr<Problem> {
     try {
-      auto problem = std::make_unique<Problem>(library, next, gpu, heartbeat, change_inputs);
+      auto problem = std::make_unique<Problem>(plugin, next, gpu, heartbeat, change_inputs);
       return has_finite_reference(*problem) ? std::move(problem) : nullptr;
     } catch (const PointEnded&) {
       return nullptr;
@@ -110,13 +110,13 @@ bool OtherInputs::gets_old_answer_from(Trial& trial, const Problem& usual) const
   return answers_differ && trial.passes_on_inputs_of(*problem_);
 }
 
-void OtherInputs::check_negative_values(const Library& library, const MeasureRequest& request, Gpu* gpu,
+void OtherInputs::check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,
                                         Heartbeat& heartbeat) {
   if (!has_negative_values_) return;
   try {
     if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
     workspace_->arrange(request, gpu != nullptr);
-    Trial trial(library, request, *workspace_, gpu, heartbeat);
+    Trial trial(plugin, request, *workspace_, gpu, heartbeat);
     trial.launch_once();
     trial.verify();
   } catch (PointEnded& ended) {

@@ -13,14 +13,14 @@ class OtherInputs {
  public:
   // Makes the problem of the next seed. Generated reals get random signs, unless the reference then fails or
   // has values that are not finite. Inputs from a file or from the plugin's own fill keep their signs.
-  OtherInputs(const Library& library, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
+  OtherInputs(const Plugin& plugin, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
               Heartbeat& heartbeat);
 
   // Launches a prepared variant on these inputs. Returns true if it gives the usual problem's answer all the
   // same. Its workspace is spoilt afterwards.
   bool gets_old_answer_from(Trial& trial, const Problem& usual) const;
   // Prepares and checks the variant on these inputs, if they have negative values. Throws PointEnded.
-  void check_negative_values(const Library& library, const MeasureRequest& request, Gpu* gpu,
+  void check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,
                              Heartbeat& heartbeat);
 
  private:

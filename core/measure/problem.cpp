@@ -26,19 +26,19 @@ void read_into(const fs::path& path, const Buffer& buffer, Region region) {
 
 }  // namespace
 
-Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
+Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
                  const std::function<void(Problem&)>& change_inputs)
-    : library_(&library),
+    : plugin_(plugin.shared_from_this()),
       hash_(request.problem),
       planned_from_(request.planned_from),
-      buffers_(library.descriptor.buffers),
-      call_(library, problem_values_of(library.descriptor, request.point), request.folder),
+      buffers_(plugin.descriptor().buffers),
+      call_(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder),
       inputs_(buffers().size()),
       expected_(buffers().size()) {
   heartbeat.enter(Phase::resolve);
   call_.resolve();
   resolved_lengths_ = lengths_of(call_);
-  require_memory(request, library.descriptor.variant(request.point["variant"]).on_gpu);
+  require_memory(request, plugin.descriptor().variant(request.point["variant"]).on_gpu);
 
   heartbeat.enter(Phase::fill);
   call_.fields().seed = request.point.seed();
@@ -52,11 +52,11 @@ Problem::Problem(const Library& library, const MeasureRequest& request, Gpu* gpu
   read_expected_files();
 }
 
-bool Problem::serves(const Library& library, const MeasureRequest& request) const {
+bool Problem::serves(const Plugin& plugin, const MeasureRequest& request) const {
   // Two libraries may have one plugin name, and so the same hash for different problems.
   if (request.problem != hash_ || request.planned_from != planned_from_) return false;
-  if (&library == library_) return true;
-  Call other(library, problem_values_of(library.descriptor, request.point), request.folder);
+  if (&plugin == plugin_.get()) return true;
+  Call other(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder);
   other.resolve();
   return lengths_of(other) == resolved_lengths_;
 }
@@ -89,14 +89,14 @@ void Problem::fill() {
       read_into(file, buffers()[i], input(i));
     }
   }
-  call_.run(library_->table.fill);
+  call_.run(Step::fill);
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     if (role(i) != Role::output) call_.arrays()[i].length = resolved_lengths_[i];
   }
 }
 
 bool Problem::compute_on_host() {
-  if (library_->table.reference == nullptr) return false;
+  if (!plugin_->has(Step::reference)) return false;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     if (is_written(role(i))) {
       expected_[i] = Allocation(Place::pageable, bytes(i));
@@ -104,11 +104,11 @@ bool Problem::compute_on_host() {
     }
     call_.arrays()[i].data = is_written(role(i)) ? expected(i).data : input(i).data;
   }
-  return call_.try_run(library_->table.reference);
+  return call_.try_run(Step::reference);
 }
 
 bool Problem::compute_on_gpu(Gpu& gpu) {
-  if (library_->table.gpu_reference == nullptr) return false;
+  if (!plugin_->has(Step::gpu_reference)) return false;
   std::vector<Allocation> on_device;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     const Region region = on_device.emplace_back(Place::device, bytes(i)).region();
@@ -123,7 +123,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
   call_.allocate = [&](std::uint64_t size) {
     return on_device.emplace_back(Place::device, size).region().data;
   };
-  const bool computed = call_.try_run(library_->table.gpu_reference);
+  const bool computed = call_.try_run(Step::gpu_reference);
   call_.allocate = nullptr;
   call_.fields().stream = nullptr;
   CUDA_CHECK(cudaDeviceSynchronize());
@@ -148,9 +148,9 @@ void Problem::read_expected_files() {
 }
 
 // Runs a step that sees the inputs, and host copies of these outputs with their used lengths.
-template <class Step>
-auto Problem::with_outputs(const std::vector<Region>& outputs, const Step& step) {
-  Call call(*library_, call_.values(), call_.folder());
+template <class Work>
+auto Problem::with_outputs(const std::vector<Region>& outputs, const Work& step) {
+  Call call(*plugin_, call_.values(), call_.folder());
   call.fields().seed = call_.fields().seed;
   std::vector<Allocation> downloads;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
@@ -164,13 +164,13 @@ auto Problem::with_outputs(const std::vector<Region>& outputs, const Step& step)
 }
 
 bool Problem::check(const std::vector<Region>& outputs) {
-  const warpsweep_step step = library_->table.check;
-  return step != nullptr && with_outputs(outputs, [=](Call& call) { return call.try_run(step); });
+  return plugin_->has(Step::check) &&
+         with_outputs(outputs, [](Call& call) { return call.try_run(Step::check); });
 }
 
 std::string Problem::answer(const std::vector<Region>& outputs, bool as_expected) {
-  if (library_->table.answer == nullptr) return "";
-  const auto ask = [&](Call& call) { return call.run(library_->table.answer); };
+  if (!plugin_->has(Step::answer)) return "";
+  const auto ask = [&](Call& call) { return call.run(Step::answer); };
   if (!as_expected) return with_outputs(outputs, ask);
   if (!expected_answer_) {
     std::vector<Region> right;

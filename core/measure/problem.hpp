@@ -16,11 +16,11 @@ class Problem {
  public:
   // `gpu` is null if the run has none. `change_inputs` runs once the inputs are made, before the reference
   // does.
-  Problem(const Library& library, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
+  Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
           const std::function<void(Problem&)>& change_inputs = {});
 
-  // Whether it also serves a request for `library`, which may be another build of its plugin.
-  bool serves(const Library& library, const MeasureRequest& request) const;
+  // Whether it also serves a request for `plugin`, which may be another build of its own.
+  bool serves(const Plugin& plugin, const MeasureRequest& request) const;
 
   const std::vector<Buffer>& buffers() const { return buffers_; }
   Tolerance& tolerance(std::size_t buffer) { return buffers_[buffer].tolerance; }
@@ -49,10 +49,10 @@ class Problem {
   bool compute_on_host();
   bool compute_on_gpu(Gpu& gpu);
   void read_expected_files();
-  template <class Step>
-  auto with_outputs(const std::vector<Region>& outputs, const Step& step);
+  template <class Work>
+  auto with_outputs(const std::vector<Region>& outputs, const Work& step);
 
-  const Library* library_;
+  std::shared_ptr<const Plugin> plugin_;
   std::string hash_, planned_from_;
   std::vector<Buffer> buffers_;
   Call call_;

@@ -36,15 +36,14 @@ PointEnded unjoined_work() {
           "launch on at.stream, or fork from it and join it again with events"};
 }
 
-Trial::Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
+Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
              Heartbeat& heartbeat)
-    : library_(&library),
-      request_(&request),
-      variant_(&library.descriptor.variant(request.point["variant"])),
+    : request_(&request),
+      variant_(&plugin.descriptor().variant(request.point["variant"])),
       workspace_(&workspace),
       gpu_(gpu),
       heartbeat_(&heartbeat),
-      call_(library, values_of(library.descriptor, request.point), request.folder) {
+      call_(plugin, values_of(plugin.descriptor(), request.point), request.folder) {
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     call_.arrays()[i] = workspace.problem().arrays()[i];
     call_.arrays()[i].data = workspace.working(i).region().data;
@@ -52,7 +51,7 @@ Trial::Trial(const Library& library, const MeasureRequest& request, const Worksp
   warpsweep_call& fields = call_.fields();
   const Dimensions block = request.point.block();
   fields.seed = request.point.seed();
-  fields.variant = static_cast<std::uint32_t>(variant_ - library.descriptor.variants.data());
+  fields.variant = static_cast<std::uint32_t>(variant_ - plugin.descriptor().variants.data());
   fields.block[0] = static_cast<std::uint32_t>(block.x);
   fields.block[1] = static_cast<std::uint32_t>(block.y);
   fields.block[2] = static_cast<std::uint32_t>(block.z);
@@ -65,7 +64,10 @@ Trial::Trial(const Library& library, const MeasureRequest& request, const Worksp
 Trial::~Trial() {
   if (!prepared_) return;
   heartbeat_->enter(Phase::prepare);
-  if (library_->table.release != nullptr) library_->table.release(&call_.fields());
+  try {
+    call_.run(Step::release);
+  } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
+  }
 }
 
 void Trial::prepare() {
@@ -81,7 +83,7 @@ void Trial::prepare() {
     return region.data;
   };
   prepared_ = true;
-  call_.run(library_->table.prepare);
+  call_.run(Step::prepare);
   call_.allocate = nullptr;
   wait();
 }
@@ -99,7 +101,7 @@ void Trial::launch_once() {
 void Trial::launch() {
   ++launches_;
   heartbeat_->enter(Phase::launch);
-  call_.run(library_->table.launch);
+  call_.run(Step::launch);
 }
 
 void Trial::poison() {
@@ -110,6 +112,7 @@ void Trial::poison() {
 
 void Trial::reset() {
   workspace_->restore_in_place_buffers();
+  call_.run(Step::reset);
   if (gpu_ != nullptr) gpu_->prepare_l2(request_->point.cache());
 }
 
@@ -151,7 +154,7 @@ Placement Trial::find_placement(const Gate& gate) {
     workspace_->restore_in_place_buffers();
     wait();
     heartbeat_->enter(Phase::capture);
-    found.capture = capture(*gpu_, [this] { call_.run(library_->table.launch); });
+    found.capture = capture(*gpu_, [this] { call_.run(Step::launch); });
     heartbeat_->enter(Phase::launch);
     wait();
     heartbeat_->enter(Phase::check);
@@ -219,6 +222,7 @@ bool Trial::passes_on_inputs_of(const Problem& other) {
     poison();
     for (std::size_t i = 0; i < workspace_->size(); ++i)
       copy(other.input(i), workspace_->working(i).region());
+    call_.run(Step::reset);
     wait();
     launch();
     wait();

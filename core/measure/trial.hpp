@@ -28,7 +28,7 @@ PointEnded unjoined_work();
 class Trial {
  public:
   // `gpu` is null for a CPU variant.
-  Trial(const Library& library, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
+  Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
         Heartbeat& heartbeat);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
@@ -38,6 +38,7 @@ class Trial {
   const Variant& variant() const { return *variant_; }
   const Workspace& workspace() const { return *workspace_; }
   Gpu* gpu() const { return gpu_; }
+  const Call& call() const { return call_; }
 
   // Launches into poisoned outputs and waits.
   void launch_once();
@@ -64,7 +65,6 @@ class Trial {
   void wait();
   bool gate_holds(const Gate& gate, double launch_seconds);
 
-  const Library* library_;
   const MeasureRequest* request_;
   const Variant* variant_;
   const Workspace* workspace_;

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "loader/call.hpp"
+#include "loader/library.hpp"
 #include "measure/harness.hpp"
 #include "model/error.hpp"
 #include "system/channel.hpp"
@@ -32,17 +33,17 @@ class Server {
  private:
   Descriptor serve(const DescribeRequest& request) {
     heartbeat_->enter(Phase::load);
-    return load_library(request.library).descriptor;
+    return load_library(request.library).descriptor();
   }
 
   std::vector<Resolution> serve(const ResolveRequest& request) {
     heartbeat_->enter(Phase::load);
-    const Library& library = load_library(request.library);
+    const Plugin& plugin = load_library(request.library);
     const fs::path folder = request.folder;
     std::vector<Resolution> resolutions;
     for (const Values& values : request.problems) {
       heartbeat_->enter(Phase::resolve);
-      resolutions.push_back(resolve_problem(library, values, folder));
+      resolutions.push_back(resolve_problem(plugin, values, folder));
     }
     return resolutions;
   }

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "model/descriptor.hpp"
+
+namespace warpsweep {
+
+class Call;
+
+// The steps of abi.h, which says what each does. `reset` is the exception: it runs untimed before each
+// launch.
+enum class Step : std::uint8_t {
+  resolve,
+  fill,
+  reference,
+  gpu_reference,
+  prepare,
+  reset,
+  launch,
+  check,
+  answer,
+  release
+};
+
+// What the harness needs of a plugin. It is either a shared library, or kernels declared in a sweep file.
+class Plugin : public std::enable_shared_from_this<Plugin> {
+ public:
+  Plugin() = default;
+  Plugin(const Plugin&) = delete;
+  Plugin& operator=(const Plugin&) = delete;
+  virtual ~Plugin() = default;
+
+  virtual const Descriptor& descriptor() const = 0;
+  virtual bool has(Step step) const = 0;
+  // Runs a step that the plugin has. Throws PointEnded unless it succeeds.
+  virtual void run(Step step, Call& call) const = 0;
+  // Whether a prepared variant does just what the reference did, so that comparing the two proves nothing.
+  virtual bool repeats_reference(const Call& /*call*/) const { return false; }
+};
+
+}  // namespace warpsweep
