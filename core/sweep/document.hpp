@@ -8,12 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "sweep/mistakes.hpp"
+#include "expressions/mistakes.hpp"
 
 namespace warpsweep {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
-constexpr std::size_t max_nesting = 32;
 constexpr std::size_t max_nodes = 1'000'000;
 
 struct Node {

@@ -11,6 +11,12 @@ constexpr std::size_t max_fields = 1000;
 void check_is_whole(const Node::Entry& entry) {
   if (!entry.value->is(Node::Type::empty)) return;
   const std::string& key = entry.key->text;
+  const auto closes_more = [&](char open, char close) {
+    return std::ranges::count(key, close) > std::ranges::count(key, open);
+  };
+  if (closes_more('(', ')') || closes_more('<', '>'))
+    refuse(entry.key->where,
+           "a comma cut {} off the value before it; inside {{ }}, put such a value in quotes", quote(key));
   if (key.find(':') != std::string::npos)
     refuse(entry.key->where, "{} needs a space after the ':'", quote(key));
   if (!key.empty() && key[0] >= '0' && key[0] <= '9') {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "sweep/expression.hpp"
+#include "expressions/expression.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {

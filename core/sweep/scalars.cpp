@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
-#include "sweep/expression.hpp"
+#include "expressions/expression.hpp"
 
 namespace warpsweep {
 namespace {
@@ -16,7 +16,8 @@ std::vector<Token> number_tokens(const Node& node, std::string_view wanted, std:
   static const Strings arithmetic = split("+ - * / % ^ << ( )");
   for (const Token& token : tokens) {
     const bool foreign = token.type == Token::Type::symbol && !contains(arithmetic, token.text);
-    if (foreign || token.type == Token::Type::name || token.type == Token::Type::text || tokens.size() == 1) {
+    if (foreign || token.type == Token::Type::name || token.type == Token::Type::function ||
+        token.type == Token::Type::text || tokens.size() == 1) {
       refuse(node.where, "expected {}, found {}", wanted, quote(text));
     }
     if (token.in_bytes && unit != "bytes") {

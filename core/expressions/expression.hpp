@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
-#include "sweep/arithmetic.hpp"
-#include "sweep/tokens.hpp"
+#include "expressions/arithmetic.hpp"
+#include "expressions/tokens.hpp"
 
 namespace warpsweep {
 

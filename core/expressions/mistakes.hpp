@@ -13,6 +13,8 @@
 
 namespace warpsweep {
 
+constexpr std::size_t max_nesting = 32;  // Of YAML, and of the brackets of an expression.
+
 struct Location {
   std::string_view origin;  // A file's name, or a --set option.
   int line = 0;             // From 1. Zero in an option.
@@ -35,6 +37,7 @@ template <class... Arguments>
 class Mistakes {
  public:
   void add(Mistake mistake);
+  std::size_t count() const { return found_.size(); }
 
   // Runs `step`, and notes the Mistake that it throws. True if there was none.
   template <class Step>

@@ -1,4 +1,4 @@
-#include "sweep/mistakes.hpp"
+#include "expressions/mistakes.hpp"
 
 #include <algorithm>
 #include <tuple>

@@ -1,4 +1,4 @@
-#include "sweep/tokens.hpp"
+#include "expressions/tokens.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,6 +57,13 @@ class Scanner {
     }
     if (!is_word(peek())) return symbol();
     const std::string word(take_while(is_word));
+    if (trim(source_.substr(at_)).starts_with('(')) {
+      if (word == "sizeof" || word == "length") return property(word);
+      if (contains({"min", "max", "ceil_div"}, word)) {
+        has_function_ = true;
+        return {Token::Type::function, word};
+      }
+    }
     const bool is_operator = contains({"and", "or", "not"}, lower(word));
     return {is_operator ? Token::Type::symbol : Token::Type::name, is_operator ? lower(word) : word};
   }
@@ -86,7 +93,14 @@ class Scanner {
     return {Token::Type::text, std::string(text)};
   }
 
+  Token property(const std::string& function) {
+    const std::string_view inside = trim(take_while([](char c) { return c != ')'; })).substr(1);
+    if (at_++ == source_.size()) refuse(where_, "a bracket in {} is never closed", quote(source_));
+    return {Token::Type::name, fmt::format("{}({})", function, trim(inside))};
+  }
+
   Token symbol() {
+    if (has_function_ && peek() == ',') return {Token::Type::symbol, {source_[at_++]}};
     constexpr std::array<std::pair<std::string_view, std::string_view>, 4> respelt{
         {{"&&", "and"}, {"||", "or"}, {"**", "^"}, {"!", "not"}}};
     for (const std::size_t length : {2UL, 1UL}) {
@@ -173,9 +187,15 @@ class Scanner {
   std::string_view source_;
   Location where_;
   std::size_t at_ = 0;
+  bool has_function_ = false;
 };
 
 }  // namespace
+
+std::optional<std::string_view> argument_of(std::string_view function, std::string_view name) {
+  if (!name.starts_with(function) || !name.substr(function.size()).starts_with('(')) return std::nullopt;
+  return name.substr(function.size() + 1, name.size() - function.size() - 2);
+}
 
 std::vector<Token> tokenise(std::string_view source, const Location& where) {
   Scanner scanner(source, where);

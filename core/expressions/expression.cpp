@@ -1,9 +1,7 @@
-#include "sweep/expression.hpp"
+#include "expressions/expression.hpp"
 
 #include <algorithm>
 #include <array>
-
-#include "sweep/document.hpp"
 
 namespace warpsweep {
 namespace {
@@ -88,11 +86,34 @@ class Expression::Parser {
       emit(Action::negate);
     } else if (take("+")) {
       parse(sign, depth + 1);
+    } else if (next().type == Token::Type::function) {
+      call(depth + 1);
     } else if (next().type == Token::Type::symbol || next().type == Token::Type::end) {
       unexpected("a number or a name");
     } else {
       emit(Action::push, {}, at_++);
     }
+  }
+
+  void call(std::size_t depth) {
+    const std::string& name = target_->tokens_[at_++].text;
+    const Operator operation = name == "min"   ? Operator::min
+                               : name == "max" ? Operator::max
+                                               : Operator::ceil_div;
+    take("(");
+    parse(any, depth);
+    if (next().type == Token::Type::end) {
+      refuse(where_,
+             "{} ends too soon. Inside [ ] or {{ }}, YAML splits a value at each comma, so put the whole "
+             "expression in quotes",
+             quote(source_));
+    }
+    if (!take(",")) unexpected("','");
+    do {
+      parse(any, depth);
+      emit(Action::apply, operation);
+    } while (operation != Operator::ceil_div && take(","));
+    if (!take(")")) unexpected("')'");
   }
 
   void parse(Level lowest, std::size_t depth) {

@@ -1,5 +1,6 @@
-#include "sweep/arithmetic.hpp"
+#include "expressions/arithmetic.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace warpsweep {
@@ -52,6 +53,13 @@ Integer on_integers(Operator operation, Integer left, Integer right) {
     case Operator::shift:
       if (right < 0) throw ArithmeticError{"shifts by a negative count"};
       return left == 0 ? 0 : narrow(__int128_t{left} * power(2, right));
+    case Operator::min: return std::min(left, right);
+    case Operator::max: return std::max(left, right);
+    case Operator::ceil_div: {
+      if (right == 0) throw ArithmeticError(by_zero);
+      const __int128_t quotient = __int128_t{left} / right;
+      return narrow(quotient + (quotient * right != left && (left < 0) == (right < 0) ? 1 : 0));
+    }
     default: return compare(operation, left, right);
   }
 }
@@ -66,6 +74,9 @@ double on_reals(Operator operation, double left, double right) {
     case Operator::divide: return left / right;
     case Operator::remainder: return std::fmod(left, right);
     case Operator::power: return std::pow(left, right);
+    case Operator::min: return std::min(left, right);
+    case Operator::max: return std::max(left, right);
+    case Operator::ceil_div: return std::ceil(left / right);
     default: return left * std::exp2(right);
   }
 }
