@@ -9,6 +9,7 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-driver-dev
+  - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - libcublas-dev
   - gxx_linux-64

@@ -29,6 +29,7 @@ void Snapshot::add_binary(const fs::path& file) const {
 void Snapshot::add_program() const {
   add_binary(installation() / "bin/warpsweep");
   add_binary(installation() / "libexec/warpsweep/warpsweep-worker");
+  add_binary(installation() / "libexec/warpsweep/warpsweep-nvrtc");
   add(installation() / "libexec/warpsweep/job.sh");
 }
 
@@ -39,17 +40,17 @@ void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
     const Defines defines = source.is_compiled_on_demand() ? defines_of(plan.point(index)) : Defines();
     if (!seen.emplace(plan.entries[index].sweep, defines).second) continue;
     if (source.is_compiled_on_demand()) {
-      for (const fs::path& file : builds.files({&source, defines})) add(file);
-    } else {
-      add_binary(source.path);
+      for (const fs::path& file : builds.files({&source, plan.point(index)})) add(file);
     }
+    if (!source.path.empty() && !source.has_cu_plugin()) add_binary(source.path);
   }
   for (Sweep& sweep : plan.sweeps) {
     PluginSource& source = sweep.source;
     if (source.is_compiled_on_demand()) {
       for (const fs::path& folder : read_flags(source).include_folders) make_folders(under(root_, folder));
     }
-    source.path = under(root_, source.path);
+    if (!source.path.empty()) source.path = under(root_, source.path);
+    if (source.declared) source.declared->source = under(root_, source.declared->source);
     source.folder = fs::current_path() / source.folder;
     source.snapshot = root_;
   }

@@ -5,22 +5,6 @@
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
-namespace cereal {
-
-template <class Archive>
-void save(Archive& archive, const std::filesystem::path& path) {
-  archive(path.native());
-}
-
-template <class Archive>
-void load(Archive& archive, std::filesystem::path& path) {
-  std::string text;
-  archive(text);
-  path = text;
-}
-
-}  // namespace cereal
-
 namespace warpsweep {
 
 template <class Archive>
@@ -41,7 +25,7 @@ void serialize(Archive& archive, Plan& plan) {
   archive(description, columns, sweeps, problems, entries, values, *pool);
 }
 
-WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot)
+WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
 WARPSWEEP_FIELDS(Sweep, source, plugin, settings)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
 WARPSWEEP_FIELDS(Task, plan, fingerprint, sweep_file, command, device, save_buffers, fail_fast, quiet)
@@ -73,7 +57,11 @@ void require_working_plugins(const Plan& plan, Session& session) {
   std::set<std::uint32_t> seen;
   for (const Plan::Entry& entry : plan.entries) {
     try {
-      if (seen.insert(entry.sweep).second) session.describe(plan.sweeps[entry.sweep].source);
+      const PluginSource& source = plan.sweeps[entry.sweep].source;
+      if (!seen.insert(entry.sweep).second) continue;
+      if (!source.path.empty()) session.describe(source);
+      for (std::size_t i = 0; source.declared && i < source.declared->variants.size(); ++i)
+        session.builds.default_kernels(source, source.declared->variants[i]);
     } catch (const InputError& error) {
       throw MachineError("a plugin that worked at submission does not here; does it need --setup?\n{}",
                          error.what());

@@ -1,39 +1,33 @@
 #include "catalog/builds.hpp"
 
-#include <algorithm>
-#include <list>
-#include <thread>
-
+#include "catalog/build_cache.hpp"
 #include "catalog/code_hash.hpp"
-#include "model/hash.hpp"
-#include "system/host.hpp"
-#include "system/signals.hpp"
+#include "model/fields.hpp"
 
 namespace warpsweep {
 namespace {
 
-// The architecture to compile for without a GPU. Its PTX lets the driver compile for any later GPU.
-constexpr int usual_architecture = 80;
-constexpr std::uint64_t compiler_memory = 1 << 30;
-
-fs::path cache_folder() {
-  for (const auto& [variable, below] :
-       {std::pair("WARPSWEEP_CACHE", ""), {"XDG_CACHE_HOME", "warpsweep"}, {"HOME", ".cache/warpsweep"}}) {
-    if (const std::string root = environment_variable(variable); !root.empty())
-      return fs::absolute(root) / below;
-  }
-  throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
+// The values of parameters are in each point, so their defaults need not make rows stale. The defaults of
+// tuning, with which the reference runs, are in the variants and stay.
+std::string hash_of(Declaration declaration) {
+  declaration.source.clear();
+  for (Parameter& parameter : declaration.plugin.parameters) parameter.default_value.clear();
+  return Hash().add(to_bytes(declaration)).text('d');
 }
 
-void publish(const fs::path& library, const fs::path& target) {
-  const TemporaryFolder own(target.parent_path());
-  replace_file(own.path() / "new", read_file(library));
-  fs::rename(own.path() / "new", target);
+Build default_build(const PluginSource& source, const DeclaredVariant& variant) {
+  const Descriptor& plugin = source.declared->plugin;
+  return {&source, default_configuration(plugin, variant.name, default_problem(plugin))};
 }
 
-bool may_name_a_header(const Defines& defines) {
-  return std::ranges::any_of(
-      defines, [](const auto& each) { return each.second.starts_with('"') || each.second.starts_with('<'); });
+// It has no point if there is no reference variant.
+Build reference_of(const Build& build) {
+  const Declaration& declared = *build.source->declared;
+  return {build.source,
+          declared.reference.empty()
+              ? Point()
+              : default_configuration(declared.plugin, declared.reference, build.point),
+          build.timeout};
 }
 
 }  // namespace
@@ -49,11 +43,24 @@ Defines defines_of(const Point& point) {
 Builds::Builds(std::function<int()> architecture, Notice notice)
     : ask_architecture_(std::move(architecture)), notice_(std::move(notice)), plugin_files_(hash_library) {}
 
-const Builds::Unit& Builds::unit_of(const PluginSource& source) {
-  if (const auto known = std::ranges::find(units_, source, &Unit::source); known != units_.end())
-    return *known;
-  const Flags flags = read_flags(source);
-  return units_.emplace_back(source, flags, scan_sources(source.path, flags, {}));
+// ---- Identity ----
+
+Builds::Known& Builds::known(const PluginSource& source) {
+  if (const auto found = std::ranges::find(known_, source, &Known::source); found != known_.end())
+    return *found;
+  return known_.emplace_back(
+      Known{.source = source, .declaration_hash = source.declared ? hash_of(*source.declared) : ""});
+}
+
+const SourceFile& Builds::file_of(const PluginSource& source, const fs::path& path, const Defines& defines) {
+  Defines headers = defines;
+  std::erase_if(headers, [](const auto& each) {
+    return !each.second.starts_with('"') && !each.second.starts_with('<');
+  });
+  const auto [found, is_new] = known(source).files.try_emplace({path, headers}, path, source, headers);
+  for (const fs::path& library : is_new ? found->second.flags.library_files : std::vector<fs::path>())
+    linked_files_.hash(library);
+  return found->second;
 }
 
 const Toolchain& Builds::toolchain() {
@@ -61,105 +68,171 @@ const Toolchain& Builds::toolchain() {
   return *toolchain_;
 }
 
-int Builds::architecture() {
-  const int present = ask_architecture_();
-  return present != 0 ? present : usual_architecture;
-}
-
 std::string Builds::hash(const Build& build) {
   const PluginSource& source = *build.source;
   if (!source.is_compiled_on_demand()) return plugin_files_.hash(source.path);
-  const Unit& unit = unit_of(source);
-  Hash hash;
-  hash.add(may_name_a_header(build.defines) ? scan_sources(source.path, unit.flags, build.defines).hash
-                                            : unit.sources.hash);
-  hash.add(join(source.flags)).add(join(source.libraries));
-  for (const fs::path& library : unit.flags.library_files) hash.add(linked_files_.hash(library));
-  for (const auto& [name, value] : build.defines) hash.add(name).add(value);
-  std::string text = Hash().add(toolchain().identity).text('b');
-  const std::string code(code_part(hash.text('b')));
-  return text.replace(0, code.size(), code);
+  const Defines defines = defines_of(build.point);
+  Hash code, compiler;
+  code.add(file_of(source, source.main_file(), defines).hash);
+  for (const auto& [name, value] : defines) code.add(name).add(value);
+  compiler.add(toolchain().identity);
+  if (source.declared) {
+    code.add(known(source).declaration_hash);
+    if (!source.path.empty())
+      code.add(source.has_cu_plugin() ? file_of(source, source.path, {}).hash
+                                      : plugin_files_.hash(source.path));
+    compiler.add(compiler_name(source));
+  }
+  const std::string start(code_part(code.text('b')));
+  return compiler.text('b').replace(0, start.size(), start);
 }
 
 void Builds::require_unchanged(const PluginSource& source) {
-  if (!source.is_compiled_on_demand()) return plugin_files_.require_unchanged(source.path);
-  for (const fs::path& library : unit_of(source).flags.library_files)
+  if (source.path.empty()) return;
+  if (!source.has_cu_plugin()) return plugin_files_.require_unchanged(source.path);
+  for (const fs::path& library : file_of(source, source.path, {}).flags.library_files)
     linked_files_.require_unchanged(library);
 }
 
 std::set<fs::path> Builds::files(const Build& build) {
-  const Unit& unit = unit_of(*build.source);
-  if (!may_name_a_header(build.defines)) return unit.sources.files;
-  return scan_sources(unit.source.path, unit.flags, build.defines).files;
+  const PluginSource& source = *build.source;
+  std::set<fs::path> all = file_of(source, source.main_file(), defines_of(build.point)).sources.files;
+  if (source.has_cu_plugin()) all.merge(std::set(file_of(source, source.path, {}).sources.files));
+  return all;
 }
 
 bool Builds::mentions(const PluginSource& source, const std::string& macro) {
-  return unit_of(source).sources.words.contains(macro);
+  return file_of(source, source.main_file(), {}).sources.words.contains(macro);
 }
 
-// A library also holds the GPU's code and the places of the libraries that it needs.
-fs::path Builds::cached(const Build& build) {
-  Hash key;
-  key.add(hash(build)).add(toolchain().identity).add(std::to_string(architecture()));
-  for (const auto* folders : {&unit_of(*build.source).flags.library_folders, &toolchain().library_folders}) {
-    for (const fs::path& folder : *folders) key.add(folder.string());
+std::string Builds::compiler_name(const PluginSource& source) {
+  if (!source.is_compiled_on_demand()) return "";
+  return (source.declared && compiler_of(source) == Compiler::nvrtc ? "NVRTC " : "nvcc ") +
+         toolchain().version;
+}
+
+// ---- What a point needs ----
+
+// An extended plugin is built without the sweep's defines, which are for the declared kernels.
+Builds::Tasks Builds::library_tasks(const Build& build) {
+  const PluginSource& source = *build.source;
+  if (!source.has_cu_plugin()) return {};
+  const Defines defines = source.declared ? Defines() : defines_of(build.point);
+  return {{&toolchain(),
+           &file_of(source, source.path, defines),
+           Compiler::nvcc_plugin,
+           ask_architecture_(),
+           defines,
+           {},
+           {},
+           build.timeout}};
+}
+
+Builds::Tasks Builds::module_tasks(const Build& build, Compiler compiler) {
+  const PluginSource& source = *build.source;
+  const DeclaredVariant* variant = find_named(source.declared->variants, build.point["variant"]);
+  if (variant == nullptr) return {};
+  Scope scope(*source.declared, build.point, source.folder);
+  Tasks tasks;
+  for (auto& [kernels, defines] : module_specs(*variant, scope)) {
+    defines.merge(defines_of(build.point));
+    tasks.push_back({&toolchain(), &file_of(source, source.main_file(), defines), compiler,
+                     ask_architecture_(), defines, kernels, symbols_of(*source.declared), build.timeout});
   }
-  return cache_folder() / (key.text('c') + ".so");
+  return tasks;
 }
 
-bool Builds::is_settled(const Build& build) {
-  if (!build.source->is_compiled_on_demand()) return true;
-  const fs::path library = cached(build);
-  return errors_.contains(library) || fs::exists(library);
-}
-
-void Builds::compile(const std::vector<Build>& builds) {
-  const DeferStop until_the_compilers_are_gone;
-  notice_(fmt::format("compiling {} of {}", counted(builds.size(), "build"),
-                      printable(builds.at(0).source->path.filename().string())));
-  make_folders(cache_folder());
-  const std::uint64_t at_once =
-      std::clamp<std::uint64_t>(available_memory() / compiler_memory, 1, usable_cores());
-  std::list<std::pair<const Build*, Compilation>> running;
-  for (auto next = builds.begin(); next != builds.end() || !running.empty();) {
-    for (; next != builds.end() && running.size() < at_once; ++next) {
-      running.emplace_back(
-          std::piecewise_construct, std::tuple(&*next),
-          std::forward_as_tuple(toolchain(), next->source->path, unit_of(*next->source).flags, next->defines,
-                                architecture()));
+Builds::Tasks Builds::default_tasks(const PluginSource& source, Compiler compiler) {
+  Tasks all;
+  for (const DeclaredVariant& variant : source.declared->variants) {
+    try {
+      std::ranges::move(module_tasks(default_build(source, variant), compiler), std::back_inserter(all));
+    } catch (
+        const InputError&) {  // NOLINT(bugprone-empty-catch): default_kernels() reports it for its variant.
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    throw_if_stopped();
-    running.remove_if([&](auto& job) {
-      const bool ended = job.second.has_ended(job.first->timeout);
-      if (ended) finish(*job.first, job.second);
-      return ended;
-    });
+  }
+  return all;
+}
+
+// All builds of a source have one compiler, so that no difference between two points is the compiler's. It is
+// NVRTC unless that cannot take the source. A mark in the cache spares later runs the failed attempt.
+Compiler Builds::compiler_of(const PluginSource& source) {
+  std::optional<Compiler>& chosen = known(source).compiler;
+  if (chosen) return *chosen;
+  const Tasks tasks = toolchain().nvrtc.empty() ? Tasks() : default_tasks(source, Compiler::nvrtc);
+  const auto mark = [](const CompileTask& task) { return cached_path(task).replace_extension(".refused"); };
+  bool is_refused = tasks.empty() || std::ranges::any_of(tasks, [&](const CompileTask& task) {
+                      return fs::exists(mark(task));
+                    });
+  if (!is_refused) add(tasks);
+  for (auto task = tasks.begin(); task != tasks.end() && !is_refused; ++task) {
+    try {
+      queue_.await(*task);
+    } catch (const CompileError& error) {
+      is_refused = error.bad_name.empty() && !error.exceeds_limit;
+      if (is_refused && error.has_log) publish(mark(*task), error.what());
+    }
+  }
+  if (is_refused) add(default_tasks(source, Compiler::nvcc_cubin));
+  return chosen.emplace(is_refused ? Compiler::nvcc_cubin : Compiler::nvrtc);
+}
+
+// ---- Getting it ----
+
+void Builds::add(const Tasks& tasks) {
+  for (const CompileTask& task : tasks) {
+    if (queue_.add(task) && announced_.insert(task.file->path).second)
+      notice_(fmt::format("compiling {}", printable(task.file->path.filename().string())));
   }
 }
 
-void Builds::finish(const Build& build, const Compilation& compilation) {
-  const Unit& unit = unit_of(*build.source);
-  if (scan_sources(unit.source.path, unit.flags, {}).hash != unit.sources.hash) {
-    throw MachineError("{} or a header of it changed during the run; run again", unit.source.path.string());
-  }
-  require_unchanged(unit.source);
-  // A scheduler's signal, say, is no fault of the source: the build is then tried once more.
-  if (compilation.was_interrupted() && interrupted_.insert(cached(build)).second) return;
-  if (const auto errors = compilation.errors()) {
-    errors_[cached(build)] = *errors;
-  } else {
-    publish(compilation.library(), cached(build));
+Strings Builds::await(const Tasks& tasks) {
+  add(tasks);
+  Strings paths;
+  for (const CompileTask& task : tasks) paths.push_back(queue_.await(task));
+  return paths;
+}
+
+void Builds::start(const Build& build) {
+  add(library_tasks(build));
+  if (!build.source->declared) return;
+  try {
+    for (const Build& each : {reference_of(build), build})
+      add(module_tasks(each, compiler_of(*build.source)));
+  } catch (
+      const InputError&) {  // NOLINT(bugprone-empty-catch): code() reports it when the point's turn comes.
   }
 }
 
 fs::path Builds::library(const Build& build) {
-  if (!build.source->is_compiled_on_demand()) return build.source->path;
-  while (!is_settled(build)) compile({build});
-  fs::path library = cached(build);
-  if (const auto failed = errors_.find(library); failed != errors_.end())
-    throw CompileError("{}", failed->second);
-  return library;
+  return build.source->has_cu_plugin() ? fs::path(await(library_tasks(build)).at(0)) : build.source->path;
+}
+
+PluginCode Builds::code(const Build& build) {
+  PluginCode code{library(build), build.source->declared};
+  if (!code.declared) return code;
+  code.modules = await(module_tasks(build, compiler_of(*build.source)));
+  try {
+    code.reference_modules = await(module_tasks(reference_of(build), compiler_of(*build.source)));
+  } catch (const CompileError& error) {
+    throw CompileError("the reference, variant {}, does not compile for this problem: {}",
+                       code.declared->reference, error.what());
+  }
+  return code;
+}
+
+std::vector<Module::Kernel> Builds::default_kernels(const PluginSource& source,
+                                                    const DeclaredVariant& variant) {
+  const Build build = default_build(source, variant);
+  const Strings modules = await(module_tasks(build, compiler_of(source)));
+  Scope scope(*source.declared, build.point, source.folder);
+  std::vector<Module::Kernel> kernels;
+  for (const DeclaredLaunch& launch : variant.launches) {
+    scope.enter(launch);
+    const Module module = Module::read(modules[kernels.size()]);
+    kernels.push_back(*find_named(module.kernels, scope.instantiate(launch.kernel)));
+  }
+  return kernels;
 }
 
 }  // namespace warpsweep

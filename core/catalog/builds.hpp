@@ -1,72 +1,78 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <list>
 
-#include "catalog/nvcc.hpp"
-#include "catalog/sources.hpp"
-#include "model/error.hpp"
+#include "catalog/build_queue.hpp"
+#include "declared/module.hpp"
+#include "model/messages.hpp"
 #include "system/hashed_files.hpp"
 
 namespace warpsweep {
 
 Defines defines_of(const Point& point);
 
+// The code of one point. Without a point, it is the default build, from which a sweep is planned.
 struct Build {
   const PluginSource* source;
-  Defines defines;
+  Point point;
   double timeout = Settings().long_timeout();
 };
 
-// Its message starts with the compiler's first error.
-struct CompileError : InputError {
-  using InputError::InputError;
-};
-
-// The libraries that points run from. A .cu file is compiled once for each set of defines, into a cache that
-// many processes can share: a library appears there whole, by a rename, under the hash of all that made it.
+// Knows which builds a point needs, and what identifies them. The queue does the compiling.
 class Builds {
  public:
   // `architecture` is asked for the GPU's, or zero, only if there is something to compile.
   Builds(std::function<int()> architecture, Notice notice);
 
-  // The `build` column. It needs no GPU and no compiling.
+  // The `build` column. Beyond the default build of declared kernels, it needs no GPU and no compiling.
   std::string hash(const Build& build);
   // Throws MachineError if a library that its hash covers has changed since that was first asked for.
   void require_unchanged(const PluginSource& source);
   // What compiling it may read, other than the toolkit and libraries.
   std::set<fs::path> files(const Build& build);
   bool mentions(const PluginSource& source, const std::string& macro);
+  // Such as "NVRTC 13.0.88". It is empty for a plugin that comes built.
+  std::string compiler_name(const PluginSource& source);
 
-  // Whether library() will answer without compiling.
-  bool is_settled(const Build& build);
-  // Compiles on all cores, and waits for all.
-  void compile(const std::vector<Build>& builds);
-  fs::path library(const Build& build);  // Throws CompileError.
+  // Queues what a point needs, and returns at once.
+  void start(const Build& build);
+  // These wait for the builds, and throw CompileError.
+  fs::path library(const Build& build);  // Empty if all of the plugin is declared.
+  PluginCode code(const Build& build);
+  // The kernel of each launch of a declared variant, from its default build.
+  std::vector<Module::Kernel> default_kernels(const PluginSource& source, const DeclaredVariant& variant);
+
+  BuildQueue& queue() { return queue_; }
 
  private:
-  struct Unit {
+  // What is worked out once for each source.
+  struct Known {
     PluginSource source;
-    Flags flags;
-    Sources sources;
+    std::map<std::pair<fs::path, Defines>, SourceFile> files;
+    std::string declaration_hash;
+    std::optional<Compiler> compiler;  // That of the declared kernels.
   };
+  using Tasks = std::vector<CompileTask>;
 
-  const Unit& unit_of(const PluginSource& source);
+  Known& known(const PluginSource& source);
+  const SourceFile& file_of(const PluginSource& source, const fs::path& path, const Defines& defines);
   const Toolchain& toolchain();
-  int architecture();
-  fs::path cached(const Build& build);
-  void finish(const Build& build, const Compilation& compilation);
+
+  Tasks library_tasks(const Build& build);
+  Tasks module_tasks(const Build& build, Compiler compiler);
+  Tasks default_tasks(const PluginSource& source, Compiler compiler);
+  Compiler compiler_of(const PluginSource& source);
+  void add(const Tasks& tasks);
+  Strings await(const Tasks& tasks);
 
   std::function<int()> ask_architecture_;
   Notice notice_;
   std::optional<Toolchain> toolchain_;
-  std::deque<Unit> units_;
+  std::list<Known> known_;
+  std::set<fs::path> announced_;
   HashedFiles plugin_files_, linked_files_;
-  std::map<fs::path, std::string> errors_;
-  std::set<fs::path> interrupted_;
+  BuildQueue queue_;  // Its threads use the members above, so it ends first.
 };
 
 }  // namespace warpsweep

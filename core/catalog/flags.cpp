@@ -1,6 +1,8 @@
 #include "catalog/flags.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 
 #include "model/error.hpp"
@@ -8,19 +10,51 @@
 namespace warpsweep {
 namespace {
 
-// An option runs up to the next one, so a path or a value may hold spaces.
+bool is_gencode(std::string_view option) {
+  return option.starts_with("-gencode") || option.starts_with("--generate-code");
+}
+
+// An option runs up to the next one, so a path or a value may hold spaces. Nothing starts an option inside
+// brackets or quotes, nor just after an option such as -Xcompiler, whose value is another.
 Strings split_options(const Strings& typed) {
+  static const Strings forwarding = split(
+      "-Xcompiler -Xlinker -Xptxas -Xcudafe -Xnvlink --compiler-options --linker-options --ptxas-options");
   Strings options;
-  const std::string all = join(typed, " ");
-  for (std::size_t begin = 0, end = 0; end != std::string::npos && !all.empty(); begin = end + 1) {
-    end = all.find(" -", begin);
-    while (end != std::string::npos && std::isalpha(static_cast<unsigned char>(all[end + 2])) == 0 &&
-           all[end + 2] != '-') {
-      end = all.find(" -", end + 1);
+  for (const std::string& entry : typed) {
+    Strings words;
+    boost::split(words, entry, [](char c) { return c == ' '; });
+    const std::size_t first_own = options.size();  // Brackets that an earlier entry left open do not count.
+    for (const std::string& word : words) {
+      const std::string before = options.empty() ? "" : options.back();
+      const auto count = [&](char c) { return std::ranges::count(before, c); };
+      const bool is_inside = options.size() > first_own && (count('(') > count(')') || count('"') % 2 != 0);
+      const bool looks_like_option =
+          word.size() > 1 && word[0] == '-' &&
+          (std::isalpha(static_cast<unsigned char>(word[1])) != 0 || word[1] == '-');
+      // In [ ], YAML has cut -gencode's value at its commas.
+      const bool continues_targets =
+          is_gencode(before) && before.find("arch=") != std::string::npos && !looks_like_option;
+      if (options.empty() || (looks_like_option && !is_inside && !contains(forwarding, before))) {
+        options.push_back(word);
+      } else {
+        options.back() += (contains(forwarding, before) ? "=" : continues_targets ? "," : " ") + word;
+      }
     }
-    options.emplace_back(trim(std::string_view(all).substr(begin, end - begin)));
   }
   return options;
+}
+
+// -gencode has brackets and quotes that nvcc reads itself, and never passes on.
+void add_targets(std::string option, Flags& flags) {
+  std::erase_if(option, [](char c) { return c == '"' || c == '\\'; });
+  const std::string value(trim(option.substr(std::min(option.find_first_of(" ="), option.size() - 1) + 1)));
+  if (const std::size_t at = value.rfind("sm_"); at != std::string::npos)
+    flags.architecture = value.substr(at + 3, value.find_first_of(",]", at) - at - 3);
+  const std::string plain = boost::erase_all_copy(boost::erase_all_copy(value, "["), "]");
+  if (!is_plain_to_a_shell(plain)) throw InputError("{} names no GPU architecture", quote(option));
+  if (!is_gencode(option) && value.starts_with("sm_")) return;
+  flags.has_own_targets = true;
+  flags.options.push_back((is_gencode(option) ? "-gencode=" : "-arch=") + value);
 }
 
 fs::path existing(const PluginSource& source, std::string_view typed) {
@@ -101,6 +135,9 @@ Flags read_flags(const PluginSource& source) {
       flags.library_folders.push_back(existing(source, rest));
     } else if (option.starts_with("-D")) {
       add_define(rest, flags);
+    } else if (is_gencode(option) || option.starts_with("-arch") ||
+               option.starts_with("--gpu-architecture")) {
+      add_targets(option, flags);
     } else if (names_library(option)) {
       add_library(source, option, flags);
     } else if (option.starts_with("-include") || option.starts_with("-isystem") ||
@@ -115,9 +152,6 @@ Flags read_flags(const PluginSource& source) {
               quote(word));
         }
         flags.options.push_back(word);
-      }
-      for (const char* start : {"-arch", "-gencode", "--gpu-architecture", "--generate-code"}) {
-        flags.sets_architecture = flags.sets_architecture || option.starts_with(start);
       }
     }
   }

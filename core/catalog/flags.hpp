@@ -11,8 +11,6 @@
 
 namespace warpsweep {
 
-using Defines = std::map<std::string, std::string>;
-
 struct Flags {
   Strings options;  // Only characters that mean nothing to a shell.
   Defines defines;
@@ -20,7 +18,8 @@ struct Flags {
   std::vector<fs::path> library_folders;
   Strings libraries;                    // For the linker: -lNAME, or a file.
   std::vector<fs::path> library_files;  // The libraries that are the user's own files.
-  bool sets_architecture = false;
+  std::string architecture;             // "90a", if the flags name one.
+  bool has_own_targets = false;         // The options tell nvcc which GPUs to compile for.
 };
 
 // Throws InputError.

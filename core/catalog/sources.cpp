@@ -10,11 +10,11 @@
 namespace warpsweep {
 namespace {
 
-void add_words(std::string_view code, Sources& sources) {
+void add_words(std::string_view code, std::set<std::string, std::less<>>& words) {
   const auto in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
   while (!code.empty()) {
     auto length = static_cast<std::size_t>(std::ranges::find_if_not(code, in_word) - code.begin());
-    if (length != 0) sources.words.emplace(code.substr(0, length));
+    if (length != 0) words.emplace(code.substr(0, length));
     if (code.starts_with("//")) length = code.find('\n');
     if (code.starts_with("/*")) length = code.find("*/");
     if (code.starts_with('"')) length = std::min(code.find_first_of("\"\n", 1), code.size() - 1) + 1;
@@ -59,10 +59,14 @@ class Scanner {
       const auto& [path, is_users] = waiting_.front();
       const std::string text = read_file(path);
       hash.add(text);
-      if (is_users) add_words(text, sources);
+      if (is_users) add_words(text, sources.words);
       for (const std::string& line : split(text, '\n')) {
         const std::size_t mark = line.find_first_not_of(" \t\xEF\xBB\xBF");
-        if (mark != std::string::npos && line[mark] == '#') follow(line, path.parent_path());
+        if (mark == std::string::npos || line[mark] != '#') continue;
+        follow(line, path.parent_path());
+        if (const std::size_t at = line.find(" unroll", line.find("pragma"));
+            is_users && at != std::string::npos)
+          add_words(std::string_view(line).substr(at), sources.unroll_counts);
       }
     }
     sources.hash = hash.text('s');

@@ -12,9 +12,10 @@ namespace warpsweep {
 // This needs no compiler, so a finished sweep resumes without one run. The toolkit's headers go with its
 // version.
 struct Sources {
-  std::string hash;                          // Covers the files' contents, and not their paths.
-  std::set<std::string, std::less<>> words;  // Every word of the user's code outside its comments.
-  std::set<fs::path> files;                  // A file is listed under each path that reaches it.
+  std::string hash;                                  // Covers the files' contents, and not their paths.
+  std::set<std::string, std::less<>> words;          // Every word of the user's code outside its comments.
+  std::set<std::string, std::less<>> unroll_counts;  // The words that follow `#pragma unroll`.
+  std::set<fs::path> files;                          // A file is listed under each path that reaches it.
 };
 
 // `defines` may name further headers. Throws InputError.

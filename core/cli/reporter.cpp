@@ -40,11 +40,11 @@ void Reporter::finished(const Job& job, const Row& row) {
     say(fmt::format("warning: {}: {}", job.point.label(), printable(row["message"])));
   if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
   count(row);
-  if (!options_->quiet) show_progress(job.share_done);
 }
 
 // A terminal gets a bar. A log gets a line ever more rarely, so that a night's run stays readable.
-void Reporter::show_progress(double share_done) {
+void Reporter::progress(double seconds_left) {
+  if (options_->quiet) return;
   static const bool terminal = is_terminal();
   const std::size_t done = counts_.total() - reused_;
   const double now = seconds();
@@ -52,10 +52,10 @@ void Reporter::show_progress(double share_done) {
   shown_at_ = now;
 
   const std::string text =
-      fmt::format("{}/{} points, about {} left", done, points_, format_seconds(now / share_done - now));
+      fmt::format("{}/{} points, about {} left", done, points_, format_seconds(seconds_left));
   if (!terminal) return say(text);
   constexpr std::size_t bar_width = 30;
-  const auto filled = static_cast<std::size_t>(share_done * bar_width);
+  const auto filled = static_cast<std::size_t>(now / (now + seconds_left) * bar_width);
   show_status(fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, text));
 }
 

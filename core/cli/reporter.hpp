@@ -15,11 +15,11 @@ class Reporter : public Observer {
   void reused(const Row& row) override;
   void begin(const RunOptions& options, std::size_t points) override;
   void finished(const Job& job, const Row& row) override;
+  void progress(double seconds_left) override;
   void end() override;
 
  private:
   void count(const Row& row);
-  void show_progress(double share_done);
   double seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }

@@ -81,13 +81,13 @@ double on_reals(Operator operation, double left, double right) {
   }
 }
 
+}  // namespace
+
 double as_real(const Value& value) {
   if (const auto* integer = std::get_if<Integer>(&value)) return static_cast<double>(*integer);
   if (const auto* real = std::get_if<double>(&value)) return *real;
   throw ArithmeticError{"uses text as a number; text can only be compared with == and !="};
 }
-
-}  // namespace
 
 Value apply(Operator operation, const Value& left, const Value& right) {
   const auto* first = std::get_if<Integer>(&left);

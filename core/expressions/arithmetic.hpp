@@ -35,6 +35,7 @@ struct ArithmeticError {
 // Integers stay exact, and divide as in C. A real on either side makes the result real. Comparisons give 0
 // or 1.
 Value apply(Operator operation, const Value& left, const Value& right);
+double as_real(const Value& value);
 bool is_true(const Value& value);
 
 }  // namespace warpsweep

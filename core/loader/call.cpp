@@ -90,9 +90,8 @@ Values Call::values() const {
 
 fs::path Call::path_of(const std::optional<DataFile>& file) const {
   if (!file) return "";
-  if (!file->parameter) return folder_ / file->text;
-  if (values_[*file->parameter].is_set == 0) return "";
-  return texts_[*file->parameter] + (file->text.empty() ? "" : ":" + file->text);
+  const bool is_set = file->parameter && values_[*file->parameter].is_set != 0;
+  return file->path(folder_, is_set ? given_[*file->parameter] : "");
 }
 
 std::string Call::run(Step step) {

@@ -37,6 +37,10 @@ class Call {
   // Gives the plugin scratch memory. It may throw PointEnded.
   std::function<void*(std::uint64_t bytes)> allocate;
 
+  // A declared plugin sets this as it prepares a variant or runs the reference. If the two are equal, the
+  // variant is the reference's own code and launch, and comparing their outputs proves nothing.
+  std::string fingerprint;
+
   // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A step that the plugin lacks
   // succeeds.
   std::string run(Step step);

@@ -8,10 +8,6 @@
 namespace warpsweep {
 namespace {
 
-// Axes, and the words of `require`.
-const Strings reserved_names{"plugin", "variant", "size",    "block", "memory", "cache",
-                             "seed",   "define",  "threads", "and",   "or",     "not"};
-
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
 // An older plugin has shorter entries, and the fields that it does not know are zero.

@@ -36,8 +36,6 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   virtual bool has(Step step) const = 0;
   // Runs a step that the plugin has. Throws PointEnded unless it succeeds.
   virtual void run(Step step, Call& call) const = 0;
-  // Whether a prepared variant does just what the reference did, so that comparing the two proves nothing.
-  virtual bool repeats_reference(const Call& /*call*/) const { return false; }
 };
 
 }  // namespace warpsweep

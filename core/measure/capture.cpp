@@ -1,29 +1,17 @@
 #include "measure/capture.hpp"
 
-#include <cuda.h>
 #include <fmt/format.h>
 
-#include <boost/dll/shared_library.hpp>
 #include <vector>
+
+#include "measure/driver.hpp"
 
 namespace warpsweep {
 namespace {
 
-// The runtime API knows only the kernels of its own copy of the runtime, and a plugin has another. The
-// driver knows all. It is looked up here, since linking to it would keep the worker from starting without
-// one.
-template <class Function, class... Arguments>
-void call_driver(const char* name, int line, Arguments... arguments) {
-  static const boost::dll::shared_library driver("libcuda.so.1",
-                                                 boost::dll::load_mode::search_system_folders);
-  if (const CUresult result = driver.get<Function>(name)(arguments...); result != CUDA_SUCCESS)
-    throw CudaError(name, __FILE_NAME__, line, fmt::format("CUresult {}", static_cast<int>(result)));
-}
-#define WARPSWEEP_DRIVER(function, ...) call_driver<decltype(function)>(#function, __LINE__, __VA_ARGS__)
-
 CUfunction function_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
   CUfunction function = kernel.func;
-  if (function == nullptr) WARPSWEEP_DRIVER(cuKernelGetFunction, &function, kernel.kern);
+  if (function == nullptr) DRIVER_CHECK(cuKernelGetFunction, &function, kernel.kern);
   return function;
 }
 
@@ -31,7 +19,7 @@ LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
   CUfunction function = function_of(kernel);
   const auto attribute = [function](CUfunction_attribute which) {
     int value = 0;
-    WARPSWEEP_DRIVER(cuFuncGetAttribute, &value, which, function);
+    DRIVER_CHECK(cuFuncGetAttribute, &value, which, function);
     return static_cast<std::uint64_t>(value);
   };
   LaunchFacts facts{.grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
@@ -40,8 +28,8 @@ LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
                     .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + kernel.sharedMemBytes};
   const auto threads = static_cast<int>(facts.block.count());
   int resident_blocks = 0;
-  WARPSWEEP_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function, threads,
-                   std::size_t{kernel.sharedMemBytes});
+  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function, threads,
+               std::size_t{kernel.sharedMemBytes});
   const int whole_warps = (threads + 31) / 32 * 32;
   facts.occupancy =
       1.0 * resident_blocks * whole_warps / gpu.attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
@@ -69,10 +57,10 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
     CUDA_CHECK(cudaGraphNodeGetType(node, &type));
     if (type != cudaGraphNodeTypeKernel) continue;
     CUDA_KERNEL_NODE_PARAMS kernel{};
-    WARPSWEEP_DRIVER(cuGraphKernelNodeGetParams_v2, node, &kernel);
+    DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
     int carveout = CU_SHAREDMEM_CARVEOUT_DEFAULT;
-    WARPSWEEP_DRIVER(cuFuncGetAttribute, &carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-                     function_of(kernel));
+    DRIVER_CHECK(cuFuncGetAttribute, &carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                 function_of(kernel));
     if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) captured.carveouts[function_of(kernel)] = carveout;
     if (threads_of(kernel) > threads_of(largest)) largest = kernel;
   }

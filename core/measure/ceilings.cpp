@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "measure/kernels.hpp"
+#include "measure/quiet_host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -89,6 +90,7 @@ void CeilingMeter::measure_device() {
 
 void CeilingMeter::measure_link(bool with_pageable) {
   ++link_measurements_;
+  const QuietHost quiet;
   const Allocation device(Place::device, 2 * link_bytes);
   const Allocation pinned(Place::pinned, 2 * link_bytes);
   const auto up = [&](Region host, cudaStream_t on) {

@@ -75,6 +75,23 @@ Devices list_devices() {
   return devices;
 }
 
+std::uint64_t device_limit(cudaDeviceAttr which) {
+  int index = 0;
+  CUDA_CHECK(cudaGetDevice(&index));
+  return static_cast<std::uint64_t>(attribute_of(index, which));
+}
+
+void require_block_fits(const Dimensions& block) {
+  const Dimensions widest{device_limit(cudaDevAttrMaxBlockDimX), device_limit(cudaDevAttrMaxBlockDimY),
+                          device_limit(cudaDevAttrMaxBlockDimZ)};
+  const std::uint64_t maximum = device_limit(cudaDevAttrMaxThreadsPerBlock);
+  if (block.x <= widest.x && block.y <= widest.y && block.z <= widest.z && block.count() != 0 &&
+      block.count() <= maximum)
+    return;
+  throw PointEnded{Status::skipped, fmt::format("block {} has {} threads; this GPU allows {}, within {}",
+                                                to_string(block), block.count(), maximum, to_string(widest))};
+}
+
 Gpu::Gpu(int index)
     : index_(select_device(index)),
       l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))),

@@ -19,6 +19,11 @@ struct CudaError : MachineError {
 
 Devices list_devices();
 
+// A limit of the GPU that the worker has selected.
+std::uint64_t device_limit(cudaDeviceAttr which);
+// Skips the point if that GPU cannot run such a block.
+void require_block_fits(const Dimensions& block);
+
 // The worker's GPU.
 class Gpu {
  public:

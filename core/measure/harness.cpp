@@ -3,6 +3,7 @@
 #include <new>
 
 #include "loader/library.hpp"
+#include "measure/declared_plugin.hpp"
 #include "measure/sampling.hpp"
 #include "measure/weak_check.hpp"
 #include "model/error.hpp"
@@ -10,16 +11,6 @@
 
 namespace warpsweep {
 namespace {
-
-void require_block_fits(const Dimensions& block, const Gpu& gpu) {
-  const auto limit = [&](cudaDeviceAttr which) { return static_cast<std::uint64_t>(gpu.attribute(which)); };
-  const Dimensions widest{limit(cudaDevAttrMaxBlockDimX), limit(cudaDevAttrMaxBlockDimY),
-                          limit(cudaDevAttrMaxBlockDimZ)};
-  const std::uint64_t maximum = limit(cudaDevAttrMaxThreadsPerBlock);
-  if (block.count() <= maximum && block.x <= widest.x && block.y <= widest.y && block.z <= widest.z) return;
-  throw PointEnded{Status::skipped, fmt::format("block {} has {} threads; this GPU allows {}, within {}",
-                                                to_string(block), block.count(), maximum, to_string(widest))};
-}
 
 // An in-place buffer is saved twice: as the launch left it, and as <name>.in.npy.
 void save_buffers(const Workspace& workspace, const fs::path& folder) {
@@ -44,6 +35,26 @@ std::string configuration_of(const Point& point, const Descriptor& plugin) {
     if (parameter.tuning) text.append("\n").append(point[parameter.column()]);
   }
   return text;
+}
+
+// The sweep was planned from the plugin's default build, so another build may differ only in its types.
+void require_same_declarations(const Descriptor& planned, Descriptor built, bool may_change_types) {
+  bool types_differ = false;
+  for (std::size_t i = 0; i < std::min(planned.buffers.size(), built.buffers.size()); ++i) {
+    Buffer& buffer = built.buffers[i];
+    types_differ = types_differ || buffer.type_name() != planned.buffers[i].type_name();
+    buffer.element = planned.buffers[i].element;
+    buffer.lanes = planned.buffers[i].lanes;
+    if (may_change_types) buffer.tolerance = planned.buffers[i].tolerance;
+  }
+  if (types_differ && !may_change_types)
+    throw PointEnded{
+        Status::failed,
+        "these defines change the type of a buffer; declare them with plugin.define_changes_problem()"};
+  if (built != planned)
+    throw PointEnded{
+        Status::failed,
+        "with these defines the plugin declares other parameters, buffers or variants than without"};
 }
 
 }  // namespace
@@ -110,7 +121,7 @@ Gpu* Harness::gpu_for(const Plugin& plugin, const MeasureRequest& request, bool 
 void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool on_gpu) {
   Gpu* gpu = gpu_for(plugin, request, on_gpu);
   if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
-  if (on_gpu) require_block_fits(request.point.block(), *gpu);
+  if (on_gpu) require_block_fits(request.point.block());
 
   heartbeat_->enter(Phase::resolve);
   if (!problem_ || !problem_->serves(plugin, request)) {
@@ -127,13 +138,11 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
 
 Measurement Harness::run_point(const MeasureRequest& request) {
   heartbeat_->enter(Phase::load);
-  const Plugin& plugin = load_library(request.library);
-  if (request.planned_from != request.library &&
-      load_library(request.planned_from).descriptor() != plugin.descriptor()) {
-    throw PointEnded{
-        Status::failed,
-        "with these defines the plugin declares other parameters, buffers or variants than without"};
-  }
+  const std::shared_ptr<const Plugin> opened = open_plugin(request.code, request.point, request.folder);
+  const Plugin& plugin = *opened;
+  if (!request.code.declared && request.planned_from != request.code.library)
+    require_same_declarations(load_library(request.planned_from).descriptor(), plugin.descriptor(),
+                              request.may_change_types);
   const bool on_gpu = plugin.descriptor().variant(request.point["variant"]).on_gpu;
   set_up(plugin, request, on_gpu);
   std::optional<Trial> trial(std::in_place, plugin, request, *workspace_,
@@ -147,7 +156,9 @@ Measurement Harness::run_point(const MeasureRequest& request) {
   if (request.purpose == Purpose::profile) return {{Status::unchecked}};
   const CheckResult first = trial->verify();
   const std::vector<Region> used = used_parts(*workspace_);
-  Outcome outcome{first.checked ? Status::ok : Status::unchecked};
+  Outcome outcome{first.checked && !trial->repeats_reference() ? Status::ok : Status::unchecked};
+  if (trial->repeats_reference() && request.purpose == Purpose::time)
+    outcome.add_message("it is the reference");
   outcome.set("answer", problem_->answer(used, first.max_error == 0.0));
   if (request.purpose == Purpose::check) {
     trial->launch_once();

@@ -65,11 +65,9 @@ bool has_finite_reference(const Problem& problem) {
 
 OtherInputs::OtherInputs(const Plugin& plugin, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
                          Heartbeat& heartbeat) {
-  for (const Buffer& buffer : usual.buffers()) {
-    // Expected values from a file are for the problem's own inputs alone.
-    if (buffer.role == Role::output && buffer.file &&
-        !request.point[plugin.descriptor().parameters[*buffer.file->parameter].column()].empty())
-      return;
+  // Expected values from a file are for the problem's own inputs alone.
+  for (std::size_t i = 0; i < usual.buffers().size(); ++i) {
+    if (!usual.expected_file(i).empty()) return;
   }
   MeasureRequest next = request;
   const std::uint64_t seed = request.point.seed() + 1;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "system/npy.hpp"
+#include "measure/fill.hpp"
+#include "measure/tolerance.hpp"
 
 namespace warpsweep {
 namespace {
@@ -11,17 +12,6 @@ std::vector<std::uint64_t> lengths_of(const Call& call) {
   std::vector<std::uint64_t> lengths;
   for (const warpsweep_array& array : call.arrays()) lengths.push_back(array.length);
   return lengths;
-}
-
-// Cuts the file to the region, or repeats it.
-void read_into(const fs::path& path, const Buffer& buffer, Region region) {
-  const ArrayFile file = locate_array(path, buffer);
-  std::size_t filled = std::min(file.length * buffer.item_bytes(), region.bytes);
-  read_array(file, {region.data, filled});
-  for (; filled < region.bytes; filled *= 2) {
-    const std::size_t more = std::min(filled, region.bytes - filled);
-    copy(region.first(more), region.part(filled, more));
-  }
 }
 
 }  // namespace
@@ -50,15 +40,27 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
   has_reference_ = (gpu != nullptr && compute_on_gpu(*gpu)) || compute_on_host();
   if (!has_reference_) expected_ = std::vector<Allocation>(buffers().size());
   read_expected_files();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    Buffer& buffer = buffers_[i];
+    if (buffer.scales_tolerance && has_expected(i))
+      buffer.tolerance =
+          default_tolerance(buffer.element, magnitudes_of(expected(i), buffer.element).largest);
+  }
 }
 
 bool Problem::serves(const Plugin& plugin, const MeasureRequest& request) const {
   // Two libraries may have one plugin name, and so the same hash for different problems.
   if (request.problem != hash_ || request.planned_from != planned_from_) return false;
   if (&plugin == plugin_.get()) return true;
+  if (plugin.descriptor().buffers != plugin_->descriptor().buffers) return false;
   Call other(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder);
   other.resolve();
   return lengths_of(other) == resolved_lengths_;
+}
+
+fs::path Problem::expected_file(std::size_t buffer) const {
+  return call_.path_of(role(buffer) == Role::output ? buffers()[buffer].file
+                                                    : buffers()[buffer].expected_file);
 }
 
 bool Problem::has_lengths_from_inputs() const { return lengths_of(call_) != resolved_lengths_; }
@@ -86,7 +88,7 @@ void Problem::fill() {
     inputs_[i] = Allocation(Place::pageable, bytes(i));
     call_.arrays()[i].data = input(i).data;
     if (const fs::path file = call_.path_of(buffers()[i].file); !file.empty()) {
-      read_into(file, buffers()[i], input(i));
+      fill_from_file(input(i), buffers()[i], file);
     }
   }
   call_.run(Step::fill);
@@ -137,9 +139,9 @@ void Problem::read_expected_files() {
   bool some_from_files = false;
   bool all_known = true;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
-    if (const fs::path file = call_.path_of(buffers()[i].file); role(i) == Role::output && !file.empty()) {
+    if (const fs::path file = expected_file(i); !file.empty()) {
       expected_[i] = Allocation(Place::pageable, bytes(i));
-      read_into(file, buffers()[i], expected(i));
+      fill_from_file(expected(i), buffers()[i], file);
       some_from_files = true;
     }
     all_known = all_known && (has_expected(i) || !is_written(role(i)));

@@ -28,6 +28,7 @@ class Problem {
   Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
   std::size_t bytes(std::size_t buffer) const { return bytes_of(arrays()[buffer], buffers()[buffer]); }
   double items() const { return call_.fields().items; }
+  const std::string& reference_fingerprint() const { return call_.fingerprint; }
   double operations() const { return call_.fields().operations; }
 
   // Whether the plugin has sized an output after seeing the inputs.
@@ -36,6 +37,7 @@ class Problem {
   // Whether every output has its expected values, from the plugin's reference or from a file.
   bool has_reference() const { return has_reference_; }
   bool has_expected(std::size_t buffer) const { return static_cast<bool>(expected_[buffer]); }
+  fs::path expected_file(std::size_t buffer) const;  // Empty if the expected values come from no file.
   Region expected(std::size_t buffer) const { return expected_[buffer].region(); }
 
   // These two take each buffer's used part, wherever it is. The first is false if the plugin cannot judge.

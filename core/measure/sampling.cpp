@@ -1,5 +1,7 @@
 #include "measure/sampling.hpp"
 
+#include "measure/quiet_host.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -39,6 +41,9 @@ class Sampling {
   }
 
   Timing series(Gate* gate) {
+    std::optional<QuietHost> quiet;
+    const auto is_on_host = [](const Region& region) { return !region.on_device(); };
+    if (gate == nullptr || std::ranges::any_of(*used_, is_on_host)) quiet.emplace();
     const double start = steady_seconds();
     Timing timing = take_samples(gate);
     if (checks_each_) return timing;

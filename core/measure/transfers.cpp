@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "measure/quiet_host.hpp"
+
 namespace warpsweep {
 
 std::optional<Timing> TransferTimer::upload(const Workspace& workspace, const Settings& settings) {
@@ -34,6 +36,7 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   }
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
+  const QuietHost quiet;
   const auto prepare = [&] { heartbeat_->enter(Phase::check); };
   const auto work = [&] {
     for (const auto& [from, to] : copies) {

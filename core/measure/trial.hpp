@@ -38,7 +38,10 @@ class Trial {
   const Variant& variant() const { return *variant_; }
   const Workspace& workspace() const { return *workspace_; }
   Gpu* gpu() const { return gpu_; }
-  const Call& call() const { return call_; }
+  // Whether the prepared variant is the reference itself.
+  bool repeats_reference() const {
+    return !call_.fingerprint.empty() && call_.fingerprint == workspace_->problem().reference_fingerprint();
+  }
 
   // Launches into poisoned outputs and waits.
   void launch_once();

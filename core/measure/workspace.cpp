@@ -1,5 +1,7 @@
 #include "measure/workspace.hpp"
 
+#include "measure/quiet_host.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -53,6 +55,7 @@ void Workspace::load(std::size_t buffer, const Layout& layout) {
   Slot& slot = slots_[buffer];
   for (const Place place : places) {
     if (needs(buffer, layout, place) && !slot.in(place)) {
+      const QuietHost while_the_allocation_is_timed;
       slot.in(place).emplace(place, problem_->bytes(buffer), guard_bytes_, buffer);
     }
   }

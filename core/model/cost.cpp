@@ -15,7 +15,7 @@ constexpr double device_rate = 2e6, link_rate = 4e4, pageable_rate = 8e3, host_r
 constexpr double gpu_operation_rate = 2e7, cpu_operation_rate = 1e5;
 constexpr int usual_samples = 18, min_samples = 4;
 constexpr Time min_series_time = 6ms, sample_overhead = 20us, point_overhead = 200us;
-constexpr Time compiling = 1s;  // A build's share of the cores.
+constexpr Time compiling_plugin = 1s, compiling_kernel = 20ms;  // A build's share of the cores.
 
 // Bounded, so that a million of them add up without overflow.
 Time time_of(double microseconds) { return Time(static_cast<Time::rep>(std::min(microseconds, 1e11))); }
@@ -80,7 +80,11 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
     };
     add(time_of(problem.bytes / set_up_rate), new_problem);
     add(transfers(problem, memory, settings), new_mode);
-    if (compiled) add(compiling, builds.insert(defines).second);
+    if (!compiled) continue;
+    const bool is_new = builds.insert(defines).second;
+    const Time build = plan.sweep_of(index).source.declared ? compiling_kernel : compiling_plugin;
+    add(build, is_new);
+    if (is_new) cost.compiling = build;
   }
   return costs;
 }

@@ -11,8 +11,9 @@ namespace warpsweep {
 // Roughly how long a point takes to measure. Shards are cut by it, so it is in integers, which every machine
 // adds up alike.
 struct Cost {
-  std::chrono::microseconds first;  // The cost if a worker starts with this point.
-  std::chrono::microseconds next;   // The cost after the previous point, whose inputs it may share.
+  std::chrono::microseconds first;        // The cost if a worker starts with this point.
+  std::chrono::microseconds next;         // The cost after the previous point, whose inputs it may share.
+  std::chrono::microseconds compiling{};  // The part of `next` that goes into its build.
 };
 
 // The cost of each of these points, if they run in this order.

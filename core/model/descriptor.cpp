@@ -8,7 +8,7 @@
 namespace warpsweep {
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array names{"integer", "real", "choice", "text", "integer list", "file", "define"};
+  constexpr std::array names{"integer", "real", "choice", "text", "integer list", "file", "define", "type"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -38,6 +38,13 @@ std::string to_string(const Dimensions& dimensions) {
 std::string Parameter::column() const {
   if (kind == Kind::define) return define_prefix.add_to(name);
   return name == "size" ? name : parameter_prefix.add_to(name);
+}
+
+std::filesystem::path DataFile::path(const std::filesystem::path& folder,
+                                     std::string_view parameter_value) const {
+  if (!parameter) return folder / text;
+  if (parameter_value.empty()) return "";
+  return (folder / parameter_value).concat(text.empty() ? "" : ":" + text);
 }
 
 std::string Buffer::type_name() const {

@@ -1,9 +1,12 @@
-// What a plugin says about itself. The enums have the values of their constants in abi.h.
+// What a plugin says about itself. The enums have the values of their constants in abi.h,
+// which lacks only Kind::type.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +16,7 @@
 
 namespace warpsweep {
 
-enum class Kind : std::uint8_t { integer, real, choice, text, list, file, define };
+enum class Kind : std::uint8_t { integer, real, choice, text, list, file, define, type };
 enum class Element : std::uint8_t {
   u8,
   u16,
@@ -41,6 +44,10 @@ inline bool is_floating(Element element) { return element >= Element::f16; }
 inline bool is_read(Role role) { return role == Role::input || role == Role::in_out; }
 inline bool is_written(Role role) { return role == Role::output || role == Role::in_out; }
 
+// The names of the built-in axes, and the words of rules. No parameter can have one, but for `size`.
+inline const Strings reserved_names{"plugin", "variant", "size",    "block", "memory", "cache",
+                                    "seed",   "define",  "threads", "and",   "or",     "not"};
+
 struct Dimensions {
   std::uint64_t x = 1, y = 1, z = 1;
 
@@ -56,6 +63,7 @@ struct Parameter {
   bool tuning = false;
   bool derived = false;
   bool sizes_buffer = false;
+  bool sets_types = false;                      // It is a define that changes the type of a buffer.
   std::string default_value, minimum, maximum;  // Spelt as in a sweep file, or empty.
   Strings choices;
   Strings variants;  // The variants that it affects. Empty means all of them.
@@ -78,6 +86,8 @@ struct DataFile {
   std::optional<std::size_t> parameter;
   std::string text;
 
+  // Empty if its parameter has no value.
+  std::filesystem::path path(const std::filesystem::path& folder, std::string_view parameter_value) const;
   bool operator==(const DataFile&) const = default;
 };
 
@@ -89,8 +99,11 @@ struct Buffer {
   unsigned lanes = 1;  // The number of elements in an item.
   Role role = Role::absent;
   Tolerance tolerance;
-  std::optional<DataFile> file;     // It holds an input's values, or an output's expected values.
-  std::optional<std::size_t> used;  // The buffer that holds its used length.
+  bool scales_tolerance = false;          // The tolerance is to follow from the expected values.
+  std::optional<DataFile> file;           // It holds an input's values, or an output's expected values.
+  std::optional<DataFile> expected_file;  // The expected values of a buffer that is changed in place.
+  bool converts_files = false;            // Its type is an axis, so its files may hold reals of another type.
+  std::optional<std::size_t> used;        // The buffer that holds its used length.
   bool resident = false;
 
   std::size_t item_bytes() const { return lanes * size_of(element); }
@@ -104,6 +117,8 @@ struct Variant {
   unsigned block_dimensions = 0;  // Zero if it chooses its own block.
   Dimensions block;
   Strings any_order;
+  bool takes_defines = true;                  // The define axes apply to it.
+  std::map<std::string, std::string> tuning;  // Its own defaults for tuning parameters, by column.
 
   bool operator==(const Variant&) const = default;
 };

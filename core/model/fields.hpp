@@ -11,6 +11,22 @@
 
 #include "model/plan.hpp"
 
+namespace cereal {
+
+template <class Archive>
+void save(Archive& archive, const std::filesystem::path& path) {
+  archive(path.native());
+}
+
+template <class Archive>
+void load(Archive& archive, std::filesystem::path& path) {
+  std::string text;
+  archive(text);
+  path = text;
+}
+
+}  // namespace cereal
+
 namespace warpsweep {
 
 // A structured binding stops compiling when its struct gains a field, so none can be forgotten.
@@ -22,13 +38,18 @@ namespace warpsweep {
   }
 
 WARPSWEEP_FIELDS(Dimensions, x, y, z)
-WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, default_value, minimum,
-                 maximum, choices, variants)
+WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, sets_types, default_value,
+                 minimum, maximum, choices, variants)
 WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(DataFile, parameter, text)
-WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, file, used, resident)
-WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order)
+WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, scales_tolerance, file, expected_file,
+                 converts_files, used, resident)
+WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order, takes_defines, tuning)
 WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)
+WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, length, from, to, symbol)
+WARPSWEEP_FIELDS(DeclaredLaunch, kernel, arguments, block, grid, items, items_per_block, shared, defines)
+WARPSWEEP_FIELDS(DeclaredVariant, name, launches)
+WARPSWEEP_FIELDS(Declaration, source, plugin, buffers, variants, reference, operations)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
 
 template <class Archive>

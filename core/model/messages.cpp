@@ -9,11 +9,13 @@ WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, me
 WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
 WARPSWEEP_FIELDS(Outcome, status, message, cells)
 WARPSWEEP_FIELDS(DescribeRequest, library)
-WARPSWEEP_FIELDS(ResolveRequest, library, folder, problems)
+WARPSWEEP_FIELDS(PluginCode, library, declared, modules, reference_modules)
+WARPSWEEP_FIELDS(HostUse, must_be_quiet)
+WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
-WARPSWEEP_FIELDS(MeasureRequest, library, planned_from, folder, point, problem, settings, purpose, gpu,
-                 may_capture, may_vary_inputs, save_buffers)
+WARPSWEEP_FIELDS(MeasureRequest, code, planned_from, folder, point, problem, settings, purpose, gpu,
+                 may_capture, may_vary_inputs, may_change_types, compilers_are_running, save_buffers)
 WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)
 

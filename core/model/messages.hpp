@@ -27,8 +27,15 @@ struct DescribeRequest {  // Replied to with a Descriptor.
 // A problem's parameters as text, in the plugin's order; empty where one has no value.
 using Values = std::vector<std::string>;
 
+// The files that a plugin runs from.
+struct PluginCode {
+  std::string library;  // Empty if all of the plugin is declared.
+  std::optional<Declaration> declared;
+  Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
+};
+
 struct ResolveRequest {  // Replied to with a Resolution for each problem.
-  std::string library;
+  PluginCode code;
   std::string folder;
   std::vector<Values> problems;
 };
@@ -48,8 +55,8 @@ struct CeilingsRequest {  // Replied to with Ceilings.
 enum class Purpose : std::uint8_t { time, check, profile };
 
 struct MeasureRequest {  // Replied to with a Measurement.
-  std::string library;
-  std::string planned_from;  // The build that the sweep was planned from.
+  PluginCode code;
+  std::string planned_from;  // The library that the sweep was planned from, or else the declaration's hash.
   std::string folder;
   Point point;
   std::string problem;  // The problem's hash.
@@ -57,8 +64,10 @@ struct MeasureRequest {  // Replied to with a Measurement.
   Purpose purpose = Purpose::time;
   std::optional<int> gpu;
   bool may_capture = true;
-  bool may_vary_inputs = true;  // For Purpose::check.
-  std::string save_buffers;     // A folder, or empty.
+  bool may_vary_inputs = true;    // For Purpose::check.
+  bool may_change_types = false;  // The point has a define that belongs to its problem.
+  bool compilers_are_running = false;
+  std::string save_buffers;  // A folder, or empty.
 };
 
 struct Measurement {
@@ -77,9 +86,16 @@ struct ErrorReply {
   std::string message;
 };
 
+// Sent ahead of a Measurement, when a series that the host takes part in starts or ends. The worker waits for
+// an empty message, by which time the compilers have been paused or resumed.
+struct HostUse {
+  bool must_be_quiet = false;
+};
+
 using Request =
     std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MeasureRequest>;
-using Reply = std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement>;
+using Reply =
+    std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement, HostUse>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

@@ -1,6 +1,7 @@
 // Names as people type them, and numbers as text whatever the locale.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -23,6 +24,13 @@ Strings names_of(const Things& things) {
   Strings names;
   for (const auto& thing : things) names.emplace_back(thing.name);
   return names;
+}
+
+// Null if none of the things has exactly this name.
+template <class Things>
+auto* find_named(Things& things, std::string_view name) {
+  const auto found = std::ranges::find_if(things, [&](const auto& thing) { return thing.name == name; });
+  return found == things.end() ? nullptr : &*found;
 }
 
 bool contains(const Strings& names, std::string_view name);

@@ -98,6 +98,7 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"visible_devices", or_null(environment_variable("CUDA_VISIBLE_DEVICES"))},
                          {"driver", or_null(run.driver)},
                          {"toolkit", or_null(run.toolkit)},
+                         {"compilers", run.compilers},
                          {"ceilings_gb_per_s", run.ceilings},
                          {"shard", value_or_null(run.shard)},
                          {"reused_rows", run.reused},

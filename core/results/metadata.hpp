@@ -19,6 +19,7 @@ struct RunRecord {
   std::string started, ended;  // `ended` is empty while it runs, and if it was killed.
   std::optional<Device> gpu;
   std::string driver, toolkit;
+  std::map<std::string, std::string> compilers;  // For each plugin that the run compiled.
   Ceilings ceilings;
   std::optional<Shard> shard;
   std::size_t reused = 0;  // Points that had a row already.

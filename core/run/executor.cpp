@@ -2,8 +2,6 @@
 
 #include <csignal>
 
-#include "system/host.hpp"
-
 namespace warpsweep {
 namespace {
 
@@ -15,50 +13,74 @@ std::string variant_key(const Point& point) {
   return fmt::format("{} {}", point["plugin"], point["variant"]);
 }
 
+bool has_define_of_problem(const Job& job) {
+  return std::ranges::any_of(job.point.cells, [&](const auto& cell) {
+    return define_prefix.starts(cell.first) && job.sweep->plugin.decides_answer(cell.first);
+  });
+}
+
 }  // namespace
 
-void Executor::compile_ahead(std::span<const Job> upcoming) {
-  if (!upcoming[0].sweep->source.is_compiled_on_demand()) return;
-  std::vector<Build> builds;
-  std::set<std::string> seen;
+// Working out a job's builds takes some microseconds, so a long batch is gone through a part at a time.
+std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
+  constexpr std::size_t jobs_at_a_time = 512;
+  upcoming = upcoming.first(std::min(upcoming.size(), jobs_at_a_time));
   for (const Job& job : upcoming) {
-    Build build = build_of(job);
-    if (job.skip_reason.empty() && seen.insert(builds_->hash(build)).second && !builds_->is_settled(build))
-      builds.push_back(std::move(build));
-    if (builds.empty()) return;
-    if (builds.size() == std::size_t{8} * usable_cores()) break;
+    if (job.sweep->source.is_compiled_on_demand() && job.skip_reason.empty()) builds_->start(build_of(job));
   }
-  builds_->compile(builds);
+  return upcoming.size();
 }
 
 Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   if (!job.skip_reason.empty()) return {Status::skipped, job.skip_reason};
-  fs::path library;
+  const PluginSource& source = job.sweep->source;
+  const auto start = std::chrono::steady_clock::now();
+  PluginCode code;
+  std::optional<Outcome> unbuilt;
   try {
-    library = builds_->library(build_of(job));
+    code = builds_->code(build_of(job));
   } catch (const CompileError& error) {
-    return {Status::failed, split(error.what(), '\n').at(0)};
+    unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, split(error.what(), '\n').at(0)};
+  } catch (const InputError& error) {
+    unbuilt = {Status::failed, error.what()};
   }
-  MeasureRequest request{.library = library,
-                         .planned_from = builds_->library({&job.sweep->source, {}}),
-                         .folder = job.sweep->source.folder,
-                         .point = job.point,
-                         .problem = stamp.problem,
-                         .settings = job.sweep->settings,
-                         .purpose = job.purpose,
-                         .gpu = gpu_,
-                         .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-                         .may_vary_inputs = !cannot_vary_inputs_.contains(variant_key(job.point)),
-                         .save_buffers = save_buffers_};
-  if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(request.library)) worker_->replace();
+  seconds_waited_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (unbuilt) return *unbuilt;
+
+  const std::string library = code.library;
+  MeasureRequest request{
+      .code = std::move(code),
+      .planned_from = source.declared ? builds_->hash({&source}) : builds_->library({&source}).string(),
+      .folder = job.sweep->source.folder,
+      .point = job.point,
+      .problem = stamp.problem,
+      .settings = job.sweep->settings,
+      .purpose = job.purpose,
+      .gpu = gpu_,
+      .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+      .may_vary_inputs = !cannot_vary_inputs_.contains(variant_key(job.point)),
+      .may_change_types = has_define_of_problem(job),
+      .save_buffers = save_buffers_};
+  if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
   Outcome outcome = measure_with_retries(request);
 
   // A library may be rebuilt while a worker runs the copy that it has loaded. But a new worker loads the new
   // one, and overwriting a library in place changes the loaded copy too, which then crashes.
   if (std::exchange(generation_, worker_->generation()) != worker_->generation()) loaded_.clear();
-  if (loaded_.insert(request.library).second || is_bad(outcome.status))
-    builds_->require_unchanged(job.sweep->source);
+  if (loaded_.insert(library).second || is_bad(outcome.status)) builds_->require_unchanged(source);
   return outcome;
+}
+
+Measurement Executor::ask_worker(MeasureRequest& request) {
+  BuildQueue& queue = builds_->queue();
+  request.compilers_are_running = queue.unfinished() != 0;
+  try {
+    return std::get<Measurement>(
+        worker_->ask(request, request.settings, [&](HostUse use) { queue.set_paused(use.must_be_quiet); }));
+  } catch (...) {
+    queue.set_paused(false);
+    throw;
+  }
 }
 
 // A point gets another try only where its own code is not to blame.
@@ -67,7 +89,7 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
   for (int device_faults = 0;;) {
     std::string fault;
     try {
-      Measurement measured = std::get<Measurement>(worker_->ask(request, request.settings));
+      Measurement measured = ask_worker(request);
       for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
       if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
       if (measured.needs_fresh_worker) continue;

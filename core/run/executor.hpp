@@ -16,14 +16,16 @@ class Executor {
         gpu_(gpu),
         save_buffers_(std::move(save_buffers)) {}
 
-  // If the first of these jobs needs compiling, the next ones are compiled with it. Nothing is timed
-  // meanwhile.
-  void compile_ahead(std::span<const Job> upcoming);
+  // Queues the builds of the first of these jobs and of some after it. Returns how many jobs it has got
+  // through.
+  std::size_t compile_ahead(std::span<const Job> upcoming);
   // Throws MachineError if the device keeps failing, and Stopped.
   Outcome execute(const Job& job, const Stamp& stamp);
   const Ceilings& ceilings() const { return ceilings_; }
+  double seconds_waited_for_builds() const { return seconds_waited_; }
 
  private:
+  Measurement ask_worker(MeasureRequest& request);
   Outcome measure_with_retries(MeasureRequest& request);
 
   Worker* worker_;
@@ -35,6 +37,7 @@ class Executor {
   std::set<std::string> cannot_vary_inputs_;  // The variants whose worker did not survive other inputs.
   std::set<std::string> loaded_;              // The libraries that the worker of this generation has loaded.
   std::size_t generation_ = 0;
+  double seconds_waited_ = 0;
 };
 
 }  // namespace warpsweep

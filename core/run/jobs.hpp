@@ -17,7 +17,7 @@ struct Job {
   Purpose purpose = Purpose::time;  // Only a job that is timed has its row stored.
   std::string skip_reason;          // Set if the plugin has declined the problem already.
   std::size_t rank = 0;             // A finished results file has its rows in this order.
-  double share_done = 0;            // The share of the source's work that is done when this job is.
+  double share_done = 0;            // The share of the source's measuring that is done when this job is.
 };
 
 class JobSource {
@@ -34,7 +34,7 @@ class JobSource {
 
   // The number of points that the run will measure, as far as the source can tell before it starts.
   virtual std::size_t points_left() const = 0;
-  // The jobs of a batch are compiled together and run in order. An empty batch ends the run.
+  // The jobs of a batch run in order, while the later ones are compiled. An empty batch ends the run.
   virtual std::vector<Job> next_batch() = 0;
   virtual void record(const Job& /*job*/, const Row& /*row*/) {}
 };

@@ -15,6 +15,7 @@ class Loop {
         options_(&options),
         notice_(session.notice),
         observer_(&observer),
+        builds_(&session.builds),
         stamps_(session.builds, options.target),
         executor_(session, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
@@ -38,6 +39,7 @@ class Loop {
     if (recorded) record_run(options_->output, record_);
     try {
       observer_->begin(*options_, points);
+      start_ = std::chrono::steady_clock::now();
       run_batches();
     } catch (...) {
       if (store_) record_end_despite_errors();
@@ -76,19 +78,28 @@ class Loop {
 
   void run_batches() {
     for (std::vector<Job> batch; !(batch = source_->next_batch()).empty(); batch.clear()) {
-      for (std::span<const Job> upcoming = batch; !upcoming.empty(); upcoming = upcoming.subspan(1)) {
+      std::span<const Job> unqueued = batch;
+      for (const Job& job : batch) {
         throw_if_stopped();
-        executor_.compile_ahead(upcoming);
-        const Job& job = upcoming[0];
+        unqueued = unqueued.subspan(executor_.compile_ahead(unqueued));
         const Row row = execute(job);
         const bool is_kept = store_ && job.purpose == Purpose::time;
         if (is_kept) keep(job, row);
         counts_.add(row.status());
         observer_->finished(job, row);
+        if (job.share_done > 0) observer_->progress(seconds_left(job.share_done));
         source_->record(job, row);
         if (is_kept && options_->fail_fast && is_bad(row.status())) return;
       }
     }
+  }
+
+  // Measuring and compiling overlap, so the run ends when the slower of the two does.
+  double seconds_left(double share_done) const {
+    const double measuring =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() -
+        executor_.seconds_waited_for_builds();
+    return std::max(measuring / share_done - measuring, builds_->queue().seconds_left());
   }
 
   Row execute(const Job& job) {
@@ -112,8 +123,12 @@ class Loop {
 
   void keep(const Job& job, const Row& row) {
     store_->append(row);
+    const PluginSource& source = job.sweep->source;
+    const bool has_new_compiler =
+        source.is_compiled_on_demand() &&
+        record_.compilers.emplace(job.sweep->plugin.name, builds_->compiler_name(source)).second;
     ranks_.push_back(job.rank);
-    if (executor_.ceilings() == record_.ceilings) return;
+    if (executor_.ceilings() == record_.ceilings && !has_new_compiler) return;
     record_.ceilings = executor_.ceilings();
     record_run(options_->output, record_);
   }
@@ -145,6 +160,7 @@ class Loop {
   const RunOptions* options_;
   Notice notice_;
   Observer* observer_;
+  Builds* builds_;
   Stamps stamps_;
   Executor executor_;
   std::shared_ptr<const Header> header_;
@@ -154,6 +170,7 @@ class Loop {
   std::optional<Store> store_;
   std::vector<std::size_t> ranks_;  // Of the source's rows, in the order in which the file has them.
   StatusCounts counts_;
+  std::chrono::steady_clock::time_point start_;
 };
 
 }  // namespace

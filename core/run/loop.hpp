@@ -26,6 +26,7 @@ class Observer {
   virtual void reused(const Row& /*row*/) {}
   virtual void begin(const RunOptions& /*options*/, std::size_t /*points*/) {}
   virtual void finished(const Job& /*job*/, const Row& /*row*/) {}
+  virtual void progress(double /*seconds_left*/) {}
   virtual void end() {}
 };
 

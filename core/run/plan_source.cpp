@@ -33,11 +33,11 @@ std::optional<Job> PlanSource::job_of(const Row& row) {
 void PlanSource::reuse(const Row& row) { has_row_[index_of_hash_.at(row["point"])] = true; }
 
 std::vector<Job> PlanSource::next_batch() {
-  constexpr std::size_t batch_size = 16'384;  // Enough to find builds for all cores to compile.
+  constexpr std::size_t batch_size = 16'384;  // Enough to keep all cores compiling.
   if (next_ == 0) {
     double work = 0;
     for (const Cost& cost : estimate_costs(*plan_, pending()))
-      work_through_.push_back(work += static_cast<double>(cost.next.count()));
+      work_through_.push_back(work += static_cast<double>((cost.next - cost.compiling).count()));
   }
   std::vector<Job> batch;
   for (; next_ < plan_->size() && batch.size() < batch_size; ++next_) {

@@ -1,5 +1,6 @@
 #include "run/session.hpp"
 
+#include "declared/source_kernels.hpp"
 #include "sweep/document.hpp"
 #include "sweep/shards.hpp"
 
@@ -25,7 +26,8 @@ Planned Session::plan(const fs::path& file, std::string_view text, bool awkward)
 Descriptor Session::describe(const PluginSource& source) {
   try {
     Descriptor plugin = worker.describe(builds.library({&source, {}}));
-    builds.hash({&source, {}});  // Now, while the file is still the one that the worker has loaded.
+    builds.require_unchanged(
+        source);  // This hashes it now, while the file is still the one that the worker has loaded.
     return plugin;
   } catch (const CompileError& error) {
     throw InputError("{} does not compile as it stands, without a sweep's defines:\n{}",
@@ -33,8 +35,62 @@ Descriptor Session::describe(const PluginSource& source) {
   }
 }
 
-std::vector<Resolution> Session::resolve(const PluginSource& source, std::vector<Values> problems) {
-  return worker.resolve(builds.library({&source, {}}), source.folder, std::move(problems));
+bool Session::changes_types(const PluginSource& source, const std::string& macro, const Strings& values) {
+  const auto with = [&](const std::string& value) {
+    return Build{&source, {{{define_prefix.add_to(macro), value}}}};
+  };
+  for (const std::string& value : values) builds.start(with(value));
+  const Descriptor usual = describe(source);
+  return std::ranges::any_of(values, [&](const std::string& value) {
+    try {
+      return !std::ranges::equal(worker.describe(builds.library(with(value))).buffers, usual.buffers, {},
+                                 &Buffer::type_name, &Buffer::type_name);
+    } catch (const InputError&) {
+      return false;  // Its rows will say what is wrong with it.
+    }
+  });
+}
+
+std::vector<Module::Kernel> Session::kernels_of(const PluginSource& source, const DeclaredVariant& variant) {
+  try {
+    return builds.default_kernels(source, variant);
+  } catch (const CompileError& error) {
+    if (error.bad_name.empty())
+      throw InputError("variant {} does not compile with its defaults:\n{}", variant.name, error.what());
+    std::string message = error.what();
+    for (const SourceKernel& kernel : find_kernels(read_file(source.main_file())))
+      message += "\n  it has " + printable(kernel.signature(), 400);
+    throw UnknownName{error.bad_name, message};
+  }
+}
+
+// Each problem is resolved by the build that has its types.
+std::vector<Resolution> Session::resolve(const Sweep& sweep, std::vector<Values> problems) {
+  const std::vector<Parameter>& parameters = sweep.plugin.parameters;
+  std::map<Cells, std::vector<std::size_t>> groups;
+  for (std::size_t problem = 0; problem < problems.size(); ++problem) {
+    Cells defines;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].sets_types && !problems[problem][i].empty())
+        defines[parameters[i].column()] = problems[problem][i];
+    }
+    groups[defines].push_back(problem);
+  }
+  std::vector<Resolution> resolutions(problems.size());
+  for (const auto& [defines, members] : groups) {
+    PluginCode code{.declared = sweep.source.declared};
+    try {
+      code.library = builds.library({&sweep.source, {defines}});
+    } catch (const CompileError&) {
+      code.library = builds.library({&sweep.source});  // The rows of these problems will have the error.
+    }
+    std::vector<Values> questions;
+    for (const std::size_t problem : members) questions.push_back(std::move(problems[problem]));
+    std::vector<Resolution> answers =
+        worker.resolve(std::move(code), sweep.source.folder, std::move(questions));
+    for (std::size_t i = 0; i < members.size(); ++i) resolutions[members[i]] = std::move(answers.at(i));
+  }
+  return resolutions;
 }
 
 std::string read_sweep_text(const fs::path& file) {

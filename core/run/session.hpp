@@ -31,7 +31,9 @@ class Session final : public Plugins {
   bool mentions(const PluginSource& source, const std::string& macro) override {
     return builds.mentions(source, macro);
   }
-  std::vector<Resolution> resolve(const PluginSource& source, std::vector<Values> problems) override;
+  bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) override;
+  std::vector<Module::Kernel> kernels_of(const PluginSource& source, const DeclaredVariant& variant) override;
+  std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override;
 
   Notice notice;
   Worker worker;

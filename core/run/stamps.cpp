@@ -5,6 +5,20 @@
 #include "system/parallel.hpp"
 
 namespace warpsweep {
+namespace {
+
+// The files that a declaration names itself, and not through a parameter.
+std::vector<fs::path> fixed_files(const Sweep& sweep) {
+  std::vector<fs::path> files;
+  for (const Buffer& buffer : sweep.plugin.buffers) {
+    for (const auto* file : {&buffer.file, &buffer.expected_file}) {
+      if (*file && !(*file)->parameter) files.push_back((*file)->path(sweep.source.folder, ""));
+    }
+  }
+  return files;
+}
+
+}  // namespace
 
 bool Stamp::matches(const Row& row) const {
   if (row["problem"] != problem || row["measure"] != measure) return false;
@@ -16,8 +30,7 @@ bool Stamp::matches(const Row& row) const {
 
 Build build_of(const Job& job) {
   constexpr double min_compile_timeout = 60;  // A short `timeout` is meant for kernels.
-  return {&job.sweep->source, defines_of(job.point),
-          std::max(job.sweep->settings.long_timeout(), min_compile_timeout)};
+  return {&job.sweep->source, job.point, std::max(job.sweep->settings.long_timeout(), min_compile_timeout)};
 }
 
 Stamps::Stamps(Builds& builds, std::optional<Target> target)
@@ -37,6 +50,7 @@ Stamp Stamps::portable(const Job& job) {
 }
 
 void Stamps::require_same_inputs(const Job& job) {
+  for (const fs::path& file : fixed_files(*job.sweep)) inputs_.require_unchanged(ArrayName(file).file);
   for (const Parameter& parameter : job.sweep->plugin.parameters) {
     const std::string_view file =
         parameter.kind == Kind::file && !parameter.tuning ? job.point[parameter.column()] : "";
@@ -59,6 +73,7 @@ std::string Stamps::problem_hash(const Job& job) {
     const bool is_file = parameter != nullptr && parameter->kind == Kind::file;
     hash.add(column).add(is_file ? contents_hash(job.sweep->source.folder / value) : value);
   }
+  for (const fs::path& file : fixed_files(*job.sweep)) hash.add(contents_hash(file));
   return hash.text('q');
 }
 

@@ -79,11 +79,29 @@ class Worker::Child {
     process_.emplace(command);
   }
 
-  Reply ask(const Request& request, const Settings& settings) {
+  Reply ask(const Request& request, const Settings& settings,
+            const std::function<void(HostUse)>& on_host_use) {
     heartbeat_->enter(Phase::start);
     forwarded_ = 0;
     tail_.clear();
-    const bool sent = send_message(socket_.get(), encode(request));
+    Reply reply = exchange(encode(request), settings);
+    while (const auto* use = std::get_if<HostUse>(&reply)) {
+      on_host_use(*use);
+      reply = exchange("", settings);
+    }
+    return reply;
+  }
+
+  // Lets the worker leave by itself, so that a profiler attached to it can write its report.
+  void dismiss() {
+    socket_ = FileDescriptor();
+    for (int turn = 0; turn < 500 && !process_->wait_for(Seconds(0.01)); ++turn) drain_output();
+    drain_output();
+  }
+
+ private:
+  Reply exchange(std::string_view message, const Settings& settings) {
+    const bool sent = send_message(socket_.get(), message);
     const std::optional<std::string> reply =
         sent && await_reply(settings) ? receive_message(socket_.get()) : std::nullopt;
     if (!reply) {
@@ -95,14 +113,6 @@ class Worker::Child {
     return decode_reply(*reply);
   }
 
-  // Lets the worker leave by itself, so that a profiler attached to it can write its report.
-  void dismiss() {
-    socket_ = FileDescriptor();
-    for (int turn = 0; turn < 500 && !process_->wait_for(Seconds(0.01)); ++turn) drain_output();
-    drain_output();
-  }
-
- private:
   // False if the worker has died.
   bool await_reply(const Settings& settings) {
     Heartbeat::Clock::time_point step{};
@@ -167,7 +177,8 @@ Worker::~Worker() {
   if (child_ && std::uncaught_exceptions() == 0) child_->dismiss();
 }
 
-Reply Worker::ask(const Request& request, const Settings& settings) {
+Reply Worker::ask(const Request& request, const Settings& settings,
+                  const std::function<void(HostUse)>& on_host_use) {
   const DeferStop until_the_worker_is_gone;
   if (!child_) {
     child_ = std::make_unique<Child>(forward_);
@@ -175,7 +186,7 @@ Reply Worker::ask(const Request& request, const Settings& settings) {
   }
   Reply reply;
   try {
-    reply = child_->ask(request, settings);
+    reply = child_->ask(request, settings, on_host_use);
   } catch (...) {
     replace();
     throw;
@@ -213,9 +224,10 @@ Descriptor Worker::describe(const fs::path& library) {
   }
 }
 
-std::vector<Resolution> Worker::resolve(const fs::path& library, const fs::path& folder,
+std::vector<Resolution> Worker::resolve(PluginCode code, const fs::path& folder,
                                         std::vector<Values> problems) {
-  return ask_for<std::vector<Resolution>>(*this, ResolveRequest{library, folder, std::move(problems)});
+  return ask_for<std::vector<Resolution>>(*this,
+                                          ResolveRequest{std::move(code), folder, std::move(problems)});
 }
 
 Devices Worker::devices() { return ask_for<Devices>(*this, DevicesRequest{}); }

@@ -29,7 +29,9 @@ class Worker {
   ~Worker();
 
   // Throws WorkerLost, the Error that the worker refused with, or Stopped. `settings` gives the time limits.
-  Reply ask(const Request& request, const Settings& settings = {});
+  // `on_host_use` hears the worker's HostUse messages.
+  Reply ask(const Request& request, const Settings& settings = {},
+            const std::function<void(HostUse)>& on_host_use = {});
   // Kills the process, so that the next request meets a fresh one.
   void replace();
 
@@ -38,8 +40,7 @@ class Worker {
 
   // For requests outside a run, where a lost worker is an error.
   Descriptor describe(const fs::path& library);
-  std::vector<Resolution> resolve(const fs::path& library, const fs::path& folder,
-                                  std::vector<Values> problems);
+  std::vector<Resolution> resolve(PluginCode code, const fs::path& folder, std::vector<Values> problems);
   Devices devices();
   Ceilings ceilings(int gpu);
 

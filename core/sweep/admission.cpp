@@ -8,7 +8,8 @@ namespace {
 std::vector<std::size_t> problem_parameters(const Descriptor& plugin) {
   std::vector<std::size_t> indices;
   for (std::size_t i = 0; i < plugin.parameters.size(); ++i) {
-    if (!plugin.parameters[i].tuning && plugin.parameters[i].kind != Kind::define) indices.push_back(i);
+    const Parameter& each = plugin.parameters[i];
+    if (!each.tuning && (each.kind != Kind::define || each.sets_types)) indices.push_back(i);
   }
   return indices;
 }
@@ -57,7 +58,7 @@ void Admission::resolve_new_problems() {
   }
   if (questions.empty()) return;
   try {
-    std::ranges::move(plugins_->resolve(sweep_->sweep.source, std::move(questions)),
+    std::ranges::move(plugins_->resolve(sweep_->sweep, std::move(questions)),
                       std::back_inserter(resolutions_));
   } catch (const InputError& error) {
     refuse(sweep_->where, "{}", error.what());

@@ -46,6 +46,8 @@ bool has_files_of_fixed_shape(const SweepDefinition& sweep) {
       return axis.type.name == plugin.parameters[*buffer.file->parameter].name && axis.values.size() != 0 &&
              axis.values[0] != no_value;
     };
+    if (sweep.sweep.source.declared && sweep.sweep.source.path.empty())
+      return buffer.file || buffer.expected_file;
     return buffer.file && (has_shape || buffer.role == Role::output) &&
            std::ranges::any_of(sweep.groups, [&](const AxisGroup& group) {
              return std::ranges::any_of(group, sets_its_file);

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "model/array_name.hpp"
+#include "model/data_types.hpp"
+#include "sweep/formulas.hpp"
 #include "sweep/keys.hpp"
 #include "sweep/scalars.hpp"
 
@@ -27,6 +29,7 @@ Number within_limits(const AxisType& type, const Node& node, const Read& read) {
 }
 
 std::int64_t integer_of(const AxisType& type, const Node& node) {
+  if (type.unit == boolean_unit) return node.text == "1" || (node.text != "0" && read_boolean(node)) ? 1 : 0;
   const auto value = within_limits<std::int64_t>(
       type, node, [&](const Node& each) { return read_integer(each, type.unit); });
   if (value < min_integer) refuse(node.where, "{} must be at least {}", type.name, min_integer);
@@ -146,6 +149,9 @@ ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
     case Kind::list: return read_list(type, node);
     case Kind::file: return read_file(node);
     case Kind::define: return read_define(node);
+    case Kind::type:
+      require_cpp_name(trim(node.as_text("a type")), "a type", node.where);
+      return pool_->add(usual_type_name(trim(node.text)));
     case Kind::text: break;
   }
   if (node.as_text("text").empty())
@@ -183,7 +189,8 @@ std::vector<Axis> AxisReader::read_blocks(const Node& values) {
 }
 
 void AxisReader::read_range(const AxisType& type, const Node& range, ValueList& ids) {
-  if (type.kind == Kind::choice || type.kind == Kind::text || type.kind == Kind::file) {
+  if (type.kind == Kind::choice || type.kind == Kind::text || type.kind == Kind::file ||
+      type.kind == Kind::type) {
     refuse(range.where, "{} takes no range; list its values, with quotes round text that has {{ or ': '",
            type.name);
   }

@@ -75,7 +75,7 @@ bool affects(const AxisType& axis, const Variant& variant) {
   const std::string_view start = std::string_view(axis.column).substr(0, axis.column.find('.'));
   if (start == "block") return variant.block_dimensions != 0;
   if (start == "memory" || start == "cache") return variant.on_gpu;
-  return axis.affects(variant.name);
+  return (start != "define" || variant.takes_defines) && axis.affects(variant.name);
 }
 
 }  // namespace warpsweep

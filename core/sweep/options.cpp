@@ -62,8 +62,6 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
 
 void read_compile(const Fields& compile, PluginSource& source) {
   for (const Field& field : compile.all()) {
-    if (!source.is_compiled_on_demand())
-      refuse(field.key->where, "`compile` is for a plugin that is a .cu file");
     Strings& words = field.name == "flags" ? source.flags : source.libraries;
     for (const Node* item : field.value->as_list()) words.emplace_back(trim(item->as_text("text")));
   }

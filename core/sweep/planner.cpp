@@ -216,7 +216,7 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   Documents documents;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    ReadContext context{file.parent_path(), {}, plugins, *planned.plan.pool, mistakes};
+    ReadContext context{file.parent_path(), {}, plugins, *planned.plan.pool, mistakes, planned.warnings};
     const Node& root = documents.parse_file(printable(file.string()), text, mistakes);
     for (const std::string& option : options.sets) {
       mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });

@@ -4,9 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "declared/module.hpp"
+#include "expressions/mistakes.hpp"
+#include "model/error.hpp"
 #include "model/messages.hpp"
 
 namespace warpsweep {
+
+// The source lacks a kernel or a variable that the declaration names.
+struct UnknownName {
+  std::string name, message;
+};
 
 // What planning asks of plugins. Each method may throw an InputError.
 class Plugins {
@@ -20,7 +28,23 @@ class Plugins {
   virtual std::filesystem::path find(const std::string& typed, const std::filesystem::path& folder) = 0;
   virtual Descriptor describe(const PluginSource& source) = 0;
   virtual bool mentions(const PluginSource& source, const std::string& macro) = 0;
-  virtual std::vector<Resolution> resolve(const PluginSource& source, std::vector<Values> problems) = 0;
+  // Whether one of these values of a macro gives a buffer of a .cu plugin another type.
+  virtual bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) = 0;
+  // Compiles a declared variant as it is by default, and gives the kernel of each launch. This may also throw
+  // UnknownName.
+  virtual std::vector<Module::Kernel> kernels_of(const PluginSource& source,
+                                                 const DeclaredVariant& variant) = 0;
+  virtual std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) = 0;
 };
+
+// Runs a question to the plugins, and puts its error at `where`.
+template <class Question>
+auto ask(const Location& where, const Question& question) {
+  try {
+    return question();
+  } catch (const InputError& error) {
+    refuse(where, "{}", error.what());
+  }
+}
 
 }  // namespace warpsweep

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "model/data_types.hpp"
 #include "model/error.hpp"
+#include "sweep/declaration.hpp"
 #include "sweep/options.hpp"
 
 namespace warpsweep {
@@ -26,16 +28,6 @@ Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
     return choose(keys, key, "key");
   };
   return {&node, "a sweep", name_of, mistakes};
-}
-
-// Runs a question to the plugins, and puts its error at `where`.
-template <class Question>
-auto ask(const Location& where, const Question& question) {
-  try {
-    return question();
-  } catch (const InputError& error) {
-    refuse(where, "{}", error.what());
-  }
 }
 
 // A block is given by `block` or by its parts, so either form replaces the other.
@@ -64,8 +56,9 @@ class SweepReader {
       mistakes_->attempt([&] { sweep_.sample = read_sample(*fields_["sample"], *mistakes_); });
     read_plugin();
 
+    const Fields axes = gather_axes(AxisTypes(sweep_.sweep.plugin));
+    note_type_defines(axes);
     const AxisTypes types(sweep_.sweep.plugin);
-    const Fields axes = gather_axes(types);
     for (const Field& field : axes.all()) mistakes_->attempt([&] { read_axis(field, types); });
     if (fields_["zip"] != nullptr) mistakes_->attempt([&] { read_zips(*fields_["zip"], types); });
     order_groups(types);
@@ -83,20 +76,58 @@ class SweepReader {
   void read_plugin() {
     const Node* plugin = fields_["plugin"];
     if (plugin == nullptr) refuse(sweep_.where, "no plugin is named; add `plugin: NAME`");
-    const std::string typed(trim(plugin->as_text("a plugin's name or path")));
     PluginSource& source = sweep_.sweep.source;
-    source.path = ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); });
     source.folder = context_->folder;
-    read_compile(nested("compile", compile_keys), source);
+    const Fields compile = nested("compile", compile_keys);
+    read_compile(compile, source);
+    if (plugin->is(Node::Type::map))
+      return read_declaration(*plugin, typed_axis_names(), *context_, sweep_.sweep);
+
+    const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
+    source.path = ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); });
+    if (!compile.all().empty() && !source.is_compiled_on_demand())
+      refuse(compile.all()[0].key->where,
+             "`compile` is for a plugin that is a .cu file, or is declared here");
     sweep_.sweep.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
+  }
+
+  std::vector<const Node*> axis_layers() const {
+    std::vector<const Node*> layers{(*defaults_)["axes"], (*own_)["axes"]};
+    layers.insert(layers.end(), context_->overrides.begin(), context_->overrides.end());
+    return layers;
+  }
+
+  Strings typed_axis_names() const {
+    Strings names;
+    for (const Node* layer : axis_layers()) {
+      for (std::size_t i = 0; layer != nullptr && i < layer->entries.size(); ++i)
+        names.emplace_back(trim(layer->entries[i].key->text));
+    }
+    return names;
+  }
+
+  // A define that changes the type of a buffer changes the problem, whether or not the plugin says so.
+  void note_type_defines(const Fields& axes) {
+    Sweep& sweep = sweep_.sweep;
+    for (const Field& field : axes.all()) {
+      if (!define_prefix.starts(field.name) || sweep.source.declared || !sweep.source.has_cu_plugin())
+        continue;
+      Strings types;
+      for (const Node* value : field.value->as_list()) {
+        if (find_data_type(trim(value->text)) != nullptr) types.emplace_back(trim(value->text));
+      }
+      const std::string macro(define_prefix.remove_from(field.name));
+      if (types.empty() || !context_->plugins.changes_types(sweep.source, macro, types)) continue;
+      Parameter* known = find_named(sweep.plugin.parameters, macro);
+      (known != nullptr && known->kind == Kind::define ? *known : sweep.plugin.parameters.emplace_back()) = {
+          .name = macro, .kind = Kind::define, .sets_types = true};
+    }
   }
 
   Fields gather_axes(const AxisTypes& types) {
     Fields axes;
-    std::vector<const Node*> layers{(*defaults_)["axes"], (*own_)["axes"]};
     if (fields_["axes"] != nullptr) sweep_.where = fields_.find("axes")->key->where;
-    layers.insert(layers.end(), context_->overrides.begin(), context_->overrides.end());
-    for (const Node* layer : layers)
+    for (const Node* layer : axis_layers())
       axes = override_axes(axis_fields(layer, "`axes`", types, *mistakes_), axes);
     for (const std::string& part : block_columns) {
       const Field* field = axes.find(part);
@@ -117,7 +148,7 @@ class SweepReader {
       if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", type.name);
       if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
         refuse(where, "{} never mentions {}, so it would change nothing; defines match in case too",
-               source.path.filename().string(), quote(macro));
+               source.main_file().filename().string(), quote(macro));
       }
     }
     group_of_[type.name] = given_.size();

@@ -45,6 +45,7 @@ struct ReadContext {
   Plugins& plugins;
   ValuePool& pool;
   Mistakes& mistakes;
+  Strings& warnings;
 };
 
 SweepFile read_sweep_file(const Node& root, const ReadContext& context);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "expressions/expression.hpp"
+#include "model/data_types.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {
@@ -22,7 +23,7 @@ AxisType known_axis(std::string_view typed, const Location& where, const AxisTyp
 // A name in a rule. `block` is a number in one dimension, and otherwise text such as "32x8".
 struct Operand {
   AxisType axis;
-  enum : std::uint8_t { plain, threads, block } form = plain;
+  enum : std::uint8_t { plain, threads, block, size_of_type } form = plain;
   std::size_t column = 0;  // The position of its first column among the rule's columns.
 };
 
@@ -70,7 +71,12 @@ class Requirement {
  private:
   void add_operand(const std::string& typed, const AxisTypes& types, const Strings& given) {
     Operand operand{.axis = {}, .column = columns_.size()};
-    if (lower(typed) == "threads") {
+    const auto sized = argument_of("sizeof", typed);
+    if (sized) {
+      operand.form = Operand::size_of_type;
+      operand.axis = known_axis(*sized, node_->where, types, given);
+      operand.axis.kind = Kind::integer;
+    } else if (lower(typed) == "threads" && find_named(types.all(), typed) == nullptr) {
       operand.form = Operand::threads;
       operand.axis.name = operand.axis.unit = "threads";
     } else {
@@ -86,7 +92,8 @@ class Requirement {
       operand.axis = known_axis(typed, node_->where, types, given);
       if (operand.axis.name == "block") operand.form = Operand::block;
     }
-    const Strings added = operand.form == Operand::plain ? Strings{operand.axis.column} : block_columns;
+    const Strings added =
+        operand.form == Operand::plain || sized ? Strings{operand.axis.column} : block_columns;
     columns_.insert(columns_.end(), added.begin(), added.end());
     operands_.push_back(std::move(operand));
     values_.emplace_back();
@@ -105,6 +112,8 @@ class Requirement {
     } else if (axis.kind == Kind::choice) {
       literal.text = choose(axis.choices, node, axis.name);
       literal.type = Token::Type::text;
+    } else if (axis.kind == Kind::type) {
+      literal = {Token::Type::text, usual_type_name(literal.text)};
     } else if (axis.kind == Kind::integer || axis.kind == Kind::real) {
       if (is_text)
         refuse(node.where, "{} is a number, but {} is text; take off its quotes", axis.name,
@@ -120,6 +129,11 @@ class Requirement {
 
   Value value_of(const Operand& operand, std::span<const ValueId> point, const std::size_t* positions) {
     const ValueId id = point[positions[0]];
+    if (operand.form == Operand::size_of_type) {
+      const DataType* type = find_data_type(pool_->spell(id));
+      if (type == nullptr) refuse(node_->where, "the size of {} is not known", quote(pool_->spell(id)));
+      return static_cast<std::int64_t>(type->bytes());
+    }
     if (operand.form != Operand::plain) {
       const ValueId others = point[positions[1]] * point[positions[2]];
       if (operand.form == Operand::threads || others == 1) return id * others;

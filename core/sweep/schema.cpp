@@ -19,8 +19,8 @@ constexpr const char* common = R"({
   "additionalProperties": false,
   "properties": {
     "description": {"type": "string", "description": "free text"},
-    "plugin": {"description": "a plugin's name, or a path to a .so or .cu file",
-               "anyOf": [{"type": "string", "pattern": "/|\\.(so|cu)$"}]},
+    "plugin": {"description": "a plugin's name, a path to a .so or .cu file, or a declaration of kernels",
+               "anyOf": [{"type": "string", "pattern": "/|\\.(so|cu)$"}, {"$ref": "#/definitions/declaration"}]},
     "axes": {"type": "object", "description": "every combination of these values is a point"},
     "zip": {"type": "array", "description": "lists of axes that move together",
             "items": {"type": ["array", "string"], "items": {"type": "string"}}},
@@ -32,7 +32,7 @@ constexpr const char* common = R"({
                "required": ["count"], "additionalProperties": false,
                "properties": {"count": {"$ref": "#/definitions/number"}, "seed": {"$ref": "#/definitions/number"}}},
     "measure": {"type": "object", "additionalProperties": false},
-    "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin", "properties": {
+    "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin or declared kernels", "properties": {
       "flags": {"type": ["array", "string"], "items": {"type": "string"}},
       "libraries": {"type": ["array", "string"], "items": {"type": "string"}}}}
   },
@@ -45,6 +45,48 @@ constexpr const char* common = R"({
     "numbers": {"anyOf": [{"$ref": "#/definitions/number"}, {"$ref": "#/definitions/range"}]},
     "list": {"anyOf": [{"$ref": "#/definitions/numbers"}, {"type": "array", "items": {"$ref": "#/definitions/numbers"}}]}
   }
+})";
+
+// The parts of a declared plugin. A variant has the keys of a launch too.
+constexpr const char* declared = R"({
+  "formula": {"type": ["number", "string", "boolean"]},
+  "formulas": {"anyOf": [{"$ref": "#/definitions/formula"},
+                         {"type": "array", "minItems": 1, "maxItems": 3, "items": {"$ref": "#/definitions/formula"}}]},
+  "parameters": {"type": "object", "additionalProperties": {"anyOf": [
+    {"$ref": "#/definitions/formula"},
+    {"type": "object", "required": ["file"], "additionalProperties": false, "properties": {"file": {"type": "string"}}}]}},
+  "buffer": {"type": "object", "required": ["type"], "additionalProperties": false, "properties": {
+    "type": {"type": "string", "description": "an element type, or a parameter that names one"},
+    "length": {"$ref": "#/definitions/formula", "description": "the number of elements; by default, that of its file"},
+    "role": {"enum": ["input", "output", "in-out", "scratch"], "default": "input"},
+    "fill": {"description": "a number, a range of seeded values, or a raw, .npy or FILE.npz:KEY file", "anyOf": [
+      {"$ref": "#/definitions/formula"},
+      {"type": "object", "required": ["from", "to"], "additionalProperties": false,
+       "properties": {"from": {"$ref": "#/definitions/formula"}, "to": {"$ref": "#/definitions/formula"}}}]},
+    "tolerance": {"type": "object", "additionalProperties": false,
+                  "properties": {"absolute": {"$ref": "#/definitions/number"}, "relative": {"$ref": "#/definitions/number"}}},
+    "symbol": {"type": "string", "description": "the __constant__ or __device__ variable that it is copied to"}}},
+  "launch": {"type": "object", "additionalProperties": false, "properties": {
+    "kernel": {"type": "string", "description": "its name; template arguments may name parameters"},
+    "arguments": {"type": ["array", "string", "number"], "items": {"$ref": "#/definitions/text"},
+                  "description": "buffers, null and expressions"},
+    "block": {"$ref": "#/definitions/formulas", "description": "plain numbers are a default for the block axis"},
+    "items": {"$ref": "#/definitions/formulas", "description": "what the grid covers"},
+    "items_per_block": {"$ref": "#/definitions/formulas", "description": "by default, an item a thread"},
+    "grid": {"$ref": "#/definitions/formulas", "description": "the number of blocks, instead of items"},
+    "shared": {"$ref": "#/definitions/formula", "description": "bytes of dynamic shared memory"},
+    "defines": {"type": "object", "additionalProperties": {"$ref": "#/definitions/text"},
+                "description": "macros computed from the point"}}},
+  "declaration": {"type": "object", "required": ["source", "variants"], "additionalProperties": false, "properties": {
+    "name": {"type": "string", "description": "by default, that of the source"},
+    "source": {"type": "string", "description": "a CUDA source with plain __global__ functions"},
+    "extends": {"type": "string", "description": "a plugin that supplies the problem and its own variants"},
+    "parameters": {"$ref": "#/definitions/parameters", "description": "the axes that define the problem, with their defaults"},
+    "buffers": {"type": "object", "additionalProperties": {"$ref": "#/definitions/buffer"}},
+    "operations": {"$ref": "#/definitions/formula", "description": "the job's arithmetic operations"},
+    "variants": {"type": "object", "minProperties": 1, "additionalProperties": {"$ref": "#/definitions/variant"}},
+    "reference": {"type": ["string", "object"], "additionalProperties": {"type": "string"},
+                  "description": "a variant, or a file for each output"}}}
 })";
 
 Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
@@ -100,6 +142,12 @@ Json rule_for(const std::string& name) {
 
 std::string sweep_schema(const std::vector<Descriptor>& plugins) {
   Json schema = Json::parse(common);
+  Json& definitions = schema["definitions"];
+  definitions.update(Json::parse(declared));
+  definitions["variant"] = definitions["launch"];
+  definitions["variant"]["properties"]["tuning"] = reference("parameters");
+  definitions["variant"]["properties"]["launches"] = {
+      {"type", "array"}, {"minItems", 1}, {"items", reference("launch")}};
   for (const Setting& setting : setting_table)
     schema["properties"]["measure"]["properties"][setting.name] = schema_of(setting);
   for (const Descriptor& plugin : plugins) {

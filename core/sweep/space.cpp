@@ -40,6 +40,8 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId liste
     point_[plan.position_of("block.y")] = static_cast<ValueId>(variant.block.y);
     point_[plan.position_of("block.z")] = static_cast<ValueId>(variant.block.z);
   }
+  for (const auto& [column, value] : variant.tuning)
+    point_[plan.position_of(column)] = plan.pool->encode(plugin.parameter_in(column)->kind, value);
   for (const Buffer& buffer : plugin.buffers) {
     const std::size_t position = plan.position_of(memory_prefix.add_to(buffer.name));
     if (variant.on_gpu && !buffer.resident && position < point_.size()) like_memory_.push_back(position);

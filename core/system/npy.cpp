@@ -67,6 +67,9 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
   array.offset = 8 + length_bytes + header_bytes;
 
   const std::string_view type = entry(header, "descr", '\'', '\'');
+  for (const Element real : {Element::f16, Element::f32, Element::f64}) {
+    if (buffer.converts_files && is_floating(buffer.element) && type == type_code(real)) array.element = real;
+  }
   const bool is_complex = type.starts_with("<c");
   if ((type != type_code(array.element) && !contains(other_codes(array.element), type)) ||
       (is_complex && buffer.lanes % 2 != 0)) {

@@ -12,10 +12,10 @@ namespace warpsweep {
 
 struct ArrayFile {
   fs::path path;
-  std::string member;  // Set if the file is an archive.
-  Element element = Element::u8;
-  std::uint64_t offset = 0;  // Of the first element, in bytes.
-  std::uint64_t length = 0;  // In items of the buffer.
+  std::string member;             // Set if the file is an archive.
+  Element element = Element::u8;  // The buffer's, unless that converts files.
+  std::uint64_t offset = 0;       // Of the first element, in bytes.
+  std::uint64_t length = 0;       // In items of the buffer.
 };
 
 // Finds the data for a buffer. `name` is a path, or "FILE.npz:KEY". NumPy data is recognised by its first

@@ -44,7 +44,7 @@ void hold_back(int signal, bool held) {
   sigset_t set;
   sigemptyset(&set);
   sigaddset(&set, signal);
-  sigprocmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, nullptr);
+  pthread_sigmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, nullptr);
 }
 
 }  // namespace warpsweep

@@ -10,13 +10,33 @@
 
 #include "loader/call.hpp"
 #include "loader/library.hpp"
+#include "measure/declared_plugin.hpp"
 #include "measure/harness.hpp"
+#include "measure/quiet_host.hpp"
 #include "model/error.hpp"
 #include "system/channel.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
+
+Resolution resolve(const PluginCode& code, Values values, const fs::path& folder) {
+  Point problem;
+  for (std::size_t i = 0; code.declared && i < values.size(); ++i)
+    problem.cells[code.declared->plugin.parameters.at(i).column()] = values[i];
+  try {
+    const auto plugin = open_plugin(code, problem, folder);
+    values.resize(plugin->descriptor().parameters.size());  // The planner may have added defines.
+    return resolve_problem(*plugin, values, folder);
+  } catch (const InputError& error) {
+    return {.error = error.what()};
+  }
+}
+
+void tell_supervisor(HostUse use) {
+  if (!send_message(worker_socket, encode(Reply(use))) || !receive_message(worker_socket))
+    std::_Exit(EXIT_FAILURE);
+}
 
 class Server {
  public:
@@ -38,12 +58,11 @@ class Server {
 
   std::vector<Resolution> serve(const ResolveRequest& request) {
     heartbeat_->enter(Phase::load);
-    const Plugin& plugin = load_library(request.library);
-    const fs::path folder = request.folder;
+    if (!request.code.library.empty()) load_library(request.code.library);
     std::vector<Resolution> resolutions;
     for (const Values& values : request.problems) {
       heartbeat_->enter(Phase::resolve);
-      resolutions.push_back(resolve_problem(plugin, values, folder));
+      resolutions.push_back(resolve(request.code, values, request.folder));
     }
     return resolutions;
   }
@@ -54,7 +73,10 @@ class Server {
   }
 
   Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }
-  Measurement serve(const MeasureRequest& request) { return harness_.measure(request); }
+  Measurement serve(const MeasureRequest& request) {
+    QuietHost::tell_supervisor = request.compilers_are_running ? tell_supervisor : nullptr;
+    return harness_.measure(request);
+  }
 
   Heartbeat* heartbeat_;
   Harness harness_;

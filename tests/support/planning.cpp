@@ -5,6 +5,20 @@
 namespace warpsweep::test {
 namespace {
 
+std::vector<Resolution> resolve_declared(const Sweep& sweep, const std::vector<Values>& problems) {
+  std::vector<Resolution> resolutions;
+  for (const Values& values : problems) {
+    Point problem;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      problem.cells[sweep.plugin.parameters[i].column()] = values[i];
+    Scope scope(*sweep.source.declared, problem, sweep.source.folder);
+    ProblemFacts& facts = resolutions.emplace_back().facts;
+    for (const DeclaredBuffer& buffer : sweep.source.declared->buffers)
+      facts.bytes += buffer.is_scratch ? 0 : static_cast<double>(scope.length(buffer.name));
+  }
+  return resolutions;
+}
+
 class ToyPlugins final : public Plugins {
  public:
   std::filesystem::path find(const std::string& typed, const std::filesystem::path& /*folder*/) override {
@@ -17,7 +31,27 @@ class ToyPlugins final : public Plugins {
     return macro == "TILE" || macro == "Tile";
   }
 
-  std::vector<Resolution> resolve(const PluginSource& /*source*/, std::vector<Values> problems) override {
+  bool changes_types(const PluginSource& /*source*/, const std::string& /*macro*/,
+                     const Strings& /*values*/) override {
+    return false;
+  }
+
+  // Whatever the source, the kernel `scale` is all that it has.
+  std::vector<Module::Kernel> kernels_of(const PluginSource& source,
+                                         const DeclaredVariant& variant) override {
+    const Descriptor& plugin = source.declared->plugin;
+    Scope scope(*source.declared, default_configuration(plugin, variant.name, default_problem(plugin)),
+                source.folder);
+    std::vector<Module::Kernel> kernels;
+    for (const ModuleSpec& spec : module_specs(variant, scope)) {
+      if (!spec.kernels[0].starts_with("scale")) throw UnknownName{spec.kernels[0], "no such kernel"};
+      kernels.push_back({.name = spec.kernels[0], .parameters = {"float const*", "float*", "int"}});
+    }
+    return kernels;
+  }
+
+  std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override {
+    if (sweep.source.declared) return resolve_declared(sweep, problems);
     constexpr std::size_t size = 0, n = 1, mode = 3, depth = 6;
     std::vector<Resolution> resolutions;
     for (Values& values : problems) {

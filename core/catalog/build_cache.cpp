@@ -1,0 +1,48 @@
+#include "catalog/build_cache.hpp"
+
+#include "model/error.hpp"
+#include "model/hash.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr const char* layout = "2";  // Raise this when the generated source or the form of a Module changes.
+
+fs::path cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair("WARPSWEEP_CACHE", ""), {"XDG_CACHE_HOME", "warpsweep"}, {"HOME", ".cache/warpsweep"}}) {
+    if (const std::string root = environment_variable(variable); !root.empty())
+      return fs::absolute(root) / below;
+  }
+  throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
+}
+
+}  // namespace
+
+// A library also holds the places of the libraries that it needs, and any build the name of its source.
+fs::path cached_path(const CompileTask& task) {
+  Hash key;
+  key.add(layout)
+      .add(task.file->hash)
+      .add(task.file->path.filename().string())
+      .add(task.toolchain->identity)
+      .add(target_of(task));
+  key.add(std::to_string(static_cast<int>(task.compiler)))
+      .add(join(task.kernels, "\n"))
+      .add(join(task.variables, "\n"));
+  for (const auto& [name, value] : task.defines) key.add(name).add(value);
+  for (const auto* folders : {&task.file->flags.library_folders, &task.toolchain->library_folders}) {
+    for (const fs::path& folder : *folders) key.add(folder.string());
+  }
+  return cache_folder() / (key.text('c') + (task.compiler == Compiler::nvcc_plugin ? ".so" : ".module"));
+}
+
+void publish(const fs::path& path, std::string_view contents) {
+  make_folders(path.parent_path());
+  const TemporaryFolder own(path.parent_path());
+  replace_file(own.path() / "new", contents);
+  fs::rename(own.path() / "new", path);
+}
+
+}  // namespace warpsweep

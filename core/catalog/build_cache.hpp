@@ -1,0 +1,14 @@
+// The folder of finished builds, which many processes can share. A build appears there whole, by a rename,
+// under the hash of all that made it.
+#pragma once
+
+#include "catalog/compile_task.hpp"
+
+namespace warpsweep {
+
+// Where the task's product is, or will be. Throws MachineError if there is no folder for the cache.
+fs::path cached_path(const CompileTask& task);
+
+void publish(const fs::path& path, std::string_view contents);
+
+}  // namespace warpsweep

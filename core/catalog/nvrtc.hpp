@@ -1,0 +1,22 @@
+#pragma once
+
+#include "catalog/compile_task.hpp"
+#include "catalog/compiler_watch.hpp"
+
+namespace warpsweep {
+
+// The supervisor's end of a warpsweep-nvrtc process. The process starts when it is first needed and serves
+// many builds, since loading NVRTC takes longer than a small build does.
+class NvrtcProcess {
+ public:
+  CompileResult compile(const CompileTask& task, CompilerWatch& watch);
+
+ private:
+  void start(const Toolchain& toolchain);
+
+  FileDescriptor socket_;
+  std::optional<Process> process_;
+  int builds_ = 0;
+};
+
+}  // namespace warpsweep

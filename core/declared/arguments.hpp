@@ -1,0 +1,28 @@
+// Matches the arguments of a declared launch to the parameters that its kernel really has.
+#pragma once
+
+#include "declared/module.hpp"
+
+namespace warpsweep {
+
+// A buffer, a number, or neither for a null pointer.
+struct Argument {
+  std::string buffer;
+  Formula number;
+  const DataType* type = nullptr;  // What the number is converted to.
+};
+
+// Says which argument is wrong, or none if it is their number. The message shows the signature.
+struct ArgumentError {
+  std::optional<std::size_t> argument;
+  std::string message;
+};
+
+// Throws ArgumentError.
+std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
+                                      const Scope& scope);
+
+// Whether a parameter of this type can hold the value. A real type can hold any, rounded.
+bool fits(const DataType& type, const Value& value);
+
+}  // namespace warpsweep

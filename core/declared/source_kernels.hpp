@@ -1,0 +1,26 @@
+// Finds the kernels in a source by its text alone. A template cannot be compiled until someone has chosen its
+// arguments, so this is how `new --from` and the message for a wrong name learn what the source offers.
+#pragma once
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+struct SourceKernel {
+  struct Parameter {
+    std::string type, name;  // The type of a template's type parameter is "typename" or "class".
+    std::string default_value;
+  };
+
+  std::string name;  // With its namespaces.
+  std::vector<Parameter> template_parameters, parameters;
+
+  std::string signature() const;  // "template <int N> scale(const float* x, int n)"
+};
+
+std::vector<SourceKernel> find_kernels(std::string_view source);
+
+// Cuts a list at the commas that are outside all brackets, and trims the parts.
+Strings split_list(std::string_view list);
+
+}  // namespace warpsweep

@@ -1,0 +1,25 @@
+// Calls to CUDA's driver API. The runtime API knows only the kernels of its own copy of the runtime, and a
+// plugin has another. The driver knows all. It is opened at run time, since linking to it would keep the
+// worker from starting on a machine without one.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+namespace warpsweep {
+
+void* find_in_driver(const char* name);
+std::string describe(CUresult result);
+// Throws a CudaError unless the call has succeeded.
+void check_driver(CUresult result, const char* call, const char* file, int line);
+
+#define DRIVER_FUNCTION(function)                                                               \
+  [] {                                                                                          \
+    static const auto found = reinterpret_cast<decltype(&function)>(find_in_driver(#function)); \
+    return found;                                                                               \
+  }()
+#define DRIVER_CHECK(function, ...) \
+  check_driver(DRIVER_FUNCTION(function)(__VA_ARGS__), #function, __FILE_NAME__, __LINE__)
+
+}  // namespace warpsweep

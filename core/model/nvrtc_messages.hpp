@@ -1,0 +1,25 @@
+// What the supervisor asks of a warpsweep-nvrtc process, and its reply.
+#pragma once
+
+#include "model/fields.hpp"
+
+namespace warpsweep {
+
+constexpr int nvrtc_socket = 3;  // The file descriptor that the process starts with.
+
+struct NvrtcRequest {
+  std::string source;
+  Strings options;
+  Strings names;  // Expressions for kernels and for the addresses of variables.
+};
+
+struct NvrtcReply {
+  std::string log;
+  std::string cubin;  // Empty if the source did not compile.
+  Strings symbols;    // The mangled form of each name.
+};
+
+WARPSWEEP_FIELDS(NvrtcRequest, source, options, names)
+WARPSWEEP_FIELDS(NvrtcReply, log, cubin, symbols)
+
+}  // namespace warpsweep

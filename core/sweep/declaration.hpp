@@ -1,0 +1,44 @@
+// Reads a `plugin` key that is a mapping.
+#pragma once
+
+#include "sweep/formulas.hpp"
+#include "sweep/reader.hpp"
+
+namespace warpsweep {
+
+inline const Strings declaration_keys{"name",    "source",     "extends",  "parameters",
+                                      "buffers", "operations", "variants", "reference"};
+inline const Strings buffer_keys{"type", "length", "role", "fill", "tolerance", "symbol"};
+inline const Strings launch_keys{"kernel",          "arguments", "block",  "items",
+                                 "items_per_block", "grid",      "shared", "defines"};
+
+// What the parts of a declaration add to as they are read.
+struct DeclarationDraft {
+  struct LaunchNodes {
+    Location kernel, arguments;
+    std::vector<const Node*> each_argument;
+  };
+
+  const ReadContext& context;
+  Declaration declaration;
+  std::map<std::string, const Node*> buffer_nodes;     // Each buffer's mapping.
+  std::vector<std::vector<LaunchNodes>> launch_nodes;  // For each variant.
+  std::vector<NameUse> define_axes, macros;  // The axes that formulas name, and the macros under `defines`.
+};
+
+// The entries of a mapping whose keys are the user's own names.
+Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes);
+
+// A parameter is known by its default: an integer, a real, a boolean, a type or {file: PATH}.
+Parameter read_parameter(const Field& field, const DeclarationDraft& draft);
+// These take a null node for a key that is left out. They note mistakes, and go on.
+void name_buffers(const Node* buffers, DeclarationDraft& draft);
+void read_variants(const Node& variants, DeclarationDraft& draft);
+void read_buffers(DeclarationDraft& draft);
+void read_expected_files(const Node& files, DeclarationDraft& draft);
+
+// Fills in the plugin of a sweep whose `compile` has been read. It compiles each variant once, and matches
+// the arguments to the kernels. `axes` has the names of the sweep's axes. Throws a Mistake or a LocatedError.
+void read_declaration(const Node& node, const Strings& axes, const ReadContext& context, Sweep& sweep);
+
+}  // namespace warpsweep

@@ -1,0 +1,160 @@
+// The `buffers` of a declared plugin, and the files under its `reference`.
+#include "sweep/declaration.hpp"
+#include "sweep/scalars.hpp"
+
+namespace warpsweep {
+namespace {
+
+const Strings role_names{"scratch", "input", "output", "in-out"};  // In the order of Role.
+
+// Returns nothing for text that is no path, and starts with no file parameter.
+std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draft) {
+  const std::vector<Parameter>& parameters = draft.declaration.plugin.parameters;
+  const std::string text(trim(node.text));
+  const std::string head = text.substr(0, text.rfind(':'));
+  if (const Parameter* parameter = find_named(parameters, head)) {
+    if (parameter->kind != Kind::file) return std::nullopt;
+    if (parameter->tuning)
+      refuse(node.where, "{} tunes a variant, and a buffer's file belongs to the problem", quote(head));
+    return DataFile{static_cast<std::size_t>(parameter - parameters.data()),
+                    text.substr(std::min(head.size() + 1, text.size()))};
+  }
+  const std::string ending = std::filesystem::path(head).extension();
+  std::error_code absent;
+  const bool looks_like_path =
+      (ending.size() > 1 && is_identifier(ending.substr(1)) && !names_block(head)) || head != text;
+  if (!looks_like_path && !is_regular_file(draft.context.folder / text, absent)) return std::nullopt;
+
+  const ReadContext& context = draft.context;
+  AxisType type;
+  type.kind = Kind::file;
+  return DataFile{
+      std::nullopt,
+      context.pool.spell(
+          AxisReader(context.pool, context.folder, context.mistakes).read_one(type, with_text(node, text)))};
+}
+
+void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declared, Buffer& buffer,
+               const DeclarationDraft& draft) {
+  if (buffer.role == Role::output) {
+    refuse(node.where,
+           "an output has no `fill`, since it starts as poison. If the kernel adds to it or writes only a "
+           "part, give it "
+           "`role: in-out`; expected values go under `reference`");
+  }
+  if (node.is(Node::Type::map)) {
+    const Fields range(&node, "`fill`", {"from", "to"}, draft.context.mistakes);
+    if (range["from"] == nullptr || range["to"] == nullptr)
+      refuse(node.where, "a range of values is {{from: A, to: B}}");
+    declared.from = formulas.number(*range["from"]);
+    declared.to = formulas.number(*range["to"]);
+    return;
+  }
+  node.as_text("a number, {from: A, to: B} or a file");
+  buffer.file = data_file(node, draft);
+  if (!buffer.file) declared.from = formulas.number(node);
+  if (buffer.file && declared.is_scratch)
+    refuse(node.where, "a scratch buffer cannot come from a file; make it an input");
+}
+
+Tolerance read_tolerance(const Node& node, Mistakes& mistakes) {
+  const Fields fields(&node, "`tolerance`", {"absolute", "relative"}, mistakes);
+  const auto part = [&](const char* name) {
+    const double value = fields[name] != nullptr ? read_real(*fields[name]) : 0;
+    if (value < 0) refuse(fields[name]->where, "a tolerance cannot be negative");
+    return value;
+  };
+  return {part("absolute"), part("relative")};
+}
+
+void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
+  const Node& node = *draft.buffer_nodes.at(declared.name);
+  const Fields fields(&node, "a buffer", buffer_keys, draft.context.mistakes);
+  Buffer unused;
+  Buffer& buffer =
+      declared.is_scratch ? unused : *find_named(draft.declaration.plugin.buffers, declared.name);
+  FormulaReader formulas(draft.declaration);
+  if (fields["type"] == nullptr) refuse(node.where, "buffer {} needs a `type`, such as float", declared.name);
+  for (const auto& [key, is_allowed] :
+       {std::pair("tolerance", is_written(buffer.role)), {"symbol", buffer.role == Role::input}}) {
+    if (const Field* field = fields.find(key); field != nullptr && !is_allowed)
+      refuse(field->key->where, "`{}` does not apply to a buffer whose role is {}", key,
+             role_names[static_cast<std::size_t>(buffer.role)]);
+  }
+  if (fields["fill"] != nullptr) read_fill(*fields["fill"], formulas, declared, buffer, draft);
+  if (declared.is_scratch) return;  // Each variant that uses it has read its type and its length.
+
+  declared.type = formulas.type(*fields["type"]);
+  buffer.converts_files = find_named(draft.declaration.plugin.parameters, declared.type) != nullptr;
+  buffer.scales_tolerance = fields["tolerance"] == nullptr;
+  if (fields["tolerance"] != nullptr)
+    buffer.tolerance = read_tolerance(*fields["tolerance"], draft.context.mistakes);
+  if (const Node* symbol = fields["symbol"]) {
+    declared.symbol = trim(symbol->as_text("the name of a __constant__ or __device__ variable"));
+    require_cpp_name(declared.symbol, "a variable", symbol->where);
+    buffer.resident = true;
+  }
+  if (fields["length"] == nullptr) return;
+  FormulaReader length(draft.declaration);
+  declared.length = length.number(*fields["length"]);
+  // `check` varies these parameters. It leaves those of a symbol, which has a fixed size.
+  for (const NameUse& use : length.used()) {
+    Parameter& parameter = *find_named(draft.declaration.plugin.parameters, use.name);
+    parameter.sizes_buffer = parameter.sizes_buffer || declared.symbol.empty();
+  }
+}
+
+}  // namespace
+
+// Variants and other buffers may name a buffer, so all are named before any is read.
+void name_buffers(const Node* buffers, DeclarationDraft& draft) {
+  Descriptor& plugin = draft.declaration.plugin;
+  const bool is_extension = !plugin.variants.empty();
+  Mistakes& mistakes = draft.context.mistakes;
+  const Fields all = named_fields(buffers, "`buffers`", mistakes);
+  for (const Field& field : all.all()) {
+    mistakes.attempt([&] {
+      if (find_named(plugin.parameters, field.name) != nullptr ||
+          find_named(plugin.buffers, field.name) != nullptr)
+        refuse(field.key->where, "{} names a parameter or a buffer already", quote(field.name));
+      const Node* role = Fields(field.value, "a buffer", buffer_keys, mistakes)["role"];
+      const auto chosen =
+          static_cast<Role>(role == nullptr ? 1 : *find_name(role_names, choose(role_names, *role, "role")));
+      if (is_extension && chosen != Role::absent)
+        refuse(field.key->where,
+               "with `extends`, the other plugin supplies the buffers; only `role: scratch` can be added");
+      draft.declaration.buffers.push_back({.name = field.name, .is_scratch = chosen == Role::absent});
+      if (chosen != Role::absent) plugin.buffers.push_back({.name = field.name, .role = chosen});
+      draft.buffer_nodes[field.name] = field.value;
+    });
+  }
+}
+
+void read_buffers(DeclarationDraft& draft) {
+  for (DeclaredBuffer& declared : draft.declaration.buffers)
+    draft.context.mistakes.attempt([&] { read_buffer(declared, draft); });
+}
+
+void read_expected_files(const Node& files, DeclarationDraft& draft) {
+  std::vector<Buffer>& buffers = draft.declaration.plugin.buffers;
+  Strings outputs;
+  for (const Buffer& buffer : buffers) {
+    if (is_written(buffer.role)) outputs.push_back(buffer.name);
+  }
+  const Fields fields(
+      &files, "`reference`", [&](const Node& key) { return choose(outputs, key, "output"); },
+      draft.context.mistakes);
+  for (const std::string& name : outputs) {
+    const Node* node = fields[name];
+    if (node == nullptr)
+      refuse(files.where,
+             "`reference` has no file for the output {}; if it is not to be checked, give it `role: scratch`",
+             name);
+    Buffer& buffer = *find_named(buffers, name);
+    node->as_text("a file");
+    if (!((buffer.role == Role::output ? buffer.file : buffer.expected_file) = data_file(*node, draft)))
+      refuse(node->where, "{} is no file and no file parameter", quote(node->text));
+  }
+}
+
+}  // namespace warpsweep

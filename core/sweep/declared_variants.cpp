@@ -1,0 +1,203 @@
+// The `variants` of a declared plugin.
+#include "declared/scope.hpp"
+#include "expressions/tokens.hpp"
+#include "sweep/declaration.hpp"
+#include "sweep/scalars.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Returns the number of dimensions that it has as typed, or nothing if it names anything.
+std::optional<unsigned> plain_dimensions(const Node& block) {
+  if (block.is(Node::Type::text) &&
+      block.text.find_first_not_of("0123456789 xX\u00D7") == std::string::npos && !is_identifier(block.text))
+    return 1 + std::ranges::count_if(block.text, [](char c) { return c == 'x' || c == 'X' || c == '\xC3'; });
+  for (const Node* item : block.as_list()) {
+    const std::vector<Token> tokens =
+        tokenise(item->as_text("a block, such as 256, 32x8 or [TILE, ROWS]"), item->where);
+    if (std::ranges::any_of(tokens, [](const Token& each) {
+          return each.type == Token::Type::name || each.type == Token::Type::function;
+        }))
+      return std::nullopt;
+  }
+  return block.as_list().size();
+}
+
+class VariantReader {
+ public:
+  VariantReader(const Field& field, const Fields& fields, DeclarationDraft& draft)
+      : field_(&field),
+        fields_(&fields),
+        draft_(&draft),
+        mistakes_(&draft.context.mistakes),
+        variant_(find_named(draft.declaration.plugin.variants, field.name)),
+        formulas_(draft.declaration, field.name) {}
+
+  void read() {
+    DeclaredVariant& declared = draft_->declaration.variants.emplace_back(field_->name);
+    std::vector<DeclarationDraft::LaunchNodes>& nodes = draft_->launch_nodes.emplace_back();
+    const Fields& fields = *fields_;
+    variant_->block = {256};
+    variant_->block_dimensions = 1;
+    DeclaredLaunch shared{.defines = read_defines(fields["defines"])};
+    if (const Node* block = fields["block"]) {
+      const auto plain = plain_dimensions(*block);
+      if (plain) variant_->block = read_block(*block);
+      variant_->block_dimensions = plain.value_or(1);
+      if (!plain) shared.block = formulas_.dimensions(*block);
+    }
+    if (fields["launches"] == nullptr) {
+      declared.launches.push_back(read_launch(fields, shared, field_->key->where, nodes.emplace_back()));
+    } else {
+      read_launches(shared, declared, nodes);
+    }
+    note_names(declared);
+  }
+
+ private:
+  void read_launches(const DeclaredLaunch& shared, DeclaredVariant& declared,
+                     std::vector<DeclarationDraft::LaunchNodes>& nodes) {
+    for (const Field& field : fields_->all()) {
+      if (!contains({"launches", "tuning", "block", "defines"}, field.name))
+        refuse(field.key->where, "with `launches`, `{}` belongs to each launch", field.name);
+    }
+    const Node& list = *(*fields_)["launches"];
+    if (list.items.empty()) refuse(list.where, "`launches` is a list, with a '-' before each launch");
+    for (const Node* item : list.items) {
+      const Fields fields(item, "a launch", launch_keys, *mistakes_);
+      if (fields["kernel"] == nullptr) refuse(item->where, "a launch needs a `kernel`");
+      DeclaredLaunch start = shared;
+      for (const auto& [name, value] : read_defines(fields["defines"])) start.defines[name] = value;
+      if (const Node* block = fields["block"]; block != nullptr && plain_dimensions(*block)) {
+        const Dimensions fixed = read_block(*block);
+        start.block = {std::to_string(fixed.x), std::to_string(fixed.y), std::to_string(fixed.z)};
+      } else if (block != nullptr) {
+        start.block = formulas_.dimensions(*block);
+      }
+      declared.launches.push_back(read_launch(fields, start, item->where, nodes.emplace_back()));
+    }
+  }
+
+  Defines read_defines(const Node* node) {
+    Defines defines;
+    const Fields fields = named_fields(node, "`defines`", *mistakes_);
+    for (const Field& field : fields.all()) {
+      defines[field.name] = formulas_.macro_value(*field.value);
+      if (defines[field.name].find(define_prefix.text) != std::string::npos)
+        refuse(
+            field.value->where,
+            "a macro cannot follow a define axis, which the default build lacks; use a `tuning` parameter");
+      draft_->macros.push_back({field.name, field.key->where});
+    }
+    return defines;
+  }
+
+  DeclaredLaunch read_launch(const Fields& fields, DeclaredLaunch launch, const Location& where,
+                             DeclarationDraft::LaunchNodes& nodes) {
+    const Node& kernel = fields["kernel"] != nullptr ? *fields["kernel"] : *field_->key;
+    launch.kernel = formulas_.kernel(kernel);
+    nodes = {kernel.where, where};
+    if (const Node* arguments = fields["arguments"]) {
+      nodes.arguments = arguments->where;
+      nodes.each_argument = arguments->as_list();
+    }
+    for (const Node* argument : nodes.each_argument)
+      read_scratch(launch.arguments.emplace_back(formulas_.argument(*argument)));
+
+    if ((fields["items"] == nullptr) == (fields["grid"] == nullptr))
+      refuse(where, "give either `items`, which the grid is to cover, or `grid`, the number of blocks");
+    if (fields["items_per_block"] != nullptr && fields["items"] == nullptr)
+      refuse(fields["items_per_block"]->where, "`items_per_block` goes with `items`, and not with `grid`");
+    for (const auto& [key, target] : {std::pair("items", &launch.items),
+                                      {"items_per_block", &launch.items_per_block},
+                                      {"grid", &launch.grid}}) {
+      if (fields[key] != nullptr) *target = formulas_.dimensions(*fields[key]);
+    }
+    if (launch.items_per_block.size() > launch.items.size())
+      refuse(fields["items_per_block"]->where, "`items_per_block` has more dimensions than `items`");
+    if (fields["shared"] != nullptr) launch.shared = formulas_.number(*fields["shared"]);
+    return launch;
+  }
+
+  // A scratch buffer may follow the tuning of the variants that use it, so each of them reads it for itself.
+  void read_scratch(const std::string& argument) {
+    DeclaredBuffer* buffer = find_named(draft_->declaration.buffers, argument);
+    if (buffer == nullptr || !buffer->is_scratch) return;
+    const Fields fields(draft_->buffer_nodes.at(argument), "a buffer", buffer_keys, *mistakes_);
+    if (fields["type"] != nullptr) buffer->type = formulas_.type(*fields["type"]);
+    if (fields["length"] != nullptr) buffer->length = formulas_.number(*fields["length"]);
+  }
+
+  void note_names(const DeclaredVariant& declared) {
+    const auto takes_block = [](const DeclaredLaunch& launch) {
+      const std::string text = join(launch.block);
+      return launch.block.empty() || std::ranges::any_of(pieces_of(text), names_block);
+    };
+    if (std::ranges::none_of(declared.launches, takes_block)) variant_->block_dimensions = 0;
+    for (const NameUse& use : formulas_.used()) {
+      if (define_prefix.starts(use.name)) draft_->define_axes.push_back(use);
+      Parameter* parameter = find_named(draft_->declaration.plugin.parameters, use.name);
+      if (parameter != nullptr && parameter->tuning) add_missing(parameter->variants, {field_->name});
+    }
+    const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
+    for (const Field& field : tuning.all()) {
+      if (contains(names_of(formulas_.used()), field.name)) continue;
+      refuse(field.key->where,
+             "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is no macro; "
+             "to make it "
+             "one, add `defines: {{{1}: {1}}}`",
+             field_->name, field.name);
+    }
+  }
+
+  const Field* field_;
+  const Fields* fields_;
+  DeclarationDraft* draft_;
+  Mistakes* mistakes_;
+  Variant* variant_;
+  FormulaReader formulas_;
+};
+
+// Variants may share a tuning parameter, and each keeps its own default.
+void add_tuning(const Field& field, Variant& variant, DeclarationDraft& draft) {
+  Descriptor& plugin = draft.declaration.plugin;
+  Parameter parameter = read_parameter(field, draft);
+  Parameter* known = find_named(plugin.parameters, field.name);
+  const bool is_shared = std::ranges::any_of(
+      plugin.variants, [&](const Variant& each) { return each.tuning.contains(parameter.column()); });
+  if (field.name == "size" || (known != nullptr && !is_shared) || draft.buffer_nodes.contains(field.name) ||
+      find_named(plugin.buffers, field.name) != nullptr)
+    refuse(field.key->where, "{} names a parameter or a buffer of the problem already", quote(field.name));
+  if (known != nullptr && (known->kind != parameter.kind || known->unit != parameter.unit))
+    refuse(field.value->where, "{} is of another kind in an earlier variant", quote(field.name));
+  variant.tuning[parameter.column()] = std::exchange(parameter.default_value, "");
+  parameter.tuning = true;
+  (known != nullptr ? *known : plugin.parameters.emplace_back(parameter)).variants.push_back(variant.name);
+}
+
+}  // namespace
+
+void read_variants(const Node& variants, DeclarationDraft& draft) {
+  Mistakes& mistakes = draft.context.mistakes;
+  Descriptor& plugin = draft.declaration.plugin;
+  const Fields all = named_fields(&variants, "`variants`", mistakes);
+  if (all.all().empty())
+    refuse(variants.where,
+           "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
+  Strings keys = launch_keys;
+  add_missing(keys, {"tuning", "launches"});
+  for (const Field& field : all.all()) {
+    mistakes.attempt([&] {
+      if (find_named(plugin.variants, field.name) != nullptr)
+        refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
+      const std::size_t earlier_mistakes = mistakes.count();
+      const Fields fields(field.value, "a variant", keys, mistakes);
+      Variant& variant = plugin.variants.emplace_back(field.name);
+      const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
+      for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
+      if (mistakes.count() == earlier_mistakes) VariantReader(field, fields, draft).read();
+    });
+  }
+}
+
+}  // namespace warpsweep
