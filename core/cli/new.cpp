@@ -3,14 +3,46 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "declared/starter.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
 
+namespace {
+
+void write_plugin(const fs::path& folder, const std::string& name) {
+  const auto renamed = [&](const std::string& text) {
+    return boost::replace_all_copy(text, "my_plugin", name);
+  };
+  make_folders(folder);
+  for (const fs::directory_entry& file : fs::directory_iterator(installation() / "share/warpsweep/template"))
+    replace_file(folder / renamed(file.path().filename()), renamed(read_file(file)));
+  say(fmt::format("wrote {0}/{1}.cu; try it with: warpsweep run {0}/{1}.yaml --device auto", folder.string(),
+                  name));
+}
+
+void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
+  const std::vector<SourceKernel> kernels = find_kernels(read_file(source));
+  if (kernels.empty())
+    throw InputError("{} defines no __global__ function; name the file that has the kernel's body",
+                     source.string());
+  make_folders(folder);
+  const fs::path file = folder / (name + ".yaml");
+  replace_file(file,
+               starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), kernels));
+  say(fmt::format("wrote {0} for {1}; correct the lines marked FILL IN, and then try: warpsweep run {0}",
+                  file.string(), counted(kernels.size(), "kernel")));
+}
+
+}  // namespace
+
 ExitStatus new_command(const Strings& words) {
+  std::optional<std::string> source;
   Options options(
-      "warpsweep new NAME",
+      "warpsweep new NAME [--from KERNEL.cu]",
       "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.");
+  options.value("from", "KERNEL.cu", source,
+                "write only NAME/NAME.yaml, a sweep file that declares the kernels of this source");
   const auto names = options.parse(words, 1, 1);
   if (!names) return ExitStatus::fine;
 
@@ -21,16 +53,11 @@ ExitStatus new_command(const Strings& words) {
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw InputError("{} exists already, and is left alone", folder.string());
   }
-  const auto renamed = [&](const std::string& text) {
-    return boost::replace_all_copy(text, "my_plugin", name);
-  };
-  make_folders(folder);
-  for (const fs::directory_entry& file :
-       fs::directory_iterator(installation() / "share/warpsweep/template")) {
-    replace_file(folder / renamed(file.path().filename()), renamed(read_file(file)));
+  if (source) {
+    write_declaration(folder, name, *source);
+  } else {
+    write_plugin(folder, name);
   }
-  say(fmt::format("wrote {0}/{1}.cu; try it with: warpsweep run {0}/{1}.yaml --device auto", folder.string(),
-                  name));
   return ExitStatus::fine;
 }
 
