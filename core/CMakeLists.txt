@@ -10,6 +10,17 @@ set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
 install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
 
+# Plugins that are compiled on demand link this, and they have no sanitizer's runtime.
+add_library(warpsweep_prebuilt STATIC sdk/prebuilt.cpp)
+target_link_libraries(warpsweep_prebuilt PRIVATE warpsweep_sdk)
+target_compile_options(warpsweep_prebuilt PRIVATE -O2 -g0 -fno-sanitize=all -fno-lto)
+set_target_properties(
+  warpsweep_prebuilt
+  PROPERTIES POSITION_INDEPENDENT_CODE ON
+             CXX_VISIBILITY_PRESET hidden
+             ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsweep)
+install(TARGETS warpsweep_prebuilt DESTINATION lib/warpsweep)
+
 add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 # What all of core and its tests compile with. Parsing the standard headers once halves the build.
@@ -77,5 +88,5 @@ warpsweep_layer(cli USES model system declared sweep results analysis report cat
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(warpsweep_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-add_dependencies(warpsweep_cli warpsweep_worker warpsweep_nvrtc)
+add_dependencies(warpsweep_cli warpsweep_worker warpsweep_nvrtc warpsweep_prebuilt)
 add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

@@ -31,6 +31,7 @@ void Snapshot::add_program() const {
   add_binary(installation() / "libexec/warpsweep/warpsweep-worker");
   add_binary(installation() / "libexec/warpsweep/warpsweep-nvrtc");
   add(installation() / "libexec/warpsweep/job.sh");
+  add(prebuilt_sdk());
 }
 
 void Snapshot::add_plugins(Plan& plan, Builds& builds) const {

@@ -23,7 +23,7 @@ std::string response_file(const Strings& words, std::string_view separator) {
 // nvcc puts one -Xlinker before the file, and the file supplies the others.
 std::string linker_options(const CompileTask& task) {
   const Flags& flags = task.file->flags;
-  Strings words{"--exclude-libs=ALL", "--no-undefined"};
+  Strings words{"--exclude-libs=ALL", "--no-undefined", prebuilt_sdk()};
   for (const auto* folders : {&flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders)
       words.insert(words.end(), {"-L" + folder.string(), "-rpath=" + folder.string()});
@@ -47,6 +47,7 @@ Strings command_of(const CompileTask& task) {
   words.insert(words.begin(), task.toolchain->nvcc);
   add_missing(words,
               split(is_plugin ? "-shared -Xcompiler=-fPIC,-fvisibility=hidden -Xlinker=@linking" : "-cubin"));
+  if (is_plugin) words.push_back(fmt::format("-DWARPSWEEP_PREBUILT_FOR={}", _GLIBCXX_RELEASE));
   // A plugin's PTX lets the driver compile it for a later GPU, unless it is for this GPU alone.
   const std::string target = target_of(task);
   if (!flags.has_own_targets) {

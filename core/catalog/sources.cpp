@@ -87,6 +87,8 @@ fs::path sdk_folder() {
   return folder;
 }
 
+fs::path prebuilt_sdk() { return installation() / "lib/warpsweep/libwarpsweep_prebuilt.a"; }
+
 Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines) {
   Scanner scanner(flags);
   scanner.add(file, true);

@@ -22,5 +22,6 @@ struct Sources {
 Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines);
 
 fs::path sdk_folder();
+fs::path prebuilt_sdk();  // The library of warpsweep/detail/prebuilt.hpp.
 
 }  // namespace warpsweep

@@ -19,7 +19,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "warpsweep/detail/prebuilt.hpp"
+#include "warpsweep/detail/views.hpp"
+
+#ifdef WARPSWEEP_USES_PREBUILT
+#define WARPSWEEP_TABLE(...) warpsweep::detail::prebuilt_table(warpsweep_declare, __VA_ARGS__)
+#else
 #include "warpsweep/detail/entry.hpp"
+#define WARPSWEEP_TABLE(...) \
+  warpsweep::detail::Entry<warpsweep::Plugin, warpsweep_declare>::table(__VA_ARGS__)
+#endif
 
 namespace warpsweep {
 
@@ -130,8 +139,7 @@ class Plugin {
  private:
   template <class T>
   Parameter<T> add(const char* name, std::uint32_t kind, const char* help) {
-    detail::ParameterDeclaration& added = declared_->parameters.emplace_back();
-    added.name = name;
+    detail::ParameterDeclaration& added = detail::append(declared_->parameters, name);
     added.help = help;
     added.kind = kind;
     return {{declared_, declared_->parameters.size() - 1}};
@@ -140,8 +148,7 @@ class Plugin {
   template <class T>
   Buffer<T> buffer(const char* name, std::uint32_t role, const Length& length) {
     const Buffer<T> handle{{declared_, declared_->buffers.size()}};
-    detail::BufferDeclaration& added = declared_->buffers.emplace_back();
-    added.name = name;
+    detail::BufferDeclaration& added = detail::append(declared_->buffers, name);
     added.table.type = detail::element_type<T>();
     added.table.role = role;
     added.length = length;
@@ -151,8 +158,7 @@ class Plugin {
 
   template <class At, class Step>
   Variant variant(const char* name, std::uint32_t processor, Step step) {
-    detail::VariantDeclaration& added = declared_->variants.emplace_back();
-    added.name = name;
+    detail::VariantDeclaration& added = detail::append(declared_->variants, name);
     added.table.processor = processor;
     added.prepare = [step = std::move(step)](warpsweep_call* call) -> Launch {
       const At at(call);
@@ -171,9 +177,9 @@ class Plugin {
 }  // namespace warpsweep
 
 // Defines the plugin `name`. A function body follows, in which `plugin` is a warpsweep::Plugin.
-#define WARPSWEEP_PLUGIN(name, description)                                                           \
-  static void warpsweep_declare(warpsweep::Plugin& plugin);                                           \
-  extern "C" WARPSWEEP_EXPORT const warpsweep_plugin* warpsweep_entry() {                             \
-    return warpsweep::detail::Entry<warpsweep::Plugin, warpsweep_declare>::table(#name, description); \
-  }                                                                                                   \
+#define WARPSWEEP_PLUGIN(name, description)                               \
+  static void warpsweep_declare(warpsweep::Plugin& plugin);               \
+  extern "C" WARPSWEEP_EXPORT const warpsweep_plugin* warpsweep_entry() { \
+    return WARPSWEEP_TABLE(#name, description);                           \
+  }                                                                       \
   static void warpsweep_declare(warpsweep::Plugin& plugin)
