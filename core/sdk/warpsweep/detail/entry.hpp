@@ -36,6 +36,7 @@ std::int32_t guarded(warpsweep_call* call, const Step& step) noexcept {
 template <class Step>
 std::int32_t guarded_on_gpu(warpsweep_call* call, const Step& step) noexcept {
   if (call->stream == nullptr) return guarded(call, step);
+  shared_memory_refusal = {};
   const std::int32_t status = guarded(call, [&] {
     step();
     check(cudaGetLastError());

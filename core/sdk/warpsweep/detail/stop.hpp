@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -17,6 +18,12 @@ struct Stop {
   std::int32_t status;
   std::string reason;
 };
+
+// The shared memory that a kernel has just been refused, and the most that the GPU gives a block.
+struct SharedMemoryRefusal {
+  std::size_t wanted, limit;
+};
+inline SharedMemoryRefusal shared_memory_refusal{};
 }  // namespace detail
 
 // This point cannot run here: a `skipped` row. In a reference or a check: it cannot be judged.
@@ -34,6 +41,13 @@ inline void check(cudaError_t error) {
   std::string reason = std::string(cudaGetErrorName(error)) + ": " + cudaGetErrorString(error);
   if (error == cudaErrorLaunchOutOfResources) skip(reason + " (the block needs too many registers)");
   if (error == cudaErrorMemoryAllocation) skip(reason);
+  if (error == cudaErrorCooperativeLaunchTooLarge)
+    skip(reason + " (all blocks of a cooperative launch must fit on the GPU at once)");
+  if (const auto refusal = std::exchange(detail::shared_memory_refusal, {});
+      error == cudaErrorInvalidValue && refusal.wanted != 0) {
+    skip("needs " + std::to_string(refusal.wanted) + " bytes of shared memory a block; this GPU allows " +
+         std::to_string(refusal.limit));
+  }
   if (error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue) {
     reason +=
         " (check the launch's grid, and that a block has at most 1024 threads; over 48 KiB of dynamic shared "
@@ -46,3 +60,22 @@ inline void check(cudaError_t error) {
 }
 
 }  // namespace warpsweep
+
+// CUDA answers a request for too much shared memory with no more than "invalid value". For a kernel, this
+// overload is chosen before the runtime's own, and lets check() tell that limit from a mistake.
+template <class... Arguments>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Arguments...), cudaFuncAttribute attribute, int value) {
+  const void* function = reinterpret_cast<const void*>(kernel);
+  const cudaError_t error = cudaFuncSetAttribute(function, attribute, value);
+  if (error == cudaErrorInvalidValue && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize &&
+      value > 0) {
+    int device = 0, limit = 0;
+    cudaFuncAttributes own{};
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    cudaFuncGetAttributes(&own, function);
+    warpsweep::detail::shared_memory_refusal = {own.sharedSizeBytes + static_cast<std::size_t>(value),
+                                                static_cast<std::size_t>(limit)};
+  }
+  return error;
+}
