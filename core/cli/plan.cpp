@@ -36,9 +36,13 @@ void print_summary(const Planned& planned) {
     print(fmt::format("\n{} in shard {}/{}", counted(plan.size(), "point"), planned.shard->index,
                       planned.shard->count));
   }
-  print(fmt::format("\n{} from {}\n",
-                    counted(planned.shard ? planned.shard->plan_points : plan.size(), "point"),
-                    counted(planned.combinations, "combination")));
+  const std::string points = counted(planned.shard ? planned.shard->plan_points : plan.size(), "point");
+  print(
+      fmt::format("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination")));
+  if (planned.untried != 0) {
+    print(fmt::format("about {:.0f} of those are valid, to judge by the {} that the sample has tried\n",
+                      *parse<double>(fmt::format("{:.2g}", planned.valid)), planned.combinations));
+  }
   for (const auto& [reason, count] : planned.removals)
     print(fmt::format("{:>10} removed: {}\n", count, reason));
 }

@@ -58,6 +58,10 @@ class Expansion {
                       planned.plan.pool->text(variant)));
     }
     planned.combinations += tried_;
+    planned.untried += std::min(size_ - tried_, UINT64_MAX / 2 - planned.untried);
+    if (tried_ != 0)
+      planned.valid +=
+          static_cast<double>(admission_.kept()) * static_cast<double>(size_) / static_cast<double>(tried_);
     Strings causes;
     for (const Filter& filter : filters_) {
       const Rule& rule = *filter.rule;

@@ -32,6 +32,8 @@ struct Planned {
   Plan plan;
   std::optional<Shard> shard;      // Where `plan` lies in the whole, if it is one.
   std::uint64_t combinations = 0;  // How many were tried. A sample tries only some.
+  std::uint64_t untried = 0;       // The other combinations of the samples' spaces.
+  double valid = 0;                // How many of all are points. For a sample, it is an estimate.
   std::vector<Removal> removals;
   Strings warnings;
 };
