@@ -46,6 +46,13 @@ void Admission::flush() {
     admit(candidates_[i], std::span(values_).subspan(i * width, width));
   candidates_.clear();
   values_.clear();
+
+  // Rules may remove nearly all of a million problems, and remembering those would be of no use.
+  constexpr std::size_t spare_problems = 16'384;
+  if (problems_.size() > kept_ + spare_problems) {
+    problems_.clear();
+    resolutions_.clear();
+  }
 }
 
 void Admission::resolve_new_problems() {

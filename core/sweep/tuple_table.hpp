@@ -33,6 +33,10 @@ class TupleTable {
   std::span<const ValueId> operator[](std::uint32_t number) const {
     return std::span(values_).subspan(number * width_, width_);
   }
+  void clear() {
+    index_.clear();
+    values_.clear();
+  }
   std::vector<ValueId> release() { return std::move(values_); }
 
  private:
