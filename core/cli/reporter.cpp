@@ -1,11 +1,25 @@
 #include "cli/reporter.hpp"
 
+#include <regex>
+
 #include "cli/answers.hpp"
 #include "cli/console.hpp"
 
 namespace warpsweep {
 
 constexpr std::size_t max_rows_kept = 4000, max_winners_shown = 40, max_skips_shown = 5;
+
+namespace {
+
+// `check` meets one fault at many sizes and blocks, where only the numbers in its message differ.
+std::string cause_of(const Row& row) {
+  static const std::regex number(R"(-?\b(\d[\d.]*(e[-+]?\d+)?|nan|inf)\b)");
+  const std::string message(row["message"].substr(0, row["message"].find(';')));
+  return fmt::format("{}: {} {}: {}", row["status"], row["plugin"], row["variant"],
+                     std::regex_replace(message, number, "N"));
+}
+
+}  // namespace
 
 void Reporter::count(const Row& row) {
   counts_.add(row.status());
@@ -32,7 +46,8 @@ void Reporter::begin(const RunOptions& options, std::size_t points) {
 
 void Reporter::finished(const Job& job, const Row& row) {
   const Status status = row.status();
-  if (is_bad(status) || (status == Status::skipped && skips_++ < max_skips_shown))
+  const bool is_news = is_bad(status) && (job.purpose != Purpose::check || repeats_[cause_of(row)]++ == 0);
+  if (is_news || (status == Status::skipped && skips_++ < max_skips_shown))
     say(fmt::format("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"])));
   // What `check` finds of a right launch is a warning, which is given once for each variant.
   if (job.purpose == Purpose::check && is_timed(status) && !row["message"].empty() &&
@@ -60,6 +75,9 @@ void Reporter::progress(double seconds_left) {
 }
 
 void Reporter::end() {
+  for (const auto& [cause, count] : repeats_) {
+    if (count > 1) say(fmt::format("{} more like this: {}", count - 1, printable(cause)));
+  }
   if (!verb_.empty())
     return say(fmt::format("{} {} on {}: {}", verb_, counted(points_, "point"), device_, counts_.text()));
   Strings caveats;

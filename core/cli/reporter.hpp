@@ -28,6 +28,7 @@ class Reporter : public Observer {
   const RunOptions* options_ = nullptr;
   StatusCounts counts_;
   std::map<std::string, std::size_t> caveats_;  // The number of rows with each.
+  std::map<std::string, std::size_t> repeats_;  // How often `check` has met each cause.
   std::set<std::string> warned_;
   Rows rows_;  // Kept for the closing table, which a long run goes without.
   std::size_t points_ = 0, reused_ = 0, skips_ = 0;
