@@ -5,6 +5,7 @@
 #include "analysis/axes.hpp"
 #include "analysis/best.hpp"
 #include "analysis/results_file.hpp"
+#include "model/data_types.hpp"
 #include "results/csv.hpp"
 #include "results/metadata.hpp"
 #include "system/host.hpp"
@@ -72,6 +73,17 @@ Cells judged_cells(const Row& row, const Standings& totals) {
   return cells;
 }
 
+// The identity columns that hold element types.
+std::set<std::string> type_columns(const Rows& rows) {
+  std::set<std::string> columns;
+  for (const Row& row : rows) {
+    for (const std::size_t i : row.header().identity()) {
+      if (find_data_type(row.at(i)) != nullptr) columns.insert(row.header().names()[i]);
+    }
+  }
+  return columns;
+}
+
 // Writes rows.csv and study.json, which scripts/report/study.py reads.
 void write_study(std::vector<ResultsFile> files, const fs::path& folder) {
   Json study{
@@ -101,6 +113,7 @@ void write_study(std::vector<ResultsFile> files, const fs::path& folder) {
     }
     std::ranges::move(file.rows, std::back_inserter(rows));
   }
+  study["type_columns"] = type_columns(rows);
   const Axes axes(rows);
   for (const Row& row : rows) {
     Json& tuning = study["tuning"][printable(row["plugin"])];

@@ -21,7 +21,7 @@ _PARTS = {"upload": (COLOURS[5], "////"), "kernel": (COLOURS[1], ""), "download"
 
 def variants_chart(outline: Outline) -> Chart | None:
     family = outline.family
-    rows = family.rows[family.rows["case"].isin(outline.loose)]
+    rows = family.rows[family.rows["case"].isin(outline.side_by_side)]
     if rows.empty:
         return None
     # Zero-copy is some fifty times slower than the rest, so each mode needs a scale of its own.
@@ -34,7 +34,7 @@ def variants_chart(outline: Outline) -> Chart | None:
     best = best[best["mode"].isin([*modes, CPU])]
     lines = best.drop_duplicates(["case", "trace", "variant"])
     lines = lines.assign(order=lines["variant"].map(variants.index)).sort_values(["case", "order", "trace"])
-    one = len(outline.loose) == 1
+    one = len(outline.side_by_side) == 1
     names = [
         joined(["" if one else family.problem(row), shortened(row["variant"], 24), row["trace"]], ", ")
         for row in records(lines.head(_MAX_BARS))

@@ -22,6 +22,7 @@ class Family:
     standings: pd.DataFrame  # The fastest row of each memory mode, with its place by total time.
     problem_axes: list[str]  # `size`, and the others that vary.
     tuning_axes: list[str]
+    compares_types: bool  # Its problems differ in an element type.
 
     def problem(self, row: Row, without: tuple[str, ...] = ()) -> str:
         shown = (axis for axis in self.problem_axes if row[axis] and axis not in without)
@@ -63,7 +64,8 @@ def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
     standings = study.standings.join(rows, on="row", how="inner")
-    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, standings, axes, tuning)
+    has_types = any(axis in study.type_columns for axis in axes)
+    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, standings, axes, tuning, has_types)
 
 
 def _problem_columns(rows: pd.DataFrame, tuning: list[str]) -> list[str]:

@@ -66,6 +66,11 @@ class Outline:
     close_ups: list[int]  # The end of each curve, and some loose ones.
     note: str  # What is not drawn.
 
+    @property
+    def side_by_side(self) -> list[int]:
+        """The cases of the one bar chart. Each element type has a curve of its own, and they meet only there."""
+        return self.loose + ([curve.end for curve in self.curves] if self.family.compares_types else [])
+
 
 def outline(family: Family, most_curves: int) -> Outline:
     problems = family.rows.drop_duplicates("case").set_index("case").sort_index()[family.problem_axes]

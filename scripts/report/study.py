@@ -38,6 +38,7 @@ class Study:
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
     tuning: dict[str, list[str]]  # Each plugin's parameters and defines that do not change the problem.
+    type_columns: list[str]  # The parameters and defines whose values are element types.
     tie_us: float
     assumed_spread: float
     version: str
@@ -70,9 +71,8 @@ def load(folder: Path) -> Study:
         columns=["row", "place", "ties"],
     ).astype({"row": int})
     sources = [Source(name, file["warnings"], file["runs"]) for name, file in zip(names, files, strict=True)]
-    return Study(
-        rows, contests, standings, sources, given["tuning"], given["tie_us"], given["assumed_spread"], given["version"]
-    )
+    facts = {key: given[key] for key in ("tuning", "type_columns", "tie_us", "assumed_spread", "version")}
+    return Study(rows, contests, standings, sources, **facts)
 
 
 def _read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:
