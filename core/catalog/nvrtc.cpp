@@ -36,6 +36,14 @@ Strings options_of(const CompileTask& task) {
   return options;
 }
 
+NvrtcRequest request_of(const CompileTask& task) {
+  NvrtcRequest request{main_source(task), options_of(task), wanted_names(task)};
+  // NVRTC refuses a byte order mark, with which Visual Studio saves its sources.
+  const std::string text = read_file(task.file->path);
+  if (without_bom(text) != text) request.headers[task.file->path] = without_bom(text);
+  return request;
+}
+
 }  // namespace
 
 void NvrtcProcess::start(const Toolchain& toolchain) {
@@ -60,8 +68,7 @@ void NvrtcProcess::start(const Toolchain& toolchain) {
 CompileResult NvrtcProcess::compile(const CompileTask& task, CompilerWatch& watch) {
   if (!process_ || builds_ == builds_per_process) start(*task.toolchain);
   ++builds_;
-  send_message(socket_.get(),
-               to_bytes(NvrtcRequest{main_source(task), options_of(task), wanted_names(task)}));
+  send_message(socket_.get(), to_bytes(request_of(task)));
   if (!watch.wait(*process_, task.timeout, socket_.get())) {
     process_.reset();
     return {.ending = fmt::format("NVRTC was killed after {:g} s", task.timeout)};

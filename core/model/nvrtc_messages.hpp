@@ -10,7 +10,8 @@ constexpr int nvrtc_socket = 3;  // The file descriptor that the process starts 
 struct NvrtcRequest {
   std::string source;
   Strings options;
-  Strings names;  // Expressions for kernels and for the addresses of variables.
+  Strings names;                               // Expressions for kernels and for the addresses of variables.
+  std::map<std::string, std::string> headers;  // Texts that take the place of the files of these names.
 };
 
 struct NvrtcReply {
@@ -19,7 +20,7 @@ struct NvrtcReply {
   Strings symbols;    // The mangled form of each name.
 };
 
-WARPSWEEP_FIELDS(NvrtcRequest, source, options, names)
+WARPSWEEP_FIELDS(NvrtcRequest, source, options, names, headers)
 WARPSWEEP_FIELDS(NvrtcReply, log, cubin, symbols)
 
 }  // namespace warpsweep

@@ -42,6 +42,17 @@ std::string fixed_width_integers() {
                     "INT64_C(x) x##LL, UINT64_C(x) x##ULL");
 }
 
+constexpr const char* algorithms = R"(#ifndef WARPSWEEP_ALGORITHM
+#define WARPSWEEP_ALGORITHM
+namespace std {
+template <class Value_>
+constexpr const Value_& min(const Value_& a_, const Value_& b_) { return b_ < a_ ? b_ : a_; }
+template <class Value_>
+constexpr const Value_& max(const Value_& a_, const Value_& b_) { return a_ < b_ ? b_ : a_; }
+}
+#endif
+)";
+
 std::map<std::string, std::string> make_headers() {
   const std::map<std::string, std::string> c_library{
       {"assert", ""},
@@ -57,12 +68,14 @@ std::map<std::string, std::string> make_headers() {
            "LLONG_MAX 9223372036854775807LL, LLONG_MIN (-LLONG_MAX - 1), ULLONG_MAX "
            "18446744073709551615ULL")},
       {"math",
-       macros("INFINITY __builtin_huge_valf(), HUGE_VALF INFINITY, HUGE_VAL __builtin_huge_val(), NAN "
-              "__builtin_nanf(\"\"), "
-              "M_PI 3.14159265358979323846, M_PI_2 (M_PI / 2), M_PI_4 (M_PI / 4), M_1_PI "
-              "0.31830988618379067154, M_E 2.7182818284590452354, "
-              "M_LN2 0.69314718055994530942, M_LOG2E 1.4426950408889634074, M_SQRT2 1.41421356237309504880, "
-              "M_SQRT1_2 (M_SQRT2 / 2), M_2_SQRTPI 1.12837916709551257390") +
+       "#define INFINITY __builtin_bit_cast(float, 0x7f800000)\n"
+       "#define NAN __builtin_bit_cast(float, 0x7fc00000)\n" +
+           macros(
+               "HUGE_VALF INFINITY, HUGE_VAL ((double)INFINITY), "
+               "M_PI 3.14159265358979323846, M_PI_2 (M_PI / 2), M_PI_4 (M_PI / 4), M_1_PI "
+               "0.31830988618379067154, M_E 2.7182818284590452354, "
+               "M_LN2 0.69314718055994530942, M_LOG2E 1.4426950408889634074, M_SQRT2 1.41421356237309504880, "
+               "M_SQRT1_2 (M_SQRT2 / 2), M_2_SQRTPI 1.12837916709551257390") +
            in_std("abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan "
                   "atan2 sinh cosh tanh "
                   "erf floor ceil round trunc fmod fmin fmax fma hypot copysign isnan isinf isfinite")},
@@ -74,7 +87,7 @@ std::map<std::string, std::string> make_headers() {
        "typedef unsigned short ushort;\ntypedef unsigned int uint;\ntypedef unsigned long ulong;\n"},
       {"string", in_std("memcpy memset")}};
 
-  std::map<std::string, std::string> headers{{"cuda.h", "#include <stdint.h>\n"}};
+  std::map<std::string, std::string> headers{{"algorithm", algorithms}, {"cuda.h", "#include <stdint.h>\n"}};
   for (const auto& [stem, text] : c_library) {
     headers[stem + ".h"] =
         fmt::format("#ifndef WARPSWEEP_{0}_H\n#define WARPSWEEP_{0}_H\n{1}#endif\n", stem, text);
