@@ -51,7 +51,7 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
   if (lines.empty() || result.was_interrupted) return CompileError("{}", result.ending);
   if (auto error = error_in_name(task, lines[0])) return error;
 
-  if (task.architecture == 0 && has(lines[0], "target"))
+  if (task.architecture == 0 && (has(lines[0], ".target") || has(lines[0], "sm_")))
     lines[0] += fmt::format(
         " (without a GPU, it is compiled for sm_{}; name another as in `compile: {{flags: [-arch=sm_90a]}}`)",
         target_of(task));
