@@ -48,6 +48,7 @@ list(REMOVE_ITEM cpu_tests ${gpu_tests})
 warpsweep_test_program(warpsweep-tests main.cpp ${cpu_tests})
 warpsweep_test_program(warpsweep-gpu-tests gpu_main.cpp ${gpu_tests})
 warpsweep_test_program(warpsweep-benchmarks ${benchmarks})
+target_link_libraries(warpsweep-benchmarks PRIVATE CUDA::nvrtc)
 
 doctest_discover_tests(warpsweep-tests ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 doctest_discover_tests(warpsweep-gpu-tests TEST_PREFIX "gpu: " ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)

@@ -15,11 +15,6 @@ std::string job(bool reversed = false) {
       reversed ? "1024, 256, 128" : "128, 256, 1024");
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 void report_accuracy(const Rows& ours, const Rows& peer) {
   for (const Row& row : ours) {
     const Row other =

@@ -1,13 +1,12 @@
 #include "benchmarks/scoreboard.hpp"
+#include "support/kernels.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-Rows example(const std::string& name) {
+Rows run_example(const std::string& name) {
   const Sandbox box;
-  REQUIRE_STATUS(box.run({"run", installation() / "share/warpsweep/experiments" / name / (name + ".yaml"),
-                          "-o", "out.csv"}),
-                 0);
+  REQUIRE_STATUS(box.run({"run", example(name), "-o", "out.csv"}), 0);
   return box.rows();
 }
 
@@ -20,6 +19,20 @@ TEST_CASE("own plugins: from new to rows and 64 builds") {
   check_all(box.rows("results/demo.csv"), "ok");
   report("new and a first run", fmt::format("{:.1f} s", writing + first.seconds), "20 s",
          writing + first.seconds < 20);
+
+  // No standard library is of this release, so the plugin compiles all of the SDK itself.
+  const auto build_seconds = [&](const char* release) {
+    std::vector<double> seconds;
+    for (int turn = 0; turn < 3; ++turn) {
+      box.write("build.yaml",
+                fmt::format("plugin: demo/demo.cu\ncompile: {{flags: [-DTURN={}{}]}}", turn, release));
+      seconds.push_back(box.run({"plan", "build.yaml"}).seconds);
+    }
+    return std::ranges::min(seconds);
+  };
+  const double prebuilt = build_seconds(""), whole = build_seconds(", -DWARPSWEEP_PREBUILT_FOR=999");
+  report("one build of a C++ plugin", fmt::format("{:.2f} s; {:.2f} s without the prebuilt SDK: ratio {:.2f}",
+                                                  prebuilt, whole, prebuilt / whole));
 
   if (usable_cores() < 16) return skip("the builds' benchmark needs 16 cores");
   box.write("demo/demo.cu", box.read("demo/demo.cu") + "#ifdef TILE\nint tile = TILE;\n#endif\n");
@@ -35,14 +48,14 @@ TEST_CASE("own plugins: from new to rows and 64 builds") {
 
 TEST_CASE("own plugins: the examples") {
   if (lacks_gpu()) return;
-  const Rows turned = example("transpose");
+  const Rows turned = run_example("transpose");
   for (const Cells& cells :
        {Cells{{"variant", "naive"}}, Cells{{"define.PAD", "0"}}, Cells{{"define.PAD", "1"}}}) {
     const Row row = fastest(turned, cells);
     report("transpose", fmt::format("{}, TILE {} PAD {}: {}% of the ceiling", time_and_block(row),
                                     row["define.TILE"], row["define.PAD"], row["ceiling_pct"]));
   }
-  const Rows products = example("half_gemm");
+  const Rows products = run_example("half_gemm");
   for (const char* variant : {"wmma", "cublas"}) {
     const Row row = fastest(products, {{"variant", variant}, {"param.m", "4096"}});
     report("half_gemm 4096", fmt::format("{}: {} GFLOP/s, max_error {}", time_and_block(row),

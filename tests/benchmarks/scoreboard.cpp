@@ -45,6 +45,11 @@ sys.exit(status))";
   return {result, std::stod(used.at(1))};
 }
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 bool lacks_gpu() {
   if (!has_gpu()) skip("this benchmark needs a GPU");
   return !has_gpu();

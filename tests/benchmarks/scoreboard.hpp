@@ -17,6 +17,8 @@ struct Footprint : Result {
 // The time and memory of warpsweep with these words, which must end with this status.
 Footprint footprint(const Sandbox& box, Strings words, int status = 0);
 
+double median(std::vector<double> values);
+
 // Notes the benchmark as skipped if so.
 bool lacks_gpu();
 // Runs a sweep in which every row must be timed. With WARPSWEEP_KEEP set to a folder, its rows are added to
