@@ -1,5 +1,6 @@
 #include "batch/requests.hpp"
 #include "support/cluster.hpp"
+#include "support/kernels.hpp"
 #include "support/planning.hpp"
 
 namespace warpsweep::test {
@@ -184,6 +185,19 @@ TEST_CASE("slurm: requests follow the plan, and give way to the user's") {
   const Strings typed = split("-G1 --mem-per-gpu 9G --cpus-per-t=2 --part a -Ab --exclusive -t 5 --qos=c");
   CHECK(join(task_options(large, typed), " ") == "--requeue --signal=B:USR1@20 " + join(typed, " "));
   CHECK(merge_options(0, typed) == split("--mem=256M --part a -Ab -t 5 --qos=c"));
+}
+
+TEST_CASE("slurm: a task compiles declared kernels from the source as it was at submission") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  cluster.write("own_sum.cu", read_file(example("own_sum", ".cu")));
+  cluster.write("sweep.yaml", read_file(example("own_sum")));
+  cluster.write("setup.sh", "echo broken >own_sum.cu; export WARPSWEEP_CACHE=$PWD/cache-of-the-node");
+  REQUIRE_STATUS(
+      cluster.submit(2, {"--device", "cpu", "--set", "size=100,200", "--setup", "setup.sh", "--wait"}), 0);
+  CHECK(column(cluster.rows(), "status") == Strings{"ok", "ok"});
+  CHECK_CONTAINS(cluster.read("out.meta.json"), "NVRTC");
+  CHECK_FALSE(fs::is_empty(cluster.path("cache-of-the-node")));
 }
 
 }  // namespace warpsweep::test

@@ -1,5 +1,6 @@
 // One-file plugins. Each build takes seconds, so each test shows several things.
-#include "support/sandbox.hpp"
+#include "catalog/flags.hpp"
+#include "support/kernels.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -112,6 +113,53 @@ TEST_CASE("compile: a CUDACXX that does not run is not passed over") {
   CHECK_CONTAINS(box.run({"run", "a.cu"}).err, "give a sweep file");
 }
 
+TEST_CASE("compile: flags are split as people mean them") {
+  const auto flags_of = [](const Strings& typed) { return read_flags({.flags = typed}); };
+  CHECK(flags_of({"-DX=(N -M)", "-DY=\"a -b\" -DZ"}).defines ==
+        Defines{{"X", "(N -M)"}, {"Y", "\"a -b\""}, {"Z", "1"}});
+  for (const Strings& typed : {Strings{"-Xcompiler -DFOO -O1"}, Strings{"-Xcompiler", "-DFOO", "-O1"}}) {
+    CHECK(flags_of(typed).options == Strings{"-Xcompiler=-DFOO", "-O1"});
+    CHECK(flags_of(typed).defines.empty());
+  }
+  for (const Strings& typed : {Strings{"-gencode arch=compute_90,code=[sm_90,compute_90]"},
+                               Strings{"-gencode=arch=compute_90", "code=[sm_90,compute_90]"}})
+    CHECK(flags_of(typed).options == Strings{"-gencode=arch=compute_90,code=[sm_90,compute_90]"});
+  CHECK(flags_of({"-arch", "sm_90a"}).architecture == "90a");
+  CHECK_THROWS_AS(flags_of({"-gencode=$(x)"}), InputError);
+}
+
+TEST_CASE("compile: a type is an axis, vectors are checked by component, and __FILE__ is the real path") {
+  const Sandbox box;
+  box.write("own.cu", R"(#include <warpsweep/plugin.hpp>
+#ifndef REAL
+#define REAL float
+#endif
+__global__ void hopper() { asm volatile("wgmma.fence.sync.aligned;"); }
+WARPSWEEP_PLUGIN(own, "") {
+  auto x = plugin.input<REAL>("x").from(plugin.file("data", ""));
+  auto y = plugin.output<float4>("y", 3).tolerance({.absolute = 0.1});
+  auto error = plugin.parameter("error", 0.0F, "").tunes();
+  plugin.reference([=](const warpsweep::Host& at) { at[y][2].z = float(at[x][1]); });
+  plugin.answer([=](const warpsweep::Host& at) { return std::to_string(at[x].size_bytes()) + " " __FILE__; });
+  plugin.cpu_variant("cpu", [=](const warpsweep::Host& at) {
+    for (float4& each : at[y]) each = {};
+    at[y][2].z = 7 + at[error];
+  });
+})");
+  write_npz(box.path("d.npz"), {{"single", npy<float>("<f4", {6, 7})}, {"wide", npy<double>("<f8", {6, 7})}});
+  const std::string sweep =
+      "plugin: own.cu\naxes: {define.REAL: [float, double], data: ['d.npz:single', 'd.npz:wide'], error: "
+      "[0.05, 1]}\nzip: [define.REAL, data]\nmeasure: {samples: 6}\n";
+  if (!has_gpu()) CHECK_CONTAINS(box.sweep(sweep).err, "-arch=sm_90a");
+  const Rows rows = box.measure(sweep + "compile: {flags: [-arch=sm_90a]}", 1);
+  CHECK(column(rows, "status") == Strings{"ok", "wrong", "ok", "wrong"});
+  CHECK(rows[0]["answer"] == "8 " + fs::canonical(box.path("own.cu")).string());
+  CHECK(rows[2]["answer"].starts_with("16 "));
+  CHECK_CONTAINS(rows[3]["message"], "y[2].z: expected 7, got 8");
+  const std::string table = box.run({"best", "out.csv"}).out;
+  for (const char* problem : {"define.REAL=float", "define.REAL=double"}) CHECK_CONTAINS(table, problem);
+}
+
 TEST_CASE("new: it refuses a bad name and overwrites nothing") {
   const Sandbox box;
   box.write("mine/mine.cu", "precious");
@@ -126,6 +174,8 @@ TEST_CASE("check: it finds faults on the CPU and passes the families") {
   const Result result = box.run({"check", "s.yaml"});
   REQUIRE_STATUS(result, 1);
   CHECK_CONTAINS(result.err, "10 ok, 10 wrong");
+  CHECK_CONTAINS(result.err, "9 more like this: wrong: cpu_faults cpu: ");
+  CHECK(split(result.err, '\n').size() <= 4);
   for (const char* family : {"array_sum", "bitmap", "mangle", "string_match", "subset_sum"})
     REQUIRE_STATUS(box.run({"check", family}), 0);
   CHECK_FALSE(box.has("results"));

@@ -1,11 +1,7 @@
-#include "support/sandbox.hpp"
+#include "support/kernels.hpp"
 
 namespace warpsweep::test {
 namespace {
-
-fs::path example(const std::string& name, const char* ending = ".yaml") {
-  return installation() / "share/warpsweep/experiments" / name / (name + ending);
-}
 
 Rows run_and_check(const std::string& name) {
   const Sandbox box;

@@ -229,4 +229,22 @@ TEST_CASE("report: a caveat stands in the findings and under each figure that re
     CHECK_CONTAINS(page.substr(at, page.find("</figcaption>", at) - at), "shared-gpu");
 }
 
+TEST_CASE("report: element types meet in one figure, although each has a curve of its own") {
+  const Sandbox box;
+  std::vector<Cells> rows;
+  for (const char* type : {"float", "__half"}) {
+    for (const char* size : {"1024", "2048", "4096"})
+      rows.push_back(
+          timed_row("tuned", 10, {{"size", size}, {"param.T", type}, {"problem", std::string(type) + size}}));
+  }
+  write_rows(box.path("types.csv"), rows);
+  if (!make_report(box, {"types.csv", "-o", "page.html"})) return;
+  const std::string figures = figures_of(box, "page.html");
+  const std::size_t title = figures.find("rate by variant");
+  REQUIRE(title != std::string::npos);
+  const std::size_t start = figures.rfind("<svg", title);
+  for (const char* label : {"T=float, tuned", "T=__half, tuned"})
+    CHECK_CONTAINS(figures.substr(start, figures.find("</svg>", title) - start), label);
+}
+
 }  // namespace warpsweep::test

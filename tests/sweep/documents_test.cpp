@@ -1,7 +1,10 @@
 // The reference page's examples, and the schema.
+#include <nlohmann/json.hpp>
 #include <regex>
 
 #include "support/sandbox.hpp"
+#include "sweep/declaration.hpp"
+#include "sweep/schema.hpp"
 
 namespace warpsweep::test {
 
@@ -41,9 +44,38 @@ TEST_CASE("schema: the shipped experiments are valid and mistakes are not") {
   for (const char* yaml :
        {"plugin: aray_sum", "plugin: array_sum\naxes: {sise: 1}", "plugin: bitmap\naxes: {op: [nand]}",
         "plugin: bitmap\nsweeps: [{axes: {width: 1}}]", "sweeps: [{plugin: mangle, exclude: [{key: soon}]}]",
-        "plugin: bitmap\nmeasure: {time: 1}"}) {
+        "plugin: bitmap\nmeasure: {time: 1}", "plugin: {source: k.cu}",
+        "plugin: {source: k.cu, variants: {a: {kernal: k}}}",
+        "plugin: {source: k.cu, variants: {a: {}}, buffers: {x: {type: int, role: out}}}"}) {
     CHECK_CONTAINS(box.execute({python, "-c", validate, box.write("bad.yaml", yaml)}).err, "ValidationError");
   }
+}
+
+TEST_CASE("schema: it has each key that a declaration can have") {
+  const auto definitions = nlohmann::json::parse(sweep_schema({}))["definitions"];
+  for (const auto& [name, keys] :
+       {std::pair("declaration", declaration_keys), {"buffer", buffer_keys}, {"launch", launch_keys}}) {
+    CHECK(definitions[name]["properties"].size() == keys.size());
+    for (const std::string& key : keys) CHECK(definitions[name]["properties"].contains(key));
+  }
+}
+
+TEST_CASE("plan: a sample gives the real size of its space, and memory follows the points that are kept") {
+  const Sandbox box;
+  box.write("s.yaml",
+            "plugin: array_sum\naxes: {variant: grid2d, size: {from: 1, to: 1000}, width: {from: 1, to: "
+            "147}}\nrequire: size <= 500\nsample: 2000");
+  const std::string summary = box.run({"plan", "s.yaml"}).out;
+  CHECK_CONTAINS(summary, "2000 points from 147000 combinations");
+  CHECK(std::regex_search(summary, std::regex("about 7[0-7]000 of those are valid")));
+
+  // Under this limit, there is no room to remember a million problems.
+  box.write("s.yaml",
+            "plugin: mangle\naxes: {variant: tuned, size: {from: 1, to: 10^6}}\nrequire: size % 10^5 == 0");
+#ifndef __SANITIZE_ADDRESS__
+  CHECK(box.execute({"sh", "-c", "ulimit -d 150000 && exec \"$0\" plan s.yaml --count", program()}).out ==
+        "10\n");
+#endif
 }
 
 }  // namespace warpsweep::test

@@ -1,6 +1,6 @@
 #include "system/npy.hpp"
 
-#include "support/sandbox.hpp"
+#include "support/kernels.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -49,6 +49,31 @@ TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts i
   for (const char* type : {"<V2", "|V2", "<u2"}) CHECK(locate(type, "False", "12,", Element::bf16) == "12");
   CHECK_CONTAINS(locate("<f4", "False", "6,", Element::bf16), "view(");
   CHECK_CONTAINS(locate("<V2", "False", "12,"), "view(");
+}
+
+TEST_CASE("npz: an array is found by its key, by its buffer's name, or as the only one") {
+  const Sandbox box;
+  write_npz(box.path("two.npz"),
+            {{"x", npy<float>("<f4", {1, 2, 3, 4})}, {"z", npy<float>("<c8", {5, 6}, 1)}});
+  write_npz(box.path("one:1.npz"), {{"arr_0", npy("<f4", std::vector(100'000, 9.0F))}});
+  const auto last_of = [&](const char* name, const char* buffer, unsigned lanes = 1) {
+    const ArrayFile array =
+        locate_array(box.path(name), {.name = buffer, .element = Element::f32, .lanes = lanes});
+    std::vector<float> values(array.length * lanes);
+    read_array(array, std::as_writable_bytes(std::span(values)));
+    return values.back();
+  };
+  CHECK(last_of("two.npz:x", "z") == 4);
+  CHECK(last_of("two.npz", "x", 4) == 4);
+  CHECK(last_of("two.npz", "z", 2) == 6);
+  CHECK(last_of("one:1.npz", "x") == 9);
+  CHECK_THROWS_WITH(last_of("two.npz", "y"),
+                    doctest::Contains("has the arrays x, z; name one as two.npz:KEY"));
+  CHECK_THROWS_WITH(last_of("two.npz:weights", "x"), doctest::Contains("has no array 'weights'"));
+  CHECK_THROWS_WITH(last_of("two.npz:z", "x"), doctest::Contains("'<c8'"));
+  CHECK_THROWS_WITH(last_of("two.npz:x", "x", 3), doctest::Contains("no whole number of 3 x float32"));
+  box.write("model.pt", "PK\3\4" + std::string(22, '\0') + std::string("\12\0\0\0", 4) + "a/data.pkl");
+  CHECK_THROWS_WITH(last_of("model.pt", "x"), doctest::Contains("torch.save()"));
 }
 
 }  // namespace warpsweep::test

@@ -1,0 +1,184 @@
+// What the planner makes of a declaration, with the real compilers and without a GPU.
+#include "support/kernels.hpp"
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+struct Project : Sandbox {
+  explicit Project(std::string_view source = scale_source) { write("scale.cu", source); }
+
+  Result plan(const Cells& changes) const {
+    write("s.yaml", scale_sweep(changes));
+    return run({"plan", "s.yaml", "--csv"});
+  }
+  Rows points(const Cells& changes) const {
+    const Result result = plan(changes);
+    REQUIRE_STATUS(result, 0);
+    return parse_csv(result.out);
+  }
+  void refuses(const Cells& changes, const Strings& parts) const {
+    const Result result = plan(changes);
+    REQUIRE_STATUS(result, 2);
+    for (const std::string& part : parts) CHECK_CONTAINS(result.err, part);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("declared: a wrong kernel or argument is refused at its place with the real signature") {
+  for (const char* prefix : {"", "#include <iostream>\nint main() { std::cout << 1; }\n"}) {
+    const Project project(prefix + std::string(scale_source));
+    const std::string signature = "scale<float, 2>(float const*, float*, int)";
+    project.refuses({{"scale<T, 2>", "scael<T, 2>"}},
+                    {"s.yaml:9:15: error: scale.cu has no kernel 'scael<float, 2>'",
+                     "template <class T, int FACTOR> scale(const T* __restrict__ x, T* y, int32_t n)"});
+    project.refuses({{"scale<T, 2>", "scale<T>"}}, {"s.yaml:9:15:", "template <class T, int FACTOR> scale("});
+    project.refuses({{"[x, y, size]", "[x, y]"}},
+                    {"s.yaml:10:18: error: the kernel takes 3 arguments, not 2", signature});
+    project.refuses({{"y: {type: T", "y: {type: int"}},
+                    {"s.yaml:10:22: error: argument 2 is y, a buffer of int32", signature});
+    project.refuses({{"[x, y, size]", "[x, size, y]"}},
+                    {"s.yaml:10:22: error: argument 2 is the number 'size'", signature});
+    project.refuses({{"[x, y, size]", "[x, y, null]"}},
+                    {"s.yaml:10:25: error: argument 3 is null", signature});
+    project.refuses({{"scale<T, 2>", "twice"}, {"T: float", "T: double"}},
+                    {"twice(float const*, float*, int)"});
+    project.refuses({{"x: {type: T", "x: {symbol: table, type: T"}},
+                    {"s.yaml:5:8: error: scale.cu has no variable 'table'"});
+  }
+}
+
+TEST_CASE("declared: each wrong part of a declaration is refused at its place") {
+  const Project project;
+  project.write("short.npy", npy<float>("<f4", {1, 2, 3}));
+  const std::string items = "items: size";
+  for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
+           {"source: scale.cu", "source: absent.cu", "2:11: error: 'absent.cu' is no file"},
+           {"source: scale.cu", "sorce: scale.cu", "2:3: error: unknown key 'sorce'; did you mean 'source'?"},
+           {"T: float", "T: [float, double]", "3:31: error: give T one default here"},
+           {"T: float", "T: float, seed: 1", "3:38: error: 'seed' is the name of a built-in axis"},
+           {"T: float", "T: float, m: a.npy", "a file is written as {file: PATH}"},
+           {"x: {type: T", "x: {type: flaot",
+            "5:15: error: unknown element type 'flaot'; did you mean 'float'?"},
+           {"x: {type: T, length: size", "x: {type: T", "5:8: error: buffer x needs a `length`"},
+           {"length: size}", "length: sise}", "5:26: error: unknown name 'sise'; did you mean 'size'?"},
+           {"length: size}", "length: block.x}", "5:26: error: 'block.x' belongs to a variant"},
+           {"length: size}", "length: length(x)}", "the length of x depends on itself"},
+           {"length: size}", "length: size - 2000}", "'size - 2000' is -1000, and must be a whole number"},
+           {"length: size}", "length: min(size, 8)}",
+            "5:36: error: a comma cut '8)' off the value before it; inside { }, put such a value in quotes"},
+           {"length: size}", "length: size, fill: none.npy}", "5:38: error: 'none.npy' is no file"},
+           {"length: size}", "length: size, fill: short.npy}",
+            "buffer x is declared with 1000 elements, but short.npy has 3"},
+           {"length: size}", "length: size, tolerance: {absolute: 1}}",
+            "5:32: error: `tolerance` does not apply"},
+           {"role: output", "role: output, fill: 0", "6:52: error: an output has no `fill`"},
+           {"role: output", "role: input", "12:14: error: no buffer has `role: output`"},
+           {items, "items: [ceil_div(size, 8)]",
+            "11:15: error: 'ceil_div(size' ends too soon. Inside [ ] or { }, YAML splits"},
+           {items, "items: size\n      grid: 1", "8:5: error: give either `items`"},
+           {items, "items: x", "11:14: error: x is a buffer, and no number"},
+           {items, "items: size / define.N", "11:14: error: 'define.N' is no axis of this sweep"},
+           {items, "items: size\n      tuning: {TILE: 8}",
+            "12:16: error: nothing in variant plain uses TILE"},
+           {"scale<T, 2>", "scale<T, 2>(x, y)", "9:15: error:"},
+           {"reference: plain", "reference: plane", "12:14: error: unknown variant 'plane'"},
+           {"reference: plain", "reference: {x: short.npy}", "12:15: error: unknown output 'x'"},
+           {"axes: {}", "axes: {T: [Particle]}", "'Particle' is no element type"},
+           {"axes: {}", "axes: {T: ['int; int x']}", "13:12: error: 'int; int x' is no name of a type"},
+           {"source: scale.cu", "source: scale.cu\n  extends: array_sum",
+            "4:3: error: with `extends`, the other plugin supplies `parameters`"}}) {
+    CAPTURE(to);
+    project.refuses({{from, to}}, {message});
+  }
+}
+
+TEST_CASE("declared: the axes of a point are those that affect its variant") {
+  const Project project;
+  const Rows rows = project.points({{"  reference:", R"(    computed:
+      kernel: scale<T, N>
+      tuning: {N: 2, ROWS: 4}
+      arguments: [x, y, size]
+      block: [32 * ROWS]
+      grid: ceil_div(size, threads)
+    other:
+      kernel: twice
+      tuning: {N: 3, FLAG: true}
+      arguments: [x, y, size * FLAG]
+      block: 32x8
+      items: size / N
+  reference:)"},
+                                    {"axes: {}",
+                                     "axes: {T: [float32, half], block: [64, 32x2], ROWS: [1, 2], FLAG: "
+                                     "[no]}\nrequire: sizeof(T) * min(ROWS, 9) <= 4"}});
+  CHECK(column(where(rows, {{"variant", "plain"}}), "param.T") == Strings{"float", "__half"});
+  CHECK(column(where(rows, {{"variant", "plain"}}), "param.N") == Strings{"", ""});
+  CHECK(column(where(rows, {{"variant", "computed"}}), "param.ROWS") == Strings{"1", "1", "2"});
+  CHECK(column(where(rows, {{"variant", "computed"}}), "block.x") == Strings{"", "", ""});
+  CHECK(only(rows, {{"variant", "computed"}, {"param.T", "float"}})["param.N"] == "2");
+  const Row other = only(rows, {{"variant", "other"}, {"param.T", "float"}, {"block.y", "2"}});
+  CHECK(other["param.N"] == "3");
+  CHECK(other["param.FLAG"] == "0");
+}
+
+TEST_CASE("declared: the shipped examples plan, and an extended plugin keeps its own axes") {
+  const Sandbox box;
+  for (const char* name : {"flip", "blur", "wide_bins", "rms_norm", "dot"})
+    REQUIRE_STATUS(box.run({"plan", example(name)}), 0);
+  const Rows rows = csv_of(box, {"plan", example("own_sum"), "--csv", "--set", "variant=grid2d,own", "--set",
+                                 "width=64,128", "--set", "ITEMS=2"});
+  CHECK(column(rows, "plugin") == Strings(3, "array_sum"));
+  CHECK(column(rows, "param.width") == Strings{"64", "128", ""});
+  CHECK(column(rows, "param.ITEMS") == Strings{"", "", "2"});
+
+  // The extended plugin's CPU variant gives what it gives by itself.
+  REQUIRE_STATUS(
+      box.run({"run", example("own_sum"), "--device", "cpu", "--set", "size=999", "-o", "own.csv"}), 0);
+  const Row alone = only(box.measure("plugin: array_sum\naxes: {variant: cpu, size: 999}"));
+  for (const char* name : {"status", "point", "problem", "answer"})
+    CHECK(only(box.rows("own.csv"))[name] == alone[name]);
+  CHECK_CONTAINS(box.read("own.meta.json"), R"("array_sum": "NVRTC 1)");
+}
+
+TEST_CASE("new --from: the sweep file that it writes plans as it is, and marks its guesses") {
+  const Sandbox box;
+  box.write("it's here/k.cu", std::string("\xEF\xBB\xBF") + scale_source + R"(
+// __global__ void in_a_comment(int* x) {}
+namespace outer { namespace {
+__global__ void declared_only(int*);
+template <typename V, bool WRAP = true>
+static __global__ void __launch_bounds__(256, (2))
+shift(const V rows[], float4* __restrict__ out, unsigned long long width, int block, float alpha, bool flag) { char c = '}'; }
+} }
+__global__ void nothing(void) {})");
+  REQUIRE_STATUS(box.run({"new", "mine", "--from", "it's here/k.cu"}), 0);
+  const std::string text = box.read("mine/mine.yaml");
+  for (const char* part :
+       {"kernel: scale<T, FACTOR>", "kernel: outer::shift<V, WRAP>", "tuning: {WRAP: true}",
+        "x: {type: T, length: n}  # FILL IN", "out: {type: float4, length: width * block_, role: output}",
+        "alpha: 1.0  # FILL IN"})
+    CHECK_CONTAINS(text, part);
+  CHECK(column(csv_of(box, {"plan", "mine/mine.yaml", "--csv"}), "variant") ==
+        Strings{"scale", "twice", "shift", "nothing"});
+
+  box.write("host.cu", "int main() {}");
+  CHECK_CONTAINS(box.run({"new", "other", "--from", "host.cu"}).err, "defines no __global__ function");
+  CHECK_FALSE(box.has("other"));
+}
+
+TEST_CASE("docs: the sweep files of declared-kernels.md are those of the examples") {
+  const std::string page = read_file(fs::path(SOURCE_FOLDER) / "docs/declared-kernels.md");
+  std::string examples;
+  for (const char* name : {"flip", "blur", "wide_bins", "rms_norm", "dot", "own_sum"})
+    examples += read_file(example(name));
+  constexpr std::string_view fence = "```yaml\n";
+  std::size_t blocks = 0;
+  for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at), ++blocks) {
+    at += fence.size();
+    CHECK_CONTAINS(examples, page.substr(at, page.find("```", at) - at));
+  }
+  CHECK(blocks >= 3);
+}
+
+}  // namespace warpsweep::test
