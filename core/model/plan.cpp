@@ -4,23 +4,6 @@
 
 namespace warpsweep {
 
-ValueId ValuePool::add(std::string_view text) {
-  if (const auto found = ids_.find(text); found != ids_.end()) return found->second;
-  texts_.emplace_back(text);
-  return ids_[texts_.back()] = no_value + static_cast<ValueId>(texts_.size());
-}
-
-std::string ValuePool::spell(ValueId id) const {
-  if (id == no_value) return "";
-  return id >= min_integer ? std::to_string(id) : std::string(text(id));
-}
-
-ValueId ValuePool::encode(Kind kind, std::string_view spelt) {
-  if (spelt.empty()) return no_value;
-  const auto integer = kind == Kind::integer ? parse<ValueId>(spelt) : std::nullopt;
-  return integer && *integer >= min_integer ? *integer : add(spelt);
-}
-
 std::size_t Plan::position_of(std::string_view column) const {
   return static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
 }

@@ -3,9 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <filesystem>
-#include <limits>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -17,6 +15,7 @@
 #include "model/declaration.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"
+#include "model/values.hpp"
 
 namespace warpsweep {
 
@@ -47,26 +46,6 @@ struct ProblemFacts {
   double bytes = 0;  // The size of all its buffers together.
   double operations = 0;
   std::string skip_reason;
-};
-
-// An axis's value in one word. An integer stands for itself, and any other value for the number of its text
-// in a ValuePool. This keeps a million points small, and lets a range of any length go unlisted.
-using ValueId = std::int64_t;
-constexpr ValueId no_value = std::numeric_limits<ValueId>::min();
-constexpr ValueId min_integer = no_value + (ValueId{1} << 32);
-
-class ValuePool {
- public:
-  ValueId add(std::string_view text);
-  std::string_view text(ValueId id) const { return texts_[static_cast<std::size_t>(id - no_value - 1)]; }
-  const std::deque<std::string>& texts() const { return texts_; }
-  // Convert between an id and the value's text in a results file.
-  std::string spell(ValueId id) const;
-  ValueId encode(Kind kind, std::string_view spelt);
-
- private:
-  std::deque<std::string> texts_;  // A deque never moves them.
-  std::unordered_map<std::string_view, ValueId> ids_;
 };
 
 struct Plan {

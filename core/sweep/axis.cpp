@@ -88,25 +88,6 @@ void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePo
 
 }  // namespace
 
-void ValueList::add(ValueId first, std::int64_t step, std::uint64_t count) {
-  runs_.push_back({size_, first, step, count});
-  size_ += count;
-}
-
-ValueId ValueList::operator[](std::uint64_t index) const {
-  const Run& run =
-      runs_.size() == size_ ? runs_[index] : *(std::ranges::upper_bound(runs_, index, {}, &Run::start) - 1);
-  return static_cast<ValueId>(run.first + __int128_t{run.step} * (index - run.start));
-}
-
-bool ValueList::contains(ValueId id) const {
-  return std::ranges::any_of(runs_, [id](const Run& run) {
-    const __int128_t distance = __int128_t{id} - run.first;
-    if (run.step == 0) return distance == 0;
-    return distance % run.step == 0 && distance / run.step >= 0 && distance / run.step < run.count;
-  });
-}
-
 std::vector<Axis> AxisReader::read(const AxisType& type, const Node& values) {
   if (values.as_list().empty())
     mistakes_->add({values.where, fmt::format("{} has no values; give one, or leave it out", type.name)});

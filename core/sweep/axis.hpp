@@ -13,28 +13,6 @@ namespace warpsweep {
 constexpr std::uint64_t max_combinations = 100'000'000;
 constexpr std::uint64_t max_sampled_combinations = 1'000'000'000'000'000'000;
 
-// A list of values, in which an evenly spaced run takes no more room than a single value.
-class ValueList {
- public:
-  ValueList() = default;
-  explicit ValueList(ValueId only) { add(only); }
-
-  void add(ValueId first, std::int64_t step = 0, std::uint64_t count = 1);
-  std::uint64_t size() const { return size_; }
-  ValueId operator[](std::uint64_t index) const;
-  bool contains(ValueId id) const;
-
- private:
-  struct Run {
-    std::uint64_t start;  // The index of `first`.
-    ValueId first;
-    std::int64_t step;
-    std::uint64_t count;
-  };
-  std::vector<Run> runs_;
-  std::uint64_t size_ = 0;
-};
-
 struct Axis {
   AxisType type;
   ValueList values;
