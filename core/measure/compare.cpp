@@ -128,14 +128,26 @@ Magnitudes magnitudes_of(Region region, Element element) {
       for (const T value : std::span(reinterpret_cast<const T*>(region.data) + begin, end - begin)) {
         const double magnitude = std::abs(widen(value));
         (magnitude <= DBL_MAX ? found.finite : found.not_finite) += 1;
-        if (magnitude <= DBL_MAX) found.largest = std::max(found.largest, magnitude);
+        if (magnitude <= DBL_MAX) found.note(magnitude);
       }
       const std::scoped_lock lock(mutex);
-      total = {total.finite + found.finite, total.not_finite + found.not_finite,
-               std::max(total.largest, found.largest)};
+      total.finite += found.finite;
+      total.not_finite += found.not_finite;
+      for (const double magnitude : {found.largest, found.second}) total.note(magnitude);
     });
   });
   return total;
+}
+
+std::vector<double> sample_magnitudes(Region region, Element element, std::size_t count) {
+  return with_type(element, [&]<class T>(T) {
+    const std::span values(reinterpret_cast<const T*>(region.data), region.bytes / sizeof(T));
+    std::vector<double> sample;
+    // An odd stride does not keep to one column of a matrix.
+    for (std::size_t i = 0; i < values.size(); i += values.size() / count | 1)
+      sample.push_back(std::abs(widen(values[i])));
+    return sample;
+  });
 }
 
 std::string element_text(Region region, Element element, std::uint64_t index) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "measure/memory.hpp"
 #include "model/descriptor.hpp"
@@ -26,11 +28,18 @@ Allocation sorted_copy(Region region, Element element);
 
 struct Magnitudes {
   std::uint64_t finite = 0, not_finite = 0;
-  double largest = 0;  // Among the finite elements.
+  double largest = 0, second = 0;  // The two largest distinct magnitudes among the finite elements.
+
+  void note(double magnitude) {
+    if (magnitude != largest) second = std::max(second, std::min(magnitude, largest));
+    largest = std::max(largest, magnitude);
+  }
 };
 
 // The region is on the host.
 Magnitudes magnitudes_of(Region region, Element element);
+// The magnitudes of about `count` elements that are spread over a region on the host.
+std::vector<double> sample_magnitudes(Region region, Element element, std::size_t count);
 std::string element_text(Region region, Element element, std::uint64_t index);
 
 }  // namespace warpsweep

@@ -44,7 +44,7 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
     Buffer& buffer = buffers_[i];
     if (buffer.scales_tolerance && has_expected(i))
       buffer.tolerance =
-          default_tolerance(buffer.element, magnitudes_of(expected(i), buffer.element).largest);
+          default_tolerance(buffer.element, largest_result(magnitudes_of(expected(i), buffer.element)));
   }
 }
 

@@ -2,6 +2,12 @@
 
 namespace warpsweep {
 
+double largest_result(const Magnitudes& expected) {
+  const bool is_sentinel =
+      expected.largest >= 1e9 && expected.second > 0 && expected.second < 1e-6 * expected.largest;
+  return is_sentinel ? expected.second : expected.largest;
+}
+
 // The rounding error of a sum follows the size of its terms, and not that of a result in which they have
 // cancelled. So the absolute part is a share of the largest output. For a dot product of up to 2^20 terms in
 // float, that share lies between the error of another order of summing and the size of one term. The narrow

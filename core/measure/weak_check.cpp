@@ -12,6 +12,15 @@ bool holds_throughout(std::size_t bytes, const Condition& holds) {
   return holds(std::min<std::size_t>(bytes, 4096)) && holds(bytes);
 }
 
+// The default tolerance follows the largest output, so a few large values can hide all the others.
+bool hides_most_values(Region expected, const Buffer& buffer) {
+  std::vector<double> sample = sample_magnitudes(expected, buffer.element, 4096);
+  std::erase_if(sample, [](double magnitude) { return magnitude == 0 || !std::isfinite(magnitude); });
+  const auto hidden =
+      std::ranges::count_if(sample, [&](double magnitude) { return magnitude <= buffer.tolerance.absolute; });
+  return 2 * hidden > std::ssize(sample);
+}
+
 std::string why_output_is_weak(Region expected, const Buffer& buffer) {
   Magnitudes found;
   const auto measure = [&](std::size_t bytes) {
@@ -29,6 +38,11 @@ std::string why_output_is_weak(Region expected, const Buffer& buffer) {
     return fmt::format(
         "zeros would pass for {}, whose largest expected magnitude is {:.3g}, so tighten its tolerance",
         buffer.name, found.largest);
+  if (buffer.scales_tolerance && hides_most_values(expected, buffer))
+    return fmt::format(
+        "zeros would pass for most of {}, since its default tolerance follows a few large values; give it a "
+        "`tolerance`",
+        buffer.name);
   return "";
 }
 

@@ -54,4 +54,15 @@ TEST_CASE(
   CHECK(default_tolerance(Element::i32, 1e9) == Tolerance{});
 }
 
+TEST_CASE("tolerance: a sentinel does not set the default, and a result that is merely large does") {
+  const auto largest_of = [](std::vector<float> values) {
+    return largest_result(magnitudes_of(
+        {reinterpret_cast<std::byte*>(values.data()), values.size() * sizeof(float)}, Element::f32));
+  };
+  CHECK(largest_of({FLT_MAX, 2, -FLT_MAX, -3, INFINITY}) == 3);
+  CHECK(largest_of({0.5, -1e9}) == 0.5);
+  CHECK(largest_of({0x1p40, 0x1p39, 1}) == 0x1p40);
+  CHECK(largest_of({0, 0x1p40}) == 0x1p40);
+}
+
 }  // namespace warpsweep::test
