@@ -45,6 +45,16 @@ TEST_CASE("npy: NumPy data is known by its contents, and a damaged archive is re
                          doctest::Contains("damaged or cut short"), InputError);
 }
 
+TEST_CASE("npy: text and safetensors are not read as raw numbers") {
+  const Sandbox box;
+  for (const fs::path& file : {box.write("a.csv", "1.5,2\r\n3"),
+                               box.write("a.safetensors", std::string("\4\0\0\0\0\0\0\0{}  ", 12))}) {
+    CHECK_THROWS_WITH(locate_array(file, {.element = Element::f32}), doctest::Contains("would be misread"));
+    CHECK(locate_array(file, {.element = Element::u8}).length == fs::file_size(file));
+  }
+  CHECK(locate_array(box.write("raw.txt", std::string(8, '\0')), {.element = Element::f32}).length == 2);
+}
+
 TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts its bits as numbers") {
   for (const char* type : {"<V2", "|V2", "<u2"}) CHECK(locate(type, "False", "12,", Element::bf16) == "12");
   CHECK_CONTAINS(locate("<f4", "False", "6,", Element::bf16), "view(");
