@@ -73,8 +73,8 @@ double BuildQueue::seconds_left() const {
 void BuildQueue::serve() {
   // Both settings are this thread's own, and pass to the compilers that it starts. Only the main thread hears
   // a signal to stop.
-  constexpr int low_priority = 19;
-  setpriority(PRIO_PROCESS, 0, low_priority);
+  constexpr int low_priority = 5;  // Any lower, and other work on a busy host would starve them.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + low_priority);
   for (const int signal : stop_signals) hold_back(signal, true);
 
   NvrtcProcess nvrtc;
