@@ -61,7 +61,7 @@ void require_working_plugins(const Plan& plan, Session& session) {
       if (!seen.insert(entry.sweep).second) continue;
       if (!source.path.empty()) session.describe(source);
       for (std::size_t i = 0; source.declared && i < source.declared->variants.size(); ++i)
-        session.builds.default_kernels(source, source.declared->variants[i]);
+        session.builds.default_modules(source, source.declared->variants[i]);
     } catch (const InputError& error) {
       throw MachineError("a plugin that worked at submission does not here; does it need --setup?\n{}",
                          error.what());

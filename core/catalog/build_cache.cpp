@@ -7,7 +7,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr const char* layout = "2";  // Raise this when the generated source or the form of a Module changes.
+constexpr const char* layout = "3";  // Raise this when the generated source or the form of a Module changes.
 
 fs::path cache_folder() {
   for (const auto& [variable, below] :

@@ -30,6 +30,23 @@ Build reference_of(const Build& build) {
           build.timeout};
 }
 
+// All kernels of a source are compiled in every build. So a macro that only another launch's `defines` give,
+// and that the source cannot do without, gets the value that it has there by default.
+void add_needed_macros(const Build& build, const Sources& sources, Defines& defines) {
+  const Declaration& declared = *build.source->declared;
+  for (const DeclaredVariant& variant : declared.variants) {
+    for (const DeclaredLaunch& launch : variant.launches) {
+      for (const auto& [name, formula] : launch.defines) {
+        if (defines.contains(name) || sources.optional_macros.contains(name)) continue;
+        Scope scope(declared, default_configuration(declared.plugin, variant.name, build.point),
+                    build.source->folder);
+        scope.enter(launch);
+        defines[name] = scope.macro_value(formula);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Defines defines_of(const Point& point) {
@@ -136,6 +153,7 @@ Builds::Tasks Builds::module_tasks(const Build& build, Compiler compiler) {
   Tasks tasks;
   for (auto& [kernels, defines] : module_specs(*variant, scope)) {
     defines.merge(defines_of(build.point));
+    add_needed_macros(build, file_of(source, source.main_file(), {}).sources, defines);
     tasks.push_back({&toolchain(), &file_of(source, source.main_file(), defines), compiler,
                      ask_architecture_(), defines, kernels, symbols_of(*source.declared), build.timeout});
   }
@@ -148,7 +166,7 @@ Builds::Tasks Builds::default_tasks(const PluginSource& source, Compiler compile
     try {
       std::ranges::move(module_tasks(default_build(source, variant), compiler), std::back_inserter(all));
     } catch (
-        const InputError&) {  // NOLINT(bugprone-empty-catch): default_kernels() reports it for its variant.
+        const InputError&) {  // NOLINT(bugprone-empty-catch): default_modules() reports it for its variant.
     }
   }
   return all;
@@ -215,24 +233,19 @@ PluginCode Builds::code(const Build& build) {
   try {
     code.reference_modules = await(module_tasks(reference_of(build), compiler_of(*build.source)));
   } catch (const CompileError& error) {
-    throw CompileError("the reference, variant {}, does not compile for this problem: {}",
-                       code.declared->reference, error.what());
+    if (!error.exceeds_limit)
+      throw CompileError("the reference, variant {}, does not compile for this problem: {}",
+                         code.declared->reference, error.what());
+    code.reference_limit = split(error.what(), '\n').at(0);
   }
   return code;
 }
 
-std::vector<Module::Kernel> Builds::default_kernels(const PluginSource& source,
-                                                    const DeclaredVariant& variant) {
-  const Build build = default_build(source, variant);
-  const Strings modules = await(module_tasks(build, compiler_of(source)));
-  Scope scope(*source.declared, build.point, source.folder);
-  std::vector<Module::Kernel> kernels;
-  for (const DeclaredLaunch& launch : variant.launches) {
-    scope.enter(launch);
-    const Module module = Module::read(modules[kernels.size()]);
-    kernels.push_back(*find_named(module.kernels, scope.instantiate(launch.kernel)));
-  }
-  return kernels;
+std::vector<Module> Builds::default_modules(const PluginSource& source, const DeclaredVariant& variant) {
+  std::vector<Module> modules;
+  for (const std::string& file : await(module_tasks(default_build(source, variant), compiler_of(source))))
+    modules.push_back(Module::read(file));
+  return modules;
 }
 
 }  // namespace warpsweep

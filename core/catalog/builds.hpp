@@ -40,8 +40,8 @@ class Builds {
   // These wait for the builds, and throw CompileError.
   fs::path library(const Build& build);  // Empty if all of the plugin is declared.
   PluginCode code(const Build& build);
-  // The kernel of each launch of a declared variant, from its default build.
-  std::vector<Module::Kernel> default_kernels(const PluginSource& source, const DeclaredVariant& variant);
+  // The module of each launch of a declared variant, from its default build.
+  std::vector<Module> default_modules(const PluginSource& source, const DeclaredVariant& variant);
 
   BuildQueue& queue() { return queue_; }
 

@@ -66,7 +66,10 @@ Module make_module(const CompileTask& task, std::string cubin, const Strings& sy
     const std::string_view code = image.contents(image.sections().at(image.symbol(symbol).st_shndx));
     module.kernels.push_back({name, symbol, parameters_in(symbols.at(next++)), Hash().add(code).text('k')});
   }
-  for (const std::string& name : task.variables) module.variables[name] = symbols.at(next++);
+  for (const std::string& name : task.variables) {
+    const std::string& symbol = symbols.at(next++);
+    module.variables.push_back({name, symbol, parameters_in(symbols.at(next++)).at(0)});
+  }
   return module;
 }
 

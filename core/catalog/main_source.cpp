@@ -76,7 +76,7 @@ std::string kernel_references(const CompileTask& task) {
   for (std::size_t i = 0; i < task.kernels.size(); ++i)
     text += fmt::format("using warpsweep_kernel_{} = decltype(warpsweep_types(&{}));\n", i, task.kernels[i]);
   for (std::size_t i = 0; i < task.variables.size(); ++i)
-    text += fmt::format("using warpsweep_variable_{} = decltype(&{});\n", i, task.variables[i]);
+    text += fmt::format("using warpsweep_variable_{} = void (*)(decltype(&{}));\n", i, task.variables[i]);
   if (task.compiler == Compiler::nvrtc) return text;
   return text + fmt::format("extern \"C\" {{ __device__ const void* {}[] = {{(const void*){}}}; }}\n",
                             address_table, join(wanted_names(task), ", (const void*)"));
@@ -105,7 +105,10 @@ Strings wanted_names(const CompileTask& task) {
     names.push_back("&" + task.kernels[i]);
     names.push_back(fmt::format("&warpsweep_signature<warpsweep_kernel_{}>", i));
   }
-  for (const std::string& variable : task.variables) names.push_back("&" + variable);
+  for (std::size_t i = 0; i < task.variables.size(); ++i) {
+    names.push_back("&" + task.variables[i]);
+    names.push_back(fmt::format("&warpsweep_signature<warpsweep_variable_{}>", i));
+  }
   return names;
 }
 

@@ -14,8 +14,8 @@ inline constexpr std::string_view address_table = "warpsweep_addresses";
 
 std::string main_source(const CompileTask& task);
 
-// The expressions whose mangled names are needed. For each kernel there are two: the kernel, and a variable
-// whose name spells out its signature. The task's variables follow.
+// The expressions whose mangled names are needed. For each kernel, and then for each variable, there are two:
+// its address, and that of a variable whose name spells out its type.
 Strings wanted_names(const CompileTask& task);
 
 }  // namespace warpsweep

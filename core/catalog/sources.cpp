@@ -22,6 +22,15 @@ void add_words(std::string_view code, std::set<std::string, std::less<>>& words)
   }
 }
 
+// `directive` is a line of the preprocessor's, without its #.
+void add_optional_macros(std::string_view directive, std::set<std::string, std::less<>>& macros) {
+  constexpr std::string_view define = "define";
+  if (directive.starts_with("if") || directive.starts_with("elif")) add_words(directive, macros);
+  if (!directive.starts_with(define)) return;
+  const std::string_view rest = trim(directive.substr(define.size()));
+  macros.emplace(rest.substr(0, rest.find_first_of(" \t(")));
+}
+
 // The name in "name" or <name>. In a #define, it may reach an #include.
 std::string_view header_in(std::string_view text) {
   const std::size_t open = text.find_first_of("\"<");
@@ -64,6 +73,8 @@ class Scanner {
         const std::size_t mark = line.find_first_not_of(" \t\xEF\xBB\xBF");
         if (mark == std::string::npos || line[mark] != '#') continue;
         follow(line, path.parent_path());
+        if (is_users)
+          add_optional_macros(trim(std::string_view(line).substr(mark + 1)), sources.optional_macros);
         if (const std::size_t at = line.find(" unroll", line.find("pragma"));
             is_users && at != std::string::npos)
           add_words(std::string_view(line).substr(at), sources.unroll_counts);

@@ -15,7 +15,9 @@ struct Sources {
   std::string hash;                                  // Covers the files' contents, and not their paths.
   std::set<std::string, std::less<>> words;          // Every word of the user's code outside its comments.
   std::set<std::string, std::less<>> unroll_counts;  // The words that follow `#pragma unroll`.
-  std::set<fs::path> files;                          // A file is listed under each path that reaches it.
+  std::set<std::string, std::less<>>
+      optional_macros;       // Those that it tests or defines, and so can do without.
+  std::set<fs::path> files;  // A file is listed under each path that reaches it.
 };
 
 // `defines` may name further headers. Throws InputError.

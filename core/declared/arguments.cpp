@@ -67,6 +67,16 @@ std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module
   return arguments;
 }
 
+void match_symbol(const DeclaredBuffer& buffer, const Module& module, const Scope& scope) {
+  const ParameterType variable(find_named(module.variables, buffer.symbol)->pointer);
+  if (const Buffer typed = scope.buffer(buffer.name); !can_point_to(variable, typed)) {
+    throw ArgumentError{std::nullopt,
+                        fmt::format("buffer {} has elements of {}, but its symbol {} holds {}{}", buffer.name,
+                                    typed.type_name(), buffer.symbol,
+                                    variable.pointers > 1 ? "pointers to " : "", variable.base)};
+  }
+}
+
 bool fits(const DataType& type, const Value& value) {
   const Element element = type.element;
   if (is_floating(element)) return true;

@@ -22,6 +22,9 @@ struct ArgumentError {
 std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
                                       const Scope& scope);
 
+// Throws ArgumentError unless the buffer has the element type of the variable that it is copied to.
+void match_symbol(const DeclaredBuffer& buffer, const Module& module, const Scope& scope);
+
 // Whether a parameter of this type can hold the value. A real type can hold any, rounded.
 bool fits(const DataType& type, const Value& value);
 

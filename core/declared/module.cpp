@@ -7,6 +7,7 @@
 namespace warpsweep {
 
 WARPSWEEP_FIELDS(Module::Kernel, name, symbol, parameters, code)
+WARPSWEEP_FIELDS(Module::Variable, name, symbol, pointer)
 WARPSWEEP_FIELDS(Module, cubin, kernels, variables)
 
 std::vector<ModuleSpec> module_specs(const DeclaredVariant& variant, Scope& scope) {

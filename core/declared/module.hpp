@@ -12,8 +12,7 @@ struct ModuleSpec {
 };
 
 // Returns a spec for each launch. Launches with equal macros have equal specs, and so share one module and
-// its
-// __device__ variables.
+// its __device__ variables.
 std::vector<ModuleSpec> module_specs(const DeclaredVariant& variant, Scope& scope);
 // The variables that buffers are copied to.
 Strings symbols_of(const Declaration& declaration);
@@ -26,9 +25,14 @@ struct Module {
     std::string code;    // A hash of its machine code.
   };
 
+  struct Variable {
+    std::string name, symbol;
+    std::string pointer;  // The type of its address: "float (*) [32]".
+  };
+
   std::string cubin;
   std::vector<Kernel> kernels;
-  std::map<std::string, std::string> variables;  // The cubin's symbol for each.
+  std::vector<Variable> variables;
 
   std::string encode() const;
   static Module read(const std::filesystem::path& file);  // Throws MachineError.

@@ -50,7 +50,9 @@ Value Scope::value_of(const std::string& name) {
   return text;
 }
 
-Value Scope::number(const Formula& formula) {
+Value Scope::number(const Formula& formula) { return evaluate(formula, false); }
+
+Value Scope::evaluate(const Formula& formula, bool in_reals) {
   try {
     Expression expression(tokenise(formula, {}), formula, {});
     // So that T == "half" holds for __half.
@@ -60,8 +62,11 @@ Value Scope::number(const Formula& formula) {
       std::string& text = expression.tokens()[literal].text;
       if (parameter != nullptr && parameter->kind == Kind::type) text = usual_type_name(text);
     }
-    const Value value =
-        expression.evaluate([&](std::size_t token) { return value_of(expression.tokens()[token].text); });
+    if (in_reals) make_real(expression.tokens());
+    const Value value = expression.evaluate([&](std::size_t token) {
+      const Value named = value_of(expression.tokens()[token].text);
+      return in_reals && std::holds_alternative<std::int64_t>(named) ? Value(as_real(named)) : named;
+    });
     if (std::holds_alternative<std::string_view>(value)) throw ArithmeticError{"is no number"};
     return value;
   } catch (const ArithmeticError& error) {
@@ -73,13 +78,13 @@ std::uint64_t Scope::count(const Formula& formula) {
   const Value value = number(formula);
   if (const auto* whole = std::get_if<std::int64_t>(&value); whole != nullptr && *whole >= 0)
     return static_cast<std::uint64_t>(*whole);
-  const double amount = real(formula);
+  const double amount = as_real(value);
   if (amount < 0 || amount >= 0x1p63 || amount != std::floor(amount))
     throw InputError("{} is {}, and must be a whole number that is not negative", quote(formula), amount);
   return static_cast<std::uint64_t>(amount);
 }
 
-double Scope::real(const Formula& formula) { return as_real(number(formula)); }
+double Scope::real(const Formula& formula) { return as_real(evaluate(formula, true)); }
 
 std::uint64_t Scope::length(const std::string& buffer) {
   if (const auto known = lengths_.find(buffer); known != lengths_.end()) return known->second;

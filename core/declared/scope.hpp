@@ -24,7 +24,7 @@ class Scope {
   void set_length(const std::string& buffer, std::uint64_t length) { lengths_[buffer] = length; }
 
   Value number(const Formula& formula);  // An integer or a real.
-  double real(const Formula& formula);
+  double real(const Formula& formula);   // All of its arithmetic is in reals, so 1 / n is not zero.
   std::uint64_t count(const Formula& formula);
   Dimensions dimensions(const Formulas& formulas, Dimensions usual = {});
   // The text that a macro gets.
@@ -38,6 +38,7 @@ class Scope {
   std::uint64_t length(const std::string& buffer);
 
  private:
+  Value evaluate(const Formula& formula, bool in_reals);
   Value value_of(const std::string& name);
   std::optional<std::uint64_t> block_extent(std::string_view name) const;
   std::string_view cell_of(const std::string& column) const;

@@ -7,7 +7,8 @@
 namespace warpsweep {
 namespace {
 
-// Leaves out comments, strings and preprocessor lines, and makes each run of white space one space.
+// Leaves out comments, strings, preprocessor lines and code under #if 0, and makes each run of white space
+// one space.
 std::string plain_code(std::string_view source) {
   std::string code;
   while (!source.empty()) {
@@ -19,6 +20,7 @@ std::string plain_code(std::string_view source) {
     };
     std::size_t skipped = static_cast<unsigned char>(source[0]) <= ' ' ? 1 : 0;
     if (source.starts_with("//") || source.starts_with('#')) skipped = through("\n", 0);
+    if (source.starts_with("#if 0")) skipped = std::min(through("#endif", 0), through("#else", 0));
     if (source.starts_with("/*")) skipped = through("*/", 2);
     if (source.starts_with('"') || (source.starts_with('\'') && source.substr(0, 4).rfind('\'') >= 2))
       skipped = through(source.substr(0, 1), 1);

@@ -90,6 +90,12 @@ class Expression::Parser {
       call(depth + 1);
     } else if (next().type == Token::Type::symbol || next().type == Token::Type::end) {
       unexpected("a number or a name");
+    } else if (next().type == Token::Type::name && target_->tokens_[at_ + 1].type == Token::Type::symbol &&
+               target_->tokens_[at_ + 1].text == "(") {
+      refuse(
+          where_,
+          "{} is no function; there are min, max, ceil_div, sizeof and length, and x ^ 0.5 is a square root",
+          quote(next().text));
     } else {
       emit(Action::push, {}, at_++);
     }

@@ -104,8 +104,9 @@ bool Call::try_run(Step step) {
   try {
     run(step);
   } catch (const PointEnded& ended) {
-    if (ended.status == Status::skipped) return false;
-    throw;
+    if (ended.status != Status::skipped) throw;
+    said_ = ended.message;
+    return false;
   }
   return plugin_->has(step);
 }

@@ -46,7 +46,7 @@ class Call {
   std::string run(Step step);
   // Runs a step that may decline. Returns false if the step skips, or the plugin lacks it.
   bool try_run(Step step);
-  // What the running step has said.
+  // What the running step has said, or why the last one has declined.
   const std::string& said() const { return said_; }
   // Sizes the buffers that come from files, then runs the plugin's resolve.
   void resolve();

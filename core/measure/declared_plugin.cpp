@@ -104,6 +104,7 @@ class DeclaredPlugin final : public Plugin {
   // As for any plugin, a reference that skips a problem leaves its points unchecked.
   void run_reference(Call& call) const {
     const std::string& name = declaration().reference;
+    if (!code_.reference_limit.empty()) throw PointEnded{Status::skipped, code_.reference_limit};
     try {
       const auto launches = prepare(*find_named(declaration().variants, name), code_.reference_modules,
                                     default_configuration(descriptor_, name, point_), call);

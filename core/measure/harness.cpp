@@ -159,6 +159,8 @@ Measurement Harness::run_point(const MeasureRequest& request) {
   Outcome outcome{first.checked && !trial->repeats_reference() ? Status::ok : Status::unchecked};
   if (trial->repeats_reference() && request.purpose == Purpose::time)
     outcome.add_message("it is the reference");
+  if (!first.checked && !problem_->why_no_reference().empty())
+    outcome.add_message("the reference did not run: " + problem_->why_no_reference());
   outcome.set("answer", problem_->answer(used, first.max_error == 0.0));
   if (request.purpose == Purpose::check) {
     trial->launch_once();

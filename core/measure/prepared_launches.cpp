@@ -74,10 +74,11 @@ const PreparedLaunches::LoadedModule& PreparedLaunches::load(const std::string& 
 
   for (const DeclaredBuffer& declared : scope.declaration().buffers) {
     if (declared.symbol.empty()) continue;
+    match_symbol(declared, module.facts, scope);
     CUdeviceptr address = 0;
     std::size_t bytes = 0;
     DRIVER_CHECK(cuModuleGetGlobal_v2, &address, &bytes, handle,
-                 module.facts.variables.at(declared.symbol).c_str());
+                 find_named(module.facts.variables, declared.symbol)->symbol.c_str());
     const Region from = buffer(declared.name, scope, call);
     if (from.bytes > bytes)
       skip("buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes, declared.symbol, bytes);
@@ -125,7 +126,8 @@ void PreparedLaunches::add(const DeclaredLaunch& declared, const LoadedModule& m
   for (const Argument& argument : match_arguments(declared, kernel, scope)) {
     std::uint64_t& word = launch.values.emplace_back();
     if (!argument.number.empty()) {
-      const Value value = scope.number(argument.number);
+      const Value value =
+          is_floating(argument.type->element) ? scope.real(argument.number) : scope.number(argument.number);
       if (!fits(*argument.type, value))
         skip("the argument {} is {}, which does not fit the kernel's {}", quote(argument.number),
              as_real(value), argument.type->name);

@@ -36,6 +36,8 @@ class Problem {
   Region input(std::size_t buffer) const { return inputs_[buffer].region(); }
   // Whether every output has its expected values, from the plugin's reference or from a file.
   bool has_reference() const { return has_reference_; }
+  // Why the reference has declined this problem, if it has.
+  const std::string& why_no_reference() const { return call_.said(); }
   bool has_expected(std::size_t buffer) const { return static_cast<bool>(expected_[buffer]); }
   fs::path expected_file(std::size_t buffer) const;  // Empty if the expected values come from no file.
   Region expected(std::size_t buffer) const { return expected_[buffer].region(); }

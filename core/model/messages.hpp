@@ -32,6 +32,7 @@ struct PluginCode {
   std::string library;  // Empty if all of the plugin is declared.
   std::optional<Declaration> declared;
   Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
+  std::string reference_limit;  // The limit of the GPU for which the reference does not compile, if any.
 };
 
 struct ResolveRequest {  // Replied to with a Resolution for each problem.

@@ -51,15 +51,18 @@ bool Session::changes_types(const PluginSource& source, const std::string& macro
   });
 }
 
-std::vector<Module::Kernel> Session::kernels_of(const PluginSource& source, const DeclaredVariant& variant) {
+std::vector<Module> Session::modules_of(const PluginSource& source, const DeclaredVariant& variant) {
   try {
-    return builds.default_kernels(source, variant);
+    return builds.default_modules(source, variant);
   } catch (const CompileError& error) {
     if (error.bad_name.empty())
       throw InputError("variant {} does not compile with its defaults:\n{}", variant.name, error.what());
+    const std::vector<SourceKernel> kernels = find_kernels(read_file(source.main_file()));
     std::string message = error.what();
-    for (const SourceKernel& kernel : find_kernels(read_file(source.main_file())))
-      message += "\n  it has " + printable(kernel.signature(), 400);
+    if (std::ranges::count(kernels, error.bad_name, &SourceKernel::name) > 1)
+      message = fmt::format("{} has several kernels {}; give each overload a name of its own",
+                            source.main_file().filename().string(), quote(error.bad_name));
+    for (const SourceKernel& kernel : kernels) message += "\n  it has " + printable(kernel.signature(), 400);
     throw UnknownName{error.bad_name, message};
   }
 }

@@ -32,7 +32,7 @@ class Session final : public Plugins {
     return builds.mentions(source, macro);
   }
   bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) override;
-  std::vector<Module::Kernel> kernels_of(const PluginSource& source, const DeclaredVariant& variant) override;
+  std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override;
   std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override;
 
   Notice notice;

@@ -83,9 +83,14 @@ void read_reference(const Node& node, DeclarationDraft& draft) {
 
 void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft) {
   const ReadContext& context = draft.context;
-  for (const auto& [name, where] : draft.define_axes) {
-    if (!contains(axes, name))
-      context.mistakes.add({where, fmt::format("{} is no axis of this sweep", quote(name))});
+  for (const auto& [variant, use] : draft.define_axes) {
+    if (!contains(axes, use.name)) {
+      context.mistakes.add({use.where, fmt::format("{} is no axis of this sweep", quote(use.name))});
+    } else if (variant == draft.declaration.reference) {
+      context.mistakes.add({use.where, fmt::format("the reference runs without the define axes; make {0} a "
+                                                   "`tuning` parameter, and add `defines: {{{0}: {0}}}`",
+                                                   define_prefix.remove_from(use.name))});
+    }
   }
   for (const auto& [name, where] : draft.macros) {
     if (contains(axes, define_prefix.add_to(name)))
@@ -119,15 +124,27 @@ void check_signatures(const PluginSource& source, std::size_t index, const Decla
   const std::vector<DeclarationDraft::LaunchNodes>& nodes = draft.launch_nodes[index];
   Scope scope(draft.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
               source.folder);
-  std::vector<Module::Kernel> kernels;
+  std::vector<Module> modules;
   try {
-    kernels = ask(nodes[0].kernel, [&] { return draft.context.plugins.kernels_of(source, variant); });
+    modules = ask(nodes[0].kernel, [&] { return draft.context.plugins.modules_of(source, variant); });
   } catch (const UnknownName& unknown) {
     refuse(place_of(unknown, index, draft, scope), "{}", unknown.message);
   }
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
+  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
+    const Location& where = draft.buffer_nodes.at(buffer.name)->where;
     try {
-      ask(nodes[i].arguments, [&] { return match_arguments(variant.launches[i], kernels[i], scope); });
+      if (index == 0 && !buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
+    } catch (const ArgumentError& error) {
+      draft.context.mistakes.add({where, error.message});
+    }
+  }
+  for (std::size_t i = 0; i < modules.size(); ++i) {
+    const DeclaredLaunch& launch = variant.launches[i];
+    try {
+      ask(nodes[i].arguments, [&] {
+        scope.enter(launch);
+        match_arguments(launch, *find_named(modules[i].kernels, scope.instantiate(launch.kernel)), scope);
+      });
     } catch (const ArgumentError& error) {
       draft.context.mistakes.add(
           {error.argument ? nodes[i].each_argument[*error.argument]->where : nodes[i].arguments,

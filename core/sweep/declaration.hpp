@@ -23,7 +23,8 @@ struct DeclarationDraft {
   Declaration declaration;
   std::map<std::string, const Node*> buffer_nodes;     // Each buffer's mapping.
   std::vector<std::vector<LaunchNodes>> launch_nodes;  // For each variant.
-  std::vector<NameUse> define_axes, macros;  // The axes that formulas name, and the macros under `defines`.
+  std::multimap<std::string, NameUse> define_axes;     // Those that each variant's formulas name.
+  std::vector<NameUse> macros;                         // Those under `defines`.
 };
 
 // The entries of a mapping whose keys are the user's own names.

@@ -58,6 +58,9 @@ void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declar
 }
 
 Tolerance read_tolerance(const Node& node, Mistakes& mistakes) {
+  if (node.is(Node::Type::text))
+    refuse(node.where, "say which tolerance this is: {{absolute: {0}}} or {{relative: {0}}}",
+           printable(node.text));
   const Fields fields(&node, "`tolerance`", {"absolute", "relative"}, mistakes);
   const auto part = [&](const char* name) {
     const double value = fields[name] != nullptr ? read_real(*fields[name]) : 0;

@@ -135,7 +135,7 @@ class VariantReader {
     };
     if (std::ranges::none_of(declared.launches, takes_block)) variant_->block_dimensions = 0;
     for (const NameUse& use : formulas_.used()) {
-      if (define_prefix.starts(use.name)) draft_->define_axes.push_back(use);
+      if (define_prefix.starts(use.name)) draft_->define_axes.emplace(field_->name, use);
       Parameter* parameter = find_named(draft_->declaration.plugin.parameters, use.name);
       if (parameter != nullptr && parameter->tuning) add_missing(parameter->variants, {field_->name});
     }

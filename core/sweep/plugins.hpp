@@ -30,10 +30,9 @@ class Plugins {
   virtual bool mentions(const PluginSource& source, const std::string& macro) = 0;
   // Whether one of these values of a macro gives a buffer of a .cu plugin another type.
   virtual bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) = 0;
-  // Compiles a declared variant as it is by default, and gives the kernel of each launch. This may also throw
+  // Compiles a declared variant as it is by default, and gives the module of each launch. This may also throw
   // UnknownName.
-  virtual std::vector<Module::Kernel> kernels_of(const PluginSource& source,
-                                                 const DeclaredVariant& variant) = 0;
+  virtual std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) = 0;
   virtual std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) = 0;
 };
 

@@ -63,6 +63,10 @@ std::int64_t read_integer(const Node& node, std::string_view unit) {
     // 256.0 is whole, but 1.000 may be a thousand.
     const std::size_t point = token.text.find('.');
     const auto whole = parse<std::int64_t>(token.text.substr(0, point));
+    if (token.real != std::floor(token.real) && token.text.size() - point != 4)
+      refuse(node.where,
+             "{} is no plain whole number; for reals, a declared parameter needs a default such as 1.0",
+             quote(node.text));
     if (!whole || point == std::string::npos ||
         token.text.find_first_not_of('0', point + 1) != std::string::npos || token.text.size() - point == 4) {
       refuse(node.where, "{} is no plain whole number; write a thousand as 1000 or 1_000", quote(node.text));
@@ -78,11 +82,7 @@ double read_real(const Node& node) {
   const bool percent = text.ends_with('%');
   const Node number = with_text(node, text.substr(0, text.size() - (percent ? 1 : 0)));
   std::vector<Token> tokens = number_tokens(number, "a number, such as 0.25, 1e-3 or 25%", "");
-  for (Token& token : tokens) {
-    if (token.type != Token::Type::integer) continue;
-    token.type = Token::Type::real;
-    token.real = static_cast<double>(token.integer);
-  }
+  make_real(tokens);
   const double value = std::get<double>(evaluate(std::move(tokens), number));
   if (!std::isfinite(value)) refuse(node.where, "{} is out of range", quote(text));
   // Through decimal text, so that 0.7% is the very number that 0.007 is.

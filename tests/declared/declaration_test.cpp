@@ -49,6 +49,42 @@ TEST_CASE("declared: a wrong kernel or argument is refused at its place with the
   }
 }
 
+TEST_CASE("declared: a symbol must hold its buffer's type, and an overloaded kernel is explained") {
+  for (const char* prefix : {"", "#include <vector>\nint main() {}\n"}) {
+    const Project project(prefix + std::string(scale_source) + R"(
+__constant__ double wide[10][100];
+__constant__ const float4 packed[250] = {};
+__global__ void both(int*) {}
+__global__ void both(float*) {})");
+    project.refuses(
+        {{"x: {type: T", "x: {symbol: wide, type: T"}},
+        {"s.yaml:5:8: error: buffer x has elements of float32, but its symbol wide holds double"});
+    project.points({{"x: {type: T", "x: {symbol: packed, type: T"}});
+    project.refuses({{"scale<T, 2>", "both"}}, {"s.yaml:9:15: error: scale.cu has several kernels 'both'"});
+  }
+}
+
+TEST_CASE("declared: a variant compiles although only another one gives a macro that the source needs") {
+  const Project project(scale_source + std::string(R"(
+__global__ void tiled(float* y) { y[TILE] = 0; }
+#ifdef FAST
+#define ONLY_IF_FAST 1
+#endif
+__global__ void fast(float* y) { y[0] = 1; }
+#if ONLY_IF_FAST && TILE_OF_FAST != 16
+#error A macro that the source can do without has leaked into another variant.
+#endif)"));
+  CHECK(project
+            .points(
+                {{"  reference:", R"(    tiled: {tuning: {N: 8}, defines: {TILE: N}, arguments: [y], grid: 1}
+    fast: {defines: {FAST: 1, TILE_OF_FAST: 16}, arguments: [y], grid: 1}
+  reference:)"}})
+            .size() == 3);
+  project.refuses({{"items: size", "items: size / define.N\n      defines: {TILE: 1}"},
+                   {"axes: {}", "axes: {define.N: 1}"}},
+                  {"11:14: error: the reference runs without the define axes"});
+}
+
 TEST_CASE("declared: each wrong part of a declaration is refused at its place") {
   const Project project;
   project.write("short.npy", npy<float>("<f4", {1, 2, 3}));
@@ -74,6 +110,9 @@ TEST_CASE("declared: each wrong part of a declaration is refused at its place") 
            {"length: size}", "length: size, tolerance: {absolute: 1}}",
             "5:32: error: `tolerance` does not apply"},
            {"role: output", "role: output, fill: 0", "6:52: error: an output has no `fill`"},
+           {"role: output", "role: output, tolerance: 1e-3", "{absolute: 1e-3} or {relative: 1e-3}"},
+           {"length: size}", "length: sqrt(size)}", "5:26: error: 'sqrt' is no function"},
+           {"axes: {}", "axes: {size: 0.5}", "13:14: error: '0.5' is no plain whole number"},
            {"role: output", "role: input", "12:14: error: no buffer has `role: output`"},
            {items, "items: [ceil_div(size, 8)]",
             "11:15: error: 'ceil_div(size' ends too soon. Inside [ ] or { }, YAML splits"},
@@ -145,6 +184,9 @@ TEST_CASE("new --from: the sweep file that it writes plans as it is, and marks i
   const Sandbox box;
   box.write("it's here/k.cu", std::string("\xEF\xBB\xBF") + scale_source + R"(
 // __global__ void in_a_comment(int* x) {}
+#if 0
+__global__ void switched_off(int* x) {}
+#endif
 namespace outer { namespace {
 __global__ void declared_only(int*);
 template <typename V, bool WRAP = true>

@@ -5,7 +5,7 @@ namespace {
 
 // Adds a variant to scale_sweep().
 Cells with_variant(const std::string& variant, Cells changes = {}) {
-  changes["  reference:"] = "    other: " + variant + "\n  reference:";
+  changes["  reference"] = "    other: " + variant + "\n  reference";
   return changes;
 }
 
@@ -78,7 +78,7 @@ __global__ void probe(float4* out, cuFloatComplex* z, const void* none, const bo
     steps: {type: short, length: 4, fill: 7, symbol: tables::steps}
     counter: {type: unsigned, length: 1, fill: 5, role: scratch}
   variants:
-    probe: {arguments: [out, z, null, flags, dice, counter, 0.5, d, 3 << 40, 1, true], block: 1, grid: 1}
+    probe: {arguments: [out, z, null, flags, dice, counter, 1 / 2, d, 3 << 40, 1, true], block: 1, grid: 1}
   reference: {out: data:out, z: data.npz:z_after}
 axes: {d: [0.25, 0.75], cache: [cold, warm]})";
   const Rows rows = box.measure(sweep, 1);
@@ -127,6 +127,38 @@ template <int CASE> __global__ void __launch_bounds__(512) awkward(const float* 
                        ""};
   for (std::size_t i = 0; i < rows.size(); ++i) CHECK_CONTAINS(rows[i]["message"], causes[i]);
   CHECK(number(rows.back(), "shared_bytes") > 100000);
+}
+
+TEST_CASE("declared: rows say why their reference did not run") {
+  const Sandbox box;
+  box.write("scale.cu", std::string(scale_source) + R"(
+template <int N> __global__ void staged(const float* x, float* y) {
+  __shared__ float s[N];
+  s[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  y[threadIdx.x] = 2 * s[threadIdx.x];
+})");
+  const Rows rows = box.measure(
+      scale_sweep(with_variant("{kernel: staged<size>, arguments: [x, y], block: [size], grid: 1}",
+                               {{"reference: plain", "reference: other"},
+                                {"axes: {}", "axes: {variant: plain, size: [1000, 2000, 100000]}"}})));
+  REQUIRE(column(rows, "status") == split("ok unchecked unchecked"));
+  CHECK_CONTAINS(rows[1]["message"], "the reference did not run: block 2000");
+  CHECK_CONTAINS(rows[2]["message"], "too much shared data");
+}
+
+TEST_CASE("declared: one huge output does not let the others go unchecked in silence") {
+  const Sandbox box;
+  box.write("scale.cu", R"(template <class T, int FACTOR> __global__ void scale(const T* x, T* y, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = i == 0 ? (n == 1000 ? 3e38f : 1e6f) : FACTOR * x[i];
+})");
+  const Rows rows =
+      box.measure(scale_sweep(with_variant("{kernel: 'scale<T, 3>', arguments: [x, y, size], items: size}",
+                                           {{"axes: {}", "axes: {variant: other, size: [1000, 1001]}"}})),
+                  1);
+  CHECK(rows.at(0)["status"] == "wrong");
+  CHECK(rows.at(1)["caveats"] == "weak-check");
 }
 
 TEST_CASE("declared: a kernel races a C++ plugin's variants, and shards of it merge") {

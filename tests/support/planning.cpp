@@ -37,17 +37,21 @@ class ToyPlugins final : public Plugins {
   }
 
   // Whatever the source, the kernel `scale` is all that it has.
-  std::vector<Module::Kernel> kernels_of(const PluginSource& source,
-                                         const DeclaredVariant& variant) override {
+  std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
     const Descriptor& plugin = source.declared->plugin;
     Scope scope(*source.declared, default_configuration(plugin, variant.name, default_problem(plugin)),
                 source.folder);
-    std::vector<Module::Kernel> kernels;
+    std::vector<Module> modules;
     for (const ModuleSpec& spec : module_specs(variant, scope)) {
-      if (!spec.kernels[0].starts_with("scale")) throw UnknownName{spec.kernels[0], "no such kernel"};
-      kernels.push_back({.name = spec.kernels[0], .parameters = {"float const*", "float*", "int"}});
+      Module& module = modules.emplace_back();
+      for (const std::string& name : spec.kernels) {
+        if (!name.starts_with("scale")) throw UnknownName{name, "no such kernel"};
+        module.kernels.push_back({.name = name, .parameters = {"float const*", "float*", "int"}});
+      }
+      for (const std::string& name : symbols_of(*source.declared))
+        module.variables.push_back({.name = name, .pointer = "float*"});
     }
-    return kernels;
+    return modules;
   }
 
   std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override {
