@@ -101,18 +101,6 @@ std::string_view first_member(std::string_view start) {
   return start.substr(30, name_bytes);
 }
 
-// Any bytes could be raw numbers, so a file is refused only if its name and its contents agree that it is
-// not.
-void refuse_other_formats(const fs::path& path, std::string_view start) {
-  const std::string ending = lower(path.extension().string());
-  const auto is_text = [](unsigned char c) { return std::isprint(c) != 0 || std::isspace(c) != 0; };
-  const bool is_table = contains({".csv", ".tsv", ".txt", ".json", ".mtx"}, ending) &&
-                        std::ranges::all_of(without_bom(start), is_text);
-  if (is_table || (ending == ".safetensors" && start.find('{', 8) == 8))
-    throw InputError("{} would be misread as raw numbers; load it in Python, and write it with numpy.save()",
-                     path.string());
-}
-
 // Without a key, the array is the archive's only one, or the one that has the buffer's name.
 std::string choose_member(const ArrayName& name, const Strings& members, const Buffer& buffer) {
   Strings keys;
@@ -158,8 +146,6 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
     if (count > (bytes - std::min(bytes, array.offset)) / size_of(array.element))
       throw InputError("{} is cut short: its header promises {} elements", name.string(), count);
     bytes = count * size_of(array.element);
-  } else if (bytes != 0 && size_of(array.element) > 1) {
-    refuse_other_formats(array.path, start);
   }
   const std::size_t item_bytes = buffer.lanes * size_of(array.element);
   if (bytes % item_bytes != 0)
@@ -168,6 +154,21 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   if (bytes == 0) throw InputError("{} is empty", name.string());
   array.length = bytes / item_bytes;
   return array;
+}
+
+// Any bytes could be raw numbers, so a file is refused only if its name and its contents agree that it is
+// not.
+void refuse_other_formats(const ArrayFile& array) {
+  if (array.offset != 0 || size_of(array.element) == 1) return;
+  const fs::path& path = array.path;
+  const std::string start = read_file(path, max_header_bytes);
+  const std::string ending = lower(path.extension().string());
+  const auto is_text = [](unsigned char c) { return std::isprint(c) != 0 || std::isspace(c) != 0; };
+  const bool is_table = contains({".csv", ".tsv", ".txt", ".json", ".mtx"}, ending) &&
+                        std::ranges::all_of(without_bom(start), is_text);
+  if (is_table || (ending == ".safetensors" && start.find('{', 8) == 8))
+    throw InputError("{} would be misread as raw numbers; load it in Python, and write it with numpy.save()",
+                     path.string());
 }
 
 void read_array(const ArrayFile& array, std::span<std::byte> bytes) {

@@ -27,4 +27,7 @@ void read_array(const ArrayFile& array, std::span<std::byte> bytes);
 
 void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> bytes);
 
+// Throws InputError for text or safetensors that were taken for raw numbers.
+void refuse_other_formats(const ArrayFile& array);
+
 }  // namespace warpsweep

@@ -49,10 +49,12 @@ TEST_CASE("npy: text and safetensors are not read as raw numbers") {
   const Sandbox box;
   for (const fs::path& file : {box.write("a.csv", "1.5,2\r\n3"),
                                box.write("a.safetensors", std::string("\4\0\0\0\0\0\0\0{}  ", 12))}) {
-    CHECK_THROWS_WITH(locate_array(file, {.element = Element::f32}), doctest::Contains("would be misread"));
-    CHECK(locate_array(file, {.element = Element::u8}).length == fs::file_size(file));
+    CHECK_THROWS_WITH(refuse_other_formats(locate_array(file, {.element = Element::f32})),
+                      doctest::Contains("would be misread"));
+    CHECK_NOTHROW(refuse_other_formats(locate_array(file, {.element = Element::u8})));
   }
-  CHECK(locate_array(box.write("raw.txt", std::string(8, '\0')), {.element = Element::f32}).length == 2);
+  CHECK_NOTHROW(refuse_other_formats(
+      locate_array(box.write("raw.txt", std::string(8, '\0')), {.element = Element::f32})));
 }
 
 TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts its bits as numbers") {
