@@ -19,6 +19,7 @@ dependencies:
   - doctest
   - fmt
   - libboost-devel
+  - eigen
   - minizip
   - nlohmann_json
   - xxhash

@@ -2,6 +2,7 @@
 set(Boost_USE_STATIC_LIBS ${WARPSWEEP_STATIC})
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(CUDAToolkit 12 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 find_package(cereal REQUIRED)
 find_package(fmt 9 REQUIRED)

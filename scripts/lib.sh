@@ -7,7 +7,7 @@ script=$(readlink -f "$0")
 script_arguments=("$@")
 
 build_packages=(g++ cmake ninja-build git libboost-dev libboost-program-options-dev libyaml-cpp-dev libfmt-dev
-  libxxhash-dev libcereal-dev nlohmann-json3-dev libminizip-dev zlib1g-dev)
+  libxxhash-dev libcereal-dev nlohmann-json3-dev libeigen3-dev libminizip-dev zlib1g-dev)
 
 # shellcheck disable=SC2034 # The scripts use it.
 report_packages=(python3-pandas python3-matplotlib python3-jinja2)

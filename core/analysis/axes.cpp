@@ -74,18 +74,23 @@ Strings Axes::tuning(std::string_view plugin) const {
   return {columns.tuning.begin(), columns.tuning.end()};
 }
 
+bool Axes::tunes(std::string_view plugin, std::string_view column) const {
+  return always_tunes(column) || plugins_.find(plugin)->second.tuning.contains(column);
+}
+
+bool Axes::states_problem(std::string_view plugin, std::string_view column) const {
+  const Columns& columns = plugins_.find(plugin)->second;
+  return columns.varying.contains(column) && !columns.tuning.contains(column);
+}
+
 std::string Axes::problem(const Row& row) const {
-  const Columns& columns = plugins_.find(row["plugin"])->second;
-  return label_of(row, [&](const std::string& column) {
-    return columns.varying.contains(column) && !columns.tuning.contains(column);
-  });
+  return label_of(
+      row, [&, plugin = row["plugin"]](const std::string& column) { return states_problem(plugin, column); });
 }
 
 std::string Axes::configuration(const Row& row) const {
-  const Columns& columns = plugins_.find(row["plugin"])->second;
-  return label_of(row, [&](const std::string& column) {
-    return always_tunes(column) || columns.tuning.contains(column);
-  });
+  return label_of(row,
+                  [&, plugin = row["plugin"]](const std::string& column) { return tunes(plugin, column); });
 }
 
 }  // namespace warpsweep

@@ -16,6 +16,10 @@ class Axes {
 
   // The parameters and defines that tune. The variant, block and memory mode always tune, and are not listed.
   Strings tuning(std::string_view plugin) const;
+  // Whether a column tunes the plugin, and whether it tells the plugin's problems apart. A column that has
+  // one value throughout does neither, since the rows cannot say which it is for.
+  bool tunes(std::string_view plugin, std::string_view column) const;
+  bool states_problem(std::string_view plugin, std::string_view column) const;
   // "array_sum size=1024": the size, and what tells the problem from the plugin's others.
   std::string problem(const Row& row) const;
   // "tuned block=256 memory=pinned"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -101,13 +102,14 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
     for (const Entrant& each : entrants) {
       if (&each != &winner && !differ(standing.time, best) && !differ(each.kernel, fastest))
         contest.ties.push_back(each.row);
-      if ((*each.row)["variant"] != "baseline") continue;
       const double time = standing.time.median + (each.kernel.median - fastest.median);
-      if (baseline && *baseline <= time) continue;
+      contest.placings.push_back({each.row, time});
+      if ((*each.row)["variant"] != "baseline" || (baseline && *baseline <= time)) continue;
       baseline = time;
       baseline_row = each.row;
     }
   }
+  if (modes.size() > 1) std::ranges::stable_sort(contest.placings, {}, &Placing::time_us);
   contest.over_baseline = speed_up(baseline, best.median);
   add_caveats(contest, "", *winner.row);
   if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
@@ -139,16 +141,6 @@ void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& 
 
 }  // namespace
 
-std::string memory_mode(const Row& row) {
-  std::string mode(row["memory"]);
-  for (const std::size_t i : row.header().identity()) {
-    const std::string& column = row.header().names()[i];
-    if (memory_prefix.starts(column) && !row.at(i).empty() && row.at(i) != row["memory"])
-      mode.append(" ").append(column).append("=").append(row.at(i));
-  }
-  return mode;
-}
-
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
   Entrants timed;
   for (const Row& row : rows) {
@@ -167,6 +159,16 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
     for (const Entrants& rivals : grouped(problem, conditions_of)) add_contests(rivals, by, on_cpu, contests);
   }
   return contests;
+}
+
+std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count) {
+  std::vector<std::size_t> places;
+  std::set<std::string_view> variants;
+  for (std::size_t place = 0; place < contest.placings.size(); ++place) {
+    if (variants.insert((*contest.placings[place].row)["variant"]).second || place < count)
+      places.push_back(place);
+  }
+  return places;
 }
 
 }  // namespace warpsweep

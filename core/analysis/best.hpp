@@ -22,6 +22,12 @@ struct Standing {
   std::vector<const Row*> ties;    // The rows of the slower standings that tie with this one.
 };
 
+// A row, and the time with which it competed. By total time, that is its kernel's and its mode's transfers.
+struct Placing {
+  const Row* row;
+  double time_us;
+};
+
 // Among the timed rows of one problem, GPU model and cache state. By kernel time, they are also of one memory
 // mode. CPU rows compete only where the problem has no timed GPU row.
 struct Contest {
@@ -29,8 +35,9 @@ struct Contest {
   const Row* winner = nullptr;
   double kernel_us = 0;
   std::optional<double> total_us;
-  std::vector<const Row*> ties;         // The fastest comes first.
-  std::vector<Standing> standings;      // The fastest comes first.
+  std::vector<const Row*> ties;     // The fastest comes first.
+  std::vector<Standing> standings;  // The fastest comes first.
+  std::vector<Placing> placings;    // Of all its rows. The winner comes first, and the others by their times.
   std::optional<double> over_baseline;  // The winner's speed-up over the best row of the variant `baseline`.
   std::optional<double> over_cpu;       // Its speed-up over the CPU, by total time.
   std::optional<int> lead_over_cpu;  // By the contest's own time: 1 if the GPU wins, 0 for a tie, or else -1.
@@ -42,7 +49,7 @@ struct Contest {
 // Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time.
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by = {});
 
-// "pinned", or "pinned memory.c=zero-copy". It is empty for a CPU row.
-std::string memory_mode(const Row& row);
+// The places, from 0, of the first `count` placings, and then of the best of each variant not among them.
+std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count);
 
 }  // namespace warpsweep

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <boost/math/distributions/normal.hpp>
 #include <cmath>
-#include <unordered_map>
 
-#include "results/mixtures.hpp"
+#include "analysis/pairs.hpp"
 
 namespace warpsweep {
 namespace {
@@ -75,34 +74,6 @@ Change::Verdict judge(const Change& change, const CompareOptions& options, doubl
   return change.old_time ? judge_times(change, options, widening) : added;
 }
 
-std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows) {
-  std::unordered_multimap<std::string_view, const Row*> unpaired(new_rows.size());
-  for (const Row& row : new_rows) unpaired.emplace(row["point"], &row);
-  std::vector<Change> changes;
-  for (const Row& row : old_rows) changes.push_back({&row});
-
-  std::vector<bool> paired(new_rows.size());
-  const auto find_partners = [&](bool on_any_device) {
-    for (Change& change : changes) {
-      if (change.new_row != nullptr) continue;
-      const auto [begin, end] = unpaired.equal_range((*change.old_row)["point"]);
-      const auto partner = std::find_if(begin, end, [&](const auto& each) {
-        return on_any_device || each.second->key() == change.old_row->key();
-      });
-      if (partner == end) continue;
-      change.new_row = partner->second;
-      paired[static_cast<std::size_t>(change.new_row - new_rows.data())] = true;
-      unpaired.erase(partner);
-    }
-  };
-  find_partners(false);
-  if (!unpaired.empty() && !mixed_gpus(old_rows) && !mixed_gpus(new_rows)) find_partners(true);
-  for (std::size_t i = 0; i < new_rows.size(); ++i) {
-    if (!paired[i]) changes.push_back({nullptr, &new_rows[i]});
-  }
-  return changes;
-}
-
 bool is_timed_twice(const Change& change) { return change.old_time && change.new_time; }
 
 bool lacks_total(const Change& change) {
@@ -128,7 +99,10 @@ Strings doubts_about(const std::vector<Change>& changes, std::span<const Results
     if (change.old_row == nullptr || change.new_row == nullptr) continue;
     const Row& before = *change.old_row;
     const Row& after = *change.new_row;
+    if (is_timed_twice(change) && (before.is_unconfirmed() || after.is_unconfirmed()))
+      ++doubts["a search was stopped before it had confirmed its winner; run it again to finish it"];
     for (const std::string& what : change.differences()) {
+      if (what == "winner") continue;
       ++doubts[what == "device" ? fmt::format("the device differed, {} and then {}",
                                               printable(before["device"]), printable(after["device"]))
                                 : fmt::format("the {} differed", what)];
@@ -185,7 +159,8 @@ std::optional<double> Change::ratio() const {
 Strings Change::differences() const {
   Strings found;
   if (old_row == nullptr || new_row == nullptr) return found;
-  for (const auto& [column, what] : {std::pair("problem", "inputs"),
+  for (const auto& [column, what] : {std::pair("point", "winner"),
+                                     {"problem", "inputs"},
                                      {"measure", "settings"},
                                      {"device", "device"},
                                      {"driver", "driver"}}) {
@@ -209,11 +184,7 @@ std::pair<double, std::size_t> Comparison::mean_ratio(bool on_gpu) const {
 }
 
 Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options) {
-  Comparison result{pair_up(files[0].rows, files[1].rows)};
-  for (Change& change : result.changes) {
-    if (change.old_row != nullptr) change.old_time = estimate_of(*change.old_row, options.by);
-    if (change.new_row != nullptr) change.new_time = estimate_of(*change.new_row, options.by);
-  }
+  Comparison result{pair_up(files[0].rows, files[1].rows, options.by)};
   const double widening =
       widening_for(static_cast<std::size_t>(std::ranges::count_if(result.changes, is_timed_twice)));
   for (Change& change : result.changes) {

@@ -38,7 +38,7 @@ struct CompareOptions {
 };
 
 struct Comparison {
-  std::vector<Change> changes;  // One for each row of either file, in the order of the old file.
+  std::vector<Change> changes;  // As pairs.hpp has them.
   bool fails = false;
   Strings warnings;
 

@@ -2,10 +2,49 @@
 
 #include <thread>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "batch/merge.hpp"
 
 namespace warpsweep {
+
+namespace {
+
+void count_point(BatchProgress& progress, std::optional<std::size_t> task, std::optional<Status> status) {
+  const auto count = !status ? &PointCount::left : is_bad(*status) ? &PointCount::failed : &PointCount::done;
+  ++(progress.all.*count);
+  if (task) ++(progress.tasks[*task].*count);
+  if (status) progress.statuses.add(*status);
+}
+
+bool is_problem_hash(std::string_view hash) { return hash.starts_with('q'); }
+
+// Each new row of a search takes the place of one of the points that are listed under its problem.
+void count_searches(BatchProgress& progress, const Submission& submission, const Assignment& assignment,
+                    const Rows& rows) {
+  std::unordered_multimap<std::string_view, std::size_t> open;
+  std::unordered_map<std::string_view, std::size_t> task_of;
+  for (std::size_t i = 0; i < assignment.points.size(); ++i) {
+    if (is_problem_hash(assignment.points[i]))
+      task_of.insert(*open.emplace(assignment.points[i], assignment.tasks[i].value_or(0)));
+  }
+  if (open.empty()) return;
+  std::unordered_set<std::string_view> listed(assignment.points.begin(), assignment.points.end());
+  listed.insert(assignment.others.begin(), assignment.others.end());
+  for (const Row& row : rows) {
+    const auto task = task_of.find(row["problem"]);
+    if (task == task_of.end() || row["search"].empty() || !listed.insert(row["point"]).second) continue;
+    count_point(progress, task->second, row.status());
+    if (const auto place = open.find(row["problem"]); place != open.end()) open.erase(place);
+  }
+  for (const auto& [problem, task] : task_of) {
+    progress.tasks.try_emplace(task);
+    for (std::size_t left = submission.have_searches_ended(task) ? 0 : open.count(problem); left != 0; --left)
+      count_point(progress, task, std::nullopt);
+  }
+}
+
+}  // namespace
 
 BatchProgress progress_of(const Submission& submission) {
   const Rows rows = rows_so_far(submission.output, submission);
@@ -17,15 +56,12 @@ BatchProgress progress_of(const Submission& submission) {
   const Assignment assignment = submission.assignment();
   BatchProgress progress;
   for (std::size_t i = 0; i < assignment.points.size(); ++i) {
+    if (is_problem_hash(assignment.points[i])) continue;
     const auto found = statuses.find(assignment.points[i]);
-    const auto status = found == statuses.end() ? std::nullopt : std::optional(found->second);
-    const auto count = !status           ? &PointCount::left
-                       : is_bad(*status) ? &PointCount::failed
-                                         : &PointCount::done;
-    ++(progress.all.*count);
-    if (assignment.tasks[i]) ++(progress.tasks[*assignment.tasks[i]].*count);
-    if (status) progress.statuses.add(*status);
+    count_point(progress, assignment.tasks[i],
+                found == statuses.end() ? std::nullopt : std::optional(found->second));
   }
+  count_searches(progress, submission, assignment, rows);
   return progress;
 }
 

@@ -86,6 +86,22 @@ std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, cons
   return missing;
 }
 
+std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Notice& notice) {
+  std::size_t count = 0;
+  for (const SearchRows& rows : searches) {
+    const std::size_t left = rows.points_left();
+    if (left == 0 && rows.unconfirmed_leader() == nullptr) continue;
+    ++count;
+    const std::string lack =
+        left == 0 ? "has not confirmed its winner"
+        : rows.space().settings().seconds != 0
+            ? "has time left"
+            : fmt::format("has {} of its {}", rows.all().size(), counted(rows.all().size() + left, "point"));
+    notice(fmt::format("missing: the search of {} {}", rows.space().target().label(), lack));
+  }
+  return count;
+}
+
 struct Merged {
   Joined joined;
   std::size_t missing = 0;
@@ -101,7 +117,7 @@ Merged join_without_plan(Rows rows, const std::vector<Part>& parts, const Notice
 
 Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& notice) {
   constexpr std::size_t max_named = 1000;
-  PlanSource source(plan);
+  PlanSource source(plan, builds);
   Stamps stamps(builds);
   std::vector<bool> current(rows.size());
   for (const std::size_t row : resume(source, rows, stamps, {.any_machine = true}).reused)
@@ -109,8 +125,10 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
   Joined joined = join_rows(std::move(rows), current);
   refuse_conflicts(joined, true);
 
-  const auto [missing, outside] = arrange(joined.rows, source.point_hashes());
-  if (const std::size_t outdated = source.points_left() - missing.size())
+  auto [missing, outside] = arrange(joined.rows, source.point_hashes());
+  std::erase_if(missing,
+                [&](std::size_t index) { return index >= plan.size() || plan.sweep_of(index).search; });
+  if (const std::size_t outdated = source.pending().size() - missing.size())
     notice(
         fmt::format("warning: for {}, the code, inputs or settings have changed since the row was measured",
                     counted(outdated, "point")));
@@ -122,7 +140,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
                        missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : ""));
     if (outside != 0) notice("give merge the --set and --device that the shards ran with");
   }
-  return {std::move(joined), missing.size(), outside};
+  return {std::move(joined), missing.size() + count_unfinished(source.searches(), notice), outside};
 }
 
 // Replaces the output's rows, and adds the runs of the parts to its metadata.
@@ -174,6 +192,9 @@ void merge_parts(const Submission& submission, const Notice& notice) {
   // Only a local run into the same output can have caused a conflict.
   if (!joined.conflicts.empty())
     notice(fmt::format("warning: {}; the later is kept", describe_conflict(joined.conflicts.front())));
+  // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
+  if (std::ranges::any_of(joined.rows, [](const Row& row) { return !row["search"].empty(); }))
+    joined.repeats = 0;
   arrange(joined.rows, submission.assignment().points);
   write_joined(output, columns, joined, parts, notice);
   for (const fs::path& part : parts) fs::remove(part);

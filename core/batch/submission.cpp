@@ -84,8 +84,10 @@ void Submission::save(const Assignment& assignment) const {
   std::string text;
   for (std::size_t i = 0; i < assignment.points.size(); ++i) {
     const std::optional<std::size_t> task = assignment.tasks[i];
-    text += fmt::format("{} {}\n", assignment.points[i], task ? std::to_string(*task) : "-");
+    if (!assignment.points[i].empty())
+      text += fmt::format("{} {}\n", assignment.points[i], task ? std::to_string(*task) : "-");
   }
+  for (const std::string& point : assignment.others) text += point + "\n";
   replace_file(folder() / "points", text);
 }
 
@@ -93,6 +95,10 @@ Assignment Submission::assignment() const {
   Assignment assignment;
   for (const std::string& line : split(read_file(folder() / "points"), '\n')) {
     const std::size_t space = line.find(' ');
+    if (space == std::string::npos) {
+      assignment.others.push_back(line);
+      continue;
+    }
     assignment.points.push_back(line.substr(0, space));
     assignment.tasks.push_back(parse<std::size_t>(std::string_view(line).substr(space + 1)));
   }
@@ -107,6 +113,14 @@ void Submission::save_exit_status(std::size_t task, std::optional<int> status) c
 std::optional<int> Submission::exit_status(std::size_t task) const {
   const fs::path file = numbered(*this, task, "exit");
   return fs::exists(file) ? parse<int>(read_file(file)) : std::nullopt;
+}
+
+void Submission::note_searches_ended(std::size_t task) const {
+  replace_file(numbered(*this, task, "ended"), "");
+}
+
+bool Submission::have_searches_ended(std::size_t task) const {
+  return fs::exists(numbered(*this, task, "ended"));
 }
 
 slurm::States Submission::states() const {

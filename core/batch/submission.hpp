@@ -10,10 +10,12 @@
 
 namespace warpsweep {
 
-// The points of the whole plan, in order, and the task that measures each.
+// The points of the whole plan, in order, and the task that measures each. The points that a search has yet
+// to choose are listed under the hash of their problem.
 struct Assignment {
   Strings points;
   std::vector<std::optional<std::size_t>> tasks;  // Nothing where an earlier row is reused.
+  Strings others;  // The points that searches of other spaces have left in the output.
 };
 
 struct Submission {
@@ -46,6 +48,10 @@ struct Submission {
   // Slurm soon forgets a task's exit status, so the task leaves it here.
   void save_exit_status(std::size_t task, std::optional<int> status) const;
   std::optional<int> exit_status(std::size_t task) const;
+
+  // A search that ends by time has no number of points to be counted against.
+  void note_searches_ended(std::size_t task) const;
+  bool have_searches_ended(std::size_t task) const;
 
   slurm::States states() const;
   bool is_active() const;

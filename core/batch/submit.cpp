@@ -85,23 +85,55 @@ class Submitter {
  private:
   // Returns the rows to drop.
   std::vector<std::size_t> choose_points(const Rows& rows) {
-    PlanSource source(plan_);
+    PlanSource& source = source_.emplace(plan_, session_->builds);
     Stamps stamps(session_->builds);
     const Resumed resumed = resume(source, rows, stamps, options_->run.resume);
     resumed.report(rows, session_->notice);
-    assignment_ = {source.point_hashes(), std::vector<std::optional<std::size_t>>(plan_.size())};
+    assignment_.points = source.point_hashes();
+    assignment_.tasks.resize(assignment_.points.size());
+    for (const std::size_t i : resumed.outside) {
+      if (!rows[i]["search"].empty()) assignment_.others.emplace_back(rows[i]["point"]);
+    }
     places_ = source.pending();
+    points_ = places_.size();
+    for (const SearchRows& search : source.searches()) {
+      const std::size_t left =
+          std::max<std::size_t>(search.points_left(), search.unconfirmed_leader() != nullptr ? 1 : 0);
+      if (left == 0) continue;
+      unfinished_searches_.emplace_back(&search, left);
+      std::ranges::copy(search.space().entries(), std::back_inserter(places_));
+      points_ += left;
+    }
+    std::ranges::sort(places_);
+    reused_rows_ = resumed.reused.size();
     other_rows_ = resumed.outside.size();
     pending_ = plan_.subset(places_);
-    submission_.tasks = std::min(options_->shards, places_.size());
-    if (!options_->run.save_buffers.empty() && places_.size() != plan_.size())
+    submission_.tasks = std::min(options_->shards, Shards::most(pending_));
+    if (!options_->run.save_buffers.empty() && reused_rows_ != 0)
       session_->notice("warning: only the points that are measured save their buffers; --fresh measures all");
     return resumed.stale;
   }
 
+  // A task resumes its searches from their rows so far, which its part starts with.
+  void hand_over_searches(Stamps& stamps) {
+    std::map<std::size_t, Rows> known;
+    for (const auto& [search, left] : unfinished_searches_) {
+      const std::size_t entry = search->space().entries()[0], task = *assignment_.tasks[entry];
+      assignment_.points.insert(assignment_.points.end(), left,
+                                stamps.portable({&plan_.sweep_of(entry), plan_.point(entry)}).problem);
+      assignment_.tasks.resize(assignment_.points.size(), task);
+      for (const auto& [configuration, result] : search->all()) known[task].push_back(result.row);
+    }
+    for (const auto& [task, rows] : known) {
+      Strings columns = rows[0].header().names();
+      add_missing(columns, plan_.columns);
+      write_table(submission_.part(task), Header(results_columns(columns)), rows);
+    }
+  }
+
   JobRequest request_with(const fs::path& setup) const {
     return {task_options(pending_, options_->sbatch),
-            merge_options(plan_.size() + other_rows_, options_->sbatch), options_->at_once, setup};
+            merge_options(points_ + reused_rows_ + other_rows_, options_->sbatch), options_->at_once, setup};
   }
 
   void prepare_and_queue() {
@@ -129,6 +161,7 @@ class Submitter {
                   .fail_fast = run.fail_fast,
                   .quiet = run.quiet});
     }
+    hand_over_searches(stamps);
     queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""),
           session_->notice);
   }
@@ -157,9 +190,10 @@ class Submitter {
   }
 
   std::string summary() const {
-    const std::size_t reused = plan_.size() - pending_.size();
-    return fmt::format("{} in {}{}", counted(pending_.size(), "point"), counted(submission_.tasks, "task"),
-                       reused == 0 ? "" : fmt::format("; {} reused", counted(reused, "row")));
+    return fmt::format("{} in {}{}",
+                       source_->ends_by_time() ? "searches that end by time" : counted(points_, "point"),
+                       counted(submission_.tasks, "task"),
+                       reused_rows_ == 0 ? "" : fmt::format("; {} reused", counted(reused_rows_, "row")));
   }
 
   void announce() const {
@@ -176,7 +210,10 @@ class Submitter {
   Assignment assignment_;
   Plan pending_;
   std::vector<std::size_t> places_;  // Where the pending points are in the whole plan.
-  std::size_t other_rows_ = 0;
+  std::optional<PlanSource> source_;
+  std::vector<std::pair<const SearchRows*, std::size_t>>
+      unfinished_searches_;  // With the points left of each.
+  std::size_t points_ = 0, reused_rows_ = 0, other_rows_ = 0;
 };
 
 }  // namespace

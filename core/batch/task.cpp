@@ -21,12 +21,14 @@ void load(Archive& archive, ValuePool& pool) {
 
 template <class Archive>
 void serialize(Archive& archive, Plan& plan) {
-  auto& [description, columns, sweeps, problems, entries, values, pool] = plan;
-  archive(description, columns, sweeps, problems, entries, values, *pool);
+  auto& [description, columns, sweeps, problems, entries, values, searched, pool] = plan;
+  archive(description, columns, sweeps, problems, entries, values, searched, *pool);
 }
 
 WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
-WARPSWEEP_FIELDS(Sweep, source, plugin, settings)
+WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by_total)
+WARPSWEEP_FIELDS(SweepText, file, text, sets, cpu_only)
+WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
 WARPSWEEP_FIELDS(Task, plan, fingerprint, sweep_file, command, device, save_buffers, fail_fast, quiet)
 
@@ -39,9 +41,17 @@ constexpr int early_warning = SIGUSR1;
 struct TaskSource final : PlanSource {
   using PlanSource::PlanSource;
 
-  void record(const Job& job, const Row& /*row*/) override {
+  void record(const Job& job, const Row& row) override {
+    PlanSource::record(job, row);
     if (job.purpose == Purpose::time) hold_back(early_warning, job.share_done == 1);
   }
+  std::vector<Job> next_batch() override {
+    std::vector<Job> batch = PlanSource::next_batch();
+    has_ended = batch.empty();
+    return batch;
+  }
+
+  bool has_ended = false;
 };
 
 Task read_task(const fs::path& path) {
@@ -92,8 +102,10 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
                                   .sweep_text = read_file(submission.sweep_copy()),
                                   .description = task.plan.description,
                                   .command = task.command}};
-  TaskSource source(task.plan, Purpose::time, !run.save_buffers.empty());
-  return run_jobs(source, run, session, observer);
+  TaskSource source(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
+  const ExitStatus status = run_jobs(source, run, session, observer);
+  if (task.plan.searched && source.has_ended) submission.note_searches_ended(index);
+  return status;
 }
 
 }  // namespace

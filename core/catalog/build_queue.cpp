@@ -57,6 +57,12 @@ fs::path BuildQueue::await(const CompileTask& task) {
   return path;
 }
 
+bool BuildQueue::is_unfinished(const CompileTask& task) const {
+  const fs::path path = cached_path(task);
+  const std::scoped_lock lock(mutex_);
+  return unfinished_.contains(path.filename());
+}
+
 std::size_t BuildQueue::unfinished() const {
   const std::scoped_lock lock(mutex_);
   return unfinished_.size();

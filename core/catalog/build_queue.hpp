@@ -28,6 +28,7 @@ class BuildQueue {
   fs::path await(const CompileTask& task);
 
   void set_paused(bool paused) { watch_.set_paused(paused); }
+  bool is_unfinished(const CompileTask& task) const;
   std::size_t unfinished() const;
   double seconds_left() const;  // Zero until a build has shown how long one takes.
 

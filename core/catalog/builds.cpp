@@ -211,15 +211,23 @@ Strings Builds::await(const Tasks& tasks) {
   return paths;
 }
 
-void Builds::start(const Build& build) {
-  add(library_tasks(build));
-  if (!build.source->declared) return;
+Builds::Tasks Builds::all_tasks(const Build& build) {
+  Tasks all = library_tasks(build);
+  if (!build.source->declared) return all;
   try {
     for (const Build& each : {reference_of(build), build})
-      add(module_tasks(each, compiler_of(*build.source)));
-  } catch (
-      const InputError&) {  // NOLINT(bugprone-empty-catch): code() reports it when the point's turn comes.
+      std::ranges::move(module_tasks(each, compiler_of(*build.source)), std::back_inserter(all));
+  } catch (const InputError&) {
+    return all;  // code() reports it when the point's turn comes.
   }
+  return all;
+}
+
+void Builds::start(const Build& build) { add(all_tasks(build)); }
+
+bool Builds::is_ready(const Build& build) {
+  return std::ranges::none_of(all_tasks(build),
+                              [this](const CompileTask& task) { return queue_.is_unfinished(task); });
 }
 
 fs::path Builds::library(const Build& build) {

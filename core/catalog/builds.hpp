@@ -37,6 +37,7 @@ class Builds {
 
   // Queues what a point needs, and returns at once.
   void start(const Build& build);
+  bool is_ready(const Build& build);  // Whether what start() has queued is done.
   // These wait for the builds, and throw CompileError.
   fs::path library(const Build& build);  // Empty if all of the plugin is declared.
   PluginCode code(const Build& build);
@@ -61,6 +62,7 @@ class Builds {
 
   Tasks library_tasks(const Build& build);
   Tasks module_tasks(const Build& build, Compiler compiler);
+  Tasks all_tasks(const Build& build);
   Tasks default_tasks(const PluginSource& source, Compiler compiler);
   Compiler compiler_of(const PluginSource& source);
   void add(const Tasks& tasks);

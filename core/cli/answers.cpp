@@ -57,8 +57,9 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
     const Row& row = *contest.winner;
     const std::string winner = axes.configuration(row);
     lines.push_back({axes.problem(row), std::string(one_device ? "" : row["device"]),
-                     winner + (row.status() == Status::unchecked ? " (unchecked)" : ""), name_of(contest.by),
-                     format_microseconds(contest.kernel_us),
+                     winner + (row.status() == Status::unchecked ? " (unchecked)" : "") +
+                         (row.is_unconfirmed() ? " (unconfirmed)" : ""),
+                     name_of(contest.by), format_microseconds(contest.kernel_us),
                      contest.total_us ? format_microseconds(*contest.total_us) : "",
                      decimal(contest.over_baseline, 2, "x"), decimal(contest.over_cpu, 2, "x"),
                      decimal(row.number("ceiling_pct"), 1, "%"), contest.caveats,

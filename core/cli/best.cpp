@@ -1,8 +1,10 @@
+#include "analysis/overall.hpp"
 #include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "report/export.hpp"
 
 namespace warpsweep {
 namespace {
@@ -25,6 +27,80 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
   }
 }
 
+// One line of `--top` or `--overall`.
+struct Listed {
+  const Contest* contest;
+  const Row* row;  // It has the configuration, and is of this contest if there is a time.
+  std::optional<double> time_us;
+  std::size_t place = 0;
+
+  std::optional<double> slowdown() const {
+    const double best = contest->placings[0].time_us;
+    return time_us && best > 0 ? std::optional(*time_us / best) : std::nullopt;
+  }
+  std::string own(std::string_view column) const { return std::string(time_us ? (*row)[column] : ""); }
+};
+
+std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count) {
+  std::vector<Listed> all;
+  for (const Contest& contest : contests) {
+    for (const std::size_t place : leading_places(contest, count))
+      all.push_back({&contest, contest.placings[place].row, contest.placings[place].time_us, place + 1});
+  }
+  return all;
+}
+
+std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
+  if (choices.empty())
+    throw InputError("every configuration went wrong for some problem, so none serves all");
+  std::vector<Listed> all;
+  for (const Overall& choice : choices) {
+    for (const auto& [contest, place] : choice.parts) {
+      const Placing* own = place ? &contest->placings[*place] : nullptr;
+      all.push_back(own != nullptr ? Listed{contest, own->row, own->time_us, *place + 1}
+                                   : Listed{contest, choice.example});
+    }
+  }
+  return all;
+}
+
+void print_listed(const std::vector<Listed>& all, const Axes& axes) {
+  const bool one_device = std::ranges::all_of(
+      all, [&](const Listed& each) { return (*each.row)["device"] == (*all[0].row)["device"]; });
+  std::vector<Strings> lines{
+      {"problem", "device", "place", "configuration", "by", "time", "slower by", "samples", "caveats"}};
+  for (const Listed& each : all) {
+    const std::optional<double> slowdown = each.slowdown();
+    lines.push_back(
+        {axes.problem(*each.contest->winner), printable(one_device ? "" : (*each.row)["device"]),
+         each.time_us ? std::to_string(each.place) : "",
+         axes.configuration(*each.row) + (each.own("status") == "unchecked" ? " (unchecked)" : ""),
+         name_of(each.contest->by), each.time_us ? format_microseconds(*each.time_us) : "no time",
+         slowdown ? decimal(100 * (*slowdown - 1), 1, "%") : "", each.own("samples"),
+         printable(each.own("caveats"))});
+  }
+  print_table(lines);
+}
+
+void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity) {
+  const Strings copied = split("status kernel_us total_us samples caveats point");
+  Strings cells = identity;
+  add_missing(cells, split("device problem by place time_us slowdown"));
+  add_missing(cells, copied);
+  print_csv_line(cells);
+  for (const Listed& each : all) {
+    const Row& winner = *each.contest->winner;
+    cells.clear();
+    for (const std::string& column : identity)
+      cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
+    cells.insert(cells.end(), {std::string(winner["device"]), std::string(winner["problem"]),
+                               name_of(each.contest->by), each.time_us ? std::to_string(each.place) : "",
+                               decimal(each.time_us, 3), decimal(each.slowdown(), 4)});
+    for (const std::string& column : copied) cells.push_back(each.own(column));
+    print_csv_line(cells);
+  }
+}
+
 void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& contests,
                           std::optional<By> by) {
   StatusCounts untimed;
@@ -43,22 +119,37 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
 }  // namespace
 
 ExitStatus best_command(const Strings& words) {
-  std::optional<std::string> by_name;
-  bool csv = false;
-  Options options("warpsweep best RESULTS.csv [--by total|kernel] [--csv]",
-                  "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
+  std::optional<std::string> by_name, top, exported;
+  bool overall = false, csv = false;
+  Options options(
+      "warpsweep best RESULTS.csv [--by total|kernel] [--top N | --overall] [--export FILE] [--csv]",
+      "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
   options.value("by", "total|kernel", by_name,
                 "the default is total where transfers were timed; kernel times compete within a memory mode");
+  options.value("top", "N", top, "show the N best of each problem, and the best of each other variant");
+  options.flag("overall", overall,
+               "show the one configuration whose worst slowdown over all problems is least");
+  options.value("export", "FILE", exported, "also write the winners as .json, or as a .hpp with a look-up");
   options.flag("csv", csv, "print CSV, with every tie");
   const auto names = options.parse(words, 1, 1);
   if (!names) return ExitStatus::fine;
 
+  if (overall && (top || exported)) throw InputError("--overall goes with neither --top nor --export");
+  const std::size_t top_count = top ? count_in(*top, "--top") : 0;
   const std::optional<By> by = parse_by(by_name);
   const std::vector<ResultsFile> files = read_results(*names, say);
   const std::vector<Contest> contests = find_best(files[0].rows, by);
   say_what_is_left_out(files[0], contests, by);
   const Axes axes(files[0].rows);
-  if (csv) {
+  if (exported) export_winners(*exported, contests, axes);
+  if (top || overall) {
+    const std::vector<Listed> listed =
+        top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));
+    csv ? print_listed_csv(listed, axes, identity_columns(files)) : print_listed(listed, axes);
+    if (std::ranges::any_of(listed, [](const Listed& each) { return !each.time_us; }))
+      say("no configuration has a time for every problem; measure the winners on all of them, in a sweep "
+          "without `search`");
+  } else if (csv) {
     print_csv(contests, axes, identity_columns(files));
   } else {
     print_winners(contests, axes);

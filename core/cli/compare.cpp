@@ -34,7 +34,7 @@ std::optional<double> median_of(const std::optional<Estimate>& time) {
 void print_csv(const std::vector<Change>& changes, const Strings& identity) {
   Strings cells = identity;
   add_missing(cells, split("verdict old_us new_us ratio old_status new_status old_device new_device "
-                           "differences point old_caveats new_caveats"));
+                           "differences point old_caveats new_caveats old_point"));
   print_csv_line(cells);
   for (const Change& change : changes) {
     cells.clear();
@@ -44,7 +44,8 @@ void print_csv(const std::vector<Change>& changes, const Strings& identity) {
                                cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
                                cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
                                join(change.differences(), " "), cell_of(&change.row(), "point"),
-                               cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats")});
+                               cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats"),
+                               cell_of(change.old_row, "point")});
     print_csv_line(cells);
   }
 }
@@ -56,6 +57,9 @@ Strings line_of(const Change& change, bool with_device) {
                 : cell_of(row, "status");
   };
   const std::optional<double> ratio = change.ratio();
+  std::string message = change.new_time ? "" : printable(cell_of(change.new_row, "message"), 80);
+  if (contains(change.differences(), "winner"))
+    message = "the old winner was " + change.old_row->point().label();
   return {name_of(change.verdict),
           change.row().point().label(),
           with_device ? cell_of(&change.row(), "device") : "",
@@ -63,7 +67,7 @@ Strings line_of(const Change& change, bool with_device) {
           time_or_status(change.new_row, change.new_time),
           ratio ? fmt::format("{:+.1f}%", 100 * (*ratio - 1)) : "",
           join(change.differences()),
-          change.new_time ? "" : printable(cell_of(change.new_row, "message"), 80)};
+          message};
 }
 
 // The largest changes of each verdict, but none that are the same.
@@ -109,7 +113,8 @@ ExitStatus compare_command(const Strings& words) {
   bool allow_lost = false;
   bool csv = false;
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
-                  "Gives each point a verdict. The exit status is 1 if one is slower, broken or lost.");
+                  "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
+                  "one is slower, broken or lost.");
   options.value("by", "kernel|total", by_name, "the time to compare (default kernel)");
   options.value("threshold", "2%", threshold, "the least change that counts");
   options.flag("allow-lost", allow_lost, "pass although points are missing or newly skipped");

@@ -69,6 +69,7 @@ const std::array subcommands{
     Subcommand{"best", "show the winner for each problem, and its ties", best_command},
     Subcommand{"compare", "tell what has become slower, faster or broken", compare_command},
     Subcommand{"report", "write a page of findings and plots", report_command},
+    Subcommand{"replay", "try the search on recorded times, to choose a budget", replay_command},
     Subcommand{"slurm", nullptr, slurm_command},
 };
 

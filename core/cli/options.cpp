@@ -69,4 +69,10 @@ std::optional<Strings> Options::parse(const Strings& words, std::size_t minimum,
   return rest;
 }
 
+std::size_t count_in(const std::string& typed, const char* option) {
+  const auto count = parse<std::size_t>(trim(typed));
+  if (!count || *count == 0) throw InputError("give {} a whole number, from 1; not {}", option, quote(typed));
+  return *count;
+}
+
 }  // namespace warpsweep

@@ -34,4 +34,7 @@ class Options {
   std::unique_ptr<Description> description_;
 };
 
+// The value of an option that counts something. Throws InputError.
+std::size_t count_in(const std::string& typed, const char* option);
+
 }  // namespace warpsweep

@@ -1,6 +1,9 @@
+#include <ranges>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"
+#include "sweep/search_space.hpp"
 
 namespace warpsweep {
 namespace {
@@ -17,26 +20,57 @@ void print_csv(const Plan& plan) {
     print_csv_line(cells);
   };
   print_line(plan.columns, "point");
-  for (std::size_t i = 0; i < plan.size(); ++i) print_line(cells_of(plan, i), plan.point(i).hash());
+  for (std::size_t i = 0; i < plan.size(); ++i)
+    print_line(cells_of(plan, i), plan.sweep_of(i).search ? "" : plan.point(i).hash());
+}
+
+constexpr std::size_t max_lines_shown = 200;
+
+void print_first(const std::vector<Strings>& lines, std::size_t count) {
+  print_table(lines);
+  if (count > max_lines_shown)
+    print(fmt::format("... and {} more; --csv prints all\n", count - max_lines_shown));
+}
+
+void print_searches(const Plan& plan) {
+  SearchSpaces spaces(plan);
+  std::vector<Strings> lines{{"search", "budget", "variants", "combinations"}};
+  for (const SearchSpace& space : spaces.all() | std::views::take(max_lines_shown))
+    lines.push_back({space.target().label(), space.settings().text(), std::to_string(space.variants()),
+                     std::to_string(space.combinations())});
+  print_first(lines, spaces.all().size());
+}
+
+std::vector<std::size_t> listed_points(const Plan& plan) {
+  std::vector<std::size_t> points = indices(0, plan.size());
+  std::erase_if(points, [&](std::size_t index) { return plan.sweep_of(index).search.has_value(); });
+  return points;
+}
+
+std::size_t count_points(const Plan& plan) {
+  std::size_t count = listed_points(plan).size();
+  for (SearchSpaces spaces(plan); SearchSpace & space : spaces.all()) count += space.quota();
+  return count;
 }
 
 void print_summary(const Planned& planned) {
-  constexpr std::size_t max_shown = 200;
   const Plan& plan = planned.plan;
+  const std::vector<std::size_t> listed = listed_points(plan);
+  if (plan.searched) print_searches(plan);
+  if (plan.searched && listed.empty()) return;
+  if (plan.searched) print("\n");
   std::vector<Strings> lines{plan.columns};
-  for (std::size_t i = 0; i < std::min(plan.size(), max_shown); ++i) {
-    lines.push_back(cells_of(plan, i));
+  for (const std::size_t index : listed | std::views::take(max_lines_shown)) {
+    lines.push_back(cells_of(plan, index));
     for (std::string& cell : lines.back()) cell = printable(cell, 32);
   }
-  print_table(lines);
-  if (plan.size() > max_shown)
-    print(fmt::format("... and {} more; --csv prints all\n", plan.size() - max_shown));
+  print_first(lines, listed.size());
 
   if (planned.shard) {
-    print(fmt::format("\n{} in shard {}/{}", counted(plan.size(), "point"), planned.shard->index,
+    print(fmt::format("\n{} in shard {}/{}", counted(planned.shard->points, "point"), planned.shard->index,
                       planned.shard->count));
   }
-  const std::string points = counted(planned.shard ? planned.shard->plan_points : plan.size(), "point");
+  const std::string points = counted(planned.shard ? planned.shard->plan_points : listed.size(), "point");
   print(
       fmt::format("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination")));
   if (planned.untried != 0) {
@@ -65,7 +99,7 @@ ExitStatus plan_command(const Strings& words) {
 
   const Planned planned = Session(sweep, say, relay).plan(files->front(), read_sweep_text(files->front()));
   if (count) {
-    print(fmt::format("{}\n", planned.plan.size()));
+    print(fmt::format("{}\n", count_points(planned.plan)));
   } else if (csv) {
     print_csv(planned.plan);
   } else {

@@ -27,21 +27,30 @@ void Reporter::count(const Row& row) {
   if (counts_.total() <= max_rows_kept) rows_.push_back(row);
 }
 
+void Reporter::forget(const Row& row) {
+  counts_.remove(row.status());
+  for (const std::string& caveat : split(row["caveats"])) {
+    if (--caveats_[caveat] == 0) caveats_.erase(caveat);
+  }
+  std::erase_if(rows_, [&](const Row& each) { return each.key() == row.key(); });
+}
+
 void Reporter::reused(const Row& row) {
   ++reused_;
   count(row);
 }
 
-void Reporter::begin(const RunOptions& options, std::size_t points) {
+void Reporter::begin(const RunOptions& options, std::optional<std::size_t> points) {
   options_ = &options;
   points_ = points;
   device_ = options.target ? options.target->gpu.name : "the CPU";
   start_ = std::chrono::steady_clock::now();
   if (options.quiet) return;
   if (verb_.empty())
-    say(fmt::format("measuring {} on {}{}", counted(points, "point"), device_,
-                    reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
-  if (is_terminal() && points != 0) show_status(fmt::format("0/{} points", points));
+    say(fmt::format("{} on {}{}",
+                    points ? "measuring " + counted(*points, "point") : "searching until the time is up",
+                    device_, reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
+  if (is_terminal() && points > 0) show_status(fmt::format("0/{} points", *points));
 }
 
 void Reporter::finished(const Job& job, const Row& row) {
@@ -54,11 +63,12 @@ void Reporter::finished(const Job& job, const Row& row) {
       warned_.insert(fmt::format("{} {} {}", row["plugin"], row["variant"], row["message"])).second)
     say(fmt::format("warning: {}: {}", job.point.label(), printable(row["message"])));
   if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
+  if (job.replaces) forget(*job.replaces);
   count(row);
 }
 
 // A terminal gets a bar. A log gets a line ever more rarely, so that a night's run stays readable.
-void Reporter::progress(double seconds_left) {
+void Reporter::progress(double seconds_left, const Row* best_so_far) {
   if (options_->quiet) return;
   static const bool terminal = is_terminal();
   const std::size_t done = counts_.total() - reused_;
@@ -66,9 +76,13 @@ void Reporter::progress(double seconds_left) {
   if (now - shown_at_ < (terminal ? 0.05 : std::clamp(now / 10, 1.0, 300.0)) || done == points_) return;
   shown_at_ = now;
 
-  const std::string text =
-      fmt::format("{}/{} points, about {} left", done, points_, format_seconds(seconds_left));
-  if (!terminal) return say(text);
+  std::string text = fmt::format("{}{} points, about {} left", done,
+                                 points_ ? fmt::format("/{}", *points_) : "", format_seconds(seconds_left));
+  if (best_so_far != nullptr) {
+    const char* column = best_so_far->is_searched_by_total() ? "total_us" : "kernel_us";
+    text += ", best so far " + format_microseconds(best_so_far->number(column).value_or(0));
+  }
+  if (!terminal) return say(best_so_far != nullptr ? text + ": " + best_so_far->point().label() : text);
   constexpr std::size_t bar_width = 30;
   const auto filled = static_cast<std::size_t>(now / (now + seconds_left) * bar_width);
   show_status(fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, text));
@@ -79,7 +93,8 @@ void Reporter::end() {
     if (count > 1) say(fmt::format("{} more like this: {}", count - 1, printable(cause)));
   }
   if (!verb_.empty())
-    return say(fmt::format("{} {} on {}: {}", verb_, counted(points_, "point"), device_, counts_.text()));
+    return say(
+        fmt::format("{} {} on {}: {}", verb_, counted(counts_.total(), "point"), device_, counts_.text()));
   Strings caveats;
   for (const auto& [caveat, count] : caveats_)
     caveats.push_back(fmt::format("{} {}", count, printable(caveat)));

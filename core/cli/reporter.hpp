@@ -13,13 +13,14 @@ class Reporter : public Observer {
   explicit Reporter(std::string verb = "") : verb_(std::move(verb)) {}
 
   void reused(const Row& row) override;
-  void begin(const RunOptions& options, std::size_t points) override;
+  void begin(const RunOptions& options, std::optional<std::size_t> points) override;
   void finished(const Job& job, const Row& row) override;
-  void progress(double seconds_left) override;
+  void progress(double seconds_left, const Row* best_so_far) override;
   void end() override;
 
  private:
   void count(const Row& row);
+  void forget(const Row& row);
   double seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }
@@ -31,7 +32,8 @@ class Reporter : public Observer {
   std::map<std::string, std::size_t> repeats_;  // How often `check` has met each cause.
   std::set<std::string> warned_;
   Rows rows_;  // Kept for the closing table, which a long run goes without.
-  std::size_t points_ = 0, reused_ = 0, skips_ = 0;
+  std::optional<std::size_t> points_;
+  std::size_t reused_ = 0, skips_ = 0;
   std::chrono::steady_clock::time_point start_;
   double shown_at_ = 0;
 };

@@ -14,7 +14,7 @@ namespace {
 ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
   run.target = session.device.target_for(plan);
   run.record.description = plan.description;
-  PlanSource source(plan, purpose, !run.save_buffers.empty());
+  PlanSource source(plan, session.builds, purpose, !run.save_buffers.empty());
   Reporter reporter(purpose == Purpose::time ? "" : purpose == Purpose::check ? "checked" : "launched");
   return run_jobs(source, run, session, reporter);
 }

@@ -13,13 +13,6 @@
 namespace warpsweep {
 namespace {
 
-std::size_t count_in(const std::string& typed, const char* option) {
-  const auto count = parse<std::size_t>(trim(typed));
-  if (!count || *count == 0)
-    throw InputError("give {} a number of tasks, from 1; not {}", option, quote(typed));
-  return *count;
-}
-
 std::optional<Submission> submission_named(const Strings& words, const char* synopsis, const char* job) {
   const auto files = Options(synopsis, job).parse(words, 1, 1);
   if (!files) return std::nullopt;

@@ -79,10 +79,11 @@ class Sampling {
  private:
   Timing take_samples(Gate* gate) {
     const Settings& settings = trial_->request().settings;
+    const std::optional<double> cutoff_us = trial_->request().cutoff_us;
     const auto next = [&] { return sample(gate, poisons_each_, checks_each_); };
     if (gpu_ != nullptr) gpu_->stream_check().reset();
-    const Timing timing =
-        gpu_ != nullptr ? gpu_->timer().series(settings, next) : run_host_series(settings, next);
+    const Timing timing = gpu_ != nullptr ? gpu_->timer().series(settings, next, cutoff_us)
+                                          : run_host_series(settings, next, {}, cutoff_us);
     if (!checks_each_) return timing;
     if (gpu_ != nullptr) trial_->count_checked(gpu_->stream_check().max_error());
     trial_->verify();  // Damage to guards and inputs lasts, so one look covers all samples.
@@ -262,6 +263,7 @@ Sampled time_trial(Trial& trial, const std::vector<Region>& used, Outcome& outco
   outcome.set("kernel_us_mean", timing.mean);
   outcome.set("samples", timing.samples);
   outcome.set("converged", fmt::to_string(timing.converged));
+  if (timing.stopped_early) outcome.set("search_stage", std::string(stage_stopped));
   outcome.set("checked", trial.checked_launches());
   outcome.set("max_error", trial.max_error());
   if (trial.gpu() != nullptr) add_gpu_columns(outcome, sampled, *trial.gpu());

@@ -54,6 +54,12 @@ Timing timing_of(std::span<const Reading> kept, const Settings& settings, double
   return timing;
 }
 
+// A lowered clock may explain up to half as much again.
+bool is_clearly_slower(std::span<const Reading> readings, double cutoff_us) {
+  return std::ranges::all_of(
+      readings, [&](const Reading& each) { return each.us > cutoff_us * (each.low_clock ? 1.5 : 1); });
+}
+
 }  // namespace
 
 std::optional<std::size_t> interval_rank(std::size_t count) {
@@ -96,13 +102,20 @@ double steady_seconds() {
 
 void sleep_seconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
-Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock) {
+Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
+                  std::optional<double> cutoff_us) {
   const std::size_t fixed = settings.samples;
   std::vector<Reading> all, at_full_clock;
   const double start = clock.now();
   for (std::size_t next_look = min_samples_to_converge;;) {
     const Reading reading = all.emplace_back(sample());
     if (!reading.low_clock) at_full_clock.push_back(reading);
+    if (cutoff_us && all.size() >= min_samples && is_clearly_slower(all, *cutoff_us)) {
+      Timing timing = timing_of(all, settings, clock.tick_us);
+      timing.converged = false;
+      timing.stopped_early = true;
+      return timing;
+    }
     const double spent = clock.now() - start;
     if (fixed != 0 ? at_full_clock.size() == fixed
                    : at_full_clock.size() >= next_look && spent >= shortest_seconds) {
@@ -125,14 +138,15 @@ Timing run_series(const Settings& settings, const Sampler& sample, const SeriesC
   return timing_of(std::span(all).last(fixed != 0 ? fixed : all.size()), settings, clock.tick_us);
 }
 
-Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock) {
+Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
+                       std::optional<double> cutoff_us) {
   constexpr double tolerated_share = 0.25;
   // Any machine is busy for a few milliseconds now and then, so a short series gets a second try.
   constexpr double short_seconds = 0.1;
   for (bool is_last_try = false;; is_last_try = true) {
     const double start = clock.now();
     const CoreWatch cores;
-    Timing timing = run_series(settings, sample, clock);
+    Timing timing = run_series(settings, sample, clock, cutoff_us);
     const double share = cores.share_lost();
     if (share > tolerated_share) timing.cores_lost = share;
     if (timing.cores_lost == 0 || is_last_try ||

@@ -28,6 +28,7 @@ struct Timing {
   std::optional<double> low, high;  // Bound the median at 95%. Six samples are the fewest that can.
   std::uint64_t samples = 0;
   bool converged = false;
+  bool stopped_early = false;      // It was clearly slower than the cutoff.
   double host_us = 0, sm_mhz = 0;  // Medians.
   bool throttled = false;          // Most of the samples ran at a lowered clock, despite rests.
   bool shared_gpu = false;         // Another process computed on the GPU meanwhile.
@@ -53,9 +54,11 @@ struct SeriesClock {
 
 using Sampler = std::function<Reading()>;
 
-// Takes samples until the rule is met.
-Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {});
+// Takes samples until the rule is met, or until the first few have all been slower than `cutoff_us`.
+Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
+                  std::optional<double> cutoff_us = {});
 // The same for samples that the host's cores work on.
-Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {});
+Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
+                       std::optional<double> cutoff_us = {});
 
 }  // namespace warpsweep

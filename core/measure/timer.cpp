@@ -81,7 +81,7 @@ void Timer::add_clock(Reading& reading) const {
 // The GPU runs processes in turns of about 2 ms. While another one computes, even an empty kernel waits for
 // its turn, which costs little to find out. A slow host would look the same, so a suspicion is confirmed on
 // the GPU, by a kernel that spins for several turns and sees the time jump.
-Timing Timer::series(const Settings& settings, const Sampler& sample) {
+Timing Timer::series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us) {
   constexpr double seconds_between_looks = 0.02, suspicious_us = 200;
   constexpr std::uint64_t several_turns_ns = 6'000'000, shortest_turn_ns = 50'000;
   bool shared = false;
@@ -101,7 +101,7 @@ Timing Timer::series(const Settings& settings, const Sampler& sample) {
     if (steady_seconds() >= next_look) look();
     return sample();
   };
-  Timing timing = run_series(settings, watched, {tick_us_});
+  Timing timing = run_series(settings, watched, {tick_us_}, cutoff_us);
   confirmations_left = 1;
   look();
   timing.shared_gpu = shared;

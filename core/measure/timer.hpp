@@ -49,7 +49,7 @@ class Timer {
   double warm_mhz() const { return warm_mhz_; }
 
   // Takes a series of samples, and looks out for other processes on the GPU.
-  Timing series(const Settings& settings, const Sampler& sample);
+  Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {});
   // A series that is gated, unless the gate gives up.
   Timing series(const Settings& settings, const Steps& steps);
   double tick_us() const { return tick_us_; }

@@ -41,6 +41,15 @@ Time transfers(const ProblemFacts& problem, std::string_view memory, const Setti
   return 2 * series(time_of(problem.bytes / 2 / (memory == "pinned" ? link_rate : pageable_rate)), settings);
 }
 
+Time searching(const Sweep& sweep, Time each_point) {
+  if (sweep.source.is_compiled_on_demand())
+    each_point += sweep.source.declared ? compiling_kernel : compiling_plugin;
+  const Time by_points =
+                 time_of(static_cast<double>(sweep.search->points) * static_cast<double>(each_point.count())),
+             by_time = time_of(sweep.search->seconds * 1e6);
+  return by_points == Time() || by_time == Time() ? by_points + by_time : std::min(by_points, by_time);
+}
+
 std::vector<ValueId> defines_in(const Plan& plan, std::size_t index) {
   std::vector<ValueId> defines;  // Their columns come last.
   for (std::size_t i = plan.columns.size() - 1; define_prefix.starts(plan.columns[i]); --i)
@@ -72,7 +81,9 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
 
     const std::string_view memory = mode == no_value ? "" : plan.pool->text(mode);
     const Settings& settings = plan.sweep_of(index).settings;
-    const Time own = launches(problem, memory, settings);
+    const Time own = plan.sweep_of(index).search
+                         ? searching(plan.sweep_of(index), launches(problem, memory, settings))
+                         : launches(problem, memory, settings);
     Cost& cost = costs.emplace_back(own, own);
     const auto add = [&](Time shared, bool is_new) {
       cost.first += shared;

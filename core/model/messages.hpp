@@ -63,6 +63,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::string problem;  // The problem's hash.
   Settings settings;
   Purpose purpose = Purpose::time;
+  std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
   bool may_vary_inputs = true;    // For Purpose::check.

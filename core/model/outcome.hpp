@@ -22,6 +22,11 @@ inline const std::string& name_of(Status status) { return status_names.at(static
 inline bool is_timed(Status status) { return status == Status::ok || status == Status::unchecked; }
 inline bool is_bad(Status status) { return !is_timed(status) && status != Status::skipped; }
 
+// The values of `search_stage`. A point is stopped early if it is clearly slower than the best, and the
+// leading ones are confirmed by measuring them again.
+inline constexpr std::string_view stage_stopped = "stopped", stage_measured = "measured",
+                                  stage_confirmed = "confirmed";
+
 // The worker's report on a point. Each step of measuring adds its own columns to it.
 struct Outcome {
   Status status = Status::failed;

@@ -4,6 +4,11 @@
 
 namespace warpsweep {
 
+bool Sweep::searches(std::string_view column) const {
+  if (column == "memory" || memory_prefix.starts(column)) return search && search->by_total;
+  return search && column != "plugin" && column != "cache" && !plugin.decides_answer(column);
+}
+
 std::size_t Plan::position_of(std::string_view column) const {
   return static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
 }
@@ -22,7 +27,10 @@ bool Plan::on_gpu(std::size_t index) const {
 }
 
 Plan Plan::subset(std::span<const std::size_t> points) const {
-  Plan part{.description = description, .columns = columns, .sweeps = sweeps};
+  Plan part{.description = description, .columns = columns, .sweeps = sweeps, .searched = searched};
+  if (searched) {
+    for (const std::string& text : pool->texts()) part.pool->add(text);
+  }
   std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
   for (const std::size_t index : points) {
     const auto [problem, is_new] = renumbered.try_emplace(entries[index].problem, part.problems.size());

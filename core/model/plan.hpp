@@ -39,6 +39,17 @@ struct Sweep {
   PluginSource source;
   Descriptor plugin;
   Settings settings;
+  std::optional<SearchSettings> search;
+
+  // Whether its search chooses the value of an identity column. The other columns say what is searched for.
+  bool searches(std::string_view column) const;
+};
+
+// What a plan was made from.
+struct SweepText {
+  std::string file, text;
+  Strings sets;           // "AXIS=V1,V2"
+  bool cpu_only = false;  // CPU variants stand in for the GPU's.
 };
 
 // What planning knows of a problem.
@@ -48,6 +59,8 @@ struct ProblemFacts {
   std::string skip_reason;
 };
 
+// A search's points are not known beforehand. It has an entry for each variant of each problem, cache state
+// and memory mode, in which the other columns that it chooses are empty.
 struct Plan {
   struct Entry {
     std::uint32_t row;  // The point's row in `values`.
@@ -61,6 +74,8 @@ struct Plan {
   std::vector<ProblemFacts> problems;
   std::vector<Entry> entries;
   std::vector<ValueId> values;  // A row for each point, with a value for each column.
+  std::optional<SweepText>
+      searched;  // Set if a sweep has a search, which reads its axes and rules from here.
   std::shared_ptr<ValuePool> pool = std::make_shared<ValuePool>();
 
   std::size_t size() const { return entries.size(); }

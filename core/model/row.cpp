@@ -68,6 +68,20 @@ std::string Row::point_hash() const {
   return hash.text();
 }
 
+std::string memory_mode(const Row& row) {
+  std::string mode(row["memory"]);
+  for (const std::size_t i : row.header().identity()) {
+    const std::string& column = row.header().names()[i];
+    if (memory_prefix.starts(column) && !row.at(i).empty() && row.at(i) != row["memory"])
+      mode.append(" ").append(column).append("=").append(row.at(i));
+  }
+  return mode;
+}
+
+void StatusCounts::remove(Status status) {
+  if (--counts_.at(status) == 0) counts_.erase(status);
+}
+
 std::size_t StatusCounts::total() const {
   std::size_t sum = 0;
   for (const auto& [status, count] : counts_) sum += count;

@@ -65,6 +65,12 @@ class Row {
   bool is_doubtful() const {
     return std::ranges::any_of(disturbances, [this](Caveat each) { return has(each); });
   }
+  // Whether a search has made it, and has not measured it a second time.
+  bool is_unconfirmed() const {
+    return !(*this)["search"].empty() && (*this)["search_stage"] != stage_confirmed;
+  }
+  // Whether a search that also chooses the memory mode has made it.
+  bool is_searched_by_total() const { return (*this)["search"].ends_with("total"); }
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:
@@ -75,10 +81,14 @@ class Row {
 
 using Rows = std::vector<Row>;
 
+// "pinned", or "pinned memory.c=zero-copy". It is empty for a CPU row.
+std::string memory_mode(const Row& row);
+
 // How many rows have each status.
 class StatusCounts {
  public:
   void add(Status status) { ++counts_[status]; }
+  void remove(Status status);
 
   std::size_t total() const;
   std::string text() const;  // "10 ok, 2 skipped"

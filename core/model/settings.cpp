@@ -22,4 +22,12 @@ std::string Settings::text() const {
   return join(words, " ");
 }
 
+std::string SearchSettings::text() const {
+  Strings words;
+  if (points != 0) words.push_back(std::to_string(points));
+  if (seconds != 0) words.push_back(fmt::format("{}s", seconds));
+  if (by_total) words.emplace_back("total");
+  return join(words, " ");
+}
+
 }  // namespace warpsweep

@@ -23,6 +23,17 @@ struct Settings {
   std::string text() const;
 };
 
+// A sweep's `search` key. It ends at whichever of its limits comes first, and zero is no limit.
+struct SearchSettings {
+  std::uint64_t points = 0;
+  double seconds = 0;
+  std::uint64_t seed = 1;
+  bool by_total = false;  // It minimises the total time, and so also chooses the memory mode.
+
+  // The `search` column: "200", "300s", or "200 300s total".
+  std::string text() const;
+};
+
 struct Setting {
   enum class Type : std::uint8_t { percentage, seconds, count, boolean };
 

@@ -4,6 +4,7 @@
 
 #include "analysis/axes.hpp"
 #include "analysis/best.hpp"
+#include "analysis/importance.hpp"
 #include "analysis/results_file.hpp"
 #include "model/data_types.hpp"
 #include "results/csv.hpp"
@@ -33,6 +34,8 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals
     std::ranges::transform(list, std::back_inserter(all), place);
     return all;
   };
+  constexpr std::size_t leaders = 10;
+  const Axes axes(rows);
   Json contests = Json::array();
   for (const Contest& contest : find_best(rows)) {
     Json& json = contests.emplace_back(Json{{"by", name_of(contest.by)},
@@ -42,6 +45,14 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals
                                             {"over_cpu", number_or_null(contest.over_cpu)},
                                             {"contest_caveats", printable(contest.caveats)},
                                             {"lead_over_cpu", number_or_null(contest.lead_over_cpu)}});
+    json["leaders"] = json["importance"] = Json::array();
+    for (const std::size_t at : leading_places(contest, leaders))
+      json["leaders"].push_back({{"row", place(contest.placings[at].row)},
+                                 {"place", at + 1},
+                                 {"time_us", contest.placings[at].time_us}});
+    for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
+      json["importance"].push_back(
+          {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});
     for (const Standing& standing : contest.standings) {
       json["standings"].push_back({{"row", place(standing.row)}, {"ties", places(standing.ties)}});
       if (contest.by == By::total) totals.emplace(standing.row, standing);

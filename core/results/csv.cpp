@@ -75,6 +75,10 @@ void append_line(std::string& text, const Header& header, const Row& row) {
                [&](std::size_t i) { return same_columns ? row.at(i) : row[header.names()[i]]; });
 }
 
+bool is_blank(const Strings& cells) {
+  return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
+}
+
 CsvReader::End CsvReader::read(Strings& cells) {
   line_ = next_line_++;
   for (std::size_t count = 1;; ++count) {

@@ -13,6 +13,8 @@ namespace warpsweep {
 void append_line(std::string& text, const Strings& cells);
 void append_line(std::string& text, const Header& header, const Row& row);
 
+bool is_blank(const Strings& cells);
+
 // Reads the records of RFC 4180 text, and undoes what append_line did to each cell.
 class CsvReader {
  public:

@@ -15,6 +15,16 @@ bool restore_integer(std::string& cell) {
 
 }  // namespace
 
+char skip_to_header(std::string_view& text, std::string_view name) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError("{} is UTF-16; save it as UTF-8 CSV", name);
+  text = without_bom(text);
+  if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  // No column's name holds a separator, so the first one in the file is the file's.
+  const std::size_t first = text.find_first_of(",;\t|");
+  return first == std::string_view::npos ? ',' : text[first];
+}
+
 std::string canonical_column(std::string_view typed) {
   static const Strings known = results_columns({});
   const std::string_view name = trim(typed);
@@ -58,15 +68,13 @@ bool CellRestorer::restore_real(std::string& cell) {
   return true;
 }
 
-void restore_identity(Strings& cells, const Header& header) {
-  for (const std::size_t i : header.identity()) {
-    std::string plain = cells[i] = std::string(trim(cells[i]));
-    std::ranges::replace(plain, ',', '.');
-    const auto number = parse<double>(plain);
-    if (!number || parse<std::int64_t>(plain)) continue;
-    const bool is_whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
-    cells[i] = is_whole ? fmt::format("{:.0f}", *number) : fmt::format("{}", *number);
-  }
+void restore_number(std::string& cell) {
+  std::string plain = cell = std::string(trim(cell));
+  std::ranges::replace(plain, ',', '.');
+  const auto number = parse<double>(plain);
+  if (!number || parse<std::int64_t>(plain)) return;
+  const bool is_whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
+  cell = is_whole ? fmt::format("{:.0f}", *number) : fmt::format("{}", *number);
 }
 
 }  // namespace warpsweep

@@ -5,6 +5,10 @@
 
 namespace warpsweep {
 
+// Takes off what may stand before a CSV file's header, and returns its separator. Throws InputError for
+// UTF-16.
+char skip_to_header(std::string_view& text, std::string_view name);
+
 // The spelling that warpsweep has for a column's name: "param.density" for " Param.Density".
 std::string canonical_column(std::string_view typed);
 
@@ -24,8 +28,7 @@ class CellRestorer {
   char decimal_mark_ = 0;
 };
 
-// Respells the identity cells that look like real numbers, such as 0,5 or 1.00E-05. The caller learns from
-// the row's hash whether that was all that had changed.
-void restore_identity(Strings& cells, const Header& header);
+// Respells a cell that looks like a real number, such as 0,5 or 1.00E-05 or 32.0.
+void restore_number(std::string& cell);
 
 }  // namespace warpsweep

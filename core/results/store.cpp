@@ -27,19 +27,47 @@ Store::Store(LockedOutput& output, const Strings& columns, const std::vector<std
     drop_rows(table.rows, dropped);
     write_table(path_, *header_, table.rows);
   }
+  open();
+}
+
+void Store::open() {
   file_.emplace(path_, OutputFile::Mode::append);
   inode_ = inode_of(path_);
+}
+
+// An editor saves by replacing the file, and rows would then go to one that has no name.
+void Store::require_same_file() const {
+  if (inode_of(path_) != inode_)
+    throw MachineError("{} was replaced or removed during the run; run again to resume", path_.string());
 }
 
 void Store::append(const Row& row) {
   std::string line;
   append_line(line, *header_, row);
   file_->write(line);
-  // An editor saves by replacing the file, and rows would then go to one that has no name.
-  if (inode_of(path_) != inode_)
-    throw MachineError("{} was replaced or removed during the run; run again to resume", path_.string());
+  require_same_file();
   // The write alone outlasts a killed process. A power cut may cost the rows of about a second.
   if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds(1)) sync();
+}
+
+void Store::replace(const Row& row) {
+  replacements_.push_back(row);
+  if (std::chrono::steady_clock::now() >= next_rewrite_) flush();
+}
+
+void Store::flush() {
+  if (replacements_.empty()) return sync();
+  constexpr int pause_per_rewrite = 20;
+  const auto start = std::chrono::steady_clock::now();
+  require_same_file();
+  Table table = read_table(path_);
+  for (const Row& newer : std::exchange(replacements_, {})) {
+    const auto older = std::ranges::find(table.rows, newer.key(), &Row::key);
+    if (older != table.rows.end()) *older = newer;
+  }
+  write_table(path_, *header_, table.rows);
+  open();
+  next_rewrite_ = start + pause_per_rewrite * (std::chrono::steady_clock::now() - start);
 }
 
 void Store::sync() {

@@ -21,16 +21,25 @@ class Store {
   // Where the old file was kept, if rows or a torn line were dropped.
   const std::optional<fs::path>& history() const { return history_; }
   void append(const Row& row);
-  void sync();
+  // Puts a row in the place of the one with its key. That rewrites the file, so in a large one such rows wait
+  // until rewriting is a small share of the run's time, or until flush().
+  void replace(const Row& row);
+  void flush();  // Also syncs.
   // Sorts the rows that have a rank among themselves, and leaves the others in their places.
   void sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of);
 
  private:
+  void open();
+  void sync();
+  void require_same_file() const;
+
   fs::path path_;
   std::optional<Header> header_;
   std::optional<fs::path> history_;
   std::optional<OutputFile> file_;
   std::uint64_t inode_ = 0;
+  Rows replacements_;
+  std::chrono::steady_clock::time_point next_rewrite_;
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 

@@ -18,10 +18,6 @@ bool is_torn_header(std::string_view text) {
          (start.starts_with(text) || text.starts_with(start));
 }
 
-bool is_blank(const Strings& cells) {
-  return std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); });
-}
-
 // Finds the header and the rows in a text, and refuses a text that is no results file.
 class TableParser {
  public:
@@ -91,7 +87,7 @@ class TableParser {
       fail(fmt::format("{} is no point's hash", quote(row["point"])));
     if (row.point_hash() == row["point"]) return;
 
-    restore_identity(cells, *table_.header);
+    for (const std::size_t i : table_.header->identity()) restore_number(cells[i]);
     respelt_ = true;
     row = Row(table_.header, cells);
     if (row.point_hash() != row["point"]) {
@@ -113,15 +109,8 @@ class TableParser {
 
 Table parse_table(std::string_view text, std::string_view name) {
   if (is_torn_header(text)) return {};
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw InputError("{} is UTF-16; save it as UTF-8 CSV", name);
   const std::size_t whole = text.size();
-  text = without_bom(text);
-  if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size()));
-
-  // No column's name holds a separator, so the first one in the file is the file's.
-  const std::size_t first = text.find_first_of(",;\t|");
-  const char separator = first == std::string_view::npos ? ',' : text[first];
+  const char separator = skip_to_header(text, name);
   Table table = TableParser(text, name, separator).parse();
   table.appendable = table.appendable && text.size() == whole && separator == ',' && text.ends_with('\n');
   return table;

@@ -56,6 +56,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       .problem = stamp.problem,
       .settings = job.sweep->settings,
       .purpose = job.purpose,
+      .cutoff_us = job.cutoff_us,
       .gpu = gpu_,
       .may_capture = !cannot_capture_.contains(variant_key(job.point)),
       .may_vary_inputs = !cannot_vary_inputs_.contains(variant_key(job.point)),

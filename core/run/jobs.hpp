@@ -18,6 +18,8 @@ struct Job {
   std::string skip_reason;          // Set if the plugin has declined the problem already.
   std::size_t rank = 0;             // A finished results file has its rows in this order.
   double share_done = 0;            // The share of the source's measuring that is done when this job is.
+  std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
+  std::optional<Row> replaces;      // The point's earlier row, if this job measures it a second time.
 };
 
 class JobSource {
@@ -34,9 +36,13 @@ class JobSource {
 
   // The number of points that the run will measure, as far as the source can tell before it starts.
   virtual std::size_t points_left() const = 0;
+  virtual bool ends_by_time() const { return false; }  // If so, that number is only the least.
   // The jobs of a batch run in order, while the later ones are compiled. An empty batch ends the run.
   virtual std::vector<Job> next_batch() = 0;
+  // What the source adds to the row of a job that has just run. The worker's own cells come first.
+  virtual Cells cells_for(const Job& /*job*/) { return {}; }
   virtual void record(const Job& /*job*/, const Row& /*row*/) {}
+  virtual const Row* best_so_far() const { return nullptr; }
 };
 
 }  // namespace warpsweep

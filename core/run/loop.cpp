@@ -38,7 +38,7 @@ class Loop {
     const bool recorded = store_ && (points != 0 || record_.shard);
     if (recorded) record_run(options_->output, record_);
     try {
-      observer_->begin(*options_, points);
+      observer_->begin(*options_, source_->ends_by_time() ? std::nullopt : std::optional(points));
       start_ = std::chrono::steady_clock::now();
       run_batches();
     } catch (...) {
@@ -85,10 +85,11 @@ class Loop {
         const Row row = execute(job);
         const bool is_kept = store_ && job.purpose == Purpose::time;
         if (is_kept) keep(job, row);
+        if (job.replaces) counts_.remove(job.replaces->status());
         counts_.add(row.status());
         observer_->finished(job, row);
-        if (job.share_done > 0) observer_->progress(seconds_left(job.share_done));
         source_->record(job, row);
+        if (job.share_done > 0) observer_->progress(seconds_left(job.share_done), source_->best_so_far());
         if (is_kept && options_->fail_fast && is_bad(row.status())) return;
       }
     }
@@ -107,6 +108,7 @@ class Loop {
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
     stamps_.require_same_inputs(job);
+    cells.merge(source_->cells_for(job));
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
     cells.insert({{"run", record_.id},
@@ -122,19 +124,23 @@ class Loop {
   }
 
   void keep(const Job& job, const Row& row) {
-    store_->append(row);
+    if (job.replaces) {
+      store_->replace(row);
+    } else {
+      store_->append(row);
+      ranks_.push_back(job.rank);
+    }
     const PluginSource& source = job.sweep->source;
     const bool has_new_compiler =
         source.is_compiled_on_demand() &&
         record_.compilers.emplace(job.sweep->plugin.name, builds_->compiler_name(source)).second;
-    ranks_.push_back(job.rank);
     if (executor_.ceilings() == record_.ceilings && !has_new_compiler) return;
     record_.ceilings = executor_.ceilings();
     record_run(options_->output, record_);
   }
 
   void record_end() {
-    store_->sync();
+    store_->flush();
     record_.ended = utc_now();
     record_run(options_->output, record_);
   }

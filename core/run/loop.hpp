@@ -24,9 +24,10 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void reused(const Row& /*row*/) {}
-  virtual void begin(const RunOptions& /*options*/, std::size_t /*points*/) {}
+  // The number of points is not known if a search ends by time.
+  virtual void begin(const RunOptions& /*options*/, std::optional<std::size_t> /*points*/) {}
   virtual void finished(const Job& /*job*/, const Row& /*row*/) {}
-  virtual void progress(double /*seconds_left*/) {}
+  virtual void progress(double /*seconds_left*/, const Row* /*best_so_far*/) {}
   virtual void end() {}
 };
 

@@ -1,8 +1,17 @@
 #include "run/plan_source.hpp"
 
 #include "model/cost.hpp"
+#include "model/error.hpp"
 
 namespace warpsweep {
+
+PlanSource::PlanSource(const Plan& plan, Builds& builds, Purpose purpose, bool relaunch)
+    : plan_(&plan), purpose_(purpose), relaunch_(relaunch), searches_(plan, builds), has_row_(plan.size()) {
+  if (plan.searched && purpose != Purpose::time)
+    throw InputError(
+        "a search chooses its points by their times, and this takes none; give the points as a sweep without "
+        "`search`");
+}
 
 Job PlanSource::job_at(std::size_t index) const {
   return {&plan_->sweep_of(index), plan_->point(index), purpose_, plan_->problem_of(index).skip_reason,
@@ -11,26 +20,39 @@ Job PlanSource::job_at(std::size_t index) const {
 
 std::vector<std::size_t> PlanSource::pending() const {
   std::vector<std::size_t> points = indices(0, plan_->size());
-  std::erase_if(points, [&](std::size_t index) { return has_row_[index]; });
+  std::erase_if(points, [&](std::size_t index) { return has_row_[index] || plan_->sweep_of(index).search; });
   return points;
 }
 
-const Strings& PlanSource::point_hashes() {
-  hashes_.reserve(plan_->size());
-  while (hashes_.size() < plan_->size()) hashes_.push_back(plan_->point(hashes_.size()).hash());
-  return hashes_;
+Strings PlanSource::point_hashes() const {
+  Strings hashes;
+  hashes.reserve(plan_->size());
+  for (std::size_t i = 0; i < plan_->size(); ++i)
+    hashes.push_back(plan_->sweep_of(i).search ? "" : plan_->point(i).hash());
+  for (const SearchRows& rows : searches()) {
+    std::multimap<double, std::string_view> by_step;
+    for (const auto& [configuration, result] : rows.all())
+      by_step.emplace(result.row.number("search_step").value_or(0), result.row["point"]);
+    for (const auto& [step, hash] : by_step) hashes.emplace_back(hash);
+  }
+  return hashes;
 }
 
 std::optional<Job> PlanSource::job_of(const Row& row) {
-  if (index_of_hash_.empty()) {
+  if (hashes_.empty()) {
+    hashes_ = point_hashes();
     index_of_hash_.reserve(plan_->size());
-    for (const std::string& hash : point_hashes()) index_of_hash_.emplace(hash, index_of_hash_.size());
+    for (std::size_t i = 0; i < plan_->size(); ++i) index_of_hash_.emplace(hashes_[i], i);
   }
   const auto found = index_of_hash_.find(row["point"]);
-  return found == index_of_hash_.end() ? std::nullopt : std::optional(job_at(found->second));
+  return found == index_of_hash_.end() ? searches_.job_of(row) : job_at(found->second);
 }
 
-void PlanSource::reuse(const Row& row) { has_row_[index_of_hash_.at(row["point"])] = true; }
+void PlanSource::reuse(const Row& row) {
+  if (const auto found = index_of_hash_.find(row["point"]); found != index_of_hash_.end())
+    has_row_[found->second] = true;
+  searches_.reuse(row);
+}
 
 std::vector<Job> PlanSource::next_batch() {
   constexpr std::size_t batch_size = 16'384;  // Enough to keep all cores compiling.
@@ -41,13 +63,14 @@ std::vector<Job> PlanSource::next_batch() {
   }
   std::vector<Job> batch;
   for (; next_ < plan_->size() && batch.size() < batch_size; ++next_) {
+    if (plan_->sweep_of(next_).search) continue;
     if (!has_row_[next_]) {
       batch.emplace_back(job_at(next_)).share_done = work_through_[next_pending_++] / work_through_.back();
     } else if (relaunch_) {
       batch.emplace_back(job_at(next_)).purpose = Purpose::check;
     }
   }
-  return batch;
+  return batch.empty() ? searches_.next_batch() : batch;
 }
 
 }  // namespace warpsweep

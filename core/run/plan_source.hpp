@@ -2,25 +2,30 @@
 
 #include <unordered_map>
 
-#include "run/jobs.hpp"
+#include "run/search_source.hpp"
 
 namespace warpsweep {
 
-// Gives a job for each point of a plan that has no row yet.
+// Gives a job for each point of a plan that has no row yet, and then the jobs of its searches.
 class PlanSource : public JobSource {
  public:
   // With `relaunch`, a point that keeps its row gets a job too, which is checked and not timed.
-  explicit PlanSource(const Plan& plan, Purpose purpose = Purpose::time, bool relaunch = false)
-      : plan_(&plan), purpose_(purpose), relaunch_(relaunch), has_row_(plan.size()) {}
+  PlanSource(const Plan& plan, Builds& builds, Purpose purpose = Purpose::time, bool relaunch = false);
 
   Strings columns() const override { return plan_->columns; }
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;
-  std::size_t points_left() const override { return pending().size(); }
+  std::size_t points_left() const override { return pending().size() + searches_.points_left(); }
+  bool ends_by_time() const override { return searches_.ends_by_time(); }
   std::vector<Job> next_batch() override;
+  Cells cells_for(const Job& job) override { return searches_.cells_for(job); }
+  void record(const Job& job, const Row& row) override { searches_.record(job, row); }
+  const Row* best_so_far() const override { return searches_.best_so_far(); }
 
-  std::vector<std::size_t> pending() const;  // The points without a row.
-  const Strings& point_hashes();
+  std::vector<std::size_t> pending() const;  // The points without a row, other than those of searches.
+  const std::vector<SearchRows>& searches() const { return searches_.searches(); }
+  // The hash of each entry, which is empty for a search's. Those of the searches' rows follow.
+  Strings point_hashes() const;
 
  private:
   Job job_at(std::size_t index) const;
@@ -28,6 +33,7 @@ class PlanSource : public JobSource {
   const Plan* plan_;
   Purpose purpose_;
   bool relaunch_;
+  SearchSource searches_;
   std::vector<bool> has_row_;
   Strings hashes_;  // Filled only if there are stored rows, so that a first run starts at once.
   std::unordered_map<std::string_view, std::size_t> index_of_hash_;

@@ -76,6 +76,9 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
     if (group.size() == 3 && group[0].type.name == "block.x" && !sweep.has_block_parts)
       add_blocks(group, plugin);
   }
+  constexpr std::uint64_t points_of_a_search = 300;
+  if (std::exchange(sweep.sweep.search, std::nullopt))
+    sweep.sample = {.count = points_of_a_search, .where = sweep.search_where};
   sweep.is_strict = false;
   return sweep;
 }

@@ -6,8 +6,8 @@
 namespace warpsweep {
 
 // The same sweep on the lengths, blocks and memory modes at which kernels are likeliest to be wrong. Axes
-// that
-// --set gave stay as they are. The sweep's own blocks stay too, since its rules may insist on them.
+// that --set gave stay as they are. The sweep's own blocks stay too, since its rules may insist on them. A
+// search has no times to go by, and becomes a sample.
 SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool);
 
 // An awkward length may be the side of a matrix, or an exponent. Returns the number of points that it

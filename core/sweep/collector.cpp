@@ -5,7 +5,10 @@
 namespace warpsweep {
 
 Collector::Collector(const SweepFile& file, Plan& plan)
-    : file_(&file), plan_(&plan), points_(plan.columns.size()), problems_(plan.columns.size()) {
+    : file_(&file),
+      plan_(&plan),
+      points_(plan.columns.size() + (plan.searched ? 1 : 0)),
+      problems_(plan.columns.size()) {
   for (const Sweep& sweep : plan.sweeps) {
     std::vector<std::size_t>& positions = problem_positions_.emplace_back();
     for (std::size_t i = 0; i < plan.columns.size(); ++i) {
@@ -16,7 +19,12 @@ Collector::Collector(const SweepFile& file, Plan& plan)
 
 bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin) {
   const Location& where = file_->sweeps[origin.sweep].where;
-  const auto [row, is_new] = points_.add(point);
+  // Two searches may have equal entries and different spaces, so the sweep is a part of such an entry's key.
+  if (plan_->searched) {
+    key_.assign(point.begin(), point.end());
+    key_.push_back(plan_->sweeps[origin.sweep].search ? origin.sweep : no_value);
+  }
+  const auto [row, is_new] = points_.add(plan_->searched ? key_ : point);
   if (!is_new) {
     const Sweep& first = plan_->sweeps[origins_[row].sweep];
     const Sweep& second = plan_->sweeps[origin.sweep];
@@ -57,7 +65,9 @@ void Collector::finish() {
                       origin.space, origin.number);
   };
   if (!std::ranges::is_sorted(plan_->entries, {}, place)) std::ranges::stable_sort(plan_->entries, {}, place);
-  plan_->values = points_.release();
+  if (!plan_->searched) plan_->values = points_.release();
+  for (std::uint32_t row = 0; plan_->searched && row < points_.size(); ++row)
+    std::ranges::copy(points_[row].first(plan_->columns.size()), std::back_inserter(plan_->values));
 }
 
 }  // namespace warpsweep

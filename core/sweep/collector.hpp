@@ -34,7 +34,7 @@ class Collector {
   std::vector<Origin> origins_;
   std::vector<std::uint32_t> latest_sweep_;  // The last sweep that gave each point.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> problem_order_;  // Each problem's place in the plan.
-  std::vector<ValueId> problem_;
+  std::vector<ValueId> problem_, key_;
 };
 
 }  // namespace warpsweep

@@ -60,6 +60,24 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
   return sample;
 }
 
+SearchSettings read_search(const Node& node, const Settings& settings, Mistakes& mistakes) {
+  if (node.is(Node::Type::text)) return {.points = read_count(node, "the budget", 1, max_points)};
+  const Fields fields(&node, "`search`", {"points", "time", "seed", "minimize"}, mistakes);
+  if (fields["points"] == nullptr && fields["time"] == nullptr)
+    refuse(node.where, "`search` needs a budget, as in {{points: 200}} or {{time: 5min}}");
+  SearchSettings search;
+  if (fields["points"] != nullptr) search.points = read_count(*fields["points"], "points", 1, max_points);
+  if (fields["time"] != nullptr) search.seconds = read_seconds(*fields["time"]);
+  if (fields["seed"] != nullptr) search.seed = read_count(*fields["seed"], "seed", 0, INT64_MAX);
+  if (const Node* what = fields["minimize"]) {
+    search.by_total = choose({"kernel", "total"}, *what, "time to minimize") == "total";
+    if (search.by_total && !settings.transfers)
+      refuse(what->where,
+             "there is no total without transfers; remove `transfers: false`, or minimize `kernel`");
+  }
+  return search;
+}
+
 void read_compile(const Fields& compile, PluginSource& source) {
   for (const Field& field : compile.all()) {
     Strings& words = field.name == "flags" ? source.flags : source.libraries;

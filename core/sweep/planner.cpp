@@ -7,6 +7,7 @@
 #include "model/error.hpp"
 #include "sweep/admission.hpp"
 #include "sweep/awkward.hpp"
+#include "sweep/search_space.hpp"
 #include "sweep/shards.hpp"
 #include "sweep/shuffle.hpp"
 
@@ -26,7 +27,11 @@ class Expansion {
         may_be_short_(options.cpu_only || !sweep_->is_strict),
         admission_(*sweep_, plan, plugins, filters_, collector) {
     for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
-    spaces_ = spaces_of(*sweep_, options.cpu_only, plan, filters_);
+    Held held(plan.columns.size());
+    for (std::size_t i = 0; i < held.size(); ++i) {
+      if (plan.columns[i] != "variant" && sweep_->sweep.searches(plan.columns[i])) held[i] = no_value;
+    }
+    spaces_ = spaces_of(*sweep_, options.cpu_only, plan, held, filters_);
     for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), max_sampled_combinations + 1);
   }
 
@@ -57,23 +62,29 @@ class Expansion {
           fmt::format("{} {} has no points: each block has more dimensions than it takes", plugin,
                       planned.plan.pool->text(variant)));
     }
+    Strings causes;
+    for (const Filter& filter : filters_) {
+      if (filter.removed != 0)
+        causes.push_back(fmt::format("{} removes {}", filter.rule->label, filter.removed));
+    }
+    if (admission_.kept() == 0 && !spaces_.empty())
+      refuse(sweep_->where, "no points are left of {}: {}", tried_, join(causes, "; "));
+    if (is_search()) return;
+
     planned.combinations += tried_;
     planned.untried += std::min(size_ - tried_, UINT64_MAX / 2 - planned.untried);
     if (tried_ != 0)
       planned.valid +=
           static_cast<double>(admission_.kept()) * static_cast<double>(size_) / static_cast<double>(tried_);
-    Strings causes;
     for (const Filter& filter : filters_) {
       const Rule& rule = *filter.rule;
-      if (filter.removed != 0) causes.push_back(fmt::format("{} removes {}", rule.label, filter.removed));
       if (filter.removed != 0 || rule.where.line != 0) count_removal(planned, rule, filter.removed);
     }
     if (admission_.repeats() != 0)
       planned.removals.push_back({"equal to another point", admission_.repeats()});
-    if (admission_.kept() == 0 && !spaces_.empty())
-      refuse(sweep_->where, "no points are left of {}: {}", tried_, join(causes, "; "));
   }
 
+  bool is_search() const { return sweep_->sweep.search.has_value(); }
   const std::vector<Filter>& filters() const { return filters_; }
 
  private:
@@ -142,15 +153,6 @@ Strings columns_of(const SweepFile& file) {
   return identity_columns(columns);
 }
 
-const Node& parse_set(const std::string& option, Documents& documents, Mistakes& mistakes) {
-  const std::size_t equals = option.find('=');
-  const std::string origin = "--set " + printable(option, 60);
-  if (equals == std::string::npos || equals == 0)
-    throw InputError("{}: write it as --set AXIS=V1,V2", origin);
-  return documents.parse_option(
-      origin, fmt::format("{}: [{}]", option.substr(0, equals), option.substr(equals + 1)), mistakes);
-}
-
 void check_size(const SweepFile& file, const std::deque<Expansion>& expansions) {
   std::uint64_t walked = 0;
   for (std::size_t i = 0; i < expansions.size(); ++i) {
@@ -174,7 +176,7 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
       if (!filter.rule->is_exclude) continue;
       auto& [rule, removed] = totals[{filter.rule->where.line, filter.rule->where.column}];
       rule = filter.rule;
-      removed += filter.removed;
+      removed += expansion.is_search() ? 1 : filter.removed;  // A search meets its points only later.
     }
   }
   for (const auto& [place, total] : totals) {
@@ -212,6 +214,19 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
   collector.finish();
 }
 
+// For a merge, a shard is recorded as a stretch of the points that the plan will have in the end.
+Shard in_points(const Shard& shard, const Plan& plan) {
+  std::vector<std::size_t> points;
+  for (std::size_t i = 0; i < plan.size(); ++i) points.push_back(plan.sweep_of(i).search ? 0 : 1);
+  for (SearchSpaces spaces(plan); SearchSpace & space : spaces.all())
+    points[space.entries()[0]] = space.quota();
+  const auto sum = [&](std::size_t first, std::size_t count) {
+    const std::span part = std::span(points).subspan(first, count);
+    return std::accumulate(part.begin(), part.end(), std::size_t{0});
+  };
+  return {shard.index, shard.count, sum(0, shard.first), sum(shard.first, shard.points), sum(0, plan.size())};
+}
+
 }  // namespace
 
 Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
@@ -220,17 +235,16 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   Documents documents;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    ReadContext context{file.parent_path(), {}, plugins, *planned.plan.pool, mistakes, planned.warnings};
-    const Node& root = documents.parse_file(printable(file.string()), text, mistakes);
-    for (const std::string& option : options.sets) {
-      mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });
-    }
-    SweepFile sweeps = read_sweep_file(root, context);
+    const SweepText given{file, std::string(text), options.sets, options.cpu_only};
+    SweepFile sweeps = read_sweep_file(
+        given, documents, {file.parent_path(), {}, &plugins, *planned.plan.pool, mistakes, planned.warnings});
     mistakes.throw_if_any();
     for (SweepDefinition& sweep : sweeps.sweeps) {
       if (options.awkward) sweep = with_awkward_values(std::move(sweep), *planned.plan.pool);
+      if (sweep.sweep.search) planned.plan.searched = given;
     }
     expand(sweeps, options, plugins, planned, mistakes);
+    if (planned.plan.searched) SearchSpaces(planned.plan).require_searchable();
   });
   mistakes.throw_if_any();
   if (const std::size_t dropped = options.awkward ? drop_large_problems(planned.plan) : 0) {
@@ -240,8 +254,9 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
         fmt::format("leaving out {} of over 256 MiB; `run` checks any size", counted(dropped, "point")));
   }
   if (options.shard) {
-    planned.shard = Shards(planned.plan, options.shard->count)[options.shard->index];
-    planned.plan = shard_of(planned.plan, *planned.shard);
+    const Shard shard = Shards(planned.plan, options.shard->count)[options.shard->index];
+    planned.shard = planned.plan.searched ? in_points(shard, planned.plan) : shard;
+    planned.plan = shard_of(planned.plan, shard);
   }
   return planned;
 }

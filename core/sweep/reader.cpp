@@ -11,8 +11,8 @@
 namespace warpsweep {
 namespace {
 
-const Strings sweep_keys{"description", "plugin", "axes",    "zip",    "require",
-                         "exclude",     "sample", "measure", "compile"};
+const Strings sweep_keys{"description", "plugin", "axes",   "zip",     "require",
+                         "exclude",     "sample", "search", "measure", "compile"};
 constexpr std::size_t max_sweeps = 1000;
 
 Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
@@ -49,15 +49,18 @@ class SweepReader {
         mistakes_(&context.mistakes),
         values_(context.pool, context.folder, context.mistakes) {}
 
-  SweepDefinition read(const Location& where) {
+  SweepDefinition read(const Location& where, const Sweep* known) {
     sweep_.where = where;
     sweep_.sweep.settings = read_settings(nested("measure", names_of(setting_table)), *mistakes_);
-    if (fields_["sample"] != nullptr)
-      mistakes_->attempt([&] { sweep_.sample = read_sample(*fields_["sample"], *mistakes_); });
-    read_plugin();
+    mistakes_->attempt([&] { read_sample_or_search(); });
+    if (known != nullptr) {
+      sweep_.sweep = *known;
+    } else {
+      read_plugin();
+    }
 
     const Fields axes = gather_axes(AxisTypes(sweep_.sweep.plugin));
-    note_type_defines(axes);
+    if (known == nullptr) note_type_defines(axes);
     const AxisTypes types(sweep_.sweep.plugin);
     for (const Field& field : axes.all()) mistakes_->attempt([&] { read_axis(field, types); });
     if (fields_["zip"] != nullptr) mistakes_->attempt([&] { read_zips(*fields_["zip"], types); });
@@ -73,6 +76,16 @@ class SweepReader {
         .over(Fields((*defaults_)[key], what, names, *mistakes_));
   }
 
+  void read_sample_or_search() {
+    if (fields_["sample"] != nullptr) sweep_.sample = read_sample(*fields_["sample"], *mistakes_);
+    const Field* search = fields_.find("search");
+    if (search == nullptr) return;
+    sweep_.search_where = search->key->where;
+    if (sweep_.sample)
+      refuse(search->key->where, "give either `search` or `sample`; a search draws its own points");
+    sweep_.sweep.search = read_search(*search->value, sweep_.sweep.settings, *mistakes_);
+  }
+
   void read_plugin() {
     const Node* plugin = fields_["plugin"];
     if (plugin == nullptr) refuse(sweep_.where, "no plugin is named; add `plugin: NAME`");
@@ -84,11 +97,11 @@ class SweepReader {
       return read_declaration(*plugin, typed_axis_names(), *context_, sweep_.sweep);
 
     const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
-    source.path = ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); });
+    source.path = ask(plugin->where, [&] { return context_->plugins->find(typed, context_->folder); });
     if (!compile.all().empty() && !source.is_compiled_on_demand())
       refuse(compile.all()[0].key->where,
              "`compile` is for a plugin that is a .cu file, or is declared here");
-    sweep_.sweep.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
+    sweep_.sweep.plugin = ask(plugin->where, [&] { return context_->plugins->describe(source); });
   }
 
   std::vector<const Node*> axis_layers() const {
@@ -117,7 +130,7 @@ class SweepReader {
         if (find_data_type(trim(value->text)) != nullptr) types.emplace_back(trim(value->text));
       }
       const std::string macro(define_prefix.remove_from(field.name));
-      if (types.empty() || !context_->plugins.changes_types(sweep.source, macro, types)) continue;
+      if (types.empty() || !context_->plugins->changes_types(sweep.source, macro, types)) continue;
       Parameter* known = find_named(sweep.plugin.parameters, macro);
       (known != nullptr && known->kind == Kind::define ? *known : sweep.plugin.parameters.emplace_back()) = {
           .name = macro, .kind = Kind::define, .sets_types = true};
@@ -142,11 +155,11 @@ class SweepReader {
   void read_axis(const Field& field, const AxisTypes& types) {
     const Location& where = field.key->where;
     const AxisType type = types.named(field.name, where);
-    if (type.kind == Kind::define) {
+    if (type.kind == Kind::define && context_->known.empty()) {
       const PluginSource& source = sweep_.sweep.source;
       const std::string macro = std::string(define_prefix.remove_from(type.name));
       if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", type.name);
-      if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
+      if (!ask(where, [&] { return context_->plugins->mentions(source, macro); })) {
         refuse(where, "{} never mentions {}, so it would change nothing; defines match in case too",
                source.main_file().filename().string(), quote(macro));
       }
@@ -236,11 +249,23 @@ class SweepReader {
   std::map<std::string, std::size_t> group_of_;
 };
 
+const Node& parse_set(const std::string& option, Documents& documents, Mistakes& mistakes) {
+  const std::size_t equals = option.find('=');
+  const std::string origin = "--set " + printable(option, 60);
+  if (equals == std::string::npos || equals == 0)
+    throw InputError("{}: write it as --set AXIS=V1,V2", origin);
+  return documents.parse_option(
+      origin, fmt::format("{}: [{}]", option.substr(0, equals), option.substr(equals + 1)), mistakes);
+}
+
 }  // namespace
 
-SweepFile read_sweep_file(const Node& root, const ReadContext& context) {
+SweepFile read_sweep_file(const SweepText& given, Documents& documents, ReadContext context) {
   SweepFile file;
   Mistakes& mistakes = context.mistakes;
+  const Node& root = documents.parse_file(printable(given.file), given.text, mistakes);
+  for (const std::string& option : given.sets)
+    mistakes.attempt([&] { context.overrides.push_back(&parse_set(option, documents, mistakes)); });
   const Fields top = sweep_fields(root, true, mistakes);
   if (!root.is(Node::Type::map)) return file;
 
@@ -252,7 +277,8 @@ SweepFile read_sweep_file(const Node& root, const ReadContext& context) {
     }
   };
   const auto read = [&](const Fields& own, const Location& where) {
-    mistakes.attempt([&] { file.sweeps.push_back(SweepReader(own, top, context).read(where)); });
+    const Sweep* known = context.known.empty() ? nullptr : &context.known[file.sweeps.size()];
+    mistakes.attempt([&] { file.sweeps.push_back(SweepReader(own, top, context).read(where, known)); });
   };
   describe(top);
   if (const Node* sweeps = top["sweeps"]) {

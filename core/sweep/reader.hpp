@@ -28,6 +28,7 @@ struct SweepDefinition {
   std::vector<AxisGroup> groups;
   std::vector<Rule> rules;
   std::optional<Sample> sample;
+  Location search_where;
   bool has_block_parts = false;  // The sweep gives block.x, block.y or block.z, and not `block`.
   // False if the user did not choose its values. A problem that the plugin refuses is then skipped, and a
   // sample may come out short.
@@ -42,12 +43,14 @@ struct SweepFile {
 struct ReadContext {
   std::filesystem::path folder;
   std::vector<const Node*> overrides;  // A map of axes for each --set.
-  Plugins& plugins;
+  Plugins* plugins;                    // Null if the sweeps are `known`.
   ValuePool& pool;
   Mistakes& mistakes;
   Strings& warnings;
+  std::span<const Sweep> known;  // From an earlier reading, if only the axes and the rules are wanted again.
 };
 
-SweepFile read_sweep_file(const Node& root, const ReadContext& context);
+// The result points into `documents`.
+SweepFile read_sweep_file(const SweepText& given, Documents& documents, ReadContext context);
 
 }  // namespace warpsweep

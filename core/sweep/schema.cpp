@@ -31,6 +31,11 @@ constexpr const char* common = R"({
     "sample": {"type": ["object", "integer", "string"], "description": "a uniform sample of the valid points",
                "required": ["count"], "additionalProperties": false,
                "properties": {"count": {"$ref": "#/definitions/number"}, "seed": {"$ref": "#/definitions/number"}}},
+    "search": {"type": ["object", "integer", "string"], "description": "look for the fastest configuration of each problem",
+               "anyOf": [{"required": ["points"]}, {"required": ["time"]}], "additionalProperties": false,
+               "properties": {"points": {"$ref": "#/definitions/number", "description": "the most points for each problem"},
+                              "time": {"$ref": "#/definitions/number", "description": "the most time for each problem, such as 5min"},
+                              "seed": {"$ref": "#/definitions/number"}, "minimize": {"enum": ["kernel", "total"]}}},
     "measure": {"type": "object", "additionalProperties": false},
     "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin or declared kernels", "properties": {
       "flags": {"type": ["array", "string"], "items": {"type": "string"}},

@@ -19,6 +19,19 @@ std::size_t first_failing(std::size_t low, std::size_t high, const Condition& ho
   return low + static_cast<std::size_t>(std::ranges::partition_point(numbers, holds) - numbers.begin());
 }
 
+std::vector<std::size_t> piece_starts(const Plan& plan) {
+  std::vector<bool> is_searched(plan.problems.size());
+  for (const Plan::Entry& entry : plan.entries) {
+    if (plan.sweeps[entry.sweep].search) is_searched[entry.problem] = true;
+  }
+  std::vector<std::size_t> starts = indices(0, plan.size() + 1);
+  std::erase_if(starts, [&](std::size_t at) {
+    if (at == 0 || at == plan.size()) return false;
+    return is_searched[plan.entries[at].problem] && plan.entries[at].problem == plan.entries[at - 1].problem;
+  });
+  return starts;
+}
+
 }  // namespace
 
 Shard parse_shard(std::string_view typed) {
@@ -35,29 +48,42 @@ Shard parse_shard(std::string_view typed) {
 
 // Each cut aims at an even split of what is left, within the window in which no shard exceeds the capacity.
 Shards::Shards(const Plan& plan, std::size_t count)
-    : count_(count), costs_(estimate_costs(plan, indices(0, plan.size()))), before_{Time()}, starts_{0} {
-  for (const Cost& each : costs_) before_.push_back(before_.back() + each.next);
-  const std::size_t shards = std::min(count, plan.size());
+    : count_(count), pieces_(piece_starts(plan)), before_{Time()}, starts_{0} {
+  const std::vector<Cost> costs = estimate_costs(plan, indices(0, plan.size()));
+  for (std::size_t piece = 0; piece + 1 < pieces_.size(); ++piece) {
+    Cost& sum = costs_.emplace_back(costs[pieces_[piece]]);
+    for (std::size_t entry = pieces_[piece] + 1; entry < pieces_[piece + 1]; ++entry)
+      sum = {sum.first + costs[entry].next, sum.next + costs[entry].next};
+    before_.push_back(before_.back() + sum.next);
+  }
+  const std::size_t shards = std::min(count, costs_.size());
   const Time least = least_capacity(shards);
   const Time capacity = least + least / 100 * slack_percent;
   const std::vector<std::size_t> earliest = earliest_starts(shards, capacity);
   for (std::size_t left = shards; left > 1; --left) {
     const std::size_t begin = starts_.back();
-    const std::size_t last = plan.size() - (left - 1);  // Leaves a point for each later shard.
+    const std::size_t last = costs_.size() - (left - 1);  // Leaves a piece for each later shard.
     const std::size_t low = std::clamp(earliest[left - 1], begin + 1, last);
     const std::size_t high = std::clamp(furthest_end(begin, capacity), low, last);
     const Time share = (before_.back() - before_[begin]) / static_cast<Time::rep>(left);
     starts_.push_back(cut(plan, low, high, before_[begin] + share));
   }
-  starts_.push_back(plan.size());
+  starts_.push_back(costs_.size());
 }
+
+std::size_t Shards::most(const Plan& plan) { return piece_starts(plan).size() - 1; }
 
 Shard Shards::operator[](std::size_t index) const {
-  const auto start = [&](std::size_t shard) { return starts_[std::min(shard, starts_.size() - 1)]; };
-  return {index, count_, start(index), start(index + 1) - start(index), costs_.size()};
+  const auto start = [&](std::size_t shard) { return pieces_[starts_[std::min(shard, starts_.size() - 1)]]; };
+  return {index, count_, start(index), start(index + 1) - start(index), pieces_.back()};
 }
 
-Shards::Time Shards::cost(const Shard& shard) const { return cost(shard.first, shard.first + shard.points); }
+Shards::Time Shards::cost(const Shard& shard) const {
+  const auto piece_at = [&](std::size_t entry) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(pieces_, entry) - pieces_.begin());
+  };
+  return cost(piece_at(shard.first), piece_at(shard.first + shard.points));
+}
 
 Shards::Time Shards::cost(std::size_t begin, std::size_t end) const {
   return begin == end ? Time() : costs_[begin].first + before_[end] - before_[begin + 1];
@@ -95,7 +121,7 @@ std::size_t Shards::cut(const Plan& plan, std::size_t low, std::size_t high, Tim
     return aim - before_[left] <= before_[right] - aim ? left : right;
   };
   const auto starts_problem = [&](std::size_t at) {
-    return plan.entries[at].problem != plan.entries[at - 1].problem;
+    return plan.entries[pieces_[at]].problem != plan.entries[pieces_[at] - 1].problem;
   };
   const std::size_t past = first_failing(low, high, [&](std::size_t at) { return before_[at] < aim; });
   const std::size_t ideal = nearest(std::max(past - 1, low), past);

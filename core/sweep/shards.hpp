@@ -1,4 +1,5 @@
-// Cuts a plan into stretches of about equal cost, alike on every machine.
+// Cuts a plan into stretches of about equal cost, alike on every machine. It is cut between pieces, each of
+// which is a point, or else all entries of a problem that is searched.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +17,9 @@ class Shards {
  public:
   Shards(const Plan& plan, std::size_t count);
 
-  // Only with more shards than points are any empty: the last ones.
+  // The most shards that can all have work.
+  static std::size_t most(const Plan& plan);
+  // Only with more shards than that are any empty: the last ones.
   Shard operator[](std::size_t index) const;
   std::chrono::microseconds cost(const Shard& shard) const;
 
@@ -30,6 +33,8 @@ class Shards {
   std::size_t cut(const Plan& plan, std::size_t low, std::size_t high, Time aim) const;
 
   std::size_t count_;
+  std::vector<std::size_t>
+      pieces_;  // The first entry of each piece, and then the end. All below counts pieces.
   std::vector<Cost> costs_;
   std::vector<Time> before_;  // The cost of all points before each, and before the end.
   std::vector<std::size_t> starts_;

@@ -27,14 +27,15 @@ bool Filter::passes(std::span<const ValueId> point) const {
 }
 
 Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
-             std::vector<Filter>& filters)
+             const Held& held, std::vector<Filter>& filters)
     : digits_(1),
       point_(plan.columns.size(), no_value),
       memory_position_(plan.position_of("memory")),
+      variant_position_(plan.position_of("variant")),
       variant_(plan.pool->add(variant.name)) {
   const Descriptor& plugin = sweep.sweep.plugin;
   point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
-  point_[plan.position_of("variant")] = listed;
+  point_[variant_position_] = listed;
   if (variant.block_dimensions != 0) {
     point_[plan.position_of("block.x")] = static_cast<ValueId>(variant.block.x);
     point_[plan.position_of("block.y")] = static_cast<ValueId>(variant.block.y);
@@ -46,10 +47,11 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId liste
     const std::size_t position = plan.position_of(memory_prefix.add_to(buffer.name));
     if (variant.on_gpu && !buffer.resident && position < point_.size()) like_memory_.push_back(position);
   }
+  for (std::size_t i = 0; i < point_.size(); ++i) point_[i] = held[i].value_or(point_[i]);
 
   std::size_t problem_digits = 1;
   for (const AxisGroup& group : sweep.groups) {
-    add_digit(group, variant, listed, plan);
+    add_digit(group, variant, listed, plan, held);
     if (std::ranges::any_of(group, [](const Axis& axis) { return !axis.type.tuning; }))
       problem_digits = digits_.size();
   }
@@ -67,19 +69,28 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId liste
   place_filters(filters);
 }
 
-void Space::add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan) {
+void Space::add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan,
+                      const Held& held) {
   Digit digit;
+  std::vector<std::pair<const ValueList*, ValueId>> settled;  // Zipped axes whose values are known already.
   for (const Axis& axis : group) {
-    if (axis.type.name == "variant" || !affects(axis.type, variant) || axis.values[0] == no_value) continue;
+    if (!affects(axis.type, variant) || axis.values[0] == no_value) continue;
     const std::size_t position = plan.position_of(axis.type.column);
-    digit.columns.push_back({position, &axis.values});
-    std::erase(like_memory_, position);
+    if (position == variant_position_) {
+      settled.emplace_back(&axis.values, listed);
+    } else if (!held[position]) {
+      digit.columns.push_back({position, &axis.values});
+      std::erase(like_memory_, position);
+    } else if (*held[position] != no_value && !axis.type.derived) {
+      settled.emplace_back(&axis.values, *held[position]);
+    }
   }
   if (digit.columns.empty()) return;
   digit.size = group[0].values.size();
-  if (const Axis* variants = variant_axis(group)) {
+  if (!settled.empty()) {
     for (std::uint64_t row = 0; row < digit.size; ++row) {
-      if (variants->values[row] == listed) digit.rows.push_back(row);
+      if (std::ranges::all_of(settled, [&](const auto& each) { return (*each.first)[row] == each.second; }))
+        digit.rows.push_back(row);
     }
     digit.size = digit.rows.size();
   }
@@ -144,7 +155,40 @@ void Space::try_one(std::uint64_t number, const Visit& visit) {
   visit(point_, number);
 }
 
-std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan,
+std::optional<std::uint64_t> Space::find(const Digit& digit, std::span<const ValueId> point) {
+  if (digit.columns.empty()) return 0;
+  const auto [position, values] = digit.columns[0];
+  for (auto row = values->find(point[position]); row; row = values->find(point[position], *row + 1)) {
+    const auto matches = [&](const Column& each) { return (*each.values)[*row] == point[each.position]; };
+    if (!std::ranges::all_of(digit.columns, matches)) continue;
+    if (digit.rows.empty()) return row;
+    if (const auto own = std::ranges::find(digit.rows, *row); own != digit.rows.end())
+      return own - digit.rows.begin();
+  }
+  return std::nullopt;
+}
+
+bool Space::has(std::span<const ValueId> point) {
+  if (point[variant_position_] != variant_) return false;
+  for (const Digit& digit : digits_) {
+    const std::optional<std::uint64_t> value = find(digit, point);
+    if (!value || set(digit, *value) != nullptr) return false;
+  }
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    if (point[i] != point_[i] && i != variant_position_) return false;
+  }
+  return true;
+}
+
+ValueList Space::values_at(std::size_t position) const {
+  for (const Digit& digit : digits_) {
+    const auto column = std::ranges::find(digit.columns, position, &Column::position);
+    if (column != digit.columns.end()) return *column->values;
+  }
+  return ValueList(position == variant_position_ ? variant_ : point_[position]);
+}
+
+std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,
                              std::vector<Filter>& filters) {
   const Descriptor& plugin = sweep.sweep.plugin;
   const AxisGroup& group = *std::ranges::find_if(sweep.groups, variant_axis);
@@ -164,7 +208,7 @@ std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const 
     const Variant& named = plugin.variant(plan.pool->text(id));
     for (const Variant& variant : plugin.variants) {
       const bool runs = cpu_only && named.on_gpu ? !variant.on_gpu : &variant == &named;
-      if (runs) spaces.emplace_back(sweep, variant, id, plan, filters);
+      if (runs) spaces.emplace_back(sweep, variant, id, plan, held, filters);
     }
   }
   return spaces;

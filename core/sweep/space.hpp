@@ -27,6 +27,9 @@ struct Filter {
   bool passes(std::span<const ValueId> point) const;
 };
 
+// For each column of a plan, the value at which it is held, if it is. No axis changes such a column.
+using Held = std::vector<std::optional<ValueId>>;
+
 // The combinations of one variant.
 class Space {
  public:
@@ -34,7 +37,7 @@ class Space {
 
   // `variant` runs where the sweep says `listed`: the two differ when the CPU stands in for the GPU.
   Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
-        std::vector<Filter>& filters);
+        const Held& held, std::vector<Filter>& filters);
 
   // Points carry the listed variant, which is the one that rules speak of. This is the one that runs.
   ValueId variant() const { return variant_; }
@@ -47,6 +50,10 @@ class Space {
   void walk(const Visit& visit);
   // Visits one combination if the rules keep it.
   void try_one(std::uint64_t number, const Visit& visit);
+  // Whether a point, with the variant that runs, is a combination that the rules keep.
+  bool has(std::span<const ValueId> point);
+  // The values that a column may have.
+  ValueList values_at(std::size_t position) const;
 
  private:
   struct Column {
@@ -62,7 +69,9 @@ class Space {
     std::vector<Filter*> filters;  // The filters that can be decided once this digit is set.
   };
 
-  void add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan);
+  void add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan,
+                 const Held& held);
+  static std::optional<std::uint64_t> find(const Digit& digit, std::span<const ValueId> point);
   void place_filters(std::vector<Filter>& filters);
   // Returns the filter that removes the value, or null.
   Filter* set(const Digit& digit, std::uint64_t value);
@@ -71,14 +80,14 @@ class Space {
   std::vector<Digit> digits_;
   std::vector<ValueId> point_;
   std::vector<std::size_t> like_memory_;  // memory.<buffer> columns that follow `memory`.
-  std::size_t memory_position_;
+  std::size_t memory_position_, variant_position_;
   ValueId variant_;
   std::uint64_t size_ = 1;
   std::uint64_t per_problem_ = 1;
 };
 
 // The spaces of a sweep, in the order of its variants.
-std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan,
+std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,
                              std::vector<Filter>& filters);
 
 }  // namespace warpsweep

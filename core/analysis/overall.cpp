@@ -1,0 +1,62 @@
+#include "analysis/overall.hpp"
+
+namespace warpsweep {
+namespace {
+
+struct Merit {
+  std::size_t problems = 0;
+  double worst = 0, sum = 0;  // Of its slowdowns.
+};
+
+std::optional<Overall> choose_among(const std::vector<const Contest*>& contests,
+                                    const std::set<std::string>& faulty, const Axes& axes) {
+  std::map<std::string, Merit> merits;
+  for (const Contest* contest : contests) {
+    for (const Placing& placing : contest->placings) {
+      Merit& merit = merits[axes.configuration(*placing.row)];
+      const double slowdown = placing.time_us / std::max(contest->placings[0].time_us, 1e-3);
+      merit = {merit.problems + 1, std::max(merit.worst, slowdown), merit.sum + slowdown};
+    }
+  }
+  for (const std::string& configuration : faulty) merits.erase(configuration);
+  if (merits.empty()) return std::nullopt;
+  const std::string& chosen =
+      std::ranges::min_element(merits, {}, [&](const auto& each) {
+        return std::tuple(contests.size() - each.second.problems, each.second.worst, each.second.sum);
+      })->first;
+  Overall overall;
+  for (const Contest* contest : contests) {
+    const auto own = std::ranges::find(contest->placings, chosen,
+                                       [&](const Placing& each) { return axes.configuration(*each.row); });
+    Overall::Part& part = overall.parts.emplace_back(contest);
+    if (own == contest->placings.end()) continue;
+    part.place = own - contest->placings.begin();
+    overall.example = own->row;
+  }
+  return overall;
+}
+
+}  // namespace
+
+std::vector<Overall> find_overall(const Rows& rows, const std::vector<Contest>& contests, const Axes& axes) {
+  std::map<std::string_view, std::set<std::string>> faulty;
+  for (const Row& row : rows) {
+    if (is_bad(row.status())) faulty[row["plugin"]].insert(axes.configuration(row));
+  }
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view, std::string>,
+           std::vector<const Contest*>>
+      groups;
+  for (const Contest& contest : contests) {
+    const Row& row = *contest.winner;
+    groups[{row["plugin"], row["device"], row["cache"], contest.by == By::kernel ? memory_mode(row) : ""}]
+        .push_back(&contest);
+  }
+  std::vector<Overall> all;
+  for (const auto& [key, group] : groups) {
+    if (auto overall = choose_among(group, faulty[std::get<0>(key)], axes))
+      all.push_back(std::move(*overall));
+  }
+  return all;
+}
+
+}  // namespace warpsweep

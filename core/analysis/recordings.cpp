@@ -1,0 +1,154 @@
+#include "analysis/recordings.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "analysis/axes.hpp"
+#include "results/csv.hpp"
+#include "results/spreadsheet.hpp"
+#include "results/table.hpp"
+
+namespace warpsweep {
+namespace {
+
+// A problem while its rows are read.
+struct Gathered {
+  std::string label;
+  std::vector<Strings> lines;
+  std::vector<std::optional<double>> times;
+  std::vector<std::size_t> rows;
+  std::set<Strings> seen;
+  std::size_t repeats = 0;
+
+  void add(Strings line, std::optional<double> time, std::size_t row) {
+    if (!seen.insert(line).second) {
+      ++repeats;
+      return;
+    }
+    lines.push_back(std::move(line));
+    times.push_back(time);
+    rows.push_back(row);
+  }
+};
+
+struct Tables {
+  Strings axes;
+  std::vector<Gathered> problems;
+};
+
+std::size_t column_named(const Strings& columns, const std::string& typed, const std::string& name) {
+  const auto index = find_name(columns, typed);
+  if (!index) throw InputError("{} has no column {}; {}", name, quote(typed), suggest(columns, typed));
+  return *index;
+}
+
+Tables from_results(const Table& table, const std::string& name, const std::string& time_column) {
+  if (table.rows.empty()) throw InputError("{} has no rows", name);
+  const Strings& columns = table.header->names();
+  const std::size_t time = column_named(columns, time_column, name);
+  const Axes axes(table.rows);
+  Tables all{identity_columns(columns)};
+  std::map<Strings, std::size_t> places;
+  for (std::size_t number = 1; const Row& row : table.rows) {
+    const Strings key{std::string(row["problem"]), std::string(row["cache"]), memory_mode(row),
+                      std::string(row["device"])};
+    const auto [place, is_new] = places.try_emplace(key, all.problems.size());
+    if (is_new)
+      all.problems.push_back(
+          {axes.problem(row) + (row.on_gpu() ? " memory=" + printable(key[2]) : " on the CPU")});
+    Strings line;
+    for (const std::string& axis : all.axes) line.emplace_back(row[axis]);
+    all.problems[place->second].add(
+        std::move(line), is_timed(row.status()) ? parse<double>(row.at(time)) : std::nullopt, number++);
+  }
+  return all;
+}
+
+// Other tools leave a failure's time empty, or write that it is missing.
+std::optional<double> time_in(std::string cell, CellRestorer& restorer) {
+  const std::string typed(trim(cell));
+  if (contains({"", "nan", "na", "n/a", "#n/a", "null", "inf"}, lower(typed))) return std::nullopt;
+  try {
+    restorer.restore(cell, CellType::real, "");
+  } catch (const InputError&) {
+    throw InputError("{} is no time; write a plain number, and leave a failure's time empty", quote(typed));
+  }
+  if (parse<double>(cell) <= 0)
+    throw InputError("the time {} is not above zero; leave a failure's time empty", quote(typed));
+  return parse<double>(cell);
+}
+
+Tables from_any_csv(CsvReader& reader, CellRestorer restorer, const Strings& columns, const std::string& name,
+                    const std::string& time_column) {
+  const auto time = static_cast<std::ptrdiff_t>(column_named(columns, time_column, name));
+  Tables all{columns, {{printable(name)}}};
+  all.axes.erase(all.axes.begin() + time);
+  std::size_t number = 0;
+  for (Strings cells; !reader.done();) {
+    const bool is_closed = reader.read(cells) != CsvReader::End::open_quote;
+    if (is_blank(cells)) continue;
+    try {
+      while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
+      if (!is_closed) throw InputError("a quote here is never closed");
+      if (cells.size() != columns.size())
+        throw InputError("this line has {} cells, and the header {}", cells.size(), columns.size());
+      const std::optional<double> value = time_in(cells[time], restorer);
+      cells.erase(cells.begin() + time);
+      for (std::string& cell : cells) restore_number(cell);
+      all.problems[0].add(cells, value, ++number);
+    } catch (const InputError& error) {
+      throw InputError("{}:{}: {}", name, reader.line(), error.what());
+    }
+  }
+  return all;
+}
+
+Tables read_tables(const std::string& name, const std::optional<std::string>& time_column) {
+  const std::string contents = read_file(name);
+  std::string_view text = contents;
+  const char separator = skip_to_header(text, name);
+  CsvReader reader(text, separator);
+  Strings columns;
+  while (!reader.done() && is_blank(columns)) reader.read(columns);
+  for (std::string& column : columns) column = canonical_column(column);
+  while (!columns.empty() && columns.back().empty()) columns.pop_back();
+  if (contains(columns, "point") && contains(columns, "build"))
+    return from_results(parse_table(contents, name), name, time_column.value_or("kernel_us"));
+  if (!time_column)
+    throw InputError("{} is no results file; for another table, name its column of times with --time", name);
+  if (contains(columns, ""))
+    throw InputError(
+        "{} has a column without a name, which would count as an axis; in pandas, save it with index=False",
+        name);
+  return from_any_csv(reader, CellRestorer(separator), columns, name, *time_column);
+}
+
+}  // namespace
+
+double RecordedProblem::share_of_optimum(std::span<const std::size_t> visits, std::size_t points) const {
+  double optimum = HUGE_VAL, best = HUGE_VAL;
+  for (const std::optional<double>& time : recording.times)
+    optimum = std::min(optimum, time.value_or(HUGE_VAL));
+  for (const std::size_t visit : visits.first(std::min(points, visits.size())))
+    best = std::min(best, recording.times[visit].value_or(HUGE_VAL));
+  return best == optimum ? 1 : optimum / best;
+}
+
+std::vector<RecordedProblem> read_recordings(const std::string& name,
+                                             const std::optional<std::string>& time_column,
+                                             const Notice& notice) {
+  auto [axes, gathered] = read_tables(name, time_column);
+  std::vector<RecordedProblem> problems;
+  for (Gathered& each : gathered) {
+    if (each.repeats != 0)
+      notice(fmt::format("warning: {}: leaving out {} whose configuration an earlier row has", each.label,
+                         counted(each.repeats, "row")));
+    if (std::ranges::count(each.times, std::optional<double>()) == std::ssize(each.times)) continue;
+    problems.push_back(
+        {each.label, {each.lines, std::move(each.times), find_name(axes, "variant")}, std::move(each.rows)});
+  }
+  if (problems.empty()) throw InputError("{} has no row with a time", name);
+  return problems;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,29 @@
+// A plugin's winners as typed fields, from which both forms of export are written.
+#pragma once
+
+#include "analysis/axes.hpp"
+#include "analysis/best.hpp"
+
+namespace warpsweep {
+
+struct PluginWinners {
+  struct Field {
+    enum class Type : std::uint8_t { integer, real, text };
+
+    std::string column;
+    Type type;
+  };
+
+  std::string plugin;
+  std::vector<const Contest*> contests;
+  // A parameter with one value throughout is in both, since the rows do not say what it is for.
+  std::vector<Field> problem, configuration;
+};
+
+std::vector<PluginWinners> winners_by_plugin(std::span<const Contest> contests, const Axes& axes);
+
+// The self-contained header that docs/search.md describes.
+std::string as_header(const std::vector<PluginWinners>& plugins);
+inline constexpr std::string_view header_mark = "// Written by `warpsweep best --export`.";
+
+}  // namespace warpsweep

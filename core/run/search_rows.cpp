@@ -1,0 +1,64 @@
+#include "run/search_rows.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t leaders_confirmed = 5;
+
+// Three samples may all be some percent too slow by chance. A point that comes near the best is also worth an
+// exact time, since the model learns most from those.
+double clearly_above(double best_us) { return 1.15 * best_us + 0.3; }
+
+bool has_same_memory(const Point& point, const Row& row) {
+  return std::ranges::all_of(point.cells, [&](const auto& cell) {
+    return !cell.first.starts_with("memory") || row[cell.first] == cell.second;
+  });
+}
+
+}  // namespace
+
+void SearchRows::add(const Configuration& configuration, const Row& row) {
+  std::optional<double> time = is_timed(row.status()) ? row.number("kernel_us") : std::nullopt;
+  if (time && space_->settings().by_total)
+    *time += transfers_us_.try_emplace(memory_mode(row), row.number("total_us").value_or(*time) - *time)
+                 .first->second;
+  const auto [result, is_new] = results_.insert_or_assign(configuration, Result{row, time});
+  if (!is_new)
+    std::erase_if(by_time_, [replaced = &*result](const auto& each) { return each.second == replaced; });
+  if (time) by_time_.emplace(*time, &*result);
+  seconds_ = std::max(seconds_, row.number("search_s").value_or(0));
+}
+
+const SearchRows::Results::value_type* SearchRows::best() const {
+  return by_time_.empty() ? nullptr : by_time_.begin()->second;
+}
+
+std::optional<double> SearchRows::cutoff_us(const Point& point) const {
+  for (const auto& [time, result] : by_time_) {
+    const Row& row = result->second.row;
+    if (!space_->settings().by_total || has_same_memory(point, row))
+      return clearly_above(*row.number("kernel_us"));
+  }
+  return std::nullopt;
+}
+
+// A second measurement moves a point that was lucky back, and the next one up. So this goes on until all
+// leaders have a time that had no part in choosing them.
+const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
+  for (std::size_t place = 0; const auto& [time, result] : by_time_) {
+    if (place++ == leaders_confirmed || time > clearly_above(by_time_.begin()->first)) break;
+    if (result->second.row.is_unconfirmed()) return result;
+  }
+  return nullptr;
+}
+
+std::size_t SearchRows::points_left(std::uint64_t max_tries) const {
+  const SearchSettings& budget = space_->settings();
+  if (budget.seconds != 0 && seconds_ >= budget.seconds && results_.size() >= space_->variants()) return 0;
+  const std::size_t wanted = std::min(space_->budget(), budget.points != 0 ? SIZE_MAX : results_.size() + 1);
+  if (results_.size() >= wanted) return 0;
+  const std::size_t valid = space_->count_valid(wanted, max_tries);
+  return valid - std::min(valid, results_.size());
+}
+
+}  // namespace warpsweep

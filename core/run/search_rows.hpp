@@ -1,0 +1,43 @@
+// The rows that one search has so far, and what follows from them.
+#pragma once
+
+#include <map>
+
+#include "model/row.hpp"
+#include "sweep/search_space.hpp"
+
+namespace warpsweep {
+
+class SearchRows {
+ public:
+  struct Result {
+    Row row;
+    std::optional<double> time;  // The time that the search minimises. A failure has none.
+  };
+  using Results = std::map<Configuration, Result>;
+
+  explicit SearchRows(SearchSpace& space) : space_(&space) {}
+
+  SearchSpace& space() const { return *space_; }
+  const Results& all() const { return results_; }
+  double seconds() const { return seconds_; }  // How long the search has run, over all runs.
+  void add(const Configuration& configuration, const Row& row);  // It replaces any earlier row of the point.
+
+  const Results::value_type* best() const;  // Null if no point has a time.
+  // The kernel time above which a point is clearly slower than the best of its memory mode.
+  std::optional<double> cutoff_us(const Point& point) const;
+  // The first of the leading points that has been measured only once, or null.
+  const Results::value_type* unconfirmed_leader() const;
+  // How many more points it needs. With only a time to go by, that is one until the time is up. `max_tries`
+  // is that of SearchSpace::count_valid().
+  std::size_t points_left(std::uint64_t max_tries = UINT64_MAX) const;
+
+ private:
+  SearchSpace* space_;
+  Results results_;
+  std::multimap<double, const Results::value_type*> by_time_;
+  std::map<std::string, double> transfers_us_;  // Of each memory mode. They differ within one only by noise.
+  double seconds_ = 0;
+};
+
+}  // namespace warpsweep

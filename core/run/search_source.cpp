@@ -1,0 +1,225 @@
+#include "run/search_source.hpp"
+
+#include <set>
+#include <thread>
+
+#include "run/stamps.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t winners_passed_on = 4;
+constexpr std::uint64_t tries_for_an_estimate = 200'000;
+
+std::string problem_key(const Descriptor& plugin, Point point) {
+  std::erase_if(point.cells, [&](const auto& cell) {
+    return cell.first != "plugin" && !plugin.decides_answer(cell.first);
+  });
+  return point.hash();
+}
+
+bool has_work(const SearchRows& rows) {
+  return rows.unconfirmed_leader() != nullptr || rows.points_left(tries_for_an_estimate) != 0;
+}
+
+}  // namespace
+
+SearchSource::Running::Running(SearchRows& known)
+    : rows(&known), search(known.space(), known.space().settings().seed), seconds_before(known.seconds()) {}
+
+double SearchSource::Running::seconds() const {
+  return seconds_before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double SearchSource::Running::share_done() const {
+  const SearchSettings& budget = rows->space().settings();
+  const auto most = static_cast<double>(std::min(budget.points, rows->space().combinations()));
+  const double by_points = most != 0 ? static_cast<double>(rows->all().size() + 1) / most : 0;
+  return std::min(std::max(by_points, budget.seconds != 0 ? seconds() / budget.seconds : 0), 0.999);
+}
+
+// It goes by the rows, so that a resumed search sees the same.
+bool SearchSource::Running::is_out_of_time() const {
+  const double limit = rows->space().settings().seconds;
+  return limit != 0 && rows->seconds() >= limit;
+}
+
+SearchSource::SearchSource(const Plan& plan, Builds& builds) : plan_(&plan), builds_(&builds), spaces_(plan) {
+  searches_.reserve(spaces_.all().size());
+  for (SearchSpace& space : spaces_.all())
+    by_problem_.emplace(problem_key(plan.sweep_of(space.entries()[0]).plugin, space.target()),
+                        &searches_.emplace_back(space));
+}
+
+// ---- Resuming ----
+
+std::optional<std::pair<SearchRows*, Configuration>> SearchSource::find(const Row& row) {
+  for (const Sweep& sweep : plan_->sweeps) {
+    if (!sweep.search || sweep.plugin.name != row["plugin"]) continue;
+    const Point point = row.point();
+    for (auto [each, end] = by_problem_.equal_range(problem_key(sweep.plugin, point)); each != end; ++each) {
+      SearchSpace& space = each->second->space();
+      const Configuration configuration = space.configuration_of(point);
+      if (space.point_of(configuration).hash() == row["point"] && space.allows(configuration))
+        return std::pair(each->second, configuration);
+    }
+  }
+  return std::nullopt;
+}
+
+Job SearchSource::job_for(const SearchRows& rows, const Configuration& configuration) const {
+  SearchSpace& space = rows.space();
+  const std::size_t entry = space.entries()[0];
+  return {space.sweep_of(configuration), space.point_of(configuration), Purpose::time,
+          plan_->problem_of(entry).skip_reason, entry};
+}
+
+std::optional<Job> SearchSource::job_of(const Row& row) {
+  const auto found = find(row);
+  return found ? std::optional(job_for(*found->first, found->second)) : std::nullopt;
+}
+
+void SearchSource::reuse(const Row& row) {
+  if (const auto found = find(row)) found->first->add(found->second, row);
+}
+
+std::size_t SearchSource::points_left() const {
+  std::size_t sum = 0;
+  for (const SearchRows& rows : searches_)
+    sum += std::max<std::size_t>(rows.points_left(tries_for_an_estimate),
+                                 rows.unconfirmed_leader() != nullptr ? 1 : 0);
+  return sum;
+}
+
+bool SearchSource::ends_by_time() const {
+  return std::ranges::any_of(searches_, [](const SearchRows& rows) {
+    return rows.space().settings().seconds != 0 && has_work(rows);
+  });
+}
+
+// ---- Choosing the next job ----
+
+void SearchSource::start(SearchRows& rows) {
+  Running& running = running_.emplace(rows);
+  SearchSpace& space = rows.space();
+  std::set<std::string_view> variants;
+  for (const auto& [configuration, result] : rows.all()) {
+    running.search.tell(configuration, result.time);
+    variants.insert(result.row["variant"]);
+  }
+  for (const Configuration& each : space.one_of_each_variant()) {
+    if (!variants.contains(space.point_of(each)["variant"]))
+      running.search.suggest(running.required.emplace_back(each));
+  }
+  std::set<Configuration> winners;
+  for (const SearchRows* earlier = &rows;
+       earlier != searches_.data() && winners.size() < winners_passed_on;) {
+    const auto* best = (--earlier)->best();
+    if (best == nullptr || best->second.row["plugin"] != space.target()["plugin"]) continue;
+    running.search.suggest(*winners.insert(space.configuration_of(best->second.row.point())).first);
+  }
+}
+
+// Returns false if the budget or the space has nothing more.
+bool SearchSource::propose() {
+  Running& running = *running_;
+  const SearchSpace& space = running.rows->space();
+  const std::size_t taken = running.rows->all().size() + running.proposed.size();
+  const std::size_t budget = std::max(space.budget(), taken);
+  if (running.has_proposed_all || taken == budget) return false;
+  const std::vector<Configuration> batch =
+      running.search.propose(std::min(Search::batch_size, budget - taken));
+  for (const Configuration& each : batch) {
+    const Job job = job_for(*running.rows, running.proposed.emplace_back(each));
+    if (job.skip_reason.empty()) builds_->start(build_of(job));
+  }
+  running.has_proposed_all = batch.empty();
+  return !batch.empty();
+}
+
+std::optional<Configuration> SearchSource::take_first_built() {
+  Running& running = *running_;
+  // Each proposal that waits is one whose time the next batch cannot learn from.
+  const std::size_t most_waiting = std::min<std::size_t>(std::max<std::size_t>(usable_cores(), 4) - 4,
+                                                         running.rows->space().budget() / 10);
+  for (;; throw_if_stopped()) {
+    if (running.is_out_of_time()) {
+      if (running.required.empty()) return std::nullopt;
+      running.proposed.remove_if(
+          [&](const Configuration& each) { return std::ranges::count(running.required, each) == 0; });
+    }
+    const auto built = std::ranges::find_if(running.proposed, [&](const Configuration& each) {
+      return builds_->is_ready(build_of(job_for(*running.rows, each)));
+    });
+    if (built != running.proposed.end()) {
+      const Configuration taken = *built;
+      running.proposed.erase(built);
+      running.required.remove(taken);
+      return taken;
+    }
+    const bool has_room = running.proposed.size() <= (running.is_out_of_time() ? 0 : most_waiting);
+    if (has_room && propose()) continue;
+    if (running.proposed.empty()) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+std::optional<Job> SearchSource::next_job() {
+  const SearchRows& rows = *running_->rows;
+  if (const std::optional<Configuration> configuration = take_first_built()) {
+    Job job = job_for(rows, *configuration);
+    job.cutoff_us = rows.cutoff_us(job.point);
+    return job;
+  }
+  const auto* leader = rows.unconfirmed_leader();
+  if (leader == nullptr) return std::nullopt;
+  Job job = job_for(rows, leader->first);
+  job.replaces = leader->second.row;
+  return job;
+}
+
+std::vector<Job> SearchSource::next_batch() {
+  if (next_ == 0) unfinished_ = static_cast<std::size_t>(std::ranges::count_if(searches_, has_work));
+  for (;;) {
+    if (std::optional<Job> job = running_ ? next_job() : std::nullopt) {
+      job->share_done =
+          (static_cast<double>(started_ - 1) + running_->share_done()) / static_cast<double>(unfinished_);
+      return {std::move(*job)};
+    }
+    running_.reset();
+    if (next_ == searches_.size()) return {};
+    if (SearchRows& rows = searches_[next_++]; has_work(rows)) {
+      start(rows);
+      ++started_;
+    }
+  }
+}
+
+// ---- Its row ----
+
+Cells SearchSource::cells_for(const Job& job) {
+  if (!job.sweep->search) return {};
+  const SearchRows& rows = *running_->rows;
+  return {{"search", rows.space().settings().text()},
+          {"search_step", job.replaces ? std::string((*job.replaces)["search_step"])
+                                       : std::to_string(rows.all().size() + 1)},
+          {"search_s", fmt::format("{:.3f}", running_->seconds())},
+          {"search_stage", std::string(job.replaces ? stage_confirmed : stage_measured)}};
+}
+
+void SearchSource::record(const Job& job, const Row& row) {
+  if (job.purpose != Purpose::time) return;
+  if (!job.sweep->search) return reuse(row);
+  const Configuration configuration = running_->rows->space().configuration_of(job.point);
+  running_->rows->add(configuration, row);
+  if (!job.replaces) running_->search.tell(configuration, running_->rows->all().at(configuration).time);
+}
+
+const Row* SearchSource::best_so_far() const {
+  const auto* best = running_ ? running_->rows->best() : nullptr;
+  return best != nullptr ? &best->second.row : nullptr;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,68 @@
+// Gives the jobs of a plan's searches, one search after another. Each measures its variants, then the winners
+// of earlier problems, then what core/search proposes, and last its leading points again.
+//
+// The loop gets one job at a time, so that each has the latest cutoff. Proposals wait here while they are
+// compiled, and whichever is built first goes first. More are asked for only when the GPU would otherwise be
+// idle, since a later proposal has more times to learn from.
+#pragma once
+
+#include <chrono>
+#include <list>
+
+#include "catalog/builds.hpp"
+#include "run/jobs.hpp"
+#include "run/search_rows.hpp"
+#include "search/search.hpp"
+
+namespace warpsweep {
+
+class SearchSource final : public JobSource {
+ public:
+  SearchSource(const Plan& plan, Builds& builds);
+
+  Strings columns() const override { return plan_->columns; }
+  std::optional<Job> job_of(const Row& row) override;
+  void reuse(const Row& row) override;  // It passes over a row that is of no search.
+  std::size_t points_left() const override;
+  bool ends_by_time() const override;
+  std::vector<Job> next_batch() override;
+  Cells cells_for(const Job& job) override;
+  void record(const Job& job, const Row& row) override;
+  const Row* best_so_far() const override;
+
+  const std::vector<SearchRows>& searches() const { return searches_; }
+
+ private:
+  struct Running {
+    SearchRows* rows;
+    Search search;
+    std::list<Configuration> required;  // The variants without a row, which are measured whatever the time.
+    std::list<Configuration> proposed;
+    bool has_proposed_all = false;
+    double seconds_before;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+    explicit Running(SearchRows& known);
+    double seconds() const;
+    double share_done() const;
+    bool is_out_of_time() const;
+  };
+
+  std::optional<std::pair<SearchRows*, Configuration>> find(const Row& row);
+  Job job_for(const SearchRows& rows, const Configuration& configuration) const;
+  void start(SearchRows& rows);
+  std::optional<Job> next_job();
+  bool propose();
+  std::optional<Configuration> take_first_built();
+
+  const Plan* plan_;
+  Builds* builds_;
+  SearchSpaces spaces_;
+  std::vector<SearchRows> searches_;
+  std::multimap<std::string, SearchRows*> by_problem_;
+  std::size_t next_ = 0;
+  std::optional<Running> running_;
+  std::size_t started_ = 0, unfinished_ = 0;  // They count the searches that had work to do in this run.
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,251 @@
+#include "sweep/search_space.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "declared/scope.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Runs a step, and throws its Mistake as the error that a user sees.
+template <class Step>
+void with_places(const Step& step) {
+  Mistakes mistakes;
+  mistakes.attempt(step);
+  mistakes.throw_if_any();
+}
+
+}  // namespace
+
+SearchSpace::SearchSpace(const Plan& plan, std::vector<std::size_t> entries, std::deque<BoundSweep>& sweeps)
+    : plan_(&plan), entries_(std::move(entries)), random_(settings().seed) {
+  const std::span<const ValueId> first = plan.values_of(entries_[0]);
+  base_.assign(first.begin(), first.end());
+  Held held(base_.size());
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    if (!plan.sweep_of(entries_[0]).searches(plan.columns[i])) held[i] = base_[i];
+  }
+  std::map<std::uint32_t, std::set<ValueId>> variants_of_sweep;
+  for (const std::size_t entry : entries_)
+    variants_of_sweep[plan.entries[entry].sweep].insert(plan.values_of(entry)[plan.position_of("variant")]);
+  for (const auto& [index, variants] : variants_of_sweep) {
+    for (Space& space :
+         spaces_of(sweeps[index].definition, plan.searched->cpu_only, plan, held, sweeps[index].filters)) {
+      if (!variants.contains(space.variant()) || space.size() == 0) continue;
+      const Shuffle order(space.size(), random_());
+      parts_.push_back({&plan.sweeps[index], std::move(space), order});
+    }
+  }
+
+  for (std::size_t i = 0; i < held.size() && !parts_.empty(); ++i) {
+    std::vector<ValueList> lists;
+    for (const Part& part : parts_) lists.push_back(part.space.values_at(i));
+    base_[i] = lists[0][0];
+    if (std::ranges::all_of(lists,
+                            [&](const ValueList& list) { return list.size() == 1 && list[0] == base_[i]; }))
+      continue;
+    positions_.push_back(i);
+    axes_.emplace_back(lists, *plan.pool);
+  }
+}
+
+std::size_t SearchSpace::variants() const {
+  std::set<ValueId> all;
+  for (const Part& part : parts_) all.insert(part.space.variant());
+  return all.size();
+}
+
+std::size_t SearchSpace::budget() const {
+  if (!plan_->problem_of(entries_[0]).skip_reason.empty()) return variants();
+  return settings().points != 0 ? settings().points : max_points;
+}
+
+std::uint64_t SearchSpace::combinations() const {
+  std::uint64_t sum = 0;
+  for (const Part& part : parts_) sum = std::min(sum + part.space.size(), max_sampled_combinations + 1);
+  return sum;
+}
+
+// ---- Drawing ----
+
+// A space that is too large to go through is given up after many misses in a row.
+bool SearchSpace::Part::is_through(const Cursor& at) const {
+  constexpr std::uint64_t max_misses = 20'000'000;
+  return at.next == space.size() || (space.size() > max_combinations && at.next - at.last_find > max_misses);
+}
+
+std::optional<Configuration> SearchSpace::advance(Part& part, Cursor& cursor, std::uint64_t& tries_left) {
+  std::optional<Configuration> found;
+  const Space::Visit keep = [&](std::span<const ValueId> point, std::uint64_t /*number*/) {
+    found.emplace();
+    for (const std::size_t position : positions_)
+      found->push_back(plan_->columns[position] == "variant" ? part.space.variant() : point[position]);
+    cursor.last_find = cursor.next;
+  };
+  with_places([&] {
+    for (; !found && tries_left != 0 && !part.is_through(cursor); --tries_left)
+      part.space.try_one(part.order[cursor.next++], keep);
+  });
+  return found;
+}
+
+// A variant with six blocks must be drawn at times beside one with 10^12 tilings, and must not take half of
+// the draws either. So each has a share that grows slowly with its size.
+std::vector<Configuration> SearchSpace::draw(std::size_t count, std::uint64_t max_tries) {
+  constexpr std::uint64_t tries_at_a_time = 100'000;
+  std::vector<Configuration> drawn;
+  while (drawn.size() < count && max_tries != 0) {
+    std::vector<double> shares;
+    for (const Part& part : parts_)
+      shares.push_back(
+          part.is_through(part.cursor) ? 0 : std::pow(std::log1p(static_cast<double>(part.space.size())), 2));
+    if (std::ranges::count(shares, 0) == std::ssize(shares)) break;
+    Part& part = parts_[std::discrete_distribution<std::size_t>(shares.begin(), shares.end())(random_)];
+    std::uint64_t tries = std::min(max_tries, tries_at_a_time);
+    max_tries -= tries;
+    if (auto found = advance(part, part.cursor, tries)) drawn.push_back(std::move(*found));
+    max_tries += tries;
+  }
+  return drawn;
+}
+
+std::size_t SearchSpace::count_valid(std::size_t most, std::uint64_t max_tries) {
+  std::set<Configuration> valid;
+  std::vector<Cursor> cursors(parts_.size());
+  for (bool found_any = true; found_any && valid.size() < most;) {
+    found_any = false;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      std::optional<Configuration> found = advance(parts_[i], cursors[i], max_tries);
+      if (found) valid.insert(std::move(*found));
+      found_any = found_any || found;
+    }
+  }
+  return max_tries == 0 ? most : std::min(valid.size(), most);
+}
+
+Configuration SearchSpace::with_defaults(Configuration configuration, const Part& part) const {
+  const Point usual = default_configuration(part.sweep->plugin, plan_->pool->spell(part.space.variant()), {});
+  for (std::size_t i = 0; i < positions_.size(); ++i) {
+    const ValueId value = encode(positions_[i], usual[plan_->columns[positions_[i]]]);
+    if (value != no_value && part.space.values_at(positions_[i]).contains(value)) configuration[i] = value;
+  }
+  return configuration;
+}
+
+std::vector<Configuration> SearchSpace::one_of_each_variant() {
+  std::vector<Configuration> all;
+  std::set<ValueId> variants;
+  for (Part& part : parts_) {
+    Cursor cursor;
+    std::uint64_t tries = UINT64_MAX;
+    const auto found = variants.contains(part.space.variant()) ? std::nullopt : advance(part, cursor, tries);
+    if (!found) continue;
+    variants.insert(part.space.variant());
+    const Configuration usual = with_defaults(*found, part);
+    all.push_back(allows(usual) ? usual : *found);
+  }
+  return all;
+}
+
+// ---- Configurations and points ----
+
+const Sweep* SearchSpace::sweep_of(const Configuration& configuration) {
+  const std::vector<ValueId> values = values_of(configuration);
+  auto part = parts_.end();
+  with_places(
+      [&] { part = std::ranges::find_if(parts_, [&](Part& each) { return each.space.has(values); }); });
+  return part == parts_.end() ? nullptr : part->sweep;
+}
+
+std::vector<ValueId> SearchSpace::values_of(const Configuration& configuration) const {
+  std::vector<ValueId> values = base_;
+  for (std::size_t i = 0; i < positions_.size(); ++i) values[positions_[i]] = configuration[i];
+  return values;
+}
+
+Point SearchSpace::point_with(std::span<const ValueId> values, bool only_held) const {
+  Point point;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string& column = plan_->columns[i];
+    if (values[i] != no_value && !(only_held && plan_->sweep_of(entries_[0]).searches(column)))
+      point.cells.emplace(column, plan_->pool->spell(values[i]));
+  }
+  return point;
+}
+
+ValueId SearchSpace::encode(std::size_t position, std::string_view text) const {
+  const std::string& column = plan_->columns[position];
+  const Parameter* parameter = plan_->sweep_of(entries_[0]).plugin.parameter_in(column);
+  const bool may_be_integer = define_prefix.starts(column) || type_of(column) == CellType::integer ||
+                              (parameter != nullptr && parameter->kind == Kind::integer);
+  return plan_->pool->encode(may_be_integer ? Kind::integer : Kind::text, text);
+}
+
+Configuration SearchSpace::configuration_of(const Point& point) const {
+  Configuration configuration;
+  for (const std::size_t position : positions_) {
+    const std::string& column = plan_->columns[position];
+    const bool follows_memory = memory_prefix.starts(column) && point[column].empty();
+    configuration.push_back(encode(position, point[follows_memory ? "memory" : column]));
+  }
+  return configuration;
+}
+
+// ---- All of a plan's ----
+
+SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
+  if (!plan.searched) return;
+  Mistakes mistakes;
+  Strings warnings;
+  mistakes.attempt([&] {
+    const ReadContext context{
+        plan.sweeps[0].source.folder, {}, nullptr, *plan.pool, mistakes, warnings, plan.sweeps};
+    for (SweepDefinition& sweep : read_sweep_file(*plan.searched, documents_, context).sweeps)
+      sweeps_.push_back({std::move(sweep)});
+  });
+  mistakes.throw_if_any();
+  for (auto& [definition, filters] : sweeps_) {
+    for (Rule& rule : definition.rules) {
+      rule.after_resolve = false;  // The plan's entries have the derived values.
+      filters.emplace_back(rule, plan);
+    }
+  }
+
+  std::map<std::pair<std::vector<ValueId>, std::string>, std::size_t> places;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t entry = 0; entry < plan.size(); ++entry) {
+    const Sweep& sweep = plan.sweep_of(entry);
+    if (!sweep.search) continue;
+    std::vector<ValueId> held;
+    for (std::size_t i = 0; i < plan.columns.size(); ++i)
+      held.push_back(sweep.searches(plan.columns[i]) ? no_value : plan.values_of(entry)[i]);
+    const auto [place, is_new] = places.try_emplace({held, sweep.search->text()}, groups.size());
+    (is_new ? groups.emplace_back() : groups[place->second]).push_back(entry);
+  }
+  for (std::vector<std::size_t>& entries : groups) spaces_.emplace_back(plan, std::move(entries), sweeps_);
+}
+
+void SearchSpaces::require_searchable() {
+  std::map<std::uint32_t, bool> has_points;
+  with_places([&] {
+    for (SearchSpace& space : spaces_) {
+      const std::uint32_t sweep = plan_->entries[space.entries()[0]].sweep;
+      const SweepDefinition& definition = sweeps_[sweep].definition;
+      if (space.combinations() > max_sampled_combinations)
+        refuse(definition.where, "more than 10^18 combinations; narrow an axis");
+      if (const std::uint64_t budget = space.settings().points; budget != 0 && budget < space.variants())
+        refuse(definition.search_where,
+               "a search measures every variant, so {0} variants need a budget of {0} or more",
+               space.variants());
+      has_points[sweep] = has_points[sweep] || !space.draw(1, UINT64_MAX).empty();
+    }
+    for (const auto& [sweep, has_any] : has_points) {
+      if (!has_any)
+        refuse(sweeps_[sweep].definition.where,
+               "no valid point was found for the search; narrow the axes to where the rules hold");
+    }
+  });
+}
+
+}  // namespace warpsweep
