@@ -40,7 +40,7 @@ def variants_chart(outline: Outline) -> Chart | None:
         for row in records(lines.head(_MAX_BARS))
     ]
     title = family.title(records(best)[0]) if one else family.plugin
-    figure, panels = _bar_panels(f"{title}: rate by variant", len(modes), names)
+    figure, panels = bar_panels(f"{title}: rate by variant", len(modes), names)
     places = lines[["case", "trace", "variant"]].head(_MAX_BARS).assign(y=range(len(names)))
     for axes, mode in zip(panels, modes, strict=True):
         bars = best[best["mode"].isin([mode, CPU])].merge(places)
@@ -50,7 +50,7 @@ def variants_chart(outline: Outline) -> Chart | None:
         capped = bars.dropna(subset="ceiling")
         axes.vlines(capped["ceiling"], capped["y"] - 0.5, capped["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
         ends = bars["rate_high"].mask(bars["ceiling"].between(bars["rate"], bars["rate"] * 1.35), bars["ceiling"])
-        _write_beside(axes, bars["y"], ends, [number(rate) for rate in bars["rate"]])
+        write_beside(axes, bars["y"], ends, [number(rate) for rate in bars["rate"]])
         axes.set(title=shortened(mode), xlabel=label)
         axes.set_xlim(0, 1.28 * np.nanmax([bars["rate_high"].max(), bars["ceiling"].max()]))
         axes.locator_params(axis="x", nbins=3 if len(modes) > 1 else 6)
@@ -76,7 +76,7 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
     best = rows.drop_duplicates(kept).sort_values(["mode", "trace"])
     names = [joined([row["mode"], row["trace"]], ", ") for row in records(best)]
     count = 2 if best["alloc_us"].notna().any() else 1
-    figure, panels = _bar_panels(f"{family.title(records(best)[0])}: where the time goes", count, names)
+    figure, panels = bar_panels(f"{family.title(records(best)[0])}: where the time goes", count, names)
     places = pd.Series(range(len(best)))
     scale, unit = (1e3, "ms") if best["total_us"].max() >= 2000 else (1, "µs")
     start = np.zeros(len(best))
@@ -89,7 +89,7 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
         panels[1].barh(places, best["alloc_us"] / scale, 0.7, color=COLOURS[7])
         panels[1].set(title="once: allocating and pinning", xlabel=f"time ({unit})")
     for axes, times in zip(panels, (best["total_us"], best["alloc_us"]), strict=False):
-        _write_beside(axes, places, times / scale, [duration(time) for time in times])
+        write_beside(axes, places, times / scale, [duration(time) for time in times])
         axes.set_xlim(0, 1.25 * max(times.max() / scale, 1e-3))
         style.plain_ticks(axes.xaxis)
     patches = [Patch(facecolor=colour, hatch=hatch, edgecolor="white") for colour, hatch in _PARTS.values()]
@@ -120,13 +120,13 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
         for family, row in shown
     ]
     rivals = {column: name for column, name in rivals.items() if any(row[column] > 0 for _, row in shown)}
-    figure, panels = _bar_panels("The winners' speed-ups", len(rivals), names)
+    figure, panels = bar_panels("The winners' speed-ups", len(rivals), names)
     for place, (axes, (column, name)) in enumerate(zip(panels, rivals.items(), strict=True)):
         ratios = pd.Series([row[column] for _, row in shown]).dropna()
         axes.axvline(1, color=CEILING_COLOUR, linewidth=0.8)
         axes.hlines(ratios.index, 1, ratios, color=COLOURS[place])
         axes.add_line(Line2D(ratios, ratios.index, color=COLOURS[place], marker=MARKERS[place], linestyle=""))
-        _write_beside(axes, ratios.index.to_series(), ratios.clip(lower=1), [factor(ratio) for ratio in ratios])
+        write_beside(axes, ratios.index.to_series(), ratios.clip(lower=1), [factor(ratio) for ratio in ratios])
         low, high = min(ratios.min(), 1) / 1.15, max(ratios.max(), 1) * 1.15
         axes.set(xscale="log", xlim=(low, high * (high / low) ** 0.4), title=name, xlabel="speed-up (ratio)")
         style.plain_ticks(axes.xaxis, most=4)
@@ -135,7 +135,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
     return Chart("speed-ups", figure, joined([first, cut, caveats_note(row["contest_caveats"] for _, row in shown)]))
 
 
-def _bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:
+def bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:
     figure, panels = style.panels(title, count, 0.75 + 0.21 * len(names), share_y=True)
     panels[0].set_yticks(range(len(names)), [shortened(name, 52) for name in names])
     panels[0].set_ylim(len(names) - 0.4, -0.6)
@@ -145,7 +145,7 @@ def _bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[
     return figure, panels
 
 
-def _write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str]) -> None:
+def write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str]) -> None:
     for y, x, text in zip(places, ends, texts, strict=True):
         if text:
             axes.annotate(text, (x, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=7)

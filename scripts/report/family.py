@@ -41,6 +41,11 @@ class Family:
         mode = "" if row["mode"] == CPU else f"memory={row['mode']}"
         return joined([shortened(row["variant"]), settings(row, ["block", *self.tuning_axes]), mode])
 
+    def first_contest(self, case: int) -> Row | None:
+        """The one with the fastest kernel."""
+        found = records(self.contests[self.contests["case"] == case].nsmallest(1, "kernel_us"))
+        return found[0] if found else None
+
     def reduced_axes(self, rows: pd.DataFrame, kept: list[str]) -> list[str]:
         """The axes along which taking the best row of each group of `kept` drops something."""
         axes = [axis for axis in ("variant", "block", *self.tuning_axes) if axis not in kept]

@@ -1,7 +1,7 @@
 """The sentences with which the page opens. They tell what core/analysis has found, and compare no times."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ import pandas as pd
 from family import Family
 from outline import Curve, Outline
 from study import BAD_STATUSES, CPU, Row, Study, records
-from wording import caveats_note, counted, duration, factor, joined, listed, percent
+from tuning import contrast
+from wording import axis_name, caveats_note, counted, duration, factor, joined, listed, percent, shortened
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
 _MAX_TRACES = 6
 _MAX_CONTESTS = 18
+_MAX_WINNERS = 40
 _CAVEATS = {
     "ungated": "the time includes launch latency",
     "throttled": "the GPU ran below its warmed-up clock despite rests",
@@ -43,7 +45,7 @@ def overall(study: Study) -> list[str]:
         sentences.append(f"Without a time: {listed(bad)}, of {total}.")
     if "unchecked" in counts:
         sentences.append(f"Unchecked, for want of a reference: {counts['unchecked']:,} of {total}.")
-    if assumed := study.rows["assumed"].sum():
+    if assumed := (study.rows["assumed"] & (study.rows["search_stage"] != "stopped")).sum():
         sentences.append(
             f"With too few samples for an interval, and given one of {study.assumed_spread:.0%} either side: "
             f"{assumed:,} of {total}."
@@ -64,6 +66,7 @@ def findings(outline: Outline) -> Iterator[Finding]:
             yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes)
         if untold := contests[_MAX_CONTESTS:]:
             yield family.title(untold[0]), f"`warpsweep best` has {counted(len(untold), 'more winner')}."
+    yield from _other_winners(outline)
     for curve in outline.curves:
         rows, standings, contests_along = curve.rows, curve.placed(family.standings), curve.placed(family.contests)
         traces = list(rows[rows["mode"] != CPU]["trace"].unique())  # The fastest first.
@@ -73,6 +76,56 @@ def findings(outline: Outline) -> Iterator[Finding]:
                 yield _about(curve.title, trace), text
         if slower := listed(traces[_MAX_TRACES:]):
             yield curve.title, f"Slower, and not told: {slower}."
+
+
+def _other_winners(outline: Outline) -> Iterator[Finding]:
+    """Who wins along each curve, and then each problem whose winner has not been named."""
+    family = outline.family
+    told = family.contests["case"].isin(outline.close_ups)
+    for curve in outline.curves:
+        contests = curve.placed(family.contests).sort_values("x")
+        races = contests.groupby(["trace", "by", contests["mode"].where(contests["by"] == "kernel", "")], sort=False)
+        for _, race in list(races)[:_MAX_TRACES]:
+            if len(race) > 1:
+                told[race.index] = True
+                yield _about(curve.title, race["trace"].iloc[0]), _winners_along(curve, records(race))
+    named = {family.configuration(contest) for contest in records(family.contests[told])}
+    others: dict[str, Row] = {}
+    for contest in records(family.contests[~told]):
+        if (configuration := family.configuration(contest)) not in named:
+            others.setdefault(configuration, contest)
+    for contest in list(others.values())[:_MAX_CONTESTS]:
+        yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes=False)
+    if len(others) > _MAX_CONTESTS:
+        yield family.plugin, f"`warpsweep best` has {counted(len(others) - _MAX_CONTESTS, 'more winner')}."
+
+
+def _winners_along(curve: Curve, contests: list[Row]) -> str:
+    first, last, by = contests[0], contests[-1], contests[0]["by"]
+    stretches = [(winner, [each["x"] for each in run]) for winner, run in groupby(contests, curve.family.configuration)]
+    clauses = []
+    before: list[str] = []
+    for winner, places in stretches[:_MAX_WINNERS]:
+        # Among ten axes, only what changes is worth reading.
+        words = winner.split()
+        changed = [word for word in words if word not in before]
+        is_brief = words[:1] == before[:1] and 0 < len(changed) < len(words) - 2
+        clauses.append(f"{'the same with ' + ' '.join(changed) if is_brief else winner} {_span(curve, places)}")
+        before = words
+    return joined(
+        [
+            f"The best {by} time goes from {duration(first[f'{by}_us'])} {_span(curve, [first['x']])} "
+            f"to {duration(last[f'{by}_us'])} at {curve.label(last['x'])}.",
+            f"The winner is {'; then '.join(clauses)}.",
+            "`warpsweep best` has the later ones." if len(stretches) > _MAX_WINNERS else "",
+            caveats_note(each["caveats"] for each in contests),
+        ]
+    )
+
+
+def _span(curve: Curve, places: Sequence[float]) -> str:
+    start = f"{curve.name} {curve.label(places[0])}"
+    return f"at {start}" if places[0] == places[-1] else f"from {start} to {curve.label(places[-1])}"
 
 
 def _about(title: str, trace: str) -> str:
@@ -98,9 +151,27 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
             f"The kernel reaches {percent(ceiling)} of its bandwidth ceiling." if ceiling >= 1 else "",
             f"It ties with {counted(ties, 'other')}." if ties else "",
             "Its output is unchecked." if contest["status"] == "unchecked" else "",
+            _about_search(contest),
+            _about_axes(contest["importance"]),
             caveats_note([contest["contest_caveats"]]),
         ]
     )
+
+
+def _about_search(contest: Row) -> str:
+    if not contest["search"]:
+        return ""
+    found = f"A search found it at its point {contest['search_step']:,.0f}"
+    return found + ("." if contest["search_stage"] == "confirmed" else ", and was stopped before it had confirmed it.")
+
+
+def _about_axes(effects: list[Row]) -> str:
+    named = [
+        f"{shortened(axis_name(each['column']))} ({factor(each['factor'])}, {contrast(each)})"
+        for each in effects[:3]
+        if each["factor"] >= 1.05
+    ]
+    return f"What matters most: {listed(named)}." if named and len(effects) > 2 else ""
 
 
 def _modes(curve: Curve, standings: pd.DataFrame) -> str:
@@ -139,19 +210,14 @@ def _race(curve: Curve, rivals: tuple[str, str], lead_at: pd.Series) -> _Race | 
     if lead_at.empty:
         return None
     lead_at = lead_at.sort_index()
-    shared, leads = lead_at.index, lead_at[lead_at != 0] > 0
-
-    def span(first: float, last: float) -> str:
-        start = f"{curve.name} {curve.label(first)}"
-        return f"at {start}" if first == last else f"from {start} to {curve.label(last)}"
-
+    where, leads = _span(curve, list(lead_at.index)), lead_at[lead_at != 0] > 0
     if leads.empty:
-        return _Race(" ties with ".join(rivals), span(shared[0], shared[-1]))
+        return _Race(" ties with ".join(rivals), where)
     leader, follower = list(rivals)[:: 1 if leads.iloc[-1] else -1]
     turns = np.flatnonzero(np.diff(leads.to_numpy(dtype=int)))
     if len(turns) == 0:
-        verb = "beats" if len(leads) == len(shared) else "beats or ties with"
-        return _Race(f"{leader} {verb} {follower}", span(shared[0], shared[-1]))
+        verb = "beats" if len(leads) == len(lead_at) else "beats or ties with"
+        return _Race(f"{leader} {verb} {follower}", where)
     before, after = (curve.label(x) for x in leads.index[turns[-1] : turns[-1] + 2])
     again = f", the last of {len(turns)} changes of lead" if len(turns) > 1 else ""
     return _Race(f"{leader} overtakes {follower}", f"between {curve.name} {before} and {after}{again}")

@@ -14,6 +14,7 @@ from style import Chart
 from wording import axis_name, caveats_note, counted, joined, number, shortened
 
 _MAX_LINES, _MAX_COLUMNS = 28, 9
+_MAX_AXES_DOWN = 3  # With more, a map would be mostly empty. The table of leaders takes its place.
 
 
 def heat_chart(family: Family, case: int) -> Chart | None:
@@ -25,6 +26,8 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     mode = tuned["mode"].iloc[0]
     rows = rows[rows["mode"] == mode]
     across, down = _layout(family, rows)
+    if len(down) > _MAX_AXES_DOWN:
+        return None
     cells = rows.assign(line=rows.groupby(["variant", "trace", *down], sort=False).ngroup())
     cells = cells[cells[across].isin(cells[across].unique()[:_MAX_COLUMNS])]
     cells = cells[cells["line"].isin(cells["line"].unique()[:_MAX_LINES])]

@@ -16,11 +16,13 @@ import heat
 import lines
 import style
 import tables
+import tuning
 from family import families
 from findings import Finding, findings, overall
 from outline import Outline, outline
 from study import Study
 from style import Chart
+from wording import joined
 
 # These keep a page under 10 MB and half a minute, whatever was swept.
 _MAX_CURVES = 8
@@ -43,6 +45,7 @@ class Section:
     pictures: list[Picture]
     note: str
     winners: tables.Table
+    leaders: list[tuple[str, tables.Table]]  # Each with the title of its problem.
 
 
 class _Printer:
@@ -107,6 +110,11 @@ def _section(study: Study, plan: Outline, printer: _Printer | None) -> Section:
         [printer.picture(chart, family.plugin) for chart in _charts(plan) if chart] if printer else [],
         plan.note if printer else f"Only the first {_MAX_FAMILIES} plugins have figures.",
         tables.winners(family),
+        [
+            (joined([family.title(contest), contest["trace"]], ", "), tables.leaders(family, contest))
+            for case in plan.close_ups
+            if (contest := family.first_contest(case)) and (contest["search"] or len(contest["importance"]) > 2)
+        ],
     )
 
 
@@ -119,3 +127,6 @@ def _charts(plan: Outline) -> Iterator[Chart | None]:
     for case in plan.close_ups:
         yield bars.transfers_chart(plan.family, case)
         yield heat.heat_chart(plan.family, case)
+        yield tuning.progress_chart(plan.family, case)
+        if contest := plan.family.first_contest(case):
+            yield tuning.importance_chart(plan.family, contest)

@@ -34,7 +34,7 @@ class Study:
     """
 
     rows: pd.DataFrame
-    contests: pd.DataFrame  # `winner`, `by`, `ties`, `contest_caveats`, and the speed-ups and lead.
+    contests: pd.DataFrame  # `winner`, `by`, `ties`, `contest_caveats`, `leaders`, `importance`, and the speed-ups.
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
     tuning: dict[str, list[str]]  # Each plugin's parameters and defines that do not change the problem.
@@ -59,7 +59,7 @@ def load(folder: Path) -> Study:
     rows = rows.assign(timed=rows["timed"] != "", assumed=rows["assumed"] != "")
     held = [contest for file in files for contest in file["contests"]]
     ratios = dict.fromkeys(["over_baseline", "over_cpu", "lead_over_cpu"], float)
-    contests = pd.DataFrame(held, columns=["winner", "by", "ties", "contest_caveats", *ratios])
+    contests = pd.DataFrame(held, columns=["winner", "by", "ties", "contest_caveats", "leaders", "importance", *ratios])
     contests = contests.astype({"winner": int, **ratios})
     standings = pd.DataFrame(
         [

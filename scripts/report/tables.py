@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from family import Family, settings
-from study import BAD_STATUSES, Row, Source, Study, records
-from wording import counted, duration, evenly, factor, joined, listed, number, percent, shortened
+from study import BAD_STATUSES, CPU, Row, Source, Study, records
+from wording import axis_name, counted, duration, evenly, factor, joined, listed, number, percent, shortened
 
 _MAX_LINES = 50
 
@@ -56,6 +56,30 @@ def winners(family: Family) -> Table:
     return Table([line(contest) for contest in records(shown)], note if len(shown) < count else "")
 
 
+def leaders(family: Family, contest: Row) -> Table:
+    """A column for each axis, so that what the leaders share stands out."""
+    best = contest["leaders"][0]["time_us"]
+
+    def line(leader: Row) -> dict[str, str]:
+        row = records(family.rows.loc[[leader["row"]]])[0]
+        # The space keeps an axis apart from a heading of the same name.
+        axes = {f"{axis_name(axis)} ": shortened(row[axis], 24) for axis in ("variant", "block", *family.tuning_axes)}
+        return {
+            "Place": f"{leader['place']:,}",
+            **axes,
+            "Memory": row["mode"] if contest["by"] == "total" and row["mode"] != CPU else "",
+            "Time": duration(leader["time_us"]),
+            "Slower by": percent(100 * (leader["time_us"] / best - 1)) if leader["place"] > 1 else "",
+            "Stage": row["search_stage"],
+            "Caveats": row["caveats"],
+        }
+
+    return Table(
+        [line(leader) for leader in contest["leaders"] if leader["row"] in family.rows.index],
+        f"By {contest['by']} time. The best of each other variant follows the leaders.",
+    )
+
+
 def untimed(study: Study) -> Table:
     """Points with the same message share a line."""
     rows = study.rows[study.rows["status"].isin([*BAD_STATUSES, "skipped"])]
@@ -90,10 +114,12 @@ def origin(study: Study, source: Source) -> Origin:
         return list(dict.fromkeys(str(run[key]) for run in runs if run.get(key)))
 
     started = rows["started"][rows["started"] != ""]
-    unsettled = int((rows["converged"].str.lower() == "false").sum())
+    stopped = rows["search_stage"] == "stopped"
+    unsettled = int(((rows["converged"].str.lower() == "false") & ~stopped).sum())
     facts = {
         "Rows": listed(f"{count:,} {status}" for status, count in rows["status"].value_counts().items()),
         "Less precise than asked": counted(unsettled, "row") if unsettled else "",
+        "Stopped early by a search": counted(int(stopped.sum()), "row") if stopped.any() else "",
         "Devices": cells("device"),
         "Driver": cells("driver"),
         "CUDA Toolkit": listed(recorded("toolkit")),

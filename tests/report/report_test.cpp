@@ -57,6 +57,36 @@ std::vector<Cells> crossing_rows(const Cells& changes = {}) {
 
 }  // namespace
 
+TEST_CASE("report: a search over ten axes shows its course, its leaders, its axes, and every winner") {
+  const Sandbox box;
+  std::mt19937 random(1);
+  std::vector<Cells> rows;
+  for (const int size : {100, 200, 400}) {
+    for (int step = 1; step <= 120; ++step) {
+      Cells cells{{"size", std::to_string(size)},
+                  {"search", "120"},
+                  {"search_step", std::to_string(step)},
+                  {"search_stage", "confirmed"}};
+      for (int axis = 0; axis < 10; ++axis)
+        cells[fmt::format("param.k{}", axis)] = std::to_string(step == 60 ? 9 : random() % 4);
+      if (step == 60) cells["param.k3"] = "0", cells["param.k5"] = size == 200 ? "77" : "78";
+      const double time =
+          step == 60 ? 0.9 : (cells["param.k3"] == "2" ? 4 : 1) * (cells["param.k7"] == "1" ? 1.5 : 1);
+      rows.push_back(timed_row("tiled", time * size, cells));
+    }
+  }
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv", "-o", "page.html", "--figures", "figures"})) return;
+  for (const char* part :
+       {"A search found it at its point 60.", "What matters most: k3 (3.", "2 against", " and k7 (1.",
+        "then the same with k5=77 at size 200; then the same with k5=78 at size 400",
+        "the leading configurations"})
+    CHECK_CONTAINS(box.read("page.html"), part);
+  CHECK(box.has("figures/toy-search.png"));
+  CHECK(box.has("figures/toy-importance.png"));
+  CHECK_FALSE(box.has("figures/toy-tuning.png"));
+}
+
 TEST_CASE("report: it opens with its findings, and writes its figures as files") {
   const Sandbox box;
   write_rows(box.path("out.csv"), crossing_rows());

@@ -1,0 +1,64 @@
+"""Figures that stay readable with ten tuning axes: how a search went, and how much each axis matters."""
+
+import pandas as pd
+from matplotlib.lines import Line2D
+
+import style
+from bars import bar_panels, write_beside
+from family import Family
+from study import Row, records
+from style import COLOURS, Chart
+from wording import axis_name, caveats_note, factor, joined, shortened
+
+_MAX_SEARCHES = 6
+_MAX_AXES = 20
+
+
+def progress_chart(family: Family, case: int) -> Chart | None:
+    rows = family.rows[family.rows["case"] == case].dropna(subset="search_step").sort_values("search_step")
+    if rows.empty:
+        return None
+    by_total = rows["search"].str.endswith("total")
+    rows = rows.assign(time=rows["total_us"].where(by_total, rows["kernel_us"]), mode=rows["mode"].mask(by_total, ""))
+    searches = [each for _, each in rows.groupby(["trace", "mode"], sort=False)]
+    scale, unit = (1e3, "ms") if rows["time"].min() >= 1000 else (1, "µs")
+    shown = searches[:_MAX_SEARCHES]
+    figure, panels = style.panels(f"{family.title(records(rows.head(1))[0])}: the search", len(shown), 2.6)
+    for axes, each in zip(panels, shown, strict=True):
+        times = each["time"] / scale
+        axes.plot(each["search_step"], times, "o", color=COLOURS[7], markersize=2)
+        axes.step(each["search_step"], times.cummin(), where="post", color=COLOURS[0])
+        names = [each["trace"].iloc[0], each["mode"].iloc[0]]
+        axes.set(yscale="log", xlabel="points measured", title=shortened(joined(names, ", ")) if len(shown) > 1 else "")
+        axes.set_ylabel(f"{'total' if each['mode'].iloc[0] == '' else 'kernel'} time ({unit})")
+        axes.grid(axis="y")
+        style.plain_ticks(axes.yaxis)
+    dot = Line2D([], [], color=COLOURS[7], marker="o", markersize=2, linestyle="")
+    style.legend(figure, [("a measured point", dot), ("the best so far", Line2D([], [], color=COLOURS[0]))])
+    first = "The points in the order in which the search chose them."
+    hint = "If the line still falls near its end, a larger budget may find more."
+    cut = f"Of {len(searches):,} searches, the first {len(shown)} are drawn." if searches[len(shown) :] else ""
+    return Chart("search", figure, joined([first, hint, cut, caveats_note(rows["caveats"])]))
+
+
+def importance_chart(family: Family, contest: Row) -> Chart | None:
+    effects = contest["importance"][:_MAX_AXES]
+    if len(effects) < 3:
+        return None
+    names = [shortened(axis_name(each["column"]), 32) for each in effects]
+    figure, (axes,) = bar_panels(f"{family.title(contest)}: how much each axis matters", 1, names)
+    places, factors = pd.Series(range(len(effects))), pd.Series([each["factor"] for each in effects])
+    axes.barh(places, factors - 1, 0.7, left=1, color=COLOURS[0])
+    write_beside(axes, places, factors, [f"{factor(each['factor'])}: {contrast(each)}" for each in effects])
+    axes.set(xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel="its worst value's time over its best's")
+    style.plain_ticks(axes.xaxis)
+    return Chart(
+        "importance",
+        figure,
+        "One factor for each value of each axis is fitted to the kernel times of the measured points. "
+        "A bar is thus an average: where axes act together, the winner may have another value than the best here.",
+    )
+
+
+def contrast(effect: Row) -> str:
+    return f"{shortened(effect['worst'], 20)} against {shortened(effect['best'], 20)}"
