@@ -36,7 +36,8 @@ TEST_CASE("run: the columns are those of the contract") {
         "upload_us,download_us,total_us,total_us_low,total_us_high,alloc_us,samples,converged,"
         "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,launch_grid,launch_block,registers,shared_"
         "bytes,"
-        "occupancy_pct,sm_mhz,host_us,checked,caveats,cpu_threads,device,driver,host,started,measure,run,"
+        "occupancy_pct,sm_mhz,host_us,checked,caveats,search,search_step,search_s,search_stage,cpu_threads,"
+        "device,driver,host,started,measure,run,"
         "point,problem,build");
 }
 

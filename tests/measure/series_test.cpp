@@ -148,4 +148,23 @@ TEST_CASE("ceilings: the busiest direction of the link decides") {
   CHECK(min_time_over_link({1.2e6, 1e6}, rates) == doctest::Approx(27.5));
 }
 
+TEST_CASE("series: it stops after three samples if all are clearly slower than the cutoff") {
+  const auto series = [](std::vector<Reading> first, Reading later) {
+    std::ranges::reverse(first);
+    const auto next = [&] {
+      if (first.empty()) return later;
+      const Reading reading = first.back();
+      first.pop_back();
+      return reading;
+    };
+    return run_series({.samples = 20}, next, {}, 100);
+  };
+  const Timing slow = series({}, {101});
+  CHECK(slow.samples == 3);
+  CHECK(slow.stopped_early);
+  CHECK_FALSE(slow.converged);
+  CHECK(series({{500}, {500}, {99}}, {500}).samples == 20);
+  CHECK(series({{.us = 120, .low_clock = true}}, {101}).samples == 20);
+}
+
 }  // namespace warpsweep::test
