@@ -1,5 +1,6 @@
 #include "batch/merge.hpp"
 
+#include <ranges>
 #include <unordered_set>
 
 #include "results/join.hpp"
@@ -86,6 +87,21 @@ std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, cons
   return missing;
 }
 
+// A search that ends by time shows that it has ended only by its confirmed rows.
+std::size_t count_unconfirmed(const Rows& rows, const Notice& notice) {
+  if (std::ranges::none_of(rows, &Row::is_unconfirmed)) return 0;
+  std::map<std::string_view, bool> is_unconfirmed;
+  for (const Row& row : rows) {
+    if (!is_timed(row.status())) continue;
+    bool& all = is_unconfirmed.try_emplace(row["problem"], true).first->second;
+    all = all && row.is_unconfirmed();
+  }
+  const auto count = static_cast<std::size_t>(std::ranges::count(std::views::values(is_unconfirmed), true));
+  if (count != 0)
+    notice(fmt::format("the search of {} was stopped before its end", counted(count, "problem")));
+  return count;
+}
+
 std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Notice& notice) {
   std::size_t count = 0;
   for (const SearchRows& rows : searches) {
@@ -109,7 +125,7 @@ struct Merged {
 };
 
 Merged join_without_plan(Rows rows, const std::vector<Part>& parts, const Notice& notice) {
-  const std::size_t missing = count_missing(parts, rows, notice);
+  const std::size_t missing = count_missing(parts, rows, notice) + count_unconfirmed(rows, notice);
   Joined joined = join_rows(std::move(rows));
   refuse_conflicts(joined, false);
   return {std::move(joined), missing};

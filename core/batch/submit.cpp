@@ -97,8 +97,7 @@ class Submitter {
     places_ = source.pending();
     points_ = places_.size();
     for (const SearchRows& search : source.searches()) {
-      const std::size_t left =
-          std::max<std::size_t>(search.points_left(), search.unconfirmed_leader() != nullptr ? 1 : 0);
+      const std::size_t left = search.jobs_left();
       if (left == 0) continue;
       unfinished_searches_.emplace_back(&search, left);
       std::ranges::copy(search.space().entries(), std::back_inserter(places_));
@@ -114,6 +113,16 @@ class Submitter {
     return resumed.stale;
   }
 
+  std::vector<Cells> retried_in(std::size_t task) const {
+    std::vector<Cells> points;
+    for (const auto& [search, left] : unfinished_searches_) {
+      if (assignment_.tasks[search->space().entries()[0]] != task) continue;
+      for (const Configuration& each : search->retried())
+        points.push_back(search->space().point_of(each).cells);
+    }
+    return points;
+  }
+
   // A task resumes its searches from their rows so far, which its part starts with.
   void hand_over_searches(Stamps& stamps) {
     std::map<std::size_t, Rows> known;
@@ -127,7 +136,7 @@ class Submitter {
     for (const auto& [task, rows] : known) {
       Strings columns = rows[0].header().names();
       add_missing(columns, plan_.columns);
-      write_table(submission_.part(task), Header(results_columns(columns)), rows);
+      write_table(submission_.part(task), Header(results_columns(columns)), join_rows(rows).rows);
     }
   }
 
@@ -154,6 +163,7 @@ class Submitter {
       write_task(submission_.task_file(task),
                  {.plan = shard_of(frozen, shard),
                   .fingerprint = fingerprint(pending_, shard, stamps),
+                  .retried = retried_in(task),
                   .sweep_file = run.record.sweep_file,
                   .command = run.record.command,
                   .device = options_->sweep.device,

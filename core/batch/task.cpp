@@ -30,7 +30,8 @@ WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by_total)
 WARPSWEEP_FIELDS(SweepText, file, text, sets, cpu_only)
 WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
-WARPSWEEP_FIELDS(Task, plan, fingerprint, sweep_file, command, device, save_buffers, fail_fast, quiet)
+WARPSWEEP_FIELDS(Task, plan, fingerprint, retried, sweep_file, command, device, save_buffers, fail_fast,
+                 quiet)
 
 namespace {
 
@@ -103,6 +104,7 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
                                   .description = task.plan.description,
                                   .command = task.command}};
   TaskSource source(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
+  for (const Cells& point : task.retried) source.retry({point});
   const ExitStatus status = run_jobs(source, run, session, observer);
   if (task.plan.searched && source.has_ended) submission.note_searches_ended(index);
   return status;

@@ -8,7 +8,8 @@ namespace warpsweep {
 // All that one task of a batch is told. It plans nothing, so it starts at once whatever the sweep's size.
 struct Task {
   Plan plan;
-  std::string fingerprint;  // A hash of the inputs and code that its points had at submission.
+  std::string fingerprint;     // A hash of the inputs and code that its points had at submission.
+  std::vector<Cells> retried;  // The points that its searches must measure again.
   std::string sweep_file;
   Strings command;
   std::string device, save_buffers;

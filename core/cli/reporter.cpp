@@ -76,8 +76,9 @@ void Reporter::progress(double seconds_left, const Row* best_so_far) {
   if (now - shown_at_ < (terminal ? 0.05 : std::clamp(now / 10, 1.0, 300.0)) || done == points_) return;
   shown_at_ = now;
 
-  std::string text = fmt::format("{}{} points, about {} left", done,
-                                 points_ ? fmt::format("/{}", *points_) : "", format_seconds(seconds_left));
+  std::string text = fmt::format(
+      "{}, about {} left", points_ ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
+      format_seconds(seconds_left));
   if (best_so_far != nullptr) {
     const char* column = best_so_far->is_searched_by_total() ? "total_us" : "kernel_us";
     text += ", best so far " + format_microseconds(best_so_far->number(column).value_or(0));

@@ -33,6 +33,8 @@ class JobSource {
   // this source's. It then passes the rows that still hold to reuse(), in the order of the file.
   virtual std::optional<Job> job_of(const Row& row) = 0;
   virtual void reuse(const Row& row) = 0;
+  // The user wants this point measured again. A source that chooses its points must not pass it over.
+  virtual void retry(const Point& /*point*/) {}
 
   // The number of points that the run will measure, as far as the source can tell before it starts.
   virtual std::size_t points_left() const = 0;

@@ -1,5 +1,7 @@
 #include "run/plan_source.hpp"
 
+#include <unordered_set>
+
 #include "model/cost.hpp"
 #include "model/error.hpp"
 
@@ -29,11 +31,15 @@ Strings PlanSource::point_hashes() const {
   hashes.reserve(plan_->size());
   for (std::size_t i = 0; i < plan_->size(); ++i)
     hashes.push_back(plan_->sweep_of(i).search ? "" : plan_->point(i).hash());
+  if (searches().empty()) return hashes;
+  std::unordered_set<std::string> listed(hashes.begin(), hashes.end());
   for (const SearchRows& rows : searches()) {
     std::multimap<double, std::string_view> by_step;
     for (const auto& [configuration, result] : rows.all())
       by_step.emplace(result.row.number("search_step").value_or(0), result.row["point"]);
-    for (const auto& [step, hash] : by_step) hashes.emplace_back(hash);
+    for (const auto& [step, hash] : by_step) {
+      if (listed.emplace(hash).second) hashes.emplace_back(hash);
+    }
   }
   return hashes;
 }

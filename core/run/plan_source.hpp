@@ -15,6 +15,7 @@ class PlanSource : public JobSource {
   Strings columns() const override { return plan_->columns; }
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;
+  void retry(const Point& point) override { searches_.retry(point); }
   std::size_t points_left() const override { return pending().size() + searches_.points_left(); }
   bool ends_by_time() const override { return searches_.ends_by_time(); }
   std::vector<Job> next_batch() override;

@@ -41,6 +41,7 @@ Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const Resume
       result.ranks.push_back(job->rank);
     } else {
       result.stale.push_back(i);
+      if (retried && stamp.matches(row)) source.retry(row.point());
     }
   }
   for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})

@@ -27,6 +27,21 @@ void SearchRows::add(const Configuration& configuration, const Row& row) {
     std::erase_if(by_time_, [replaced = &*result](const auto& each) { return each.second == replaced; });
   if (time) by_time_.emplace(*time, &*result);
   seconds_ = std::max(seconds_, row.number("search_s").value_or(0));
+  if (const auto step = parse<std::size_t>(row["search_step"])) steps_.insert(*step);
+  retried_.erase(configuration);
+}
+
+void SearchRows::retry(const Configuration& configuration) {
+  if (!results_.contains(configuration)) retried_.insert(configuration);
+}
+
+// The rows of a plain sweep have no steps, and take the first ones.
+std::size_t SearchRows::next_step() const {
+  std::size_t step = results_.size() + 1;
+  if (!steps_.empty() && *steps_.rbegin() >= step)
+    step = results_.size() - std::min(steps_.size(), results_.size()) + 1;
+  while (steps_.contains(step)) ++step;
+  return step;
 }
 
 const SearchRows::Results::value_type* SearchRows::best() const {
@@ -45,20 +60,29 @@ std::optional<double> SearchRows::cutoff_us(const Point& point) const {
 // A second measurement moves a point that was lucky back, and the next one up. So this goes on until all
 // leaders have a time that had no part in choosing them.
 const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
+  std::set<std::string> modes;
   for (std::size_t place = 0; const auto& [time, result] : by_time_) {
-    if (place++ == leaders_confirmed || time > clearly_above(by_time_.begin()->first)) break;
-    if (result->second.row.is_unconfirmed()) return result;
+    const bool leads = place++ < leaders_confirmed && time <= clearly_above(by_time_.begin()->first);
+    if (!leads && !space_->settings().by_total) break;
+    // Transfers vary far more than kernels, so the fastest kernel of any memory mode may turn out to win.
+    const bool leads_mode = modes.insert(memory_mode(result->second.row)).second;
+    if ((leads || leads_mode) && result->second.row.is_unconfirmed()) return result;
   }
   return nullptr;
 }
 
 std::size_t SearchRows::points_left(std::uint64_t max_tries) const {
   const SearchSettings& budget = space_->settings();
-  if (budget.seconds != 0 && seconds_ >= budget.seconds && results_.size() >= space_->variants()) return 0;
+  if (budget.seconds != 0 && seconds_ >= budget.seconds && results_.size() >= space_->variants())
+    return retried_.size();
   const std::size_t wanted = std::min(space_->budget(), budget.points != 0 ? SIZE_MAX : results_.size() + 1);
   if (results_.size() >= wanted) return 0;
   const std::size_t valid = space_->count_valid(wanted, max_tries);
   return valid - std::min(valid, results_.size());
+}
+
+std::size_t SearchRows::jobs_left(std::uint64_t max_tries) const {
+  return std::max<std::size_t>(points_left(max_tries), unconfirmed_leader() != nullptr ? 1 : 0);
 }
 
 }  // namespace warpsweep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "model/row.hpp"
 #include "sweep/search_space.hpp"
@@ -22,6 +23,10 @@ class SearchRows {
   const Results& all() const { return results_; }
   double seconds() const { return seconds_; }  // How long the search has run, over all runs.
   void add(const Configuration& configuration, const Row& row);  // It replaces any earlier row of the point.
+  // A point whose row was dropped so that it is measured again. It stays retried until it has a row.
+  void retry(const Configuration& configuration);
+  const std::set<Configuration>& retried() const { return retried_; }
+  std::size_t next_step() const;  // The first `search_step` that no row has.
 
   const Results::value_type* best() const;  // Null if no point has a time.
   // The kernel time above which a point is clearly slower than the best of its memory mode.
@@ -31,12 +36,16 @@ class SearchRows {
   // How many more points it needs. With only a time to go by, that is one until the time is up. `max_tries`
   // is that of SearchSpace::count_valid().
   std::size_t points_left(std::uint64_t max_tries = UINT64_MAX) const;
+  // The same, but at least one while it has anything to do.
+  std::size_t jobs_left(std::uint64_t max_tries = UINT64_MAX) const;
 
  private:
   SearchSpace* space_;
   Results results_;
   std::multimap<double, const Results::value_type*> by_time_;
   std::map<std::string, double> transfers_us_;  // Of each memory mode. They differ within one only by noise.
+  std::set<Configuration> retried_;
+  std::set<std::size_t> steps_;
   double seconds_ = 0;
 };
 

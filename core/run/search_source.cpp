@@ -20,9 +20,7 @@ std::string problem_key(const Descriptor& plugin, Point point) {
   return point.hash();
 }
 
-bool has_work(const SearchRows& rows) {
-  return rows.unconfirmed_leader() != nullptr || rows.points_left(tries_for_an_estimate) != 0;
-}
+bool has_work(const SearchRows& rows) { return rows.jobs_left(tries_for_an_estimate) != 0; }
 
 }  // namespace
 
@@ -55,18 +53,18 @@ SearchSource::SearchSource(const Plan& plan, Builds& builds) : plan_(&plan), bui
 
 // ---- Resuming ----
 
-std::optional<std::pair<SearchRows*, Configuration>> SearchSource::find(const Row& row) {
+std::map<SearchRows*, Configuration> SearchSource::find(const Point& point) {
+  std::map<SearchRows*, Configuration> found;
   for (const Sweep& sweep : plan_->sweeps) {
-    if (!sweep.search || sweep.plugin.name != row["plugin"]) continue;
-    const Point point = row.point();
+    if (!sweep.search || sweep.plugin.name != point["plugin"]) continue;
     for (auto [each, end] = by_problem_.equal_range(problem_key(sweep.plugin, point)); each != end; ++each) {
       SearchSpace& space = each->second->space();
       const Configuration configuration = space.configuration_of(point);
-      if (space.point_of(configuration).hash() == row["point"] && space.allows(configuration))
-        return std::pair(each->second, configuration);
+      if (space.point_of(configuration).hash() == point.hash() && space.allows(configuration))
+        found.emplace(each->second, configuration);
     }
   }
-  return std::nullopt;
+  return found;
 }
 
 Job SearchSource::job_for(const SearchRows& rows, const Configuration& configuration) const {
@@ -77,19 +75,23 @@ Job SearchSource::job_for(const SearchRows& rows, const Configuration& configura
 }
 
 std::optional<Job> SearchSource::job_of(const Row& row) {
-  const auto found = find(row);
-  return found ? std::optional(job_for(*found->first, found->second)) : std::nullopt;
+  if (searches_.empty()) return std::nullopt;
+  const auto found = find(row.point());
+  return found.empty() ? std::nullopt : std::optional(job_for(*found.begin()->first, found.begin()->second));
 }
 
 void SearchSource::reuse(const Row& row) {
-  if (const auto found = find(row)) found->first->add(found->second, row);
+  if (searches_.empty()) return;
+  for (const auto& [rows, configuration] : find(row.point())) rows->add(configuration, row);
+}
+
+void SearchSource::retry(const Point& point) {
+  for (const auto& [rows, configuration] : find(point)) rows->retry(configuration);
 }
 
 std::size_t SearchSource::points_left() const {
   std::size_t sum = 0;
-  for (const SearchRows& rows : searches_)
-    sum += std::max<std::size_t>(rows.points_left(tries_for_an_estimate),
-                                 rows.unconfirmed_leader() != nullptr ? 1 : 0);
+  for (const SearchRows& rows : searches_) sum += rows.jobs_left(tries_for_an_estimate);
   return sum;
 }
 
@@ -104,10 +106,14 @@ bool SearchSource::ends_by_time() const {
 void SearchSource::start(SearchRows& rows) {
   Running& running = running_.emplace(rows);
   SearchSpace& space = rows.space();
-  std::set<std::string_view> variants;
+  std::set<std::string, std::less<>> variants;
   for (const auto& [configuration, result] : rows.all()) {
     running.search.tell(configuration, result.time);
-    variants.insert(result.row["variant"]);
+    variants.emplace(result.row["variant"]);
+  }
+  for (const Configuration& each : rows.retried()) {
+    running.search.suggest(running.required.emplace_back(each));
+    variants.emplace(space.point_of(each)["variant"]);
   }
   for (const Configuration& each : space.one_of_each_variant()) {
     if (!variants.contains(space.point_of(each)["variant"]))
@@ -203,18 +209,18 @@ Cells SearchSource::cells_for(const Job& job) {
   if (!job.sweep->search) return {};
   const SearchRows& rows = *running_->rows;
   return {{"search", rows.space().settings().text()},
-          {"search_step", job.replaces ? std::string((*job.replaces)["search_step"])
-                                       : std::to_string(rows.all().size() + 1)},
+          {"search_step",
+           job.replaces ? std::string((*job.replaces)["search_step"]) : std::to_string(rows.next_step())},
           {"search_s", fmt::format("{:.3f}", running_->seconds())},
           {"search_stage", std::string(job.replaces ? stage_confirmed : stage_measured)}};
 }
 
 void SearchSource::record(const Job& job, const Row& row) {
   if (job.purpose != Purpose::time) return;
-  if (!job.sweep->search) return reuse(row);
+  reuse(row);
+  if (!job.sweep->search || job.replaces) return;
   const Configuration configuration = running_->rows->space().configuration_of(job.point);
-  running_->rows->add(configuration, row);
-  if (!job.replaces) running_->search.tell(configuration, running_->rows->all().at(configuration).time);
+  running_->search.tell(configuration, running_->rows->all().at(configuration).time);
 }
 
 const Row* SearchSource::best_so_far() const {

@@ -23,6 +23,7 @@ class SearchSource final : public JobSource {
   Strings columns() const override { return plan_->columns; }
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;  // It passes over a row that is of no search.
+  void retry(const Point& point) override;
   std::size_t points_left() const override;
   bool ends_by_time() const override;
   std::vector<Job> next_batch() override;
@@ -36,7 +37,8 @@ class SearchSource final : public JobSource {
   struct Running {
     SearchRows* rows;
     Search search;
-    std::list<Configuration> required;  // The variants without a row, which are measured whatever the time.
+    std::list<Configuration>
+        required;  // Retried points, and variants without a row. No time limit stops these.
     std::list<Configuration> proposed;
     bool has_proposed_all = false;
     double seconds_before;
@@ -48,7 +50,8 @@ class SearchSource final : public JobSource {
     bool is_out_of_time() const;
   };
 
-  std::optional<std::pair<SearchRows*, Configuration>> find(const Row& row);
+  // The searches whose spaces have the point. Those of several sweeps may overlap.
+  std::map<SearchRows*, Configuration> find(const Point& point);
   Job job_for(const SearchRows& rows, const Configuration& configuration) const;
   void start(SearchRows& rows);
   std::optional<Job> next_job();

@@ -61,6 +61,9 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
 }
 
 SearchSettings read_search(const Node& node, const Settings& settings, Mistakes& mistakes) {
+  if (node.is(Node::Type::text) &&
+      (node.text.ends_with("min") || node.text.ends_with('s') || node.text.ends_with('h')))
+    refuse(node.where, "a bare budget counts points; write a time as {{time: {}}}", printable(node.text));
   if (node.is(Node::Type::text)) return {.points = read_count(node, "the budget", 1, max_points)};
   const Fields fields(&node, "`search`", {"points", "time", "seed", "minimize"}, mistakes);
   if (fields["points"] == nullptr && fields["time"] == nullptr)

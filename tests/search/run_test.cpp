@@ -88,6 +88,30 @@ TEST_CASE("search: a sweep's rows count towards its budget, and stay as they are
   CHECK(column(mixed, "status") == split("ok ok ok ok ok ok skipped skipped"));
 }
 
+TEST_CASE("search: --retry-failed measures the same points again") {
+  for (const char* search : {"12", "{time: 300ms}"}) {
+    const Sandbox box;
+    const std::string sweep = valley_sweep(search, "a: {from: 14, to: 4000}, b: [7, 20]");
+    const Rows first = box.measure(sweep, 1);
+    REQUIRE_STATUS(box.sweep(sweep, {"--retry-failed"}), 1);
+    CHECK(points_of(box.rows()) == points_of(first));
+    const Strings steps = column(box.rows(), "search_step");
+    CHECK(std::set(steps.begin(), steps.end()).size() == first.size());
+  }
+}
+
+TEST_CASE("search: two that overlap share their rows") {
+  const Sandbox box;
+  const std::string sweep =
+      "plugin: valley\nmeasure: {samples: 3}\nsweeps:\n- {search: 6, axes: {a: [19, 20, 21], b: [19, 20, "
+      "21]}}\n"
+      "- {search: 20, axes: {a: {from: 18, to: 22}, b: {from: 18, to: 22}}}";
+  const Rows rows = box.measure(sweep);
+  CHECK(rows.size() == 20);
+  CHECK(points_of(rows).size() == 20);
+  CHECK_CONTAINS(box.sweep(sweep).err, "measuring 0 points");
+}
+
 TEST_CASE("search: a time ends it, once each variant has its row") {
   const Sandbox box;
   CHECK(column(box.measure(valley_sweep("{time: 1us}", safe_axes)), "variant") ==

@@ -84,6 +84,7 @@ TEST_CASE("search: each mistake is named at its place") {
            {"search: {points: 0}", "2:18: error: points must be from 1 to"},
            {"search: 0", "2:9: error: the budget must be from 1 to"},
            {"search: {time: 0s}", "2:16: error: expected a time above zero"},
+           {"search: 5min", "write a time as {time: 5min}"},
            {"search: {seed: 1}", "2:9: error: `search` needs a budget"},
            {"search: {pionts: 5, time: 1s}", "did you mean 'points'?"},
            {"search: 2",
