@@ -42,10 +42,16 @@ std::size_t column_named(const Strings& columns, const std::string& typed, const
   return *index;
 }
 
-Tables from_results(const Table& table, const std::string& name, const std::string& time_column) {
+Tables from_results(const Table& table, const std::string& name, const std::string& time_column,
+                    const Notice& notice) {
   if (table.rows.empty()) throw InputError("{} has no rows", name);
+  if (std::ranges::any_of(table.rows, [](const Row& row) { return !row["search"].empty(); }))
+    notice(fmt::format(
+        "warning: a search has chosen the rows of {}, so they are an easier space than the whole", name));
   const Strings& columns = table.header->names();
   const std::size_t time = column_named(columns, time_column, name);
+  if (columns[time].find("_us") == std::string::npos)
+    throw InputError("column {} of {} holds no times; try kernel_us or total_us", columns[time], name);
   const Axes axes(table.rows);
   Tables all{identity_columns(columns)};
   std::map<Strings, std::size_t> places;
@@ -64,10 +70,12 @@ Tables from_results(const Table& table, const std::string& name, const std::stri
   return all;
 }
 
-// Other tools leave a failure's time empty, or write that it is missing.
+// Other tools leave a failure's time empty, or write that it is missing. Kernel Tuner names its kind,
+// as in RuntimeFailedConfig.
 std::optional<double> time_in(std::string cell, CellRestorer& restorer) {
   const std::string typed(trim(cell));
-  if (contains({"", "nan", "na", "n/a", "#n/a", "null", "inf"}, lower(typed))) return std::nullopt;
+  if (contains({"", "nan", "na", "n/a", "#n/a", "null", "inf"}, lower(typed)) || typed.ends_with("Config"))
+    return std::nullopt;
   try {
     restorer.restore(cell, CellType::real, "");
   } catch (const InputError&) {
@@ -103,7 +111,25 @@ Tables from_any_csv(CsvReader& reader, CellRestorer restorer, const Strings& col
   return all;
 }
 
-Tables read_tables(const std::string& name, const std::optional<std::string>& time_column) {
+// A rate or a second time would show the search the times that it has not paid for.
+Tables with_axes_checked(Tables all, const Notice& notice) {
+  constexpr std::size_t min_rows = 30;
+  const std::vector<Strings>& lines = all.problems[0].lines;
+  for (std::size_t axis = 0; axis < all.axes.size() && all.axes.size() > 1 && lines.size() >= min_rows;
+       ++axis) {
+    std::set<std::string_view> values;
+    for (const Strings& line : lines) values.insert(line[axis]);
+    if (4 * values.size() > lines.size() && values.size() >= min_rows)
+      notice(
+          fmt::format("warning: column {} counts as an axis, and has {} values; if it was measured, remove "
+                      "it, or the search will seem better than it is",
+                      quote(all.axes[axis]), values.size()));
+  }
+  return all;
+}
+
+Tables read_tables(const std::string& name, const std::optional<std::string>& time_column,
+                   const Notice& notice) {
   const std::string contents = read_file(name);
   std::string_view text = contents;
   const char separator = skip_to_header(text, name);
@@ -113,14 +139,19 @@ Tables read_tables(const std::string& name, const std::optional<std::string>& ti
   for (std::string& column : columns) column = canonical_column(column);
   while (!columns.empty() && columns.back().empty()) columns.pop_back();
   if (contains(columns, "point") && contains(columns, "build"))
-    return from_results(parse_table(contents, name), name, time_column.value_or("kernel_us"));
+    return from_results(parse_table(contents, name), name, time_column.value_or("kernel_us"), notice);
   if (!time_column)
     throw InputError("{} is no results file; for another table, name its column of times with --time", name);
   if (contains(columns, ""))
     throw InputError(
         "{} has a column without a name, which would count as an axis; in pandas, save it with index=False",
         name);
-  return from_any_csv(reader, CellRestorer(separator), columns, name, *time_column);
+  for (const std::string& column : columns) {
+    if (std::ranges::count(columns, column) > 1)
+      throw InputError("{} has the column {} twice", name, quote(column));
+  }
+  return with_axes_checked(from_any_csv(reader, CellRestorer(separator), columns, name, *time_column),
+                           notice);
 }
 
 }  // namespace
@@ -137,7 +168,7 @@ double RecordedProblem::share_of_optimum(std::span<const std::size_t> visits, st
 std::vector<RecordedProblem> read_recordings(const std::string& name,
                                              const std::optional<std::string>& time_column,
                                              const Notice& notice) {
-  auto [axes, gathered] = read_tables(name, time_column);
+  auto [axes, gathered] = read_tables(name, time_column, notice);
   std::vector<RecordedProblem> problems;
   for (Gathered& each : gathered) {
     if (each.repeats != 0)

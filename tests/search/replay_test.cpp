@@ -69,6 +69,7 @@ TEST_CASE("replay: a table that would be misread is refused") {
                                            {"x,ms\n1,0", "t.csv:2: the time '0' is not above zero"},
                                            {"x,ms\n1,2\n3", "t.csv:3: this line has 1 cells"},
                                            {",x,ms\n0,1,2", "index=False"},
+                                           {"ms,ms\n1,2", "the column 'ms' twice"},
                                            {"x,ms\n1,", "no row with a time"},
                                            {"", "has no column 'ms'"}}) {
     box.write("t.csv", text);
@@ -77,6 +78,11 @@ TEST_CASE("replay: a table that would be misread is refused") {
     CHECK_CONTAINS(result.err, message);
   }
   CHECK_CONTAINS(box.run({"replay", "t.csv", "--points", "5"}).err, "--time");
+  std::string with_rates = "x,y,rate,ms\n";
+  for (int i = 1; i <= 100; ++i) with_rates += fmt::format("{},{},{},{}\n", i % 10, i / 10, 1.0 / i, i);
+  box.write("t.csv", with_rates);
+  CHECK_CONTAINS(box.run({"replay", "t.csv", "--time", "ms", "--points", "5"}).err,
+                 "column 'rate' counts as an axis");
   REQUIRE_STATUS(box.run({"replay", "t.csv", "--points", "0"}), 2);
 }
 
