@@ -12,8 +12,8 @@ namespace {
 constexpr std::size_t min_rows = 20, max_levels = 12;
 constexpr int fitting_rounds = 50;
 // Each level counts this many more rows without an effect, so that one row cannot make its value look
-// extreme.
-constexpr double shrinkage = 1;
+// extreme. A variant often has only one row, which does tell its effect.
+double shrinkage_of(std::string_view column) { return column == "variant" ? 0 : 0.5; }
 
 // An axis's values, or for a long one stretches of them, with the logarithm of each one's factor.
 struct Levels {
@@ -56,6 +56,7 @@ Levels levels_of(const std::string& column, const Contest& contest) {
 
 // Fits one axis to what the others leave unexplained.
 void refit(Levels& levels, std::vector<double>& residuals) {
+  const double shrinkage = shrinkage_of(levels.column);
   std::vector<double> steps = levels.effects, counts(steps.size(), shrinkage);
   for (double& step : steps) step *= -shrinkage;
   for (std::size_t row = 0; row < residuals.size(); ++row) {

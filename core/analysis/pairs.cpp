@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "analysis/best.hpp"
 #include "results/mixtures.hpp"
 
 namespace warpsweep {
@@ -12,8 +14,8 @@ namespace {
 struct Side {
   std::string_view key;
   const Row* row;
-  By by;
-  By chooses_by = By::kernel;  // For a search, the time that it minimises.
+  std::optional<Estimate> time;
+  bool stands_for_search = false;
 };
 
 // The searches that either file has.
@@ -25,7 +27,10 @@ class Searches {
     for (const Row& row : old_rows) old_of_point_.emplace(row["point"], &row);
     // New contents of an input file give a problem another hash, and leave those of its points.
     for (const Row& row : new_rows) {
-      if (const Row* before = old_row_of(row)) old_problem_.emplace(row["problem"], (*before)["problem"]);
+      const Row* before = old_row_of(row);
+      if (before == nullptr) continue;
+      old_problem_.emplace(row["problem"], (*before)["problem"]);
+      if (!is_searched(row) && !is_searched(*before)) swept_twice_.insert(row["point"]);
     }
     for (const Rows* rows : {&old_rows, &new_rows}) {
       for (const Row& row : *rows) {
@@ -41,15 +46,20 @@ class Searches {
     return found == old_of_point_.end() ? nullptr : found->second;
   }
 
-  // Returns nothing for a row that no search covers.
-  std::optional<Side> side_of(const Row& row, By usual) const {
+  // The key of the search that covers a row, and whether that is by total time. Null if there is none.
+  const std::pair<const std::string, bool>* covering(const Row& row) const {
     for (const bool by_total : {true, false}) {
       const auto found = by_total_.empty() ? by_total_.end() : by_total_.find(key_of(row, by_total));
-      if (found != by_total_.end())
-        return Side{found->first, &row, found->second ? By::total : usual,
-                    found->second ? By::total : By::kernel};
+      if (found != by_total_.end()) return &*found;
     }
-    return std::nullopt;
+    return nullptr;
+  }
+  // A point that plain sweeps have measured in both files is compared by itself, even beside a search.
+  bool stands_alone(const Row& row) const {
+    return covering(row) == nullptr || swept_twice_.contains(row["point"]);
+  }
+  bool any_is_by_total() const {
+    return std::ranges::any_of(by_total_, [](const auto& each) { return each.second; });
   }
 
  private:
@@ -61,34 +71,46 @@ class Searches {
 
   std::unordered_map<std::string_view, const Row*> old_of_point_;
   std::unordered_map<std::string_view, std::string_view> old_problem_;
+  std::unordered_set<std::string_view> swept_twice_;
   std::map<std::string, bool> by_total_;
 };
 
-// A search's winner is its fastest row on each device.
+// A search is represented by the winner that `best` shows, or without one by a row that went wrong.
 std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
+  std::unordered_map<const Row*, Estimate> winning_totals;
+  for (const Contest& contest :
+       searches.any_is_by_total() ? find_best(rows, By::total) : std::vector<Contest>())
+    winning_totals.emplace(contest.winner, contest.standings[0].time);
+  const auto merit = [&](const Row* row, bool by_total) {
+    const auto kernel = estimate_of(*row, By::kernel);
+    return std::pair(by_total && !winning_totals.contains(row), kernel ? kernel->median : HUGE_VAL);
+  };
+
   std::vector<Side> sides;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
-  const auto merit = [](const Side& side) {
-    const auto time = estimate_of(*side.row, side.chooses_by);
-    return time ? time->median : HUGE_VAL;
-  };
   for (const Row& row : rows) {
-    const std::optional<Side> side = searches.side_of(row, by);
-    if (!side) sides.push_back({row["point"], &row, by});
-    if (!side || !is_timed(row.status())) continue;
-    const auto [place, is_new] = places.try_emplace({side->key, row["device"]}, sides.size());
-    if (is_new) sides.push_back(*side);
-    if (merit(*side) < merit(sides[place->second])) sides[place->second] = *side;
+    if (searches.stands_alone(row)) sides.push_back({row["point"], &row, estimate_of(row, by)});
+    const auto* search = searches.covering(row);
+    if (search == nullptr || row.status() == Status::skipped) continue;
+    const auto& [key, by_total] = *search;
+    const Side side{key, &row,
+                    by_total && winning_totals.contains(&row) ? winning_totals.at(&row)
+                                                              : estimate_of(row, by_total ? By::total : by),
+                    true};
+    const auto [place, is_new] = places.try_emplace({side.key, row["device"]}, sides.size());
+    if (is_new) sides.push_back(side);
+    if (merit(&row, by_total) < merit(sides[place->second].row, by_total)) sides[place->second] = side;
   }
   return sides;
 }
 
 Change change_of(const Side* before, const Side* after) {
+  const bool has_lost_winner = before != nullptr && after != nullptr && after->stands_for_search &&
+                               is_timed(before->row->status()) && !is_timed(after->row->status());
   Change change;
-  if (before != nullptr)
-    std::tie(change.old_row, change.old_time) = std::pair(before->row, estimate_of(*before->row, before->by));
-  if (after != nullptr)
-    std::tie(change.new_row, change.new_time) = std::pair(after->row, estimate_of(*after->row, after->by));
+  if (before != nullptr) std::tie(change.old_row, change.old_time) = std::tie(before->row, before->time);
+  if (after != nullptr && !has_lost_winner)
+    std::tie(change.new_row, change.new_time) = std::tie(after->row, after->time);
   return change;
 }
 
@@ -126,7 +148,7 @@ std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows, By by) {
   // A point that was right and has gone wrong is news, whether or not it would have won.
   for (const Row& row : new_rows) {
     const Row* earlier =
-        is_bad(row.status()) && searches.side_of(row, by) ? searches.old_row_of(row) : nullptr;
+        is_bad(row.status()) && !searches.stands_alone(row) ? searches.old_row_of(row) : nullptr;
     if (earlier != nullptr && is_timed(earlier->status()))
       changes.push_back({.old_row = earlier, .new_row = &row, .old_time = estimate_of(*earlier, by)});
   }

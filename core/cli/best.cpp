@@ -112,6 +112,10 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
   if (contests.empty() && without_total != 0)
     throw InputError("no row of {} has a total, since transfers were not timed; use --by kernel", file.name);
   if (contests.empty()) throw InputError("{} has no timed row: {}", file.name, untimed.text());
+  if (const auto count =
+          std::ranges::count_if(contests, [](const Contest& each) { return each.winner->is_unconfirmed(); }))
+    say(fmt::format("warning: a search was stopped before it had confirmed {}; run it again to finish it",
+                    counted(count, "winner")));
   if (untimed.total() != 0) say("left out: " + untimed.text());
   if (without_total != 0) say(fmt::format("left out: {} without a total", counted(without_total, "row")));
 }
@@ -141,7 +145,7 @@ ExitStatus best_command(const Strings& words) {
   const std::vector<Contest> contests = find_best(files[0].rows, by);
   say_what_is_left_out(files[0], contests, by);
   const Axes axes(files[0].rows);
-  if (exported) export_winners(*exported, contests, axes);
+  if (exported) export_winners(*exported, files[0].rows, contests, axes);
   if (top || overall) {
     const std::vector<Listed> listed =
         top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));

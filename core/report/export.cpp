@@ -13,11 +13,12 @@ using FieldType = PluginWinners::Field::Type;
 
 constexpr std::string_view json_mark = "{\n  \"warpsweep_winners\"";
 
-// A value counts as a number only if it would be written back as it is, so that "007" stays text.
-FieldType field_type(const std::vector<const Contest*>& contests, const std::string& column) {
+// A value counts as a number only if it would be written back as it is, so that "007" stays text. All rows
+// decide, so that a field keeps its type when another value wins.
+FieldType field_type(const Rows& rows, std::string_view plugin, const std::string& column) {
   FieldType widest = FieldType::integer;
-  for (const Contest* contest : contests) {
-    const std::string_view text = (*contest->winner)[column];
+  for (const Row& row : rows) {
+    const std::string_view text = row["plugin"] == plugin ? row[column] : "";
     const auto integer = parse<std::int64_t>(text);
     const auto real = parse<double>(text);
     if (text.empty() || (integer && *integer != INT64_MIN && std::to_string(*integer) == text)) continue;
@@ -28,7 +29,7 @@ FieldType field_type(const std::vector<const Contest*>& contests, const std::str
   return widest;
 }
 
-void add_fields(PluginWinners& winners, const Axes& axes) {
+void add_fields(PluginWinners& winners, const Rows& rows, const Axes& axes) {
   for (const std::string& column : identity_columns(winners.contests[0]->winner->header().names())) {
     const auto is_set = [&](const Contest* contest) { return !(*contest->winner)[column].empty(); };
     const bool tunes = axes.tunes(winners.plugin, column),
@@ -37,10 +38,10 @@ void add_fields(PluginWinners& winners, const Axes& axes) {
     if (!tunes && std::ranges::none_of(winners.contests, is_set)) continue;
     if (memory_prefix.starts(column) && std::ranges::none_of(winners.contests, is_set)) continue;
     const PluginWinners::Field field{
-        column, column == "memory" ? FieldType::text : field_type(winners.contests, column)};
+        column, column == "memory" ? FieldType::text : field_type(rows, winners.plugin, column)};
     // By kernel time, each memory mode has a winner of its own.
     if (!tunes || column.starts_with("memory")) winners.problem.push_back(field);
-    if (!states_problem) winners.configuration.push_back(field);
+    if (tunes || !contains(fixed_identity_columns, column)) winners.configuration.push_back(field);
   }
 }
 
@@ -70,6 +71,7 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
            {"kernel_us", contest->kernel_us},
            {"total_us", contest->total_us ? OrderedJson(*contest->total_us) : OrderedJson()},
            {"status", row["status"]},
+           {"search_stage", row["search_stage"]},
            {"caveats", contest->caveats},
            {"point", row["point"]}});
     }
@@ -79,18 +81,20 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
 
 }  // namespace
 
-std::vector<PluginWinners> winners_by_plugin(std::span<const Contest> contests, const Axes& axes) {
+std::vector<PluginWinners> winners_by_plugin(const Rows& rows, std::span<const Contest> contests,
+                                             const Axes& axes) {
   std::vector<PluginWinners> all;
   for (const Contest& contest : contests) {
     const std::string_view plugin = (*contest.winner)["plugin"];
     const auto known = std::ranges::find(all, plugin, &PluginWinners::plugin);
     (known != all.end() ? *known : all.emplace_back(std::string(plugin))).contests.push_back(&contest);
   }
-  for (PluginWinners& winners : all) add_fields(winners, axes);
+  for (PluginWinners& winners : all) add_fields(winners, rows, axes);
   return all;
 }
 
-void export_winners(const fs::path& path, std::span<const Contest> contests, const Axes& axes) {
+void export_winners(const fs::path& path, const Rows& rows, std::span<const Contest> contests,
+                    const Axes& axes) {
   const std::string ending = lower(path.extension().string());
   const bool is_json = ending == ".json";
   if (!is_json && !contains({".hpp", ".h", ".cuh"}, ending))
@@ -101,7 +105,7 @@ void export_winners(const fs::path& path, std::span<const Contest> contests, con
     throw InputError("{} is no export of warpsweep's, and is left alone; choose another name, or remove it",
                      path.string());
   make_folders(path.parent_path());
-  const std::vector<PluginWinners> plugins = winners_by_plugin(contests, axes);
+  const std::vector<PluginWinners> plugins = winners_by_plugin(rows, contests, axes);
   replace_file(path, is_json ? as_json(plugins) : as_header(plugins));
 }
 

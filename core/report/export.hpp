@@ -9,6 +9,7 @@ namespace warpsweep {
 
 // The file's ending chooses its form. Throws InputError for another ending, or for a file that is there
 // already and is no export.
-void export_winners(const fs::path& path, std::span<const Contest> contests, const Axes& axes);
+void export_winners(const fs::path& path, const Rows& rows, std::span<const Contest> contests,
+                    const Axes& axes);
 
 }  // namespace warpsweep

@@ -16,11 +16,13 @@ struct PluginWinners {
 
   std::string plugin;
   std::vector<const Contest*> contests;
-  // A parameter with one value throughout is in both, since the rows do not say what it is for.
+  // A parameter that has one value within each problem is in both: a rule may have fixed it, and it may still
+  // tune.
   std::vector<Field> problem, configuration;
 };
 
-std::vector<PluginWinners> winners_by_plugin(std::span<const Contest> contests, const Axes& axes);
+std::vector<PluginWinners> winners_by_plugin(const Rows& rows, std::span<const Contest> contests,
+                                             const Axes& axes);
 
 // The self-contained header that docs/search.md describes.
 std::string as_header(const std::vector<PluginWinners>& plugins);

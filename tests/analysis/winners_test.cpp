@@ -126,6 +126,22 @@ TEST_CASE("compare: searches are compared by their winners, and only a problem w
 
   write_rows(box.path("old.csv"), {small, large});
   CHECK(verdicts({searched(tile_row(100, 1, 10))}, 1) == Strings{"same", "lost"});
+  CHECK(verdicts({small, large, searched(tile_row(5, 1, 0, {{"status", "wrong"}}))}, 1) ==
+        Strings{"same", "same", "broken"});
+
+  write_rows(box.path("old.csv"), {small, timed_row("baseline", 50, {{"size", "100"}})});
+  CHECK(verdicts({small, timed_row("baseline", 90, {{"size", "100"}})}, 1) == Strings{"same", "slower"});
+}
+
+TEST_CASE("compare: by total time, a search has the winner that best shows") {
+  const Sandbox box;
+  const auto row = [](int tile, double kernel_us, const char* upload_us) {
+    return searched(tile_row(100, tile, kernel_us, {{"upload_us", upload_us}, {"search", "3 total"}}));
+  };
+  write_rows(box.path("out.csv"), {row(1, 40, "950"), row(2, 20, "1000"), row(3, 60, "1000")});
+  const Row change = only(csv_of(box, {"compare", "out.csv", "out.csv", "--csv"}));
+  CHECK(change["define.TILE"] == "2");
+  CHECK(change["new_us"] == only(csv_of(box, {"best", "out.csv", "--csv"}))["total_us"]);
 }
 
 }  // namespace warpsweep::test
