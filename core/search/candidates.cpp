@@ -7,9 +7,10 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t max_stock = 8192;
-constexpr std::size_t far_candidates = 500;
-constexpr std::size_t near_candidates = 500;
-constexpr std::size_t blended_candidates = 300;
+constexpr std::size_t max_neighbours = 1200;
+constexpr std::size_t far_candidates = 400;
+constexpr std::size_t near_candidates = 400;
+constexpr std::size_t blended_candidates = 1000;
 constexpr std::uint64_t max_values_tried = 40;  // Of one axis, for one parent.
 // These bound a batch's work where the rules keep few combinations.
 constexpr std::uint64_t max_draws = 100'000, max_changes = 10'000;
@@ -78,6 +79,7 @@ std::vector<Configuration> Candidates::around(std::span<const Configuration> par
       found.push_back(*tried.insert(each).first);
   };
   for (const Configuration& parent : parents) {
+    if (found.size() >= max_neighbours) break;
     for (std::size_t axis = 0; axis < parent.size(); ++axis) {
       const ValueList& values = domain_->axes()[axis].values;
       Configuration neighbour = parent;

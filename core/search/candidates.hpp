@@ -1,5 +1,5 @@
 // The configurations among which the model chooses a batch. A space is too large to predict all of it, so
-// they are the neighbours of the best configurations so far, and random ones from anywhere.
+// they are the neighbours of the best configurations so far, blends of those, and random ones from anywhere.
 #pragma once
 
 #include <boost/container_hash/hash.hpp>

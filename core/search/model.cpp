@@ -11,8 +11,8 @@ using Eigen::ArrayXd, Eigen::ArrayXXd, Eigen::Index, Eigen::MatrixXd, Eigen::Vec
 constexpr double usual_noise = 0.04;
 constexpr double min_noise = 1e-6;
 constexpr double prior_variance = 1;  // Of the logarithm of each weight.
-constexpr int first_steps = 12;
-constexpr int later_steps = 8;
+// The steps that the weights take before a batch. They take fewer once they have had so many in all.
+constexpr int first_steps = 12, early_steps = 8, later_steps = 3, settling_steps = 120;
 // Most choices of a batch take the uncertainty for larger than the model does, and so explore. The others
 // take it for smaller, and stay near the best.
 constexpr double bold = 1.5;
@@ -132,7 +132,10 @@ void Model::fit(Configurations measured, std::span<const double> scores) {
   State& state = *state_;
   state.measured = state.coordinates(measured);
   state.scores = VectorXd::Map(scores.data(), std::ssize(scores));
-  for (int left = state.steps == 0 ? first_steps : later_steps;; --left) {
+  for (int left = state.steps == 0               ? first_steps
+                  : state.steps < settling_steps ? early_steps
+                                                 : later_steps;
+       ; --left) {
     const ArrayXXd scaled = state.distances(state.measured, state.measured);
     state.factorise(scaled);
     if (left == 0) return;

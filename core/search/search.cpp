@@ -8,7 +8,9 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t random_start = 8;
-constexpr std::size_t max_parents = 24;
+constexpr std::size_t max_parents = 40;
+// The slower half of the scores is stretched by this, which keeps the search further from what was slow.
+constexpr double slow_half = 1.6;
 constexpr std::size_t max_fitted = 160;
 constexpr double failure = std::numeric_limits<double>::infinity();
 
@@ -21,7 +23,8 @@ std::vector<double> scores_of(std::span<const double> times) {
     const auto equal = std::ranges::equal_range(times, time);
     const double rank =
         static_cast<double>(equal.begin() - times.begin()) + static_cast<double>(equal.size()) / 2;
-    scores.push_back(normal_quantile(rank / static_cast<double>(times.size())));
+    const double score = normal_quantile(rank / static_cast<double>(times.size()));
+    scores.push_back(score > 0 ? slow_half * score : score);
   }
   return scores;
 }
