@@ -165,8 +165,8 @@ Builds::Tasks Builds::default_tasks(const PluginSource& source, Compiler compile
   for (const DeclaredVariant& variant : source.declared->variants) {
     try {
       std::ranges::move(module_tasks(default_build(source, variant), compiler), std::back_inserter(all));
-    } catch (
-        const InputError&) {  // NOLINT(bugprone-empty-catch): default_modules() reports it for its variant.
+    } catch (const InputError&) {
+      continue;  // default_modules() reports it for its variant.
     }
   }
   return all;

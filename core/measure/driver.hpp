@@ -14,10 +14,10 @@ std::string describe(CUresult result);
 // Throws a CudaError unless the call has succeeded.
 void check_driver(CUresult result, const char* call, const char* file, int line);
 
-#define DRIVER_FUNCTION(function)                                                               \
-  [] {                                                                                          \
-    static const auto found = reinterpret_cast<decltype(&function)>(find_in_driver(#function)); \
-    return found;                                                                               \
+#define DRIVER_FUNCTION(function)                                                                 \
+  [] {                                                                                            \
+    static const auto found = reinterpret_cast<decltype(&(function))>(find_in_driver(#function)); \
+    return found;                                                                                 \
   }()
 #define DRIVER_CHECK(function, ...) \
   check_driver(DRIVER_FUNCTION(function)(__VA_ARGS__), #function, __FILE_NAME__, __LINE__)

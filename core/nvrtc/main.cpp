@@ -60,8 +60,8 @@ NvrtcReply compile(const boost::dll::shared_library& library, const NvrtcRequest
 }  // namespace
 }  // namespace warpsweep
 
-int main(int count,
-         char** words) {  // NOLINT(bugprone-exception-escape): the supervisor reports a compiler that aborts.
+// NOLINTNEXTLINE(bugprone-exception-escape): the supervisor reports a compiler that aborts.
+int main(int count, char** words) {
   using namespace warpsweep;
   if (count != 2) {
     std::fputs("warpsweep-nvrtc is started by warpsweep; run that instead\n", stderr);

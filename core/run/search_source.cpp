@@ -160,7 +160,7 @@ std::optional<Configuration> SearchSource::take_first_built() {
       return builds_->is_ready(build_of(job_for(*running.rows, each)));
     });
     if (built != running.proposed.end()) {
-      const Configuration taken = *built;
+      Configuration taken = std::move(*built);
       running.proposed.erase(built);
       running.required.remove(taken);
       return taken;

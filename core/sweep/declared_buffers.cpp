@@ -155,8 +155,9 @@ void read_expected_files(const Node& files, DeclarationDraft& draft) {
              name);
     Buffer& buffer = *find_named(buffers, name);
     node->as_text("a file");
-    if (!((buffer.role == Role::output ? buffer.file : buffer.expected_file) = data_file(*node, draft)))
-      refuse(node->where, "{} is no file and no file parameter", quote(node->text));
+    std::optional<DataFile>& file = buffer.role == Role::output ? buffer.file : buffer.expected_file;
+    file = data_file(*node, draft);
+    if (!file) refuse(node->where, "{} is no file and no file parameter", quote(node->text));
   }
 }
 

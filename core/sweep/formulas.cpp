@@ -102,7 +102,7 @@ Formula FormulaReader::macro_value(const Node& node) {
 }
 
 Formula FormulaReader::argument(const Node& node) {
-  const std::string text(trim(node.as_text("a buffer, null or an expression")));
+  std::string text(trim(node.as_text("a buffer, null or an expression")));
   if (contains(buffer_names(), text)) return text;
   return contains({"null", "nullptr", "~"}, lower(text)) ? "null" : number(node);
 }
@@ -125,7 +125,7 @@ std::string FormulaReader::kernel(const Node& node) {
 }
 
 std::string FormulaReader::type(const Node& node) {
-  const std::string text(trim(node.as_text("an element type")));
+  std::string text(trim(node.as_text("an element type")));
   const Parameter* named = parameter(text, node.where);
   if (named != nullptr && named->kind != Kind::type)
     refuse(node.where, "parameter {} names no type", quote(text));

@@ -1,11 +1,11 @@
 // c = a b, for square row-major matrices of floats.
 
 // An element of c a thread.
-__global__ void multiply_plainly(const float* a, const float* b, float* c, int n) {
-  const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
+__global__ void multiply_plainly(const float* a, const float* b, float* c, unsigned n) {
+  const unsigned row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= n || column >= n) return;
   float sum = 0;
-  for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + column];
+  for (unsigned k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + column];
   c[row * n + column] = sum;
 }
 
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
   constexpr int across = BN / TN, down = BM / TM;
   using Rows = Runs<TM, down>;
   using Columns = Runs<TN, across>;
-  __shared__ alignas(16) float a_tile[BK][BM + PAD], b_tile[BK][BN];  // The tile of a is transposed.
+  __shared__ __align__(16) float a_tile[BK][BM + PAD], b_tile[BK][BN];  // The tile of a is transposed.
   StagedTile<BM, BK, WIDTH, across * down> next_a;
   StagedTile<BK, BN, WIDTH, across * down> next_b;
   const int x = threadIdx.x % across, y = threadIdx.x / across;
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
     });
     __syncthreads();
     if (PREFETCH && step + BK < n) load(step + BK);
-#pragma unroll(UNROLL)
+#pragma unroll UNROLL
     for (int k = 0; k < BK; ++k) {
       float left[TM], right[TN];
       Rows::read(a_tile[k], y, left);
