@@ -191,7 +191,8 @@ WARPSWEEP_PLUGIN(wrapped, "") {
 
   // The later sweep's builds keep every core busy meanwhile. It is stopped once the first has its rows.
   std::map<std::string, std::map<std::string, std::vector<double>>> times;
-  for (int turn = 0; turn < 5; ++turn) {
+  constexpr int turns = 21;  // A short kernel's time shifts by about 0.3 us from one process to the next.
+  for (int turn = 0; turn < turns; ++turn) {
     for (const auto& [name, sweeps] :
          Cells{{"C++", wrapped},
                {"declared", declared},
@@ -211,6 +212,11 @@ WARPSWEEP_PLUGIN(wrapped, "") {
   for (auto& [size, each] : times) {
     const double peer = median(each["C++"]), alone = median(each["declared"]),
                  busy = median(each["beside compilers"]);
+    Strings ranges;
+    for (const auto& [name, all] : each)
+      ranges.push_back(
+          fmt::format("{} {:.2f} to {:.2f}", name, std::ranges::min(all), std::ranges::max(all)));
+    report("doubling " + size + " elements, over all runs", join(ranges));
     report("doubling " + size + " elements",
            fmt::format("C++ {:.2f} us, declared {:.2f}, beside compilers {:.2f}", peer, alone, busy),
            "1% or 0.2 us",
