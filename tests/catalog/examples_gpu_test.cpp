@@ -53,10 +53,11 @@ WARPSWEEP_PLUGIN(sloppy, "") {
   check_all(box.measure("plugin: sloppy.cu"), "ok");
   const Result result = box.run({"check", "sloppy.cu"});
   REQUIRE_STATUS(result, 1);
-  CHECK_CONTAINS(result.err, "no_bounds size=33 block=32 memory=global: wrote outside y, at y[33]");
+  CHECK_CONTAINS(result.err, "no_bounds size=1 block=5 memory=global: wrote outside y, at y[1]");
   CHECK_CONTAINS(result.err,
-                 "pairs_only size=33 block=256 memory=global: y[32]: expected 1, got -1 (never written)");
-  CHECK_CONTAINS(result.err, "one_block size=4096 block=96 memory=global: y[96]");
+                 "pairs_only size=1 block=1 memory=global: y[0]: expected 1, got -1 (never written)");
+  CHECK_CONTAINS(result.err, "one_block size=2 block=1 memory=global: y[1]");
+  CHECK_CONTAINS(result.err, "131 more like this: wrong: sloppy no_bounds");
 }
 
 TEST_CASE("plugins: one without code for this GPU says so") {

@@ -158,7 +158,7 @@ TEST_CASE("declared: one huge output does not let the others go unchecked in sil
                                            {{"axes: {}", "axes: {variant: other, size: [1000, 1001]}"}})),
                   1);
   CHECK(rows.at(0)["status"] == "wrong");
-  CHECK(rows.at(1)["caveats"] == "weak-check");
+  CHECK(rows.at(1).has(Caveat::weak_check));
 }
 
 TEST_CASE("declared: a kernel races a C++ plugin's variants, and shards of it merge") {
