@@ -91,7 +91,7 @@ TEST_CASE("search: a sweep's rows count towards its budget, and stay as they are
 TEST_CASE("search: --retry-failed measures the same points again") {
   for (const char* search : {"12", "{time: 300ms}"}) {
     const Sandbox box;
-    const std::string sweep = valley_sweep(search, "a: {from: 14, to: 4000}, b: [7, 20]");
+    const std::string sweep = valley_sweep(search, "a: {from: 14, to: 4000}, b: 7, scale: 0");
     const Rows first = box.measure(sweep, 1);
     REQUIRE_STATUS(box.sweep(sweep, {"--retry-failed"}), 1);
     CHECK(points_of(box.rows()) == points_of(first));
