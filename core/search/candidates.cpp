@@ -7,6 +7,7 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t max_stock = 8192;
+constexpr std::size_t late_search = 256;  // In points.
 constexpr std::size_t max_neighbours = 1200;
 constexpr std::size_t far_candidates = 400;
 constexpr std::size_t near_candidates = 400;
@@ -72,6 +73,8 @@ Configuration Candidates::blended(std::span<const Configuration> parents) {
 }
 
 std::vector<Configuration> Candidates::around(std::span<const Configuration> parents) {
+  // Late in a search the parents seldom change, so one batch's candidates are much like the last one's.
+  const std::size_t thinning = taken_->size() > late_search ? 3 : 1;
   std::vector<Configuration> found;
   ConfigurationSet tried;
   const auto offer = [&](const Configuration& each) {
@@ -79,7 +82,7 @@ std::vector<Configuration> Candidates::around(std::span<const Configuration> par
       found.push_back(*tried.insert(each).first);
   };
   for (const Configuration& parent : parents) {
-    if (found.size() >= max_neighbours) break;
+    if (found.size() >= max_neighbours / thinning) break;
     for (std::size_t axis = 0; axis < parent.size(); ++axis) {
       const ValueList& values = domain_->axes()[axis].values;
       Configuration neighbour = parent;
@@ -90,10 +93,10 @@ std::vector<Configuration> Candidates::around(std::span<const Configuration> par
     }
   }
   stock_up(std::min(far_candidates, max_stock - std::min(stock_.size(), max_stock)), max_draws);
-  const std::size_t wanted = found.size() + near_candidates;
+  const std::size_t wanted = found.size() + near_candidates / thinning;
   for (std::uint64_t i = 0; i < max_changes && found.size() < wanted && !domain_->axes().empty(); ++i)
     offer(changed(parents[below(parents.size())]));
-  for (std::size_t i = 0; i < blended_candidates; ++i) offer(blended(parents));
+  for (std::size_t i = 0; i < blended_candidates / thinning; ++i) offer(blended(parents));
   std::ranges::shuffle(stock_, random_);
   for (const Configuration& each : std::span(stock_).first(std::min(stock_.size(), far_candidates)))
     offer(each);
