@@ -66,7 +66,11 @@ void add_integers(const AxisType& type, const Range& range, ValueList& ids) {
   ids.add(from, step, static_cast<std::uint64_t>(count));
 }
 
-// Rounded to 12 digits, so that steps of 0.1 pass through 0.3 and end on `to`.
+// Steps of 0.1 then pass through 0.3, and end on `to`.
+std::string rounded_to_12_digits(double value) {
+  return fmt::format("{}", parse<double>(fmt::format("{:.12g}", value)).value_or(value));
+}
+
 void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePool& pool) {
   const double from = real_of(type, range.from);
   const double to = real_of(type, range.to);
@@ -81,8 +85,7 @@ void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePo
   for (int i = 0; i <= steps + 1e-9; ++i) {
     const double value = multiplies ? from * std::pow(by, i) : from + i * by;
     const bool is_zero = !multiplies && std::abs(value) < 1e-9 * std::abs(by);
-    ids.add(pool.add(
-        fmt::format("{}", is_zero ? 0 : parse<double>(fmt::format("{:.12g}", value)).value_or(value))));
+    ids.add(pool.add(rounded_to_12_digits(is_zero ? 0 : value)));
   }
 }
 
@@ -107,6 +110,14 @@ std::vector<Axis> AxisReader::read(const AxisType& type, const Node& values) {
     });
   }
   return {axis};
+}
+
+void AxisReader::add_rounded(Axis& axis) {
+  const std::uint64_t count = axis.type.kind == Kind::real ? axis.values.size() : 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const ValueId rounded = pool_->add(rounded_to_12_digits(*parse<double>(pool_->text(axis.values[i]))));
+    if (rounded != axis.values[i]) axis.values.add(rounded);
+  }
 }
 
 Axis AxisReader::default_axis(const AxisType& type, const Location& where) {

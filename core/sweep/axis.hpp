@@ -32,6 +32,8 @@ class AxisReader {
   // The three axes of a block, without values, which leaves each variant its default block.
   std::vector<Axis> default_block(const Location& where);
   ValueId read_one(const AxisType& type, const Node& node);
+  // Adds the values that a range would give for those of a real axis, so that 1/3 matches a step of a third.
+  void add_rounded(Axis& axis);
 
  private:
   std::vector<Axis> read_blocks(const Node& values);

@@ -30,9 +30,9 @@ bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, c
     const Sweep& second = plan_->sweeps[origin.sweep];
     if (&first != &second &&
         (first.settings.text() != second.settings.text() || first.source != second.source)) {
-      refuse(where,
+      refuse(file_->sweeps[origin.sweep].start,
              "this sweep and the one at {} share a point but differ in `{}`; a file has one row for a point",
-             file_->sweeps[origins_[row].sweep].where.text(),
+             file_->sweeps[origins_[row].sweep].start.text(),
              first.source != second.source ? "plugin` or `compile" : "measure");
     }
     return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;

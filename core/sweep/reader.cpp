@@ -50,7 +50,7 @@ class SweepReader {
         values_(context.pool, context.folder, context.mistakes) {}
 
   SweepDefinition read(const Location& where, const Sweep* known) {
-    sweep_.where = where;
+    sweep_.start = sweep_.where = where;
     sweep_.sweep.settings = read_settings(nested("measure", names_of(setting_table)), *mistakes_);
     mistakes_->attempt([&] { read_sample_or_search(); });
     if (known != nullptr) {
@@ -234,6 +234,10 @@ class SweepReader {
                                      : read_exclude(*node, types, given, values_, *mistakes_));
         });
       }
+    }
+    for (bool waits = false; Rule & rule : sweep_.rules) {
+      rule.may_be_guarded = waits;
+      waits = waits || rule.after_resolve;
     }
   }
 

@@ -23,7 +23,8 @@ struct Sample {
 
 struct SweepDefinition {
   Sweep sweep;
-  Location where;
+  Location start;  // Of its entry in `sweeps`.
+  Location where;  // Of its axes, which several sweeps may share.
   // Every axis with a column, given or not; the problem's first. `variant` and the block's may have no value.
   std::vector<AxisGroup> groups;
   std::vector<Rule> rules;

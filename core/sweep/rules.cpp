@@ -27,10 +27,46 @@ struct Operand {
   std::size_t column = 0;  // The position of its first column among the rule's columns.
 };
 
+// Beside a real axis, 1/2 means a half. Any other arithmetic on integers stays as it is.
+void make_fractions_real(std::vector<Token>& tokens) {
+  const auto is = [&](std::size_t at, Token::Type type) {
+    return at < tokens.size() && tokens[at].type == type;
+  };
+  const auto is_one_of = [&](std::size_t at, const Strings& symbols) {
+    return is(at, Token::Type::symbol) && contains(symbols, tokens[at].text);
+  };
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool starts_term = i == 0 || !is_one_of(i - 1, {"*", "/", "%", "^", "<<"});
+    if (starts_term && is(i, Token::Type::integer) && is_one_of(i + 1, {"/"}) &&
+        is(i + 2, Token::Type::integer)) {
+      tokens[i].type = Token::Type::real;
+      tokens[i].real = static_cast<double>(tokens[i].integer);
+    }
+  }
+}
+
+// A percent sign that no operand follows cannot be a remainder.
+std::vector<Token> with_percentages(std::vector<Token> tokens, const Node& node) {
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const Token &sign = tokens[i + 1], &after = tokens[i + 2];
+    const bool is_number = tokens[i].type == Token::Type::integer || tokens[i].type == Token::Type::real;
+    const bool ends = after.type == Token::Type::end ||
+                      (after.type == Token::Type::symbol && !contains({"(", "-", "+", "not"}, after.text));
+    if (!is_number || sign.type != Token::Type::symbol || sign.text != "%" || !ends) continue;
+    tokens[i] = {.type = Token::Type::real,
+                 .text = tokens[i].text + "%",
+                 .real = read_real(with_text(node, tokens[i].text + "%"))};
+    tokens.erase(tokens.begin() + static_cast<std::ptrdiff_t>(i) + 1);
+  }
+  return tokens;
+}
+
 class Requirement {
  public:
   Requirement(const Node& node, const AxisTypes& types, const Strings& given, const ValuePool& pool)
-      : node_(&node), pool_(&pool), expression_(tokenise(node.text, node.where), node.text, node.where) {
+      : node_(&node),
+        pool_(&pool),
+        expression_(with_percentages(tokenise(node.text, node.where), node), node.text, node.where) {
     if (expression_.is_quantity()) {
       refuse(node.where, "{} is a number, not a condition; compare it with something", quote(node.text));
     }
@@ -41,6 +77,8 @@ class Requirement {
       }
       operand_of_token_.push_back(token.type == Token::Type::name ? seen[token.text] : 0);
     }
+    if (std::ranges::any_of(operands_, [](const Operand& each) { return each.axis.kind == Kind::real; }))
+      make_fractions_real(expression_.tokens());
     for (const auto [name, literal] : expression_.comparisons()) {
       settle_literal(operands_[operand_of_token_[name]], expression_.tokens()[literal]);
     }
@@ -196,8 +234,10 @@ Rule read_exclude(const Node& node, const AxisTypes& types, const Strings& given
   const Fields fields = axis_fields(&node, "an entry of `exclude`", types, mistakes);
   for (const Field& field : fields.all()) {
     const AxisType type = known_axis(field.name, field.key->where, types, given);
-    for (const Axis& axis : conditions.emplace_back(reader.read(type, *field.value)))
+    for (Axis& axis : conditions.emplace_back(reader.read(type, *field.value))) {
       rule.columns.push_back(axis.type.column);
+      reader.add_rounded(axis);
+    }
     rule.after_resolve = rule.after_resolve || type.derived;
     keys.push_back(fmt::format("{}: {}", field.name,
                                field.value->is(Node::Type::text) ? printable(field.value->text, 32) : "..."));

@@ -22,6 +22,8 @@ struct Rule {
   std::function<Test(const std::vector<std::size_t>& positions)> bind;
   bool after_resolve = false;  // It reads a value that the plugin may derive.
   bool is_exclude = false;
+  bool may_be_guarded =
+      false;  // An earlier rule is tried only after resolving, and may remove what this one fails on.
 };
 
 // `given` are the sweep's axes; a rule cannot name a define that is not among them.

@@ -207,7 +207,7 @@ SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
   mistakes.throw_if_any();
   for (auto& [definition, filters] : sweeps_) {
     for (Rule& rule : definition.rules) {
-      rule.after_resolve = false;  // The plan's entries have the derived values.
+      rule.after_resolve = rule.may_be_guarded = false;  // The plan's entries have the derived values.
       filters.emplace_back(rule, plan);
     }
   }

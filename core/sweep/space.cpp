@@ -26,6 +26,15 @@ bool Filter::passes(std::span<const ValueId> point) const {
   return std::ranges::any_of(positions, [&](std::size_t at) { return point[at] == no_value; }) || test(point);
 }
 
+bool Filter::passes_so_far(std::span<const ValueId> point) const {
+  try {
+    return passes(point);
+  } catch (const Mistake&) {
+    if (rule->may_be_guarded) return true;
+    throw;
+  }
+}
+
 Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
              const Held& held, std::vector<Filter>& filters)
     : digits_(1),
@@ -122,8 +131,8 @@ void Space::place_filters(std::vector<Filter>& filters) {
 Filter* Space::set(const Digit& digit, std::uint64_t value) {
   const std::uint64_t row = digit.rows.empty() ? value : digit.rows[value];
   for (const Column& column : digit.columns) point_[column.position] = (*column.values)[row];
-  const auto failed =
-      std::ranges::find_if(digit.filters, [&](const Filter* filter) { return !filter->passes(point_); });
+  const auto failed = std::ranges::find_if(
+      digit.filters, [&](const Filter* filter) { return !filter->passes_so_far(point_); });
   return failed == digit.filters.end() ? nullptr : *failed;
 }
 

@@ -25,6 +25,8 @@ struct Filter {
 
   Filter(const Rule& source, const Plan& plan);
   bool passes(std::span<const ValueId> point) const;
+  // Before the problem is resolved, an error is put off if an earlier rule may yet remove the point.
+  bool passes_so_far(std::span<const ValueId> point) const;
 };
 
 // For each column of a plan, the value at which it is held, if it is. No axis changes such a column.

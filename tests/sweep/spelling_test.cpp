@@ -206,4 +206,27 @@ TEST_CASE("limits: each is a clear refusal") {
   }
 }
 
+TEST_CASE("spelling: beside a real axis, fractions and percentages mean what they say") {
+  const std::string quarters = head + "alpha: [1/4, 1/2, 3/4]\n  n: 5\nrequire: ";
+  for (const char* rule :
+       {"alpha >= 1/2", "alpha >= 50%", "50% <= alpha and n % 2 == 1", "alpha >= 1/2 and n / 2 / 2 == 1"})
+    CHECK(cells(quarters + rule, "param.alpha") == Strings{"0.5", "0.75"});
+  CHECK(cells(head + "n: [1, 2]\nrequire: n <= 3/2 * 2", "param.n") == Strings{"1", "2"});
+  CHECK(cells(head + "n: [2, 3]\nrequire: n <= 3/2 * 2", "param.n") == Strings{"2"});
+  CHECK(cells(head + "alpha: {from: 0, to: 1, step: 1/3}\nexclude: [{alpha: [1/3, 2/3]}]", "param.alpha") ==
+        Strings{"0", "1"});
+}
+
+TEST_CASE("rules: one that reads a derived parameter still guards the next") {
+  const std::string axes = head + "mode: zero-fill\n  n: [0, 5]\nrequire: ";
+  CHECK(cells(axes + "[depth * n > 0, 100 / n > 1]", "param.n") == Strings{"5"});
+  CHECK_CONTAINS(failure(axes + "[depth > 0, 100 / n > 1]"), "divides by zero");
+}
+
+TEST_CASE("sweeps: two that conflict are both named") {
+  CHECK_CONTAINS(
+      failure("plugin: toy\naxes: {n: 1}\nsweeps:\n- measure: {samples: 1}\n- measure: {samples: 2}"),
+      "s.yaml:5:3: error: this sweep and the one at s.yaml:4:3");
+}
+
 }  // namespace warpsweep::test
