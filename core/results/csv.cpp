@@ -9,11 +9,14 @@
 namespace warpsweep {
 namespace {
 
-// The byte that `text` starts by spelling as \xNN.
+// The byte that `text` starts by spelling as \xnn. A spelling that is never written, as in a user's C:\x64,
+// is plain text.
 std::optional<char> escaped_byte(std::string_view text) {
   unsigned char byte = 0;
   if (text.size() < 4 || !text.starts_with("\\x")) return std::nullopt;
   if (std::from_chars(&text[2], text.data() + 4, byte, 16).ptr != text.data() + 4) return std::nullopt;
+  const bool is_ever_escaped = byte < ' ' || byte > '~' || byte == '\\';
+  if (!is_ever_escaped || lower(text.substr(2, 2)) != text.substr(2, 2)) return std::nullopt;
   return static_cast<char>(byte);
 }
 

@@ -68,6 +68,15 @@ bool CellRestorer::restore_real(std::string& cell) {
   return true;
 }
 
+bool restore_missing(Strings& cells, std::span<const CellType> types) {
+  bool is_from_r = false;
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    is_from_r =
+        is_from_r || ((types[i] == CellType::integer || types[i] == CellType::real) && cells[i] == "NA");
+  if (is_from_r) std::ranges::replace(cells, "NA", "");
+  return is_from_r;
+}
+
 void restore_number(std::string& cell) {
   std::string plain = cell = std::string(trim(cell));
   std::ranges::replace(plain, ',', '.');

@@ -1,6 +1,8 @@
 // Undoes what a spreadsheet, pandas or a person does to a results file when saving it again.
 #pragma once
 
+#include <span>
+
 #include "model/row.hpp"
 
 namespace warpsweep {
@@ -27,6 +29,10 @@ class CellRestorer {
   char separator_;
   char decimal_mark_ = 0;
 };
+
+// R writes NA in each empty cell. That is taken to be so if a number of the row is NA. Returns whether it
+// was.
+bool restore_missing(Strings& cells, std::span<const CellType> types);
 
 // Respells a cell that looks like a real number, such as 0,5 or 1.00E-05 or 32.0.
 void restore_number(std::string& cell);

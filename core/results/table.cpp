@@ -1,6 +1,7 @@
 #include "results/table.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "model/error.hpp"
 #include "results/csv.hpp"
@@ -31,6 +32,8 @@ class TableParser {
       if (end == CsvReader::End::open_quote && reader_.spans_lines()) fail("it is never closed");
       if (end != CsvReader::End::newline && !is_whole(cells, end)) {
         table_.torn = !is_blank(cells);
+      } else if (cells == typed_header_) {
+        respelt_ = true;  // Several files were joined with cat.
       } else if (!is_blank(cells)) {
         add_row(cells);
       }
@@ -46,7 +49,7 @@ class TableParser {
   }
 
   void read_header() {
-    Strings typed;
+    Strings& typed = typed_header_;
     while (!reader_.done() && is_blank(typed)) reader_.read(typed);
     Strings names;
     for (const std::string& name : typed)
@@ -77,6 +80,7 @@ class TableParser {
     while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != names.size())
       fail(fmt::format("this line has {} cells, and the header {}", cells.size(), names.size()));
+    respelt_ = restore_missing(cells, types_) || respelt_;
     try {
       for (std::size_t i = 0; i < cells.size(); ++i) restorer_.restore(cells[i], types_[i], names[i]);
     } catch (const InputError& error) {
@@ -90,17 +94,37 @@ class TableParser {
     for (const std::size_t i : table_.header->identity()) restore_number(cells[i]);
     respelt_ = true;
     row = Row(table_.header, cells);
-    if (row.point_hash() != row["point"]) {
+    if (row.point_hash() != row["point"] && !restore_last_digits(row, cells)) {
       fail(
           "the cells that name this point no longer match its hash; a spreadsheet may have turned text into "
           "a number or rounded one, so use the original file");
     }
   }
 
+  // Spreadsheets and R keep 15 digits of a real number, which leaves some tens of values that it may have
+  // had.
+  bool restore_last_digits(Row& row, Strings cells) const {
+    constexpr int reach = 50;
+    for (const std::size_t i : table_.header->identity()) {
+      const std::string rounded = cells[i];
+      const auto number = warpsweep::parse<double>(rounded);
+      if (!number || rounded.size() < 15 || warpsweep::parse<std::int64_t>(rounded)) continue;
+      for (int steps = -reach; steps <= reach; ++steps) {
+        cells[i] = fmt::format("{}", std::bit_cast<double>(std::bit_cast<std::uint64_t>(*number) +
+                                                           static_cast<std::uint64_t>(steps)));
+        row = Row(table_.header, cells);
+        if (row.point_hash() == row["point"]) return true;
+      }
+      cells[i] = rounded;
+    }
+    return false;
+  }
+
   CsvReader reader_;
   CellRestorer restorer_;
   std::string_view name_;
   bool respelt_ = false;
+  Strings typed_header_;
   std::vector<CellType> types_;
   Table table_;
 };

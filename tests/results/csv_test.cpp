@@ -27,7 +27,8 @@ const char* const plain_sweep =
 TEST_CASE("csv: text is quoted and escaped and never a formula") {
   CHECK(line_of({"a,b", "say \"hi\"", "é", "-5", "-1.5e3"}) == "\"a,b\",\"say \"\"hi\"\"\",é,-5,-1.5e3\n");
   CHECK(line_of({"=1+1", "+x", "-3 5", "@a", "'a", " =b", "-inf"}) == "'=1+1,'+x,'-3 5,'@a,''a,' =b,'-inf\n");
-  CHECK(line_of({std::string("a\n\0\xFF\t", 5), "\\x41", "a\\b"}) == "a\\x0a\\x00\\xff\\x09,\\x5cx41,a\\b\n");
+  CHECK(line_of({std::string("a\n\0\xFF\t", 5), "\\x0a\\x41", "a\\b"}) ==
+        "a\\x0a\\x00\\xff\\x09,\\x5cx0a\\x41,a\\b\n");
 }
 
 TEST_CASE("csv: any bytes come back as they were") {
@@ -127,6 +128,32 @@ TEST_CASE("metadata: a later format is refused and a damaged file goes to the hi
   box.write("out.meta.json", "{\"format\": 1, \"ru");
   REQUIRE_STATUS(box.sweep("plugin: cpu_faults"), 0);
   CHECK(read_file(*fs::directory_iterator(box.path("out.history"))) == "{\"format\": 1, \"ru");
+}
+
+TEST_CASE("csv: a file that R has saved, or that cat has joined, reads as the clean one") {
+  const Sandbox box;
+  const Rows rows = box.measure(
+      "plugin: bitmap\naxes: {variant: cpu, size: 2^20, density: [1/3, 1/7]}\nmeasure: {samples: 6}");
+  const std::string clean = box.read("out.csv");
+  const Strings lines = split(clean, '\n');
+  for (const std::string& text :
+       {replaced(replaced(replaced(clean, ",(?=,)", ",NA"), "0.3333333333333333", "0.333333333333333"),
+                 "0.14285714285714285", "0.142857142857143"),
+        join({lines[0], lines[1], lines[0], lines[2], ""}, "\n")}) {
+    REQUIRE(text != clean);
+    const Table table = parse_table(text, "saved.csv");
+    CHECK_FALSE(table.appendable);
+    write_table(box.path("back.csv"), *table.header, table.rows);
+    CHECK(box.read("back.csv") == clean);
+  }
+}
+
+TEST_CASE("csv: a path in a user's column is written back as it was") {
+  for (const std::string line : {"C:\\x64\\run\n", "C:\\x86\\xC3\\x5C\n"}) {
+    Strings cells;
+    CsvReader(line, ',').read(cells);
+    CHECK(line_of(cells) == line);
+  }
 }
 
 }  // namespace warpsweep::test
