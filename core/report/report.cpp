@@ -144,7 +144,10 @@ void draw(const fs::path& folder, const std::string& figures) {
   for (const std::string& python : pythons()) {
     std::optional<Process> process;
     try {
-      process.emplace(Command{{python, "-B", installation() / "share/warpsweep/report", folder, figures}});
+      // Jupyter names a backend of its own, which another Python lacks.
+      process.emplace(
+          Command{.words = {python, "-B", installation() / "share/warpsweep/report", folder, figures},
+                  .environment = {{"MPLBACKEND", "agg"}}});
     } catch (const MachineError&) {
       continue;
     }

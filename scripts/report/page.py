@@ -57,9 +57,7 @@ class _Printer:
 
     def picture(self, chart: Chart, prefix: str) -> Picture:
         svg = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser brings its own fonts.
-            chart.figure.savefig(svg, format="svg", metadata={"Date": None})
+        chart.figure.savefig(svg, format="svg", metadata={"Date": None})
         if self._folder:
             chart.figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
             name = re.sub(r"[^\w-]+", "_", prefix, flags=re.ASCII)[:80] + "-" + chart.name
@@ -73,6 +71,7 @@ class _Printer:
 
 def render(study: Study, figures: Path | None) -> str:
     style.use()
+    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser brings its own fonts.
     printer = _Printer(figures)
     found = families(study)
     outlines = [outline(family, max(2, _MAX_CURVES // len(found))) for family in found]

@@ -87,6 +87,14 @@ TEST_CASE("report: a search over ten axes shows its course, its leaders, its axe
   CHECK_FALSE(box.has("figures/toy-tuning.png"));
 }
 
+TEST_CASE("report: it is made from Jupyter, and of text that the fonts lack") {
+  Sandbox box;
+  box.environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline";
+  write_rows(box.path("out.csv"), {timed_row("\u8EE2\u7F6E", 5), timed_row("baseline", 9)});
+  if (!make_report(box, {"out.csv", "-o", "page.html", "--figures", "figures"})) return;
+  CHECK_CONTAINS(box.read("page.html"), "\u8EE2\u7F6E");
+}
+
 TEST_CASE("report: it opens with its findings, and writes its figures as files") {
   const Sandbox box;
   write_rows(box.path("out.csv"), crossing_rows());
