@@ -18,10 +18,21 @@ std::vector<fs::path> fixed_files(const Sweep& sweep) {
   return files;
 }
 
+// The timeout has no say in a launch that has ended in time.
+bool has_settings(const Row& row, std::string_view settings) {
+  const auto without_timeout = [](std::string_view text) {
+    Strings words = split(text);
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("timeout="); });
+    return words;
+  };
+  return row["measure"] == settings ||
+         (is_timed(row.status()) && without_timeout(row["measure"]) == without_timeout(settings));
+}
+
 }  // namespace
 
 bool Stamp::matches(const Row& row) const {
-  if (row["problem"] != problem || row["measure"] != measure) return false;
+  if (row["problem"] != problem || !has_settings(row, measure)) return false;
   // Rows of version 1.0 do not say how many threads they had.
   if (!device.empty() && !row["cpu_threads"].empty() && row["cpu_threads"] != cpu_threads) return false;
   return device.empty() ? code_part(row["build"]) == code_part(build)
