@@ -79,6 +79,10 @@ std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, cons
   }
   // A part without metadata may hold any point.
   const bool all_known = std::ranges::none_of(parts, [](const Part& part) { return part.shards.empty(); });
+  if (covered.empty() && parts.size() > 1)
+    notice(
+        "warning: no part has the metadata of a shard, so a missing part would go unnoticed; --sweep checks "
+        "that all points are there");
   const auto marked = static_cast<std::size_t>(std::ranges::count(covered, true));
   const std::size_t missing = covered.size() - std::min(points.size(), all_known ? marked : covered.size());
   if (missing != 0)
