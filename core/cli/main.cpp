@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 #include <cstdio>
 #include <cstring>
@@ -78,6 +81,14 @@ int report(ExitStatus status, std::string_view message) {
   return static_cast<int>(status);
 }
 
+// A closed standard descriptor would go to the next file that is opened, and messages into that file. They
+// are opened for reading, so that printing to them still fails.
+void occupy_standard_descriptors() {
+  int descriptor = 0;
+  while ((descriptor = open("/dev/null", O_RDONLY)) >= 0 && descriptor <= STDERR_FILENO) continue;
+  if (descriptor >= 0) close(descriptor);
+}
+
 int run(const Strings& words) {
   try {
     const ExitStatus status = dispatch(
@@ -108,6 +119,7 @@ int run(const Strings& words) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): any other is a bug, and should abort.
 int main(int count, char** words) {
+  warpsweep::occupy_standard_descriptors();
   warpsweep::handle_stop_signals();
   return warpsweep::run({words + 1, words + count});
 }

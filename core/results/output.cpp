@@ -16,11 +16,11 @@
 namespace warpsweep {
 namespace {
 
-bool is_same_file(const FileDescriptor& handle, const fs::path& path) {
+bool is_same_file(int descriptor, const fs::path& path) {
   struct stat opened{};
   struct stat named{};
-  return fstat(handle.get(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
-         opened.st_ino == named.st_ino;
+  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
 }
 
 fs::path prepared(const fs::path& path) {
@@ -35,7 +35,7 @@ WriterLock::WriterLock(const fs::path& output, std::chrono::seconds timeout)
     : path_(hidden_beside(output, ".lock")) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   // The previous writer removes the file as it leaves, perhaps just after we have opened it.
-  while (!handle_ || !is_same_file(handle_, path_)) {
+  while (!handle_ || !is_same_file(handle_.get(), path_)) {
     handle_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!handle_) throw MachineError("cannot write {}: {}", output.string(), last_error());
     held_ = flock(handle_.get(), LOCK_EX | LOCK_NB) == 0;
@@ -72,6 +72,11 @@ void require_plain_file(const fs::path& output) {
   if (!output.has_filename() || (fs::exists(output, unknown) && !fs::is_regular_file(output, unknown)))
     throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv",
                      output.string());
+  if (is_same_file(STDOUT_FILENO, output) || is_same_file(STDERR_FILENO, output))
+    throw InputError(
+        "{} is also where this command prints, which would overwrite its rows; name a file with -o, and "
+        "redirect nothing to it",
+        output.string());
 }
 
 fs::path companion(const fs::path& output, std::string_view ending) {

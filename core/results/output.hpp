@@ -40,7 +40,7 @@ struct LockedOutput {
   Table table;
 };
 
-// Throws InputError for a folder or a device.
+// Throws InputError for a folder, a device, or the file that this process prints to.
 void require_plain_file(const fs::path& output);
 // OUT<ending> for OUT.csv.
 fs::path companion(const fs::path& output, std::string_view ending);

@@ -7,9 +7,11 @@
 namespace warpsweep {
 namespace {
 
-std::uint64_t inode_of(const fs::path& path) {
+// Its inode and its size.
+std::pair<std::uint64_t, std::uint64_t> state_of(const fs::path& path) {
   struct stat facts{};
-  return stat(path.c_str(), &facts) == 0 ? facts.st_ino : 0;
+  if (stat(path.c_str(), &facts) != 0) return {};
+  return {facts.st_ino, facts.st_size};
 }
 
 }  // namespace
@@ -32,19 +34,23 @@ Store::Store(LockedOutput& output, const Strings& columns, const std::vector<std
 
 void Store::open() {
   file_.emplace(path_, OutputFile::Mode::append);
-  inode_ = inode_of(path_);
+  std::tie(inode_, bytes_) = state_of(path_);
 }
 
-// An editor saves by replacing the file, and rows would then go to one that has no name.
+// An editor saves by replacing the file, and rows would then go to one that has no name. A copy onto it
+// leaves the file, and loses the rows so far.
 void Store::require_same_file() const {
-  if (inode_of(path_) != inode_)
-    throw MachineError("{} was replaced or removed during the run; run again to resume", path_.string());
+  if (state_of(path_) != std::pair(inode_, bytes_))
+    throw MachineError(
+        "{} was replaced or removed, or written by another program, during the run; run again to resume",
+        path_.string());
 }
 
 void Store::append(const Row& row) {
   std::string line;
   append_line(line, *header_, row);
   file_->write(line);
+  bytes_ += line.size();
   require_same_file();
   // The write alone outlasts a killed process. A power cut may cost the rows of about a second.
   if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds(1)) sync();

@@ -37,7 +37,7 @@ class Store {
   std::optional<Header> header_;
   std::optional<fs::path> history_;
   std::optional<OutputFile> file_;
-  std::uint64_t inode_ = 0;
+  std::uint64_t inode_ = 0, bytes_ = 0;
   Rows replacements_;
   std::chrono::steady_clock::time_point next_rewrite_;
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();

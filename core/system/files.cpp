@@ -42,11 +42,13 @@ std::size_t read_some(const FileDescriptor& file, const fs::path& path, void* da
   return done;
 }
 
-// A link keeps pointing at the file that it named.
-fs::path behind_links(const fs::path& path) {
+// A link keeps pointing at the file that it named, even if that is not there yet.
+fs::path behind_links(fs::path path) {
+  constexpr int max_links = 40;
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  return error || !fs::is_symlink(path, error) ? path : target;
+  for (int count = 0; count < max_links && fs::is_symlink(path, error); ++count)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
 }
 
 }  // namespace
