@@ -77,7 +77,9 @@ class Loop {
   }
 
   void run_batches() {
-    for (std::vector<Job> batch; !(batch = source_->next_batch()).empty(); batch.clear()) {
+    for (;;) {
+      const std::vector<Job> batch = source_->next_batch();
+      if (batch.empty()) return;
       std::span<const Job> unqueued = batch;
       for (const Job& job : batch) {
         throw_if_stopped();

@@ -68,6 +68,7 @@ std::vector<Job> PlanSource::next_batch() {
       work_through_.push_back(work += static_cast<double>((cost.next - cost.compiling).count()));
   }
   std::vector<Job> batch;
+  batch.reserve(std::min(batch_size, plan_->size() - next_));
   for (; next_ < plan_->size() && batch.size() < batch_size; ++next_) {
     if (plan_->sweep_of(next_).search) continue;
     if (!has_row_[next_]) {

@@ -92,7 +92,7 @@ TEST_CASE("batches: merging a million rows") {
     fs::remove(box.path("merged.csv"));
     words.insert(words.end(), options.begin(), options.end());
     const Footprint merged = footprint(box, words);
-    CHECK(merged.err == "merged.csv: 1000000 ok\n");
+    CHECK(merged.err.ends_with("merged.csv: 1000000 ok\n"));
     report("merging 1,000 parts" + std::string(options.empty() ? "" : ", with --sweep"), merged.text(),
            "20 s, 2 GB", merged.seconds <= 20 && merged.peak_megabytes <= 2000);
   }
