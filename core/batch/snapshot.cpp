@@ -49,10 +49,10 @@ void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
     PluginSource& source = sweep.source;
     if (source.is_compiled_on_demand()) {
       // A search may give a define any of its values, and one of those may name a header.
-      for (const std::string& text : sweep.search ? plan.pool->texts() : std::deque<std::string>()) {
-        for (const fs::path& file : builds.files({&source, {{{define_prefix.add_to("ANY"), text}}}}))
-          add(file);
-      }
+      std::set<fs::path> reached;
+      for (const std::string& text : sweep.search ? plan.pool->texts() : std::deque<std::string>())
+        reached.merge(builds.files({&source, {{{define_prefix.add_to("ANY"), text}}}}));
+      for (const fs::path& file : reached) add(file);
       for (const fs::path& folder : read_flags(source).include_folders) make_folders(under(root_, folder));
     }
     if (!source.path.empty()) source.path = under(root_, source.path);
