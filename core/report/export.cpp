@@ -35,8 +35,7 @@ void add_fields(PluginWinners& winners, const Rows& rows, const Axes& axes) {
     const bool tunes = axes.tunes(winners.plugin, column),
                states_problem = axes.states_problem(winners.plugin, column);
     if (column == "plugin" || (column == "seed" && !states_problem)) continue;
-    if (!tunes && std::ranges::none_of(winners.contests, is_set)) continue;
-    if (memory_prefix.starts(column) && std::ranges::none_of(winners.contests, is_set)) continue;
+    if ((!tunes || memory_prefix.starts(column)) && std::ranges::none_of(winners.contests, is_set)) continue;
     const PluginWinners::Field field{
         column, column == "memory" ? FieldType::text : field_type(rows, winners.plugin, column)};
     // By kernel time, each memory mode has a winner of its own.
