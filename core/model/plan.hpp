@@ -59,8 +59,8 @@ struct ProblemFacts {
   std::string skip_reason;
 };
 
-// A search's points are not known beforehand. It has an entry for each variant of each problem, cache state
-// and memory mode, in which the other columns that it chooses are empty.
+// A search's points are not known beforehand. In their place, the plan has an entry for each variant,
+// problem, cache state and memory mode. The other columns that the search chooses are empty in such an entry.
 struct Plan {
   struct Entry {
     std::uint32_t row;  // The point's row in `values`.
@@ -74,8 +74,8 @@ struct Plan {
   std::vector<ProblemFacts> problems;
   std::vector<Entry> entries;
   std::vector<ValueId> values;  // A row for each point, with a value for each column.
-  std::optional<SweepText>
-      searched;  // Set if a sweep has a search, which reads its axes and rules from here.
+  // Set if a sweep has a search, which reads its axes and rules from here.
+  std::optional<SweepText> searched;
   std::shared_ptr<ValuePool> pool = std::make_shared<ValuePool>();
 
   std::size_t size() const { return entries.size(); }

@@ -30,8 +30,8 @@ class CellRestorer {
   char decimal_mark_ = 0;
 };
 
-// R writes NA in each empty cell. That is taken to be so if a number of the row is NA. Returns whether it
-// was.
+// R writes NA in each empty cell. If a numeric cell of the row is NA, this empties all such cells, and
+// returns true.
 bool restore_missing(Strings& cells, std::span<const CellType> types);
 
 // Respells a cell that looks like a real number, such as 0,5 or 1.00E-05 or 32.0.

@@ -37,8 +37,8 @@ void Store::open() {
   std::tie(inode_, bytes_) = state_of(path_);
 }
 
-// An editor saves by replacing the file, and rows would then go to one that has no name. A copy onto it
-// leaves the file, and loses the rows so far.
+// An editor saves by replacing the file, and later rows would then go to one that has no name. Copying over
+// the file keeps its inode but loses the rows so far, so its size is checked too.
 void Store::require_same_file() const {
   if (state_of(path_) != std::pair(inode_, bytes_))
     throw MachineError(

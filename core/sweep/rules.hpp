@@ -22,8 +22,9 @@ struct Rule {
   std::function<Test(const std::vector<std::size_t>& positions)> bind;
   bool after_resolve = false;  // It reads a value that the plugin may derive.
   bool is_exclude = false;
-  bool may_be_guarded =
-      false;  // An earlier rule is tried only after resolving, and may remove what this one fails on.
+  // An earlier rule waits for the problem to be resolved, and may then remove a point on which this one
+  // fails.
+  bool may_be_guarded = false;
 };
 
 // `given` are the sweep's axes; a rule cannot name a define that is not among them.
