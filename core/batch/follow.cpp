@@ -1,6 +1,5 @@
 #include "batch/follow.hpp"
 
-#include <thread>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -23,21 +22,22 @@ bool is_problem_hash(std::string_view hash) { return hash.starts_with('q'); }
 void count_searches(BatchProgress& progress, const Submission& submission, const Assignment& assignment,
                     const Rows& rows) {
   std::unordered_multimap<std::string_view, std::size_t> open;
-  std::unordered_map<std::string_view, std::size_t> task_of;
+  std::unordered_map<std::string_view, std::size_t> task_by_problem;
   for (std::size_t i = 0; i < assignment.points.size(); ++i) {
     if (is_problem_hash(assignment.points[i]))
-      task_of.insert(*open.emplace(assignment.points[i], assignment.tasks[i].value_or(0)));
+      task_by_problem.insert(*open.emplace(assignment.points[i], assignment.tasks[i].value_or(0)));
   }
   if (open.empty()) return;
   std::unordered_set<std::string_view> listed(assignment.points.begin(), assignment.points.end());
   listed.insert(assignment.others.begin(), assignment.others.end());
   for (const Row& row : rows) {
-    const auto task = task_of.find(row["problem"]);
-    if (task == task_of.end() || row["search"].empty() || !listed.insert(row["point"]).second) continue;
+    const auto task = task_by_problem.find(row["problem"]);
+    if (task == task_by_problem.end() || row["search"].empty() || !listed.insert(row["point"]).second)
+      continue;
     count_point(progress, task->second, row.status());
     if (const auto place = open.find(row["problem"]); place != open.end()) open.erase(place);
   }
-  for (const auto& [problem, task] : task_of) {
+  for (const auto& [problem, task] : task_by_problem) {
     progress.tasks.try_emplace(task);
     for (std::size_t left = submission.have_searches_ended(task) ? 0 : open.count(problem); left != 0; --left)
       count_point(progress, task, std::nullopt);
@@ -63,28 +63,6 @@ BatchProgress progress_of(const Submission& submission) {
   }
   count_searches(progress, submission, assignment, rows);
   return progress;
-}
-
-void await(const Submission& submission, const Notice& notice) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::minutes longest_outage(30);
-  const Clock::time_point start = Clock::now();
-  // A task that is being requeued passes through states that look final, so one look is not enough.
-  int quiet_looks = 0;
-  for (Clock::time_point answered = start; quiet_looks < 2;) {
-    try {
-      quiet_looks = submission.is_active() ? 0 : quiet_looks + 1;
-      answered = Clock::now();
-    } catch (const MachineError& error) {
-      if (answered == start || Clock::now() - answered > longest_outage) throw;
-      notice(fmt::format("warning: {}", error.what()));
-    }
-    // Ever more rarely, to spare the controller.
-    const Clock::duration pause = quiet_looks != 0 ? Clock::duration() : (Clock::now() - start) / 20;
-    std::this_thread::sleep_for(
-        std::clamp<Clock::duration>(pause, std::chrono::milliseconds(200), std::chrono::seconds(30)));
-  }
-  merge_parts(submission, notice);
 }
 
 ExitStatus conclude(const Submission& submission, const Notice& notice) {

@@ -1,4 +1,4 @@
-// Follows a submission to its end.
+// How far a submission has come.
 #pragma once
 
 #include "batch/submission.hpp"
@@ -17,8 +17,6 @@ struct BatchProgress {
 };
 
 BatchProgress progress_of(const Submission& submission);
-// Waits for the jobs, and merges what the merge job could not.
-void await(const Submission& submission, const Notice& notice);
 // Says what the output holds, and returns the status that `run` would.
 ExitStatus conclude(const Submission& submission, const Notice& notice);
 

@@ -202,8 +202,9 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
   return missing != 0 ? ExitStatus::bad_rows : counts.exit_status();
 }
 
-void merge_parts(const Submission& submission, const Notice& notice) {
-  Rewrite output(submission.output, std::chrono::minutes(10));
+void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
+  if (submission.parts().empty()) return;  // Taking the lock could turn away the user's next command.
+  Rewrite output(submission.output, timeout);
   const std::vector<fs::path> parts = submission.parts();
   if (parts.empty()) return;
   Strings columns = output.columns();

@@ -15,8 +15,8 @@ Strings sbatch(const Submission& submission, std::string_view name, const String
   Strings words{"sbatch", "--parsable",
                 fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
   words.insert(words.end(), options.begin(), options.end());
-  words.insert(words.end(), {"--parsable", "--open-mode=append",
-                             fmt::format("--output={}/{}", boost::replace_all_copy(logs, "%", "%%"), log)});
+  const std::string path = fmt::format("{}/{}", boost::replace_all_copy(logs, "%", "%%"), log);
+  words.insert(words.end(), {"--parsable", "--open-mode=append", "--output=" + path, "--error=" + path});
   return words;
 }
 
@@ -26,14 +26,26 @@ void add_script(Strings& words, const Submission& submission, const fs::path& se
                              submission.output, submission.name});
 }
 
-// Some partitions take no job without a GPU.
+// Some partitions refuse a job without a GPU, and some accept it and never start it.
 slurm::Job queue_merge(const Submission& submission, const JobRequest& request, const Notice& notice) {
-  try {
-    return slurm::submit(merge_sbatch(submission, request.merge_options));
-  } catch (const InputError&) {
-    notice("Slurm refused a merge job without a task's resources, so it asks for those");
-    return slurm::submit(merge_sbatch(submission, request.task_options));
+  std::vector choices{&request.merge_options, &request.task_options};
+  if (slurm::has_minimum_size(submission.array)) choices.erase(choices.begin());
+  std::string refusal;
+  for (const Strings* options : choices) {
+    try {
+      slurm::Job job = slurm::submit(merge_sbatch(submission, *options, request.setup));
+      if (options == &request.task_options)
+        notice("Slurm runs no merge job here without a task's resources, so it asks for those");
+      return job;
+    } catch (const InputError& error) {
+      refusal = error.what();
+    }
   }
+  notice(fmt::format(
+      "warning: Slurm refused a merge job. The last task merges; if that is killed, `warpsweep-slurm cancel` "
+      "does.\n{}",
+      refusal));
+  return {};
 }
 
 }  // namespace
@@ -48,21 +60,39 @@ Strings array_sbatch(const Submission& submission, const JobRequest& request) {
   return words;
 }
 
-Strings merge_sbatch(const Submission& submission, const Strings& options) {
+Strings merge_sbatch(const Submission& submission, const Strings& options, const fs::path& setup) {
   Strings words = sbatch(submission, ".merge", options, submission.merge_log().filename());
   words.push_back("--dependency=afterany:" + submission.array.id);
-  add_script(words, submission, "", "merge");
+  // Of several clusters, sbatch would choose anew, and another knows nothing of the array.
+  if (!submission.array.cluster.empty()) words.push_back("--clusters=" + submission.array.cluster);
+  add_script(words, submission, setup, "merge");
   return words;
 }
 
 void queue(Submission& submission, const JobRequest& request, const Notice& notice) {
   make_folders(submission.logs());
-  submission.array = slurm::submit(array_sbatch(submission, request));
   try {
-    submission.merge = queue_merge(submission, request, notice);
-  } catch (const Error&) {
-    slurm::cancel(submission.array);
-    throw;
+    submission.array = slurm::submit(array_sbatch(submission, request));
+  } catch (const InputError& error) {
+    throw InputError(
+        "Slurm refused the job, and nothing is queued:\n{}\nIt was asked for {}. Options after -- replace "
+        "these, "
+        "and --omit leaves them out.",
+        error.what(), printable(join(request.task_options, " ")));
+  }
+  submission.merge = queue_merge(submission, request, notice);
+}
+
+void withdraw_jobs(const Submission& submission, const Strings& clusters) {
+  for (const std::string& cluster : clusters.empty() ? Strings{""} : clusters) {
+    try {
+      std::set<std::string, std::greater<>> jobs;  // The merge job first, which would otherwise start.
+      for (const auto& [id, state] : slurm::states(submission.user, cluster, submission.name))
+        jobs.insert(id.substr(0, id.find('_')));
+      for (const std::string& id : jobs) slurm::cancel({id, cluster});
+    } catch (const MachineError&) {
+      continue;  // The error that led here is the one to report.
+    }
   }
 }
 

@@ -17,9 +17,11 @@ struct JobRequest {
 Snapshot snapshot_of(const Submission& submission);
 
 Strings array_sbatch(const Submission& submission, const JobRequest& request);
-Strings merge_sbatch(const Submission& submission, const Strings& options);
+Strings merge_sbatch(const Submission& submission, const Strings& options, const fs::path& setup);
 
-// Sets the submission's jobs. If it throws, neither is queued.
+// Sets the submission's jobs. The batch can do without a merge job, so one that Slurm refuses is left out.
 void queue(Submission& submission, const JobRequest& request, const Notice& notice);
+// Cancels whatever Slurm has accepted of a submission that failed, even a job whose id sbatch never gave.
+void withdraw_jobs(const Submission& submission, const Strings& clusters);
 
 }  // namespace warpsweep

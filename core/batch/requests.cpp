@@ -23,14 +23,23 @@ bool has_value(std::string_view option) {
   return option.starts_with("--") ? option.find('=') != std::string_view::npos : option.size() > 2;
 }
 
+// The value of the last of these options, or else `unless_typed`.
+std::string value_of(const Strings& typed, std::string_view options, std::string unless_typed) {
+  std::string value = std::move(unless_typed);
+  for (auto word = typed.begin(); word != typed.end(); ++word) {
+    if (!is_among(*word, options)) continue;
+    if (has_value(*word)) {
+      value = word->substr(word->starts_with("--") ? word->find('=') + 1 : 2);
+    } else if (word + 1 != typed.end()) {
+      value = word[1];
+    }
+  }
+  return value;
+}
+
 // What the user's --gres asks for.
 std::string typed_resources(const Strings& typed) {
-  std::string resources = environment_variable("SBATCH_GRES");
-  for (auto word = typed.begin(); word != typed.end(); ++word) {
-    if (word->starts_with("--gres=")) resources = word->substr(word->find('=') + 1);
-    if (*word == "--gres" && word + 1 != typed.end()) resources = word[1];
-  }
-  return resources;
+  return value_of(typed, "--gres", environment_variable("SBATCH_GRES"));
 }
 
 bool is_decided(const Strings& typed, std::string_view options, std::string_view variables) {
@@ -57,7 +66,10 @@ bool decides_memory(const Strings& typed) {
 
 std::string memory_option(double bytes) { return fmt::format("--mem={:.0f}M", std::ceil(bytes / mebibyte)); }
 
-}  // namespace
+double memory_to_merge(std::size_t rows) {
+  constexpr double bytes_a_row = 2000;
+  return 256 * mebibyte + bytes_a_row * static_cast<double>(rows);
+}
 
 void check_sbatch_options(const Strings& typed) {
   for (const auto& [options, advice] :
@@ -81,7 +93,30 @@ void check_sbatch_options(const Strings& typed) {
   }
 }
 
-Strings task_options(const Plan& plan, const Strings& typed) {
+}  // namespace
+
+SbatchChoices SbatchChoices::read(Strings typed, std::string_view omitted) {
+  check_sbatch_options(typed);
+  // It would keep sbatch from printing the job's id.
+  std::erase_if(typed, [](const std::string& word) { return is_among(word, "-Q --quiet"); });
+  SbatchChoices choices{std::move(typed), split(omitted, ',')};
+  const Strings defaults = split("gres cpus-per-task mem requeue signal");
+  for (const std::string& name : choices.omitted) {
+    if (!contains(defaults, name))
+      throw InputError("--omit knows no request {}; there are {}", quote(name), join(defaults));
+  }
+  return choices;
+}
+
+Strings SbatchChoices::clusters() const {
+  const std::string of_sbatch = environment_variable("SBATCH_CLUSTERS");
+  return split(value_of(typed, "-M --clusters",
+                        of_sbatch.empty() ? environment_variable("SLURM_CLUSTERS") : of_sbatch),
+               ',');
+}
+
+Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& choices) {
+  const Strings& typed = choices.typed;
   double largest = 0;
   for (const ProblemFacts& problem : plan.problems) {
     if (problem.skip_reason.empty()) largest = std::max(largest, problem.bytes);
@@ -96,24 +131,28 @@ Strings task_options(const Plan& plan, const Strings& typed) {
     options.emplace_back(largest > gibibyte ? "--cpus-per-task=8" : "--cpus-per-task=4");
   // The inputs with the right outputs, the pinned or working copies, and one to check; the CUDA context;
   // nvcc.
-  if (!decides_memory(typed))
-    options.push_back(memory_option(3 * largest + (compiles ? 3.5 : 1.5) * gibibyte));
+  const double memory = 3 * largest + (compiles ? 3.5 : 1.5) * gibibyte;
+  if (!decides_memory(typed)) options.push_back(memory_option(std::max(memory, memory_to_merge(rows))));
+  std::erase_if(options, [&](const std::string& option) {
+    return contains(choices.omitted, option.substr(2, option.find('=') - 2));
+  });
   options.insert(options.end(), typed.begin(), typed.end());
+  if (!plan.needs_gpu() || decides_gpus(typed) || contains(choices.omitted, "gres")) return options;
   // The last --gres counts, so it repeats the user's.
-  if (const std::string others = typed_resources(typed); !decides_gpus(typed))
-    options.push_back("--gres=gpu:1" + (others.empty() ? "" : "," + others));
+  const std::string others = typed_resources(typed);
+  options.push_back("--gres=gpu:1" + (others.empty() ? "" : "," + others));
   return options;
 }
 
-Strings merge_options(std::size_t rows, const Strings& typed) {
-  constexpr double bytes_a_row = 2000;
+Strings merge_options(std::size_t rows, const SbatchChoices& choices) {
+  const Strings& typed = choices.typed;
   constexpr std::string_view shared =
       "-A --account -p --partition -q --qos -M --clusters -C --constraint -t --time -w --nodelist -x "
       "--exclude "
       "--reservation --comment --wckey --export --mail-type --mail-user";
   Strings options;
-  if (!decides_memory({}))
-    options.push_back(memory_option(256 * mebibyte + bytes_a_row * static_cast<double>(rows)));
+  if (!decides_memory({}) && !contains(choices.omitted, "mem"))
+    options.push_back(memory_option(memory_to_merge(rows)));
   for (auto word = typed.begin(); word != typed.end(); ++word) {
     if (!is_among(*word, shared)) continue;
     options.push_back(*word);

@@ -7,13 +7,22 @@
 
 namespace warpsweep {
 
-// Throws InputError for those of the user's sbatch options that a batch sets itself.
-void check_sbatch_options(const Strings& typed);
+// The user's say in the requests.
+struct SbatchChoices {
+  Strings typed;    // Options for sbatch.
+  Strings omitted;  // Default requests to leave out, by the names of their options, such as "mem".
 
-// One GPU, and cores and memory for the plan, except where the user's options or SBATCH_* variables decide;
-// then the user's options.
-Strings task_options(const Plan& plan, const Strings& typed);
+  // Throws InputError for an option that a batch sets itself, and for an unknown name.
+  static SbatchChoices read(Strings typed, std::string_view omitted);
+
+  // The clusters that the options or the environment name. Without any, jobs go to the local one.
+  Strings clusters() const;
+};
+
+// A GPU if the plan needs one, cores, and memory for the plan and for merging `rows` rows, except where the
+// user's options or SBATCH_* variables decide; then the user's options.
+Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& choices);
 // Memory for the rows, and those of the user's options that say where and for whom a job runs.
-Strings merge_options(std::size_t rows, const Strings& typed);
+Strings merge_options(std::size_t rows, const SbatchChoices& choices);
 
 }  // namespace warpsweep

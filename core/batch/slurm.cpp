@@ -18,6 +18,7 @@ Captured call(const Strings& words) {
       "SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS SCANCEL_ACCOUNT "
       "SCANCEL_BATCH SCANCEL_FULL SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS "
       "SCANCEL_STATE SCANCEL_USER SCANCEL_WCKEY SBATCH_ARRAY_INX SBATCH_WAIT");
+  if (words[0] != "sbatch") command.unset.emplace_back("SLURM_CLUSTERS");  // These are told their cluster.
   try {
     return capture(command, timeout);
   } catch (const MachineError& error) {
@@ -43,17 +44,25 @@ Strings on_cluster(Strings words, const std::string& cluster) {
   return words;
 }
 
+// The value in a text that has words such as "name=value", or nothing.
+std::string setting(const std::string& text, const std::string& name) {
+  for (const std::string& word : split(text)) {
+    if (word.starts_with(name + "=")) return word.substr(name.size() + 1);
+  }
+  return "";
+}
+
 }  // namespace
 
 bool State::is_active() const {
-  return !contains(
-      split("BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED TIMEOUT"), name);
+  static const Strings ended = split(
+      "BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED REVOKED TIMEOUT");
+  return !contains(ended, name);
 }
 
 Job submit(const Strings& command) {
   const Captured result = call(command);
-  if (!result.ending.succeeded())
-    throw InputError("Slurm refused the job, and nothing is queued:\n{}", complaint(result));
+  if (!result.ending.succeeded()) throw InputError("{}", complaint(result));
   // A site's wrapper may print lines of its own.
   for (const std::string& line : split(result.output, '\n')) {
     const Strings parts = split(trim(line), ';');
@@ -80,14 +89,34 @@ States states(unsigned user, const std::string& cluster, const std::string& mark
 
 void cancel(const Job& job) { output_of(on_cluster({"scancel", "--quiet", job.id}, job.cluster)); }
 
-std::size_t max_array_size() {
-  for (const std::string& line : split(output_of({"scontrol", "show", "config"}), '\n')) {
+std::size_t max_array_tasks(const std::string& cluster) {
+  std::size_t most = SIZE_MAX;
+  for (std::string& line : split(output_of(on_cluster({"scontrol", "show", "config"}, cluster)), '\n')) {
+    std::ranges::replace(line, ',', ' ');  // max_array_tasks is in the list of SchedulerParameters.
     const Strings words = split(line);
-    if (words.size() == 3 && words[0] == "MaxArraySize")
-      return parse<std::size_t>(words[2]).value_or(SIZE_MAX);
+    const bool is_size = words.size() == 3 && words[0] == "MaxArraySize";
+    most = std::min(most,
+                    parse<std::size_t>(is_size ? words[2] : setting(line, "max_array_tasks")).value_or(most));
   }
-  return SIZE_MAX;
+  return most;
 }
+
+bool has_minimum_size(const Job& job) {
+  const auto show = [&](Strings words) {
+    words.insert(words.begin(), {"scontrol", "--oneliner", "show"});
+    return call(on_cluster(words, job.cluster)).output;
+  };
+  const std::string own = show({"job", job.id});
+  Strings names{setting(own, "QOS")};
+  for (const std::string& partition : split(setting(own, "Partition"), ','))
+    names.push_back(setting(show({"partition", partition}), "QoS"));
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return !contains({"", "(null)", "N/A"}, name) &&
+           !setting(show({"assoc_mgr", "flags=qos", "qos=" + name}), "MinTRESPJ").empty();
+  });
+}
+
+Job own_array() { return {environment_variable("SLURM_ARRAY_JOB_ID")}; }
 
 std::size_t own_task() {
   const auto task = parse<std::size_t>(environment_variable("SLURM_ARRAY_TASK_ID"));
@@ -97,8 +126,7 @@ std::size_t own_task() {
 
 // The last task's SLURM_JOB_ID is the whole array's.
 void requeue_own_task() {
-  output_of(
-      {"scontrol", "requeue", fmt::format("{}_{}", environment_variable("SLURM_ARRAY_JOB_ID"), own_task())});
+  output_of({"scontrol", "requeue", fmt::format("{}_{}", own_array().id, own_task())});
 }
 
 }  // namespace warpsweep::slurm

@@ -25,15 +25,21 @@ struct State {
 // By job, or by "JOB_TASK" for an array.
 using States = std::map<std::string, State>;
 
-// Runs a command line that starts with `sbatch --parsable`. Throws InputError if Slurm refuses the job.
+// Runs a command line that starts with `sbatch --parsable`. Throws InputError with sbatch's own words if
+// Slurm refuses the job.
 Job submit(const Strings& command);
 // The jobs of a user whose script's path holds `mark`, since Slurm uses its ids again. It forgets a job some
 // minutes after its end.
 States states(unsigned user, const std::string& cluster, const std::string& mark);
 void cancel(const Job& job);
-std::size_t max_array_size();
+// The most tasks that an array may have.
+std::size_t max_array_tasks(const std::string& cluster);
+// Whether a QOS of the job or of its partition sets a minimum, such as one GPU. Slurm accepts a smaller job
+// there, and then never starts it.
+bool has_minimum_size(const Job& job);
 
 // For a task of an array.
+Job own_array();
 std::size_t own_task();
 void requeue_own_task();
 

@@ -124,11 +124,17 @@ bool Submission::have_searches_ended(std::size_t task) const {
 }
 
 slurm::States Submission::states() const {
-  return tasks == 0 ? slurm::States() : slurm::states(user, array.cluster, name);
+  return array.id.empty() ? slurm::States() : slurm::states(user, array.cluster, name);
 }
 
-bool Submission::is_active() const {
-  return std::ranges::any_of(states(), [](const auto& job) { return job.second.is_active(); });
+std::optional<std::size_t> task_of(std::string_view job) {
+  const std::size_t separator = job.find('_');
+  return separator == std::string_view::npos ? std::nullopt : parse<std::size_t>(job.substr(separator + 1));
+}
+
+bool has_active_task(const slurm::States& states) {
+  return std::ranges::any_of(states,
+                             [](const auto& job) { return task_of(job.first) && job.second.is_active(); });
 }
 
 }  // namespace warpsweep

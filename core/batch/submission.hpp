@@ -23,7 +23,7 @@ struct Submission {
   std::string name;  // The name of its folder, which is unique.
   std::size_t tasks = 0;
   unsigned user = 0;
-  slurm::Job array, merge;
+  slurm::Job array, merge;  // The merge job has no id if Slurm refused it.
 
   // Throws InputError for an output that a batch cannot have.
   static Submission create(const fs::path& output);
@@ -54,7 +54,10 @@ struct Submission {
   bool have_searches_ended(std::size_t task) const;
 
   slurm::States states() const;
-  bool is_active() const;
 };
+
+// The number of the task with this id, as in "12_3", or nothing for the merge job.
+std::optional<std::size_t> task_of(std::string_view job);
+bool has_active_task(const slurm::States& states);
 
 }  // namespace warpsweep

@@ -2,9 +2,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "batch/ending.hpp"
 #include "batch/merge.hpp"
 #include "batch/queue.hpp"
-#include "batch/requests.hpp"
 #include "batch/task.hpp"
 #include "results/join.hpp"
 #include "results/rewrite.hpp"
@@ -33,6 +33,16 @@ fs::path usable_setup(const fs::path& setup, const Submission& submission) {
   return submission.folder() / "setup.sh";
 }
 
+// The array may go to any of the clusters.
+std::size_t max_array_tasks(const Strings& clusters) {
+  std::size_t most = SIZE_MAX;
+  for (const std::string& cluster : clusters.empty() ? Strings{""} : clusters)
+    most = std::min(most, slurm::max_array_tasks(cluster == "all" ? "" : cluster));
+  if (most == 0)
+    throw MachineError("this cluster allows no job arrays; use `warpsweep run --shard` in jobs of your own");
+  return most;
+}
+
 class Submitter {
  public:
   Submitter(const SubmitOptions& options, Session& session)
@@ -48,29 +58,34 @@ class Submitter {
     const JobRequest request = request_with(options_->setup ? fs::absolute(*options_->setup) : "");
     submission_.array.id = "ARRAY";
     return for_a_shell(array_sbatch(submission_, request)) +
-           for_a_shell(merge_sbatch(submission_, request.merge_options));
+           for_a_shell(merge_sbatch(submission_, request.merge_options, request.setup));
   }
 
   Submission submit() {
-    if (const std::size_t most = slurm::max_array_size(); options_->shards > most)
-      throw InputError("--shards {} is too large an array: this cluster's MaxArraySize is {}",
-                       options_->shards, most);
+    const std::size_t max_tasks = max_array_tasks(options_->sbatch.clusters());
     make_folders(submission_.output.parent_path());
     const WriterLock one_at_a_time(submission_.home(), {});
     const std::optional<Submission> previous = Submission::latest(submission_.output);
-    if (previous && previous->is_active()) {
+    if (previous && has_active_task(previous->states())) {
       throw MachineError("{} is in use by job {}; wait for it, or use `warpsweep-slurm cancel`",
                          submission_.output.string(), previous->array.id);
     }
-    if (previous) merge_parts(*previous, session_->notice);
+    if (previous && !previous->parts().empty()) await(*previous, session_->notice);
+    if (previous)
+      cancel_jobs(*previous);  // Its merge job may still be queued, and its folder is about to go.
 
-    Rewrite output(submission_.output);  // Its lock keeps the merge job waiting until the output is ready.
+    Rewrite output(submission_.output);  // Its lock keeps a merge waiting until the output is ready.
     Rows& rows = output.table.rows;
     drop_rows(rows, choose_points(rows));
     arrange(rows, assignment_.points);
+    limit_tasks(max_tasks);
     const DeferStop until_the_jobs_are_recorded;
     try {
-      if (submission_.tasks != 0) prepare_and_queue();
+      make_folders(submission_.folder());
+      if (submission_.tasks != 0) write_tasks();
+      submission_.save(assignment_);
+      const fs::path setup = options_->setup ? usable_setup(*options_->setup, submission_) : "";
+      if (submission_.tasks != 0) queue(submission_, request_with(setup), session_->notice);
       record(output);
     } catch (...) {
       withdraw();
@@ -113,6 +128,13 @@ class Submitter {
     return resumed.stale;
   }
 
+  void limit_tasks(std::size_t most) {
+    if (submission_.tasks <= most) return;
+    submission_.tasks = most;
+    session_->notice(
+        fmt::format("using {}, the most that an array may have on this cluster", counted(most, "task")));
+  }
+
   std::vector<Cells> retried_in(std::size_t task) const {
     std::vector<Cells> points;
     for (const auto& [search, left] : unfinished_searches_) {
@@ -141,13 +163,13 @@ class Submitter {
   }
 
   JobRequest request_with(const fs::path& setup) const {
-    return {task_options(pending_, options_->sbatch),
-            merge_options(points_ + reused_rows_ + other_rows_, options_->sbatch), options_->at_once, setup};
+    const std::size_t rows = points_ + reused_rows_ + other_rows_;
+    return {task_options(pending_, rows, options_->sbatch), merge_options(rows, options_->sbatch),
+            options_->at_once, setup};
   }
 
-  void prepare_and_queue() {
+  void write_tasks() {
     const RunOptions& run = options_->run;
-    make_folders(submission_.folder());
     replace_file(submission_.sweep_copy(), run.record.sweep_text);
     Plan frozen = pending_;
     snapshot_of(submission_).add_program();
@@ -172,14 +194,10 @@ class Submitter {
                   .quiet = run.quiet});
     }
     hand_over_searches(stamps);
-    queue(submission_, request_with(options_->setup ? usable_setup(*options_->setup, submission_) : ""),
-          session_->notice);
   }
 
   // Only now, so that a refused submission leaves the output as it was.
   void record(const Rewrite& output) {
-    make_folders(submission_.folder());
-    submission_.save(assignment_);
     Strings columns = output.columns();
     add_missing(columns, plan_.columns);
     if (const auto history = output.commit(columns, output.table.rows))
@@ -189,10 +207,7 @@ class Submitter {
   }
 
   void withdraw() const {
-    if (!submission_.merge.id.empty()) {
-      slurm::cancel(submission_.merge);
-      slurm::cancel(submission_.array);
-    }
+    if (submission_.tasks != 0) withdraw_jobs(submission_, options_->sbatch.clusters());
     std::error_code not_empty;
     fs::remove_all(submission_.folder(), not_empty);
     fs::remove(submission_.logs(), not_empty);
@@ -209,8 +224,9 @@ class Submitter {
   void announce() const {
     if (submission_.tasks == 0)
       return session_->notice("every point has its row, so nothing is queued; --fresh measures all");
-    session_->notice(fmt::format("queued {}. Job {} measures, and job {} merges", summary(),
-                                 submission_.array.id, submission_.merge.id));
+    const std::string& merge = submission_.merge.id;
+    session_->notice(fmt::format("queued {} as job {}{}", summary(), submission_.array.id,
+                                 merge.empty() ? "" : fmt::format(", followed by the merge job {}", merge)));
   }
 
   const SubmitOptions* options_;

@@ -1,6 +1,7 @@
 // Cuts the points of a sweep that have no row into tasks, and queues them.
 #pragma once
 
+#include "batch/requests.hpp"
 #include "batch/submission.hpp"
 #include "run/loop.hpp"
 
@@ -12,7 +13,7 @@ struct SubmitOptions {
   std::size_t shards = 0;
   std::optional<std::size_t> at_once;
   std::optional<std::string> setup;
-  Strings sbatch;  // The user's own options for sbatch.
+  SbatchChoices sbatch;
 };
 
 // If this throws, nothing is queued and the output is as it was.

@@ -1,5 +1,6 @@
 #include "batch/task.hpp"
 
+#include "batch/ending.hpp"
 #include "model/fields.hpp"
 #include "run/plan_source.hpp"
 #include "system/host.hpp"
@@ -136,9 +137,11 @@ ExitStatus run_task(const Submission& submission, Observer& observer, const Noti
   try {
     const ExitStatus status = measure(submission, index, observer, notice, relay);
     submission.save_exit_status(index, static_cast<int>(status));
+    merge_if_last(submission, notice);
     return status;
   } catch (const Error& error) {
     submission.save_exit_status(index, static_cast<int>(error.status()));
+    merge_if_last(submission, notice);
     throw;
   } catch (const Stopped& stopped) {
     submission.save_exit_status(index, stopped.exit_status());

@@ -22,7 +22,7 @@ void write_task(const fs::path& path, const Task& task);
 std::string fingerprint(const Plan& plan, const Shard& shard, Stamps& stamps);
 
 // Runs this process's task of a Slurm array. Near its time limit, the task saves its rows and requeues
-// itself.
+// itself. The last task to end merges the parts.
 ExitStatus run_task(const Submission& submission, Observer& observer, const Notice& notice,
                     const Notice& relay);
 

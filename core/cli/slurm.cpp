@@ -1,7 +1,9 @@
 // The commands of warpsweep-slurm.
+#include <unistd.h>
+
+#include "batch/ending.hpp"
 #include "batch/follow.hpp"
 #include "batch/merge.hpp"
-#include "batch/requests.hpp"
 #include "batch/submit.hpp"
 #include "batch/task.hpp"
 #include "cli/commands.hpp"
@@ -31,21 +33,23 @@ std::string state_of(const slurm::States& states, const std::string& job, const 
 
 Submission submission_of_job(const Strings& words) {
   if (words.size() != 2) throw InputError("this is for the jobs of warpsweep-slurm submit");
-  return {.output = words[0], .name = words[1]};
+  return {.output = words[0], .name = words[1], .user = getuid(), .array = slurm::own_array()};
 }
 
 }  // namespace
 
 ExitStatus submit_command(const Strings& words) {
   SubmitOptions batch;
-  std::optional<std::string> shards, at_once, output;
+  std::optional<std::string> shards, at_once, omit, output;
   bool wait = false, only_print = false;
   Options options(
       "warpsweep-slurm submit SWEEP.yaml --shards N [-o OUT.csv] [OPTIONS] [-- SBATCH OPTIONS]",
-      "Queues an array that measures the points without a row, and a job that merges its results.");
+      "Queues an array that measures the points without a row, and merges its results into one file.");
   options.value("shards", "N", shards, "the number of tasks");
   options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
-  options.value("setup", "FILE", batch.setup, "source this in each task, as for `module load`");
+  options.value("setup", "FILE", batch.setup, "source this in each job, as for `module load`");
+  options.value("omit", "LIST", omit,
+                "do not ask Slurm for these, of: gres,cpus-per-task,mem,requeue,signal");
   options.flag("wait", wait, "wait for the end, and exit as `warpsweep run` would");
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);
@@ -60,8 +64,8 @@ ExitStatus submit_command(const Strings& words) {
   batch.shards = count_in(*shards, "--shards");
   if (at_once) batch.at_once = count_in(*at_once, "--at-once");
   if (batch.setup) read_file(*batch.setup);
-  if (dashes != words.end()) batch.sbatch = {dashes + 1, words.end()};
-  check_sbatch_options(batch.sbatch);
+  batch.sbatch =
+      SbatchChoices::read({dashes == words.end() ? dashes : dashes + 1, words.end()}, omit.value_or(""));
   batch.run.record = record_of(files->front(), {"warpsweep-slurm", "submit"}, words);
   batch.run.output = output_of(output, batch.run.record);
 
@@ -73,7 +77,8 @@ ExitStatus submit_command(const Strings& words) {
   const Submission submission = submit(batch, *session);
   session.reset();  // Its worker has no more to do, and the wait may take hours.
   throw_if_stopped();
-  if (submission.tasks != 0) print(submission.merge.id + "\n");
+  if (submission.tasks != 0)
+    print((submission.merge.id.empty() ? submission.array : submission.merge).id + "\n");
   if (!wait) return ExitStatus::fine;
   if (!batch.run.quiet && submission.tasks != 0) say("waiting; if this is interrupted, the jobs go on");
   await(submission, say);
@@ -101,13 +106,15 @@ ExitStatus status_command(const Strings& words) {
                      std::to_string(count.done), std::to_string(count.failed), std::to_string(count.left),
                      short_path(submission->task_log(task))});
   }
-  lines.push_back({"merge", submission->merge.id, state_of(states, submission->merge.id, "ENDED"), "", "", "",
-                   short_path(submission->merge_log())});
+  if (!submission->merge.id.empty())
+    lines.push_back({"merge", submission->merge.id, state_of(states, submission->merge.id, "ENDED"), "", "",
+                     "", short_path(submission->merge_log())});
   print("\n");
   print_table(lines);
-  const bool active = std::ranges::any_of(states, [](const auto& job) { return job.second.is_active(); });
-  if (!active && (all.left != 0 || !submission->parts().empty()))
-    say("no job is left; submitting again merges what is there, and measures the rest");
+  if (has_active_task(states)) return ExitStatus::fine;
+  if (!submission->parts().empty())
+    say("the tasks have ended, and their rows are not merged yet; `warpsweep-slurm cancel` merges them now");
+  if (all.left != 0) say("no task is left; submitting again measures the rest");
   return ExitStatus::fine;
 }
 
@@ -116,10 +123,7 @@ ExitStatus cancel_command(const Strings& words) {
                                            "Cancels the jobs, and merges the rows that they have finished.");
   if (!submission) return ExitStatus::fine;
 
-  if (submission->is_active()) {
-    slurm::cancel(submission->merge);
-    slurm::cancel(submission->array);
-  }
+  cancel_jobs(*submission);
   await(*submission, say);
   conclude(*submission, say);
   return ExitStatus::fine;
@@ -132,7 +136,7 @@ ExitStatus task_job(const Strings& words) {
 
 ExitStatus merge_job(const Strings& words) {
   const Submission submission = submission_of_job(words);
-  merge_parts(submission, say);
+  merge_parts(submission, lock_timeout, say);
   return conclude(submission, say);
 }
 

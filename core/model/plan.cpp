@@ -22,6 +22,13 @@ Point Plan::point(std::size_t index) const {
   return point;
 }
 
+bool Plan::needs_gpu() const {
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (on_gpu(i)) return true;
+  }
+  return false;
+}
+
 bool Plan::on_gpu(std::size_t index) const {
   return sweep_of(index).plugin.variant(pool->text(values_of(index)[position_of("variant")])).on_gpu;
 }

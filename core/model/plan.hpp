@@ -87,6 +87,7 @@ struct Plan {
   std::size_t position_of(std::string_view column) const;
   Point point(std::size_t index) const;
   bool on_gpu(std::size_t index) const;
+  bool needs_gpu() const;
   // A plan of these points alone, which shares nothing with this one.
   Plan subset(std::span<const std::size_t> points) const;
 };

@@ -21,10 +21,12 @@ sweeps:
   // The first four tasks wait for each other, so that they hold all four GPUs at once.
   cluster.write("setup.sh",
                 "\xEF\xBB\xBF"
+                "[ -n \"$SLURM_ARRAY_TASK_ID\" ] || return 0\r\n"
                 "echo $SLURMD_NODENAME:$CUDA_VISIBLE_DEVICES >>seen\r\n"
                 "until [ $(wc -l <seen) -ge 4 ]; do sleep 0.1; done\r\n");
   REQUIRE_STATUS(cluster.run({"run", "sweep.yaml", "--device", "cpu", "-o", "local.csv"}), 1);
-  REQUIRE_STATUS(cluster.submit(8, {"--device", "cpu", "--setup", "setup.sh", "--wait"}), 1);
+  REQUIRE_STATUS(
+      cluster.submit(8, {"--device", "cpu", "--setup", "setup.sh", "--wait", "--", "--gres=gpu:1"}), 1);
   for (const char* name : {"point", "problem", "build", "status", "answer"})
     CHECK(column(cluster.rows(), name) == column(cluster.rows("local.csv"), name));
 
@@ -80,7 +82,7 @@ TEST_CASE("slurm: a refused submission says why, and changes nothing") {
     CHECK_FALSE(cluster.has("out.slurm"));
     CHECK(cluster.login({"squeue", "--noheader"}).out == "");
   };
-  check_refused(cluster.submit(1002, {"--fresh"}), 2, "MaxArraySize is 1001");
+  check_refused(cluster.submit(2, {"--omit", "memory"}), 2, "--omit knows no request 'memory'");
   check_refused(cluster.submit(2, {"--fresh", "--", "--partition=nowhere"}), 2, "nvalid partition");
   check_refused(cluster.submit(2, {"--fresh", "--", "--mem=1T"}), 2, "Slurm refused");
   check_refused(cluster.submit(2, {"--", "--array=1-2"}), 2, "use --shards");
@@ -95,7 +97,7 @@ TEST_CASE("slurm: a refused submission says why, and changes nothing") {
       "sbatch");
   const Result dry = cluster.submit(2, {"--fresh", "--dry-run", "--", "--comment=it's"});
   check_refused(dry, 0, "would queue 6 points in 2 tasks");
-  CHECK_CONTAINS(dry.out, R"(--cpus-per-task=4 --mem=1537M '--comment=it'\''s' --gres=gpu:1)");
+  CHECK_CONTAINS(dry.out, R"(--cpus-per-task=4 --mem=1537M '--comment=it'\''s' --parsable)");
 }
 
 TEST_CASE("slurm: paths stay paths") {
@@ -113,6 +115,7 @@ TEST_CASE("slurm: paths stay paths") {
   const Row row = only(cluster.rows(output), {{"status", "ok"}});
   CHECK(cluster.has(fmt::format("{}/saved/{}/y.npy", odd, row["point"])));
   CHECK_CONTAINS(cluster.read(odd + "/" + odd + ".slurm/logs/1_0.log"), "from set up.sh");
+  cluster.drain();
   CHECK_CONTAINS(cluster.read(odd + "/" + odd + ".slurm/logs/1_merge.log"), "1 ok");
   CHECK(cluster.execute({"find", "-name", "hit"}).out == "");
 }
@@ -177,14 +180,21 @@ TEST_CASE("slurm: --wait exits as run would on a node that cannot measure") {
 
 TEST_CASE("slurm: requests follow the plan, and give way to the user's") {
   const Plan large = plan_toy("plugin: toy\naxes: {size: 2GiB}").plan;
-
-  CHECK(task_options(large, {}) ==
-        Strings{"--requeue", "--signal=B:USR1@20", "--cpus-per-task=8", "--mem=7680M", "--gres=gpu:1"});
-  CHECK(task_options(large, {"--gres", "scratch:9"}).back() == "--gres=gpu:1,scratch:9");
-  CHECK(task_options(large, {"--gres=none"}).back() == "--gres=none");
+  const auto asked = [&](const Strings& typed, const char* omitted = "") {
+    return task_options(large, 1, SbatchChoices::read(typed, omitted));
+  };
+  CHECK(asked({}) == split("--requeue --signal=B:USR1@20 --cpus-per-task=8 --mem=7680M --gres=gpu:1"));
+  CHECK(asked({"--gres", "scratch:9"}).back() == "--gres=gpu:1,scratch:9");
+  CHECK(asked({"--gres=none"}).back() == "--gres=none");
+  CHECK(asked({"-t5"}, "gres,cpus-per-task,mem,requeue,signal") == Strings{"-t5"});
   const Strings typed = split("-G1 --mem-per-gpu 9G --cpus-per-t=2 --part a -Ab --exclusive -t 5 --qos=c");
-  CHECK(join(task_options(large, typed), " ") == "--requeue --signal=B:USR1@20 " + join(typed, " "));
-  CHECK(merge_options(0, typed) == split("--mem=256M --part a -Ab -t 5 --qos=c"));
+  CHECK(join(asked(typed), " ") == "--requeue --signal=B:USR1@20 " + join(typed, " "));
+  CHECK(merge_options(0, {typed}) == split("--mem=256M --part a -Ab -t 5 --qos=c"));
+  CHECK(SbatchChoices{split("-Ma --clusters b,c -t5")}.clusters() == Strings{"b", "c"});
+
+  // A task may be the one that merges, and needs no GPU for CPU variants.
+  CHECK(task_options(plan_toy("plugin: toy\naxes: {variant: cpu}").plan, 1'000'000, {}).back() ==
+        "--mem=2164M");
 }
 
 TEST_CASE("slurm: a task compiles declared kernels from the source as it was at submission") {

@@ -28,7 +28,21 @@ bool Cluster::can_start() {
   return able;
 }
 
-Cluster::Cluster() {
+bool Cluster::can_start_with_accounting() {
+  const char* look =
+      "PATH=$PATH:/usr/sbin; for p in slurmdbd mariadbd my_print_defaults; do command -v $p || exit; done";
+  const bool able = Sandbox().execute({"sh", "-c", look}).status == 0;
+  if (!able) skip("this needs the packages slurmdbd and mariadb-server");
+  return able && can_start();
+}
+
+Cluster::Cluster(const std::string& site, const std::string& job_submit) {
+  replace_file(home_.path() / "site.conf", site + (job_submit.empty() ? "" : "\nJobSubmitPlugins=lua\n"));
+  replace_file(home_.path() / "job_submit.lua",
+               "function refuse(why) slurm.log_user(why) return slurm.ERROR end\n"
+               "function slurm_job_modify() return slurm.SUCCESS end\n"
+               "function slurm_job_submit(job)\n" +
+                   job_submit + "\nreturn slurm.SUCCESS end\n");
   environment["SLURM_CONF"] = home_.path() / "slurm.conf";
   const FileDescriptor log(open(write(".cluster.log", "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   daemons_.emplace(Command{in_new_namespaces({SOURCE_FOLDER "/tests/support/cluster.sh", home_.path()}),

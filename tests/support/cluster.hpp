@@ -9,7 +9,15 @@ class Cluster : public Sandbox {
  public:
   // Notes the test as skipped if not.
   static bool can_start();
-  Cluster();
+  static bool can_start_with_accounting();
+  // `site` has further lines for slurm.conf, and `job_submit` the body of a Lua filter of `job` that may
+  // `refuse`.
+  explicit Cluster(const std::string& site = "", const std::string& job_submit = "");
+
+  // Lines for `site` that start slurmdbd, and with it a second cluster, `annex`.
+  static constexpr const char* accounting =
+      "AccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=gres/gpu\n"
+      "AccountingStorageEnforce=limits\n";
 
   // Any program, and warpsweep-slurm with these words.
   Result login(const Strings& words) const;

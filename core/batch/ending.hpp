@@ -1,0 +1,19 @@
+// How a batch comes to its one results file. Each task writes a part, and the last task to end merges them. A
+// task that is killed cannot, so a merge job follows the array. That job may never run, so a user's command
+// that finds the tasks gone and the parts still there cancels it, and merges by itself. Only one of the three
+// merges at a time, which matters on a file system without locks.
+#pragma once
+
+#include "batch/submission.hpp"
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// For a task that has saved its exit status. It merges if no other task can still write a row.
+void merge_if_last(const Submission& submission, const Notice& notice);
+// Waits for the tasks, and merges what they have left unmerged.
+void await(const Submission& submission, const Notice& notice);
+// Cancels the jobs that are queued or running.
+void cancel_jobs(const Submission& submission);
+
+}  // namespace warpsweep
