@@ -50,13 +50,15 @@ Process::Process(const Command& command) {
     copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, 16));
     posix_spawn_file_actions_adddup2(&actions, copies.back().get(), theirs);
   }
-  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   Strings words = command.words;
+  // posix_spawn can change the folder only from glibc 2.29 on, and RHEL 8 has 2.28.
+  if (!command.folder.empty())
+    words.insert(words.begin(), {"/bin/sh", "-c", R"(cd "$0" && exec "$@")", fs::absolute(command.folder)});
   Strings environment = environment_of(command);
   errno = posix_spawnp(&id_, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
                        pointers_to(environment).data());
