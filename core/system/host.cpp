@@ -18,6 +18,12 @@
 namespace warpsweep {
 namespace {
 
+const cpu_set_t cores_at_start = [] {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof(cores), &cores);
+  return cores;
+}();
+
 // The rest of the first line of a kernel file that starts with `key`.
 std::string field(const fs::path& path, std::string_view key) {
   std::ifstream file(path);
@@ -65,15 +71,18 @@ std::string host_name() {
   return names.nodename;
 }
 
-std::string cpu_model() {
-  const std::string model(trim(field("/proc/cpuinfo", "model name")));
-  return model.empty() ? "CPU" : model;
+std::string cpu_model(const fs::path& root) {
+  const auto fact = [&](const char* key) { return std::string(trim(field(root / "proc/cpuinfo", key))); };
+  if (std::string model = fact("model name"); !model.empty()) return model;
+  // Linux gives an Arm core no name, only the numbers of its maker and its design.
+  const std::string part = fact("CPU part");
+  return part.empty() ? "CPU"
+                      : fmt::format("Arm CPU (implementer {}, part {})", fact("CPU implementer"), part);
 }
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
-}
+unsigned usable_cores() { return static_cast<unsigned>(std::max(CPU_COUNT(&cores_at_start), 1)); }
+
+void free_this_thread() { sched_setaffinity(0, sizeof(cores_at_start), &cores_at_start); }
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);

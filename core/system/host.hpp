@@ -9,8 +9,11 @@
 namespace warpsweep {
 
 std::string host_name();
-std::string cpu_model();
+std::string cpu_model(const fs::path& root = "/");  // `root` holds proc.
+// The cores that this process was started with. With OMP_PROC_BIND, loading a plugin that uses OpenMP pins
+// the main thread to one of them, and new threads inherit that.
 unsigned usable_cores();
+void free_this_thread();                             // Lets it run on all of those cores.
 std::string environment_variable(const char* name);  // Empty if unset.
 std::string utc_now();                               // "2026-01-31T12:00:00Z"
 

@@ -109,6 +109,7 @@ class Pool {
   }
 
   [[noreturn]] void help(Helper& helper) {
+    free_this_thread();
     helper.statistics.emplace();
     for (std::uint32_t seen = 0;; work()) {
       // Waking takes longer than a short loop does, so a helper stays awake from one sample to the next.
