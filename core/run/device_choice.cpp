@@ -1,5 +1,7 @@
 #include "run/device_choice.hpp"
 
+#include "run/recovery.hpp"
+
 namespace warpsweep {
 
 DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
@@ -10,14 +12,22 @@ DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
   index_ = *index;
 }
 
+const Devices& DeviceChoice::devices() {
+  if (devices_) return *devices_;
+  Devices found = worker_->devices();
+  for (int attempts = 1; await_recovery(found.why_none, attempts); ++attempts) {
+    worker_->replace();  // The CUDA runtime does not try to start twice.
+    found = worker_->devices();
+  }
+  return devices_.emplace(std::move(found));
+}
+
 int DeviceChoice::architecture() {
   return index_ < devices().gpus.size() ? devices().gpus[index_].architecture : 0;
 }
 
 std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
-  bool needs_gpu = false;
-  for (std::size_t i = 0; i < plan.size() && !needs_gpu; ++i) needs_gpu = plan.on_gpu(i);
-  if (!needs_gpu) return std::nullopt;
+  if (!plan.needs_gpu()) return std::nullopt;
 
   const Devices& found = devices();
   if (found.gpus.empty())

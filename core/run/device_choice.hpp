@@ -26,7 +26,7 @@ class DeviceChoice {
   std::optional<Target> target_for(const Plan& plan);
 
  private:
-  const Devices& devices() { return devices_ ? *devices_ : devices_.emplace(worker_->devices()); }
+  const Devices& devices();
 
   std::string typed_;
   std::size_t index_ = 0;

@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "run/recovery.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -117,7 +119,8 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
       }
       fault = printable(lost.message);
     }
-    if (++device_faults == device_attempts) throw MachineError("{} (tried {} times)", fault, device_attempts);
+    if (!await_recovery(fault, ++device_faults) && device_faults >= device_attempts)
+      throw MachineError("{} (tried {} times)", fault, device_faults);
   }
 }
 
