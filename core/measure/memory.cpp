@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "measure/cuda.hpp"
+#include "measure/gpu.hpp"
 #include "model/outcome.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
@@ -76,7 +77,8 @@ class Stage {
 }  // namespace
 
 std::uint64_t free_bytes(Place place) {
-  if (place != Place::device) {
+  // An integrated GPU shares the host's memory, and CUDA counts the file cache there as taken.
+  if (place != Place::device || device_limit(cudaDevAttrIntegrated) != 0) {
     const std::uint64_t available = available_memory();
     return available - available / 32;  // Page tables and the driver need some too.
   }
