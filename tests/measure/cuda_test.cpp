@@ -14,4 +14,11 @@ TEST_CASE("cuda: a failed call of the harness names itself and its place, and is
   }
 }
 
+TEST_CASE("cuda: a build that does not suit the GPU or the driver says how to make one that does") {
+  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorNoKernelImageForDevice),
+                    doctest::Contains("CMAKE_CUDA_ARCHITECTURES"));
+  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorUnsupportedPtxVersion),
+                    doctest::Contains("no newer than the driver"));
+}
+
 }  // namespace warpsweep::test
