@@ -1,5 +1,7 @@
 #include "catalog/build_cache.hpp"
 
+#include <fstream>
+
 #include "model/error.hpp"
 #include "model/hash.hpp"
 #include "system/host.hpp"
@@ -7,7 +9,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr const char* layout = "3";  // Raise this when the generated source or the form of a Module changes.
+constexpr const char* layout = "4";  // Raise this when the generated source or the form of a Module changes.
 
 fs::path cache_folder() {
   for (const auto& [variable, below] :
@@ -17,6 +19,10 @@ fs::path cache_folder() {
   }
   throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
 }
+
+// Each entry ends with its own length in this form, which neither the loader nor a Module's reader looks at.
+constexpr std::size_t trailer_bytes = 16;
+std::string trailer_for(std::size_t length) { return fmt::format("{:016x}", length); }
 
 }  // namespace
 
@@ -38,10 +44,18 @@ fs::path cached_path(const CompileTask& task) {
   return cache_folder() / (key.text('c') + (task.compiler == Compiler::nvcc_plugin ? ".so" : ".module"));
 }
 
+bool is_cached(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  const std::streamoff length =
+      file.seekg(-static_cast<std::streamoff>(trailer_bytes), std::ios::end).tellg();
+  std::string trailer(trailer_bytes, ' ');
+  return file.read(trailer.data(), trailer_bytes) && trailer == trailer_for(static_cast<std::size_t>(length));
+}
+
 void publish(const fs::path& path, std::string_view contents) {
   make_folders(path.parent_path());
   const TemporaryFolder own(path.parent_path());
-  replace_file(own.path() / "new", contents);
+  replace_file(own.path() / "new", std::string(contents) + trailer_for(contents.size()));
   fs::rename(own.path() / "new", path);
 }
 

@@ -9,6 +9,8 @@ namespace warpsweep {
 // Where the task's product is, or will be. Throws MachineError if there is no folder for the cache.
 fs::path cached_path(const CompileTask& task);
 
+// False too for an entry that a crash or an interrupted copy of the folder has cut short.
+bool is_cached(const fs::path& path);
 void publish(const fs::path& path, std::string_view contents);
 
 }  // namespace warpsweep

@@ -35,7 +35,7 @@ BuildQueue::~BuildQueue() {
 bool BuildQueue::add(const CompileTask& task) {
   const fs::path path = cached_path(task);
   const std::scoped_lock lock(mutex_);
-  if (unfinished_.contains(path.filename()) || failures_.contains(path.filename()) || fs::exists(path))
+  if (unfinished_.contains(path.filename()) || failures_.contains(path.filename()) || is_cached(path))
     return false;
   unfinished_.insert(path.filename());
   waiting_.push_back(task);

@@ -49,6 +49,15 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
   if (!result.product.empty()) return std::nullopt;
   Strings lines = from_first_error(result.log);
   if (lines.empty() || result.was_interrupted) return CompileError("{}", result.ending);
+  const Flags& flags = task.file->flags;
+  if (has(lines[0], "nvcc fatal") && has(lines[0], "architecture") && flags.architecture.empty() &&
+      !flags.has_own_targets) {
+    throw MachineError(
+        "nvcc {} cannot compile for this GPU, which is sm_{}; name a toolkit that can in CUDACXX. CUDA 13 "
+        "starts at "
+        "sm_75, and Blackwell needs CUDA 12.8",
+        task.toolchain->version, target_of(task));
+  }
   if (auto error = error_in_name(task, lines[0])) return error;
 
   if (task.architecture == 0 && (has(lines[0], ".target") || has(lines[0], "sm_")))

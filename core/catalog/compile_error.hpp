@@ -14,7 +14,7 @@ struct CompileError : InputError {
   std::string bad_name;        // The kernel or the variable that the source turned out not to have.
 };
 
-// What went wrong with a build, if anything did.
+// What went wrong with a build, if anything did. Throws MachineError if the toolkit does not know the GPU.
 std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result);
 
 }  // namespace warpsweep

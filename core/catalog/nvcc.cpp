@@ -1,6 +1,6 @@
 #include "catalog/nvcc.hpp"
 
-#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "catalog/cubin.hpp"
@@ -58,6 +58,18 @@ Strings command_of(const CompileTask& task) {
   return words;
 }
 
+// Some of nvcc's tools fail on a full disk without saying why, and nvcc then removes what they wrote.
+void require_room_to_compile(const fs::path& folder, std::string_view log) {
+  constexpr std::uintmax_t needed_bytes = 32 << 20;
+  const auto mentions = [&](const char* words) { return log.find(words) != std::string_view::npos; };
+  std::error_code unknown;
+  if (mentions("No space left on device") || mentions("Disk quota exceeded") ||
+      fs::space(folder, unknown).available < needed_bytes)
+    throw MachineError(
+        "nvcc has no room for its temporary files in {}; free some, or set TMPDIR to another folder",
+        folder.string());
+}
+
 }  // namespace
 
 CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
@@ -67,7 +79,7 @@ CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
                                    {"linking", linker_options(task)}})
     OutputFile(folder.path() / name, OutputFile::Mode::truncate).write(text);
 
-  const FileDescriptor log(open((folder.path() / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const FileDescriptor log(memfd_create("log", MFD_CLOEXEC));  // A full disk must not swallow the complaint.
   Process process({.words = command_of(task),
                    .descriptors = {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
                    .folder = folder.path(),
@@ -76,10 +88,13 @@ CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
     return {.ending = fmt::format("nvcc was killed after {:g} s", task.timeout)};
 
   const ProcessExit ending = process.kill();
-  CompileResult result{.log = read_file(folder.path() / "log", 1 << 20),
+  CompileResult result{.log = read_file(fmt::format("/proc/self/fd/{}", log.get()), 1 << 20),
                        .ending = "nvcc " + ending.text(),
                        .was_interrupted = ending.signal != 0};
-  if (!ending.succeeded() || !fs::exists(folder.path() / "product")) return result;
+  if (!ending.succeeded() || !fs::exists(folder.path() / "product")) {
+    require_room_to_compile(folder.path().parent_path(), result.log);
+    return result;
+  }
   result.product = read_file(folder.path() / "product");
   if (task.compiler == Compiler::nvcc_cubin)
     result.product = make_module(task, result.product, symbols_in_address_table(result.product)).encode();

@@ -49,6 +49,7 @@ fs::path plain_temporary_root() {
 Toolchain find_toolchain() {
   const std::string chosen = environment_variable("CUDACXX");
   const Strings usual{"nvcc", environment_variable("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"};
+  std::string too_old;
   for (const std::string& nvcc : chosen.empty() ? usual : Strings{chosen}) {
     const auto banner = output_of({nvcc, "--version"});
     if (!banner) continue;
@@ -56,11 +57,20 @@ Toolchain find_toolchain() {
                         .identity = *banner + output_of({"gcc", "-dumpfullversion"}).value_or("")};
     if (const std::size_t at = banner->find(", V"); at != std::string::npos)
       toolchain.version = banner->substr(at + 3, banner->find('\n', at) - at - 3);
+    constexpr int first_with_cpp20 = 12;
+    if (parse<int>(toolchain.version.substr(0, toolchain.version.find('.'))).value_or(first_with_cpp20) <
+        first_with_cpp20) {
+      too_old = fmt::format("{} is version {}", quote(nvcc), toolchain.version);
+      continue;
+    }
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
       toolchain.identity += environment_variable(name);
     add_folders(toolchain);
     return toolchain;
   }
+  if (!too_old.empty())
+    throw MachineError(
+        "compiling needs CUDA 12 or later, and {}; put a newer nvcc on PATH, or name it in CUDACXX", too_old);
   if (!chosen.empty()) throw MachineError("CUDACXX names {}, which does not run", quote(chosen));
   throw MachineError(
       "compiling needs the CUDA Toolkit, and no nvcc was found; put it on PATH, or name it in CUDACXX");

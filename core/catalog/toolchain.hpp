@@ -17,7 +17,8 @@ struct Toolchain {
   std::vector<fs::path> library_folders;  // Where cuBLAS and the like are.
 };
 
-// Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda. Throws MachineError.
+// Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda for CUDA 12 or later. Throws
+// MachineError.
 Toolchain find_toolchain();
 
 // A folder for temporary files whose path is safe in the shell commands that nvcc puts it into.
