@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <span>
 
 namespace warpsweep {
 namespace {
@@ -141,8 +143,30 @@ class Expression::Parser {
         const bool is_power = infix->level == exponent;
         parse(is_power ? sign : static_cast<Level>(infix->level + 1), is_power ? depth + 1 : depth);
         emit(Action::apply, infix->operation);
+        if (infix->operation == Operator::subtract) fold_near_limit();
       }
     }
+  }
+
+  // 2^63 - 1 and (1 << 63) - 1 fit 64 bits, though their first step does not, so they become one number.
+  void fold_near_limit() {
+    constexpr std::size_t length = 5;  // base, exponent, ^, offset, -
+    if (program().size() < length) return;
+    const std::span steps = std::span(program()).last(length);
+    const auto literal = [&](std::size_t step) -> long double {
+      const Token* token =
+          steps[step].action == Action::push ? &target_->tokens_[steps[step].argument] : nullptr;
+      return token != nullptr && token->type == Token::Type::integer ? token->integer : 0;
+    };
+    const Operator operation = steps[2].action == Action::apply ? steps[2].operation : Operator::add;
+    const long double first_step = operation == Operator::power   ? std::pow(literal(0), literal(1))
+                                   : operation == Operator::shift ? literal(0) * std::exp2(literal(1))
+                                                                  : 0;
+    if (first_step != 0x1p63L || literal(3) < 1) return;
+    Token& folded = target_->tokens_[steps[0].argument];
+    folded.integer = static_cast<std::int64_t>(first_step - literal(3));
+    folded.text = std::to_string(folded.integer);
+    program().resize(program().size() - length + 1);
   }
 
   // `a < b <= c` means `a < b and b <= c`.

@@ -133,7 +133,20 @@ Axis AxisReader::default_axis(const AxisType& type, const Location& where) {
   }
 }
 
+// "3 -4" is a subtraction, but is typed like two numbers. "3 - 4" and "3-4" are not.
+void AxisReader::warn_of_missing_comma(const Node& number) {
+  const Strings words = split(number.text);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const bool has_sign = words[i].size() > 1 && words[i].find_first_of("+-") == 0;
+    if (!has_sign || std::isalnum(static_cast<unsigned char>(words[i - 1].back())) == 0) continue;
+    add_missing(*warnings_,
+                {fmt::format("{}: {} is worked out as one number; if it is two, put a comma between them",
+                             number.where.text(), quote(number.text))});
+  }
+}
+
 ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
+  if (type.kind == Kind::integer || type.kind == Kind::real) warn_of_missing_comma(node);
   switch (type.kind) {
     case Kind::integer: return integer_of(type, node);
     case Kind::real: return pool_->add(fmt::format("{}", real_of(type, node)));
@@ -211,6 +224,7 @@ ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
     if (item->is(Node::Type::map)) {
       read_range(type, *item, ids);
     } else {
+      warn_of_missing_comma(*item);
       ids.add(integer_of(type, *item));
     }
   }

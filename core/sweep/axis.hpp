@@ -22,8 +22,8 @@ struct Axis {
 class AxisReader {
  public:
   // `folder` is the sweep file's. Paths in points are relative to it.
-  AxisReader(ValuePool& pool, std::filesystem::path folder, Mistakes& mistakes)
-      : pool_(&pool), folder_(std::move(folder)), mistakes_(&mistakes) {}
+  AxisReader(ValuePool& pool, std::filesystem::path folder, Mistakes& mistakes, Strings& warnings)
+      : pool_(&pool), folder_(std::move(folder)), mistakes_(&mistakes), warnings_(&warnings) {}
 
   // The axis, or for `block` its three. Mistakes are noted, and leave their values out.
   std::vector<Axis> read(const AxisType& type, const Node& values);
@@ -41,10 +41,12 @@ class AxisReader {
   ValueId read_list(const AxisType& type, const Node& node);
   ValueId read_file(const Node& node);
   ValueId read_define(const Node& node);
+  void warn_of_missing_comma(const Node& number);
 
   ValuePool* pool_;
   std::filesystem::path folder_;
   Mistakes* mistakes_;
+  Strings* warnings_;
 };
 
 }  // namespace warpsweep

@@ -195,8 +195,8 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
     type.minimum = "1";
   }
   Parameter parameter = type;  // NOLINT(cppcoreguidelines-slicing): the column follows from the name.
-  parameter.default_value =
-      context.pool.spell(AxisReader(context.pool, context.folder, context.mistakes).read_one(type, *value));
+  parameter.default_value = context.pool.spell(
+      AxisReader(context.pool, context.folder, context.mistakes, context.warnings).read_one(type, *value));
   return parameter;
 }
 

@@ -28,10 +28,9 @@ std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draf
   const ReadContext& context = draft.context;
   AxisType type;
   type.kind = Kind::file;
-  return DataFile{
-      std::nullopt,
-      context.pool.spell(
-          AxisReader(context.pool, context.folder, context.mistakes).read_one(type, with_text(node, text)))};
+  return DataFile{std::nullopt, context.pool.spell(AxisReader(context.pool, context.folder, context.mistakes,
+                                                              context.warnings)
+                                                       .read_one(type, with_text(node, text)))};
 }
 
 void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declared, Buffer& buffer,

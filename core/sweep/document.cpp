@@ -177,20 +177,38 @@ class Builder final : public YAML::EventHandler {
   const Node* root_ = nullptr;
 };
 
+// Whether the lines below this one are a block of text, as after `text: |` or `- >- # comment`.
+bool opens_block(std::string_view line) {
+  line = trim(line.substr(0, line.find(" #")));
+  const std::string_view word = line.substr(line.rfind(' ') + 1);
+  return word.find_first_of("|>") == 0 && word.find_first_not_of("+-123456789", 1) == std::string_view::npos;
+}
+
+// In a block of text, a tab after the block's own indent is part of the text.
+void check_indents(Location start, std::string_view text) {
+  constexpr std::size_t none = std::string_view::npos;
+  std::size_t opener_indent = none, block_indent = none;
+  for (std::size_t at = 0; at < text.size(); at = std::min(text.find('\n', at), text.size()) + 1) {
+    const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    if (trim(line).empty()) continue;
+    const std::size_t spaces = line.find_first_not_of(' ');
+    if (spaces > std::exchange(opener_indent, none)) block_indent = spaces;
+    if (spaces >= block_indent) continue;
+    block_indent = none;
+    if (trim(line).starts_with('#')) continue;
+    if (line[spaces] == '\t')
+      refuse(locate(start, text, at + spaces), "a tab indents this line; YAML indents with spaces");
+    if (opens_block(line)) opener_indent = spaces;
+  }
+}
+
 // Faults that yaml-cpp would pass over, or describe badly.
 void check_characters(Location start, std::string_view text) {
   if (text.size() > max_file_bytes) refuse(start, "larger than 1 MiB; ranges say many values in few words");
   if (text.find('\0') != std::string_view::npos) {
     refuse(start, "this is UTF-16 or not text at all; save the file as UTF-8");
   }
-  for (std::size_t line = 0; line < text.size(); line = std::min(text.find('\n', line), text.size()) + 1) {
-    const std::size_t content = text.find_first_not_of(" \t", line);
-    const std::size_t tab = text.substr(line, content - line).find('\t');
-    if (tab != std::string_view::npos && content < text.size() &&
-        text.substr(content, 1).find_first_of("#\r\n") != 0) {
-      refuse(locate(start, text, line + tab), "a tab indents this line; YAML indents with spaces");
-    }
-  }
+  check_indents(start, text);
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (at + 1 < text.size() && text[at + 1] != '\n') {
       refuse(locate(start, text, at),

@@ -47,7 +47,7 @@ class SweepReader {
         fields_(own.over(defaults)),
         context_(&context),
         mistakes_(&context.mistakes),
-        values_(context.pool, context.folder, context.mistakes) {}
+        values_(context.pool, context.folder, context.mistakes, context.warnings) {}
 
   SweepDefinition read(const Location& where, const Sweep* known) {
     sweep_.start = sweep_.where = where;

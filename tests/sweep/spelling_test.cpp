@@ -31,6 +31,32 @@ std::string failure(const std::string& yaml, const Strings& sets = {}) {
 
 }  // namespace
 
+TEST_CASE("spelling: the largest integer can be written as a power less one") {
+  for (const char* typed : {"2^63-1", "2**63 - 1", "(1<<63)-1", "8^21-1"})
+    CHECK(cells(head + "n: 1\n  u: " + typed, "param.u") == Strings{"9223372036854775807"});
+  CHECK(cells(head + "n: [1, 2]\nrequire: [n < 2^63 - 25, n > 2^1 - 1]", "param.n") == Strings{"2"});
+  for (const char* typed : {"2^63-0", "2^64-1", "2^63+1"})
+    CHECK_CONTAINS(failure(head + "u: " + typed), "overflows 64 bits");
+}
+
+TEST_CASE("spelling: a tab inside a block of text is text") {
+  CHECK(cells(head + "pattern: |- # code\n    if x:\n\n    \ty\n  n: 1", "param.pattern") ==
+        Strings{"if x:\n\n\ty"});
+  CHECK(cells(head + "pattern:\n    - >-\r\n      \ty\r\n", "param.pattern") == Strings{"\ty"});
+  CHECK_CONTAINS(failure(head + "pattern: |\n    x\n  \tn: 1"), "6:3: error: a tab indents");
+  CHECK_CONTAINS(failure(head + "pattern: |\n\tx"), "5:1: error: a tab indents");
+}
+
+TEST_CASE("spelling: a sign after a space is warned of, since a comma may be missing") {
+  for (const char* axis : {"values: [3 -4, 5]", "n: [8 -4, 5]", "n: 8 +4", "alpha: [0.5 -0.25]"}) {
+    const Strings warnings = plan_toy(head + axis).warnings;
+    REQUIRE(warnings.size() == 1);
+    CHECK_CONTAINS(warnings[0], "put a comma between them");
+  }
+  for (const char* axis : {"values: [3, -4, 5]", "values: 3 -4 5", "n: [8 - 4, 8-3, 9 + -3, 1 Ki]"})
+    CHECK(plan_toy(head + axis).warnings == Strings());
+}
+
 TEST_CASE("spelling: integers are exact in every form") {
   for (const auto& [typed, value] : Cells{{"1048576", "1048576"},
                                           {"1_048_576", "1048576"},
