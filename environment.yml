@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cuda-version=13
+  - cuda-version>=12.1,<14 # The scripts narrow this to what suits the driver and the GPUs.
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cudart-static
@@ -12,7 +12,7 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - libcublas-dev
-  - gxx_linux-64
+  - gxx>=12
   - cmake>=3.25
   - ninja
   - cereal
@@ -24,6 +24,7 @@ dependencies:
   - nlohmann_json
   - xxhash
   - yaml-cpp
+  - zlib
   - python>=3.10
   - pandas
   - matplotlib-base>=3.6

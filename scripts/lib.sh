@@ -50,30 +50,69 @@ install_if_possible() {
   if [[ -n $(missing_packages "$@") ]] && can_install; then install_packages "$@"; fi
 }
 
+# Prints the newest CUDA that suits the driver and the GPUs, such as 12.4, or nothing if that is unknown. On a login
+# node, CONDA_OVERRIDE_CUDA stands for the compute nodes' driver, and CUDAARCHS for their GPUs.
+newest_suitable_cuda() {
+  local driver=${CONDA_OVERRIDE_CUDA-} gpus=${CUDAARCHS-}
+  [[ -n $driver ]] || driver=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\.[0-9]*\).*/\1/p') || true
+  [[ -n $gpus ]] || gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .) || true
+  {
+    [[ -z $driver ]] || echo "$driver"
+    if grep -qE '\b7[02]\b' <<<"$gpus"; then echo 12.9; fi # CUDA 13 has dropped Volta.
+  } | sort -V | head -n 1
+}
+
+# Succeeds if there is an nvcc that warpsweep can use here. A driver runs any toolkit of its own major version.
 find_nvcc() {
-  command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
-  command -v nvcc >/dev/null
+  local newest major folder
+  newest=$(newest_suitable_cuda)
+  for folder in "" "${CUDA_HOME:-/usr/local/cuda}/bin"; do
+    major=$("${folder:+$folder/}nvcc" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\).*/\1/p') || continue
+    if ((major >= 12)) && [[ -z $newest || $major -le ${newest%%.*} ]]; then
+      PATH=${folder:+$folder:}$PATH
+      return
+    fi
+  done
+  return 1
+}
+
+# Prints environment.yml with a toolkit that is no newer than the driver, which could not compile its PTX.
+conda_environment() {
+  local newest
+  newest=$(newest_suitable_cuda)
+  [[ -z $newest || $(printf '%s\n' 12.1 "$newest" | sort -V | head -n 1) == 12.1 ]] ||
+    die "The driver runs CUDA up to $newest, and the packages of conda-forge need 12.1. Update the driver, or install" \
+      "the CUDA Toolkit 12.0 if it runs that."
+  sed "s/\(- cuda-version[^ ]*\).*/\1${newest:+,<=$newest}/" "$root/environment.yml"
 }
 
 conda_client() { command -v micromamba || command -v mamba || command -v conda; }
 
 # Makes the environment of environment.yml in build-env, and runs this script again inside it.
 restart_in_conda() {
-  local client prefix=$root/build-env
+  local client wanted prefix=$root/build-env
   client=$(conda_client)
-  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
+  wanted=$(conda_environment)
+  # The toolkit is chosen once, so that a login node and a compute node can share the environment.
+  if [[ -z ${CONDA_OVERRIDE_CUDA-} ]] && cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
+    wanted=$(cat "$prefix/chosen.yml" 2>/dev/null) || wanted=$(conda_environment)
+  fi
+  if ! cmp -s - "$prefix/chosen.yml" <<<"$wanted"; then
     say "Installing the packages of environment.yml, CUDA Toolkit included, into $prefix"
-    rm -rf "$prefix"
-    "$client" env create --yes --prefix "$prefix" --file "$root/environment.yml" >&2
-    cp "$root/environment.yml" "$prefix/"
+    # CMake remembers the compilers that it has found.
+    rm -rf "$prefix" "$root/build/CMakeCache.txt" "$root/build/CMakeFiles"
+    mkdir -p "$root/build"
+    echo "$wanted" >"$root/build/chosen.yml"
+    "$client" env create --yes --prefix "$prefix" --file "$root/build/chosen.yml" >&2
+    cp "$root/environment.yml" "$root/build/chosen.yml" "$prefix/"
   fi
   local run=("$client" run --prefix "$prefix")
   [[ $client == */conda ]] && run+=(--no-capture-output)
   WARPSWEEP_IN_CONDA=1 exec "${run[@]}" "$script" "${script_arguments[@]}"
 }
 
-# Makes the toolchain ready, with these Debian packages beyond those that every build needs. Without nvcc, or
-# without root for what is missing, it takes everything from conda-forge.
+# Makes the toolchain ready, with these Debian packages beyond those that every build needs. Without a suitable
+# nvcc, or without root for what is missing, it takes everything from conda-forge.
 prepare_toolchain() {
   [[ -n ${WARPSWEEP_IN_CONDA-} ]] && return
   if find_nvcc && { [[ -z $(missing_packages "${build_packages[@]}" "$@") ]] || can_install; }; then
@@ -81,7 +120,10 @@ prepare_toolchain() {
   elif conda_client >/dev/null; then
     restart_in_conda
   elif ! find_nvcc; then
-    die "nvcc is missing. Install the CUDA Toolkit, 12 or 13, from https://developer.nvidia.com/cuda-downloads," \
+    local newest
+    newest=$(newest_suitable_cuda)
+    die "No suitable nvcc was found. Install the CUDA Toolkit, version 12 or later${newest:+ and at most $newest}," \
+      "from https://developer.nvidia.com/cuda-downloads," \
       "or put micromamba, mamba or conda on PATH, which needs no root. Then run this again."
   else
     install_packages "${build_packages[@]}" "$@"
