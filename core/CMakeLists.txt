@@ -66,6 +66,7 @@ function(warpsweep_layer name)
   target_include_directories(${target} ${visibility} ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} ${visibility} warpsweep_common ${layer_USES} ${layer_LINKS})
   target_precompile_headers(${target} REUSE_FROM warpsweep_precompiled)
+  warpsweep_unite_folders(${target})
 endfunction()
 
 warpsweep_layer(model LINKS cereal::cereal)

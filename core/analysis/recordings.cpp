@@ -113,13 +113,13 @@ Tables from_any_csv(CsvReader& reader, CellRestorer restorer, const Strings& col
 
 // A rate or a second time would show the search the times that it has not paid for.
 Tables with_axes_checked(Tables all, const Notice& notice) {
-  constexpr std::size_t min_rows = 30;
+  constexpr std::size_t min_rows_to_judge = 30;
   const std::vector<Strings>& lines = all.problems[0].lines;
-  for (std::size_t axis = 0; axis < all.axes.size() && all.axes.size() > 1 && lines.size() >= min_rows;
-       ++axis) {
+  for (std::size_t axis = 0;
+       axis < all.axes.size() && all.axes.size() > 1 && lines.size() >= min_rows_to_judge; ++axis) {
     std::set<std::string_view> values;
     for (const Strings& line : lines) values.insert(line[axis]);
-    if (4 * values.size() > lines.size() && values.size() >= min_rows)
+    if (4 * values.size() > lines.size() && values.size() >= min_rows_to_judge)
       notice(
           fmt::format("warning: column {} counts as an axis, and has {} values; if it was measured, remove "
                       "it, or the search will seem better than it is",

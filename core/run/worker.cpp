@@ -43,10 +43,6 @@ double time_limit(Phase phase, const Settings& settings) {
   }
 }
 
-struct Unmap {
-  void operator()(Heartbeat* heartbeat) const { munmap(heartbeat, sizeof(Heartbeat)); }
-};
-
 }  // namespace
 
 class Worker::Child {
@@ -100,6 +96,10 @@ class Worker::Child {
   }
 
  private:
+  struct Unmap {
+    void operator()(Heartbeat* heartbeat) const { munmap(heartbeat, sizeof(Heartbeat)); }
+  };
+
   Reply exchange(std::string_view message, const Settings& settings) {
     const bool sent = send_message(socket_.get(), message);
     const std::optional<std::string> reply =
