@@ -172,9 +172,9 @@ Placement Trial::find_placement(const Gate& gate) {
     if (!works_elsewhere && holds(worker_stream())) {
       found.streams = {worker_stream(), cudaStreamLegacy};  // The legacy stream waits for the worker's.
     } else if (holds(cudaStreamPerThread)) {
-      found.streams = {cudaStreamPerThread};
+      found.streams.assign(1, cudaStreamPerThread);
     } else if (!works_elsewhere && holds(cudaStreamLegacy)) {
-      found.streams = {cudaStreamLegacy};
+      found.streams.assign(1, cudaStreamLegacy);
     }
   }
   if (found.capture.unjoined || (works_elsewhere && found.streams.empty())) throw unjoined_work();
