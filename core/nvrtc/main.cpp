@@ -69,7 +69,8 @@ int main(int count, char** words) {
   }
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
-  const boost::dll::shared_library library(words[1]);
+  const std::filesystem::path path = words[1];  // Newer Boost would take the bare pointer for an open handle.
+  const boost::dll::shared_library library(path);
   while (const auto request = receive_message(nvrtc_socket)) {
     if (!send_message(nvrtc_socket, to_bytes(compile(library, from_bytes<NvrtcRequest>(*request))))) break;
   }
