@@ -24,9 +24,9 @@ namespace detail {
 template <class T>
 constexpr std::size_t count_components() {
   using X = decltype(T::x);
-  constexpr bool y = requires { requires std::is_same_v<X, decltype(T::y)>; };
-  constexpr bool z = requires { requires std::is_same_v<X, decltype(T::z)>; };
-  constexpr bool w = requires { requires std::is_same_v<X, decltype(T::w)>; };
+  constexpr bool y = requires(T vector, X* same) { same = &vector.y; };
+  constexpr bool z = requires(T vector, X* same) { same = &vector.z; };
+  constexpr bool w = requires(T vector, X* same) { same = &vector.w; };
   return !y ? 1 : !z ? 2 : !w ? 3 : 4;
 }
 
