@@ -167,7 +167,7 @@ TEST_CASE("resume: a full disk and a read-only folder and a control group's limi
   check_all(box.rows(), "ok");
 
   const Result locked = in_own_mounts(
-      R"(mount -t tmpfs none disk; cp out.csv disk; mount -o remount,ro disk; "$0" run s.yaml -o disk/out.csv)");
+      R"(mount -t tmpfs none disk; cp out.csv disk; mount -o remount,bind,ro disk; "$0" run s.yaml -o disk/out.csv)");
   REQUIRE_STATUS(locked, 3);
   CHECK_CONTAINS(locked.err, "cannot write disk/out.csv: Read-only file system");
   REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv"}), 0);
