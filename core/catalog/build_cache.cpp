@@ -11,6 +11,12 @@ namespace {
 
 constexpr const char* layout = "4";  // Raise this when the generated source or the form of a Module changes.
 
+// Each entry ends with its own length in this form, which neither the loader nor a Module's reader looks at.
+constexpr std::size_t trailer_bytes = 16;
+std::string trailer_for(std::size_t length) { return fmt::format("{:016x}", length); }
+
+}  // namespace
+
 fs::path cache_folder() {
   for (const auto& [variable, below] :
        {std::pair("WARPSWEEP_CACHE", ""), {"XDG_CACHE_HOME", "warpsweep"}, {"HOME", ".cache/warpsweep"}}) {
@@ -19,12 +25,6 @@ fs::path cache_folder() {
   }
   throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
 }
-
-// Each entry ends with its own length in this form, which neither the loader nor a Module's reader looks at.
-constexpr std::size_t trailer_bytes = 16;
-std::string trailer_for(std::size_t length) { return fmt::format("{:016x}", length); }
-
-}  // namespace
 
 // A library also holds the places of the libraries that it needs, and any build the name of its source.
 fs::path cached_path(const CompileTask& task) {

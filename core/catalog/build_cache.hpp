@@ -6,7 +6,8 @@
 
 namespace warpsweep {
 
-// Where the task's product is, or will be. Throws MachineError if there is no folder for the cache.
+fs::path cache_folder();  // Throws MachineError if there is none.
+// Where the task's product is, or will be.
 fs::path cached_path(const CompileTask& task);
 
 // False too for an entry that a crash or an interrupted copy of the folder has cut short.

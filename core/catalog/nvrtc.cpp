@@ -6,6 +6,7 @@
 
 #include "catalog/cubin.hpp"
 #include "catalog/main_source.hpp"
+#include "catalog/nvrtc_headers.hpp"
 #include "model/error.hpp"
 #include "model/nvrtc_messages.hpp"
 #include "system/channel.hpp"
@@ -17,7 +18,7 @@ namespace {
 constexpr int builds_per_process = 100;  // So that whatever NVRTC keeps between builds cannot pile up.
 
 // People give nvcc's flags. Most are NVRTC's too, and one that it refuses sends the source to nvcc.
-Strings options_of(const CompileTask& task) {
+Strings options_of(const CompileTask& task, const fs::path& standard_headers) {
   static const Strings always_on =
       split("-O2 -O3 --extended-lambda --expt-extended-lambda --expt-relaxed-constexpr");
   const Flags& flags = task.file->flags;
@@ -30,14 +31,14 @@ Strings options_of(const CompileTask& task) {
     }
   }
   if (join(options).find("-std=") == std::string::npos) options.emplace_back("-std=c++20");
-  for (const auto* folders : {&flags.include_folders, &task.toolchain->include_folders}) {
-    for (const fs::path& folder : *folders) options.push_back("-I" + folder.string());
+  for (const auto& folders : {flags.include_folders, {standard_headers}, task.toolchain->include_folders}) {
+    for (const fs::path& folder : folders) options.push_back("-I" + folder.string());
   }
   return options;
 }
 
-NvrtcRequest request_of(const CompileTask& task) {
-  NvrtcRequest request{main_source(task), options_of(task), wanted_names(task)};
+NvrtcRequest request_of(const CompileTask& task, const fs::path& standard_headers) {
+  NvrtcRequest request{main_source(task), options_of(task, standard_headers), wanted_names(task)};
   // NVRTC refuses a byte order mark, with which Visual Studio saves its sources.
   const std::string text = read_file(task.file->path);
   if (without_bom(text) != text) request.headers[task.file->path] = without_bom(text);
@@ -47,6 +48,7 @@ NvrtcRequest request_of(const CompileTask& task) {
 }  // namespace
 
 void NvrtcProcess::start(const Toolchain& toolchain) {
+  standard_headers_ = standard_header_folder();
   std::array<int, 2> sockets{-1, -1};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0)
     throw MachineError("cannot start a compiler: {}", last_error());
@@ -68,7 +70,7 @@ void NvrtcProcess::start(const Toolchain& toolchain) {
 CompileResult NvrtcProcess::compile(const CompileTask& task, CompilerWatch& watch) {
   if (!process_ || builds_ == builds_per_process) start(*task.toolchain);
   ++builds_;
-  send_message(socket_.get(), to_bytes(request_of(task)));
+  send_message(socket_.get(), to_bytes(request_of(task, standard_headers_)));
   if (!watch.wait(*process_, task.timeout, socket_.get())) {
     process_.reset();
     return {.ending = fmt::format("NVRTC was killed after {:g} s", task.timeout)};

@@ -16,6 +16,7 @@ class NvrtcProcess {
 
   FileDescriptor socket_;
   std::optional<Process> process_;
+  fs::path standard_headers_;
   int builds_ = 0;
 };
 

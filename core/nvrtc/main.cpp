@@ -8,7 +8,6 @@
 
 #include "model/error.hpp"
 #include "model/nvrtc_messages.hpp"
-#include "nvrtc/headers.hpp"
 #include "system/channel.hpp"
 
 namespace warpsweep {
@@ -19,11 +18,9 @@ namespace {
 
 NvrtcReply compile(const boost::dll::shared_library& library, const NvrtcRequest& request) {
   std::vector<const char*> names, texts, options;
-  for (const auto* headers : {&standard_headers(), &request.headers}) {
-    for (const auto& [name, text] : *headers) {
-      names.push_back(name.c_str());
-      texts.push_back(text.c_str());
-    }
+  for (const auto& [name, text] : request.headers) {
+    names.push_back(name.c_str());
+    texts.push_back(text.c_str());
   }
   for (const std::string& option : request.options) options.push_back(option.c_str());
   // Its own cache starts the CUDA driver, which takes longer than most builds do.

@@ -54,6 +54,10 @@ __global__ void uses(float* y, std::uint64_t n, uint m) {
                                                   "-Xptxas -O2, -std=c++17, -maxrregcount=64]}"}}) ==
         "NVRTC");
   CHECK(planner.compiler(scale_source, {{"axes: {}", "axes: {T: [bfloat16]}"}}) == "NVRTC");
+  // A header beside the source comes before a stand-in of its name.
+  planner.write("math.h", "constexpr int own = 1;");
+  CHECK(planner.compiler(std::string("#include \"math.h\"\nstatic_assert(own == 1);\n") + scale_source) ==
+        "NVRTC");
 }
 
 TEST_CASE("declared: a whole program goes to nvcc, and the compiler is part of the build") {

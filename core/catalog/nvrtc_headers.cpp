@@ -1,7 +1,12 @@
-#include "nvrtc/headers.hpp"
+#include "catalog/nvrtc_headers.hpp"
 
 #include <fmt/format.h>
 
+#include <map>
+#include <mutex>
+
+#include "catalog/build_cache.hpp"
+#include "model/hash.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -101,9 +106,22 @@ std::map<std::string, std::string> make_headers() {
 
 }  // namespace
 
-const std::map<std::string, std::string>& standard_headers() {
+fs::path standard_header_folder() {
   static const std::map<std::string, std::string> headers = make_headers();
-  return headers;
+  static std::mutex mutex;
+  const std::scoped_lock one_thread_writes(mutex);
+  Hash all;
+  for (const auto& [name, text] : headers) all.add(name).add(text);
+  fs::path folder = cache_folder() / all.text('h');
+  make_folders(folder);
+  std::optional<TemporaryFolder> own;  // Other processes may be reading, so each file appears by a rename.
+  for (const auto& [name, text] : headers) {
+    if (std::error_code missing; fs::file_size(folder / name, missing) == text.size()) continue;
+    if (!own) own.emplace(folder);
+    OutputFile(own->path() / name, OutputFile::Mode::truncate).write(text);
+    fs::rename(own->path() / name, folder / name);
+  }
+  return folder;
 }
 
 }  // namespace warpsweep
