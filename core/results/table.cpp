@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "model/error.hpp"
 #include "results/csv.hpp"
@@ -55,6 +56,8 @@ class TableParser {
     for (const std::string& name : typed)
       types_.push_back(type_of(names.emplace_back(canonical_column(name))));
     respelt_ = names != typed;
+    is_spaced_ = std::ranges::all_of(typed | std::views::drop(1),
+                                     [](const std::string& name) { return name.starts_with(' '); });
     for (const std::string& column : required_columns) {
       if (!contains(names, column))
         throw InputError("{} is no results file: its first line has no column '{}'", name_, column);
@@ -80,6 +83,9 @@ class TableParser {
     while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != names.size())
       fail(fmt::format("this line has {} cells, and the header {}", cells.size(), names.size()));
+    for (std::size_t i = 1; is_spaced_ && i < cells.size(); ++i) {
+      if (cells[i].starts_with(' ')) cells[i].erase(0, 1);
+    }
     respelt_ = restore_missing(cells, types_) || respelt_;
     try {
       for (std::size_t i = 0; i < cells.size(); ++i) restorer_.restore(cells[i], types_[i], names[i]);
@@ -124,6 +130,7 @@ class TableParser {
   CellRestorer restorer_;
   std::string_view name_;
   bool respelt_ = false;
+  bool is_spaced_ = false;  // A space follows each separator, and is no part of the text after it.
   Strings typed_header_;
   std::vector<CellType> types_;
   Table table_;

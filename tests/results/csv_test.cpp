@@ -85,6 +85,15 @@ TEST_CASE("csv: a file saved again by a spreadsheet reads the same and resumes")
   }
 }
 
+TEST_CASE("csv: a space after each comma is no part of an answer") {
+  const Sandbox box;
+  const Rows clean = box.measure(plain_sweep);
+  const Rows spaced = box.rows(box.write("spaced.csv", replaced(box.read("out.csv"), ",", ", ")));
+  REQUIRE(clean[0]["answer"] == trim(clean[0]["answer"]));
+  for (const char* name : {"answer", "message", "param.density"})
+    CHECK(column(spaced, name) == column(clean, name));
+}
+
 TEST_CASE("csv: a last line that ends in a number without a newline may be torn") {
   const Sandbox box;
   box.measure(plain_sweep);
