@@ -3,7 +3,9 @@
 #include <set>
 #include <thread>
 
+#include "batch/follow.hpp"
 #include "batch/merge.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
@@ -31,9 +33,7 @@ void report_obstacles(const slurm::States& states, std::set<std::string>& report
   }
 }
 
-// Returns the states that ended the wait.
-slurm::States wait_while(bool (*is_busy)(const slurm::States&), const Submission& submission,
-                         const Notice& notice) {
+void wait_for_tasks(const Submission& submission, const Notice& notice) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::minutes longest_outage(30);
   const Clock::time_point start = Clock::now();
@@ -41,11 +41,11 @@ slurm::States wait_while(bool (*is_busy)(const slurm::States&), const Submission
   int quiet_looks = 0;
   for (Clock::time_point answered = start;;) {
     try {
-      slurm::States states = submission.states();
+      const slurm::States states = submission.states();
       answered = Clock::now();
       report_obstacles(states, reported, notice);
-      quiet_looks = is_busy(states) ? 0 : quiet_looks + 1;
-      if (quiet_looks == looks_to_be_sure) return states;
+      quiet_looks = has_active_task(states) ? 0 : quiet_looks + 1;
+      if (quiet_looks == looks_to_be_sure) return;
     } catch (const MachineError& error) {
       if (answered == start || Clock::now() - answered > longest_outage) throw;
       notice(fmt::format("warning: {}", error.what()));
@@ -56,8 +56,34 @@ slurm::States wait_while(bool (*is_busy)(const slurm::States&), const Submission
   }
 }
 
-bool has_active_job(const slurm::States& states) {
-  return std::ranges::any_of(states, [](const auto& job) { return job.second.is_active(); });
+// The right to merge, for file systems without locks. Making a folder is atomic even on NFS.
+class Claim {
+ public:
+  explicit Claim(const Submission& submission)
+      : path_(submission.folder() / "merging"), is_held_(fs::create_directory(path_)) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() {
+    std::error_code gone;
+    if (is_held_) fs::remove(path_, gone);
+  }
+
+  bool is_held() const { return is_held_; }
+
+ private:
+  DeferStop until_it_is_given_up_;
+  fs::path path_;
+  bool is_held_;
+};
+
+// `timeout` is how long it waits for another writer of the output, such as a local run.
+void merge_and_judge(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
+  merge_parts(submission, timeout, notice);
+  std::string lines;
+  const ExitStatus status =
+      conclude(submission, [&](std::string_view line) { lines += fmt::format("{}\n", line); });
+  make_folders(submission.logs());
+  replace_file(submission.verdict(), fmt::format("{}\n{}", static_cast<int>(status), lines));
 }
 
 }  // namespace
@@ -70,26 +96,29 @@ void merge_if_last(const Submission& submission, const Notice& notice) {
                               [&](const auto& job) { return may_write_rows(submission, job); }))
         return;
     }
-    // Two tasks may end together. Making a folder is atomic even on NFS.
-    const fs::path claim = submission.folder() / "merging";
-    if (!fs::create_directory(claim)) return;
-    merge_parts(submission, std::chrono::minutes(1), notice);  // It holds a GPU while it waits.
-    fs::remove(claim);
+    // Two tasks may end together. This one holds a GPU, so it waits only briefly for the output.
+    if (const Claim claim(submission); claim.is_held())
+      merge_and_judge(submission, std::chrono::minutes(1), notice);
   } catch (const std::exception& error) {
     notice(fmt::format("warning: this task leaves the merging to the merge job: {}", error.what()));
   }
 }
 
-void await(const Submission& submission, const Notice& notice) {
-  const slurm::States states = wait_while(has_active_task, submission, notice);
-  // The merge job then has nothing to do, but the user's own jobs may depend on it.
-  if (submission.parts().empty()) return;
-  if (const auto merge = states.find(submission.merge.id);
-      merge != states.end() && merge->second.is_active()) {
-    if (merge->second.name != "RUNNING") slurm::cancel(submission.merge);
-    wait_while(has_active_job, submission, notice);
+void merge_unless_merged(const Submission& submission, const Notice& notice) {
+  // A claim that lasts longer is that of a process which was killed.
+  const auto stale_at = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  const auto is_merged = [&] { return fs::exists(submission.verdict()) && submission.parts().empty(); };
+  for (; !is_merged(); std::this_thread::sleep_for(shortest_pause)) {
+    throw_if_stopped();
+    if (const Claim claim(submission); claim.is_held() || std::chrono::steady_clock::now() > stale_at)
+      return merge_and_judge(submission, std::chrono::minutes(10), notice);
   }
-  merge_parts(submission, lock_timeout, notice);
+}
+
+void await(const Submission& submission, const Notice& notice) {
+  if (submission.tasks == 0) return;
+  wait_for_tasks(submission, notice);
+  merge_unless_merged(submission, notice);
 }
 
 void cancel_jobs(const Submission& submission) {

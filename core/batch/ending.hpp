@@ -1,7 +1,7 @@
 // How a batch comes to its one results file. Each task writes a part, and the last task to end merges them. A
 // task that is killed cannot, so a merge job follows the array. That job may never run, so a user's command
-// that finds the tasks gone and the parts still there cancels it, and merges by itself. Only one of the three
-// merges at a time, which matters on a file system without locks.
+// that finds the tasks gone and the parts still there merges by itself. Whoever merges saves the verdict,
+// which the merge job then only repeats, for the sake of jobs that depend on it.
 #pragma once
 
 #include "batch/submission.hpp"
@@ -11,6 +11,8 @@ namespace warpsweep {
 
 // For a task that has saved its exit status. It merges if no other task can still write a row.
 void merge_if_last(const Submission& submission, const Notice& notice);
+// For when no task is left.
+void merge_unless_merged(const Submission& submission, const Notice& notice);
 // Waits for the tasks, and merges what they have left unmerged.
 void await(const Submission& submission, const Notice& notice);
 // Cancels the jobs that are queued or running.

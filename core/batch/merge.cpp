@@ -203,7 +203,6 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
 }
 
 void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
-  if (submission.parts().empty()) return;  // Taking the lock could turn away the user's next command.
   Rewrite output(submission.output, timeout);
   const std::vector<fs::path> parts = submission.parts();
   if (parts.empty()) return;

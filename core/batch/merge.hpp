@@ -12,10 +12,7 @@ namespace warpsweep {
 // bad.
 ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan* plan, Session& session);
 
-// How long a merge usually waits for another writer of the output, such as a local run.
-constexpr std::chrono::minutes lock_timeout(10);
-
-// Moves the rows of the submission's tasks into its output.
+// Moves the rows of the submission's tasks into its output. It waits `timeout` for another writer of that.
 void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice);
 // The output's rows together with those of the submission's tasks, as they are now.
 Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission);

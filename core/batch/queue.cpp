@@ -20,10 +20,10 @@ Strings sbatch(const Submission& submission, std::string_view name, const String
   return words;
 }
 
-void add_script(Strings& words, const Submission& submission, const fs::path& setup, const char* job) {
+void add_script(Strings& words, const Submission& submission, const fs::path& setup, const std::string& job) {
   const Snapshot snapshot = snapshot_of(submission);
-  words.insert(words.end(), {snapshot.job_script(), setup, snapshot.program(), "slurm", job,
-                             submission.output, submission.name});
+  words.insert(words.end(), {snapshot.job_script(), setup, job == "merge" ? submission.verdict() : "",
+                             snapshot.program(), "slurm", job, submission.output, submission.name});
 }
 
 // Some partitions refuse a job without a GPU, and some accept it and never start it.
@@ -84,7 +84,7 @@ void queue(Submission& submission, const JobRequest& request, const Notice& noti
 }
 
 void withdraw_jobs(const Submission& submission, const Strings& clusters) {
-  for (const std::string& cluster : clusters.empty() ? Strings{""} : clusters) {
+  for (const std::string& cluster : clusters) {
     try {
       std::set<std::string, std::greater<>> jobs;  // The merge job first, which would otherwise start.
       for (const auto& [id, state] : slurm::states(submission.user, cluster, submission.name))

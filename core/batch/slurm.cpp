@@ -52,6 +52,18 @@ std::string setting(const std::string& text, const std::string& name) {
   return "";
 }
 
+std::size_t array_limit(const std::string& cluster) {
+  std::size_t most = SIZE_MAX;
+  for (std::string& line : split(output_of(on_cluster({"scontrol", "show", "config"}, cluster)), '\n')) {
+    std::ranges::replace(line, ',', ' ');  // max_array_tasks is in the list of SchedulerParameters.
+    const Strings words = split(line);
+    const bool is_size = words.size() == 3 && words[0] == "MaxArraySize";
+    most = std::min(most,
+                    parse<std::size_t>(is_size ? words[2] : setting(line, "max_array_tasks")).value_or(most));
+  }
+  return most;
+}
+
 }  // namespace
 
 bool State::is_active() const {
@@ -89,16 +101,24 @@ States states(unsigned user, const std::string& cluster, const std::string& mark
 
 void cancel(const Job& job) { output_of(on_cluster({"scancel", "--quiet", job.id}, job.cluster)); }
 
-std::size_t max_array_tasks(const std::string& cluster) {
-  std::size_t most = SIZE_MAX;
-  for (std::string& line : split(output_of(on_cluster({"scontrol", "show", "config"}, cluster)), '\n')) {
-    std::ranges::replace(line, ',', ' ');  // max_array_tasks is in the list of SchedulerParameters.
-    const Strings words = split(line);
-    const bool is_size = words.size() == 3 && words[0] == "MaxArraySize";
-    most = std::min(most,
-                    parse<std::size_t>(is_size ? words[2] : setting(line, "max_array_tasks")).value_or(most));
+Strings clusters_named(const Strings& names) {
+  if (names.empty()) return {""};
+  if (!contains(names, "all")) return names;
+  Strings all;
+  add_missing(all, split(output_of({"sinfo", "--clusters=all", "--noheader", "--format=%V"}), '\n'));
+  return all;
+}
+
+std::size_t max_array_tasks(const Strings& clusters) {
+  std::optional<std::size_t> most;
+  for (const std::string& cluster : clusters) {
+    try {
+      most = std::min(most.value_or(SIZE_MAX), array_limit(cluster));
+    } catch (const MachineError&) {
+      if (!most && &cluster == &clusters.back()) throw;
+    }
   }
-  return most;
+  return most.value_or(SIZE_MAX);
 }
 
 bool has_minimum_size(const Job& job) {

@@ -32,8 +32,11 @@ Job submit(const Strings& command);
 // minutes after its end.
 States states(unsigned user, const std::string& cluster, const std::string& mark);
 void cancel(const Job& job);
-// The most tasks that an array may have.
-std::size_t max_array_tasks(const std::string& cluster);
+// Those that --clusters stands for with these names, which may be "all". Without any, it is the local one,
+// "".
+Strings clusters_named(const Strings& names);
+// The most tasks that an array may have on all of those clusters that answer.
+std::size_t max_array_tasks(const Strings& clusters);
 // Whether a QOS of the job or of its partition sets a minimum, such as one GPU. Slurm accepts a smaller job
 // there, and then never starts it.
 bool has_minimum_size(const Job& job);

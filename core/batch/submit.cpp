@@ -33,16 +33,6 @@ fs::path usable_setup(const fs::path& setup, const Submission& submission) {
   return submission.folder() / "setup.sh";
 }
 
-// The array may go to any of the clusters.
-std::size_t max_array_tasks(const Strings& clusters) {
-  std::size_t most = SIZE_MAX;
-  for (const std::string& cluster : clusters.empty() ? Strings{""} : clusters)
-    most = std::min(most, slurm::max_array_tasks(cluster == "all" ? "" : cluster));
-  if (most == 0)
-    throw MachineError("this cluster allows no job arrays; use `warpsweep run --shard` in jobs of your own");
-  return most;
-}
-
 class Submitter {
  public:
   Submitter(const SubmitOptions& options, Session& session)
@@ -62,7 +52,8 @@ class Submitter {
   }
 
   Submission submit() {
-    const std::size_t max_tasks = max_array_tasks(options_->sbatch.clusters());
+    const Strings clusters = slurm::clusters_named(options_->sbatch.clusters());
+    const std::size_t max_tasks = slurm::max_array_tasks(clusters);
     make_folders(submission_.output.parent_path());
     const WriterLock one_at_a_time(submission_.home(), {});
     const std::optional<Submission> previous = Submission::latest(submission_.output);
@@ -70,9 +61,7 @@ class Submitter {
       throw MachineError("{} is in use by job {}; wait for it, or use `warpsweep-slurm cancel`",
                          submission_.output.string(), previous->array.id);
     }
-    if (previous && !previous->parts().empty()) await(*previous, session_->notice);
-    if (previous)
-      cancel_jobs(*previous);  // Its merge job may still be queued, and its folder is about to go.
+    if (previous && previous->tasks != 0) merge_unless_merged(*previous, session_->notice);
 
     Rewrite output(submission_.output);  // Its lock keeps a merge waiting until the output is ready.
     Rows& rows = output.table.rows;
@@ -88,7 +77,7 @@ class Submitter {
       if (submission_.tasks != 0) queue(submission_, request_with(setup), session_->notice);
       record(output);
     } catch (...) {
-      withdraw();
+      withdraw(clusters);
       throw;
     }
     std::error_code still_open;
@@ -130,6 +119,9 @@ class Submitter {
 
   void limit_tasks(std::size_t most) {
     if (submission_.tasks <= most) return;
+    if (most == 0)
+      throw MachineError(
+          "this cluster allows no job arrays; use `warpsweep run --shard` in jobs of your own");
     submission_.tasks = most;
     session_->notice(
         fmt::format("using {}, the most that an array may have on this cluster", counted(most, "task")));
@@ -206,8 +198,8 @@ class Submitter {
     submission_.save_as_latest();
   }
 
-  void withdraw() const {
-    if (submission_.tasks != 0) withdraw_jobs(submission_, options_->sbatch.clusters());
+  void withdraw(const Strings& clusters) const {
+    if (submission_.tasks != 0) withdraw_jobs(submission_, clusters);
     std::error_code not_empty;
     fs::remove_all(submission_.folder(), not_empty);
     fs::remove(submission_.logs(), not_empty);

@@ -133,6 +133,7 @@ ExitStatus run_task(const Submission& submission, Observer& observer, const Noti
     std::raise(early_warning);  // It came during --setup.
   const std::size_t index = slurm::own_task();
   submission.save_exit_status(index, std::nullopt);
+  fs::remove(submission.verdict());  // Someone may have requeued this task after the merge.
   const DeferStop until_the_status_is_saved;
   try {
     const ExitStatus status = measure(submission, index, observer, notice, relay);

@@ -3,7 +3,6 @@
 
 #include "batch/ending.hpp"
 #include "batch/follow.hpp"
-#include "batch/merge.hpp"
 #include "batch/submit.hpp"
 #include "batch/task.hpp"
 #include "cli/commands.hpp"
@@ -136,7 +135,7 @@ ExitStatus task_job(const Strings& words) {
 
 ExitStatus merge_job(const Strings& words) {
   const Submission submission = submission_of_job(words);
-  merge_parts(submission, lock_timeout, say);
+  merge_unless_merged(submission, say);
   return conclude(submission, say);
 }
 

@@ -39,14 +39,20 @@ TEST_CASE("sites: a merge job that never starts holds up neither the CSV, --wait
 
   REQUIRE_STATUS(cluster.submit(2, {"--fresh", "--wait"}), 0);
   check_whole(cluster);
-  CHECK(job_state(cluster, first.out) == "CANCELLED");
 
   // The last task is killed, so that it cannot merge either.
   cluster.write("setup.sh", "[ $SLURM_ARRAY_TASK_ID = 0 ] || kill -KILL $$");
   const Result killed = cluster.submit(2, {"--fresh", "--wait", "--at-once", "1", "--setup", "setup.sh"});
   REQUIRE_STATUS(killed, 1);
   CHECK(column(cluster.rows(), "size") == split("1 2"));
-  CHECK(cluster.login({"squeue", "--noheader"}).out == "");
+
+  // Jobs that depend on a merge job get its own batch's verdict, however late it starts.
+  fs::remove(cluster.path("out.csv"));
+  for (const Result* result : {&first, &killed})
+    REQUIRE_STATUS(
+        cluster.login({"scontrol", "update", "job=" + std::string(trim(result->out)), "starttime=now"}), 0);
+  CHECK(eventually([&] { return job_state(cluster, first.out) == "COMPLETED"; }));
+  CHECK(eventually([&] { return job_state(cluster, killed.out) == "FAILED"; }));
 }
 
 TEST_CASE("sites: a batch does without a merge job that Slurm refuses") {
@@ -84,13 +90,21 @@ TEST_CASE("sites: a profile's defaults and a quiet sbatch lose no job, log or se
   Cluster cluster;
   write_four_points(cluster);
   cluster.environment.insert({{"SBATCH_EXPORT", "NONE"}, {"SBATCH_ERROR", "/dev/null"}});
-  cluster.write("setup.sh", "echo the modules are loaded");
+  // The tasks cannot ask Slurm whether they are the last, so the merge job has to merge.
+  fs::permissions(cluster.write("bin/squeue", "#!/bin/sh\nexit 1"), fs::perms::owner_all);
+  cluster.write("setup.sh", "echo the modules are loaded; export PATH=$PWD/bin:$PATH");
   REQUIRE_STATUS(cluster.submit(2, {"--setup", "setup.sh", "--", "--quiet"}), 0);
   cluster.drain();
   check_whole(cluster);
   CHECK_CONTAINS(cluster.log(1), "task 1 starts on");
   const std::string merge_log = cluster.read("out.slurm/logs/" + cluster.array_job() + "_merge.log");
   for (const char* fact : {"the modules are loaded", "4 ok"}) CHECK_CONTAINS(merge_log, fact);
+
+  cluster.write("setup.sh", cluster.read("setup.sh") + "; set -eu; echo $SLURM_ARRAY_TASK_ID");
+  const Result for_tasks_only = cluster.submit(2, {"--fresh", "--setup", "setup.sh"});
+  cluster.drain();
+  check_whole(cluster);
+  CHECK(job_state(cluster, for_tasks_only.out) == "COMPLETED");
 
   // Here sbatch queues the array and gives no id, so the array is taken back.
   const Result unnamed = cluster.submit(2, {"--fresh", "--", "-HQ"});
@@ -155,8 +169,19 @@ TEST_CASE(
     return cluster.has(submission.merge_log()) &&
            cluster.read(submission.merge_log()).find("4 ok") != std::string::npos;
   }));
-  for (const fs::path& log : {submission.task_log(3), submission.merge_log()})
-    CHECK_CONTAINS(cluster.read(log), "on " + submission.array.cluster);
+  CHECK_CONTAINS(cluster.read(submission.task_log(3)), "on " + submission.array.cluster);
+  const Result merge = cluster.login(
+      {"scontrol", "--clusters=" + submission.array.cluster, "show", "job", submission.merge.id});
+  CHECK_CONTAINS(merge.out, submission.name + "/files");
+  CHECK_CONTAINS(merge.out, "JobName=out.merge");
+
+  // Taking an array back spares the jobs that have its id on another cluster.
+  for (int job = 0; job < 30; ++job) cluster.login(split("sbatch --clusters=annex --hold --wrap=true"));
+  REQUIRE_STATUS(cluster.login(split("scontrol --clusters=annex update partition=main state=inactive")), 0);
+  REQUIRE_STATUS(cluster.submit(2, split("--fresh -- --clusters=all -HQ")), 3);
+  CHECK(split(cluster.login(split("squeue --noheader --clusters=annex --name=wrap --format=%i")).out, '\n')
+            .size() >= 30);
+  CHECK(cluster.login(split("squeue --noheader --name=out")).out == "");
 }
 
 }  // namespace warpsweep::test
