@@ -3,7 +3,8 @@
 
 # The architectures that nvcc knows from sm_70 on, oldest first. There are none without an nvcc.
 function(warpsweep_known_architectures result)
-  set(nvcc ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc)
+  separate_arguments(named NATIVE_COMMAND PROGRAM SEPARATE_ARGS "$ENV{CUDACXX}") # Options may follow its path.
+  set(nvcc ${CMAKE_CUDA_COMPILER} ${named} nvcc)
   list(GET nvcc 0 nvcc)
   execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
   if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12)
@@ -22,6 +23,10 @@ function(warpsweep_choose_architectures known)
                   RESULT_VARIABLE no_gpu ERROR_QUIET)
   string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${listed}")
   string(REPLACE "." "" gpus "${gpus}")
+  if(NOT known)
+    set(known 75 ${gpus}) # CMake may still find an nvcc. Every one from CUDA 12 on knows sm_75.
+    list(SORT known COMPARE NATURAL)
+  endif()
   list(GET known 0 oldest)
   if(no_gpu OR NOT gpus)
     # Machine code runs on the later GPUs of its generation, and the driver compiles the PTX for anything newer.
@@ -48,8 +53,5 @@ endfunction()
 
 warpsweep_known_architectures(warpsweep_architectures)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  if(NOT warpsweep_architectures)
-    set(warpsweep_architectures 75 80 90) # CMake may still find an nvcc, and every one from CUDA 12 on knows these.
-  endif()
   warpsweep_choose_architectures("${warpsweep_architectures}")
 endif()

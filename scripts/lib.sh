@@ -50,6 +50,11 @@ install_if_possible() {
   if [[ -n $(missing_packages "$@") ]] && can_install; then install_packages "$@"; fi
 }
 
+# is_at_most VERSION VERSION
+is_at_most() { printf '%s\n' "$@" | sort -V --check=quiet; }
+
+nvcc_version() { "$1" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p'; }
+
 # Prints the newest CUDA that suits the driver and the GPUs, such as 12.4, or nothing if that is unknown. On a login
 # node, CONDA_OVERRIDE_CUDA stands for the compute nodes' driver, and CUDAARCHS for their GPUs.
 newest_suitable_cuda() {
@@ -64,11 +69,11 @@ newest_suitable_cuda() {
 
 # Succeeds if there is an nvcc that warpsweep can use here. A driver runs any toolkit of its own major version.
 find_nvcc() {
-  local newest major folder
+  local newest version folder
   newest=$(newest_suitable_cuda)
   for folder in "" "${CUDA_HOME:-/usr/local/cuda}/bin"; do
-    major=$("${folder:+$folder/}nvcc" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\).*/\1/p') || continue
-    if ((major >= 12)) && [[ -z $newest || $major -le ${newest%%.*} ]]; then
+    version=$(nvcc_version "${folder:+$folder/}nvcc") || continue
+    if is_at_most 12 "$version" && is_at_most "${version%%.*}" "${newest:-$version}"; then
       PATH=${folder:+$folder:}$PATH
       return
     fi
@@ -80,7 +85,7 @@ find_nvcc() {
 conda_environment() {
   local newest
   newest=$(newest_suitable_cuda)
-  [[ -z $newest || $(printf '%s\n' 12.1 "$newest" | sort -V | head -n 1) == 12.1 ]] ||
+  is_at_most 12.1 "${newest:-12.1}" ||
     die "The driver runs CUDA up to $newest, and the packages of conda-forge need 12.1. Update the driver, or install" \
       "the CUDA Toolkit 12.0 if it runs that."
   sed "s/\(- cuda-version[^ ]*\).*/\1${newest:+,<=$newest}/" "$root/environment.yml"
@@ -90,21 +95,18 @@ conda_client() { command -v micromamba || command -v mamba || command -v conda; 
 
 # Makes the environment of environment.yml in build-env, and runs this script again inside it.
 restart_in_conda() {
-  local client wanted prefix=$root/build-env
+  local client kept newest prefix=$root/build-env
   client=$(conda_client)
-  wanted=$(conda_environment)
-  # The toolkit is chosen once, so that a login node and a compute node can share the environment.
-  if [[ -z ${CONDA_OVERRIDE_CUDA-} ]] && cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
-    wanted=$(cat "$prefix/chosen.yml" 2>/dev/null) || wanted=$(conda_environment)
-  fi
-  if ! cmp -s - "$prefix/chosen.yml" <<<"$wanted"; then
-    say "Installing the packages of environment.yml, CUDA Toolkit included, into $prefix"
-    # CMake remembers the compilers that it has found.
-    rm -rf "$prefix" "$root/build/CMakeCache.txt" "$root/build/CMakeFiles"
+  kept=$(nvcc_version "$prefix/bin/nvcc") || true
+  newest=$(newest_suitable_cuda)
+  # A toolkit stays for as long as it suits, so that a login node and a compute node can share the environment.
+  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml" || ! is_at_most "$kept" "${newest:-$kept}"; then
     mkdir -p "$root/build"
-    echo "$wanted" >"$root/build/chosen.yml"
-    "$client" env create --yes --prefix "$prefix" --file "$root/build/chosen.yml" >&2
-    cp "$root/environment.yml" "$root/build/chosen.yml" "$prefix/"
+    conda_environment >"$root/build/environment.yml"
+    say "Installing the packages of environment.yml, CUDA Toolkit included, into $prefix"
+    rm -rf "$prefix" "$root/build/CMakeCache.txt" "$root/build/CMakeFiles" # CMake remembers its compilers.
+    "$client" env create --yes --prefix "$prefix" --file "$root/build/environment.yml" >&2
+    cp "$root/environment.yml" "$prefix/"
   fi
   local run=("$client" run --prefix "$prefix")
   [[ $client == */conda ]] && run+=(--no-capture-output)

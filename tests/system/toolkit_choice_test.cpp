@@ -30,10 +30,10 @@ struct Machine : Sandbox {
   }
 
   // What CMake compiles for, or its complaint.
-  std::string architectures() const {
+  std::string architectures(const std::string& variable = "CUDACXX=") const {
     write("ask.cmake", "cmake_minimum_required(VERSION 3.25)\ninclude(\"" SOURCE_FOLDER
                        "/cmake/architectures.cmake\")\nmessage(\"${CMAKE_CUDA_ARCHITECTURES}\")");
-    return join(split(trim(run_plainly({"cmake", "-P", "ask.cmake"}).err)), " ");
+    return join(split(trim(run_plainly({variable, "cmake", "-P", "ask.cmake"}).err)), " ");
   }
 
   // "own" if the scripts take the machine's nvcc, and otherwise what they ask of conda.
@@ -52,6 +52,7 @@ TEST_CASE("toolkit: the default architectures suit both nvcc and the GPUs") {
   CHECK(Machine("12.4", "", "").architectures() == "70-real;80-real;90");
   CHECK(Machine("13.0", "", "").architectures() == "75-real;80-real;90");
   CHECK(Machine("13.0", "13.0", "9.0 8.6 9.0").architectures() == "90;86");
+  CHECK(Machine("12.4", "12.4", "7.0 8.9").architectures("CUDACXX=nvcc -ccbin g++") == "70;89");
   CHECK(Machine("12.4", "13.0", "12.0").architectures() == "90");
   CHECK(Machine("13.0", "13.0", "6.1 8.0").architectures() == "80");
   CHECK_CONTAINS(Machine("13.0", "13.0", "7.0").architectures(), "sm_70.");
