@@ -60,14 +60,15 @@ Strings command_of(const CompileTask& task) {
 
 // Some of nvcc's tools fail on a full disk without saying why, and nvcc then removes what they wrote.
 void require_room_to_compile(const fs::path& folder, std::string_view log) {
-  constexpr std::uintmax_t needed_bytes = 32 << 20;
+  constexpr std::uintmax_t needed_bytes = 32 << 20, max_quoted_bytes = 1000;
   const auto mentions = [&](const char* words) { return log.find(words) != std::string_view::npos; };
   std::error_code unknown;
   if (mentions("No space left on device") || mentions("Disk quota exceeded") ||
       fs::space(folder, unknown).available < needed_bytes)
     throw MachineError(
-        "nvcc has no room for its temporary files in {}; free some, or set TMPDIR to another folder",
-        folder.string());
+        "nvcc failed, with little or no room for its temporary files in {}; free some, or set TMPDIR to "
+        "another folder. It said:\n{}",
+        folder.string(), trim(log.substr(0, max_quoted_bytes)));
 }
 
 }  // namespace
