@@ -177,28 +177,35 @@ class Builder final : public YAML::EventHandler {
   const Node* root_ = nullptr;
 };
 
-// Whether the lines below this one are a block of text, as after `text: |` or `- >- # comment`.
-bool opens_block(std::string_view line) {
-  line = trim(line.substr(0, line.find(" #")));
-  const std::string_view word = line.substr(line.rfind(' ') + 1);
-  return word.find_first_of("|>") == 0 && word.find_first_not_of("+-123456789", 1) == std::string_view::npos;
+// The indicator that makes the lines below this one a block of text, such as `|` or `>2-`, if it ends in one.
+std::string_view block_indicator(std::string_view line) {
+  line = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+  const std::string_view word = line.substr(line.find_last_of(" \t") + 1);
+  const bool is_one =
+      word.find_first_of("|>") == 0 && word.find_first_not_of("+-123456789", 1) == std::string_view::npos;
+  return is_one ? word : "";
 }
 
 // In a block of text, a tab after the block's own indent is part of the text.
 void check_indents(Location start, std::string_view text) {
   constexpr std::size_t none = std::string_view::npos;
-  std::size_t opener_indent = none, block_indent = none;
+  std::size_t least_indent = none;  // That a block which starts on this line must have.
+  std::size_t block_indent = none;
   for (std::size_t at = 0; at < text.size(); at = std::min(text.find('\n', at), text.size()) + 1) {
     const std::string_view line = text.substr(at, text.find('\n', at) - at);
     if (trim(line).empty()) continue;
     const std::size_t spaces = line.find_first_not_of(' ');
-    if (spaces > std::exchange(opener_indent, none)) block_indent = spaces;
+    if (spaces >= std::exchange(least_indent, none)) block_indent = spaces;
     if (spaces >= block_indent) continue;
     block_indent = none;
     if (trim(line).starts_with('#')) continue;
     if (line[spaces] == '\t')
       refuse(locate(start, text, at + spaces), "a tab indents this line; YAML indents with spaces");
-    if (opens_block(line)) opener_indent = spaces;
+    const std::string_view indicator = block_indicator(line);
+    if (indicator.empty()) continue;
+    // Without a digit that states the block's indent, its first line shows it.
+    std::size_t& indent = indicator.find_first_of("123456789") == none ? least_indent : block_indent;
+    indent = trim(line).starts_with(indicator) ? std::max<std::size_t>(spaces, 1) : spaces + 1;
   }
 }
 

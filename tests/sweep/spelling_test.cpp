@@ -44,6 +44,9 @@ TEST_CASE("spelling: a tab inside a block of text is text") {
         Strings{"if x:\n\n\ty"});
   CHECK(cells(head + "pattern:\n    - >-\r\n      \ty\r\n", "param.pattern") == Strings{"\ty"});
   CHECK_CONTAINS(failure(head + "pattern: |\n    x\n  \tn: 1"), "6:3: error: a tab indents");
+  for (const char* opening : {"\t|-", " |-\t# code", " |2-", "\n    |-"})
+    CHECK(cells(head + "pattern:" + opening + "\n    x\n    \ty", "param.pattern") == Strings{"x\n\ty"});
+  CHECK(cells(head + "pattern: |2-\n      x\n    \ty", "param.pattern") == Strings{"  x\n\ty"});
   CHECK_CONTAINS(failure(head + "pattern: |\n\tx"), "5:1: error: a tab indents");
 }
 
