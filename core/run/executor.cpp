@@ -119,7 +119,8 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
       }
       fault = printable(lost.message);
     }
-    if (!await_recovery(fault, ++device_faults) && device_faults >= device_attempts)
+    ++device_faults;
+    if (!await_recovery(fault, device_faults) && device_faults >= device_attempts)
       throw MachineError("{} (tried {} times)", fault, device_faults);
   }
 }
