@@ -12,6 +12,7 @@
 #include "model/text.hpp"
 #include "results/metadata.hpp"
 #include "system/host.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
@@ -45,6 +46,7 @@ WriterLock::WriterLock(const fs::path& output, std::chrono::seconds timeout)
                          output.string(), printable(read_file(path_, 100)));
     }
     handle_ = FileDescriptor();
+    throw_if_stopped();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   if (ftruncate(handle_.get(), 0) == 0)
