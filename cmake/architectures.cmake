@@ -1,5 +1,5 @@
-# Checks nvcc before CMake does, whose only verdict is "broken", and chooses CMAKE_CUDA_ARCHITECTURES unless the user
-# has. CMake's own default is an old GPU, and `native` fails on a machine without one, such as a login node.
+# Checks nvcc's version, since CMake would only call an old one "broken". Then chooses CMAKE_CUDA_ARCHITECTURES unless
+# the user has: CMake's own default is an old GPU, and `native` fails on a machine without one, such as a login node.
 
 # The architectures that nvcc knows from sm_70 on, oldest first. There are none without an nvcc.
 function(warpsweep_known_architectures result)

@@ -81,7 +81,7 @@ find_nvcc() {
   return 1
 }
 
-# Prints environment.yml with a toolkit that is no newer than the driver, which could not compile its PTX.
+# Prints environment.yml with the toolkit limited to the driver's version. A driver cannot compile newer PTX.
 conda_environment() {
   local newest
   newest=$(newest_suitable_cuda)

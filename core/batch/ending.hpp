@@ -9,9 +9,9 @@
 
 namespace warpsweep {
 
-// For a task that has saved its exit status. It merges if no other task can still write a row.
+// A task calls this after saving its exit status. It merges if no other task can still write a row.
 void merge_if_last(const Submission& submission, const Notice& notice);
-// For when no task is left.
+// Call this only once no task is left. It waits for any other process that is merging.
 void merge_unless_merged(const Submission& submission, const Notice& notice);
 // Waits for the tasks, and merges what they have left unmerged.
 void await(const Submission& submission, const Notice& notice);

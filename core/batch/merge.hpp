@@ -12,7 +12,8 @@ namespace warpsweep {
 // bad.
 ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan* plan, Session& session);
 
-// Moves the rows of the submission's tasks into its output. It waits `timeout` for another writer of that.
+// Moves the rows of the submission's tasks into its output. If the output is locked, it waits up to
+// `timeout`.
 void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice);
 // The output's rows together with those of the submission's tasks, as they are now.
 Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission);

@@ -76,8 +76,7 @@ void queue(Submission& submission, const JobRequest& request, const Notice& noti
   } catch (const InputError& error) {
     throw InputError(
         "Slurm refused the job, and nothing is queued:\n{}\nIt was asked for {}. Options after -- replace "
-        "these, "
-        "and --omit leaves them out.",
+        "these, and --omit leaves them out.",
         error.what(), printable(join(request.task_options, " ")));
   }
   submission.merge = queue_merge(submission, request, notice);

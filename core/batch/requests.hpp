@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// The user's say in the requests.
+// What the user has chosen about the requests to Slurm.
 struct SbatchChoices {
   Strings typed;    // Options for sbatch.
   Strings omitted;  // Default requests to leave out, by the names of their options, such as "mem".

@@ -32,8 +32,7 @@ Job submit(const Strings& command);
 // minutes after its end.
 States states(unsigned user, const std::string& cluster, const std::string& mark);
 void cancel(const Job& job);
-// Those that --clusters stands for with these names, which may be "all". Without any, it is the local one,
-// "".
+// Expands "all" into the names of the clusters. An empty list becomes the local cluster, whose name is "".
 Strings clusters_named(const Strings& names);
 // The most tasks that an array may have on all of those clusters that answer.
 std::size_t max_array_tasks(const Strings& clusters);

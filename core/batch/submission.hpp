@@ -41,7 +41,8 @@ struct Submission {
   fs::path logs() const { return home() / "logs"; }
   fs::path task_log(std::size_t task) const;
   fs::path merge_log() const;
-  // How the batch ended, once it is merged. It lies with the logs, which outlive the folder; job.sh reads it.
+  // The file in which a merge saves the batch's exit status and summary, for job.sh to read. It lies with the
+  // logs, because the next submission removes folder().
   fs::path verdict() const { return logs() / (name + ".verdict"); }
 
   void save(const Assignment& assignment) const;

@@ -10,7 +10,7 @@ fs::path cache_folder();  // Throws MachineError if there is none.
 // Where the task's product is, or will be.
 fs::path cached_path(const CompileTask& task);
 
-// False too for an entry that a crash or an interrupted copy of the folder has cut short.
+// Whether the entry is there and whole. A crash, or an interrupted copy of the folder, may have cut it short.
 bool is_cached(const fs::path& path);
 void publish(const fs::path& path, std::string_view contents);
 

@@ -54,8 +54,7 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
       !flags.has_own_targets) {
     throw MachineError(
         "nvcc {} cannot compile for this GPU, which is sm_{}; name a toolkit that can in CUDACXX. CUDA 13 "
-        "starts at "
-        "sm_75, and Blackwell needs CUDA 12.8",
+        "starts at sm_75, and Blackwell needs CUDA 12.8",
         task.toolchain->version, target_of(task));
   }
   if (auto error = error_in_name(task, lines[0])) return error;

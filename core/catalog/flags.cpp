@@ -52,7 +52,8 @@ void add_targets(std::string option, Flags& flags) {
     flags.architecture = value.substr(at + 3, value.find_first_of(",]", at) - at - 3);
   const std::string plain = boost::erase_all_copy(boost::erase_all_copy(value, "["), "]");
   if (!is_plain_to_a_shell(plain)) throw InputError("{} names no GPU architecture", quote(option));
-  // The GPU in use is the default. nvcc's own `native` would be another on another node, under the same key.
+  // `native` is dropped, since the default is the GPU in use. nvcc would choose a target that the build's key
+  // does not name.
   if (!is_gencode(option) && (value.starts_with("sm_") || value == "native")) return;
   flags.has_own_targets = true;
   flags.options.push_back((is_gencode(option) ? "-gencode=" : "-arch=") + value);

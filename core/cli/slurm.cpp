@@ -48,7 +48,7 @@ ExitStatus submit_command(const Strings& words) {
   options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
   options.value("setup", "FILE", batch.setup, "source this in each job, as for `module load`");
   options.value("omit", "LIST", omit,
-                "do not ask Slurm for these, of: gres,cpus-per-task,mem,requeue,signal");
+                "leave out default requests: any of gres,cpus-per-task,mem,requeue,signal");
   options.flag("wait", wait, "wait for the end, and exit as `warpsweep run` would");
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);

@@ -8,7 +8,8 @@
 
 namespace warpsweep {
 
-// How long to wait after the `attempts`-th failure, or nothing if this fault will not pass or has not passed.
+// How long to wait after `attempts` failures. It is empty for a fault that does not pass by itself, and once
+// the waits add up to a minute.
 std::optional<std::chrono::seconds> time_to_recover(std::string_view fault, int attempts);
 // Waits that long, and returns whether to try again. Throws Stopped.
 bool await_recovery(std::string_view fault, int attempts);

@@ -13,7 +13,8 @@ std::string cpu_model(const fs::path& root = "/");  // `root` holds proc.
 // The cores that this process was started with. With OMP_PROC_BIND, loading a plugin that uses OpenMP pins
 // the main thread to one of them, and new threads inherit that.
 unsigned usable_cores();
-void free_this_thread();                             // Lets it run on all of those cores.
+// Lets the calling thread run on all of those cores again.
+void free_this_thread();
 std::string environment_variable(const char* name);  // Empty if unset.
 std::string utc_now();                               // "2026-01-31T12:00:00Z"
 

@@ -10,7 +10,7 @@ build:
   number: 0
   string: cuda${{ cuda_compiler_version | replace(".", "") }}_${{ hash }}_0
   script:
-    # conda's compilers name every architecture, and the build's own default depends on the machine's GPUs.
+    # Otherwise conda would build for every architecture, or CMake for the GPUs of the machine that builds.
     - export CUDAARCHS="${{ '70' if cuda_compiler_version is startingwith('12') else '75' }}-real;80-real;90"
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX"
     - cmake --build build --parallel "$CPU_COUNT"
