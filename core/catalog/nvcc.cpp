@@ -89,7 +89,7 @@ CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
     return {.ending = fmt::format("nvcc was killed after {:g} s", task.timeout)};
 
   const ProcessExit ending = process.kill();
-  CompileResult result{.log = read_file(fmt::format("/proc/self/fd/{}", log.get()), 1 << 20),
+  CompileResult result{.log = read_file(log, 1 << 20),
                        .ending = "nvcc " + ending.text(),
                        .was_interrupted = ending.signal != 0};
   if (!ending.succeeded() || !fs::exists(folder.path() / "product")) {

@@ -77,6 +77,10 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   return contents;
 }
 
+std::string read_file(const FileDescriptor& file, std::size_t limit) {
+  return read_file(fmt::format("/proc/self/fd/{}", file.get()), limit);
+}
+
 void read_range(const fs::path& path, std::size_t offset, std::span<std::byte> bytes) {
   const FileDescriptor file = open_to_read(path);
   if (lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0) cannot_read(path);

@@ -36,6 +36,8 @@ std::string last_error();
 
 // Reads a file or a pipe, up to `limit` bytes. Throws InputError.
 std::string read_file(const fs::path& path, std::size_t limit = std::string::npos);
+// Reads from the start, wherever a writer has left the descriptor's offset.
+std::string read_file(const FileDescriptor& file, std::size_t limit = std::string::npos);
 // Fills `bytes` from `offset` of a file. Throws InputError.
 void read_range(const fs::path& path, std::size_t offset, std::span<std::byte> bytes);
 std::string hash_file(const fs::path& path);

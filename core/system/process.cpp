@@ -97,10 +97,7 @@ Captured capture(Command command, std::chrono::duration<double> timeout) {
   command.descriptors = {{STDOUT_FILENO, output.get()}, {STDERR_FILENO, errors.get()}};
   Process process(command);
   process.wait_for(timeout);
-  const auto contents = [](const FileDescriptor& file) {
-    return read_file(fmt::format("/proc/self/fd/{}", file.get()));
-  };
-  return {process.kill(), contents(output), contents(errors)};
+  return {process.kill(), read_file(output), read_file(errors)};
 }
 
 }  // namespace warpsweep
