@@ -6,17 +6,23 @@
 #include "cli/console.hpp"
 #include "cli/reporter.hpp"
 #include "cli/sweep_options.hpp"
-#include "run/plan_source.hpp"
+#include "results/table.hpp"
+#include "run/chosen_source.hpp"
 
 namespace warpsweep {
 namespace {
 
-ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
+ExitStatus run_source(JobSource& source, const Plan& plan, Purpose purpose, RunOptions& run,
+                      Session& session) {
   run.target = session.device.target_for(plan);
   run.record.description = plan.description;
-  PlanSource source(plan, session.builds, purpose, !run.save_buffers.empty());
   Reporter reporter(purpose == Purpose::time ? "" : purpose == Purpose::check ? "checked" : "launched");
   return run_jobs(source, run, session, reporter);
+}
+
+ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
+  PlanSource source(plan, session.builds, purpose, !run.save_buffers.empty());
+  return run_source(source, plan, purpose, run, session);
 }
 
 std::string sweep_of_all_variants(const std::string& plugin, Session& session) {
@@ -32,22 +38,36 @@ ExitStatus run_command(const Strings& words) {
   SweepOptions sweep;
   RunOptions run;
   std::optional<std::string> output;
+  Strings points;
   bool profile = false;
   Options options("warpsweep run SWEEP.yaml [-o OUT.csv] [OPTIONS]",
                   "Checks and times every point. Running again resumes.");
   declare_run_options(options, sweep, run, output);
   declare_shard(options, sweep);
+  options.repeated("point", "HASH", points,
+                   "only this point, even if it has a row; the start of its hash is enough");
   options.flag("profile", profile, "launch each point once in an NVTX range, for Nsight; writes no rows");
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;
+  if (!points.empty() && run.resume.fresh)
+    throw InputError(
+        "--fresh would drop the rows of all other points; --point alone measures its point again");
 
   std::signal(SIGPIPE, SIG_IGN);  // A night's run outlives whatever reads its progress.
   run.record = record_of(files->front(), {"warpsweep", "run"}, words);
   Session session(sweep, say, relay);
   const Planned planned = session.plan(files->front(), run.record.sweep_text);
   run.record.shard = planned.shard;
-  if (!profile) run.output = output_of(output, run.record);
-  return run_plan(planned.plan, profile ? Purpose::profile : Purpose::time, run, session);
+  const fs::path results = output_of(output, run.record);
+  if (!profile) run.output = results;
+  const Purpose purpose = profile ? Purpose::profile : Purpose::time;
+  if (points.empty()) return run_plan(planned.plan, purpose, run, session);
+
+  const Rows stored = planned.plan.searched && fs::exists(results) ? read_table(results).rows : Rows();
+  ChosenSource source(planned.plan, session.builds, stored, points, purpose);
+  run.resume.retry_all = true;
+  run.record.shard.reset();  // A merge must not take this for a run of the whole shard.
+  return run_source(source, planned.plan, purpose, run, session);
 }
 
 ExitStatus check_command(const Strings& words) {

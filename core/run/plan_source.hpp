@@ -27,10 +27,9 @@ class PlanSource : public JobSource {
   const std::vector<SearchRows>& searches() const { return searches_.searches(); }
   // The hash of each entry, which is empty for a search's. Those of the searches' rows follow.
   Strings point_hashes() const;
-
- private:
   Job job_at(std::size_t index) const;
 
+ private:
   const Plan* plan_;
   Purpose purpose_;
   bool relaunch_;

@@ -31,7 +31,7 @@ Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const Resume
     const Row& row = rows[i];
     const std::optional<Job> job = source.job_of(row);
     const Stamp stamp = !job ? Stamp() : options.any_machine ? stamps.portable(*job) : stamps.of(*job);
-    const bool retried = (options.retry_failed && !is_timed(row.status())) ||
+    const bool retried = options.retry_all || (options.retry_failed && !is_timed(row.status())) ||
                          (options.retry_doubtful && row.is_doubtful()) ||
                          (job && !job->sweep->search && row["search_stage"] == stage_stopped);
     if (!job || !stamp.is_of_device(row)) {

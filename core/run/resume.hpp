@@ -9,6 +9,7 @@ struct ResumeOptions {
   bool fresh = false;           // No row is kept.
   bool retry_failed = false;    // A row without a time is not kept.
   bool retry_doubtful = false;  // A row that something else on the machine may have slowed is not kept.
+  bool retry_all = false;       // No row of the source's points is kept.
   bool any_machine = false;     // Rows from another device, driver or compiler are kept too.
 };
 

@@ -1,0 +1,51 @@
+#include "run/chosen_source.hpp"
+
+#include <set>
+
+namespace warpsweep {
+
+std::string complete_hash(const Strings& hashes, std::string_view typed, std::string_view where) {
+  const std::string start = lower(trim(typed));
+  if (start.empty()) throw InputError("--point is given an empty hash");
+  std::set<std::string> found;
+  for (const std::string& hash : hashes) {
+    if (hash.starts_with(start)) found.insert(hash);
+  }
+  if (found.empty())
+    throw InputError(
+        "no point of {} has the hash {}; hashes are in the column `point` of a results file and of `plan "
+        "--csv`",
+        where, quote(typed));
+  if (found.size() > 1)
+    throw InputError("the hashes of {} points start with {}; give more of it", found.size(), quote(typed));
+  return *found.begin();
+}
+
+ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored, const Strings& hashes,
+                           Purpose purpose)
+    : whole_(plan, builds) {
+  // The plan's own hashes come first, each at the index of its point.
+  Strings known = whole_.point_hashes();
+  for (std::size_t i = 0; plan.searched && i < stored.size(); ++i) known.emplace_back(stored[i]["point"]);
+  for (const std::string& typed : hashes) add_missing(hashes_, {complete_hash(known, typed, "this sweep")});
+
+  for (const std::string& hash : hashes_) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(known, hash) - known.begin());
+    std::optional<Job> job =
+        index < plan.size() ? whole_.job_at(index) : whole_.job_of(stored[index - plan.size()]);
+    if (!job) throw InputError("point {} is in the results file, but this sweep does not have it", hash);
+    job->purpose = purpose;
+    job->share_done = static_cast<double>(pending_.size() + 1) / static_cast<double>(hashes_.size());
+    pending_.push_back(std::move(*job));
+    if (index < plan.size()) continue;
+    Cells& cells = search_cells_[hash] = {{"search_stage", std::string(stage_confirmed)}};
+    for (const char* column : {"search", "search_step", "search_s"})
+      cells[column] = stored[index - plan.size()][column];
+  }
+}
+
+std::optional<Job> ChosenSource::job_of(const Row& row) {
+  return contains(hashes_, row["point"]) ? whole_.job_of(row) : std::nullopt;
+}
+
+}  // namespace warpsweep

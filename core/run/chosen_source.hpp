@@ -1,0 +1,32 @@
+#pragma once
+
+#include "run/plan_source.hpp"
+
+namespace warpsweep {
+
+// The one of these hashes that starts with what the user typed. `where` names their origin, for the
+// InputError if there is none or more than one.
+std::string complete_hash(const Strings& hashes, std::string_view typed, std::string_view where);
+
+// Gives a job for each point of a plan that the user has named by its hash. A search's points are not in the
+// plan, so they are looked up among the stored rows.
+class ChosenSource final : public JobSource {
+ public:
+  // Throws InputError for a hash that is of no point of the plan.
+  ChosenSource(const Plan& plan, Builds& builds, const Rows& stored, const Strings& hashes, Purpose purpose);
+
+  Strings columns() const override { return whole_.columns(); }
+  std::optional<Job> job_of(const Row& row) override;
+  void reuse(const Row& /*row*/) override {}  // Run it with ResumeOptions::retry_all.
+  std::size_t points_left() const override { return pending_.size(); }
+  std::vector<Job> next_batch() override { return std::exchange(pending_, {}); }
+  Cells cells_for(const Job& job) override { return search_cells_[job.point.hash()]; }
+
+ private:
+  PlanSource whole_;
+  Strings hashes_;
+  std::vector<Job> pending_;
+  std::map<std::string, Cells> search_cells_;  // A searched point keeps its place in its search.
+};
+
+}  // namespace warpsweep
