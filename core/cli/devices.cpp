@@ -21,11 +21,15 @@ void print_gpus(const Devices& devices) {
 }
 
 void print_ceilings(Worker& worker, int gpu) {
-  std::vector<Strings> lines{{fmt::format("ceilings of GPU {}", gpu), "GB/s"}};
-  for (const auto& [path, rate] : worker.ceilings(gpu)) lines.push_back({path, fmt::format("{:.1f}", rate)});
+  const Ceilings ceilings = worker.ceilings(gpu);
   worker.replace();  // A worker uses one GPU.
-  print("\n");
-  print_table(lines);
+  for (const bool arithmetic : {false, true}) {
+    std::vector<Strings> lines{{fmt::format("ceilings of GPU {}", gpu), arithmetic ? "GFLOP/s" : "GB/s"}};
+    for (const auto& [name, rate] : ceilings_of_kind(ceilings, arithmetic))
+      lines.push_back({name, fmt::format("{:.1f}", rate)});
+    print("\n");
+    print_table(lines);
+  }
 }
 
 }  // namespace
@@ -33,7 +37,7 @@ void print_ceilings(Worker& worker, int gpu) {
 ExitStatus devices_command(const Strings& words) {
   bool ceilings = false;
   Options options("warpsweep devices [--ceilings]", "Lists the GPUs.");
-  options.flag("ceilings", ceilings, "measure each one's memory and PCIe rates");
+  options.flag("ceilings", ceilings, "measure each one's memory, PCIe, FP32 and FP64 rates");
   if (!options.parse(words, 0, 0)) return ExitStatus::fine;
 
   Worker worker(relay);

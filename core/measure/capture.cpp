@@ -15,12 +15,15 @@ CUfunction function_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
   return function;
 }
 
+int kernel_attribute(const CUDA_KERNEL_NODE_PARAMS& kernel, CUfunction_attribute which) {
+  int value = 0;
+  DRIVER_CHECK(cuFuncGetAttribute, &value, which, function_of(kernel));
+  return value;
+}
+
 LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
-  CUfunction function = function_of(kernel);
-  const auto attribute = [function](CUfunction_attribute which) {
-    int value = 0;
-    DRIVER_CHECK(cuFuncGetAttribute, &value, which, function);
-    return static_cast<std::uint64_t>(value);
+  const auto attribute = [&](CUfunction_attribute which) {
+    return static_cast<std::uint64_t>(kernel_attribute(kernel, which));
   };
   LaunchFacts facts{.grid = {kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ},
                     .block = {kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ},
@@ -28,11 +31,13 @@ LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
                     .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + kernel.sharedMemBytes};
   const auto threads = static_cast<int>(facts.block.count());
   int resident_blocks = 0;
-  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function, threads,
+  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function_of(kernel), threads,
                std::size_t{kernel.sharedMemBytes});
   const int whole_warps = (threads + 31) / 32 * 32;
   facts.occupancy =
       1.0 * resident_blocks * whole_warps / gpu.attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  facts.waves = static_cast<double>(facts.grid.count()) / std::max(resident_blocks, 1) /
+                gpu.attribute(cudaDevAttrMultiProcessorCount);
   return facts;
 }
 
@@ -58,9 +63,10 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
     if (type != cudaGraphNodeTypeKernel) continue;
     CUDA_KERNEL_NODE_PARAMS kernel{};
     DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
-    int carveout = CU_SHAREDMEM_CARVEOUT_DEFAULT;
-    DRIVER_CHECK(cuFuncGetAttribute, &carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-                 function_of(kernel));
+    captured.local_bytes =
+        std::max(captured.local_bytes,
+                 static_cast<std::uint64_t>(kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)));
+    const int carveout = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
     if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) captured.carveouts[function_of(kernel)] = carveout;
     if (threads_of(kernel) > threads_of(largest)) largest = kernel;
   }

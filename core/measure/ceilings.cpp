@@ -29,6 +29,16 @@ double min_time_over_link(Traffic traffic, PathRates rates) {
   return std::max({traffic.read / rates.read, traffic.written / rates.write, both}) / 1e3;
 }
 
+std::optional<Element> arithmetic_type(const std::vector<Element>& elements) {
+  std::optional<Element> widest;
+  for (const Element element : elements) {
+    if (!is_floating(element)) continue;
+    if (size_of(element) < size_of(Element::f32)) return std::nullopt;
+    if (widest != Element::f64) widest = element;
+  }
+  return widest;
+}
+
 PathRates CeilingMeter::device_rates() const {
   return {rates_.at("device_read"), rates_.at("device_write"), rates_.at("device_copy")};
 }
@@ -70,7 +80,18 @@ std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_
   return least > 0 ? std::optional(least) : std::nullopt;
 }
 
+double CeilingMeter::gflop_per_s(Element type) {
+  const char* name = arithmetic_name(type);
+  if (!rates_.contains(name)) {
+    const auto multiprocessors = static_cast<unsigned>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
+    const auto work = [&] { return queue_multiply_adds(type, multiprocessors, worker_stream()); };
+    record(name, work(), work);
+  }
+  return rates_.at(name);
+}
+
 void CeilingMeter::measure_all() {
+  for (const Element type : {Element::f32, Element::f64}) gflop_per_s(type);
   measure_device();
   measure_link(true);
 }
@@ -131,10 +152,10 @@ void CeilingMeter::measure_link(bool with_pageable) {
   record("pageable_down", link_bytes, [&] { down(pageable.region(), stream); });
 }
 
-void CeilingMeter::record(const char* name, double bytes, const Action& work) {
+void CeilingMeter::record(const char* name, double bytes_or_operations, const Action& work) {
   work();  // Loads the kernel, which cannot happen behind the gate.
   const double rate =
-      bytes / 1e3 /
+      bytes_or_operations / 1e3 /
       gpu_->timer().series(briefly, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}).minimum;
   rates_[name] = std::max(rates_[name], rate);
 }

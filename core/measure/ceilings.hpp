@@ -1,4 +1,5 @@
-// The rates at which this GPU can move bytes, and the least time that a job's bytes need at them.
+// The rates at which this GPU can move bytes and do arithmetic, and the least time that a job's bytes need at
+// them.
 #pragma once
 
 #include <optional>
@@ -26,6 +27,11 @@ double min_time_over_link(Traffic traffic, PathRates rates);
 // A large job that moves its bytes this much faster than the ceiling cannot really be moving them.
 constexpr double over_ceiling = 1.1;
 
+// The type in which a job with these buffers most likely computes: f32 or f64. There is none if it has no
+// reals, or narrower ones, which may go to tensor cores or be packed in pairs.
+std::optional<Element> arithmetic_type(const std::vector<Element>& elements);
+inline const char* arithmetic_name(Element type) { return type == Element::f64 ? "fp64" : "fp32"; }
+
 // Measures each ceiling when it is first needed.
 class CeilingMeter {
  public:
@@ -33,6 +39,7 @@ class CeilingMeter {
 
   // Nothing if the job moves no bytes, or there is no room to measure.
   std::optional<double> min_time_us(Traffic on_device, Traffic over_link, double kernel_us);
+  double gflop_per_s(Element type);  // Of f32 or f64, without tensor cores.
   void measure_all();
   const Ceilings& measured() const { return rates_; }
 
@@ -41,7 +48,7 @@ class CeilingMeter {
   void measure_link(bool with_pageable);
   PathRates device_rates() const;
   PathRates link_rates() const;
-  void record(const char* name, double bytes, const Action& work);
+  void record(const char* name, double bytes_or_operations, const Action& work);
 
   Gpu* gpu_;
   Ceilings rates_;  // The best rate that has been measured on each path.

@@ -247,8 +247,10 @@ void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, doubl
   const double bytes = on_device.read + on_device.written + on_host.read + on_host.written;
   if (bytes > 0) outcome.set("gb_per_s", bytes / kernel_us / 1e3);
   if (problem_->items() > 0) outcome.set("items_per_s", problem_->items() / kernel_us * 1e6);
-  if (problem_->operations() > 0) outcome.set("gflop_per_s", problem_->operations() / kernel_us / 1e3);
+  const double gflop_per_s = problem_->operations() / kernel_us / 1e3;
+  if (gflop_per_s > 0) outcome.set("gflop_per_s", gflop_per_s);
   if (!cache) return;
+  if (gflop_per_s > 0) add_compute_share(outcome, gflop_per_s);
 
   const double l2_bytes = instruments_->gpu.l2_bytes();
   const bool is_large = bytes > 2 * l2_bytes;
@@ -263,6 +265,19 @@ void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, doubl
                        fmt::format("its rate is {:.0f}% of the ceiling, so it cannot be moving the job's {}",
                                    100 * *min_time / kernel_us, format_bytes(bytes)));
   }
+}
+
+void Harness::add_compute_share(Outcome& outcome, double gflop_per_s) {
+  std::vector<Element> elements;
+  for (std::size_t i = 0; i < problem_->buffers().size(); ++i) {
+    if (problem_->role(i) != Role::absent) elements.push_back(problem_->buffers()[i].element);
+  }
+  const std::optional<Element> type = arithmetic_type(elements);
+  if (!type) return;
+  const double share = gflop_per_s / instruments_->ceilings.gflop_per_s(*type);
+  if (share > over_ceiling) return;  // It computes in some other way, such as on tensor cores.
+  outcome.set("compute_pct", 100 * share);
+  outcome.set("compute_type", std::string(arithmetic_name(*type)));
 }
 
 }  // namespace warpsweep

@@ -85,6 +85,31 @@ __global__ void fold_all(const uint4* from, uint4* to) {
   to[thread_index()] = {one.x ^ other.x, one.y ^ other.y, one.z ^ other.z, one.w ^ other.w};
 }
 
+constexpr int independent_sums = 8, steps_a_round = 32;
+
+__device__ double kept_sum;
+
+// The independent sums hide the pipeline's latency, and the unrolled steps the loop's own instructions. No
+// sum becomes negative, so the store only keeps them from being dropped.
+template <class Real>
+__global__ void multiply_add(Real factor, Real term, int rounds) {
+  Real sums[independent_sums];
+#pragma unroll
+  for (int i = 0; i < independent_sums; ++i) sums[i] = static_cast<Real>(threadIdx.x) + static_cast<Real>(i);
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int step = 0; step < steps_a_round; ++step) {
+#pragma unroll
+      for (Real& sum : sums) sum = sum * factor + term;
+    }
+  }
+  Real total = 0;
+#pragma unroll
+  for (const Real sum : sums) total += sum;
+  if (total < 0) kept_sum = total;
+}
+
 unsigned blocks_for(Region region, unsigned vectors_a_thread = 1) {
   return static_cast<unsigned>(region.bytes / sizeof(uint4) / block_threads / vectors_a_thread);
 }
@@ -168,6 +193,20 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
   fold_all<<<blocks_for(to), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
                                                          reinterpret_cast<uint4*>(to.data));
   CUDA_CHECK(cudaGetLastError());
+}
+
+// On an H100 either takes about half a millisecond, which is too short for the power limit to lower the
+// clock.
+double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream) {
+  const unsigned blocks = 8 * multiprocessors;
+  const int rounds = element == Element::f64 ? 128 : 256;
+  if (element == Element::f64) {
+    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999, 0.001, rounds);
+  } else {
+    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999F, 0.001F, rounds);
+  }
+  CUDA_CHECK(cudaGetLastError());
+  return 2.0 * blocks * block_threads * rounds * steps_a_round * independent_sums;
 }
 
 void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,

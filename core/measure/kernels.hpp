@@ -36,6 +36,10 @@ void queue_write(Region region, cudaStream_t stream);
 void queue_copy(Region from, Region to, cudaStream_t stream);
 void queue_fold(Region from, Region to, cudaStream_t stream);  // Reads twice what it writes.
 
+// Keeps so many multiprocessors busy with nothing but fused multiply-adds of f32 or f64. Returns the number
+// of operations, of which each multiply-add is two.
+double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream);
+
 // Where kernels that check a buffer report. `total` is in device memory, and adds up over kernels. `failed`
 // is in pinned memory, or null.
 struct Findings {

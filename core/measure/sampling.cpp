@@ -9,13 +9,17 @@ constexpr std::size_t small_output_bytes = 64 << 10;
 constexpr std::uint64_t max_extra_checks = 64;
 constexpr double lowered_clock = 0.95;  // As a share of the peak clock.
 
-void add_launch_columns(Outcome& outcome, const LaunchFacts& launch) {
+void add_launch_columns(Outcome& outcome, const Capture& capture) {
+  if (!capture.largest_kernel) return;
+  const LaunchFacts& launch = *capture.largest_kernel;
   const auto spaced = [](const Dimensions& each) { return fmt::format("{} {} {}", each.x, each.y, each.z); };
   outcome.set("launch_grid", spaced(launch.grid));
   outcome.set("launch_block", spaced(launch.block));
   outcome.set("registers", launch.registers);
   outcome.set("shared_bytes", launch.shared_bytes);
+  outcome.set("local_bytes", capture.local_bytes);
   outcome.set("occupancy_pct", 100 * launch.occupancy);
+  outcome.set("waves", launch.waves);
 }
 
 // Thrown when the outputs were right once the device was idle, but not when the timed stream had finished.
@@ -232,7 +236,7 @@ Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
 
 void add_gpu_columns(Outcome& outcome, const Sampled& sampled, Gpu& gpu) {
   const Timing& timing = sampled.timing;
-  if (sampled.capture.largest_kernel) add_launch_columns(outcome, *sampled.capture.largest_kernel);
+  add_launch_columns(outcome, sampled.capture);
   outcome.set("sm_mhz", timing.sm_mhz);
   outcome.set("host_us", timing.host_us);
   if (timing.throttled) {

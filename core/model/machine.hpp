@@ -22,7 +22,14 @@ struct Devices {
   std::string driver, toolkit;
 };
 
-// Measured rates in GB/s, by names such as "device_read" and "pinned_up".
+// Measured rates by name: in GB/s for paths such as "device_read" and "pinned_up", and in GFLOP/s for "fp32"
+// and "fp64".
 using Ceilings = std::map<std::string, double>;
+
+// Those in GFLOP/s, or else those in GB/s.
+inline Ceilings ceilings_of_kind(Ceilings ceilings, bool arithmetic) {
+  std::erase_if(ceilings, [&](const auto& each) { return each.first.starts_with("fp") != arithmetic; });
+  return ceilings;
+}
 
 }  // namespace warpsweep

@@ -99,7 +99,8 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"driver", or_null(run.driver)},
                          {"toolkit", or_null(run.toolkit)},
                          {"compilers", run.compilers},
-                         {"ceilings_gb_per_s", run.ceilings},
+                         {"ceilings_gb_per_s", ceilings_of_kind(run.ceilings, false)},
+                         {"ceilings_gflop_per_s", ceilings_of_kind(run.ceilings, true)},
                          {"shard", value_or_null(run.shard)},
                          {"reused_rows", run.reused},
                          {"slurm", slurm_job()}}});
