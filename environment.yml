@@ -8,6 +8,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cudart-static
+  - cuda-cupti-dev
   - cuda-driver-dev
   - cuda-nvrtc-dev
   - cuda-nvtx-dev

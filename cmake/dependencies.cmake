@@ -32,6 +32,14 @@ else()
   target_link_libraries(warpsweep_yaml INTERFACE yaml-cpp) # Its name before version 0.8.
 endif()
 
+# CUPTI is optional, and is opened at run time. The run path lets the worker find the one that it was built with.
+add_library(warpsweep_cupti INTERFACE)
+target_include_directories(warpsweep_cupti SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+if(TARGET CUDA::cupti)
+  target_include_directories(warpsweep_cupti SYSTEM INTERFACE $<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_options(warpsweep_cupti INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::cupti>)
+endif()
+
 # Libraries from a conda environment or a module stay findable once installed.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 

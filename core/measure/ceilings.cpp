@@ -13,7 +13,6 @@ constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t device_bytes = 2048 * mebibyte;
 constexpr std::size_t link_bytes = 128 * mebibyte;
 constexpr int max_link_measurements = 16, max_device_measurements = 3;
-constexpr Settings briefly{.samples = 4};
 
 }  // namespace
 
@@ -156,7 +155,7 @@ void CeilingMeter::record(const char* name, double bytes_or_operations, const Ac
   work();  // Loads the kernel, which cannot happen behind the gate.
   const double rate =
       bytes_or_operations / 1e3 /
-      gpu_->timer().series(briefly, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}).minimum;
+      gpu_->timer().series({.samples = 4}, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}).minimum;
   rates_[name] = std::max(rates_[name], rate);
 }
 

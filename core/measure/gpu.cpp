@@ -34,6 +34,8 @@ std::string driver_version() {
   return cuda_version(number);
 }
 
+}  // namespace
+
 Device describe_device(int index) {
   cudaDeviceProp properties{};
   CUDA_CHECK(cudaGetDeviceProperties(&properties, index));
@@ -49,8 +51,6 @@ Device describe_device(int index) {
           .memory_bytes = properties.totalGlobalMem,
           .l2_bytes = static_cast<std::uint64_t>(properties.l2CacheSize)};
 }
-
-}  // namespace
 
 void check_cuda(cudaError_t error, const char* call, const char* file, int line) {
   if (error == cudaSuccess) return;

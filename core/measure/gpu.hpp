@@ -17,6 +17,7 @@ struct CudaError : MachineError {
   std::string cause;  // The error alone, without the call that met it.
 };
 
+Device describe_device(int index);
 Devices list_devices();
 
 // A limit of the GPU that the worker has selected.
@@ -29,6 +30,7 @@ class Gpu {
  public:
   explicit Gpu(int index);  // Makes the context, and brings the clock up.
 
+  int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
   double peak_mhz() const { return attribute(cudaDevAttrClockRate) / 1e3; }
   double l2_bytes() const { return static_cast<double>(l2_filler_.region().bytes); }

@@ -4,6 +4,7 @@
 
 #include "loader/library.hpp"
 #include "measure/declared_plugin.hpp"
+#include "measure/probing.hpp"
 #include "measure/sampling.hpp"
 #include "measure/weak_check.hpp"
 #include "model/error.hpp"
@@ -184,12 +185,34 @@ Measurement Harness::run_point(const MeasureRequest& request) {
     add_transfers(outcome, request, on_gpu ? used : std::vector<Region>(), kernel);
   if (kernel.median > 0)
     add_rates(outcome, used, kernel.median, on_gpu ? std::optional(request.point.cache()) : std::nullopt);
-  return {outcome};
+  Measurement measurement{outcome};
+  if (on_gpu && (request.settings.counters || request.settings.energy))
+    take_probes(plugin, request, kernel.median, measurement);
+  return measurement;
+}
+
+// Wrong outputs are wrong wherever they are seen. After any other trouble, as after a crash, a new worker
+// measures the point without probes.
+void Harness::take_probes(const Plugin& plugin, const MeasureRequest& request, double kernel_us,
+                          Measurement& measurement) {
+  if (!request.may_experiment)
+    return measurement.outcome.add_message(
+        "it has no counters or energy, since the variant crashed, hung or failed while they were read");
+  heartbeat_->set_experimenting(true);
+  try {
+    Trial trial(plugin, request, *workspace_, &instruments_->gpu, *heartbeat_);
+    probe(trial, kernel_us, measurement);
+  } catch (const PointEnded& ended) {
+    if (ended.status == Status::wrong) throw;
+    std::_Exit(EXIT_FAILURE);
+  } catch (const CudaError&) {
+    std::_Exit(EXIT_FAILURE);
+  }
 }
 
 void Harness::try_other_inputs(const Plugin& plugin, const MeasureRequest& request,
                                std::optional<Trial>& trial, Outcome& outcome) {
-  if (!request.may_vary_inputs)
+  if (!request.may_experiment)
     return outcome.add_message(
         "it was not tried on other inputs, which the reference or the prepared launch did not survive");
   Gpu* variant_gpu = trial->gpu();

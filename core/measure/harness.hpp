@@ -35,6 +35,8 @@ class Harness {
   Measurement run_point(const MeasureRequest& request);
   void try_other_inputs(const Plugin& plugin, const MeasureRequest& request, std::optional<Trial>& trial,
                         Outcome& outcome);
+  void take_probes(const Plugin& plugin, const MeasureRequest& request, double kernel_us,
+                   Measurement& measurement);
   void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                      Timing total);
   void add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,

@@ -111,9 +111,13 @@ void Trial::poison() {
   workspace_->poison_outputs(poison_);
 }
 
-void Trial::reset() {
+void Trial::restore() {
   workspace_->restore_in_place_buffers();
   call_.run(Step::reset);
+}
+
+void Trial::reset() {
+  restore();
   if (gpu_ != nullptr) gpu_->prepare_l2(request_->point.cache());
 }
 

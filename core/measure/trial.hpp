@@ -43,12 +43,16 @@ class Trial {
     return !call_.fingerprint.empty() && call_.fingerprint == workspace_->problem().reference_fingerprint();
   }
 
-  // Launches into poisoned outputs and waits.
+  void prepare();
+  // Launches into poisoned outputs and waits. It prepares the variant if that is still to do.
   void launch_once();
-  // The steps of that, which a GPU only queues. reset() restores in-place buffers and prepares the cache.
+  // The steps of that, which a GPU only queues. restore() undoes what a launch did to in-place buffers and to
+  // the variant's state, and reset() also prepares the cache.
   void poison();
+  void restore();
   void reset();
   void launch();
+  void wait();
 
   // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
   CheckResult verify(bool only_outputs = false);
@@ -64,8 +68,6 @@ class Trial {
   bool passes_on_inputs_of(const Problem& other);
 
  private:
-  void prepare();
-  void wait();
   bool gate_holds(const Gate& gate, double launch_seconds);
 
   const MeasureRequest* request_;

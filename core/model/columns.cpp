@@ -14,6 +14,7 @@ CellType type_of(std::string_view column) {
     if (const auto found = std::ranges::find(table, column, &Column::name); found != table.end())
       return found->type;
   }
+  if (counter_prefix.starts(column)) return CellType::real;
   return parameter_prefix.starts(column) ? CellType::text : CellType::label;
 }
 
@@ -35,6 +36,9 @@ Strings identity_columns(const Strings& wanted) {
 Strings results_columns(const Strings& wanted) {
   Strings columns = identity_columns(wanted);
   add_missing(columns, names_of(result_table));
+  Strings counters = wanted;
+  std::erase_if(counters, [](const std::string& column) { return !counter_prefix.starts(column); });
+  columns.insert(std::ranges::find(columns, "limiter") + 1, counters.begin(), counters.end());
   add_missing(columns, wanted);
   return columns;
 }

@@ -24,6 +24,8 @@ struct Column {
 
 constexpr Column microseconds_column(std::string_view name) { return {name, CellType::real, "{:.3f}"}; }
 
+constexpr Column percentage_column(std::string_view name) { return {name, CellType::real, "{:.1f}"}; }
+
 // The columns that say which point a row is of. Those with a prefix, below, follow them in a file.
 inline constexpr auto identity_table = std::to_array<Column>({
     {"plugin"},
@@ -74,6 +76,26 @@ inline constexpr auto result_table = std::to_array<Column>({
     microseconds_column("host_us"),
     {"checked", CellType::integer},
     {"caveats"},
+    {"power_w", CellType::real, "{:.1f}"},
+    {"energy_mj", CellType::real, "{:.6g}"},
+    // Counts are reals, so that a file stays readable when a spreadsheet has rounded a large one.
+    {"dram_bytes", CellType::real},
+    percentage_column("dram_pct"),
+    percentage_column("l2_pct"),
+    percentage_column("l1_pct"),
+    percentage_column("sm_pct"),
+    percentage_column("tensor_pct"),
+    percentage_column("l2_hit_pct"),
+    percentage_column("active_warps_pct"),
+    {"instructions", CellType::real},
+    {"threads_per_instruction", CellType::real, "{:.2f}"},
+    {"global_sectors", CellType::real},
+    {"sectors_per_request", CellType::real, "{:.2f}"},
+    {"local_sectors", CellType::real},
+    {"shared_wavefronts", CellType::real},
+    {"bank_conflicts", CellType::real},
+    {"top_stall"},
+    {"limiter"},  // The columns with counter_prefix follow this one.
     {"search"},
     {"search_step", CellType::integer},
     {"search_s", CellType::real, "{:.3f}"},
@@ -97,7 +119,7 @@ struct ResultColumn : Column {
       : Column(*std::ranges::find(result_table, wanted, &Column::name)) {}
 };
 
-// Starts the names of the identity columns that depend on the plugin, such as "define.TILE".
+// Starts the names of columns that depend on the plugin or the sweep, such as "define.TILE".
 struct Prefix {
   std::string_view text;
 
@@ -109,6 +131,7 @@ struct Prefix {
 };
 
 inline constexpr Prefix parameter_prefix{"param."}, memory_prefix{"memory."}, define_prefix{"define."};
+inline constexpr Prefix counter_prefix{"counter."};  // For the metrics that a sweep names. They are results.
 inline const Strings fixed_identity_columns = names_of(identity_table);
 inline const Strings block_columns{"block.x", "block.y", "block.z"};
 

@@ -14,9 +14,12 @@ WARPSWEEP_FIELDS(HostUse, must_be_quiet)
 WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
+WARPSWEEP_FIELDS(MetricRequest, name)
+WARPSWEEP_FIELDS(MetricVerdict, mistake)
 WARPSWEEP_FIELDS(MeasureRequest, code, planned_from, folder, point, problem, settings, purpose, cutoff_us,
-                 gpu, may_capture, may_vary_inputs, may_change_types, compilers_are_running, save_buffers)
-WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker)
+                 gpu, may_capture, may_experiment, may_change_types, compilers_are_running, save_buffers)
+WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker, why_no_counters,
+                 why_no_energy)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)
 
 template <class Archive>

@@ -53,6 +53,14 @@ struct CeilingsRequest {  // Replied to with Ceilings.
   int gpu = 0;
 };
 
+struct MetricRequest {  // Replied to with a MetricVerdict.
+  std::string name;
+};
+
+struct MetricVerdict {
+  std::string mistake;  // Empty if some GPU has the metric, or if there is no CUPTI to ask.
+};
+
 enum class Purpose : std::uint8_t { time, check, profile };
 
 struct MeasureRequest {  // Replied to with a Measurement.
@@ -66,7 +74,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
-  bool may_vary_inputs = true;    // For Purpose::check.
+  bool may_experiment = true;     // With other inputs for Purpose::check, and with probes for Purpose::time.
   bool may_change_types = false;  // The point has a define that belongs to its problem.
   bool compilers_are_running = false;
   std::string save_buffers;  // A folder, or empty.
@@ -80,6 +88,7 @@ struct Measurement {
   bool worker_is_unusable = false;
   bool needs_fresh_worker =
       false;  // An earlier point may have changed this one's time, so the outcome is void.
+  std::string why_no_counters, why_no_energy;  // What this machine lacks for them, and how to get it.
 };
 
 // The reply to a request that ended in an Error.
@@ -94,10 +103,10 @@ struct HostUse {
   bool must_be_quiet = false;
 };
 
-using Request =
-    std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MeasureRequest>;
-using Reply =
-    std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, Measurement, HostUse>;
+using Request = std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MetricRequest,
+                             MeasureRequest>;
+using Reply = std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, MetricVerdict,
+                           Measurement, HostUse>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
@@ -127,7 +136,8 @@ class Heartbeat {
     since_ = Clock::now();
     phase_ = phase;
   }
-  // Marks work on inputs that the plugin never agreed to, where a crash or a hang is not the point's fault.
+  // Marks work that the plugin never agreed to, on other inputs or under a probe, where a crash or a hang is
+  // not the point's fault.
   void set_experimenting(bool experimenting) { experimenting_ = experimenting; }
   bool is_experimenting() const { return experimenting_; }
   Phase phase() const { return phase_; }

@@ -9,11 +9,14 @@ namespace warpsweep {
 std::string Setting::text(const Settings& settings) const {
   if (type == Type::percentage) return fmt::format("{:.9g}%", 100 * (settings.*std::get<0>(member)));
   if (type == Type::seconds) return fmt::format("{:.9g}s", settings.*std::get<0>(member));
-  return std::visit([&](auto each) { return fmt::to_string(settings.*each); }, member);
+  if (type == Type::count) return fmt::to_string(settings.*std::get<1>(member));
+  if (type == Type::boolean) return fmt::to_string(settings.*std::get<2>(member));
+  const std::optional<Strings>& names = settings.*std::get<3>(member);
+  return names && !names->empty() ? join(*names, "+") : fmt::to_string(names.has_value());
 }
 
 std::string Settings::text() const {
-  static constexpr Settings defaults;
+  static const Settings defaults;
   Strings words;
   for (const Setting& setting : setting_table) {
     if (std::visit([this](auto member) { return this->*member != defaults.*member; }, setting.member))

@@ -4,8 +4,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
+
+#include "model/text.hpp"
 
 namespace warpsweep {
 
@@ -16,6 +19,8 @@ struct Settings {
   std::uint64_t samples = 0;  // Zero leaves the count to the stopping rule.
   bool transfers = true;
   double timeout = 60;
+  std::optional<Strings> counters;  // Set if counters are wanted, to the metrics besides the usual ones.
+  bool energy = false;
 
   // The time limit for making inputs, computing references and compiling.
   double long_timeout() const { return 10 * timeout; }
@@ -35,11 +40,13 @@ struct SearchSettings {
 };
 
 struct Setting {
-  enum class Type : std::uint8_t { percentage, seconds, count, boolean };
+  enum class Type : std::uint8_t { percentage, seconds, count, boolean, metrics };
 
   const char* name;
   Type type;
-  std::variant<double Settings::*, std::uint64_t Settings::*, bool Settings::*> member;
+  std::variant<double Settings::*, std::uint64_t Settings::*, bool Settings::*,
+               std::optional<Strings> Settings::*>
+      member;
   const char* help;
 
   std::string text(const Settings& settings) const;  // Its value as a sweep file would have it: "0.5%".
@@ -53,6 +60,10 @@ inline constexpr auto setting_table = std::to_array<Setting>({
     {"samples", Setting::Type::count, &Settings::samples, "Take exactly this many samples instead."},
     {"transfers", Setting::Type::boolean, &Settings::transfers, "Also time the upload and the download."},
     {"timeout", Setting::Type::seconds, &Settings::timeout, "Kill a launch that takes longer than this."},
+    {"counters", Setting::Type::metrics, &Settings::counters,
+     "Also read the hardware counters: true, or a list of further Nsight Compute metrics."},
+    {"energy", Setting::Type::boolean, &Settings::energy,
+     "Also measure the board's power, and the energy of a launch."},
 });
 
 }  // namespace warpsweep

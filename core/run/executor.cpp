@@ -61,7 +61,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       .cutoff_us = job.cutoff_us,
       .gpu = gpu_,
       .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-      .may_vary_inputs = !cannot_vary_inputs_.contains(variant_key(job.point)),
+      .may_experiment = !cannot_experiment_.contains(variant_key(job.point)),
       .may_change_types = has_define_of_problem(job),
       .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
@@ -86,6 +86,13 @@ Measurement Executor::ask_worker(MeasureRequest& request) {
   }
 }
 
+void Executor::say_once(std::string_view probe, const std::string& why_missing) {
+  if (!why_missing.empty() && said_.insert(why_missing).second)
+    notice_(fmt::format(
+        "warning: rows lack {}, and keep their times: {}. Once that is mended, --fresh measures them again",
+        probe, why_missing));
+}
+
 // A point gets another try only where its own code is not to blame.
 Outcome Executor::measure_with_retries(MeasureRequest& request) {
   bool killed_before = false;
@@ -96,6 +103,8 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
       for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
       if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
       if (measured.needs_fresh_worker) continue;
+      say_once("counters", measured.why_no_counters);
+      say_once("energy", measured.why_no_energy);
       return std::move(measured.outcome);
     } catch (const MachineError& error) {
       worker_->replace();
@@ -107,9 +116,9 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
         cannot_capture_.insert(variant_key(request.point));
         continue;
       }
-      if (lost.experimenting && request.may_vary_inputs) {
-        request.may_vary_inputs = false;
-        cannot_vary_inputs_.insert(variant_key(request.point));
+      if (lost.experimenting && request.may_experiment) {
+        request.may_experiment = false;
+        cannot_experiment_.insert(variant_key(request.point));
         continue;
       }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.

@@ -11,7 +11,8 @@ namespace warpsweep {
 class Executor {
  public:
   Executor(Session& session, std::optional<int> gpu, std::string save_buffers)
-      : worker_(&session.worker),
+      : notice_(session.notice),
+        worker_(&session.worker),
         builds_(&session.builds),
         gpu_(gpu),
         save_buffers_(std::move(save_buffers)) {}
@@ -27,15 +28,19 @@ class Executor {
  private:
   Measurement ask_worker(MeasureRequest& request);
   Outcome measure_with_retries(MeasureRequest& request);
+  void say_once(std::string_view probe, const std::string& why_missing);
 
+  Notice notice_;
+  std::set<std::string> said_;
   Worker* worker_;
   Builds* builds_;
   std::optional<int> gpu_;
   std::string save_buffers_;
   Ceilings ceilings_;
-  std::set<std::string> cannot_capture_;      // The variants that did not survive a graph capture.
-  std::set<std::string> cannot_vary_inputs_;  // The variants whose worker did not survive other inputs.
-  std::set<std::string> loaded_;              // The libraries that the worker of this generation has loaded.
+  std::set<std::string> cannot_capture_;  // The variants that did not survive a graph capture.
+  std::set<std::string>
+      cannot_experiment_;         // The variants whose worker did not survive other inputs or a probe.
+  std::set<std::string> loaded_;  // The libraries that the worker of this generation has loaded.
   std::size_t generation_ = 0;
   double seconds_waited_ = 0;
 };

@@ -26,7 +26,7 @@ class JobSource {
  public:
   virtual ~JobSource() = default;
 
-  // The identity columns that its points may have.
+  // The identity columns that its points may have, and those of the metrics that its sweeps name.
   virtual Strings columns() const = 0;
 
   // Resuming comes first. The loop asks for the job that a stored row would answer, if its point is one of

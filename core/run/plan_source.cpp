@@ -15,6 +15,15 @@ PlanSource::PlanSource(const Plan& plan, Builds& builds, Purpose purpose, bool r
         "`search`");
 }
 
+Strings PlanSource::columns() const {
+  Strings all = plan_->columns;
+  for (const Sweep& sweep : plan_->sweeps) {
+    for (const std::string& metric : sweep.settings.counters.value_or(Strings()))
+      add_missing(all, {counter_prefix.add_to(metric)});
+  }
+  return all;
+}
+
 Job PlanSource::job_at(std::size_t index) const {
   return {&plan_->sweep_of(index), plan_->point(index), purpose_, plan_->problem_of(index).skip_reason,
           index};

@@ -12,7 +12,7 @@ class PlanSource : public JobSource {
   // With `relaunch`, a point that keeps its row gets a job too, which is checked and not timed.
   PlanSource(const Plan& plan, Builds& builds, Purpose purpose = Purpose::time, bool relaunch = false);
 
-  Strings columns() const override { return plan_->columns; }
+  Strings columns() const override;
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;
   void retry(const Point& point) override { searches_.retry(point); }

@@ -34,6 +34,7 @@ class Session final : public Plugins {
   bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) override;
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override;
   std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override;
+  void require_metric(const std::string& name) override { worker.require_metric(name); }
 
   Notice notice;
   Worker worker;

@@ -234,4 +234,9 @@ Devices Worker::devices() { return ask_for<Devices>(*this, DevicesRequest{}); }
 
 Ceilings Worker::ceilings(int gpu) { return ask_for<Ceilings>(*this, CeilingsRequest{gpu}); }
 
+void Worker::require_metric(const std::string& name) {
+  const auto verdict = ask_for<MetricVerdict>(*this, MetricRequest{name});
+  if (!verdict.mistake.empty()) throw InputError("{}", verdict.mistake);
+}
+
 }  // namespace warpsweep

@@ -43,6 +43,7 @@ class Worker {
   std::vector<Resolution> resolve(PluginCode code, const fs::path& folder, std::vector<Values> problems);
   Devices devices();
   Ceilings ceilings(int gpu);
+  void require_metric(const std::string& name);  // Throws InputError if no GPU has it.
 
  private:
   class Child;

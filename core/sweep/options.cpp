@@ -1,5 +1,6 @@
 #include "sweep/options.hpp"
 
+#include "sweep/plugins.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {
@@ -22,7 +23,32 @@ double read_percentage(const Node& node, std::string_view name) {
   return share;
 }
 
-void read_setting(const Setting& setting, const Node& node, Settings& settings) {
+// Every metric's name has two underscores after its unit. Nsight Compute takes names with commas between
+// them, so they may come that way here too.
+std::optional<Strings> read_metrics(const Node& node, Plugins* plugins, Mistakes& mistakes) {
+  if (!node.is(Node::Type::list) &&
+      node.as_text("true, false or a list of metrics").find("__") == std::string::npos)
+    return read_boolean(node) ? std::optional(Strings()) : std::nullopt;
+  Strings names;
+  for (const Node* item : node.as_list()) {
+    for (const std::string& part : split(item->as_text("a metric's name"), ',')) {
+      const std::string name(counter_prefix.remove_from(trim(part)));
+      mistakes.attempt([&] {
+        if (name.find("__") == std::string::npos || !is_identifier(join(split(name, '.'), "_")))
+          refuse(item->where,
+                 "{} is no name of a metric; write it as Nsight Compute does, such as dram__bytes_read.sum",
+                 quote(name));
+        if (plugins != nullptr) ask(item->where, [&] { plugins->require_metric(name); });
+        add_missing(names, {name});
+      });
+    }
+  }
+  std::ranges::sort(names);  // Another order must not make stored rows stale.
+  return names;
+}
+
+void read_setting(const Setting& setting, const Node& node, Plugins* plugins, Mistakes& mistakes,
+                  Settings& settings) {
   constexpr std::int64_t max_count = 10'000'000;
   switch (setting.type) {
     case Setting::Type::percentage:
@@ -33,16 +59,19 @@ void read_setting(const Setting& setting, const Node& node, Settings& settings) 
       settings.*std::get<1>(setting.member) = read_count(node, setting.name, 1, max_count);
       break;
     case Setting::Type::boolean: settings.*std::get<2>(setting.member) = read_boolean(node); break;
+    case Setting::Type::metrics:
+      settings.*std::get<3>(setting.member) = read_metrics(node, plugins, mistakes);
+      break;
   }
 }
 
 }  // namespace
 
-Settings read_settings(const Fields& measure, Mistakes& mistakes) {
+Settings read_settings(const Fields& measure, Plugins* plugins, Mistakes& mistakes) {
   Settings settings;
   for (const Setting& setting : setting_table) {
     if (const Node* node = measure[setting.name])
-      mistakes.attempt([&] { read_setting(setting, *node, settings); });
+      mistakes.attempt([&] { read_setting(setting, *node, plugins, mistakes, settings); });
   }
   return settings;
 }

@@ -1,4 +1,4 @@
-// The keys of a sweep that need no plugin to be read.
+// The keys of a sweep that are the same for every plugin.
 #pragma once
 
 #include "sweep/reader.hpp"
@@ -7,7 +7,8 @@ namespace warpsweep {
 
 inline const Strings compile_keys{"flags", "libraries"};
 
-Settings read_settings(const Fields& measure, Mistakes& mistakes);
+// `plugins` is null if the names of metrics have been checked already.
+Settings read_settings(const Fields& measure, Plugins* plugins, Mistakes& mistakes);
 SearchSettings read_search(const Node& node, const Settings& settings, Mistakes& mistakes);
 Sample read_sample(const Node& node, Mistakes& mistakes);
 void read_compile(const Fields& compile, PluginSource& source);

@@ -34,6 +34,8 @@ class Plugins {
   // UnknownName.
   virtual std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) = 0;
   virtual std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) = 0;
+  // The worker that runs the plugins also knows the hardware's metrics.
+  virtual void require_metric(const std::string& name) = 0;
 };
 
 // Runs a question to the plugins, and puts its error at `where`.

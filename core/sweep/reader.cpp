@@ -51,7 +51,8 @@ class SweepReader {
 
   SweepDefinition read(const Location& where, const Sweep* known) {
     sweep_.start = sweep_.where = where;
-    sweep_.sweep.settings = read_settings(nested("measure", names_of(setting_table)), *mistakes_);
+    sweep_.sweep.settings = read_settings(nested("measure", names_of(setting_table)),
+                                          known == nullptr ? context_->plugins : nullptr, *mistakes_);
     mistakes_->attempt([&] { read_sample_or_search(); });
     if (known != nullptr) {
       sweep_.sweep = *known;

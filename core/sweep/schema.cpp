@@ -97,12 +97,15 @@ constexpr const char* declared = R"({
 Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
 
 Json schema_of(const Setting& setting) {
-  constexpr std::array types{"number", "number", "integer", "boolean"};
+  constexpr std::array types{"number", "number", "integer", "boolean", "boolean"};
   Json schema{{"type", {types.at(static_cast<std::size_t>(setting.type)), "string"}},
               {"description", setting.help}};
   const std::string usual = setting.text({});
-  if (usual != "0")
-    schema["default"] = setting.type == Setting::Type::boolean ? Json::parse(usual) : Json(usual);
+  if (usual != "0") schema["default"] = schema["type"][0] == "boolean" ? Json::parse(usual) : Json(usual);
+  if (setting.type == Setting::Type::metrics) {
+    schema["type"].push_back("array");
+    schema["items"] = {{"type", "string"}};
+  }
   return schema;
 }
 

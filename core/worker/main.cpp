@@ -14,6 +14,7 @@
 #include "measure/harness.hpp"
 #include "measure/quiet_host.hpp"
 #include "model/error.hpp"
+#include "probes/counters.hpp"
 #include "system/channel.hpp"
 #include "system/signals.hpp"
 
@@ -73,6 +74,10 @@ class Server {
   }
 
   Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }
+  MetricVerdict serve(const MetricRequest& request) {
+    heartbeat_->enter(Phase::load);
+    return {mistake_in_metric(request.name)};
+  }
   Measurement serve(const MeasureRequest& request) {
     QuietHost::tell_supervisor = request.compilers_are_running ? tell_supervisor : nullptr;
     return harness_.measure(request);

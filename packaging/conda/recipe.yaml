@@ -28,6 +28,7 @@ requirements:
     - cuda-version ${{ cuda_compiler_version }}.*
     - cuda-cudart-dev
     - cuda-cudart-static
+    - cuda-cupti-dev
     - cuda-driver-dev
     - cuda-nvrtc-dev
     - cuda-nvtx-dev

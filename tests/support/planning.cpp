@@ -36,6 +36,8 @@ class ToyPlugins final : public Plugins {
     return false;
   }
 
+  void require_metric(const std::string& /*name*/) override {}
+
   // Whatever the source, the kernel `scale` is all that it has.
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
     const Descriptor& plugin = source.declared->plugin;

@@ -1,0 +1,87 @@
+#include "measure/probing.hpp"
+
+#include "measure/driver.hpp"
+#include "measure/quiet_host.hpp"
+#include "probes/counters.hpp"
+#include "probes/energy.hpp"
+#include "probes/nvml.hpp"
+
+namespace warpsweep {
+namespace {
+
+void add_counters(Trial& trial, const Strings& named, double kernel_us, Outcome& outcome) {
+  trial.launch_once();  // Loading the kernels must not be counted.
+  Strings metrics = usual_metrics();
+  add_missing(metrics, named);
+  CUcontext context = nullptr;
+  DRIVER_CHECK(cuCtxGetCurrent, &context);
+  const auto before = [&] {
+    trial.poison();
+    // Poison has been through the cache, which a warm sample finds as the last launch left it.
+    if (trial.request().point.cache() == Cache::warm) trial.reset(), trial.launch();
+    trial.reset();
+    trial.wait();
+  };
+  const MetricValues values =
+      read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), trial.wait(); }});
+  trial.verify();  // The counters of a launch that went wrong would be those of other work.
+  add_counter_columns(outcome, values, named, kernel_us);
+
+  Strings lacking = named;
+  std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
+  if (!lacking.empty())
+    throw ProbeUnavailable(
+        fmt::format("this GPU lacks {}; `ncu --query-metrics` lists what it has", join(lacking)));
+}
+
+void add_energy(Trial& trial, double kernel_us, Outcome& outcome) {
+  static const EnergyCounter counter(describe_device(trial.gpu()->index()).uuid);  // A worker uses one GPU.
+  counter.millijoules();  // Finds a missing counter before anything is launched.
+  const QuietHost quiet;  // A host that falls behind would leave the GPU idle.
+  // The wait after each batch leaves the GPU idle for about a thousandth of the time.
+  const auto run_batch = [&] {
+    constexpr double batch_us = 10'000;
+    const double end = steady_seconds() + batch_us / 1e6;
+    int launches = 0;
+    do {
+      trial.restore();
+      trial.launch();
+    } while (++launches * kernel_us < batch_us && steady_seconds() < end);
+    trial.wait();
+    return launches;
+  };
+  trial.poison();
+  const LaunchEnergy energy =
+      measure_energy([] { return counter.millijoules(); }, run_batch, kernel_us / 1e6);
+  trial.verify();
+  outcome.set("power_w", energy.watts);
+  outcome.set("energy_mj", energy.millijoules);
+  const double period_us = 1e3 * energy.millijoules / energy.watts;
+  if (period_us > 2 * kernel_us || period_us < kernel_us / 2)
+    outcome.add_message(
+        fmt::format("its energy is that of launches back to back, which came every {:.1f} us", period_us));
+}
+
+}  // namespace
+
+void probe(Trial& trial, double kernel_us, Measurement& measurement) {
+  Outcome& outcome = measurement.outcome;
+  const auto attempt = [&](std::string_view what, std::string& why_missing, const Action& take) {
+    try {
+      take();
+    } catch (const ProbeUnavailable& unavailable) {
+      why_missing = unavailable.what();
+      outcome.add_message(fmt::format("{} missing: {}", what, why_missing.substr(0, why_missing.find(';'))));
+    }
+  };
+  trial.prepare();
+  const Settings& settings = trial.request().settings;
+  if (settings.counters)
+    attempt("counters are", measurement.why_no_counters,
+            [&] { add_counters(trial, *settings.counters, kernel_us, outcome); });
+  // Energy comes last, since it leaves the card at its power limit.
+  if (settings.energy)
+    attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, kernel_us, outcome); });
+}
+
+}  // namespace warpsweep
