@@ -11,7 +11,7 @@ namespace {
 
 struct Entrant {
   const Row* row;
-  Estimate kernel;
+  Estimate launch;  // What decides within a memory mode: the kernel time, or else the energy.
   std::optional<Estimate> total;
 };
 
@@ -37,11 +37,11 @@ std::optional<double> speed_up(std::optional<double> other, double own) {
 const Entrant& cpu_rival(const Entrants& on_cpu, const Row& winner) {
   return *std::ranges::min_element(on_cpu, {}, [&](const Entrant& each) {
     return std::tuple((*each.row)["variant"] != "cpu", (*each.row)["host"] != winner["host"],
-                      each.kernel.median);
+                      each.launch.median);
   });
 }
 
-// The rows of one memory mode, sorted by kernel time.
+// The rows of one memory mode, sorted by `launch`.
 struct Mode {
   Entrants entrants;
   Standing standing;
@@ -55,15 +55,26 @@ std::optional<Mode> by_total(Entrants entrants) {
   Entrants by_transfers = entrants;
   const auto middle = by_transfers.begin() + (std::ssize(entrants) - 1) / 2;
   std::ranges::nth_element(by_transfers, middle, {},
-                           [](const Entrant& each) { return each.total->median - each.kernel.median; });
+                           [](const Entrant& each) { return each.total->median - each.launch.median; });
   const Entrant fastest = entrants[0];
-  const Estimate total{middle->total->median + (fastest.kernel.median - middle->kernel.median),
-                       middle->total->low + (fastest.kernel.low - middle->kernel.low),
-                       middle->total->high + (fastest.kernel.high - middle->kernel.high)};
+  const Estimate total{middle->total->median + (fastest.launch.median - middle->launch.median),
+                       middle->total->low + (fastest.launch.low - middle->launch.low),
+                       middle->total->high + (fastest.launch.high - middle->launch.high)};
   // Four rounded cells go into that sum. If the row's own total differs by no more than that, it is the same.
   const double shown =
       std::abs(total.median - fastest.total->median) < 0.0025 ? fastest.total->median : total.median;
   return Mode{std::move(entrants), {fastest.row, total, middle->row}, shown};
+}
+
+// The mode by energy, if any of its rows has one.
+std::optional<Mode> by_energy(const Entrants& entrants) {
+  Entrants measured;
+  for (const Entrant& each : entrants) {
+    if (const auto energy = estimate_of(*each.row, By::energy)) measured.push_back({each.row, *energy});
+  }
+  if (measured.empty()) return std::nullopt;
+  std::ranges::stable_sort(measured, {}, [](const Entrant& each) { return each.launch.median; });
+  return Mode{measured, {measured[0].row, measured[0].launch}, measured[0].row->cost(By::total)};
 }
 
 void add_caveats(Contest& contest, std::string_view whose, const Row& row) {
@@ -90,7 +101,7 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.standing.time.median; });
   const Entrant& winner = modes[0].entrants[0];
   const Estimate& best = modes[0].standing.time;
-  Contest contest{by, winner.row, winner.kernel.median, modes[0].total_us};
+  Contest contest{by, winner.row, *winner.row->cost(By::kernel), modes[0].total_us};
   std::optional<double> baseline;
   const Row* baseline_row = winner.row;
   for (const auto& [entrants, standing, total_us] : modes) {
@@ -98,25 +109,25 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
       if (!differ(faster.time, standing.time)) faster.ties.push_back(standing.row);
     }
     contest.standings.push_back(standing);
-    const Estimate& fastest = entrants[0].kernel;
+    const Estimate& fastest = entrants[0].launch;
     for (const Entrant& each : entrants) {
-      if (&each != &winner && !differ(standing.time, best) && !differ(each.kernel, fastest))
+      if (&each != &winner && !differ(standing.time, best) && !differ(each.launch, fastest))
         contest.ties.push_back(each.row);
-      const double time = standing.time.median + (each.kernel.median - fastest.median);
+      const double time = standing.time.median + (each.launch.median - fastest.median);
       contest.placings.push_back({each.row, time});
       if ((*each.row)["variant"] != "baseline" || (baseline && *baseline <= time)) continue;
       baseline = time;
       baseline_row = each.row;
     }
   }
-  if (modes.size() > 1) std::ranges::stable_sort(contest.placings, {}, &Placing::time_us);
+  if (modes.size() > 1) std::ranges::stable_sort(contest.placings, {}, &Placing::cost);
   contest.over_baseline = speed_up(baseline, best.median);
   add_caveats(contest, "", *winner.row);
   if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
   add_beaten_doubtful(contest, modes, *baseline_row);
   if (on_cpu.empty() || !winner.row->on_gpu()) return contest;
   const Entrant& rival = cpu_rival(on_cpu, *winner.row);
-  const Estimate& cpu = rival.kernel;
+  const Estimate& cpu = rival.launch;
   add_caveats(contest, "cpu: ", *rival.row);
   if (contest.total_us) contest.over_cpu = speed_up(cpu.median, *contest.total_us);
   contest.lead_over_cpu = !differ(best, cpu) ? 0 : best.median < cpu.median ? 1 : -1;
@@ -126,12 +137,20 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
 void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& on_cpu,
                   std::vector<Contest>& contests) {
   std::vector<Mode> with_totals, by_kernel;
+  const auto is_searched_by_energy = [](const Entrant& each) {
+    return each.row->searched_by() == By::energy;
+  };
   for (Entrants& entrants : grouped(rivals, memory_mode)) {
-    std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.kernel.median; });
+    if (by ? by == By::energy : std::ranges::any_of(entrants, is_searched_by_energy)) {
+      if (std::optional<Mode> mode = by_energy(entrants))
+        contests.push_back(judge({std::move(*mode)}, By::energy, {}));
+      continue;
+    }
+    std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.launch.median; });
     std::optional<Mode> mode = by_total(entrants);
     if (by ? by == By::kernel : !mode || mode->entrants.size() != entrants.size())
       by_kernel.push_back({entrants,
-                           {entrants[0].row, entrants[0].kernel},
+                           {entrants[0].row, entrants[0].launch},
                            entrants[0].total ? mode->total_us : std::nullopt});
     if (mode && by != By::kernel) with_totals.push_back(std::move(*mode));
   }

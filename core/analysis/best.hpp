@@ -22,14 +22,15 @@ struct Standing {
   std::vector<const Row*> ties;    // The rows of the slower standings that tie with this one.
 };
 
-// A row, and the time with which it competed. By total time, that is its kernel's and its mode's transfers.
+// A row, and the time or energy with which it competed, in the unit of Row::cost(). By total time, that is
+// its kernel's and its mode's transfers.
 struct Placing {
   const Row* row;
-  double time_us;
+  double cost;
 };
 
-// Among the timed rows of one problem, GPU model and cache state. By kernel time, they are also of one memory
-// mode. CPU rows compete only where the problem has no timed GPU row.
+// Among the timed rows of one problem, GPU model and cache state. By kernel time or energy, they are also of
+// one memory mode. CPU rows compete only where the problem has no timed GPU row.
 struct Contest {
   By by = By::kernel;
   const Row* winner = nullptr;
@@ -46,7 +47,8 @@ struct Contest {
   std::string caveats;
 };
 
-// Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time.
+// Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time. A
+// mode that was searched by energy competes by that.
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by = {});
 
 // The places, from 0, of the first `count` placings, and then of the best of each variant not among them.

@@ -42,7 +42,7 @@ bool is_explained_by_disturbance(const Change& change, By by) {
   const Row& fast = *(has_grown ? change.old_row : change.new_row);
   return std::ranges::any_of(disturbances, [&](Caveat caveat) {
     // On a GPU row, a busy host has slowed only the copies.
-    if (caveat == Caveat::busy_host && slow.on_gpu() && by == By::kernel) return false;
+    if (caveat == Caveat::busy_host && slow.on_gpu() && by != By::total) return false;
     return slow.has(caveat) && !fast.has(caveat);
   });
 }
@@ -70,13 +70,14 @@ Change::Verdict judge(const Change& change, const CompareOptions& options, doubl
   if (is_bad(after)) return is_bad(before) ? same : broken;
   if (after == Status::skipped) return before == Status::skipped ? same : lost;
   if (!is_timed(before)) return is_bad(before) ? fixed : added;
-  if (!change.new_time) return change.old_time ? lost : unclear;  // Timed, but without its transfers.
+  if (!change.new_time)
+    return change.old_time ? lost : unclear;  // Timed, but without its transfers or energy.
   return change.old_time ? judge_times(change, options, widening) : added;
 }
 
 bool is_timed_twice(const Change& change) { return change.old_time && change.new_time; }
 
-bool lacks_total(const Change& change) {
+bool lacks_figure(const Change& change) {
   return change.new_row != nullptr && is_timed(change.new_row->status()) && !change.new_time;
 }
 
@@ -118,7 +119,10 @@ Strings doubts_about(const std::vector<Change>& changes, std::span<const Results
     }
     if (change.verdict == unclear && is_timed_twice(change) && is_explained_by_disturbance(change, by))
       ++doubts["a disturbed machine leaves the verdict unclear; measure again with `run --retry-doubtful`"];
-    if (lacks_total(change)) ++doubts["the new file has no total, since transfers were not timed"];
+    if (lacks_figure(change))
+      ++doubts[by == By::energy
+                   ? "the new file has no energy, which needs a GPU variant and `measure: {energy: true}`"
+                   : "the new file has no total, since transfers were not timed"];
     if (change.verdict == unclear && is_timed_twice(change) &&
         (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed))
       ++doubts
@@ -138,15 +142,16 @@ Strings doubts_about(const std::vector<Change>& changes, std::span<const Results
 // A comparison that has compared nothing must not pass. A CPU row always has a total, so it does not count
 // where the GPU's lack theirs.
 void require_a_comparison(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by) {
-  const bool needs_gpu = std::ranges::any_of(changes, lacks_total);
+  const bool needs_gpu = std::ranges::any_of(changes, lacks_figure);
   const auto counts = [&](const Change& each) {
     return is_timed_twice(each) && (each.row().on_gpu() || !needs_gpu);
   };
   if (std::ranges::any_of(changes, counts)) return;
   const auto was_mended = [](const Change& each) { return each.verdict == fixed; };
   if (std::ranges::any_of(changes, was_mended)) return;
-  throw InputError("no {}point has a {} time in both {} and {}, so there is nothing to compare",
-                   needs_gpu ? "GPU " : "", name_of(by), files[0].name, files[1].name);
+  throw InputError(
+      "no {}point has {} in both {} and {}, so there is nothing to compare", needs_gpu ? "GPU " : "",
+      by == By::energy ? "an energy" : fmt::format("a {} time", name_of(by)), files[0].name, files[1].name);
 }
 
 }  // namespace
@@ -181,6 +186,11 @@ std::pair<double, std::size_t> Comparison::mean_ratio(bool on_gpu) const {
     ++count;
   }
   return {std::exp(logarithms / static_cast<double>(count)), count};
+}
+
+By usual_comparison(std::span<const ResultsFile> files) {
+  const auto is_by_energy = [](const Row& row) { return row.searched_by() == By::energy; };
+  return std::ranges::all_of(files[1].rows, is_by_energy) ? By::energy : By::kernel;
 }
 
 Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options) {

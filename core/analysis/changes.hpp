@@ -33,7 +33,7 @@ inline const std::string& name_of(Change::Verdict verdict) {
 
 struct CompareOptions {
   By by = By::kernel;
-  double threshold = 0.02;  // The least change that counts, as a share of the old time.
+  double threshold = 0.02;  // The least change that counts, as a share of the old time or energy.
   bool allow_lost = false;
 };
 
@@ -45,6 +45,9 @@ struct Comparison {
   // The geometric mean of new over old time, and the number of points that it is taken over.
   std::pair<double, std::size_t> mean_ratio(bool on_gpu) const;
 };
+
+// Kernel time, or energy if that is what every row of the new file was searched by.
+By usual_comparison(std::span<const ResultsFile> files);
 
 // Compares the second of two files with the first. Throws InputError if they have nothing to compare.
 Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options);

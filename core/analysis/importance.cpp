@@ -82,7 +82,8 @@ std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& a
   }
   std::vector<double> residuals;
   for (const Placing& each : contest.placings)
-    residuals.push_back(std::log(std::max(each.row->number("kernel_us").value_or(0), 1e-3)));
+    residuals.push_back(std::log(
+        std::max(each.row->cost(contest.by == By::energy ? By::energy : By::kernel).value_or(0), 1e-3)));
   for (int round = 0; round < fitting_rounds; ++round) {
     const double mean =
         std::accumulate(residuals.begin(), residuals.end(), 0.0) / static_cast<double>(residuals.size());

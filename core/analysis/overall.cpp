@@ -14,7 +14,7 @@ std::optional<Overall> choose_among(const std::vector<const Contest*>& contests,
   for (const Contest* contest : contests) {
     for (const Placing& placing : contest->placings) {
       Merit& merit = merits[axes.configuration(*placing.row)];
-      const double slowdown = placing.time_us / std::max(contest->placings[0].time_us, 1e-3);
+      const double slowdown = placing.cost / std::max(contest->placings[0].cost, 1e-3);
       merit = {merit.problems + 1, std::max(merit.worst, slowdown), merit.sum + slowdown};
     }
   }
@@ -48,7 +48,8 @@ std::vector<Overall> find_overall(const Rows& rows, const std::vector<Contest>& 
       groups;
   for (const Contest& contest : contests) {
     const Row& row = *contest.winner;
-    groups[{row["plugin"], row["device"], row["cache"], contest.by == By::kernel ? memory_mode(row) : ""}]
+    groups[{row["plugin"], row["device"], row["cache"],
+            contest.by == By::total ? "" : name_of(contest.by) + memory_mode(row)}]
         .push_back(&contest);
   }
   std::vector<Overall> all;

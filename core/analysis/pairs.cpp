@@ -21,7 +21,7 @@ struct Side {
 // The searches that either file has.
 class Searches {
  public:
-  Searches(const Rows& old_rows, const Rows& new_rows) {
+  Searches(const Rows& old_rows, const Rows& new_rows, By by) {
     const auto is_searched = [](const Row& row) { return !row["search"].empty(); };
     if (std::ranges::none_of(old_rows, is_searched) && std::ranges::none_of(new_rows, is_searched)) return;
     for (const Row& row : old_rows) old_of_point_.emplace(row["point"], &row);
@@ -34,8 +34,8 @@ class Searches {
     }
     for (const Rows* rows : {&old_rows, &new_rows}) {
       for (const Row& row : *rows) {
-        if (is_searched(row))
-          by_total_.emplace(key_of(row, row.is_searched_by_total()), row.is_searched_by_total());
+        const bool by_total = row.searched_by() == By::total && by != By::energy;
+        if (is_searched(row)) by_total_.emplace(key_of(row, by_total), by_total);
       }
     }
   }
@@ -82,8 +82,8 @@ std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
        searches.any_is_by_total() ? find_best(rows, By::total) : std::vector<Contest>())
     winning_totals.emplace(contest.winner, contest.standings[0].time);
   const auto merit = [&](const Row* row, bool by_total) {
-    const auto kernel = estimate_of(*row, By::kernel);
-    return std::pair(by_total && !winning_totals.contains(row), kernel ? kernel->median : HUGE_VAL);
+    const auto launch = estimate_of(*row, by == By::energy ? by : By::kernel);
+    return std::pair(by_total && !winning_totals.contains(row), launch ? launch->median : HUGE_VAL);
   };
 
   std::vector<Side> sides;
@@ -117,7 +117,7 @@ Change change_of(const Side* before, const Side* after) {
 }  // namespace
 
 std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows, By by) {
-  const Searches searches(old_rows, new_rows);
+  const Searches searches(old_rows, new_rows, by);
   const std::vector<Side> before = sides_of(old_rows, searches, by), after = sides_of(new_rows, searches, by);
   std::unordered_multimap<std::string_view, const Side*> unpaired(after.size());
   for (const Side& side : after) unpaired.emplace(side.key, &side);

@@ -27,7 +27,7 @@ void serialize(Archive& archive, Plan& plan) {
 }
 
 WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
-WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by_total)
+WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
 WARPSWEEP_FIELDS(SweepText, file, text, sets, cpu_only)
 WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)

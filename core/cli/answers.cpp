@@ -39,7 +39,7 @@ std::string ties_of(const Contest& contest, const Axes& axes, const std::string&
 std::optional<By> parse_by(const std::optional<std::string>& typed) {
   if (!typed) return std::nullopt;
   const auto index = find_name(by_names, *typed);
-  if (!index) throw InputError("--by takes total or kernel, not {}", quote(*typed));
+  if (!index) throw InputError("--by takes total, kernel or energy, not {}", quote(*typed));
   return static_cast<By>(*index);
 }
 
@@ -47,23 +47,33 @@ std::string decimal(std::optional<double> number, int places, std::string_view u
   return number ? fmt::format("{:.{}f}{}", *number, places, unit) : "";
 }
 
+std::string format_cost(By by, double cost) {
+  if (by != By::energy) return format_microseconds(cost);
+  return cost < 1e6 ? fmt::format("{:.4g} mJ", cost / 1e3) : fmt::format("{:.4g} J", cost / 1e6);
+}
+
+std::string cost_cell(By by, std::optional<double> cost) {
+  return cost && by == By::energy ? fmt::format("{:.6g}", *cost / 1e3) : decimal(cost, 3);
+}
+
 void print_winners(std::span<const Contest> contests, const Axes& axes) {
   const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];
   });
-  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "over baseline",
-                              "over cpu", "of ceiling", "caveats", "answer", "ties"}};
+  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "energy",
+                              "over baseline", "over cpu", "of ceiling", "caveats", "answer", "ties"}};
   for (const Contest& contest : contests) {
     const Row& row = *contest.winner;
     const std::string winner = axes.configuration(row);
+    const std::optional<double> energy = row.cost(By::energy);
     lines.push_back({axes.problem(row), std::string(one_device ? "" : row["device"]),
                      winner + (row.status() == Status::unchecked ? " (unchecked)" : "") +
                          (row.is_unconfirmed() ? " (unconfirmed)" : ""),
                      name_of(contest.by), format_microseconds(contest.kernel_us),
                      contest.total_us ? format_microseconds(*contest.total_us) : "",
-                     decimal(contest.over_baseline, 2, "x"), decimal(contest.over_cpu, 2, "x"),
-                     decimal(row.number("ceiling_pct"), 1, "%"), contest.caveats,
-                     printable(row["answer"], 32), ties_of(contest, axes, winner)});
+                     energy ? format_cost(By::energy, *energy) : "", decimal(contest.over_baseline, 2, "x"),
+                     decimal(contest.over_cpu, 2, "x"), decimal(row.number("ceiling_pct"), 1, "%"),
+                     contest.caveats, printable(row["answer"], 32), ties_of(contest, axes, winner)});
   }
   print_table(lines);
 }

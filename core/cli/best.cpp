@@ -12,7 +12,7 @@ namespace {
 void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings copied) {
   add_missing(copied, split("device status answer kernel_us total_us ceiling_pct point problem"));
   Strings cells = copied;
-  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied caveats"));
+  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied caveats energy_mj"));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     cells.clear();
@@ -20,9 +20,9 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
       cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : (*contest.winner)[column]);
     Strings tied;
     for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
-    cells.insert(cells.end(),
-                 {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
-                  std::to_string(tied.size()), join(tied, "; "), contest.caveats});
+    cells.insert(cells.end(), {name_of(contest.by), decimal(contest.over_baseline, 4),
+                               decimal(contest.over_cpu, 4), std::to_string(tied.size()), join(tied, "; "),
+                               contest.caveats, std::string((*contest.winner)["energy_mj"])});
     print_csv_line(cells);
   }
 }
@@ -31,21 +31,21 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
 struct Listed {
   const Contest* contest;
   const Row* row;  // It has the configuration, and is of this contest if there is a time.
-  std::optional<double> time_us;
+  std::optional<double> cost;
   std::size_t place = 0;
 
   std::optional<double> slowdown() const {
-    const double best = contest->placings[0].time_us;
-    return time_us && best > 0 ? std::optional(*time_us / best) : std::nullopt;
+    const double best = contest->placings[0].cost;
+    return cost && best > 0 ? std::optional(*cost / best) : std::nullopt;
   }
-  std::string own(std::string_view column) const { return std::string(time_us ? (*row)[column] : ""); }
+  std::string own(std::string_view column) const { return std::string(cost ? (*row)[column] : ""); }
 };
 
 std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count) {
   std::vector<Listed> all;
   for (const Contest& contest : contests) {
     for (const std::size_t place : leading_places(contest, count))
-      all.push_back({&contest, contest.placings[place].row, contest.placings[place].time_us, place + 1});
+      all.push_back({&contest, contest.placings[place].row, contest.placings[place].cost, place + 1});
   }
   return all;
 }
@@ -57,7 +57,7 @@ std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
   for (const Overall& choice : choices) {
     for (const auto& [contest, place] : choice.parts) {
       const Placing* own = place ? &contest->placings[*place] : nullptr;
-      all.push_back(own != nullptr ? Listed{contest, own->row, own->time_us, *place + 1}
+      all.push_back(own != nullptr ? Listed{contest, own->row, own->cost, *place + 1}
                                    : Listed{contest, choice.example});
     }
   }
@@ -67,15 +67,18 @@ std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
 void print_listed(const std::vector<Listed>& all, const Axes& axes) {
   const bool one_device = std::ranges::all_of(
       all, [&](const Listed& each) { return (*each.row)["device"] == (*all[0].row)["device"]; });
-  std::vector<Strings> lines{
-      {"problem", "device", "place", "configuration", "by", "time", "slower by", "samples", "caveats"}};
+  const bool by_energy =
+      std::ranges::all_of(all, [](const Listed& each) { return each.contest->by == By::energy; });
+  std::vector<Strings> lines{{"problem", "device", "place", "configuration", "by",
+                              by_energy ? "energy" : "time", by_energy ? "more by" : "slower by", "samples",
+                              "caveats"}};
   for (const Listed& each : all) {
     const std::optional<double> slowdown = each.slowdown();
     lines.push_back(
         {axes.problem(*each.contest->winner), printable(one_device ? "" : (*each.row)["device"]),
-         each.time_us ? std::to_string(each.place) : "",
+         each.cost ? std::to_string(each.place) : "",
          axes.configuration(*each.row) + (each.own("status") == "unchecked" ? " (unchecked)" : ""),
-         name_of(each.contest->by), each.time_us ? format_microseconds(*each.time_us) : "no time",
+         name_of(each.contest->by), each.cost ? format_cost(each.contest->by, *each.cost) : "no time",
          slowdown ? decimal(100 * (*slowdown - 1), 1, "%") : "", each.own("samples"),
          printable(each.own("caveats"))});
   }
@@ -83,7 +86,7 @@ void print_listed(const std::vector<Listed>& all, const Axes& axes) {
 }
 
 void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity) {
-  const Strings copied = split("status kernel_us total_us samples caveats point");
+  const Strings copied = split("status kernel_us total_us samples caveats point energy_mj");
   Strings cells = identity;
   add_missing(cells, split("device problem by place time_us slowdown"));
   add_missing(cells, copied);
@@ -93,9 +96,10 @@ void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const St
     cells.clear();
     for (const std::string& column : identity)
       cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
-    cells.insert(cells.end(), {std::string(winner["device"]), std::string(winner["problem"]),
-                               name_of(each.contest->by), each.time_us ? std::to_string(each.place) : "",
-                               decimal(each.time_us, 3), decimal(each.slowdown(), 4)});
+    cells.insert(cells.end(),
+                 {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
+                  each.cost ? std::to_string(each.place) : "",
+                  each.contest->by == By::energy ? "" : decimal(each.cost, 3), decimal(each.slowdown(), 4)});
     for (const std::string& column : copied) cells.push_back(each.own(column));
     print_csv_line(cells);
   }
@@ -104,12 +108,15 @@ void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const St
 void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& contests,
                           std::optional<By> by) {
   StatusCounts untimed;
-  std::size_t without_total = 0;
+  std::size_t lacking = 0;
   for (const Row& row : file.rows) {
     if (!is_timed(row.status())) untimed.add(row.status());
-    without_total += by == By::total && is_timed(row.status()) && row["total_us"].empty() ? 1 : 0;
+    lacking += by && is_timed(row.status()) && !row.cost(*by) ? 1 : 0;
   }
-  if (contests.empty() && without_total != 0)
+  if (contests.empty() && lacking != 0 && by == By::energy)
+    throw InputError("no row of {} has an energy; run GPU variants with `measure: {{energy: true}}`",
+                     file.name);
+  if (contests.empty() && lacking != 0)
     throw InputError("no row of {} has a total, since transfers were not timed; use --by kernel", file.name);
   if (contests.empty()) throw InputError("{} has no timed row: {}", file.name, untimed.text());
   if (const auto count =
@@ -117,7 +124,9 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
     say(fmt::format("warning: a search was stopped before it had confirmed {}; run it again to finish it",
                     counted(count, "winner")));
   if (untimed.total() != 0) say("left out: " + untimed.text());
-  if (without_total != 0) say(fmt::format("left out: {} without a total", counted(without_total, "row")));
+  if (lacking != 0)
+    say(fmt::format("left out: {} without {}", counted(lacking, "row"),
+                    by == By::energy ? "an energy" : "a total"));
 }
 
 }  // namespace
@@ -126,10 +135,10 @@ ExitStatus best_command(const Strings& words) {
   std::optional<std::string> by_name, top, exported;
   bool overall = false, csv = false;
   Options options(
-      "warpsweep best RESULTS.csv [--by total|kernel] [--top N | --overall] [--export FILE] [--csv]",
+      "warpsweep best RESULTS.csv [--by total|kernel|energy] [--top N | --overall] [--export FILE] [--csv]",
       "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
-  options.value("by", "total|kernel", by_name,
-                "the default is total where transfers were timed; kernel times compete within a memory mode");
+  options.value("by", "total|kernel|energy", by_name,
+                "the default is total where transfers were timed; the others compete within a memory mode");
   options.value("top", "N", top, "show the N best of each problem, and the best of each other variant");
   options.flag("overall", overall,
                "show the one configuration whose worst slowdown over all problems is least");
@@ -150,7 +159,7 @@ ExitStatus best_command(const Strings& words) {
     const std::vector<Listed> listed =
         top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));
     csv ? print_listed_csv(listed, axes, identity_columns(files)) : print_listed(listed, axes);
-    if (std::ranges::any_of(listed, [](const Listed& each) { return !each.time_us; }))
+    if (std::ranges::any_of(listed, [](const Listed& each) { return !each.cost; }))
       say("no configuration has a time for every problem; measure the winners on all of them, in a sweep "
           "without `search`");
   } else if (csv) {

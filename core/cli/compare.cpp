@@ -31,16 +31,17 @@ std::optional<double> median_of(const std::optional<Estimate>& time) {
   return time ? std::optional(time->median) : std::nullopt;
 }
 
-void print_csv(const std::vector<Change>& changes, const Strings& identity) {
+void print_csv(const std::vector<Change>& changes, const Strings& identity, By by) {
   Strings cells = identity;
-  add_missing(cells, split("verdict old_us new_us ratio old_status new_status old_device new_device "
+  add_missing(cells, split(by == By::energy ? "verdict old_mj new_mj" : "verdict old_us new_us"));
+  add_missing(cells, split("ratio old_status new_status old_device new_device "
                            "differences point old_caveats new_caveats old_point"));
   print_csv_line(cells);
   for (const Change& change : changes) {
     cells.clear();
     for (const std::string& column : identity) cells.emplace_back(change.row()[column]);
-    cells.insert(cells.end(), {name_of(change.verdict), decimal(median_of(change.old_time), 3),
-                               decimal(median_of(change.new_time), 3), decimal(change.ratio(), 4),
+    cells.insert(cells.end(), {name_of(change.verdict), cost_cell(by, median_of(change.old_time)),
+                               cost_cell(by, median_of(change.new_time)), decimal(change.ratio(), 4),
                                cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
                                cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
                                join(change.differences(), " "), cell_of(&change.row(), "point"),
@@ -50,10 +51,10 @@ void print_csv(const std::vector<Change>& changes, const Strings& identity) {
   }
 }
 
-Strings line_of(const Change& change, bool with_device) {
-  const auto time_or_status = [](const Row* row, const std::optional<Estimate>& time) {
+Strings line_of(const Change& change, bool with_device, By by) {
+  const auto time_or_status = [by](const Row* row, const std::optional<Estimate>& time) {
     const std::string caveats = cell_of(row, "caveats");
-    return time ? format_microseconds(time->median) + (caveats.empty() ? "" : " (" + caveats + ")")
+    return time ? format_cost(by, time->median) + (caveats.empty() ? "" : " (" + caveats + ")")
                 : cell_of(row, "status");
   };
   const std::optional<double> ratio = change.ratio();
@@ -71,7 +72,7 @@ Strings line_of(const Change& change, bool with_device) {
 }
 
 // The largest changes of each verdict, but none that are the same.
-void print_changes(ByVerdict grouped, bool with_device) {
+void print_changes(ByVerdict grouped, bool with_device, By by) {
   constexpr std::size_t max_lines_per_verdict = 100;
   grouped.erase(Change::Verdict::same);
   std::vector<Strings> lines{
@@ -80,7 +81,7 @@ void print_changes(ByVerdict grouped, bool with_device) {
     std::ranges::stable_sort(
         changes, {}, [](const Change* each) { return -std::abs(std::log(each->ratio().value_or(1))); });
     for (const Change* change : std::span(changes).first(std::min(changes.size(), max_lines_per_verdict)))
-      lines.push_back(line_of(*change, with_device));
+      lines.push_back(line_of(*change, with_device, by));
     if (changes.size() > max_lines_per_verdict) {
       lines.push_back({name_of(verdict), fmt::format("... and {} more; --csv prints all",
                                                      changes.size() - max_lines_per_verdict)});
@@ -99,8 +100,9 @@ std::string summary(const Comparison& comparison, const ByVerdict& grouped, By b
   std::string text = join(counts);
   for (const bool on_gpu : {true, false}) {
     if (const auto [mean, count] = comparison.mean_ratio(on_gpu); count != 0)
-      text += fmt::format("\ngeometric mean of new over old {} time, over {}: {:.4f}", name_of(by),
-                          counted(count, on_gpu ? "GPU point" : "CPU point"), mean);
+      text += fmt::format("\ngeometric mean of new over old {}{}, over {}: {:.4f}", name_of(by),
+                          by == By::energy ? "" : " time", counted(count, on_gpu ? "GPU point" : "CPU point"),
+                          mean);
   }
   return text;
 }
@@ -115,23 +117,26 @@ ExitStatus compare_command(const Strings& words) {
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
                   "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
                   "one is slower, broken or lost.");
-  options.value("by", "kernel|total", by_name, "the time to compare (default kernel)");
+  options.value("by", "kernel|total|energy", by_name,
+                "what to compare (default kernel, or energy after a search by it)");
   options.value("threshold", "2%", threshold, "the least change that counts");
   options.flag("allow-lost", allow_lost, "pass although points are missing or newly skipped");
   options.flag("csv", csv, "print CSV, with a line for every point");
   const auto names = options.parse(words, 2, 2);
   if (!names) return ExitStatus::fine;
 
-  const CompareOptions rule{parse_by(by_name).value_or(By::kernel), parse_threshold(threshold), allow_lost};
+  const std::optional<By> by = parse_by(by_name);
+  CompareOptions rule{.threshold = parse_threshold(threshold), .allow_lost = allow_lost};
   const std::vector<ResultsFile> files = read_results(*names, say);
+  rule.by = by.value_or(usual_comparison(files));
   const Comparison comparison = compare_results(files, rule);
   ByVerdict grouped;
   for (const Change& change : comparison.changes) grouped[change.verdict].push_back(&change);
   if (csv) {
-    print_csv(comparison.changes, identity_columns(files));
+    print_csv(comparison.changes, identity_columns(files), rule.by);
     say(summary(comparison, grouped, rule.by));
   } else {
-    print_changes(grouped, mixed_gpus(files[0].rows) || mixed_gpus(files[1].rows));
+    print_changes(grouped, mixed_gpus(files[0].rows) || mixed_gpus(files[1].rows), rule.by);
     print(summary(comparison, grouped, rule.by) + "\n");
   }
   for (const std::string& warning : comparison.warnings) say("warning: " + warning);

@@ -80,8 +80,8 @@ void Reporter::progress(double seconds_left, const Row* best_so_far) {
       "{}, about {} left", points_ ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
       format_seconds(seconds_left));
   if (best_so_far != nullptr) {
-    const char* column = best_so_far->is_searched_by_total() ? "total_us" : "kernel_us";
-    text += ", best so far " + format_microseconds(best_so_far->number(column).value_or(0));
+    const By by = best_so_far->searched_by();
+    text += ", best so far " + format_cost(by, best_so_far->cost(by).value_or(0));
   }
   if (!terminal) return say(best_so_far != nullptr ? text + ": " + best_so_far->point().label() : text);
   constexpr std::size_t bar_width = 30;

@@ -13,8 +13,9 @@ using Time = std::chrono::microseconds;
 // Bytes and operations a microsecond, of the order of a data-centre GPU and its host.
 constexpr double device_rate = 2e6, link_rate = 4e4, pageable_rate = 8e3, host_rate = 5e4, set_up_rate = 4e3;
 constexpr double gpu_operation_rate = 2e7, cpu_operation_rate = 1e5;
-constexpr int usual_samples = 18, min_samples = 4;
+constexpr int usual_samples = 18, min_samples = 4, counter_passes = 12;
 constexpr Time min_series_time = 6ms, sample_overhead = 20us, point_overhead = 200us;
+constexpr Time pass_overhead = 30ms, energy_window = 550ms;
 constexpr Time compiling_plugin = 1s, compiling_kernel = 20ms;  // A build's share of the cores.
 
 // Bounded, so that a million of them add up without overflow.
@@ -33,7 +34,11 @@ Time series(Time sample, const Settings& settings) {
 Time launches(const ProblemFacts& problem, std::string_view memory, const Settings& settings) {
   const double byte_rate = memory.empty() ? host_rate : memory == "zero-copy" ? link_rate : device_rate;
   const double operation_rate = memory.empty() ? cpu_operation_rate : gpu_operation_rate;
-  return series(time_of(std::max(problem.bytes / byte_rate, problem.operations / operation_rate)), settings);
+  const Time launch = time_of(std::max(problem.bytes / byte_rate, problem.operations / operation_rate));
+  Time time = series(launch, settings);
+  if (settings.counters && !memory.empty()) time += counter_passes * (pass_overhead + launch);
+  if (settings.energy && !memory.empty()) time += energy_window + launch;
+  return time;
 }
 
 Time transfers(const ProblemFacts& problem, std::string_view memory, const Settings& settings) {

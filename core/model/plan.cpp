@@ -5,7 +5,7 @@
 namespace warpsweep {
 
 bool Sweep::searches(std::string_view column) const {
-  if (column == "memory" || memory_prefix.starts(column)) return search && search->by_total;
+  if (column == "memory" || memory_prefix.starts(column)) return search && search->by == By::total;
   return search && column != "plugin" && column != "cache" && !plugin.decides_answer(column);
 }
 

@@ -49,6 +49,17 @@ std::string_view Row::operator[](std::string_view column) const {
   return position ? at(*position) : std::string_view();
 }
 
+By Row::searched_by() const {
+  const std::string_view search = (*this)["search"];
+  return search.ends_with("total") ? By::total : search.ends_with("energy") ? By::energy : By::kernel;
+}
+
+std::optional<double> Row::cost(By by) const {
+  if (by != By::energy) return number(by == By::kernel ? "kernel_us" : "total_us");
+  const std::optional<double> millijoules = number("energy_mj");
+  return millijoules ? std::optional(1e3 * *millijoules) : std::nullopt;
+}
+
 Status Row::status() const {
   const auto index = find_name(status_names, (*this)["status"]);
   return index ? static_cast<Status>(*index) : Status::failed;

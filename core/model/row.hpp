@@ -12,6 +12,7 @@
 #include "model/error.hpp"
 #include "model/outcome.hpp"
 #include "model/point.hpp"
+#include "model/settings.hpp"
 
 namespace warpsweep {
 
@@ -69,8 +70,10 @@ class Row {
   bool is_unconfirmed() const {
     return !(*this)["search"].empty() && (*this)["search_stage"] != stage_confirmed;
   }
-  // Whether a search that also chooses the memory mode has made it.
-  bool is_searched_by_total() const { return (*this)["search"].ends_with("total"); }
+  By searched_by() const;  // What its search minimises. It is the kernel time for a row of no search.
+  // Its time in microseconds, or its energy in microjoules. In these units, what is too small to tell two
+  // times apart is also too small for two energies.
+  std::optional<double> cost(By by) const;
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:

@@ -29,7 +29,7 @@ std::string SearchSettings::text() const {
   Strings words;
   if (points != 0) words.push_back(std::to_string(points));
   if (seconds != 0) words.push_back(fmt::format("{}s", seconds));
-  if (by_total) words.emplace_back("total");
+  if (by != By::kernel) words.push_back(name_of(by));
   return join(words, " ");
 }
 

@@ -28,14 +28,20 @@ struct Settings {
   std::string text() const;
 };
 
+// What rows compete by: one of the two times, or the energy of a launch.
+enum class By : std::uint8_t { kernel, total, energy };
+inline const Strings by_names{"kernel", "total", "energy"};
+
+inline const std::string& name_of(By by) { return by_names.at(static_cast<std::size_t>(by)); }
+
 // A sweep's `search` key. It ends at whichever of its limits comes first, and zero is no limit.
 struct SearchSettings {
   std::uint64_t points = 0;
   double seconds = 0;
   std::uint64_t seed = 1;
-  bool by_total = false;  // It minimises the total time, and so also chooses the memory mode.
+  By by = By::kernel;  // What it minimises. By total time, it also chooses the memory mode.
 
-  // The `search` column: "200", "300s", or "200 300s total".
+  // The `search` column: "200", "300s", "200 300s total" or "200 energy".
   std::string text() const;
 };
 

@@ -38,7 +38,7 @@ void add_fields(PluginWinners& winners, const Rows& rows, const Axes& axes) {
     if ((!tunes || memory_prefix.starts(column)) && std::ranges::none_of(winners.contests, is_set)) continue;
     const PluginWinners::Field field{
         column, column == "memory" ? FieldType::text : field_type(rows, winners.plugin, column)};
-    // By kernel time, each memory mode has a winner of its own.
+    // By kernel time or energy, each memory mode has a winner of its own.
     if (!tunes || column.starts_with("memory")) winners.problem.push_back(field);
     if (tunes || !contains(fixed_identity_columns, column)) winners.configuration.push_back(field);
   }
@@ -64,11 +64,12 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
       all["winners"].push_back(
           {{"plugin", winners.plugin},
            {"device", row["device"]},
-           {"problem", fields_as_json(winners.problem, row, contest->by == By::kernel)},
+           {"problem", fields_as_json(winners.problem, row, contest->by != By::total)},
            {"configuration", fields_as_json(winners.configuration, row, true)},
            {"by", name_of(contest->by)},
            {"kernel_us", contest->kernel_us},
            {"total_us", contest->total_us ? OrderedJson(*contest->total_us) : OrderedJson()},
+           {"energy_mj", row.number("energy_mj") ? OrderedJson(*row.number("energy_mj")) : OrderedJson()},
            {"status", row["status"]},
            {"search_stage", row["search_stage"]},
            {"caveats", contest->caveats},

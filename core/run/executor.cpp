@@ -35,6 +35,10 @@ std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
 
 Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   if (!job.skip_reason.empty()) return {Status::skipped, job.skip_reason};
+  const bool needs_energy =
+      job.purpose == Purpose::time && job.sweep->search && job.sweep->search->by == By::energy;
+  if (needs_energy && !gpu_)
+    throw InputError("a search by energy needs GPU variants, since a CPU's energy is not measured");
   const PluginSource& source = job.sweep->source;
   const auto start = std::chrono::steady_clock::now();
   PluginCode code;
@@ -65,7 +69,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       .may_change_types = has_define_of_problem(job),
       .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
-  Outcome outcome = measure_with_retries(request);
+  Outcome outcome = measure_with_retries(request, needs_energy);
 
   // A library may be rebuilt while a worker runs the copy that it has loaded. But a new worker loads the new
   // one, and overwriting a library in place changes the loaded copy too, which then crashes.
@@ -94,7 +98,7 @@ void Executor::say_once(std::string_view probe, const std::string& why_missing) 
 }
 
 // A point gets another try only where its own code is not to blame.
-Outcome Executor::measure_with_retries(MeasureRequest& request) {
+Outcome Executor::measure_with_retries(MeasureRequest& request, bool needs_energy) {
   bool killed_before = false;
   for (int device_faults = 0;;) {
     std::string fault;
@@ -103,6 +107,9 @@ Outcome Executor::measure_with_retries(MeasureRequest& request) {
       for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
       if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
       if (measured.needs_fresh_worker) continue;
+      // It is no MachineError, which would be tried again below.
+      if (needs_energy && !measured.why_no_energy.empty())
+        throw Error(ExitStatus::machine, "cannot search by energy: {}", measured.why_no_energy);
       say_once("counters", measured.why_no_counters);
       say_once("energy", measured.why_no_energy);
       return std::move(measured.outcome);

@@ -27,7 +27,7 @@ class Executor {
 
  private:
   Measurement ask_worker(MeasureRequest& request);
-  Outcome measure_with_retries(MeasureRequest& request);
+  Outcome measure_with_retries(MeasureRequest& request, bool needs_energy);
   void say_once(std::string_view probe, const std::string& why_missing);
 
   Notice notice_;

@@ -18,8 +18,10 @@ bool has_same_memory(const Point& point, const Row& row) {
 }  // namespace
 
 void SearchRows::add(const Configuration& configuration, const Row& row) {
-  std::optional<double> time = is_timed(row.status()) ? row.number("kernel_us") : std::nullopt;
-  if (time && space_->settings().by_total)
+  const By by = space_->settings().by;
+  std::optional<double> time =
+      is_timed(row.status()) ? row.cost(by == By::total ? By::kernel : by) : std::nullopt;
+  if (time && by == By::total)
     *time += transfers_us_.try_emplace(memory_mode(row), row.number("total_us").value_or(*time) - *time)
                  .first->second;
   const auto [result, is_new] = results_.insert_or_assign(configuration, Result{row, time});
@@ -49,9 +51,10 @@ const SearchRows::Results::value_type* SearchRows::best() const {
 }
 
 std::optional<double> SearchRows::cutoff_us(const Point& point) const {
+  if (space_->settings().by == By::energy) return std::nullopt;
   for (const auto& [time, result] : by_time_) {
     const Row& row = result->second.row;
-    if (!space_->settings().by_total || has_same_memory(point, row))
+    if (space_->settings().by != By::total || has_same_memory(point, row))
       return clearly_above(*row.number("kernel_us"));
   }
   return std::nullopt;
@@ -63,7 +66,7 @@ const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
   std::set<std::string> modes;
   for (std::size_t place = 0; const auto& [time, result] : by_time_) {
     const bool leads = place++ < leaders_confirmed && time <= clearly_above(by_time_.begin()->first);
-    if (!leads && !space_->settings().by_total) break;
+    if (!leads && space_->settings().by != By::total) break;
     // Transfers vary far more than kernels, so the fastest kernel of any memory mode may turn out to win.
     const bool leads_mode = modes.insert(memory_mode(result->second.row)).second;
     if ((leads || leads_mode) && result->second.row.is_unconfirmed()) return result;

@@ -13,7 +13,8 @@ class SearchRows {
  public:
   struct Result {
     Row row;
-    std::optional<double> time;  // The time that the search minimises. A failure has none.
+    std::optional<double>
+        time;  // The time, or else the energy, that the search minimises. A failure has none.
   };
   using Results = std::map<Configuration, Result>;
 
@@ -29,7 +30,8 @@ class SearchRows {
   std::size_t next_step() const;  // The first `search_step` that no row has.
 
   const Results::value_type* best() const;  // Null if no point has a time.
-  // The kernel time above which a point is clearly slower than the best of its memory mode.
+  // The kernel time above which a point is clearly slower than the best of its memory mode. A search by
+  // energy has none.
   std::optional<double> cutoff_us(const Point& point) const;
   // The first of the leading points that has been measured only once, or null.
   const Results::value_type* unconfirmed_leader() const;

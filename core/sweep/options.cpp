@@ -89,7 +89,7 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
   return sample;
 }
 
-SearchSettings read_search(const Node& node, const Settings& settings, Mistakes& mistakes) {
+SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes) {
   if (node.is(Node::Type::text) &&
       (node.text.ends_with("min") || node.text.ends_with('s') || node.text.ends_with('h')))
     refuse(node.where, "a bare budget counts points; write a time as {{time: {}}}", printable(node.text));
@@ -102,8 +102,9 @@ SearchSettings read_search(const Node& node, const Settings& settings, Mistakes&
   if (fields["time"] != nullptr) search.seconds = read_seconds(*fields["time"]);
   if (fields["seed"] != nullptr) search.seed = read_count(*fields["seed"], "seed", 0, INT64_MAX);
   if (const Node* what = fields["minimize"]) {
-    search.by_total = choose({"kernel", "total"}, *what, "time to minimize") == "total";
-    if (search.by_total && !settings.transfers)
+    search.by = static_cast<By>(*find_name(by_names, choose(by_names, *what, "quantity to minimize")));
+    settings.energy = settings.energy || search.by == By::energy;
+    if (search.by == By::total && !settings.transfers)
       refuse(what->where,
              "there is no total without transfers; remove `transfers: false`, or minimize `kernel`");
   }

@@ -35,7 +35,7 @@ constexpr const char* common = R"({
                "anyOf": [{"required": ["points"]}, {"required": ["time"]}], "additionalProperties": false,
                "properties": {"points": {"$ref": "#/definitions/number", "description": "the most points for each problem"},
                               "time": {"$ref": "#/definitions/number", "description": "the most time for each problem, such as 5min"},
-                              "seed": {"$ref": "#/definitions/number"}, "minimize": {"enum": ["kernel", "total"]}}},
+                              "seed": {"$ref": "#/definitions/number"}, "minimize": {"enum": ["kernel", "total", "energy"]}}},
     "measure": {"type": "object", "additionalProperties": false},
     "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin or declared kernels", "properties": {
       "flags": {"type": ["array", "string"], "items": {"type": "string"}},

@@ -116,7 +116,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
         return None
     shown = evenly(found, _MAX_BARS)
     names = [
-        joined([family.title(row), row["trace"], f"{row['mode']} kernel" if row["by"] == "kernel" else ""], ", ")
+        joined([family.title(row), row["trace"], f"{row['mode']} {row['by']}" if row["by"] != "total" else ""], ", ")
         for family, row in shown
     ]
     rivals = {column: name for column, name in rivals.items() if any(row[column] > 0 for _, row in shown)}
@@ -130,7 +130,7 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
         low, high = min(ratios.min(), 1) / 1.15, max(ratios.max(), 1) * 1.15
         axes.set(xscale="log", xlim=(low, high * (high / low) ** 0.4), title=name, xlabel="speed-up (ratio)")
         style.plain_ticks(axes.xaxis, most=4)
-    first = "By total time, or by kernel time where the label says so. Above 1, the winner is faster."
+    first = "By total time, or by kernel time or energy where the label says so. Above 1, the winner is better."
     cut = f"Of {len(found):,} winners, {len(shown)} are drawn, evenly chosen." if len(shown) < len(found) else ""
     return Chart("speed-ups", figure, joined([first, cut, caveats_note(row["contest_caveats"] for _, row in shown)]))
 

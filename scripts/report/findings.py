@@ -11,7 +11,7 @@ from family import Family
 from outline import Curve, Outline
 from study import BAD_STATUSES, CPU, Row, Study, records
 from tuning import contrast
-from wording import axis_name, caveats_note, counted, duration, factor, joined, listed, percent, shortened
+from wording import axis_name, caveats_note, counted, duration, energy, factor, joined, listed, percent, quantity, shortened
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
@@ -84,7 +84,7 @@ def _other_winners(outline: Outline) -> Iterator[Finding]:
     told = family.contests["case"].isin(outline.close_ups)
     for curve in outline.curves:
         contests = curve.placed(family.contests).sort_values("x")
-        races = contests.groupby(["trace", "by", contests["mode"].where(contests["by"] == "kernel", "")], sort=False)
+        races = contests.groupby(["trace", "by", contests["mode"].where(contests["by"] != "total", "")], sort=False)
         for _, race in list(races)[:_MAX_TRACES]:
             if len(race) > 1:
                 told[race.index] = True
@@ -114,13 +114,17 @@ def _winners_along(curve: Curve, contests: list[Row]) -> str:
         before = words
     return joined(
         [
-            f"The best {by} time goes from {duration(first[f'{by}_us'])} {_span(curve, [first['x']])} "
-            f"to {duration(last[f'{by}_us'])} at {curve.label(last['x'])}.",
+            f"The best {quantity(by)} goes from {_cost(first)} {_span(curve, [first['x']])} "
+            f"to {_cost(last)} at {curve.label(last['x'])}.",
             f"The winner is {'; then '.join(clauses)}.",
             "`warpsweep best` has the later ones." if len(stretches) > _MAX_WINNERS else "",
             caveats_note(each["caveats"] for each in contests),
         ]
     )
+
+
+def _cost(contest: Row) -> str:
+    return energy(contest["energy_mj"]) if contest["by"] == "energy" else duration(contest[f"{contest['by']}_us"])
 
 
 def _span(curve: Curve, places: Sequence[float]) -> str:
@@ -138,15 +142,18 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
     what = "GPU configuration" if with_transfers else "CPU variant" if contest["mode"] == CPU else "kernel"
     if several_modes and what == "kernel":
         what += f" with {contest['mode']} memory"
+    most, merit = ("most efficient", "efficient") if contest["by"] == "energy" else ("fastest", "fast")
+    if contest["by"] == "energy":
+        time = f"{_cost(contest)} and {time}"
     speed_ups = [
-        f"{factor(contest[column])} as fast as {rival}"
+        f"{factor(contest[column])} as {merit} as {rival}"
         for column, rival in (("over_baseline", "the baseline"), ("over_cpu", "the CPU"))
         if factor(contest[column]) and not (column == "over_baseline" and contest["variant"] == "baseline")
     ]
     ties, ceiling = len(contest["ties"]), contest["ceiling_pct"]
     return joined(
         [
-            joined([f"The fastest {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ")
+            joined([f"The {most} {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ")
             + ".",
             f"The kernel reaches {percent(ceiling)} of its bandwidth ceiling." if ceiling >= 1 else "",
             f"It ties with {counted(ties, 'other')}." if ties else "",

@@ -14,7 +14,7 @@ from outline import Curve
 from rates import with_rates
 from study import CPU
 from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
-from wording import caveats_note, evenly, shortened
+from wording import caveats_note, evenly, quantity, shortened
 
 _MAX_PLACES = 200
 _MAX_MARKED = 32
@@ -115,8 +115,8 @@ def speed_up_chart(curve: Curve) -> Chart | None:
     rivals = {column: title for column, title in rivals.items() if (contests[column] > 0).sum() > 1}
     if not rivals:
         return None
-    by_kernel = "by kernel time, " + contests["mode"]
-    contests = contests.assign(contest=by_kernel.where(contests["by"] == "kernel", "by total time"))
+    within_mode = "by " + contests["by"].map(quantity) + ", " + contests["mode"]
+    contests = contests.assign(contest=within_mode.where(contests["by"] != "total", "by total time"))
     contests, dropped = style.fastest(contests, {"trace": len(DASHES), "contest": len(COLOURS)})
     pens = _Pens(style.in_file_order(contests, "contest"), curve, contests)
     figure, panels = style.panels(f"{curve.title}: speed-up against {curve.name}", len(rivals), 2.0)

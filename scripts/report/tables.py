@@ -6,7 +6,7 @@ import pandas as pd
 
 from family import Family, settings
 from study import BAD_STATUSES, CPU, Row, Source, Study, records
-from wording import axis_name, counted, duration, evenly, factor, joined, listed, number, percent, shortened
+from wording import axis_name, counted, duration, energy, evenly, factor, joined, listed, number, percent, quantity, shortened
 
 _MAX_LINES = 50
 
@@ -43,6 +43,7 @@ def winners(family: Family) -> Table:
             "By": contest["by"],
             "Kernel": duration(contest["kernel_us"]),
             "Total": duration(contest["total_us"]),
+            "Energy": energy(contest["energy_mj"]),
             "Over baseline": factor(contest["over_baseline"]),
             "Over CPU": factor(contest["over_cpu"]),
             "Of ceiling": percent(contest["ceiling_pct"]),
@@ -58,25 +59,28 @@ def winners(family: Family) -> Table:
 
 def leaders(family: Family, contest: Row) -> Table:
     """A column for each axis, so that what the leaders share stands out."""
-    best = contest["leaders"][0]["time_us"]
+    best = contest["leaders"][0]["cost"]
+    by_energy = contest["by"] == "energy"
 
     def line(leader: Row) -> dict[str, str]:
         row = records(family.rows.loc[[leader["row"]]])[0]
         # The space keeps an axis apart from a heading of the same name.
         axes = {f"{axis_name(axis)} ": shortened(row[axis], 24) for axis in ("variant", "block", *family.tuning_axes)}
+        excess = 100 * (leader["cost"] / best - 1)
         return {
             "Place": f"{leader['place']:,}",
             **axes,
             "Memory": row["mode"] if contest["by"] == "total" and row["mode"] != CPU else "",
-            "Time": duration(leader["time_us"]),
-            "Slower by": percent(100 * (leader["time_us"] / best - 1)) if leader["place"] > 1 else "",
+            "Time": duration(row["kernel_us"] if by_energy else leader["cost"]),
+            "Energy": energy(row["energy_mj"]),
+            "More energy by" if by_energy else "Slower by": percent(excess) if leader["place"] > 1 else "",
             "Stage": row["search_stage"],
             "Caveats": row["caveats"],
         }
 
     return Table(
         [line(leader) for leader in contest["leaders"] if leader["row"] in family.rows.index],
-        f"By {contest['by']} time. The best of each other variant follows the leaders.",
+        f"By {quantity(contest['by'])}. The best of each other variant follows the leaders.",
     )
 
 

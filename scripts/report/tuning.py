@@ -8,7 +8,7 @@ from bars import bar_panels, write_beside
 from family import Family
 from study import Row, records
 from style import COLOURS, Chart
-from wording import axis_name, caveats_note, factor, joined, shortened
+from wording import axis_name, caveats_note, factor, joined, quantity, shortened
 
 _MAX_SEARCHES = 6
 _MAX_AXES = 20
@@ -20,8 +20,12 @@ def progress_chart(family: Family, case: int) -> Chart | None:
         return None
     by_total = rows["search"].str.endswith("total")
     rows = rows.assign(time=rows["total_us"].where(by_total, rows["kernel_us"]), mode=rows["mode"].mask(by_total, ""))
+    if by_energy := rows["search"].str.endswith("energy").all():
+        rows = rows.assign(time=rows["energy_mj"]).dropna(subset="time")
     searches = [each for _, each in rows.groupby(["trace", "mode"], sort=False)]
-    scale, unit = (1e3, "ms") if rows["time"].min() >= 1000 else (1, "µs")
+    if not searches:
+        return None
+    scale, unit = (1, "mJ") if by_energy else (1e3, "ms") if rows["time"].min() >= 1000 else (1, "µs")
     shown = searches[:_MAX_SEARCHES]
     figure, panels = style.panels(f"{family.title(records(rows.head(1))[0])}: the search", len(shown), 2.6)
     for axes, each in zip(panels, shown, strict=True):
@@ -30,7 +34,8 @@ def progress_chart(family: Family, case: int) -> Chart | None:
         axes.step(each["search_step"], times.cummin(), where="post", color=COLOURS[0])
         names = [each["trace"].iloc[0], each["mode"].iloc[0]]
         axes.set(yscale="log", xlabel="points measured", title=shortened(joined(names, ", ")) if len(shown) > 1 else "")
-        axes.set_ylabel(f"{'total' if each['mode'].iloc[0] == '' else 'kernel'} time ({unit})")
+        by = "energy" if by_energy else "total" if each["mode"].iloc[0] == "" else "kernel"
+        axes.set_ylabel(f"{quantity(by)} ({unit})")
         axes.grid(axis="y")
         style.plain_ticks(axes.yaxis)
     dot = Line2D([], [], color=COLOURS[7], marker="o", markersize=2, linestyle="")
@@ -45,17 +50,18 @@ def importance_chart(family: Family, contest: Row) -> Chart | None:
     effects = contest["importance"][:_MAX_AXES]
     if len(effects) < 3:
         return None
+    what = "energy" if contest["by"] == "energy" else "kernel time"
     names = [shortened(axis_name(each["column"]), 32) for each in effects]
     figure, (axes,) = bar_panels(f"{family.title(contest)}: how much each axis matters", 1, names)
     places, factors = pd.Series(range(len(effects))), pd.Series([each["factor"] for each in effects])
     axes.barh(places, factors - 1, 0.7, left=1, color=COLOURS[0])
     write_beside(axes, places, factors, [f"{factor(each['factor'])}: {contrast(each)}" for each in effects])
-    axes.set(xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel="its worst value's time over its best's")
+    axes.set(xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel=f"its worst value's {what} over its best's")
     style.plain_ticks(axes.xaxis)
     return Chart(
         "importance",
         figure,
-        "One factor for each value of each axis is fitted to the kernel times of the measured points. "
+        f"One factor for each value of each axis is fitted to the {what} of each measured point. "
         "A bar is thus an average: where axes act together, the winner may have another value than the best here.",
     )
 

@@ -25,6 +25,18 @@ def duration(microseconds: float) -> str:
     return f"{number(microseconds / scale)}\N{NO-BREAK SPACE}{unit}"
 
 
+def energy(millijoules: float) -> str:
+    if math.isnan(millijoules):
+        return ""
+    scale, unit = (1e3, "J") if millijoules >= 999.5 else (1, "mJ")
+    return f"{number(millijoules / scale)}\N{NO-BREAK SPACE}{unit}"
+
+
+def quantity(by: str) -> str:
+    """What a contest goes by."""
+    return by if by == "energy" else f"{by} time"
+
+
 def factor(ratio: float) -> str:
     if math.isnan(ratio):
         return ""
