@@ -1,5 +1,6 @@
 #include "cli/answers.hpp"
 
+#include "analysis/limits.hpp"
 #include "cli/console.hpp"
 
 namespace warpsweep {
@@ -56,23 +57,32 @@ std::string cost_cell(By by, std::optional<double> cost) {
   return cost && by == By::energy ? fmt::format("{:.6g}", *cost / 1e3) : decimal(cost, 3);
 }
 
+std::string format_flops(const Row& row) {
+  const std::optional<double> giga = row.number("gflop_per_s");
+  if (!giga) return "";
+  return *giga < 1e3 ? fmt::format("{:.4g} GFLOP/s", *giga) : fmt::format("{:.4g} TFLOP/s", *giga / 1e3);
+}
+
 void print_winners(std::span<const Contest> contests, const Axes& axes) {
   const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];
   });
   std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "energy",
-                              "over baseline", "over cpu", "of ceiling", "caveats", "answer", "ties"}};
+                              "over baseline", "over cpu", "rate", "of ceiling", "ceiling", "caveats",
+                              "answer", "ties"}};
   for (const Contest& contest : contests) {
     const Row& row = *contest.winner;
     const std::string winner = axes.configuration(row);
     const std::optional<double> energy = row.cost(By::energy);
+    const std::optional<BindingCeiling> ceiling = binding_ceiling(row);
     lines.push_back({axes.problem(row), std::string(one_device ? "" : row["device"]),
                      winner + (row.status() == Status::unchecked ? " (unchecked)" : "") +
                          (row.is_unconfirmed() ? " (unconfirmed)" : ""),
                      name_of(contest.by), format_microseconds(contest.kernel_us),
                      contest.total_us ? format_microseconds(*contest.total_us) : "",
                      energy ? format_cost(By::energy, *energy) : "", decimal(contest.over_baseline, 2, "x"),
-                     decimal(contest.over_cpu, 2, "x"), decimal(row.number("ceiling_pct"), 1, "%"),
+                     decimal(contest.over_cpu, 2, "x"), format_flops(row),
+                     ceiling ? decimal(ceiling->pct, 1, "%") : "", ceiling ? ceiling->name : "",
                      contest.caveats, printable(row["answer"], 32), ties_of(contest, axes, winner)});
   }
   print_table(lines);

@@ -1,3 +1,4 @@
+#include "analysis/limits.hpp"
 #include "analysis/overall.hpp"
 #include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
@@ -12,7 +13,9 @@ namespace {
 void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings copied) {
   add_missing(copied, split("device status answer kernel_us total_us ceiling_pct point problem"));
   Strings cells = copied;
-  add_missing(cells, split("by speedup_baseline speedup_cpu ties tied caveats energy_mj"));
+  add_missing(
+      cells,
+      split("by speedup_baseline speedup_cpu ties tied caveats energy_mj gflop_per_s binding binding_pct"));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     cells.clear();
@@ -20,9 +23,12 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
       cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : (*contest.winner)[column]);
     Strings tied;
     for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
-    cells.insert(cells.end(), {name_of(contest.by), decimal(contest.over_baseline, 4),
-                               decimal(contest.over_cpu, 4), std::to_string(tied.size()), join(tied, "; "),
-                               contest.caveats, std::string((*contest.winner)["energy_mj"])});
+    cells.insert(cells.end(),
+                 {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
+                  std::to_string(tied.size()), join(tied, "; "), contest.caveats});
+    for (const char* column : {"energy_mj", "gflop_per_s"}) cells.emplace_back((*contest.winner)[column]);
+    const std::optional<BindingCeiling> ceiling = binding_ceiling(*contest.winner);
+    cells.insert(cells.end(), {ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : ""});
     print_csv_line(cells);
   }
 }

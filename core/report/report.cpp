@@ -5,6 +5,7 @@
 #include "analysis/axes.hpp"
 #include "analysis/best.hpp"
 #include "analysis/importance.hpp"
+#include "analysis/limits.hpp"
 #include "analysis/results_file.hpp"
 #include "model/data_types.hpp"
 #include "results/csv.hpp"
@@ -41,6 +42,7 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals
     Json& json = contests.emplace_back(Json{{"by", name_of(contest.by)},
                                             {"winner", place(contest.winner)},
                                             {"ties", places(contest.ties)},
+                                            {"front", places(pareto_front(contest))},
                                             {"over_baseline", number_or_null(contest.over_baseline)},
                                             {"over_cpu", number_or_null(contest.over_cpu)},
                                             {"contest_caveats", printable(contest.caveats)},
@@ -69,6 +71,8 @@ Cells judged_cells(const Row& row, const Standings& totals) {
   Cells cells{{"mode", memory_mode(row)},
               {"timed", kernel && kernel->median > 0 ? "1" : ""},
               {"assumed", assumed ? "1" : ""}};
+  if (const auto ceiling = binding_ceiling(row))
+    cells.insert({{"binding", ceiling->name}, {"binding_pct", fmt::to_string(ceiling->pct)}});
   if (const auto standing = totals.find(&row); standing != totals.end()) {
     total = standing->second.time;
     for (const char* column : {"upload_us", "download_us"})
@@ -103,7 +107,8 @@ void write_study(std::vector<ResultsFile> files, const fs::path& folder) {
       study["numbers"].push_back(column.name);
   }
   Strings columns = results_columns(identity_columns(files));
-  add_missing(columns, {"mode", "timed", "assumed"});
+  add_missing(columns, {"mode", "timed", "assumed", "binding", "binding_pct"});
+  study["numbers"].push_back("binding_pct");
   std::string csv;
   append_line(csv, columns);
   Rows rows;

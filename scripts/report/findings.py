@@ -11,7 +11,7 @@ from family import Family
 from outline import Curve, Outline
 from study import BAD_STATUSES, CPU, Row, Study, records
 from tuning import contrast
-from wording import axis_name, caveats_note, counted, duration, energy, factor, joined, listed, percent, quantity, shortened
+from wording import axis_name, caveats_note, counted, duration, energy, factor, flops, joined, listed, percent, quantity, shortened
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
@@ -150,19 +150,38 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
         for column, rival in (("over_baseline", "the baseline"), ("over_cpu", "the CPU"))
         if factor(contest[column]) and not (column == "over_baseline" and contest["variant"] == "baseline")
     ]
-    ties, ceiling = len(contest["ties"]), contest["ceiling_pct"]
+    ties = len(contest["ties"])
     return joined(
         [
             joined([f"The {most} {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ")
             + ".",
-            f"The kernel reaches {percent(ceiling)} of its bandwidth ceiling." if ceiling >= 1 else "",
+            _about_rate(contest),
             f"It ties with {counted(ties, 'other')}." if ties else "",
             "Its output is unchecked." if contest["status"] == "unchecked" else "",
+            _about_energy(family, contest),
             _about_search(contest),
             _about_axes(contest["importance"]),
             caveats_note([contest["contest_caveats"]]),
         ]
     )
+
+
+def _about_rate(contest: Row) -> str:
+    name = "tensor cores' peak" if contest["binding"] == "tensor cores" else f"{contest['binding']} ceiling"
+    share = f"{percent(contest['binding_pct'])} of its {name}" if contest["binding_pct"] >= 1 else ""
+    reached = joined([flops(contest["gflop_per_s"]), share], " and ")
+    return f"The kernel reaches {reached}." if reached else ""
+
+
+def _about_energy(family: Family, contest: Row) -> str:
+    """The other end of the trade between time and energy."""
+    front = [place for place in contest["front"] if place in family.rows.index]
+    other = front[:1] if contest["by"] == "energy" else front[-1:]
+    if not other or other[0] == contest["winner"]:
+        return ""
+    row = records(family.rows.loc[other])[0]
+    what = "The fastest" if contest["by"] == "energy" else "The most efficient"
+    return f"{what} is {family.configuration(row)}, at {energy(row['energy_mj'])} and {duration(row['kernel_us'])}."
 
 
 def _about_search(contest: Row) -> str:

@@ -13,6 +13,7 @@ import jinja2
 
 import bars
 import heat
+import limits
 import lines
 import style
 import tables
@@ -123,9 +124,11 @@ def _charts(plan: Outline) -> Iterator[Chart | None]:
         yield lines.total_chart(curve)
         yield lines.speed_up_chart(curve)
     yield bars.variants_chart(plan)
+    yield limits.roofline_chart(plan.family)
     for case in plan.close_ups:
         yield bars.transfers_chart(plan.family, case)
         yield heat.heat_chart(plan.family, case)
         yield tuning.progress_chart(plan.family, case)
         if contest := plan.family.first_contest(case):
             yield tuning.importance_chart(plan.family, contest)
+            yield limits.energy_chart(plan.family, contest)

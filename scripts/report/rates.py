@@ -4,7 +4,7 @@ import pandas as pd
 
 
 def with_rates(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Adds `rate`, `rate_low`, `rate_high` and, if it is one of bytes, `ceiling`. Also gives the axis's label."""
+    """Adds `rate`, `rate_low`, `rate_high` and, where it is known, `ceiling`. Also gives the axis's label."""
     known = (rows[["gflop_per_s", "gb_per_s", "items_per_s"]] > 0).all()
     peak = rows["ceiling_pct"].fillna(0).max()
     # CPU rows and warm ones have no ceiling, so there the job's own proportions tell whether its bytes matter.
@@ -19,7 +19,8 @@ def with_rates(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
         rate, unit = rows["items_per_s"] / 1e9, "10⁹ items/s"
     else:
         rate, unit = 1e6 / rows["kernel_us"], "launches/s"
-    share = rows["ceiling_pct"].where((rows["ceiling_pct"] >= 1) & (unit == "GB/s")) / 100  # Less is too coarse.
+    share = rows["binding_pct" if unit.endswith("FLOP/s") else "ceiling_pct"] / 100
+    share = share.where((share >= 0.01) & unit.endswith(("FLOP/s", "GB/s")))  # Less is too coarse.
     work = rate * rows["kernel_us"]
     bounds = {"rate_low": work / rows["kernel_us_high"], "rate_high": work / rows["kernel_us_low"].clip(lower=1e-3)}
     return rows.assign(rate=rate, ceiling=rate / share, **bounds), f"kernel rate ({unit})"

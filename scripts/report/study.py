@@ -28,13 +28,14 @@ class Source:
 class Study:
     """Identity cells stay text, since a float cannot hold every size or seed.
 
-    Rows gain the columns `file`, `mode`, `block`, `timed` and `assumed` (of an interval). Every time has an interval,
-    and the fastest row of a memory mode has the total with which that mode competed. Contests and standings are
-    those of core/analysis/best.hpp, and name rows by their index.
+    Rows gain the columns `file`, `mode`, `block`, `timed`, `assumed` (of an interval), and `binding` and
+    `binding_pct` for the ceiling that binds. Every time has an interval, and the fastest row of a memory mode has the
+    total with which that mode competed. Contests and standings are those of core/analysis/best.hpp, and name rows by
+    their index.
     """
 
     rows: pd.DataFrame
-    contests: pd.DataFrame  # `winner`, `by`, `ties`, `contest_caveats`, `leaders`, `importance`, and the speed-ups.
+    contests: pd.DataFrame  # `winner`, `by`, `ties`, `front`, `contest_caveats`, `leaders`, `importance`, speed-ups.
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
     tuning: dict[str, list[str]]  # Each plugin's parameters and defines that do not change the problem.
@@ -59,7 +60,8 @@ def load(folder: Path) -> Study:
     rows = rows.assign(timed=rows["timed"] != "", assumed=rows["assumed"] != "")
     held = [contest for file in files for contest in file["contests"]]
     ratios = dict.fromkeys(["over_baseline", "over_cpu", "lead_over_cpu"], float)
-    contests = pd.DataFrame(held, columns=["winner", "by", "ties", "contest_caveats", "leaders", "importance", *ratios])
+    columns = ["winner", "by", "ties", "front", "contest_caveats", "leaders", "importance", *ratios]
+    contests = pd.DataFrame(held, columns=columns)
     contests = contests.astype({"winner": int, **ratios})
     standings = pd.DataFrame(
         [

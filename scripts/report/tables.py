@@ -6,7 +6,7 @@ import pandas as pd
 
 from family import Family, settings
 from study import BAD_STATUSES, CPU, Row, Source, Study, records
-from wording import axis_name, counted, duration, energy, evenly, factor, joined, listed, number, percent, quantity, shortened
+from wording import axis_name, counted, duration, energy, evenly, factor, flops, joined, listed, number, percent, quantity, shortened
 
 _MAX_LINES = 50
 
@@ -46,7 +46,9 @@ def winners(family: Family) -> Table:
             "Energy": energy(contest["energy_mj"]),
             "Over baseline": factor(contest["over_baseline"]),
             "Over CPU": factor(contest["over_cpu"]),
-            "Of ceiling": percent(contest["ceiling_pct"]),
+            "Rate": flops(contest["gflop_per_s"]),
+            "Of ceiling": percent(contest["binding_pct"]),
+            "Ceiling": contest["binding"],
             "Caveats": contest["contest_caveats"],
             "Ties": joined([*ties, f"{more:,} more" if more else ""], "; "),
         }
@@ -127,7 +129,9 @@ def origin(study: Study, source: Source) -> Origin:
         "Devices": cells("device"),
         "Driver": cells("driver"),
         "CUDA Toolkit": listed(recorded("toolkit")),
-        "Ceilings": _ceilings(runs),
+        "Ceilings": joined(
+            [_ceilings(runs, "ceilings_gb_per_s", "GB/s"), _ceilings(runs, "ceilings_gflop_per_s", "GFLOP/s")], ", "
+        ),
         "Hosts": cells("host"),
         "Measured": " to ".join(dict.fromkeys([started.min(), started.max()])) if len(started) else "",
         "Settings": cells("measure"),
@@ -147,12 +151,10 @@ def descriptions(study: Study, rows: pd.DataFrame) -> list[str]:
     return list(dict.fromkeys(str(run["description"]) for run in runs if run.get("description")))
 
 
-def _ceilings(runs: list[Row]) -> str:
-    measured = pd.DataFrame(
-        [run["ceilings_gb_per_s"] for run in runs if isinstance(run.get("ceilings_gb_per_s"), dict)]
-    )
+def _ceilings(runs: list[Row], key: str, unit: str) -> str:
+    measured = pd.DataFrame([run[key] for run in runs if isinstance(run.get(key), dict)])
     spans = {
         str(path).replace("_", " "): " to ".join(dict.fromkeys([number(rates.min()), number(rates.max())]))
         for path, rates in measured.select_dtypes("number").items()
     }
-    return ", ".join(f"{path} {span} GB/s" for path, span in spans.items())
+    return ", ".join(f"{path} {span} {unit}" for path, span in spans.items())

@@ -32,6 +32,13 @@ def energy(millijoules: float) -> str:
     return f"{number(millijoules / scale)}\N{NO-BREAK SPACE}{unit}"
 
 
+def flops(giga: float) -> str:
+    if math.isnan(giga):
+        return ""
+    scale, unit = (1e3, "TFLOP/s") if giga >= 999.5 else (1, "GFLOP/s")
+    return f"{number(giga / scale)}\N{NO-BREAK SPACE}{unit}"
+
+
 def quantity(by: str) -> str:
     """What a contest goes by."""
     return by if by == "energy" else f"{by} time"

@@ -1,0 +1,49 @@
+#include "analysis/limits.hpp"
+
+#include <cmath>
+
+#include "model/machine.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::optional<BindingCeiling> compute_roof(const Row& row) {
+  constexpr double tensor_cores_in_use_pct = 1;
+  if (const double pct = row.number("tensor_pct").value_or(0); pct >= tensor_cores_in_use_pct)
+    return {{"tensor cores", pct}};
+  if (const auto pct = row.number("compute_pct"))
+    return {{row["compute_type"] == "fp64" ? "FP64" : "FP32", *pct}};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<BindingCeiling> binding_ceiling(const Row& row) {
+  std::optional<BindingCeiling> compute = compute_roof(row), bandwidth;
+  if (const auto pct = row.number("ceiling_pct")) bandwidth = {"bandwidth", *pct};
+  if (compute && bandwidth) return compute->pct > bandwidth->pct ? compute : bandwidth;
+  constexpr double trivial_operations_a_byte = 0.5;
+  if (!compute &&
+      row.number("gflop_per_s").value_or(0) <= trivial_operations_a_byte * row.number("gb_per_s").value_or(0))
+    return bandwidth;
+  const std::optional<BindingCeiling>& known = compute ? compute : bandwidth;
+  return known && known->pct >= limiting_pct ? known : std::nullopt;
+}
+
+std::vector<const Row*> pareto_front(const Contest& contest) {
+  std::vector<std::tuple<double, double, const Row*>> measured;
+  for (const Placing& each : contest.placings) {
+    const std::optional<double> energy = each.row->cost(By::energy);
+    if (energy && memory_mode(*each.row) == memory_mode(*contest.winner))
+      measured.emplace_back(*each.row->cost(By::kernel), *energy, each.row);
+  }
+  std::ranges::sort(measured);
+  std::vector<const Row*> front;
+  for (double least = HUGE_VAL; const auto& [time, energy, row] : measured) {
+    if (energy < least) front.push_back(row);
+    least = std::min(least, energy);
+  }
+  return front;
+}
+
+}  // namespace warpsweep
