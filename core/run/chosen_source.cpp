@@ -26,14 +26,18 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
     : whole_(plan, builds) {
   // The plan's own hashes come first, each at the index of its point.
   Strings known = whole_.point_hashes();
-  for (std::size_t i = 0; plan.searched && i < stored.size(); ++i) known.emplace_back(stored[i]["point"]);
+  for (const Row& row : stored) known.emplace_back(row["point"]);
   for (const std::string& typed : hashes) add_missing(hashes_, {complete_hash(known, typed, "this sweep")});
 
   for (const std::string& hash : hashes_) {
     const auto index = static_cast<std::size_t>(std::ranges::find(known, hash) - known.begin());
     std::optional<Job> job =
         index < plan.size() ? whole_.job_at(index) : whole_.job_of(stored[index - plan.size()]);
-    if (!job) throw InputError("point {} is in the results file, but this sweep does not have it", hash);
+    if (!job)
+      throw InputError(
+          "point {} is in the results file, but this sweep does not have it; give the same --set options as "
+          "the run had, or remove the row with `run --fresh`",
+          hash);
     job->purpose = purpose;
     job->share_done = static_cast<double>(pending_.size() + 1) / static_cast<double>(hashes_.size());
     pending_.push_back(std::move(*job));

@@ -92,9 +92,7 @@ Measurement Executor::ask_worker(MeasureRequest& request) {
 
 void Executor::say_once(std::string_view probe, const std::string& why_missing) {
   if (!why_missing.empty() && said_.insert(why_missing).second)
-    notice_(fmt::format(
-        "warning: rows lack {}, and keep their times: {}. Once that is mended, --fresh measures them again",
-        probe, why_missing));
+    notice_(fmt::format("warning: the rows keep their times, but lack {}: {}", probe, why_missing));
 }
 
 // A point gets another try only where its own code is not to blame.

@@ -1,0 +1,29 @@
+// Reads a row's counters as an engineer would: which unit limits it, and why it is slower than another row.
+//
+// A cause is named only if the slower row has clearly more of it than the faster one, and enough of it to
+// matter. One fault moves several counters: spills add instructions, and uncoalesced access adds DRAM
+// traffic. So a symptom is named only where no more specific cause accounts for it.
+#pragma once
+
+#include <vector>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+// What limits a row, as the end of a sentence that starts with its name. It is empty without counters.
+std::string describe_limit(const Row& row);
+
+struct Cause {
+  std::string name;      // Such as "bank conflicts".
+  std::string evidence;  // Whole sentences, in which "it" is the slower row.
+};
+
+// The specific causes come first. Without counters, only spills and too few blocks can be seen.
+std::vector<Cause> causes_of_slowness(const Row& slower, const Row& faster);
+
+// Says how a row compares with one that is no slower, and why. The two names start sentences.
+Strings explain_difference(const Row& slower, const std::string& slower_name, const Row& faster,
+                           const std::string& faster_name);
+
+}  // namespace warpsweep

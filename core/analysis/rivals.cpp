@@ -1,0 +1,37 @@
+#include "analysis/rivals.hpp"
+
+namespace warpsweep {
+namespace {
+
+Rivals winner_and_rival(const Contest& contest) {
+  Rivals others;
+  for (const Placing& each : contest.placings) {
+    if (each.row != contest.winner && memory_mode(*each.row) == memory_mode(*contest.winner))
+      others.push_back(each.row);
+  }
+  if (others.empty()) return {contest.winner};
+  const auto baseline =
+      std::ranges::find(others, "baseline", [](const Row* row) { return (*row)["variant"]; });
+  const bool is_contrast = baseline != others.end() && (*contest.winner)["variant"] != "baseline";
+  return {contest.winner, is_contrast ? *baseline : others[others.size() / 2]};
+}
+
+}  // namespace
+
+std::vector<Rivals> usual_rivals(const std::vector<Contest>& contests) {
+  std::vector<Rivals> all;
+  for (const Contest& contest : contests) {
+    if (contest.winner->on_gpu()) all.push_back(winner_and_rival(contest));
+  }
+  return all;
+}
+
+Rivals rivals_of(const Row& row, const std::vector<Contest>& contests) {
+  for (const Contest& contest : contests) {
+    if (contest.winner == &row) return winner_and_rival(contest);
+    if (std::ranges::count(contest.placings, &row, &Placing::row) != 0) return {contest.winner, &row};
+  }
+  return {&row};
+}
+
+}  // namespace warpsweep
