@@ -16,6 +16,10 @@ target_compile_definitions(twin PRIVATE FLOOR=0.5F)
 set_target_properties(twin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures/aside)
 install(TARGETS twin DESTINATION tests/fixtures/aside COMPONENT tests EXCLUDE_FROM_ALL)
 
+add_library(vendor_library MODULE stand_ins/vendor_library.c)
+set_target_properties(vendor_library PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures/aside)
+install(TARGETS vendor_library DESTINATION tests/fixtures/aside COMPONENT tests EXCLUDE_FROM_ALL)
+
 # What version 1 promises: its files, and a plugin that finds the headers of that version before today's.
 warpsweep_add_plugin(promised compatibility/v1/promised.cu)
 target_include_directories(promised BEFORE PRIVATE compatibility/v1/include)

@@ -34,9 +34,13 @@ TEST_CASE("run: the columns are those of the contract") {
         "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,memory.c,"
         "status,answer,max_error,message,kernel_us,kernel_us_low,kernel_us_high,kernel_us_min,kernel_us_mean,"
         "upload_us,download_us,total_us,total_us_low,total_us_high,alloc_us,samples,converged,"
-        "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,launch_grid,launch_block,registers,shared_"
-        "bytes,"
-        "occupancy_pct,sm_mhz,host_us,checked,caveats,search,search_step,search_s,search_stage,cpu_threads,"
+        "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,compute_pct,compute_type,"
+        "launch_grid,launch_block,registers,shared_bytes,local_bytes,occupancy_pct,waves,"
+        "sm_mhz,host_us,checked,caveats,power_w,energy_mj,"
+        "dram_bytes,dram_pct,l2_pct,l1_pct,sm_pct,tensor_pct,l2_hit_pct,active_warps_pct,"
+        "instructions,threads_per_instruction,global_sectors,sectors_per_request,local_sectors,"
+        "shared_wavefronts,bank_conflicts,top_stall,limiter,"
+        "search,search_step,search_s,search_stage,cpu_threads,"
         "device,driver,host,started,measure,run,"
         "point,problem,build");
 }

@@ -57,6 +57,45 @@ std::vector<Cells> crossing_rows(const Cells& changes = {}) {
 
 }  // namespace
 
+TEST_CASE("report: arithmetic gets a roofline, and energy its trade against time") {
+  const Sandbox box;
+  const auto rows_of = [](const std::string& search, bool knows_ceiling) {
+    std::vector<Cells> rows;
+    for (const int size : {256, 1024, 4096}) {
+      for (int step = 0; const auto& [variant, gflops, watts] :
+                         {std::tuple("baseline", 6e3, 400), {"tiled", 40e3, 350}, {"library", 51e3, 650}}) {
+        const double us = 2e-3 * size * size * size / gflops, gb_per_s = 12e-3 * size * size / us;
+        rows.push_back(timed_row(variant, us,
+                                 {{"size", std::to_string(size)},
+                                  {"gflop_per_s", fmt::to_string(gflops)},
+                                  {"gb_per_s", fmt::to_string(gb_per_s)},
+                                  {"ceiling_pct", fmt::to_string(gb_per_s / 30)},
+                                  {"compute_pct", knows_ceiling ? fmt::to_string(gflops / 660) : ""},
+                                  {"compute_type", knows_ceiling ? "fp32" : ""},
+                                  {"energy_mj", fmt::to_string(us * watts / 1e3)},
+                                  {"search", search},
+                                  {"search_step", search.empty() ? "" : std::to_string(++step)}}));
+      }
+    }
+    return rows;
+  };
+  write_rows(box.path("out.csv"), rows_of("", true));
+  if (!make_report(box, {"out.csv"})) return;
+  CHECK_CONTAINS(box.read("out.html"), "The kernel reaches 51\u00A0TFLOP/s and 77.3% of its FP32 ceiling.");
+  CHECK_CONTAINS(box.read("out.html"), "The most efficient is tiled");
+  const std::string figures = figures_of(box, "out.html");
+  for (const char* part : {"FP32, 66\u00A0TFLOP/s", "3,000 GB/s", "1: library", "2: tiled"})
+    CHECK_CONTAINS(figures, part);
+  CHECK(figures.find("3: baseline") == std::string::npos);
+
+  write_rows(box.path("out.csv"), rows_of("3 energy", false));
+  make_report(box, {"out.csv"});
+  CHECK_CONTAINS(box.read("out.html"), "The kernel reaches 40\u00A0TFLOP/s.");
+  CHECK_CONTAINS(box.read("out.html"), "The most efficient kernel is tiled");
+  CHECK_CONTAINS(box.read("out.html"), "The fastest is library");
+  CHECK_CONTAINS(figures_of(box, "out.html"), "energy (mJ)");
+}
+
 TEST_CASE("report: a search over ten axes shows its course, its leaders, its axes, and every winner") {
   const Sandbox box;
   std::mt19937 random(1);

@@ -1,0 +1,131 @@
+// Counters beside Nsight Compute's, energy beside a long loop's, and what each costs.
+#include "benchmarks/energy_loop.hpp"
+#include "benchmarks/scoreboard.hpp"
+#include "probes/nvml.hpp"
+#include "run/worker.hpp"
+#include "support/kernels.hpp"
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+const Cells nsight_names{{"dram_bytes", "dram__bytes.sum"},
+                         {"dram_pct", "dram__throughput.avg.pct_of_peak_sustained_elapsed"},
+                         {"sm_pct", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
+                         {"l1_pct", "l1tex__throughput.avg.pct_of_peak_sustained_elapsed"},
+                         {"l2_pct", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
+                         {"l2_hit_pct", "lts__t_sector_hit_rate.pct"},
+                         {"active_warps_pct", "sm__warps_active.avg.pct_of_peak_sustained_active"},
+                         {"instructions", "smsp__inst_executed.sum"},
+                         {"bank_conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}};
+
+// A row for each point, in the order of the plan. Each of the sweep's launches is one kernel.
+Rows nsight_rows(const Sandbox& box, const std::string& sweep_file) {
+  Strings metrics;
+  for (const auto& each : nsight_names) metrics.push_back(each.second);
+  REQUIRE_STATUS(box.execute({"ncu",
+                              "--clock-control",
+                              "none",
+                              "--target-processes",
+                              "all",
+                              "--nvtx",
+                              "--nvtx-include",
+                              "warpsweep/",
+                              "--metrics",
+                              join(metrics, ","),
+                              "--csv",
+                              "--page",
+                              "raw",
+                              "--print-units",
+                              "base",
+                              "--log-file",
+                              "ncu.csv",
+                              program(),
+                              "run",
+                              sweep_file,
+                              "--profile"}),
+                 0);
+  const std::string log = box.read("ncu.csv");
+  Rows rows = parse_csv(std::string_view(log).substr(log.find("\"ID\"")));
+  rows.erase(rows.begin());  // The units.
+  return rows;
+}
+
+// The wall time that a probe adds to each point of a sweep, after the first point has set it up.
+double seconds_a_point(const std::string& probe, int rounds) {
+  const auto seconds = [&](const std::string& setting, int points) {
+    const Result result =
+        Sandbox().sweep(fmt::format("plugin: churn\naxes: {{variant: once, rounds: {{from: {}, to: "
+                                    "{}}}}}\nmeasure: {{samples: 1, transfers: false, {}}}",
+                                    rounds + 1, rounds + points, setting));
+    REQUIRE_STATUS(result, 0);
+    return result.seconds;
+  };
+  const auto for_eight = [&](const std::string& setting) {
+    return seconds(setting, 9) - seconds(setting, 1);
+  };
+  return (for_eight(probe + ": true") - for_eight(probe + ": false")) / 8;
+}
+
+}  // namespace
+
+TEST_CASE("probes: counters beside Nsight Compute's") {
+  if (lacks_gpu()) return;
+  const Sandbox box;
+  if (box.execute({"sh", "-c", "command -v ncu"}).status != 0) return skip("needs ncu");
+  box.write("causes.cu", read_file(example("causes", ".cu")));
+  std::string sweep = read_file(example("causes"));
+  sweep.insert(sweep.find("transfers: false"), "counters: true, ");
+  box.write("s.yaml",
+            sweep + "axes: {cache: clean, size: 2^26}\n");  // Nsight Compute empties the caches too.
+  REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv"}), 0);
+  const Rows ours = box.rows(), theirs = nsight_rows(box, "s.yaml");
+  REQUIRE(ours.size() == theirs.size());
+  for (const auto& [name, metric] : nsight_names) {
+    double worst = -1;
+    std::string figure;
+    for (std::size_t i = 0; i < ours.size(); ++i) {
+      std::string text(theirs[i][metric]);
+      std::erase(text, ',');
+      const double own = number(ours[i], name), other = parse<double>(text).value();
+      const double excess = std::abs(own - other) / std::max(0.03 * other, name.ends_with("_pct") ? 1 : 1e-9);
+      if (excess > worst)
+        figure =
+            fmt::format("{:.6g} and {:.6g}, at {} {}", own, other, ours[i]["plugin"], ours[i]["variant"]);
+      worst = std::max(worst, excess);
+    }
+    report(name + ": ours and Nsight Compute's where they differ most", figure, "3% or one percentage point",
+           worst <= 1);
+  }
+  const double seconds = seconds_a_point("counters", 2000);
+  report("counters, for each point", fmt::format("{:.2f} s", seconds), "0.4 s", seconds < 0.4);
+}
+
+TEST_CASE("probes: energy over five runs, and beside a loop of ten seconds") {
+  if (lacks_gpu()) return;
+  const EnergyCounter counter(Worker([](std::string_view) {}).devices().gpus.at(0).uuid);
+  for (const int rounds : {200, 30'000, 3'000'000}) {
+    std::vector<double> energies;
+    std::string what;
+    for (int run = 0; run < 5; ++run) {
+      const Row row =
+          only(timed(fmt::format("plugin: churn\naxes: {{variant: once, rounds: {}}}\nmeasure: {{samples: 3, "
+                                 "transfers: false, energy: true}}",
+                                 rounds)));
+      energies.push_back(number(row, "energy_mj"));
+      what = fmt::format("a launch of {} us", row["kernel_us"]);
+    }
+    const auto [low, high] = std::ranges::minmax(energies);
+    report(what + ", five runs",
+           fmt::format("{:.5g} to {:.5g} mJ: {:.1f}% apart", low, high, 100 * (high / low - 1)), "2%",
+           high <= 1.02 * low);
+    const double ratio =
+        median(energies) / millijoules_in_long_loop(rounds, [&] { return counter.millijoules(); });
+    report(what + ", over the long loop's", fmt::format("{:.3f}", ratio), "within 3%",
+           std::abs(ratio - 1) <= 0.03);
+    const double seconds = seconds_a_point("energy", rounds);
+    report(what + ", for each point", fmt::format("{:.2f} s", seconds), "0.7 s", seconds < 0.7);
+  }
+}
+
+}  // namespace warpsweep::test
