@@ -1,5 +1,5 @@
 // The one run loop. It takes jobs from a source, has each measured, stores its row, and tells the source and
-// an observer. `run`, `run --profile`, `check` and the tasks of a Slurm batch all go through it.
+// an observer. `run`, `run --profile`, `check`, `explain` and the tasks of a Slurm batch all go through it.
 #pragma once
 
 #include "results/metadata.hpp"
