@@ -11,7 +11,20 @@ from family import Family
 from outline import Curve, Outline
 from study import BAD_STATUSES, CPU, Row, Study, records
 from tuning import contrast
-from wording import axis_name, caveats_note, counted, duration, energy, factor, flops, joined, listed, percent, quantity, shortened
+from wording import (
+    axis_name,
+    caveats_note,
+    counted,
+    duration,
+    energy,
+    factor,
+    flops,
+    joined,
+    listed,
+    percent,
+    quantity,
+    shortened,
+)
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
 
@@ -153,8 +166,7 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
     ties = len(contest["ties"])
     return joined(
         [
-            joined([f"The {most} {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ")
-            + ".",
+            joined([f"The {most} {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ") + ".",
             _about_rate(contest),
             f"It ties with {counted(ties, 'other')}." if ties else "",
             "Its output is unchecked." if contest["status"] == "unchecked" else "",

@@ -6,7 +6,21 @@ import pandas as pd
 
 from family import Family, settings
 from study import BAD_STATUSES, CPU, Row, Source, Study, records
-from wording import axis_name, counted, duration, energy, evenly, factor, flops, joined, listed, number, percent, quantity, shortened
+from wording import (
+    axis_name,
+    counted,
+    duration,
+    energy,
+    evenly,
+    factor,
+    flops,
+    joined,
+    listed,
+    number,
+    percent,
+    quantity,
+    shortened,
+)
 
 _MAX_LINES = 50
 

@@ -56,7 +56,9 @@ def importance_chart(family: Family, contest: Row) -> Chart | None:
     places, factors = pd.Series(range(len(effects))), pd.Series([each["factor"] for each in effects])
     axes.barh(places, factors - 1, 0.7, left=1, color=COLOURS[0])
     write_beside(axes, places, factors, [f"{factor(each['factor'])}: {contrast(each)}" for each in effects])
-    axes.set(xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel=f"its worst value's {what} over its best's")
+    axes.set(
+        xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel=f"its worst value's {what} over its best's"
+    )
     style.plain_ticks(axes.xaxis)
     return Chart(
         "importance",

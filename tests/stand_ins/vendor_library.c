@@ -1,4 +1,5 @@
-/* Stands in for NVML with three boards, and for a CUPTI that the driver lets no ordinary user profile with. */
+/* Stands in for NVML with three boards, and for a CUPTI that the driver lets no ordinary user profile with.
+ */
 #include <string.h>
 
 enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, LOST = 15, INSUFFICIENT_PRIVILEGES = 35 };
