@@ -5,7 +5,6 @@
 #include "loader/library.hpp"
 #include "measure/declared_plugin.hpp"
 #include "measure/probing.hpp"
-#include "measure/sampling.hpp"
 #include "measure/weak_check.hpp"
 #include "model/error.hpp"
 #include "system/npy.hpp"
@@ -174,9 +173,10 @@ Measurement Harness::run_point(const MeasureRequest& request) {
 
   if (!weakness_) weakness_ = why_check_is_weak(*problem_, used);
   if (!weakness_->empty()) outcome.add_caveat(Caveat::weak_check, *weakness_);
-  const auto [kernel, capture] = time_trial(*trial, used, outcome);
+  const Sampled sampled = time_trial(*trial, used, outcome);
+  const Timing& kernel = sampled.timing;
   if (on_gpu && instruments_->context.may_have_inherited(
-                    capture.carveouts, configuration_of(request.point, plugin.descriptor())))
+                    sampled.capture.carveouts, configuration_of(request.point, plugin.descriptor())))
     return {.outcome = outcome, .needs_fresh_worker = true};
   outcome.set("alloc_us", workspace_->alloc_us());
   trial.reset();
@@ -187,26 +187,30 @@ Measurement Harness::run_point(const MeasureRequest& request) {
     add_rates(outcome, used, kernel.median, on_gpu ? std::optional(request.point.cache()) : std::nullopt);
   Measurement measurement{outcome};
   if (on_gpu && (request.settings.counters || request.settings.energy))
-    take_probes(plugin, request, kernel.median, measurement);
+    take_probes(plugin, request, sampled, measurement);
   return measurement;
 }
 
 // Wrong outputs are wrong wherever they are seen. After any other trouble, as after a crash, a new worker
 // measures the point without probes.
-void Harness::take_probes(const Plugin& plugin, const MeasureRequest& request, double kernel_us,
+void Harness::take_probes(const Plugin& plugin, const MeasureRequest& request, const Sampled& sampled,
                           Measurement& measurement) {
   if (!request.may_experiment)
     return measurement.outcome.add_message(
         "it has no counters or energy, since the variant crashed, hung or failed while they were read");
+  const auto give_up = [](const char* why) {
+    std::fputs(why, stderr);
+    std::_Exit(EXIT_FAILURE);
+  };
   heartbeat_->set_experimenting(true);
   try {
     Trial trial(plugin, request, *workspace_, &instruments_->gpu, *heartbeat_);
-    probe(trial, kernel_us, measurement);
+    probe(trial, sampled, *heartbeat_, measurement);
   } catch (const PointEnded& ended) {
     if (ended.status == Status::wrong) throw;
-    std::_Exit(EXIT_FAILURE);
-  } catch (const CudaError&) {
-    std::_Exit(EXIT_FAILURE);
+    give_up(ended.message.c_str());
+  } catch (const std::exception& error) {
+    give_up(error.what());
   }
 }
 

@@ -6,6 +6,7 @@
 #include "measure/ceilings.hpp"
 #include "measure/context_state.hpp"
 #include "measure/other_inputs.hpp"
+#include "measure/sampling.hpp"
 #include "measure/transfers.hpp"
 
 namespace warpsweep {
@@ -35,7 +36,7 @@ class Harness {
   Measurement run_point(const MeasureRequest& request);
   void try_other_inputs(const Plugin& plugin, const MeasureRequest& request, std::optional<Trial>& trial,
                         Outcome& outcome);
-  void take_probes(const Plugin& plugin, const MeasureRequest& request, double kernel_us,
+  void take_probes(const Plugin& plugin, const MeasureRequest& request, const Sampled& sampled,
                    Measurement& measurement);
   void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                      Timing total);

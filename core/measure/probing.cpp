@@ -9,21 +9,28 @@
 namespace warpsweep {
 namespace {
 
-void add_counters(Trial& trial, const Strings& named, double kernel_us, Outcome& outcome) {
+void add_counters(Trial& trial, const Strings& named, double kernel_us, Heartbeat& heartbeat,
+                  Outcome& outcome) {
   trial.launch_once();  // Loading the kernels must not be counted.
   Strings metrics = usual_metrics();
   add_missing(metrics, named);
   CUcontext context = nullptr;
   DRIVER_CHECK(cuCtxGetCurrent, &context);
+  // CUPTI's own work between the launches must not count against their timeout.
+  const auto finish = [&] {
+    trial.wait();
+    heartbeat.enter(Phase::probe);
+  };
+  finish();
   const auto before = [&] {
     trial.poison();
     // Poison has been through the cache, which a warm sample finds as the last launch left it.
     if (trial.request().point.cache() == Cache::warm) trial.reset(), trial.launch();
     trial.reset();
-    trial.wait();
+    finish();
   };
   const MetricValues values =
-      read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), trial.wait(); }});
+      read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
   add_counter_columns(outcome, values, named, kernel_us);
 
@@ -34,7 +41,16 @@ void add_counters(Trial& trial, const Strings& named, double kernel_us, Outcome&
         fmt::format("this GPU lacks {}; `ncu --query-metrics` lists what it has", join(lacking)));
 }
 
-void add_energy(Trial& trial, double kernel_us, Outcome& outcome) {
+// The host restores an in-place buffer in its own memory at once, and not in the order of any stream.
+bool restores_on_host(const Workspace& workspace) {
+  return std::ranges::any_of(indices(0, workspace.size()), [&](std::size_t i) {
+    return workspace.problem().role(i) == Role::in_out && !workspace.working(i).region().on_device();
+  });
+}
+
+void add_energy(Trial& trial, const Sampled& sampled, Outcome& outcome) {
+  const double kernel_us = sampled.timing.median;
+  const bool must_wait = !sampled.is_ordered || restores_on_host(trial.workspace());
   static const EnergyCounter counter(describe_device(trial.gpu()->index()).uuid);  // A worker uses one GPU.
   counter.millijoules();  // Finds a missing counter before anything is launched.
   const QuietHost quiet;  // A host that falls behind would leave the GPU idle.
@@ -45,7 +61,9 @@ void add_energy(Trial& trial, double kernel_us, Outcome& outcome) {
     int launches = 0;
     do {
       trial.restore();
+      if (must_wait) trial.wait();
       trial.launch();
+      if (must_wait) trial.wait();
     } while (++launches * kernel_us < batch_us && steady_seconds() < end);
     trial.wait();
     return launches;
@@ -64,10 +82,11 @@ void add_energy(Trial& trial, double kernel_us, Outcome& outcome) {
 
 }  // namespace
 
-void probe(Trial& trial, double kernel_us, Measurement& measurement) {
+void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measurement& measurement) {
   Outcome& outcome = measurement.outcome;
   const auto attempt = [&](std::string_view what, std::string& why_missing, const Action& take) {
     try {
+      heartbeat.enter(Phase::probe);
       take();
     } catch (const ProbeUnavailable& unavailable) {
       why_missing = unavailable.what();
@@ -78,10 +97,10 @@ void probe(Trial& trial, double kernel_us, Measurement& measurement) {
   const Settings& settings = trial.request().settings;
   if (settings.counters)
     attempt("counters are", measurement.why_no_counters,
-            [&] { add_counters(trial, *settings.counters, kernel_us, outcome); });
+            [&] { add_counters(trial, *settings.counters, sampled.timing.median, heartbeat, outcome); });
   // Energy comes last, since it leaves the card at its power limit.
   if (settings.energy)
-    attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, kernel_us, outcome); });
+    attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, sampled, outcome); });
 }
 
 }  // namespace warpsweep

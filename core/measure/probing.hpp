@@ -2,11 +2,11 @@
 // checking, in a trial of their own, so that they can change no time.
 #pragma once
 
-#include "measure/trial.hpp"
+#include "measure/sampling.hpp"
 
 namespace warpsweep {
 
 // Adds the probes' columns to the measurement's outcome, or says there why it cannot.
-void probe(Trial& trial, double kernel_us, Measurement& measurement);
+void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measurement& measurement);
 
 }  // namespace warpsweep

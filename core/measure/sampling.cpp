@@ -231,7 +231,7 @@ Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
                     gave_up ? "the launch synchronises, fills the launch queue, or takes seconds to queue"
                             : "some of its work runs on a stream that the gate does not hold"));
   }
-  return {*timing, capture};
+  return {*timing, capture, !streams.empty() && streams.front() != cudaStreamPerThread};
 }
 
 void add_gpu_columns(Outcome& outcome, const Sampled& sampled, Gpu& gpu) {

@@ -14,6 +14,7 @@ namespace warpsweep {
 struct Sampled {
   Timing timing;
   Capture capture;
+  bool is_ordered = false;  // Its work runs in order with what is queued on the worker's stream.
 };
 
 // The trial has been launched and verified once. `used` has each buffer's used part. Adds the columns of the

@@ -123,7 +123,8 @@ enum class Phase : std::uint8_t {
   prepare,
   launch,
   capture,
-  check
+  check,
+  probe
 };
 
 // What a worker is doing and since when, in memory that it shares with the supervisor. That one can then

@@ -45,7 +45,9 @@ class RangeProfiler {
   // The image stays valid for as long as the profiler does.
   const CuptiImage& count(const Strings& metrics, const CuptiImage& schedule, const ProfiledLaunch& launch) {
     configure(metrics, schedule);
-    for (bool is_last_pass = false; !is_last_pass;) {
+    constexpr int max_passes = 1000;
+    bool is_last_pass = false;
+    for (int pass = 0; !is_last_pass && pass < max_passes; ++pass) {
       launch.before();
       CUPTI_CALL(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
                  .pRangeProfilerObject = profiler_);
@@ -58,8 +60,12 @@ class RangeProfiler {
                                 .pRangeProfilerObject = profiler_)
                          .isAllPassSubmitted != 0;
     }
-    CUPTI_CALL(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
-               .pRangeProfilerObject = profiler_);
+    const auto decoded = CUPTI_CALL(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
+                                    .pRangeProfilerObject = profiler_);
+    if (!is_last_pass || decoded.numOfRangeDropped != 0)
+      throw ProbeUnavailable(
+          "the profiler failed with incomplete counts; see whether Nsight Compute can profile on this GPU "
+          "and driver");
     return counts_;
   }
 

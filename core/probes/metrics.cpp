@@ -38,8 +38,9 @@ class CounterFormulas {
   double over_launch(std::string_view metric, std::string_view unit) const {
     const double active_seconds = (*this)[fmt::format("{}__cycles_active.avg", unit)] /
                                   (*this)[fmt::format("{}__cycles_elapsed.avg.per_second", unit)];
-    return (*this)[fmt::format("{}.avg.pct_of_peak_sustained_active", metric)] *
-           std::min(active_seconds / seconds_, 1.0);
+    return std::min(
+        (*this)[fmt::format("{}.avg.pct_of_peak_sustained_active", metric)] * active_seconds / seconds_,
+        100.0);
   }
 
   double dram_pct() const {

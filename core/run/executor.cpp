@@ -65,7 +65,8 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       .cutoff_us = job.cutoff_us,
       .gpu = gpu_,
       .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-      .may_experiment = !cannot_experiment_.contains(variant_key(job.point)),
+      .may_experiment =
+          job.purpose != Purpose::check || !cannot_vary_inputs_.contains(variant_key(job.point)),
       .may_change_types = has_define_of_problem(job),
       .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
@@ -123,7 +124,13 @@ Outcome Executor::measure_with_retries(MeasureRequest& request, bool needs_energ
       }
       if (lost.experimenting && request.may_experiment) {
         request.may_experiment = false;
-        cannot_experiment_.insert(variant_key(request.point));
+        // Each point gets its own try at the probes, since a search by energy cannot do without them.
+        if (request.purpose == Purpose::check) {
+          cannot_vary_inputs_.insert(variant_key(request.point));
+        } else {
+          notice_(fmt::format("warning: {} keeps its time, but lacks counters and energy: {}",
+                              request.point.label(), printable(lost.message)));
+        }
         continue;
       }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.

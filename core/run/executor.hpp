@@ -37,10 +37,9 @@ class Executor {
   std::optional<int> gpu_;
   std::string save_buffers_;
   Ceilings ceilings_;
-  std::set<std::string> cannot_capture_;  // The variants that did not survive a graph capture.
-  std::set<std::string>
-      cannot_experiment_;         // The variants whose worker did not survive other inputs or a probe.
-  std::set<std::string> loaded_;  // The libraries that the worker of this generation has loaded.
+  std::set<std::string> cannot_capture_;      // The variants that did not survive a graph capture.
+  std::set<std::string> cannot_vary_inputs_;  // The variants whose worker did not survive other inputs.
+  std::set<std::string> loaded_;              // The libraries that the worker of this generation has loaded.
   std::size_t generation_ = 0;
   double seconds_waited_ = 0;
 };

@@ -24,9 +24,9 @@ constexpr std::size_t kept_tail = 400;
 
 std::string_view activity(Phase phase) {
   constexpr std::array names{
-      "starting",           "loading the plugin",      "opening the GPU",       "resolving the problem",
-      "making the inputs",  "computing the reference", "preparing the variant", "in a launch",
-      "capturing a launch", "checking the outputs"};
+      "starting",           "loading the plugin",      "opening the GPU",           "resolving the problem",
+      "making the inputs",  "computing the reference", "preparing the variant",     "in a launch",
+      "capturing a launch", "checking the outputs",    "reading counters or energy"};
   return names.at(static_cast<std::size_t>(phase));
 }
 
@@ -36,6 +36,7 @@ double time_limit(Phase phase, const Settings& settings) {
     case Phase::capture:
       return std::min(settings.timeout, 2.0);  // It only queues work.
     // The machine's own pace, which a short timeout for kernels must not cut off.
+    case Phase::probe:
     case Phase::load: return std::max(settings.timeout, 30.0);
     case Phase::start:
     case Phase::open_gpu: return std::max(settings.timeout, 120.0);

@@ -88,7 +88,11 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
       std::string text(theirs[i][metric]);
       std::erase(text, ',');
       const double own = number(ours[i], name), other = parse<double>(text).value();
-      const double excess = std::abs(own - other) / std::max(0.03 * other, name.ends_with("_pct") ? 1 : 1e-9);
+      // For bank conflicts, a percentage point is one of all passes through shared memory.
+      const double point = name.ends_with("_pct")     ? 1
+                           : name == "bank_conflicts" ? number(ours[i], "shared_wavefronts") / 100
+                                                      : 0;
+      const double excess = std::abs(own - other) / std::max({0.03 * other, point, 1e-9});
       if (excess > worst)
         figure =
             fmt::format("{:.6g} and {:.6g}, at {} {}", own, other, ours[i]["plugin"], ours[i]["variant"]);

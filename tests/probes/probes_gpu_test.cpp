@@ -95,6 +95,20 @@ TEST_CASE("probes: twice the work takes twice the energy, and a search finds tha
   CHECK(only(box.rows(), {{"search_stage", "confirmed"}})["variant"] == "once");
 }
 
+TEST_CASE("probes: in-place buffers are restored in order, wherever they are and whatever the stream") {
+  const std::string measure = "\nmeasure: {counters: true, energy: true, timeout: 300ms}";
+  for (const std::string& sweep :
+       {fmt::format("plugin: '{}'\naxes: {{size: 2^20, memory: [global, zero-copy]}}",
+                    example("saxpy", ".cu").string()),
+        std::string("plugin: launchers\naxes: {variant: [default_stream, per_thread]}")}) {
+    const Sandbox box;
+    const Result result = box.sweep(sweep + measure);
+    REQUIRE_STATUS(result, 0);
+    check_all(box.rows(), "ok");
+    CHECK_MESSAGE(result.err.find("keeps its time") == std::string::npos, result.err);
+  }
+}
+
 TEST_CASE("probes: what the machine lacks is said once, and the rows keep their times") {
   for (const bool is_installed : {true, false}) {
     Sandbox box;
