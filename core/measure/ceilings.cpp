@@ -79,12 +79,13 @@ std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_
   return least > 0 ? std::optional(least) : std::nullopt;
 }
 
-double CeilingMeter::gflop_per_s(Element type) {
+double CeilingMeter::gflop_per_s(Element type, double achieved) {
   const char* name = arithmetic_name(type);
-  if (!rates_.contains(name)) {
+  if (!rates_.contains(name) ||
+      (achieved > rates_[name] && arithmetic_repeats_++ < max_device_measurements)) {
     const auto multiprocessors = static_cast<unsigned>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
     const auto work = [&] { return queue_multiply_adds(type, multiprocessors, worker_stream()); };
-    record(name, work(), work);
+    record(name, work(), work, true);  // The point before may have left the clock low.
   }
   return rates_.at(name);
 }
@@ -151,11 +152,14 @@ void CeilingMeter::measure_link(bool with_pageable) {
   record("pageable_down", link_bytes, [&] { down(pageable.region(), stream); });
 }
 
-void CeilingMeter::record(const char* name, double bytes_or_operations, const Action& work) {
+void CeilingMeter::record(const char* name, double bytes_or_operations, const Action& work,
+                          bool watches_clock) {
   work();  // Loads the kernel, which cannot happen behind the gate.
   const double rate =
       bytes_or_operations / 1e3 /
-      gpu_->timer().series({.samples = 4}, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}).minimum;
+      gpu_->timer()
+          .series({.samples = 4}, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}, watches_clock)
+          .minimum;
   rates_[name] = std::max(rates_[name], rate);
 }
 

@@ -39,7 +39,8 @@ class CeilingMeter {
 
   // Nothing if the job moves no bytes, or there is no room to measure.
   std::optional<double> min_time_us(Traffic on_device, Traffic over_link, double kernel_us);
-  double gflop_per_s(Element type);  // Of f32 or f64, without tensor cores.
+  // Of f32 or f64, without tensor cores. It is measured again if a kernel has `achieved` more.
+  double gflop_per_s(Element type, double achieved = 0);
   void measure_all();
   const Ceilings& measured() const { return rates_; }
 
@@ -48,11 +49,11 @@ class CeilingMeter {
   void measure_link(bool with_pageable);
   PathRates device_rates() const;
   PathRates link_rates() const;
-  void record(const char* name, double bytes_or_operations, const Action& work);
+  void record(const char* name, double bytes_or_operations, const Action& work, bool watches_clock = false);
 
   Gpu* gpu_;
   Ceilings rates_;  // The best rate that has been measured on each path.
-  int device_measurements_ = 0, link_measurements_ = 0;
+  int device_measurements_ = 0, link_measurements_ = 0, arithmetic_repeats_ = 0;
 };
 
 }  // namespace warpsweep

@@ -301,7 +301,7 @@ void Harness::add_compute_share(Outcome& outcome, double gflop_per_s) {
   }
   const std::optional<Element> type = arithmetic_type(elements);
   if (!type) return;
-  const double share = gflop_per_s / instruments_->ceilings.gflop_per_s(*type);
+  const double share = gflop_per_s / instruments_->ceilings.gflop_per_s(*type, gflop_per_s);
   if (share > over_ceiling) return;  // It computes in some other way, such as on tensor cores.
   outcome.set("compute_pct", 100 * share);
   outcome.set("compute_type", std::string(arithmetic_name(*type)));

@@ -108,12 +108,17 @@ Timing Timer::series(const Settings& settings, const Sampler& sample, std::optio
   return timing;
 }
 
-Timing Timer::series(const Settings& settings, const Steps& steps) {
+Timing Timer::series(const Settings& settings, Steps steps, bool watches_clock) {
+  if (watches_clock) steps.after = [this] { queue_clock_reading(worker_stream()); };
+  const auto with_clock = [&](Reading reading) {
+    if (watches_clock) add_clock(reading);
+    return reading;
+  };
   try {
     Gate gate;
-    return series(settings, [&] { return gated(steps, gate); });
+    return series(settings, [&] { return with_clock(gated(steps, gate)); });
   } catch (const GateGaveUp&) {
-    return series(settings, [&] { return ungated(steps); });
+    return series(settings, [&] { return with_clock(ungated(steps)); });
   }
 }
 
