@@ -16,16 +16,22 @@ std::optional<BindingCeiling> compute_roof(const Row& row) {
   return std::nullopt;
 }
 
+// A job that states no operations may still do little but compute, which a tiny share of the bandwidth gives
+// away.
+bool mainly_moves_bytes(const Row& row, double bandwidth_pct) {
+  constexpr double trivial_operations_a_byte = 0.5, tiny_pct = 5;
+  const std::optional<double> gflop_per_s = row.number("gflop_per_s");
+  return gflop_per_s ? *gflop_per_s <= trivial_operations_a_byte * row.number("gb_per_s").value_or(0)
+                     : bandwidth_pct >= tiny_pct;
+}
+
 }  // namespace
 
 std::optional<BindingCeiling> binding_ceiling(const Row& row) {
   std::optional<BindingCeiling> compute = compute_roof(row), bandwidth;
   if (const auto pct = row.number("ceiling_pct")) bandwidth = {"bandwidth", *pct};
   if (compute && bandwidth) return compute->pct > bandwidth->pct ? compute : bandwidth;
-  constexpr double trivial_operations_a_byte = 0.5;
-  if (!compute &&
-      row.number("gflop_per_s").value_or(0) <= trivial_operations_a_byte * row.number("gb_per_s").value_or(0))
-    return bandwidth;
+  if (!compute && bandwidth && mainly_moves_bytes(row, bandwidth->pct)) return bandwidth;
   const std::optional<BindingCeiling>& known = compute ? compute : bandwidth;
   return known && known->pct >= limiting_pct ? known : std::nullopt;
 }
@@ -33,13 +39,13 @@ std::optional<BindingCeiling> binding_ceiling(const Row& row) {
 std::vector<const Row*> pareto_front(const Contest& contest) {
   std::vector<std::tuple<double, double, const Row*>> measured;
   for (const Placing& each : contest.placings) {
-    const std::optional<double> energy = each.row->cost(By::energy);
-    if (energy && memory_mode(*each.row) == memory_mode(*contest.winner))
+    if (const std::optional<double> energy = each.row->cost(By::energy))
       measured.emplace_back(*each.row->cost(By::kernel), *energy, each.row);
   }
   std::ranges::sort(measured);
   std::vector<const Row*> front;
   for (double least = HUGE_VAL; const auto& [time, energy, row] : measured) {
+    if (!front.empty() && memory_mode(*row) != memory_mode(*front[0])) continue;
     if (energy < least) front.push_back(row);
     least = std::min(least, energy);
   }

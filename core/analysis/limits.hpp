@@ -11,11 +11,12 @@ struct BindingCeiling {
 };
 
 // The lower of the two roofs over a row, which is the one that it comes nearer to. Where only one roof is
-// known, the other may be lower, so the known one binds only if the row comes near it. A job that states no
-// operations, or hardly any for its bytes, has its bandwidth as the only roof.
+// known, the other may be lower, so the known one binds only if the row comes near it. A job that mainly
+// moves bytes has its bandwidth as the only roof.
 std::optional<BindingCeiling> binding_ceiling(const Row& row);
 
-// The rows of the winner's memory mode that no other beats in both kernel time and energy, the fastest first.
+// The rows of the fastest kernel's memory mode that no other beats in both kernel time and energy, the
+// fastest first.
 std::vector<const Row*> pareto_front(const Contest& contest);
 
 }  // namespace warpsweep

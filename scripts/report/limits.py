@@ -46,10 +46,14 @@ def roofline_chart(family: Family) -> Chart | None:
         style.plain_ticks(axes.yaxis)
     style.legend(figure, [(variant, _dot(COLOURS[place], MARKERS[place])) for place, variant in enumerate(variants)])
     source = "the counters saw move through DRAM" if counted else "the job must move at the least"
-    first = f"A mark for each problem and variant, placed by the bytes that {source}. The lines are measured ceilings."
-    unknown = "Some marks have no known compute ceiling, as on tensor cores, and the flat lines do not bound those."
-    notes = unknown if best["compute_pct"].isna().any() else "", dropped, caveats_note(best["caveats"])
+    first = f"A mark for each problem and variant, placed by the bytes that {source}. The lines are the ceilings."
+    unknown = "The ceiling of some marks' arithmetic is not known, as for tensor cores without counters."
+    notes = "" if _has_flat_roof(best).all() else unknown, dropped, caveats_note(best["caveats"])
     return Chart("roofline", figure, style.caption(first, family.reduced_axes(rows, kept), *notes))
+
+
+def _has_flat_roof(rows: pd.DataFrame) -> pd.Series:
+    return rows["compute_pct"].notna() | (rows["binding"] == "tensor cores")
 
 
 def _draw_roofs(axes: Axes, rows: pd.DataFrame, intensities: pd.Series) -> None:
@@ -62,23 +66,26 @@ def _draw_roofs(axes: Axes, rows: pd.DataFrame, intensities: pd.Series) -> None:
     slope = ceiling(rows, "gb_per_s", "ceiling_pct")
     by_type = rows[rows["compute_pct"] > 0].groupby("compute_type")
     flats = {str(name).upper(): ceiling(own, "gflop_per_s", "compute_pct") for name, own in by_type}
+    if (on_tensor_cores := rows["binding"] == "tensor cores").any():
+        # Their peak depends on the instructions used, so the fastest row's is drawn.
+        flats["Tensor cores"] = ceiling(rows[on_tensor_cores].nlargest(1, "gflop_per_s"), "gflop_per_s", "binding_pct")
     ridges = [flat / slope for flat in flats.values()]
     left, right = np.nanmin([*intensities, *ridges]) / 4, np.nanmax([*intensities, *ridges]) * 4
     for name, flat in flats.items():
         axes.plot([np.fmax(left, flat / slope), right], [flat, flat], color=CEILING_COLOUR, linewidth=0.8)
         _write(axes, f"{shortened(name)}, {flops(flat)}", (right, flat), (0, 3), "right")
     if not np.isnan(slope):
-        end = max(ridges) if ridges and rows["compute_pct"].notna().all() else right
+        end = max(ridges) if ridges and _has_flat_roof(rows).all() else right
         axes.plot([left, end], [slope * left, slope * end], color=CEILING_COLOUR, linewidth=0.8)
-        _write(axes, f"{number(slope)} GB/s", (left, slope * left), (10, -4), "left")
+        _write(axes, f"{number(slope)} GB/s", (left, slope * left), (12, -2), "left")
 
 
 def energy_chart(family: Family, contest: Row) -> Chart | None:
     rows = family.rows
-    rivals = (rows[["case", "trace", "mode"]] == [contest["case"], contest["trace"], contest["mode"]]).all(axis=1)
-    rows = rows[rivals & (rows["energy_mj"] > 0)]
+    rows = rows[(rows["case"] == contest["case"]) & (rows["trace"] == contest["trace"]) & (rows["energy_mj"] > 0)]
     front = rows.loc[[place for place in contest["front"] if place in rows.index]]
-    if len(rows) < 2 or front.empty:
+    rows = rows[rows["mode"].isin(front["mode"])]
+    if len(rows) < 2:
         return None
     figure, (axes,) = style.panels(f"{family.title(contest)}: time against energy", 1, 3.0)
     beaten = rows.drop(front.index).head(_MAX_DOTS)
@@ -95,8 +102,8 @@ def energy_chart(family: Family, contest: Row) -> Chart | None:
     style.plain_ticks(axes.yaxis)
     style.legend(figure, entries, most=100)
     first = (
-        f"The configurations with {contest['mode']} memory. The line joins those that no other beats in both time and "
-        "energy. The energy is the whole board's."
+        f"The configurations with {front['mode'].iloc[0]} memory. The line joins those that no other beats in both "
+        "time and energy. The energy is the whole board's."
     )
     cut = f"Only the {_MAX_DOTS:,} fastest of the others are drawn." if len(rows) > len(front) + _MAX_DOTS else ""
     return Chart("energy", figure, joined([first, cut, caveats_note(rows["caveats"])]))

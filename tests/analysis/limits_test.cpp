@@ -33,7 +33,8 @@ TEST_CASE("best: it names the ceiling that binds, and none where that is unknown
   CHECK(binding({{"compute_pct", "77"}, {"tensor_pct", "12"}}) == "tensor cores 12.00");
   CHECK(binding({{"ceiling_pct", "90"}}) == "bandwidth 90.00");
   CHECK(binding({{"ceiling_pct", ""}, {"compute_pct", "20"}}) == " ");
-  CHECK(binding({{"gflop_per_s", ""}}) == "bandwidth 3.20");
+  CHECK(binding({{"gflop_per_s", ""}}) == " ");
+  CHECK(binding({{"gflop_per_s", ""}, {"ceiling_pct", "30"}}) == "bandwidth 30.00");
   CHECK(binding({{"gflop_per_s", "8"}}) == "bandwidth 3.20");
 }
 
