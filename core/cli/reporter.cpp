@@ -102,13 +102,20 @@ void Reporter::end() {
   const std::string about_caveats =
       fmt::format("rows with caveats: {}; the column `message` explains each", join(caveats));
   if (options_->quiet) return caveats.empty() ? void() : say(about_caveats);
-  const std::vector<Contest> contests = find_best(rows_);
+  // A few chosen points have no winner worth naming, since their rivals are not among them.
+  const bool is_of_chosen_points = options_->resume.retry_all;
+  for (const Row& row : rows_) {
+    if (const auto time = row.cost(By::kernel); is_of_chosen_points && time)
+      print(fmt::format("{}: {}\n", row.point().label(), format_microseconds(*time)));
+  }
+  const std::vector<Contest> contests = is_of_chosen_points ? std::vector<Contest>() : find_best(rows_);
   if (!contests.empty() && counts_.total() <= max_rows_kept && contests.size() <= max_winners_shown) {
     print_winners(contests, Axes(rows_));
   } else if (!contests.empty()) {
     say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
   }
-  say(fmt::format("{}: {} ({})", options_->output.string(), counts_.text(), format_seconds(seconds())));
+  say(fmt::format("{}: {}{} ({})", options_->output.string(), counts_.text(),
+                  is_of_chosen_points ? ", and its other rows are kept" : "", format_seconds(seconds())));
   if (!caveats.empty()) say(about_caveats);
 }
 

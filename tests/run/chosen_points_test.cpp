@@ -17,7 +17,9 @@ TEST_CASE("run: --point measures that point alone, and again if it has a row") {
   CHECK(column(box.measure(three_points, 0, {"--point", hashes.at(1)}), "param.a") == Strings{"19"});
 
   const Rows before = box.measure(three_points);
-  REQUIRE_STATUS(box.sweep(three_points, {"--point", hashes[0].substr(0, 8)}), 0);
+  const Result result = box.sweep(three_points, {"--point", hashes[0].substr(0, 8)});
+  REQUIRE_STATUS(result, 0);
+  CHECK(result.out.starts_with("valley tiled "));
   const Rows after = box.rows();
   REQUIRE(after.size() == 3);
   for (const Row& row : before) {
