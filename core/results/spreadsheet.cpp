@@ -1,5 +1,6 @@
 #include "results/spreadsheet.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "model/error.hpp"
@@ -37,6 +38,8 @@ std::string canonical_column(std::string_view typed) {
 void CellRestorer::restore(std::string& cell, CellType type, std::string_view column) {
   if (type == CellType::text) return;
   if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+  // A name that has been through a web page would otherwise count as another device.
+  if (column == "device") boost::replace_all(cell, "\u00A0", " ");
   if (type == CellType::status) {
     const auto index = find_name(status_names, cell);
     if (!index) throw InputError("{} is no status; {}", quote(cell), suggest(status_names, cell));

@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "results/table.hpp"
-#include "support/sandbox.hpp"
+#include "support/rows.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -58,6 +58,13 @@ axes: {label: ["=cmd|' /C calc'!A0", "a,\"b\"\nc", "nul\0", " padded ", "010"]})
   CHECK(column(rows, "answer") == labels);
   CHECK(box.read("out.csv").find(",=") == std::string::npos);
   CHECK_CONTAINS(box.sweep(yaml).err, "measuring 0 points");
+}
+
+TEST_CASE("csv: a no-break space in a device's name does not make it another device") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"), {timed_row("tuned", 1, {{"device", "Some GPU"}})});
+  box.write("out.csv", replaced(box.read("out.csv"), "Some GPU", "Some\u00A0GPU"));
+  CHECK(only(box.rows())["device"] == "Some GPU");
 }
 
 TEST_CASE("csv: a file saved again by a spreadsheet reads the same and resumes") {
