@@ -195,7 +195,7 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
   CUDA_CHECK(cudaGetLastError());
 }
 
-// On an H100 either takes about half a millisecond, which is too short for the power limit to lower the
+// At an H100's peak either is half a millisecond of work, which is too short for the power limit to lower the
 // clock.
 double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream) {
   const unsigned blocks = 8 * multiprocessors;

@@ -36,7 +36,7 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
     if (!job)
       throw InputError(
           "point {} is in the results file, but this sweep does not have it; give the same --set options as "
-          "the run had, or remove the row with `run --fresh`",
+          "the run had",
           hash);
     job->purpose = purpose;
     job->share_done = static_cast<double>(pending_.size() + 1) / static_cast<double>(hashes_.size());
