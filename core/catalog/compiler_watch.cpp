@@ -13,7 +13,8 @@ bool CompilerWatch::wait(Process& process, double timeout, int socket) {
   if (paused_) kill(-process.id(), SIGSTOP);
   // Time is counted in turns, so that a job which was suspended does not wake to a timeout either.
   bool answered = false;
-  for (double spent = 0; !answered && !cancelled_ && spent <= timeout; spent += turn_milliseconds / 1e3) {
+  for (std::int64_t turns = 0;
+       !answered && !cancelled_ && static_cast<double>(turns) * turn_milliseconds / 1e3 <= timeout; ++turns) {
     lock.unlock();
     pollfd watched{socket, POLLIN, 0};
     answered = poll(&watched, 1, turn_milliseconds) > 0;

@@ -57,7 +57,7 @@ std::optional<Strings> Options::parse(const Strings& words, std::size_t minimum,
   } catch (const po::error& error) {
     throw InputError("{}\nusage: {}", error.what(), synopsis_);
   }
-  if (values.count("help") != 0) {
+  if (values.contains("help")) {
     std::ostringstream list;
     list << *description_;
     print(fmt::format("usage: {}\n\n{}\n\n{}", synopsis_, job_, list.str()));

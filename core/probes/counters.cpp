@@ -37,7 +37,7 @@ class RangeProfiler {
     try {
       CUPTI_CALL(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params,
                  .pRangeProfilerObject = profiler_);
-    } catch (const ProbeUnavailable&) {
+    } catch (...) {
       std::_Exit(EXIT_FAILURE);  // Later times must not be taken under a profiler, so a new worker goes on.
     }
   }
