@@ -11,8 +11,6 @@ namespace {
 // An empty cell reads as NaN, so that no rule holds that needs it.
 double figure(const Row& row, std::string_view column) { return row.number(column).value_or(NAN); }
 
-bool has_counters(const Row& row) { return !row["limiter"].empty(); }
-
 std::string_view meaning_of_stall(std::string_view reason) {
   static const Cells meanings{
       {"long_scoreboard", "wait for loads from global or local memory"},
@@ -66,9 +64,9 @@ class Contrast {
     const bool matters = share > 0.2 && slow("bank_conflicts") > 0.02 * slow("instructions");
     if (!matters || !exceeds("bank_conflicts", 2)) return "";
     return fmt::format(
-        "Conflicts cause {:.0f}% of its passes through shared memory, and number {}. Pad or swizzle the "
+        "It has {} conflicts, which are {:.0f}% of its passes through shared memory. Pad or swizzle the "
         "shared array.",
-        100 * share, against("bank_conflicts", "{:.3g}"));
+        against("bank_conflicts", "{:.3g}"), 100 * share);
   }
 
   std::string too_few_blocks() const {
@@ -189,8 +187,7 @@ Strings explain_difference(const Row& slower, const std::string& slower_name, co
   const std::vector<Cause> causes = causes_of_slowness(slower, faster);
   if (!differ(slow, fast) || slow.median < least_ratio * fast.median) {
     Strings names = names_of(causes);
-    add_missing(
-        names, names_of(causes_of_slowness(faster, slower)));  // NOLINT(readability-suspicious-call-argument)
+    add_missing(names, names_of(causes_of_slowness(faster, slower)));
     const std::string same = fmt::format("{} and {} take the same time", faster_name, slower_name);
     if (!names.empty())
       return {fmt::format("{}. They differ in {}, but that costs nothing here.", same, join(names))};

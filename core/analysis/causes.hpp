@@ -11,6 +11,8 @@
 
 namespace warpsweep {
 
+inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
+
 // What limits a row, as the end of a sentence that starts with its name. It is empty without counters.
 std::string describe_limit(const Row& row);
 

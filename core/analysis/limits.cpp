@@ -16,8 +16,7 @@ std::optional<BindingCeiling> compute_roof(const Row& row) {
   return std::nullopt;
 }
 
-// A job that states no operations may still do little but compute, which a tiny share of the bandwidth gives
-// away.
+// A job may spend its time computing without stating its operations. Its share of the bandwidth is then tiny.
 bool mainly_moves_bytes(const Row& row, double bandwidth_pct) {
   constexpr double trivial_operations_a_byte = 0.5, tiny_pct = 5;
   const std::optional<double> gflop_per_s = row.number("gflop_per_s");

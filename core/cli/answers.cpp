@@ -35,6 +35,12 @@ std::string ties_of(const Contest& contest, const Axes& axes, const std::string&
   return join(named, "; ");
 }
 
+std::string format_flops(const Row& row) {
+  const std::optional<double> giga = row.number("gflop_per_s");
+  if (!giga) return "";
+  return *giga < 1e3 ? fmt::format("{:.4g} GFLOP/s", *giga) : fmt::format("{:.4g} TFLOP/s", *giga / 1e3);
+}
+
 }  // namespace
 
 std::optional<By> parse_by(const std::optional<std::string>& typed) {
@@ -55,12 +61,6 @@ std::string format_cost(By by, double cost) {
 
 std::string cost_cell(By by, std::optional<double> cost) {
   return cost && by == By::energy ? fmt::format("{:.6g}", *cost / 1e3) : decimal(cost, 3);
-}
-
-std::string format_flops(const Row& row) {
-  const std::optional<double> giga = row.number("gflop_per_s");
-  if (!giga) return "";
-  return *giga < 1e3 ? fmt::format("{:.4g} GFLOP/s", *giga) : fmt::format("{:.4g} TFLOP/s", *giga / 1e3);
 }
 
 void print_winners(std::span<const Contest> contests, const Axes& axes) {

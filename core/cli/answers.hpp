@@ -15,8 +15,6 @@ std::string decimal(std::optional<double> number, int places, std::string_view u
 std::string format_cost(By by, double cost);
 // The same as a CSV cell, which is in microseconds or millijoules.
 std::string cost_cell(By by, std::optional<double> cost);
-// "51.2 TFLOP/s", or nothing for a row without operations.
-std::string format_flops(const Row& row);
 // The table of `best`, which also closes a run.
 void print_winners(std::span<const Contest> contests, const Axes& axes);
 

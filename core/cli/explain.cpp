@@ -108,7 +108,7 @@ ExitStatus explain_command(const Strings& words) {
 
   // Rows that are set side by side are all measured again if one is, so that they share their code and GPU.
   const auto lacks_counters = [](const Rivals& rivals) {
-    return std::ranges::any_of(rivals, [](const Row* row) { return (*row)["limiter"].empty(); });
+    return std::ranges::any_of(rivals, [](const Row* row) { return !has_counters(*row); });
   };
   Rows uncounted;
   for (const Rivals& rivals : groups) {
