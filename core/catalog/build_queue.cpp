@@ -5,13 +5,12 @@
 #include "catalog/build_cache.hpp"
 #include "catalog/nvcc.hpp"
 #include "catalog/nvrtc.hpp"
+#include "model/clock.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
-
-using Seconds = std::chrono::duration<double>;
 
 std::size_t max_compilers() {
   constexpr std::uint64_t compiler_memory = 1 << 30;
@@ -71,8 +70,7 @@ std::size_t BuildQueue::unfinished() const {
 double BuildQueue::seconds_left() const {
   const std::scoped_lock lock(mutex_);
   double work = mean_seconds_ * static_cast<double>(waiting_.size());
-  for (const auto& [name, start] : started_)
-    work += std::max(mean_seconds_ - Seconds(Clock::now() - start).count(), 0.0);
+  for (const auto& [name, start] : started_) work += std::max(mean_seconds_ - seconds_since(start), 0.0);
   return work / static_cast<double>(std::clamp<std::size_t>(unfinished_.size(), 1, max_compilers()));
 }
 
@@ -100,8 +98,7 @@ void BuildQueue::serve() {
     }
     lock.lock();
     if (failure) failures_[name] = failure;
-    mean_seconds_ +=
-        (Seconds(Clock::now() - start).count() - mean_seconds_) / static_cast<double>(++builds_done_);
+    mean_seconds_ += (seconds_since(start) - mean_seconds_) / static_cast<double>(++builds_done_);
     started_.erase(name);
     unfinished_.erase(name);
     finished_.notify_all();

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/clock.hpp"
 #include "run/loop.hpp"
 
 namespace warpsweep {
@@ -21,9 +22,7 @@ class Reporter : public Observer {
  private:
   void count(const Row& row);
   void forget(const Row& row);
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  double seconds() const { return seconds_since(start_); }
 
   std::string verb_, device_;
   const RunOptions* options_ = nullptr;

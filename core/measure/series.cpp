@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
-#include <chrono>
 #include <cmath>
 #include <numeric>
 #include <span>
-#include <thread>
 
-#include "system/parallel.hpp"
+#include "system/core_watch.hpp"
 
 namespace warpsweep {
 namespace {
@@ -54,7 +52,7 @@ Timing timing_of(std::span<const Reading> kept, const Settings& settings, double
   return timing;
 }
 
-// A lowered clock may explain up to half as much again.
+// A sample at a lowered clock counts as slower only if it is over 1.5 times the cutoff.
 bool is_clearly_slower(std::span<const Reading> readings, double cutoff_us) {
   return std::ranges::all_of(
       readings, [&](const Reading& each) { return each.us > cutoff_us * (each.low_clock ? 1.5 : 1); });
@@ -95,12 +93,6 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
   }
   return timing;
 }
-
-double steady_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-void sleep_seconds(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
                   std::optional<double> cutoff_us) {

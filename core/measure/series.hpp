@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/clock.hpp"
 #include "model/settings.hpp"
 
 namespace warpsweep {
@@ -31,6 +32,7 @@ struct Timing {
   bool stopped_early = false;      // It was clearly slower than the cutoff.
   double host_us = 0, sm_mhz = 0;  // Medians.
   bool throttled = false;          // Most of the samples ran at a lowered clock, despite rests.
+  bool ungated = false;            // No gate could hold the work back, so the host's queuing is in the time.
   bool shared_gpu = false;         // Another process computed on the GPU meanwhile.
   double cores_lost = 0;           // Set if other work took the host's cores; see CoreWatch.
 };
@@ -41,9 +43,6 @@ std::optional<std::size_t> interval_rank(std::size_t count);
 
 // `tick_us` is the step of the clock that took the samples, or zero.
 Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0);
-
-double steady_seconds();
-void sleep_seconds(double seconds);
 
 // Tests replace the host's clock with one of their own.
 struct SeriesClock {

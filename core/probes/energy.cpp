@@ -7,12 +7,11 @@
 #include <stop_token>
 #include <thread>
 
+#include "model/clock.hpp"
 #include "probes/library.hpp"
 
 namespace warpsweep {
 namespace {
-
-using Duration = std::chrono::duration<double>;
 
 // Three steps of an H100's counter make the window. With only one, the power varies by 3%.
 constexpr double warm_up_seconds = 0.2, min_window_seconds = 0.25;
@@ -49,16 +48,15 @@ LaunchEnergy EnergyWindow::share_among(const std::vector<Tally>& launches) const
 
 LaunchEnergy measure_energy(const std::function<double()>& read_millijoules,
                             const std::function<int()>& run_batch, double launch_seconds) {
-  const auto now = [start = std::chrono::steady_clock::now()] {
-    return Duration(std::chrono::steady_clock::now() - start).count();
-  };
+  const auto now = [start = std::chrono::steady_clock::now()] { return seconds_since(start); };
   // A long launch may draw more in one phase than in another, so the window is never shorter than it.
   const double window_seconds = std::max(min_window_seconds, launch_seconds);
   std::packaged_task<EnergyWindow(std::stop_token)> watch([&](const std::stop_token& stop) {
     EnergyWindow window(window_seconds);
-    std::this_thread::sleep_for(Duration(warm_up_seconds));
+    sleep_seconds(warm_up_seconds);
     for (int readings = 0; !window.is_complete() && !stop.stop_requested(); ++readings) {
-      // The count keeps a job that was suspended from waking to this error.
+      // The test on `readings` keeps a job that was suspended for a while from getting this error when it
+      // resumes.
       if (now() > warm_up_seconds + window_seconds + counter_patience_seconds && readings > 500)
         throw ProbeUnavailable(
             "this GPU's energy counter does not advance; use a whole GPU, and not a virtual one");
@@ -75,7 +73,7 @@ LaunchEnergy measure_energy(const std::function<double()>& read_millijoules,
   do {
     const double total = launches.back().total + run_batch();
     launches.push_back({now(), total});
-  } while (window.wait_for(Duration(0)) != std::future_status::ready);
+  } while (window.wait_for(Seconds(0)) != std::future_status::ready);
   return window.get().share_among(launches);
 }
 

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "model/clock.hpp"
 #include "run/recovery.hpp"
 
 namespace warpsweep {
@@ -50,7 +51,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   } catch (const InputError& error) {
     unbuilt = {Status::failed, error.what()};
   }
-  seconds_waited_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  seconds_waited_ += seconds_since(start);
   if (unbuilt) return *unbuilt;
 
   const std::string library = code.library;
@@ -106,7 +107,7 @@ Outcome Executor::measure_with_retries(MeasureRequest& request, bool needs_energ
       for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
       if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
       if (measured.needs_fresh_worker) continue;
-      // It is no MachineError, which would be tried again below.
+      // This throws a plain Error, because the handler below would retry a MachineError.
       if (needs_energy && !measured.why_no_energy.empty())
         throw Error(ExitStatus::machine, "cannot search by energy: {}", measured.why_no_energy);
       say_once("counters", measured.why_no_counters);

@@ -1,5 +1,6 @@
 #include "run/loop.hpp"
 
+#include "model/clock.hpp"
 #include "results/store.hpp"
 #include "run/executor.hpp"
 #include "system/host.hpp"
@@ -99,9 +100,7 @@ class Loop {
 
   // Measuring and compiling overlap, so the run ends when the slower of the two does.
   double seconds_left(double share_done) const {
-    const double measuring =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() -
-        executor_.seconds_waited_for_builds();
+    const double measuring = seconds_since(start_) - executor_.seconds_waited_for_builds();
     return std::max(measuring / share_done - measuring, builds_->queue().seconds_left());
   }
 

@@ -9,14 +9,13 @@
 #include <algorithm>
 #include <array>
 
+#include "model/clock.hpp"
 #include "system/channel.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
-
-using Seconds = std::chrono::duration<double>;
 
 constexpr int poll_milliseconds = 20;
 constexpr std::size_t max_forwarded_bytes = 8192;

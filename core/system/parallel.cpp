@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <ctime>
 #include <deque>
 #include <system_error>
 #include <thread>
 
+#include "model/rounding.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
@@ -20,8 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// The kernel's count of the time that the thread which made this has run, and has been ready to run without a
-// core.
+// Reads from Linux how long the constructing thread has run, and how long it has waited for a core.
 class SchedulerStatistics {
  public:
   ThreadTimes read() const {
@@ -37,32 +36,11 @@ class SchedulerStatistics {
   FileDescriptor file_{open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)};
 };
 
-// Of all threads, those that have ended too.
-std::chrono::nanoseconds process_time() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
-// Asks for every core for longer than the scheduler's time slice, and returns the share that other processes
-// got.
-double share_of_other_processes() {
-  const auto start = Clock::now();
-  const auto before = process_time();
-  parallel_ranges(parallel_threads(), 1, [&](std::size_t, std::size_t) {
-    while (Clock::now() - start < 30ms) {
-    }
-  });
-  const std::chrono::duration<double> wanted =
-      (Clock::now() - start) * std::min(parallel_threads(), usable_cores());
-  return 1 - (process_time() - before) / wanted;
-}
-
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each counter has a cache line of its own.
 class Pool {
  public:
-  // Calls `range(i)` for each i below `count`. A call from inside another, or beside it, runs on its own
-  // thread.
+  // Calls `range(i)` for each i below `count`. If the pool is busy, as in a nested call, the calling thread
+  // does all of the work.
   void run(std::size_t count, const std::function<void(std::size_t)>& range) {
     if (in_use_.exchange(true)) {
       for (std::size_t i = 0; i < count; ++i) range(i);
@@ -158,30 +136,14 @@ unsigned parallel_threads() {
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body) {
   if (count == 0) return;
-  const auto divide_up = [](std::size_t whole, std::size_t part) { return (whole - 1) / part + 1; };
   // A few ranges a thread, so that a core which is late or slow holds up little.
   grain = std::max<std::size_t>(grain, 1);
-  const std::size_t length = grain * divide_up(divide_up(count, grain), std::size_t{4} * parallel_threads());
+  const std::size_t length = grain * ceil_div(ceil_div(count, grain), std::size_t{4} * parallel_threads());
   if (count <= length) return body(0, count);
-  pool().run(divide_up(count, length),
+  pool().run(ceil_div(count, length),
              [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
 }
 
-CoreWatch::CoreWatch()
-    : process_before_(process_time()), before_(pool().thread_times()), start_(Clock::now()) {}
-
-double CoreWatch::share_lost() const {
-  std::chrono::nanoseconds of_other_threads = process_time() - process_before_;
-  const std::vector<ThreadTimes> now = pool().thread_times();
-  std::chrono::duration<double> longest{};
-  for (std::size_t i = 0; i < now.size(); ++i) {
-    of_other_threads -= now[i].running - (i < before_.size() ? before_[i].running : 0ns);
-    if (i < before_.size())
-      longest = std::max<std::chrono::duration<double>>(longest, now[i].waiting - before_[i].waiting);
-  }
-  // A variant's own threads may have ended with their statistics, and may themselves have kept ours waiting.
-  if (of_other_threads > 500us) return share_of_other_processes();
-  return longest < 1ms ? 0 : std::min(longest / (Clock::now() - start_), 1.0);
-}
+std::vector<ThreadTimes> thread_times() { return pool().thread_times(); }
 
 }  // namespace warpsweep

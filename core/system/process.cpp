@@ -68,7 +68,7 @@ Process::Process(const Command& command) {
   if (!problem.empty()) throw MachineError("cannot start {}: {}", words[0], problem);
 }
 
-std::optional<ProcessExit> Process::wait_for(std::chrono::duration<double> timeout) {
+std::optional<ProcessExit> Process::wait_for(Seconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!ending_) {
     // WNOWAIT keeps the group's id ours until kill() has swept the group.
@@ -91,7 +91,7 @@ ProcessExit Process::kill() {
   return *ending_;
 }
 
-Captured capture(Command command, std::chrono::duration<double> timeout) {
+Captured capture(Command command, Seconds timeout) {
   const FileDescriptor output(memfd_create("output", MFD_CLOEXEC));
   const FileDescriptor errors(memfd_create("errors", MFD_CLOEXEC));
   command.descriptors = {{STDOUT_FILENO, output.get()}, {STDERR_FILENO, errors.get()}};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "model/clock.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 
@@ -38,7 +39,7 @@ class Process {
   ~Process() { kill(); }
 
   pid_t id() const { return id_; }
-  std::optional<ProcessExit> wait_for(std::chrono::duration<double> timeout);
+  std::optional<ProcessExit> wait_for(Seconds timeout);
   ProcessExit kill();
 
  private:
@@ -52,6 +53,6 @@ struct Captured {
 };
 
 // Runs a command to its end, or kills it after `timeout`.
-Captured capture(Command command, std::chrono::duration<double> timeout);
+Captured capture(Command command, Seconds timeout);
 
 }  // namespace warpsweep
