@@ -16,9 +16,7 @@ CUfunction function_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
 }
 
 int kernel_attribute(const CUDA_KERNEL_NODE_PARAMS& kernel, CUfunction_attribute which) {
-  int value = 0;
-  DRIVER_CHECK(cuFuncGetAttribute, &value, which, function_of(kernel));
-  return value;
+  return function_attribute(function_of(kernel), which);
 }
 
 LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {

@@ -129,15 +129,11 @@ void CeilingMeter::measure_link(bool with_pageable) {
 
   const Stream beside = make_stream();
   const Event event = make_event();
-  const auto follow = [&](cudaStream_t leader, cudaStream_t follower) {
-    CUDA_CHECK(cudaEventRecord(event.get(), leader));
-    CUDA_CHECK(cudaStreamWaitEvent(follower, event.get()));
-  };
   record("pinned_both", 2 * link_bytes, [&] {
-    follow(stream, beside.get());
+    follow(stream, beside.get(), event);
     up(source, stream);
     down(target, beside.get());
-    follow(beside.get(), stream);
+    follow(beside.get(), stream, event);
   });
   record("zero_copy_write", 2 * link_bytes, [&] { queue_write(pinned.region(), stream); });
   record("zero_copy_read", 2 * link_bytes, [&] { queue_read(pinned.region(), stream); });

@@ -13,6 +13,9 @@ inline std::string describe(cudaError_t error) {
   return std::string(cudaGetErrorName(error)) + ": " + cudaGetErrorString(error);
 }
 
+// "CUDA 12.4" for 12040.
+std::string cuda_version(int number);
+
 // Throws a CudaError unless the call has succeeded.
 void check_cuda(cudaError_t error, const char* call, const char* file, int line);
 
@@ -33,10 +36,10 @@ using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 
-// A blocking stream: work on the default stream, ours or a plugin's, is ordered with it.
-inline Stream make_stream() {
+// By default it is a blocking stream: work on the default stream, ours or a plugin's, is ordered with it.
+inline Stream make_stream(unsigned flags = cudaStreamDefault) {
   cudaStream_t stream = nullptr;
-  CUDA_CHECK(cudaStreamCreate(&stream));
+  CUDA_CHECK(cudaStreamCreateWithFlags(&stream, flags));
   return Stream(stream);
 }
 
@@ -47,10 +50,16 @@ inline cudaStream_t worker_stream() {
   return stream;
 }
 
-inline Event make_event() {
+inline Event make_event(unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  CUDA_CHECK(cudaEventCreate(&event));
+  CUDA_CHECK(cudaEventCreateWithFlags(&event, flags));
   return Event(event);
+}
+
+// Makes what is queued on `follower` from now on wait for what `leader` has so far.
+inline void follow(cudaStream_t leader, cudaStream_t follower, const Event& event) {
+  CUDA_CHECK(cudaEventRecord(event.get(), leader));
+  CUDA_CHECK(cudaStreamWaitEvent(follower, event.get()));
 }
 
 }  // namespace warpsweep

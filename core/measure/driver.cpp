@@ -2,7 +2,7 @@
 
 #include <boost/dll/shared_library.hpp>
 
-#include "measure/gpu.hpp"
+#include "measure/cuda_error.hpp"
 
 namespace warpsweep {
 

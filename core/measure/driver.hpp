@@ -1,6 +1,6 @@
 // Calls to CUDA's driver API. The runtime API knows only the kernels of its own copy of the runtime, and a
-// plugin has another. The driver knows all. It is opened at run time, since linking to it would keep the
-// worker from starting on a machine without one.
+// plugin has another. So only the driver API can inspect a plugin's kernels. It is opened at run time, since
+// linking to it would keep the worker from starting on a machine without one.
 #pragma once
 
 #include <cuda.h>
@@ -21,5 +21,11 @@ void check_driver(CUresult result, const char* call, const char* file, int line)
   }()
 #define DRIVER_CHECK(function, ...) \
   check_driver(DRIVER_FUNCTION(function)(__VA_ARGS__), #function, __FILE_NAME__, __LINE__)
+
+inline int function_attribute(CUfunction function, CUfunction_attribute which) {
+  int value = 0;
+  DRIVER_CHECK(cuFuncGetAttribute, &value, which, function);
+  return value;
+}
 
 }  // namespace warpsweep

@@ -1,21 +1,12 @@
 #pragma once
 
+#include "measure/cuda_error.hpp"
 #include "measure/stream_check.hpp"
 #include "measure/timer.hpp"
-#include "model/error.hpp"
 #include "model/machine.hpp"
 #include "model/outcome.hpp"
 
 namespace warpsweep {
-
-// A CUDA call of warpsweep's own has failed. That is the machine's fault, unless Harness finds that the
-// plugin has broken the context.
-struct CudaError : MachineError {
-  CudaError(const char* call, const char* file, int line, const std::string& error)
-      : MachineError("{} failed at {}:{} with {}", call, file, line, error), cause(error) {}
-
-  std::string cause;  // The error alone, without the call that met it.
-};
 
 Device describe_device(int index);
 Devices list_devices();
