@@ -34,6 +34,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// Whether `typed` has the first letter of `name` and some of the others in order, as in "cols" for "columns".
+bool abbreviates(std::string_view typed, std::string_view name) {
+  if (typed.size() < 3 || !name.starts_with(typed[0])) return false;
+  for (const char letter : name) {
+    if (typed.starts_with(letter)) typed.remove_prefix(1);
+  }
+  return typed.empty();
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_name(const Strings& names, std::string_view typed) {
@@ -43,14 +52,24 @@ std::optional<std::size_t> find_name(const Strings& names, std::string_view type
   return std::ranges::find_if(names, alike) - names.begin();
 }
 
-std::string suggest(const Strings& names, std::string_view typed) {
-  if (names.empty()) return "there are none";
-  const auto distance = [key = folded(typed.substr(0, 64))](const std::string& name) {
-    return edit_distance(key, folded(name));
+std::optional<std::string> did_you_mean(const Strings& names, std::string_view typed) {
+  if (names.empty()) return std::nullopt;
+  const std::string key = folded(typed.substr(0, 64));
+  // An abbreviation counts as nearer than two edits, but not as near as one.
+  const auto distance = [&](const std::string& name) {
+    const auto edits = static_cast<double>(edit_distance(key, folded(name)));
+    return abbreviates(key, folded(name)) ? std::min(edits, 1.5) : edits;
   };
   const std::string& nearest = *std::ranges::min_element(names, {}, distance);
-  if (distance(nearest) <= 1 + nearest.size() / 3) return fmt::format("did you mean '{}'?", nearest);
-  return "choose from " + join(names);
+  if (const std::size_t most_edits = 1 + nearest.size() / 3;
+      distance(nearest) <= static_cast<double>(most_edits))
+    return fmt::format("did you mean '{}'?", nearest);
+  return std::nullopt;
+}
+
+std::string suggest(const Strings& names, std::string_view typed) {
+  if (auto question = did_you_mean(names, typed)) return *question;
+  return names.empty() ? "there are none" : "choose from " + join(names);
 }
 
 bool contains(const Strings& names, std::string_view name) {

@@ -16,7 +16,9 @@ using Strings = std::vector<std::string>;
 // The name that `typed` means: an exact match, else the only one that differs in case, '-' or '_' alone.
 std::optional<std::size_t> find_name(const Strings& names, std::string_view typed);
 
-// "did you mean 'x'?", or the list of names if none is near.
+// "did you mean 'x'?", if one of the names is near what was typed.
+std::optional<std::string> did_you_mean(const Strings& names, std::string_view typed);
+// What did_you_mean() says, or the list of names if none is near.
 std::string suggest(const Strings& names, std::string_view typed);
 
 template <class Things>

@@ -91,47 +91,7 @@ class RangeProfiler {
   CuptiImage counts_;
 };
 
-// What suggest() says if one of the names is near, since there are too many to list.
-std::string nearest_or(const Strings& names, const std::string& typed, const std::string& otherwise) {
-  const std::string suggestion = suggest(names, typed);
-  return suggestion.starts_with("did you mean") ? suggestion : otherwise;
-}
-
-std::string advice_on(const std::string& name) {
-  if (name.starts_with("launch__") || name.starts_with("device__") || name.starts_with("derived__"))
-    return "Nsight Compute works it out itself, and it is no hardware counter";
-  const std::string base = name.substr(0, name.find('.'));
-  Strings bases;
-  for (const char* chip_name : {"GH100", "GA100", "AD102"}) {
-    const Chip chip(chip_name);
-    const Strings own = chip.base_metrics();
-    bases.insert(bases.end(), own.begin(), own.end());
-    if (!contains(own, base)) continue;
-    Strings whole = chip.endings_of(base);
-    for (std::string& each : whole) each.insert(0, base);
-    std::string usual = whole.at(0);
-    for (const char* ending : {".avg.pct_of_peak_sustained_elapsed", ".ratio", ".pct", ".sum"}) {
-      if (contains(whole, base + ending)) usual = base + ending;
-    }
-    const std::string hint = fmt::format("it needs an ending, as in {}", usual);
-    return name == base ? hint : nearest_or(whole, name, hint);
-  }
-  for (std::string& each : bases) each += name.substr(base.size());
-  return nearest_or(bases, name, "`ncu --query-metrics` lists the names");
-}
-
 }  // namespace
-
-std::string mistake_in_metric(const std::string& name) {
-  try {
-    for (const std::string& chip : Chip::all_names()) {
-      if (!Chip(chip).metrics_among({name}).empty()) return "";
-    }
-    return fmt::format("no GPU has the metric '{}'; {}", name, advice_on(name));
-  } catch (const ProbeUnavailable&) {
-    return "";  // The run says what is missing.
-  }
-}
 
 MetricValues read_counters(const Strings& metrics, const ProfiledLaunch& launch) {
   static const Chip chip = chip_of(launch);  // A worker uses one GPU.
@@ -146,8 +106,6 @@ MetricValues read_counters(const Strings& metrics, const ProfiledLaunch& launch)
 }
 
 #else
-
-std::string mistake_in_metric(const std::string& /*name*/) { return ""; }
 
 MetricValues read_counters(const Strings& /*metrics*/, const ProfiledLaunch& /*launch*/) {
   throw ProbeUnavailable(

@@ -14,7 +14,7 @@
 #include "measure/harness.hpp"
 #include "measure/quiet_host.hpp"
 #include "model/error.hpp"
-#include "probes/counters.hpp"
+#include "probes/metric_names.hpp"
 #include "system/channel.hpp"
 #include "system/signals.hpp"
 
