@@ -9,7 +9,7 @@
 namespace warpsweep {
 namespace {
 
-void add_counters(Trial& trial, const Strings& named, double kernel_us, Heartbeat& heartbeat,
+void add_counters(Trial& trial, const Strings& named, const Timing& timing, Heartbeat& heartbeat,
                   Outcome& outcome) {
   trial.launch_once();  // Loading the kernels must not be counted.
   Strings metrics = usual_metrics();
@@ -32,7 +32,7 @@ void add_counters(Trial& trial, const Strings& named, double kernel_us, Heartbea
   const MetricValues values =
       read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
-  add_counter_columns(outcome, values, named, kernel_us);
+  add_counter_columns(outcome, values, named, {timing.median, timing.sm_mhz});
 
   Strings lacking = named;
   std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
@@ -76,8 +76,9 @@ void add_energy(Trial& trial, const Sampled& sampled, Outcome& outcome) {
   outcome.set("energy_mj", energy.millijoules);
   const double period_us = 1e3 * energy.millijoules / energy.watts;
   if (period_us > 2 * kernel_us || period_us < kernel_us / 2)
-    outcome.add_message(
-        fmt::format("its energy is that of launches back to back, which came every {:.1f} us", period_us));
+    outcome.add_message(fmt::format(
+        "the energy was measured on back-to-back launches, one every {:.1f} us, which is far from kernel_us",
+        period_us));
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measureme
   const Settings& settings = trial.request().settings;
   if (settings.counters)
     attempt("counters are", measurement.why_no_counters,
-            [&] { add_counters(trial, *settings.counters, sampled.timing.median, heartbeat, outcome); });
+            [&] { add_counters(trial, *settings.counters, sampled.timing, heartbeat, outcome); });
   // Energy comes last, since it leaves the card at its power limit.
   if (settings.energy)
     attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, sampled, outcome); });

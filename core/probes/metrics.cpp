@@ -17,8 +17,8 @@ std::string stall_metric(std::string_view reason) {
 // Works out the columns. A missing metric reads as NaN, which spreads to whatever is computed from it.
 class CounterFormulas {
  public:
-  CounterFormulas(const MetricValues& values, double kernel_us)
-      : values_(&values), seconds_(kernel_us / 1e6) {}
+  CounterFormulas(const MetricValues& values, TimedLaunch timed)
+      : values_(&values), seconds_(timed.kernel_us / 1e6), idle_hertz_(timed.sm_mhz * 1e6) {}
 
   double operator[](std::string_view metric) const {
     const auto found = values_->find(metric);
@@ -34,13 +34,12 @@ class CounterFormulas {
   }
 
   // The profiler's range also holds the idle time before and after the launch, which would dilute a share of
-  // the elapsed cycles. So a share of the unit's active cycles is spread over the launch's measured time.
+  // the elapsed cycles. So a share of the unit's active cycles is spread over the launch's own cycles.
   double over_launch(std::string_view metric, std::string_view unit) const {
-    const double active_seconds = (*this)[fmt::format("{}__cycles_active.avg", unit)] /
-                                  (*this)[fmt::format("{}__cycles_elapsed.avg.per_second", unit)];
-    return std::min(
-        (*this)[fmt::format("{}.avg.pct_of_peak_sustained_active", metric)] * active_seconds / seconds_,
-        100.0);
+    const double cycles =
+        unit == "sm" ? sm_cycles() : seconds_ * (*this)["lts__cycles_elapsed.avg.per_second"];
+    return (*this)[fmt::format("{}.avg.pct_of_peak_sustained_active", metric)] *
+           std::min((*this)[fmt::format("{}__cycles_active.avg", unit)] / cycles, 1.0);
   }
 
   double dram_pct() const {
@@ -63,8 +62,17 @@ class CounterFormulas {
   }
 
  private:
+  // A heavy kernel lowers the SMs' clock while it runs, so its cycles are those of the range without those of
+  // the idle time. They are counted in the GPCs, since the SMs' own counter misses some 50 us of a range.
+  double sm_cycles() const {
+    const double in_range = (*this)["gpc__cycles_elapsed.avg"];
+    const double mean_hertz = (*this)["gpc__cycles_elapsed.avg.per_second"];
+    const double idle_seconds = in_range / mean_hertz - seconds_;
+    return std::max(in_range - idle_seconds * std::max(mean_hertz, idle_hertz_), 1.0);
+  }
+
   const MetricValues* values_;
-  double seconds_;
+  double seconds_, idle_hertz_;
 };
 
 }  // namespace
@@ -75,7 +83,8 @@ const Strings& usual_metrics() {
                   "dram__bytes.sum.peak_sustained",
                   "dram__cycles_elapsed.avg.per_second",
                   "sm__cycles_active.avg",
-                  "sm__cycles_elapsed.avg.per_second",
+                  "gpc__cycles_elapsed.avg",
+                  "gpc__cycles_elapsed.avg.per_second",
                   "lts__cycles_active.avg",
                   "lts__cycles_elapsed.avg.per_second",
                   "sm__throughput.avg.pct_of_peak_sustained_active",
@@ -102,8 +111,8 @@ const Strings& usual_metrics() {
 }
 
 void add_counter_columns(Outcome& outcome, const MetricValues& values, const Strings& named,
-                         double kernel_us) {
-  const CounterFormulas of(values, kernel_us);
+                         TimedLaunch timed) {
+  const CounterFormulas of(values, timed);
   const auto set = [&](ResultColumn column, double value) {
     if (std::isfinite(value)) outcome.set(column, value);
     return value;

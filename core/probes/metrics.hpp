@@ -12,8 +12,13 @@ using MetricValues = std::map<std::string, double, std::less<>>;  // By Nsight C
 // Each further metric may cost another pass, which is another launch under the profiler.
 const Strings& usual_metrics();
 
+// What the timed samples have shown. The clock is read just after a launch.
+struct TimedLaunch {
+  double kernel_us, sm_mhz;
+};
+
 // A column whose metrics this GPU lacks stays empty. `named` are the sweep's own metrics.
 void add_counter_columns(Outcome& outcome, const MetricValues& values, const Strings& named,
-                         double kernel_us);
+                         TimedLaunch timed);
 
 }  // namespace warpsweep

@@ -1,5 +1,7 @@
-// The rules of `explain`. These rows are made up, from what each fault does to a plain kernel's counters.
+// The rules of `explain`. causes.csv is experiments/causes, run with `counters: true` on an H100. The other
+// rows are made up.
 #include "analysis/causes.hpp"
+#include "support/kernels.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {
@@ -36,18 +38,13 @@ Result explain_rows(const std::vector<Cells>& rows, const Strings& options = {})
 
 }  // namespace
 
-TEST_CASE("explain: each fault is named alone, and not by its symptoms") {
-  CHECK(causes_between("sectors_per_request=32 global_sectors=3.2e7 dram_bytes=3e8") ==
-        Strings{"uncoalesced access"});
-  CHECK(causes_between("bank_conflicts=3.1e7 shared_wavefronts=3.2e7 l1_pct=98",
-                       "bank_conflicts=900 shared_wavefronts=1e6") == Strings{"bank conflicts"});
-  CHECK(causes_between("local_bytes=200 local_sectors=9e7 instructions=3e6 dram_bytes=2e8") ==
-        Strings{"spills"});
-  CHECK(causes_between("limiter=latency waves=0.015 dram_pct=21 sm_pct=3.7 active_warps_pct=12") ==
-        Strings{"too few blocks"});
-  CHECK(causes_between("limiter=compute sm_pct=90 threads_per_instruction=8.5 instructions=4e6") ==
-        Strings{"divergence"});
-  CHECK(causes_between("limiter=compute sm_pct=90 dram_pct=21 instructions=2e7") == Strings{"arithmetic"});
+TEST_CASE("explain: recorded counters give each pair its one cause, and equal kernels none") {
+  const Sandbox box;
+  box.write("out.csv", read_file(fs::path(SOURCE_FOLDER) / "tests/analysis/causes.csv"));
+  check_causes_of_shipped_pairs(box);
+}
+
+TEST_CASE("explain: the causes that the shipped pairs lack are named too") {
   CHECK(causes_between("limiter=compute sm_pct=90", "limiter=compute sm_pct=70 tensor_pct=70") ==
         Strings{"no tensor cores"});
   CHECK(causes_between("dram_bytes=4e8 global_sectors=1.6e7") == Strings{"memory traffic"});
@@ -85,7 +82,7 @@ TEST_CASE("explain: it says so where it finds no difference, or no cause") {
                  "They differ in divergence, but that costs nothing here.");
   const std::string unexplained = explain_rows({first, counted_row("twin", 150, "caveats=throttled")}).out;
   CHECK_CONTAINS(unexplained, "The counters show no cause.");
-  CHECK_CONTAINS(unexplained, "Only it has the caveat throttled");
+  CHECK_CONTAINS(unexplained, "Only B has the caveat throttled");
 }
 
 TEST_CASE("explain: --point chooses the rows, and without a baseline a middling row is shown") {

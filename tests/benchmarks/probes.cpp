@@ -51,6 +51,17 @@ Rows nsight_rows(const Sandbox& box, const std::string& sweep_file) {
   return rows;
 }
 
+// Nsight Compute writes its numbers with commas between thousands.
+double median_over(const std::vector<Rows>& runs, std::size_t point, const std::string& column) {
+  std::vector<double> values;
+  for (const Rows& rows : runs) {
+    std::string text(rows[point][column]);
+    std::erase(text, ',');
+    values.push_back(parse<double>(text).value());
+  }
+  return median(values);
+}
+
 // The wall time that a probe adds to each point of a sweep, after the first point has set it up.
 double seconds_a_point(const std::string& probe, int rounds) {
   const auto seconds = [&](const std::string& setting, int points) {
@@ -78,16 +89,20 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
   sweep.insert(sweep.find("transfers: false"), "counters: true, ");
   box.write("s.yaml",
             sweep + "axes: {cache: clean, size: 2^26}\n");  // Nsight Compute empties the caches too.
-  REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv"}), 0);
-  const Rows ours = box.rows(), theirs = nsight_rows(box, "s.yaml");
-  REQUIRE(ours.size() == theirs.size());
+  // The scattered accesses of one kernel make its counts vary by 3% in either tool, so medians are compared.
+  std::vector<Rows> our_runs, their_runs;
+  for (int run = 0; run < 3; ++run) {
+    REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv", "--fresh"}), 0);
+    our_runs.push_back(box.rows());
+    their_runs.push_back(nsight_rows(box, "s.yaml"));
+    REQUIRE(our_runs.back().size() == their_runs.back().size());
+  }
+  const Rows& ours = our_runs[0];
   for (const auto& [name, metric] : nsight_names) {
     double worst = -1;
     std::string figure;
     for (std::size_t i = 0; i < ours.size(); ++i) {
-      std::string text(theirs[i][metric]);
-      std::erase(text, ',');
-      const double own = number(ours[i], name), other = parse<double>(text).value();
+      const double own = median_over(our_runs, i, name), other = median_over(their_runs, i, metric);
       // For bank conflicts, a percentage point is one of all passes through shared memory.
       const double point = name.ends_with("_pct")     ? 1
                            : name == "bank_conflicts" ? number(ours[i], "shared_wavefronts") / 100
@@ -101,6 +116,12 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
     report(name + ": ours and Nsight Compute's where they differ most", figure, "3% or one percentage point",
            worst <= 1);
   }
+  const Row add =
+      only(timed("plugin: array_sum\naxes: {variant: baseline, size: 2^28}\nmeasure: {transfers: false, "
+                 "counters: true}"));
+  const double ratio = number(add, "dram_bytes") / (12 * number(add, "size"));
+  report("dram_bytes of an add over its true bytes", fmt::format("{:.4f}", ratio), "within 2%",
+         std::abs(ratio - 1) <= 0.02);
   const double seconds = seconds_a_point("counters", 2000);
   report("counters, for each point", fmt::format("{:.2f} s", seconds), "0.4 s", seconds < 0.4);
 }

@@ -14,13 +14,14 @@ Cells columns_of(const MetricValues& changes, const Strings& lacking = {}) {
                  {"dram__bytes.sum.peak_sustained", 2000},
                  {"dram__cycles_elapsed.avg.per_second", 2e9},
                  {"sm__cycles_active.avg", 2e5},
-                 {"sm__cycles_elapsed.avg.per_second", 2e9},
+                 {"gpc__cycles_elapsed.avg", 3.2e5},
+                 {"gpc__cycles_elapsed.avg.per_second", 2e9},
                  {"lts__cycles_active.avg", 2e5},
                  {"lts__cycles_elapsed.avg.per_second", 2e9}});
   for (const std::string& metric : usual_metrics()) values.emplace(metric, 0);
   for (const std::string& metric : lacking) values.erase(metric);
   Outcome outcome;
-  add_counter_columns(outcome, values, {"dram__bytes.sum"}, 100);
+  add_counter_columns(outcome, values, {"dram__bytes.sum"}, {100, 2000});
   return outcome.cells;
 }
 
@@ -52,6 +53,11 @@ TEST_CASE("counters: shares are of the launch's time, and the busiest unit is th
   Cells few = columns_of({{sm, 90}, {"sm__cycles_active.avg", 2e4}});
   CHECK(few["sm_pct"] == "9.0");
   CHECK(few["limiter"] == "latency");
+  // The launch runs at 1.6 GHz, and the 60 us of idle time in the range at 2 GHz.
+  CHECK(columns_of({{sm, 90},
+                    {"sm__cycles_active.avg", 1.44e5},
+                    {"gpc__cycles_elapsed.avg", 2.8e5},
+                    {"gpc__cycles_elapsed.avg.per_second", 1.75e9}})["sm_pct"] == "81.0");
 }
 
 TEST_CASE("counters: a ratio without a divisor, or a metric that the GPU lacks, leaves its cell empty") {
@@ -96,8 +102,8 @@ TEST_CASE("counters: a misspelt metric is refused at its place, before anything 
   for (const auto& [name, advice] : Cells{{"dram__byte_read.sum", "did you mean 'dram__bytes_read.sum'?"},
                                           {"dram__bytes.sun", "did you mean 'dram__bytes.sum'?"},
                                           {"lts__t_sector_hit_rate", "as in lts__t_sector_hit_rate.pct"},
-                                          {"launch__grid_size", "no hardware counter"},
-                                          {"dram_pct", "no name of a metric"}}) {
+                                          {"launch__grid_size", "cannot be read from the hardware counters"},
+                                          {"dram_pct", "not the name of a metric"}}) {
     const Result result = box.sweep(sweep_with_counters(fmt::format("[{}]", name)));
     REQUIRE_STATUS(result, 2);
     CHECK_CONTAINS(result.err, ".yaml:5:14: error:");

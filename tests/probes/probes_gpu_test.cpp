@@ -1,4 +1,4 @@
-#include "probes/counters.hpp"
+#include "probes/metric_names.hpp"
 #include "support/kernels.hpp"
 #include "support/sandbox.hpp"
 
@@ -48,22 +48,7 @@ TEST_CASE("probes: explain names the one cause of each shipped pair") {
   if (cannot_count()) return;
   const Sandbox box;
   REQUIRE_STATUS(box.run({"run", example("causes"), "-o", "out.csv"}), 0);
-  const std::string stored = box.read("out.csv");
-  for (const auto& [plugin, cause] : Cells{{"coalescing", "Cause: uncoalesced access."},
-                                           {"banks", "Cause: bank conflicts."},
-                                           {"registers", "Cause: spills."},
-                                           {"grid", "Cause: too few blocks."},
-                                           {"branches", "Cause: divergence."},
-                                           {"powers", "Cause: arithmetic."},
-                                           {"twins", "the counters show no difference"}}) {
-    const Row baseline = only(box.rows(), {{"plugin", plugin}, {"variant", "baseline"}});
-    const Result result =
-        box.run({"explain", example("causes"), "-o", "out.csv", "--point", std::string(baseline["point"])});
-    REQUIRE_STATUS(result, 0);
-    CHECK_CONTAINS(result.out, cause);
-    CHECK_MESSAGE(result.out.find("Cause:") == result.out.rfind("Cause:"), result.out);
-  }
-  CHECK(box.read("out.csv") == stored);
+  check_causes_of_shipped_pairs(box);
 }
 
 TEST_CASE("probes: every row shows its spills, its waves and its share of the arithmetic") {
@@ -130,7 +115,7 @@ TEST_CASE("probes: what the machine lacks is said once, and the rows keep their 
       CHECK_CONTAINS(result.err, warning);
       CHECK(result.err.find(warning) == result.err.rfind(warning));
     }
-    REQUIRE_STATUS(box.sweep("plugin: churn\nsearch: {points: 2, minimize: energy}", {"--fresh"}), 3);
+    REQUIRE_STATUS(box.sweep("plugin: churn\nsearch: {points: 3, minimize: energy}", {"--fresh"}), 3);
   }
 }
 

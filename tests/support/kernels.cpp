@@ -40,6 +40,25 @@ fs::path example(const std::string& name, const char* ending) {
   return installation() / "share/warpsweep/experiments" / name / (name + ending);
 }
 
+void check_causes_of_shipped_pairs(const Sandbox& box) {
+  const std::string stored = box.read("out.csv");
+  for (const auto& [plugin, cause] : Cells{{"coalescing", "Cause: uncoalesced access."},
+                                           {"banks", "Cause: bank conflicts."},
+                                           {"registers", "Cause: spills."},
+                                           {"grid", "Cause: too few blocks."},
+                                           {"branches", "Cause: divergence."},
+                                           {"powers", "Cause: arithmetic."},
+                                           {"twins", "the counters show no difference"}}) {
+    const Row baseline = only(box.rows(), {{"plugin", plugin}, {"variant", "baseline"}});
+    const Result result =
+        box.run({"explain", example("causes"), "-o", "out.csv", "--point", std::string(baseline["point"])});
+    REQUIRE_STATUS(result, 0);
+    CHECK_CONTAINS(result.out, cause);
+    CHECK_MESSAGE(result.out.find("Cause:") == result.out.rfind("Cause:"), result.out);
+  }
+  CHECK(box.read("out.csv") == stored);
+}
+
 void write_npz(const fs::path& path, const Cells& arrays) {
   zipFile archive = zipOpen64(path.c_str(), APPEND_STATUS_CREATE);
   constexpr int deflated = 8, level = 6;

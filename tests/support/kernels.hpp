@@ -14,6 +14,9 @@ std::string scale_sweep(const Cells& changes = {});
 // The sweep file of a shipped example.
 fs::path example(const std::string& name, const char* ending = ".yaml");
 
+// Checks what `explain` says of each pair of experiments/causes, whose rows are in out.csv.
+void check_causes_of_shipped_pairs(const Sandbox& box);
+
 // The contents of a .npy file of one dimension.
 template <class T>
 std::string npy(const char* type, const std::vector<T>& values, std::size_t count = 0) {
