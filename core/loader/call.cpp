@@ -96,7 +96,13 @@ fs::path Call::path_of(const std::optional<DataFile>& file) const {
 
 std::string Call::run(Step step) {
   said_.clear();
-  if (plugin_->has(step)) plugin_->run(step, *this);
+  scratch_error_ = nullptr;
+  try {
+    if (plugin_->has(step)) plugin_->run(step, *this);
+  } catch (const PointEnded&) {
+    if (scratch_error_) std::rethrow_exception(scratch_error_);
+    throw;
+  }
   return std::move(said_);
 }
 
@@ -133,15 +139,13 @@ void Call::say(warpsweep_call* call, const char* text, std::uint64_t length) {
 
 void* Call::scratch(warpsweep_call* call, std::uint64_t bytes) {
   Call& self = *static_cast<Call*>(call->host);
-  if (!self.allocate) {
-    self.said_ =
-        "scratch can only be taken while a variant prepares; have the step return its launch as a lambda";
-    return nullptr;
-  }
   try {
-    return self.allocate(bytes);
-  } catch (const PointEnded& ended) {
-    self.said_ = ended.message;
+    if (self.allocate) return self.allocate(bytes);
+    throw PointEnded{
+        Status::failed,
+        "scratch can only be taken while a variant prepares; have the step return its launch as a lambda"};
+  } catch (...) {
+    self.scratch_error_ = std::current_exception();
     return nullptr;
   }
 }

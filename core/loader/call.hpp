@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <span>
 #include <string>
@@ -63,6 +64,8 @@ class Call {
   std::vector<warpsweep_value> values_;
   std::vector<warpsweep_array> arrays_;
   std::string said_;
+  // No exception may pass through the plugin, so a failure of scratch() is kept here until the step ends.
+  std::exception_ptr scratch_error_;
   warpsweep_call call_{};
 };
 

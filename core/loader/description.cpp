@@ -38,7 +38,7 @@ std::size_t position(const Strings& names, const std::string& name, std::string_
 void check_names(const Strings& names, std::string_view what) {
   for (const std::string& name : names) {
     if (!is_identifier(name))
-      throw InputError("{} is no name for a {}: use letters, digits and _", quote(name), what);
+      throw InputError("{} is not a valid name for a {}: use letters, digits and _", quote(name), what);
     if (std::ranges::count(names, name) > 1) throw InputError("two {}s are named {}", what, quote(name));
   }
 }
@@ -51,6 +51,7 @@ Parameter read_parameter(const warpsweep_parameter& entry, const Strings& varian
                       .tuning = (entry.flags & WARPSWEEP_TUNING) != 0,
                       .derived = (entry.flags & WARPSWEEP_DERIVED) != 0,
                       .sizes_buffer = (entry.flags & WARPSWEEP_LENGTH) != 0,
+                      .divides = (entry.flags & WARPSWEEP_DIVIDES) != 0,
                       .default_value = text_of(entry.fallback),
                       .minimum = text_of(entry.minimum),
                       .maximum = text_of(entry.maximum),
@@ -63,9 +64,10 @@ Parameter read_parameter(const warpsweep_parameter& entry, const Strings& varian
   }
   if (parameter.kind == Kind::choice && parameter.choices.empty())
     throw InputError("{} has no choices", name);
-  if (parameter.tuning && parameter.derived) throw InputError("{} cannot both tune and be derived", name);
+  if (parameter.tuning && parameter.derived)
+    throw InputError("parameter {} has both .tunes() and .derived(), and may have only one", name);
   if (!parameter.tuning && !parameter.variants.empty())
-    throw InputError("{} names variants but does not tune", name);
+    throw InputError("parameter {} lists variants, which only a tuning parameter may do", name);
   for (const std::string& variant : parameter.variants) position(variants, variant, "variant");
   return parameter;
 }
@@ -93,20 +95,22 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
     buffer.role = enumerator(entry.role, Role::in_out, "a buffer's role");
     buffer.tolerance = {entry.absolute, entry.relative};
     buffer.resident = entry.resident != 0;
+    buffer.group_items = entry.group_items;
   }
   const Strings names = names_of(plugin.buffers);
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (const std::string file = text_of(table[i].file); !file.empty()) {
       const std::size_t index = position(names_of(plugin.parameters), file, "parameter");
       if (plugin.parameters[index].kind != Kind::file)
-        throw InputError("parameter {} is no file", quote(file));
+        throw InputError("parameter {} is not a file", quote(file));
       plugin.buffers[i].file = DataFile{index};
       plugin.checks = plugin.checks || plugin.buffers[i].role == Role::output;
     }
     if (const std::string used = text_of(table[i].used); !used.empty()) {
       const std::size_t index = position(names, used, "buffer");
       if (plugin.buffers[index].element != Element::u64)
-        throw InputError("buffer {} must hold uint64", quote(used));
+        throw InputError("buffer {} gives the used length of another buffer, so it must hold uint64",
+                         quote(used));
       plugin.buffers[i].used = index;
     }
   }
@@ -137,6 +141,7 @@ Descriptor read_description(const warpsweep_plugin& table) {
   check_names(names_of(plugin.variants), "variant");
   check_names(names_of(plugin.parameters), "parameter");
   check_names(names_of(plugin.buffers), "buffer");
+  if (const std::string fault = plugin.fault_in_division(); !fault.empty()) throw InputError("{}", fault);
   if (plugin.variants.empty() || table.launch == nullptr) throw InputError("it has no variant to launch");
   return plugin;
 }

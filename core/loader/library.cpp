@@ -49,7 +49,7 @@ const warpsweep_plugin* open_entry(const std::string& path) {
     throw InputError("it cannot be loaded: {}", reason != nullptr ? reason : error.message());
   }
   if (!library.has(symbol)) {
-    throw InputError("it is no warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
+    throw InputError("it is not a warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
                      symbol);
   }
   return library.get<const warpsweep_plugin*()>(symbol)();

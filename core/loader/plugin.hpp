@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <memory>
 
+#include "model/chunks.hpp"
 #include "model/descriptor.hpp"
 
 namespace warpsweep {
 
 class Call;
 
-// The steps of abi.h, which says what each does. `reset` is the exception: it runs untimed before each
-// launch.
+// abi.h describes each step except `reset`. Only declared kernels have that step, which runs untimed before
+// each launch.
 enum class Step : std::uint8_t {
   resolve,
   fill,
@@ -36,6 +37,10 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   virtual bool has(Step step) const = 0;
   // Runs a step that the plugin has. Throws PointEnded unless it succeeds.
   virtual void run(Step step, Call& call) const = 0;
+  // How a buffer divides with the items, as abi.h describes it.
+  virtual ItemGroup item_group(std::size_t buffer) const {
+    return {descriptor().buffers[buffer].group_items};
+  }
 };
 
 }  // namespace warpsweep

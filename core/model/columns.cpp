@@ -14,17 +14,19 @@ CellType type_of(std::string_view column) {
     if (const auto found = std::ranges::find(table, column, &Column::name); found != table.end())
       return found->type;
   }
+  if (column == chunks_column) return CellType::integer;
   if (counter_prefix.starts(column)) return CellType::real;
   return parameter_prefix.starts(column) ? CellType::text : CellType::label;
 }
 
 bool is_identity_column(std::string_view column) {
-  return contains(fixed_identity_columns, column) ||
+  return contains(fixed_identity_columns, column) || column == chunks_column ||
          std::ranges::any_of(prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
 }
 
 Strings identity_columns(const Strings& wanted) {
   Strings columns = fixed_identity_columns;
+  if (contains(wanted, chunks_column)) columns.push_back(chunks_column);
   for (const Prefix& prefix : prefixes) {
     for (const std::string& column : wanted) {
       if (prefix.starts(column)) add_missing(columns, {column});

@@ -55,6 +55,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     microseconds_column("total_us"),
     microseconds_column("total_us_low"),
     microseconds_column("total_us_high"),
+    {"chunks_used", CellType::integer},
     microseconds_column("alloc_us"),
     {"samples", CellType::integer},
     {"converged", CellType::boolean},
@@ -133,6 +134,8 @@ struct Prefix {
 inline constexpr Prefix parameter_prefix{"param."}, memory_prefix{"memory."}, define_prefix{"define."};
 inline constexpr Prefix counter_prefix{"counter."};  // For the metrics that a sweep names. They are results.
 inline const Strings fixed_identity_columns = names_of(identity_table);
+// An identity column that a file has only if a sweep sets it. Its cell is empty where the default applies.
+inline const std::string chunks_column = "chunks";
 inline const Strings block_columns{"block.x", "block.y", "block.z"};
 
 // A column that warpsweep does not know, such as one that a user added, holds labels.

@@ -43,7 +43,7 @@ Time launches(const ProblemFacts& problem, std::string_view memory, const Settin
 
 Time transfers(const ProblemFacts& problem, std::string_view memory, const Settings& settings) {
   if (!settings.transfers || memory.empty() || memory == "zero-copy") return {};
-  return 2 * series(time_of(problem.bytes / 2 / (memory == "pinned" ? link_rate : pageable_rate)), settings);
+  return 2 * series(time_of(problem.bytes / 2 / (memory == "global" ? pageable_rate : link_rate)), settings);
 }
 
 Time searching(const Sweep& sweep, Time each_point) {

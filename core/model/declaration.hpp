@@ -16,7 +16,8 @@ using Formula = std::string;
 using Formulas = std::vector<Formula>;
 using Defines = std::map<std::string, std::string>;
 
-// What a Buffer does not say. A scratch buffer belongs to the variants that use it, and has no Buffer.
+// The parts of a buffer's declaration that struct Buffer has no members for. A scratch buffer belongs to the
+// variants that use it, and has no Buffer.
 struct DeclaredBuffer {
   std::string name;
   std::string type;  // A type, or the parameter that names one.

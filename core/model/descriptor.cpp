@@ -20,7 +20,7 @@ std::string_view name_of(Element element) {
 }
 
 std::string_view name_of(Role role) {
-  constexpr std::array names{"absent", "input", "output", "in place"};
+  constexpr std::array names{"absent", "input", "output", "in-out"};
   return names.at(static_cast<std::size_t>(role));
 }
 
@@ -56,6 +56,31 @@ const Parameter* Descriptor::parameter_in(std::string_view column) const {
     return column.ends_with(each.name) && each.column() == column;  // The first test spares most strings.
   });
   return found == parameters.end() ? nullptr : &*found;
+}
+
+const Parameter* Descriptor::divider() const {
+  const auto found = std::ranges::find_if(parameters, &Parameter::divides);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+std::string Descriptor::fault_in_division() const {
+  constexpr std::uint64_t max_group_items = 1 << 20;
+  const Parameter* items = divider();
+  if (items == nullptr) return "";
+  if (std::ranges::count_if(parameters, &Parameter::divides) > 1)
+    return "only one parameter can divide the job";
+  if (items->kind != Kind::integer || items->tuning)
+    return fmt::format("{} cannot divide the job, since it is not an integer parameter of the problem",
+                       quote(items->name));
+  if (find_name(names_of(parameters), chunks_column))
+    return "a job that divides has the built-in axis chunks; rename the parameter of that name";
+  for (const Buffer& buffer : buffers) {
+    if (buffer.group_items != 0 && buffer.used)
+      return fmt::format("buffer {} cannot divide, since only a part of it is used", quote(buffer.name));
+    if (buffer.group_items > max_group_items)
+      return fmt::format("buffer {} divides in groups of over 2^20 items", quote(buffer.name));
+  }
+  return "";
 }
 
 const Variant& Descriptor::variant(std::string_view variant_name) const {

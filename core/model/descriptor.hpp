@@ -63,6 +63,7 @@ struct Parameter {
   bool tuning = false;
   bool derived = false;
   bool sizes_buffer = false;
+  bool divides = false;                         // It counts the items that a pipelined job is cut by.
   bool sets_types = false;                      // It is a define that changes the type of a buffer.
   std::string default_value, minimum, maximum;  // Spelt as in a sweep file, or empty.
   Strings choices;
@@ -105,6 +106,7 @@ struct Buffer {
   bool converts_files = false;            // Its type is an axis, so its files may hold reals of another type.
   std::optional<std::size_t> used;        // The buffer that holds its used length.
   bool resident = false;
+  std::uint64_t group_items = 0;  // See abi.h. A declared plugin works it out for each point instead.
 
   std::size_t item_bytes() const { return lanes * size_of(element); }
   std::string type_name() const;  // "float32", or "4 x float32"
@@ -131,9 +133,14 @@ struct Descriptor {
   bool checks = false;  // It has a reference or a check.
 
   const Parameter* parameter_in(std::string_view column) const;
+  const Parameter* divider() const;       // Null if the job cannot be cut into chunks.
+  std::string fault_in_division() const;  // Empty if what it says of dividing makes sense.
   const Variant& variant(std::string_view variant_name) const;
   // Whether a column, other than `plugin`, has a say in the right answer.
   bool decides_answer(std::string_view column) const;
+  bool is_problem_column(std::string_view column) const {
+    return column == "plugin" || decides_answer(column);
+  }
   bool operator==(const Descriptor&) const = default;
 };
 

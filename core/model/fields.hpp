@@ -38,12 +38,12 @@ namespace warpsweep {
   }
 
 WARPSWEEP_FIELDS(Dimensions, x, y, z)
-WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, sets_types, default_value,
-                 minimum, maximum, choices, variants)
+WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffer, divides, sets_types,
+                 default_value, minimum, maximum, choices, variants)
 WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(DataFile, parameter, text)
 WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, scales_tolerance, file, expected_file,
-                 converts_files, used, resident)
+                 converts_files, used, resident, group_items)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order, takes_defines, tuning)
 WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)
 WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, length, from, to, symbol)

@@ -32,7 +32,8 @@ struct PluginCode {
   std::string library;  // Empty if all of the plugin is declared.
   std::optional<Declaration> declared;
   Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
-  std::string reference_limit;  // The limit of the GPU for which the reference does not compile, if any.
+  std::string reference_limit;  // The compiler's message, if the reference variant exceeds a limit of this
+                                // GPU and cannot be built.
 };
 
 struct ResolveRequest {  // Replied to with a Resolution for each problem.
@@ -74,7 +75,8 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
-  bool may_experiment = true;     // With other inputs for Purpose::check, and with probes for Purpose::time.
+  bool may_experiment = true;  // Allows extra launches: with other inputs when checking, and for counters and
+                               // energy when timing.
   bool may_change_types = false;  // The point has a define that belongs to its problem.
   bool compilers_are_running = false;
   std::string save_buffers;  // A folder, or empty.
@@ -88,7 +90,8 @@ struct Measurement {
   bool worker_is_unusable = false;
   bool needs_fresh_worker =
       false;  // An earlier point may have changed this one's time, so the outcome is void.
-  std::string why_no_counters, why_no_energy;  // What this machine lacks for them, and how to get it.
+  std::string why_no_counters,
+      why_no_energy;  // Why counters or energy could not be read on this machine, and how to fix that.
 };
 
 // The reply to a request that ended in an Error.

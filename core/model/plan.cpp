@@ -6,7 +6,7 @@ namespace warpsweep {
 
 bool Sweep::searches(std::string_view column) const {
   if (column == "memory" || memory_prefix.starts(column)) return search && search->by == By::total;
-  return search && column != "plugin" && column != "cache" && !plugin.decides_answer(column);
+  return search && column != "cache" && !plugin.is_problem_column(column);
 }
 
 std::size_t Plan::position_of(std::string_view column) const {

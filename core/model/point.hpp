@@ -17,8 +17,8 @@ using Cells = std::map<std::string, std::string, std::less<>>;
 
 std::string_view cell(const Cells& cells, std::string_view column);
 
-enum class Memory : std::uint8_t { global, pinned, zero_copy };
-inline const Strings memory_names{"global", "pinned", "zero-copy"};
+enum class Memory : std::uint8_t { global, pinned, zero_copy, pipelined };
+inline const Strings memory_names{"global", "pinned", "zero-copy", "pipelined"};
 enum class Cache : std::uint8_t { cold, warm, clean };
 inline const Strings cache_names{"cold", "warm", "clean"};
 
@@ -40,6 +40,7 @@ struct Point {
   std::string_view operator[](std::string_view column) const { return cell(cells, column); }
   Dimensions block() const;
   Memory memory_of(std::string_view buffer) const;
+  bool is_pipelined() const { return (*this)["memory"] == "pipelined"; }
   std::uint64_t seed() const { return parse<std::uint64_t>((*this)["seed"]).value_or(1); }
   Cache cache() const { return static_cast<Cache>(find_name(cache_names, (*this)["cache"]).value_or(0)); }
 

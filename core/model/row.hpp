@@ -66,14 +66,17 @@ class Row {
   bool is_doubtful() const {
     return std::ranges::any_of(disturbances, [this](Caveat each) { return has(each); });
   }
+  bool is_searched() const { return !(*this)["search"].empty(); }
   // Whether a search has made it, and has not measured it a second time.
-  bool is_unconfirmed() const {
-    return !(*this)["search"].empty() && (*this)["search_stage"] != stage_confirmed;
-  }
+  bool is_unconfirmed() const { return is_searched() && (*this)["search_stage"] != stage_confirmed; }
   By searched_by() const;  // What its search minimises. It is the kernel time for a row of no search.
-  // Its time in microseconds, or its energy in microjoules. In these units, what is too small to tell two
-  // times apart is also too small for two energies.
+  // Its time in microseconds, or its energy in microjoules. With these units, the same absolute tolerance for
+  // ties (0.2) suits both times and energies.
   std::optional<double> cost(By by) const;
+  // Whether its copies and launches overlapped, so that its total is one span and not a sum of parts.
+  bool has_measured_total() const { return (*this)["memory"] == "pipelined" && !(*this)["total_us"].empty(); }
+  // What ranks the row within its memory mode, in a contest or a search by `by`.
+  By ranked_by(By by) const { return by == By::energy ? by : has_measured_total() ? By::total : By::kernel; }
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:

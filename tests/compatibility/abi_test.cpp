@@ -51,6 +51,7 @@ TEST_CASE("ABI: the fields of a description keep their places") {
   CHECK_FIELD(warpsweep_buffer, file, 32, 8);
   CHECK_FIELD(warpsweep_buffer, used, 40, 8);
   CHECK_FIELD(warpsweep_buffer, resident, 48, 8);
+  CHECK_FIELD(warpsweep_buffer, group_items, 56, 8);
 
   CHECK_FIELD(warpsweep_variant, name, 0, 8);
   CHECK_FIELD(warpsweep_variant, help, 8, 8);
@@ -78,6 +79,7 @@ TEST_CASE("ABI: the fields of a call keep their places") {
   CHECK_FIELD(warpsweep_call, say, 96, 8);
   CHECK_FIELD(warpsweep_call, parallel_for, 104, 8);
   CHECK_FIELD(warpsweep_call, scratch, 112, 8);
+  CHECK_FIELD(warpsweep_call, first_item, 120, 8);
 
   CHECK_FIELD(warpsweep_value, is_set, 0, 8);
   CHECK_FIELD(warpsweep_value, integer, 8, 8);
@@ -110,4 +112,5 @@ TEST_CASE("ABI: constants keep their values") {
   CHECK(WARPSWEEP_TUNING == 1);
   CHECK(WARPSWEEP_DERIVED == 2);
   CHECK(WARPSWEEP_LENGTH == 4);
+  CHECK(WARPSWEEP_DIVIDES == 8);
 }

@@ -44,7 +44,11 @@ enum {
 enum {
   WARPSWEEP_TUNING = 1,  /* Leaves the right answer alone. Only prepare and launch see its value. */
   WARPSWEEP_DERIVED = 2, /* resolve may set or clear it. */
-  WARPSWEEP_LENGTH = 4   /* It sizes a buffer, so `warpsweep check` varies it. */
+  WARPSWEEP_LENGTH = 4,  /* It sizes a buffer, so `warpsweep check` varies it. */
+  /* It counts independent items, so `memory: pipelined` may cut the job into chunks. Each chunk is prepared
+   * and launched with a call of its own, in which this parameter is the chunk's number of items and each
+   * buffer that divides is the chunk's part. At most one parameter has this flag. */
+  WARPSWEEP_DIVIDES = 8
 };
 
 /* An integer parameter named "size" is the built-in size axis. */
@@ -98,6 +102,10 @@ typedef struct warpsweep_buffer {
   const char* used;
   /* Non-zero for a small control buffer: it is in device memory in every mode, and no copy of it is timed. */
   uint64_t resident;
+  /* Zero if every chunk sees the whole buffer. Otherwise the buffer divides with the items: it has the same
+   * number of elements for each group of so many items. That is 1, or 32 for bits that are packed in words.
+   */
+  uint64_t group_items;
 } warpsweep_buffer;
 
 enum { WARPSWEEP_GPU = 0, WARPSWEEP_CPU = 1 };
@@ -158,6 +166,10 @@ typedef struct warpsweep_call {
   /* During prepare and gpu_reference: uninitialised memory where the variant runs, freed by the host. NULL
    * if there is no room; the host has then said why, and the step should return WARPSWEEP_SKIP. */
   void* (*scratch)(struct warpsweep_call* call, uint64_t bytes);
+
+  /* In a pipelined job, the index of this chunk's first item; otherwise zero. Older hosts lack this field, so
+   * check struct_size before reading it. */
+  uint64_t first_item;
 } warpsweep_call;
 
 typedef int32_t (*warpsweep_step)(warpsweep_call* call);
@@ -193,7 +205,8 @@ typedef struct warpsweep_plugin {
   /* Sets up one point: scratch, library handles, call->state. Not timed. */
   warpsweep_step prepare;
   /* Does the job, in the arrays and on call->stream. Timed, and called many times, once under stream
-   * capture. Must return CUDA errors itself: the host cannot see another copy of the runtime's. */
+   * capture. The plugin must check for CUDA errors itself, since it has its own copy of the CUDA runtime,
+   * whose last error the host cannot see. */
   warpsweep_step launch;
   /* Judges outputs, copied to the host, for which no reference was given. */
   warpsweep_step check;

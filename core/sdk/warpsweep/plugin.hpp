@@ -86,7 +86,8 @@ class Plugin {
   }
   Parameter<File> file(const char* name, const char* help) { return add<File>(name, WARPSWEEP_FILE, help); }
 
-  // A macro that a sweep sets as define.<name> is taken to tune every variant. These say otherwise.
+  // By default, a macro that a sweep sets as define.<name> tunes every variant. define_tunes() limits it to
+  // some variants, and define_changes_problem() says that it changes the right answer.
   void define_tunes(const char* name, std::initializer_list<const char*> variants, const char* help = "") {
     add<Text>(name, WARPSWEEP_DEFINE, help).tunes(variants);
   }
@@ -108,6 +109,17 @@ class Plugin {
   template <class T>
   Output<T> in_out(const char* name, const Length& length = 0) {
     return buffer<T>(name, WARPSWEEP_IN_OUT, length);
+  }
+
+  // Allows `memory: pipelined`. `items` counts independent items, and `buffers` divide with them: each has
+  // the same number of elements for each group of `group_items` items. A variant then runs once for each
+  // chunk, and sees the chunk's number of items and its part of these buffers. It sees the other buffers
+  // whole.
+  template <class T>
+  void divide(Parameter<T> items, std::initializer_list<AnyBuffer> buffers, std::size_t group_items = 1) {
+    static_assert(std::is_integral_v<T>, "only an integer parameter can count items");
+    items.declared().flags |= WARPSWEEP_DIVIDES;
+    for (const AnyBuffer& buffer : buffers) declared_->buffers[buffer.index].table.group_items = group_items;
   }
 
   // ---- The problem. ----

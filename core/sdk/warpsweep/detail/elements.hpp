@@ -112,5 +112,10 @@ constexpr std::uint32_t element_type() {
   }
 }
 
+// The key of a buffer's random values. warpsweep's own fills use it too.
+inline std::uint64_t random_key(std::uint64_t seed, std::uint64_t stream) {
+  return random_bits(random_bits(0, seed), stream);
+}
+
 }  // namespace detail
 }  // namespace warpsweep

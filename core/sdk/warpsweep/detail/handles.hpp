@@ -39,7 +39,7 @@ struct Handle {
 
 template <class T>
 struct Parameter : detail::Handle {
-  // Values outside the range, both ends included, are errors in the sweep file.
+  // Allows the values from `minimum` to `maximum`, inclusive. Any other value is an error in the sweep file.
   Parameter range(T minimum, T maximum) const {
     declared().minimum = detail::spell(minimum);
     declared().maximum = detail::spell(maximum);
@@ -49,13 +49,14 @@ struct Parameter : detail::Handle {
     declared().unit = name;
     return *this;
   }
-  // It changes how the job is done, not its answer. It affects the named variants, or all.
+  // Marks a tuning parameter, which changes how the job is done but not its answer. It applies to the named
+  // variants, or to all if none is named.
   Parameter tunes(std::initializer_list<const char*> variants = {}) const {
     declared().flags |= WARPSWEEP_TUNING;
     for (const char* variant : variants) detail::append_word(declared().variants, variant);
     return *this;
   }
-  // Resolve may set or clear it.
+  // Lets the plugin's resolve step set or clear this parameter.
   Parameter derived() const {
     declared().flags |= WARPSWEEP_DERIVED;
     return *this;
@@ -130,6 +131,14 @@ template <class T>
 using Input = Buffer<const T>;
 template <class T>
 using Output = Buffer<T>;
+
+// A buffer of any type, for lists of them.
+struct AnyBuffer {
+  template <class T>
+  AnyBuffer(Buffer<T> buffer) : index(buffer.index) {}
+
+  std::size_t index;
+};
 
 struct Variant : detail::Handle {
   Variant help(const char* text) const {

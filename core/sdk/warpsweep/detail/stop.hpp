@@ -54,7 +54,9 @@ inline void check(cudaError_t error) {
         "memory needs cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize)";
   }
   if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion) {
-    reason += " (the plugin has no code for this GPU: rebuild it with the GPU in CMAKE_CUDA_ARCHITECTURES)";
+    reason +=
+        " (the plugin has no code for this GPU: add the GPU to "
+        "CMAKE_CUDA_ARCHITECTURES or, for a .cu file, correct -arch in the sweep's `compile` flags)";
   }
   fail(reason);
 }

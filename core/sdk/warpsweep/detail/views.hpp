@@ -54,6 +54,11 @@ class View {
     return {static_cast<T*>(array.data), array.length};
   }
 
+  // Where this chunk of a pipelined job starts among the items. It is zero for a whole job.
+  std::size_t first_item() const {
+    return call_->struct_size > offsetof(warpsweep_call, first_item) ? call_->first_item : 0;
+  }
+
  protected:
   template <class T>
   Span<T> allocate(std::size_t count) const {
@@ -96,7 +101,8 @@ class Resolve : public View {
   void set_default(Parameter<T> parameter, std::type_identity_t<T> to) const {
     if (!has(parameter)) set(parameter, to);
   }
-  // The parameter does not apply to this problem: its cell is empty, and it multiplies nothing.
+  // The parameter does not apply to this problem: its cell stays empty, and a sweep that gives it several
+  // values gets no extra points from them.
   template <class T>
   void clear(Parameter<T> parameter) const {
     derived(parameter).is_set = 0;
@@ -110,7 +116,8 @@ class Resolve : public View {
   void set_role(Buffer<T> buffer, Role role) const {
     call_->arrays[buffer.index].role = static_cast<std::uint64_t>(role);
   }
-  // For a job that need not pass over the whole buffer once.
+  // Sets how many bytes of this buffer the job must read and write. By default each input counts as read
+  // once, and each output as written once.
   template <class T>
   void set_traffic(Buffer<T> buffer, double bytes_read, double bytes_written) const {
     call_->arrays[buffer.index].bytes_read = bytes_read;
@@ -138,7 +145,7 @@ class Host : public View {
   std::size_t threads() const { return call_->threads; }
 
   // A key for random_bits and random_value that differs with the seed and with `stream`.
-  std::uint64_t random_key(std::uint64_t stream) const { return random_bits(random_bits(0, seed()), stream); }
+  std::uint64_t random_key(std::uint64_t stream) const { return detail::random_key(seed(), stream); }
 
   // Calls `body(begin, end)` on all cores, on ranges that cover [0, count) and start at multiples of `grain`.
   template <class Body>
@@ -199,10 +206,12 @@ class Gpu : public View {
 
   unsigned threads() const { return block.x * block.y * block.z; }
 
-  // Clears an output on the stream. A launch that adds to one must do so first, since outputs start as
-  // poison.
+  // Clears an output on the stream. A launch that adds to an output must call this first, since outputs are
+  // filled with garbage before a checked launch. An output that all chunks of a pipelined job share is
+  // cleared only by the first.
   template <class T>
   void zero(Buffer<T> output) const {
+    if (first_item() != 0 && output.declared().table.group_items == 0) return;
     check(cudaMemsetAsync((*this)[output].data(), 0, (*this)[output].size_bytes(), stream));
   }
 

@@ -1,0 +1,39 @@
+// Cuts a pipelined job into chunks.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/rounding.hpp"
+
+namespace warpsweep {
+
+constexpr std::uint64_t max_chunks = 4096;
+
+// Consecutive items of a job, or consecutive bytes of a buffer.
+struct Stretch {
+  std::uint64_t first = 0, count = 0;
+};
+
+// What a plugin says of a buffer: it has the same number of elements for each so many items. `elements` is
+// zero if only the buffer's length tells that number.
+struct ItemGroup {
+  std::uint64_t items = 0, elements = 0;
+};
+
+// How a buffer divides: it has `group_bytes` for each group of `group_items` items, the last one included.
+struct Grouping {
+  std::uint64_t group_items, group_bytes;
+
+  Stretch bytes_of(Stretch items) const;
+};
+
+// The chunks are about equal, and each starts on a multiple of 256 bytes in every buffer, as a whole job
+// does. A small job may therefore get fewer than are wanted. Without `wanted`, their number follows from the
+// size.
+std::vector<Stretch> cut_into_chunks(std::uint64_t items, std::span<const Grouping> buffers,
+                                     std::optional<std::uint64_t> wanted);
+
+}  // namespace warpsweep
