@@ -39,8 +39,8 @@ bool ContextState::reset() {
   cudaCtxResetPersistingL2Cache();
   cudaGetLastError();  // A GPU that lacks these has nothing to reset.
   is_as_found_ = is_as_found_ && current_settings() == settings_;
-  // The driver raises the stack limit by itself for a kernel that needs it, so that calls for no new worker.
-  // The other two would still change the ceilings that this point measures.
+  // The driver raises the stack limit by itself for a kernel that needs it, so a changed stack limit needs no
+  // new worker. The two L2 limits are restored because they would change the ceilings that are measured next.
   for (const auto& [limit, value] : restored_limits_) {
     if (limit_of(limit) != value) CUDA_CHECK(cudaDeviceSetLimit(limit, value));
   }

@@ -2,6 +2,7 @@
 
 #include <warpsweep/detail/elements.hpp>
 
+#include "declared/division.hpp"
 #include "loader/library.hpp"
 #include "measure/fill.hpp"
 #include "measure/prepared_launches.hpp"
@@ -42,7 +43,11 @@ class DeclaredPlugin final : public Plugin {
       case Step::fill: return fill(call);
       case Step::gpu_reference: return run_reference(call);
       case Step::prepare:
-        call.fields().state = prepare(*variant_, code_.modules, point_, call).release();
+        // With `extends`, the sweep file was not refused for this, since the other plugin allows the mode.
+        if (const std::string why = point_.is_pipelined() ? why_not_divisible(*variant_, declaration()) : "";
+            !why.empty())
+          throw PointEnded{Status::skipped, why};
+        call.fields().state = prepare(*variant_, code_.modules, point_of(call), call).release();
         return;
       case Step::reset: return prepared->reset();
       case Step::launch: return prepared->launch();
@@ -50,8 +55,23 @@ class DeclaredPlugin final : public Plugin {
     }
   }
 
+  ItemGroup item_group(std::size_t buffer) const override {
+    if (extended_ != nullptr) return extended_->item_group(buffer);
+    const Buffer& declared = descriptor_.buffers[buffer];
+    return declared.resident ? ItemGroup() : item_group_of(declared.name, declaration(), point_, folder_);
+  }
+
  private:
   const Declaration& declaration() const { return *code_.declared; }
+
+  // The call of a chunk has fewer items than the point.
+  Point point_of(const Call& call) const {
+    Point point = point_;
+    if (const Parameter* divider = descriptor_.divider())
+      point.cells[divider->column()] =
+          call.values()[static_cast<std::size_t>(divider - descriptor_.parameters.data())];
+    return point;
+  }
 
   bool is_extended_plugins(Step step) const {
     const bool is_of_variant =
@@ -85,7 +105,7 @@ class DeclaredPlugin final : public Plugin {
       if (!is_read(buffer.role) || buffer.file) continue;
       const Region region{static_cast<std::byte*>(call.arrays()[i].data), bytes_of(call.arrays()[i], buffer)};
       fill_as_declared(region, *find_named(declaration().buffers, buffer.name), scope,
-                       random_bits(random_bits(0, call.fields().seed), i));
+                       detail::random_key(call.fields().seed, i));
     }
   }
 

@@ -40,7 +40,7 @@ void fill_integers(Region region, const DeclaredBuffer& buffer, Scope& scope, st
     const Value value = scope.number(formula);
     const auto* whole = std::get_if<std::int64_t>(&value);
     if (whole != nullptr && *whole >= lowest && *whole <= highest) return *whole;
-    throw InputError("the fill {} of buffer {} is no value of {}", quote(formula), buffer.name,
+    throw InputError("the fill {} of buffer {} is not a value of {}", quote(formula), buffer.name,
                      scope.type(buffer.type).name);
   };
   const __int128_t from = buffer.from.empty() ? lowest : bound(buffer.from);

@@ -4,7 +4,10 @@
 
 #include "loader/library.hpp"
 #include "measure/declared_plugin.hpp"
+#include "measure/pipeline.hpp"
+#include "measure/placement.hpp"
 #include "measure/probing.hpp"
+#include "measure/rates.hpp"
 #include "measure/weak_check.hpp"
 #include "model/error.hpp"
 #include "system/npy.hpp"
@@ -55,6 +58,32 @@ void require_same_declarations(const Descriptor& planned, Descriptor built, bool
     throw PointEnded{
         Status::failed,
         "with these defines the plugin declares other parameters, buffers or variants than without"};
+}
+
+void set_total(Outcome& outcome, const Timing& total) {
+  outcome.set("total_us", total.median);
+  outcome.set("total_us_low", total.low);
+  outcome.set("total_us_high", total.high);
+}
+
+void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& used, const Sampled& sampled) {
+  Pipeline pipeline(trial, used, sampled.is_ordered);
+  pipeline.check();
+  outcome.set("chunks_used", trial.division().size());
+  outcome.set("checked", trial.checked_launches());
+  if (!trial.request().settings.transfers) return;
+  const Timing total = pipeline.time();
+  set_total(outcome, total);
+  add_disturbances(outcome, total, "the pipeline");
+  if (total.ungated)
+    outcome.add_caveat(Caveat::ungated,
+                       "total_us includes the host's time for queuing the chunks, because a buffer is "
+                       "pageable or the chunks fill the launch queue");
+  else if (total.host_us > 100 && total.host_us > total.median)
+    outcome.add_caveat(
+        Caveat::host_work,
+        fmt::format("the host takes {:.0f} us to queue the chunks, which is longer than total_us",
+                    total.host_us));
 }
 
 }  // namespace
@@ -122,6 +151,7 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
   Gpu* gpu = gpu_for(plugin, request, on_gpu);
   if (on_gpu && gpu == nullptr) throw MachineError("variant {} needs a GPU", request.point["variant"]);
   if (on_gpu) require_block_fits(request.point.block());
+  require_divisible(plugin.descriptor(), request.point);
 
   heartbeat_->enter(Phase::resolve);
   if (!problem_ || !problem_->serves(plugin, request)) {
@@ -158,14 +188,16 @@ Measurement Harness::run_point(const MeasureRequest& request) {
   const std::vector<Region> used = used_parts(*workspace_);
   Outcome outcome{first.checked && !trial->repeats_reference() ? Status::ok : Status::unchecked};
   if (trial->repeats_reference() && request.purpose == Purpose::time)
-    outcome.add_message("it is the reference");
+    outcome.add_message(
+        "this point runs the same code as the reference, so comparing the two proves nothing");
   if (!first.checked && !problem_->why_no_reference().empty())
     outcome.add_message("the reference did not run: " + problem_->why_no_reference());
   outcome.set("answer", problem_->answer(used, first.max_error == 0.0));
   if (request.purpose == Purpose::check) {
     trial->launch_once();
     trial->verify();
-    if (on_gpu) trial->find_placement(Gate());
+    const bool is_ordered = on_gpu && find_placement(*trial, Gate()).is_ordered();
+    if (request.point.is_pipelined()) Pipeline(*trial, used, is_ordered).check();
     if (problem_->has_reference() && request.save_buffers.empty())
       try_other_inputs(plugin, request, trial, outcome);
     return {outcome};
@@ -179,12 +211,15 @@ Measurement Harness::run_point(const MeasureRequest& request) {
                     sampled.capture.carveouts, configuration_of(request.point, plugin.descriptor())))
     return {.outcome = outcome, .needs_fresh_worker = true};
   outcome.set("alloc_us", workspace_->alloc_us());
+  if (request.point.is_pipelined()) add_pipeline(outcome, *trial, used, sampled);
   trial.reset();
   if (on_gpu) instruments_->context.reset();  // The transfers and the ceilings use the same stream.
-  if (request.settings.transfers)
+  if (request.settings.transfers && !request.point.is_pipelined())
     add_transfers(outcome, request, on_gpu ? used : std::vector<Region>(), kernel);
-  if (kernel.median > 0)
-    add_rates(outcome, used, kernel.median, on_gpu ? std::optional(request.point.cache()) : std::nullopt);
+  if (kernel.median > 0) add_rates(outcome, *problem_, used, kernel.median);
+  if (kernel.median > 0 && on_gpu)
+    add_shares_of_ceilings(outcome, *problem_, used, kernel.median, request.point.cache(),
+                           instruments_->ceilings, instruments_->gpu.l2_bytes());
   Measurement measurement{outcome};
   if (on_gpu && (request.settings.counters || request.settings.energy))
     take_probes(plugin, request, sampled, measurement);
@@ -218,7 +253,8 @@ void Harness::try_other_inputs(const Plugin& plugin, const MeasureRequest& reque
                                std::optional<Trial>& trial, Outcome& outcome) {
   if (!request.may_experiment)
     return outcome.add_message(
-        "it was not tried on other inputs, which the reference or the prepared launch did not survive");
+        "the check on a second set of inputs was left out, because the reference or the variant crashed or "
+        "hung on them");
   Gpu* variant_gpu = trial->gpu();
   Gpu* reference_gpu = gpu_for(plugin, request, variant_gpu != nullptr);
   heartbeat_->set_experimenting(true);
@@ -226,7 +262,8 @@ void Harness::try_other_inputs(const Plugin& plugin, const MeasureRequest& reque
     if (!other_inputs_) other_inputs_.emplace(plugin, request, *problem_, reference_gpu, *heartbeat_);
     if (other_inputs_->gets_old_answer_from(*trial, *problem_))
       outcome.add_message(
-          "it gives the old answer after its inputs have changed, so its launch is timed without the work");
+          "the variant gives the old answer after its inputs have changed, so it seems to do its work "
+          "outside the timed launch");
   } catch (const CudaError&) {
     std::_Exit(
         EXIT_FAILURE);  // The context is lost. As after a crash, a new worker checks the point without this.
@@ -253,58 +290,7 @@ void Harness::add_transfers(Outcome& outcome, const MeasureRequest& request, con
     add("upload_us", "the upload", instruments_->transfers.upload(*workspace_, request.settings));
     add("download_us", "the download", instruments_->transfers.download(*workspace_, used, request.settings));
   }
-  outcome.set("total_us", total.median);
-  outcome.set("total_us_low", total.low);
-  outcome.set("total_us_high", total.high);
-}
-
-// `cache` is empty for a CPU variant, which has no ceiling.
-void Harness::add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,
-                        std::optional<Cache> cache) {
-  Traffic on_device;
-  Traffic on_host;
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    const warpsweep_array& array = problem_->arrays()[i];
-    const auto once = static_cast<double>(used[i].bytes);
-    Traffic& traffic = used[i].on_device() ? on_device : on_host;
-    if (is_read(problem_->role(i))) traffic.read += array.bytes_read < 0 ? once : array.bytes_read;
-    if (is_written(problem_->role(i)))
-      traffic.written += array.bytes_written < 0 ? once : array.bytes_written;
-  }
-  const double bytes = on_device.read + on_device.written + on_host.read + on_host.written;
-  if (bytes > 0) outcome.set("gb_per_s", bytes / kernel_us / 1e3);
-  if (problem_->items() > 0) outcome.set("items_per_s", problem_->items() / kernel_us * 1e6);
-  const double gflop_per_s = problem_->operations() / kernel_us / 1e3;
-  if (gflop_per_s > 0) outcome.set("gflop_per_s", gflop_per_s);
-  if (!cache) return;
-  if (gflop_per_s > 0) add_compute_share(outcome, gflop_per_s);
-
-  const double l2_bytes = instruments_->gpu.l2_bytes();
-  const bool is_large = bytes > 2 * l2_bytes;
-  if (cache == Cache::warm && !is_large) return;
-  // Unless L2 starts full of dirty lines, that much of the job need not reach device memory within its time.
-  const double share_moved = is_large && cache != Cache::cold ? 1 - l2_bytes / bytes : 1;
-  const auto min_time = instruments_->ceilings.min_time_us(on_device, on_host, kernel_us / share_moved);
-  if (!min_time) return;
-  if (cache != Cache::warm) outcome.set("ceiling_pct", 100 * *min_time / kernel_us);
-  if (is_large && *min_time * share_moved > over_ceiling * kernel_us) {
-    outcome.add_caveat(Caveat::over_ceiling,
-                       fmt::format("its rate is {:.0f}% of the ceiling, so it cannot be moving the job's {}",
-                                   100 * *min_time / kernel_us, format_bytes(bytes)));
-  }
-}
-
-void Harness::add_compute_share(Outcome& outcome, double gflop_per_s) {
-  std::vector<Element> elements;
-  for (std::size_t i = 0; i < problem_->buffers().size(); ++i) {
-    if (problem_->role(i) != Role::absent) elements.push_back(problem_->buffers()[i].element);
-  }
-  const std::optional<Element> type = arithmetic_type(elements);
-  if (!type) return;
-  const double share = gflop_per_s / instruments_->ceilings.gflop_per_s(*type, gflop_per_s);
-  if (share > over_ceiling) return;  // It computes in some other way, such as on tensor cores.
-  outcome.set("compute_pct", 100 * share);
-  outcome.set("compute_type", std::string(arithmetic_name(*type)));
+  set_total(outcome, total);
 }
 
 }  // namespace warpsweep

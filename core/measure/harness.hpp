@@ -40,9 +40,6 @@ class Harness {
                    Measurement& measurement);
   void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                      Timing total);
-  void add_rates(Outcome& outcome, const std::vector<Region>& used, double kernel_us,
-                 std::optional<Cache> cache);
-  void add_compute_share(Outcome& outcome, double gflop_per_s);
 
   Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;

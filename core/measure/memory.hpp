@@ -21,7 +21,8 @@ struct Region {
 };
 
 std::uint64_t free_bytes(Place place);
-// Skips the point unless `place` has that much room. The kernel would kill a process that overdrew the host.
+// Skips the point unless `place` has that much room. Linux would kill a process that used more host memory
+// than there is.
 void require_room(Place place, double bytes);
 
 // The driver wipes freed device memory in the background, which would slow a kernel that is being timed.

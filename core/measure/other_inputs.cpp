@@ -27,7 +27,7 @@ bool is_generated(Region region, Element element, std::uint64_t key) {
 // which a length or another input may have been worked out from them, as one may that changes with the seed.
 bool randomise_signs(Problem& problem, const Problem& usual, std::uint64_t seed) {
   if (problem.has_lengths_from_inputs()) return false;
-  const auto key_of = [&](std::size_t buffer) { return random_bits(random_bits(0, seed), buffer); };
+  const auto key_of = [&](std::size_t buffer) { return detail::random_key(seed, buffer); };
   std::vector<std::size_t> reals;
   for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
     const Region input = problem.input(i);

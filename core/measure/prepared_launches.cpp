@@ -1,6 +1,7 @@
 #include "measure/prepared_launches.hpp"
 
 #include <bit>
+#include <warpsweep/detail/elements.hpp>
 
 #include "measure/fill.hpp"
 #include "measure/gpu.hpp"
@@ -18,7 +19,7 @@ Dimensions grid_of(const DeclaredLaunch& launch, const Dimensions& block, Scope&
   const Dimensions items = scope.dimensions(launch.items),
                    each = scope.dimensions(launch.items_per_block, block);
   const auto blocks = [](std::uint64_t count, std::uint64_t per_block) {
-    return per_block == 0 ? 0 : (count + per_block - 1) / per_block;
+    return per_block == 0 ? 0 : ceil_div(count, per_block);
   };
   return {blocks(items.x, each.x), blocks(items.y, each.y), blocks(items.z, each.z)};
 }
@@ -33,9 +34,7 @@ void require_grid_fits(const Dimensions& grid) {
 // Also makes the opt-in for more than 48 KiB of shared memory.
 void require_resources(CUfunction function, const Dimensions& block, std::uint64_t dynamic_bytes) {
   const auto attribute = [function](CUfunction_attribute which) {
-    int value = 0;
-    DRIVER_CHECK(cuFuncGetAttribute, &value, which, function);
-    return static_cast<std::uint64_t>(value);
+    return static_cast<std::uint64_t>(function_attribute(function, which));
   };
   require_block_fits(block);
   if (const std::uint64_t threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -101,10 +100,12 @@ Region PreparedLaunches::buffer(const std::string& name, Scope& scope, Call& cal
     return Region{static_cast<std::byte*>(call.allocate(bytes)), bytes, Place::device};
   };
   const Region region = scratch_[name] = allocate();
-  if (const DeclaredBuffer& declared = *find_named(scope.declaration().buffers, name);
-      !declared.from.empty()) {
+  const std::vector<DeclaredBuffer>& all_declared = scope.declaration().buffers;
+  if (const DeclaredBuffer* declared = find_named(all_declared, name); !declared->from.empty()) {
+    // Each buffer has its own stream of random numbers, and the plugin's buffers have the first ones.
+    const std::size_t stream = buffers.size() + static_cast<std::size_t>(declared - all_declared.data());
     const Allocation values(Place::pageable, bytes);
-    fill_as_declared(values.region(), declared, scope, call.fields().seed);
+    fill_as_declared(values.region(), *declared, scope, detail::random_key(call.fields().seed, stream));
     copy(values.region(), copies_.emplace_back(allocate(), region).first);
   }
   return region;

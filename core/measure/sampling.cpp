@@ -110,8 +110,8 @@ class Sampling {
     return shortest;
   }
 
-  // Poison also pushes the inputs out of the cache. Writing the last outputs over themselves does the same,
-  // and leaves them to a variant that uses them.
+  // Poisoning also evicts the inputs from L2, which may be why the launch was slower. Rewriting the outputs
+  // with their own values evicts as much, but keeps the old answer in place.
   double time_after_rewriting(Gate* gate) {
     const Workspace& workspace = trial_->workspace();
     std::vector<std::pair<Allocation, Region>> outputs;
@@ -205,7 +205,8 @@ Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
   Gate gate;
   const Attempt first = attempt_series(sampling, gate);
   const bool gave_up = !first.timing && !first.wrong && !first.finished_late;
-  const auto [capture, streams] = trial.find_placement(gate);
+  const Placement placement = find_placement(trial, gate);
+  const auto& [capture, streams] = placement;
 
   std::optional<Timing> timing;
   for (cudaStream_t stream : streams) {
@@ -215,8 +216,8 @@ Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
     if (attempt.wrong) throw PointEnded(*attempt.wrong);
     if (attempt.finished_late && stream == streams.back()) throw unjoined_work();
     if (!attempt.timing) continue;
-    // The legacy stream waits for all blocking streams, so a far longer time there has work that the first
-    // lacks.
+    // The legacy stream waits for all blocking streams, so a far longer time there means that the worker's
+    // stream has missed some of the work.
     if (!timing || attempt.timing->median < timing->median ||
         attempt.timing->median > 1.01 * timing->median + longest_wait_us)
       timing = attempt.timing;
@@ -231,7 +232,7 @@ Sampled time_on_gpu(Trial& trial, Sampling& sampling, Outcome& outcome) {
                     gave_up ? "the launch synchronises, fills the launch queue, or takes seconds to queue"
                             : "some of its work runs on a stream that the gate does not hold"));
   }
-  return {*timing, capture, !streams.empty() && streams.front() != cudaStreamPerThread};
+  return {*timing, capture, placement.is_ordered()};
 }
 
 void add_gpu_columns(Outcome& outcome, const Sampled& sampled, Gpu& gpu) {
@@ -240,9 +241,9 @@ void add_gpu_columns(Outcome& outcome, const Sampled& sampled, Gpu& gpu) {
   outcome.set("sm_mhz", timing.sm_mhz);
   outcome.set("host_us", timing.host_us);
   if (timing.throttled) {
-    outcome.add_caveat(Caveat::throttled,
-                       fmt::format("despite rests, the clock was {:.0f} MHz, and {:.0f} MHz without load",
-                                   timing.sm_mhz, gpu.timer().warm_mhz()));
+    outcome.add_caveat(Caveat::throttled, fmt::format("the SM clock stayed at {:.0f} MHz despite pauses "
+                                                      "between launches; without load it is {:.0f} MHz",
+                                                      timing.sm_mhz, gpu.timer().warm_mhz()));
   } else if (timing.sm_mhz < lowered_clock * gpu.peak_mhz()) {
     outcome.add_message(
         fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", timing.sm_mhz, gpu.peak_mhz()));

@@ -7,7 +7,7 @@
 // has been using the last launch's answer, and the series is taken again with poison.
 #pragma once
 
-#include "measure/trial.hpp"
+#include "measure/placement.hpp"
 
 namespace warpsweep {
 

@@ -118,7 +118,9 @@ Timing Timer::series(const Settings& settings, Steps steps, bool watches_clock) 
     Gate gate;
     return series(settings, [&] { return with_clock(gated(steps, gate)); });
   } catch (const GateGaveUp&) {
-    return series(settings, [&] { return with_clock(ungated(steps)); });
+    Timing timing = series(settings, [&] { return with_clock(ungated(steps)); });
+    timing.ungated = true;
+    return timing;
   }
 }
 

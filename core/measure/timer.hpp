@@ -50,8 +50,8 @@ class Timer {
 
   // Takes a series of samples, and looks out for other processes on the GPU.
   Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {});
-  // A series that is gated, unless the gate gives up. One that watches the clock rests the GPU while that is
-  // low.
+  // A series that is gated, unless the gate gives up. With `watches_clock`, the series pauses between
+  // launches once the SM clock has dropped.
   Timing series(const Settings& settings, Steps steps, bool watches_clock = false);
   double tick_us() const { return tick_us_; }
 

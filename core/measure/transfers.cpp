@@ -6,12 +6,36 @@
 
 namespace warpsweep {
 
+Copy upload_of(const Workspace& workspace, std::size_t buffer) {
+  return {workspace.upload_source(buffer), workspace.working(buffer).region()};
+}
+
+Copy download_of(const Workspace& workspace, std::size_t buffer, Region used) {
+  return {used, workspace.download_target(buffer)};
+}
+
+void queue_copies(std::span<const Copy> copies, cudaStream_t stream) {
+  for (const auto& [from, to] : copies)
+    CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, stream));
+}
+
+// The host does part of a pageable copy itself, which a gate would hide or wait for in vain.
+Timing time_with_copies(Timer& timer, const Settings& settings, const Steps& steps,
+                        std::span<const Copy> copies, bool watches_clock) {
+  const QuietHost quiet;
+  const auto is_pageable = [](const Copy& each) {
+    return each.from.place == Place::pageable || each.to.place == Place::pageable;
+  };
+  if (std::ranges::none_of(copies, is_pageable)) return timer.series(settings, steps, watches_clock);
+  Timing timing = run_host_series(settings, [&] { return timer.ungated(steps); }, {timer.tick_us()});
+  timing.ungated = true;
+  return timing;
+}
+
 std::optional<Timing> TransferTimer::upload(const Workspace& workspace, const Settings& settings) {
   std::vector<Copy> copies;
   copies.reserve(workspace.size());
-  for (std::size_t i = 0; i < workspace.size(); ++i) {
-    copies.push_back({workspace.upload_source(i), workspace.working(i).region()});
-  }
+  for (std::size_t i = 0; i < workspace.size(); ++i) copies.push_back(upload_of(workspace, i));
   return time(copies, settings);
 }
 
@@ -19,36 +43,21 @@ std::optional<Timing> TransferTimer::download(const Workspace& workspace, const 
                                               const Settings& settings) {
   std::vector<Copy> copies;
   copies.reserve(workspace.size());
-  for (std::size_t i = 0; i < workspace.size(); ++i)
-    copies.push_back({used[i], workspace.download_target(i)});
+  for (std::size_t i = 0; i < workspace.size(); ++i) copies.push_back(download_of(workspace, i, used[i]));
   return time(copies, settings);
 }
 
 std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settings& settings) {
-  std::erase_if(copies, [](const Copy& each) { return each.from.bytes == 0 || each.to.bytes == 0; });
+  std::erase_if(copies, is_empty);
   if (copies.empty()) return std::nullopt;
 
   std::string key = settings.text();
-  bool pageable = false;
-  for (const auto& [from, to] : copies) {
+  for (const auto& [from, to] : copies)
     key += fmt::format(" {}:{}>{}", from.bytes, static_cast<int>(from.place), static_cast<int>(to.place));
-    pageable = pageable || from.place == Place::pageable || to.place == Place::pageable;
-  }
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
-  const QuietHost quiet;
-  const auto prepare = [&] { heartbeat_->enter(Phase::check); };
-  const auto work = [&] {
-    for (const auto& [from, to] : copies) {
-      CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
-    }
-  };
-  // The host does part of a pageable copy itself, which a gate would hide or wait for in vain.
-  Timer& timer = gpu_->timer();
-  const Steps steps{prepare, work};
-  const Timing timing =
-      pageable ? run_host_series(settings, [&] { return timer.ungated(steps); }, {timer.tick_us()})
-               : timer.series(settings, steps);
+  const Steps steps{[&] { heartbeat_->enter(Phase::check); }, [&] { queue_copies(copies, worker_stream()); }};
+  const Timing timing = time_with_copies(gpu_->timer(), settings, steps, copies);
   if (timing.shared_gpu || timing.cores_lost > 0) return timing;  // The next point may have better luck.
   constexpr std::size_t max_cached_timings = 1024;
   if (known_.size() == max_cached_timings) known_.clear();

@@ -31,12 +31,6 @@ class ProfilerRange {
 
 }  // namespace
 
-PointEnded unjoined_work() {
-  return {Status::wrong,
-          "works on another stream without joining it, so its outputs may not be ready when at.stream is; "
-          "launch on at.stream, or fork from it and join it again with events"};
-}
-
 Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
              Heartbeat& heartbeat)
     : request_(&request),
@@ -44,37 +38,47 @@ Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspac
       workspace_(&workspace),
       gpu_(gpu),
       heartbeat_(&heartbeat),
-      call_(plugin, values_of(plugin.descriptor(), request.point), request.folder) {
-  for (std::size_t i = 0; i < workspace.size(); ++i) {
-    call_.arrays()[i] = workspace.problem().arrays()[i];
-    call_.arrays()[i].data = workspace.working(i).region().data;
+      division_(plugin, request.point, workspace.problem()) {
+  for (std::size_t chunk = 0; chunk < division_.size(); ++chunk) add_call(plugin, chunk);
+}
+
+void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
+  Call& call = calls_.emplace_back(plugin, division_.values(chunk), request_->folder);
+  const Problem& problem = workspace_->problem();
+  for (std::size_t i = 0; i < workspace_->size(); ++i) {
+    const Region part = division_.part(workspace_->working(i).region(), i, chunk);
+    warpsweep_array& array = call.arrays()[i] = problem.arrays()[i];
+    array.data = part.data;
+    array.length = part.bytes / problem.buffers()[i].item_bytes();
   }
-  warpsweep_call& fields = call_.fields();
-  const Dimensions block = request.point.block();
-  fields.seed = request.point.seed();
+  warpsweep_call& fields = call.fields();
+  const Dimensions block = request_->point.block();
+  fields.seed = request_->point.seed();
   fields.variant = static_cast<std::uint32_t>(variant_ - plugin.descriptor().variants.data());
   fields.block[0] = static_cast<std::uint32_t>(block.x);
   fields.block[1] = static_cast<std::uint32_t>(block.y);
   fields.block[2] = static_cast<std::uint32_t>(block.z);
-  if (gpu != nullptr) {
+  fields.first_item = division_.first_item(chunk);
+  if (gpu_ != nullptr) {
     fields.stream = worker_stream();
-    fields.multiprocessors = static_cast<std::uint32_t>(gpu->attribute(cudaDevAttrMultiProcessorCount));
+    fields.multiprocessors = static_cast<std::uint32_t>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
   }
 }
 
 Trial::~Trial() {
-  if (!prepared_) return;
-  heartbeat_->enter(Phase::prepare);
-  try {
-    call_.run(Step::release);
-  } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
+  for (std::size_t chunk = 0; chunk < prepared_; ++chunk) {
+    heartbeat_->enter(Phase::prepare);
+    try {
+      calls_[chunk].run(Step::release);
+    } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
+    }
   }
 }
 
 void Trial::prepare() {
   heartbeat_->enter(Phase::prepare);
   workspace_->restore_in_place_buffers();
-  call_.allocate = [this](std::uint64_t bytes) {
+  const auto allocate = [this](std::uint64_t bytes) {
     const Place place = gpu_ != nullptr ? Place::device : Place::pageable;
     const std::size_t salt = workspace_->size() + scratch_.size();
     require_room(place, static_cast<double>(bytes));
@@ -83,14 +87,22 @@ void Trial::prepare() {
     wait();
     return region.data;
   };
-  prepared_ = true;
-  call_.run(Step::prepare);
-  call_.allocate = nullptr;
+  for (Call& call : calls_) {
+    heartbeat_->enter(Phase::prepare);
+    call.allocate = allocate;
+    ++prepared_;
+    call.run(Step::prepare);
+    call.allocate = nullptr;
+  }
   wait();
 }
 
+void Trial::run_for_all_chunks(Step step) {
+  for (Call& call : calls_) call.run(step);
+}
+
 void Trial::launch_once() {
-  if (!prepared_) prepare();
+  if (prepared_ == 0) prepare();
   poison();
   reset();
   wait();
@@ -100,9 +112,15 @@ void Trial::launch_once() {
 }
 
 void Trial::launch() {
-  ++launches_;
-  heartbeat_->enter(Phase::launch);
-  call_.run(Step::launch);
+  for (std::size_t chunk = 0; chunk < calls_.size(); ++chunk) launch_chunk(chunk);
+}
+
+void Trial::launch_chunk(std::size_t chunk) {
+  if (chunk == 0) {
+    ++launches_;
+    heartbeat_->enter(Phase::launch);
+  }
+  calls_[chunk].run(Step::launch);
 }
 
 void Trial::poison() {
@@ -113,7 +131,7 @@ void Trial::poison() {
 
 void Trial::restore() {
   workspace_->restore_in_place_buffers();
-  call_.run(Step::reset);
+  run_for_all_chunks(Step::reset);
 }
 
 void Trial::reset() {
@@ -130,7 +148,7 @@ void Trial::count_checked(double error) {
   if (max_error_) max_error_ = std::max(*max_error_, error);
 }
 
-CheckResult Trial::verify(bool only_outputs) {
+CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
   heartbeat_->enter(Phase::check);
   try {
     if (!only_outputs) {
@@ -142,84 +160,17 @@ CheckResult Trial::verify(bool only_outputs) {
     if (result.checked) count_checked();
     return result;
   } catch (PointEnded& ended) {
-    if (ended.status == Status::wrong && launches_ > 1) {
+    if (ended.status != Status::wrong) throw;
+    if (!circumstances.empty()) {
+      ended.message = fmt::format("{}: {}", circumstances, ended.message);
+    } else if (launches_ > 1) {
       ended.message =
           fmt::format("passed on its first launch but not on launch {}: {}", launches_, ended.message);
+    } else if (calls_.size() > 1) {
+      ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
     }
     throw;
   }
-}
-
-Placement Trial::find_placement(const Gate& gate) {
-  Placement found;
-  // A captured launch does not run, so whatever it changes all the same was done outside the worker's stream.
-  bool works_elsewhere = false;
-  if (request_->may_capture) {
-    poison();
-    workspace_->restore_in_place_buffers();
-    wait();
-    heartbeat_->enter(Phase::capture);
-    found.capture = capture(*gpu_, [this] { call_.run(Step::launch); });
-    heartbeat_->enter(Phase::launch);
-    wait();
-    heartbeat_->enter(Phase::check);
-    works_elsewhere = found.capture.contained && !outputs_untouched(*workspace_, poison_);
-  }
-  if (found.capture.has_work && !works_elsewhere) return {found.capture, {worker_stream()}};
-
-  // Launches on a default stream, and launches of graphs, cannot be captured. So each stream is tried.
-  if (!found.capture.unjoined) {
-    const double seconds =
-        gpu_->timer().ungated({[this] { poison(), reset(); }, [this] { launch(); }}).us / 1e6;
-    const auto holds = [&](cudaStream_t stream) {
-      return gate_holds({stream, gate.timeout_seconds}, seconds);
-    };
-    if (!works_elsewhere && holds(worker_stream())) {
-      found.streams = {worker_stream(), cudaStreamLegacy};  // The legacy stream waits for the worker's.
-    } else if (holds(cudaStreamPerThread)) {
-      found.streams.assign(1, cudaStreamPerThread);
-    } else if (!works_elsewhere && holds(cudaStreamLegacy)) {
-      found.streams.assign(1, cudaStreamLegacy);
-    }
-  }
-  if (found.capture.unjoined || (works_elsewhere && found.streams.empty())) throw unjoined_work();
-  return found;
-}
-
-// The gate stays closed for longer than the launch takes. A check that is queued between the two then sees
-// whether any of the launch has run ahead.
-bool Trial::gate_holds(const Gate& gate, double launch_seconds) {
-  StreamCheck& check = gpu_->stream_check();
-  // Kernels cannot read pageable memory, where the original of a large or a zero-copy buffer is.
-  std::vector<Allocation> pinned_copies;
-  std::vector<Region> originals(workspace_->size());
-  for (std::size_t i = 0; i < originals.size(); ++i) {
-    if (workspace_->problem().role(i) != Role::in_out) continue;
-    originals[i] = workspace_->original(i);
-    if (originals[i].on_device()) continue;
-    if (static_cast<double>(originals[i].bytes) > static_cast<double>(free_bytes(Place::pinned)) / 2)
-      return false;
-    originals[i] = pinned_copies.emplace_back(clone(originals[i], Place::pinned)).region();
-  }
-  const auto expect_untouched = [&](cudaStream_t stream) {
-    for (std::size_t i = 0; i < workspace_->size(); ++i) {
-      const Region region = workspace_->working(i).region();
-      const Role role = workspace_->problem().role(i);
-      if (role == Role::output) check.expect_only(region, poison_, stream);
-      if (role == Role::in_out) check.expect_equal(region, originals[i], Element::u8, {}, stream);
-    }
-  };
-  poison();
-  reset();
-  check.reset();
-  expect_untouched(worker_stream());  // Loads the kernels, which cannot happen behind the gate.
-  wait();
-  const auto work = [&] {
-    expect_untouched(gate.stream);
-    launch();
-    heartbeat_->enter(Phase::check);
-  };
-  return gpu_->timer().hold(work, gate, 1.5 * launch_seconds + 200e-6) && !check.has_failed();
 }
 
 bool Trial::passes_on_inputs_of(const Problem& other) {
@@ -227,7 +178,7 @@ bool Trial::passes_on_inputs_of(const Problem& other) {
     poison();
     for (std::size_t i = 0; i < workspace_->size(); ++i)
       copy(other.input(i), workspace_->working(i).region());
-    call_.run(Step::reset);
+    run_for_all_chunks(Step::reset);
     wait();
     launch();
     wait();

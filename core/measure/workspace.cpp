@@ -16,7 +16,8 @@ Workspace::Layout Workspace::layout_for(std::size_t buffer, const MeasureRequest
   if (declared.resident || problem_->role(buffer) == Role::absent) return {Place::device, std::nullopt};
   switch (request.point.memory_of(declared.name)) {
     case Memory::zero_copy: return {Place::pinned, std::nullopt};
-    case Memory::pinned: return {Place::device, Place::pinned};
+    case Memory::pinned:
+    case Memory::pipelined: return {Place::device, Place::pinned};
     case Memory::global: break;
   }
   return {Place::device, request.settings.transfers ? std::optional(Place::pageable) : std::nullopt};

@@ -1,0 +1,55 @@
+#include "declared/division.hpp"
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+ItemGroup item_group_of(const std::string& buffer, const Declaration& declaration, const Point& point,
+                        const std::filesystem::path& folder) {
+  const std::string column = declaration.plugin.divider()->column();
+  const auto length_for = [&](std::uint64_t items) -> std::uint64_t {
+    Point changed = point;
+    changed.cells[column] = std::to_string(items);
+    try {
+      return Scope(declaration, changed, folder).length(buffer);
+    } catch (const InputError&) {
+      return 0;  // The formula has no whole value there.
+    }
+  };
+  const std::uint64_t items = parse<std::uint64_t>(point[column]).value_or(0), length = length_for(items);
+  constexpr std::uint64_t every_size_up_to = 64, largest = 1 << 20;
+  for (std::uint64_t group = 1; group <= largest; group += group < every_size_up_to ? 1 : group) {
+    const std::uint64_t each = length_for(group);
+    if (each != 0 && items / group * each <= length && length <= ceil_div(items, group) * each &&
+        length_for(2 * group) == 2 * each && length_for(3 * group) == 3 * each)
+      return {group, each};
+  }
+  return {};
+}
+
+std::string why_not_divisible(const DeclaredVariant& variant, const Declaration& declaration) {
+  const std::string& divider = declaration.plugin.divider()->name;
+  Strings varying{divider};
+  const auto varies = [&](std::string_view code) {
+    return std::ranges::any_of(pieces_of(code),
+                               [&](std::string_view word) { return contains(varying, word); });
+  };
+  // One length may be computed from another, so each round can find more.
+  for (std::size_t round = 0; round < declaration.buffers.size(); ++round) {
+    for (const DeclaredBuffer& buffer : declaration.buffers) {
+      if (varies(buffer.length)) add_missing(varying, {buffer.name});
+    }
+  }
+  std::string compiled;
+  for (const DeclaredLaunch& launch : variant.launches) {
+    compiled += " " + launch.kernel.substr(std::min(launch.kernel.find('<'), launch.kernel.size()));
+    for (const auto& each : launch.defines) compiled += " " + each.second;
+  }
+  if (!varies(compiled)) return "";
+  return fmt::format(
+      "variant {1} uses {0}, or a length that depends on it, in a template argument or a macro. That value "
+      "differs from chunk to chunk, so pass {0} as an argument",
+      divider, variant.name);
+}
+
+}  // namespace warpsweep
