@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"
-#include "sweep/search_space.hpp"
+#include "sweep/search_spaces.hpp"
 
 namespace warpsweep {
 namespace {
@@ -34,10 +34,16 @@ void print_first(const std::vector<Strings>& lines, std::size_t count) {
 
 void print_searches(const Plan& plan) {
   SearchSpaces spaces(plan);
-  std::vector<Strings> lines{{"search", "budget", "variants", "combinations"}};
-  for (const SearchSpace& space : spaces.all() | std::views::take(max_lines_shown))
+  std::vector<Strings> lines{{"search", "budget", "variants", "combinations", "valid"}};
+  std::uint64_t tries_left = 200'000;  // Counting must not hold up the answer.
+  for (SearchSpace& space : spaces.all() | std::views::take(max_lines_shown)) {
+    const std::uint64_t combinations = space.combinations();
+    const bool is_counted = combinations <= tries_left;
+    if (is_counted) tries_left -= combinations;
     lines.push_back({space.target().label(), space.settings().text(), std::to_string(space.variants()),
-                     std::to_string(space.combinations())});
+                     std::to_string(combinations),
+                     is_counted ? std::to_string(space.count_valid(combinations)) : ""});
+  }
   print_first(lines, spaces.all().size());
 }
 
@@ -74,7 +80,7 @@ void print_summary(const Planned& planned) {
   print(
       fmt::format("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination")));
   if (planned.untried != 0) {
-    print(fmt::format("about {:.0f} of those are valid, to judge by the {} that the sample has tried\n",
+    print(fmt::format("about {:.0f} of those are valid, estimated from the {} that the sample has tried\n",
                       *parse<double>(fmt::format("{:.2g}", planned.valid)), planned.combinations));
   }
   for (const auto& [reason, count] : planned.removals)
@@ -88,7 +94,8 @@ ExitStatus plan_command(const Strings& words) {
   bool count = false;
   bool csv = false;
   Options options("warpsweep plan SWEEP.yaml [--count | --csv] [OPTIONS]",
-                  "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.");
+                  "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.\n"
+                  "For a search it shows the size of the space, since the points are chosen as it runs.");
   options.flag("count", count, "print only the number of points");
   options.flag("csv", csv, "print the identity columns and `point` of every point");
   declare_sweep_options(options, sweep);
@@ -104,6 +111,7 @@ ExitStatus plan_command(const Strings& words) {
     print_csv(planned.plan);
   } else {
     print_summary(planned);
+    for (const std::string& note : planned.notes) print(note + "\n");
   }
   return ExitStatus::fine;
 }

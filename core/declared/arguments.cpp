@@ -12,8 +12,9 @@ namespace {
 struct ParameterType {
   std::string base;
   std::size_t pointers = 0;
+  bool points_to_const;
 
-  explicit ParameterType(std::string text) {
+  explicit ParameterType(std::string text) : points_to_const(text.find(" const") < text.find('*')) {
     for (const char* qualifier : {" const", " volatile", " restrict"}) boost::erase_all(text, qualifier);
     pointers = static_cast<std::size_t>(std::ranges::count(text, '*'));
     base = trim(text.substr(0, std::min(text.find('*'), text.find("(*"))));
@@ -37,7 +38,7 @@ std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module
                                       const Scope& scope) {
   const std::string signature = fmt::format("{}({})", kernel.name, join(kernel.parameters));
   if (launch.arguments.size() != kernel.parameters.size()) {
-    throw ArgumentError{std::nullopt, fmt::format("the kernel takes {}, not {}: it is {}",
+    throw ArgumentError{std::nullopt, fmt::format("the kernel takes {}, not {}; its signature is {}",
                                                   counted(kernel.parameters.size(), "argument"),
                                                   launch.arguments.size(), signature)};
   }
@@ -47,8 +48,9 @@ std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module
     const ParameterType wanted(kernel.parameters[index]);
     const auto require = [&](bool fits, const std::string& what) {
       if (fits) return;
-      throw ArgumentError{index, fmt::format("argument {} is {}, but the kernel takes {} there: it is {}",
-                                             index + 1, what, kernel.parameters[index], signature)};
+      throw ArgumentError{index,
+                          fmt::format("argument {} is {}, but the kernel takes {} there; its signature is {}",
+                                      index + 1, what, kernel.parameters[index], signature)};
     };
     Argument& argument = arguments.emplace_back();
     if (given == "null") {
@@ -56,6 +58,7 @@ std::vector<Argument> match_arguments(const DeclaredLaunch& launch, const Module
     } else if (find_named(scope.declaration().plugin.buffers, given) != nullptr ||
                find_named(scope.declaration().buffers, given) != nullptr) {
       const Buffer buffer = scope.buffer(argument.buffer = given);
+      argument.is_const = wanted.points_to_const;
       require(wanted.pointers != 0 && can_point_to(wanted, buffer),
               fmt::format("{}, a buffer of {}", given, buffer.type_name()));
     } else {

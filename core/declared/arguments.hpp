@@ -10,9 +10,11 @@ struct Argument {
   std::string buffer;
   Formula number;
   const DataType* type = nullptr;  // What the number is converted to.
+  bool is_const = false;           // The kernel takes the buffer as a pointer to const.
 };
 
-// Says which argument is wrong, or none if it is their number. The message shows the signature.
+// `argument` is the index of the wrong argument. It is empty if the number of arguments is wrong. The message
+// shows the signature.
 struct ArgumentError {
   std::optional<std::size_t> argument;
   std::string message;

@@ -90,8 +90,10 @@ std::uint64_t Scope::length(const std::string& buffer) {
   if (const auto known = lengths_.find(buffer); known != lengths_.end()) return known->second;
   const DeclaredBuffer* declared = find_named(declaration_->buffers, buffer);
   if (declared == nullptr)
-    throw InputError("length({}) is the extended plugin's, and is not known yet when the kernel is compiled",
-                     buffer);
+    throw InputError(
+        "length({}) cannot be used at compile time, because the plugin under `extends` sets that length only "
+        "when it runs",
+        buffer);
   if (!unfinished_.insert(buffer).second) throw InputError("the length of {} depends on itself", buffer);
 
   if (!declared->length.empty()) return lengths_[buffer] = count(declared->length);
@@ -134,7 +136,7 @@ const DataType& Scope::type(std::string_view name) const {
   if (parameter != nullptr) name = cell_of(parameter->column());
   const DataType* known = find_data_type(name);
   if (known == nullptr)
-    throw InputError("{} is no element type; {}", quote(name), suggest(data_type_names(), name));
+    throw InputError("{} is not an element type; {}", quote(name), suggest(data_type_names(), name));
   return *known;
 }
 

@@ -16,7 +16,6 @@ class Scope {
   Scope(const Declaration& declaration, Point point, std::filesystem::path folder);
 
   const Declaration& declaration() const { return *declaration_; }
-  const Point& point() const { return point_; }
 
   // `block.x` and `threads` mean this launch's block from now on. Returns that block.
   Dimensions enter(const DeclaredLaunch& launch);

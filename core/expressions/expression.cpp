@@ -94,10 +94,10 @@ class Expression::Parser {
       unexpected("a number or a name");
     } else if (next().type == Token::Type::name && target_->tokens_[at_ + 1].type == Token::Type::symbol &&
                target_->tokens_[at_ + 1].text == "(") {
-      refuse(
-          where_,
-          "{} is no function; there are min, max, ceil_div, sizeof and length, and x ^ 0.5 is a square root",
-          quote(next().text));
+      refuse(where_,
+             "{} is not a function; there are min, max, ceil_div, sizeof and length, and x ^ 0.5 is a square "
+             "root",
+             quote(next().text));
     } else {
       emit(Action::push, {}, at_++);
     }

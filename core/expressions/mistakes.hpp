@@ -58,4 +58,12 @@ class Mistakes {
   std::vector<Mistake> found_;
 };
 
+// Runs a step, and throws its Mistake as the error that a user sees.
+template <class Step>
+void with_places(const Step& step) {
+  Mistakes mistakes;
+  mistakes.attempt(step);
+  mistakes.throw_if_any();
+}
+
 }  // namespace warpsweep

@@ -112,6 +112,13 @@ class Scanner {
       return {Token::Type::symbol, std::string(other != respelt.end() ? other->second : typed)};
     }
     if (peek() == '=') refuse(where_, "'=' in {} compares nothing; write ==", quote(source_));
+    if (peek() == '&' || peek() == '|') {
+      refuse(
+          where_,
+          "{} has a bitwise operator, which expressions lack; join conditions with `and` and `or`, and test "
+          "for a power of two as in 2^30 % n == 0",
+          quote(source_));
+    }
     if (peek() == ',') {
       refuse(where_, "{} has a comma; write a number as 1000000 or 0.5, and put a list in [ ]",
              quote(source_));
@@ -126,7 +133,7 @@ class Scanner {
     Token token{Token::Type::integer, ""};
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), token.integer, 16);
     if (error != std::errc() || end != word.data() + word.size()) {
-      refuse(where_, "{} is no hexadecimal number of 64 bits", quote("0x" + word));
+      refuse(where_, "{} is not a hexadecimal number of 64 bits", quote("0x" + word));
     }
     return token;
   }
@@ -146,8 +153,8 @@ class Scanner {
     const std::size_t start = at_;
     const bool apart = !take_while([](char c) { return c == ' '; }).empty();
     const std::string_view word = take_while(is_word);
-    if (const auto known = read_suffix(word)) return *known;
-    if (!apart) {
+    if (const auto known = read_suffix(word); known && !word.empty()) return *known;
+    if (!apart && !word.empty()) {
       refuse(where_, "unknown suffix {} in {}; k, M, G are powers of ten and Ki, Mi, Gi powers of two",
              quote(word), quote(source_));
     }
@@ -158,11 +165,10 @@ class Scanner {
   Token decimal() {
     const std::string whole = digits();
     if (whole.size() > 1 && whole[0] == '0') {
-      refuse(
-          where_,
-          "{} starts with a zero, as octal numbers do and parts of 1,000,000; write it without the zero, or "
-          "without the commas",
-          quote(whole));
+      refuse(where_,
+             "{} starts with a zero. Octal numbers are not supported. If it is part of a number such as "
+             "1,000,000, remove the commas",
+             quote(whole));
     }
     const bool has_point = peek() == '.';
     at_ += has_point ? 1 : 0;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "model/row.hpp"
-#include "sweep/search_space.hpp"
+#include "sweep/search_spaces.hpp"
 
 namespace warpsweep {
 
@@ -31,7 +31,7 @@ class SearchRows {
 
   const Results::value_type* best() const;  // Null if no point has a time.
   // The kernel time above which a point is clearly slower than the best of its memory mode. A search by
-  // energy has none.
+  // energy has none, and nor has a pipelined point.
   std::optional<double> cutoff_us(const Point& point) const;
   // The first of the leading points that has been measured only once, or null.
   const Results::value_type* unconfirmed_leader() const;

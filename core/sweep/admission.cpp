@@ -64,12 +64,9 @@ void Admission::resolve_new_problems() {
       values[parameters_[i]] = plan_->pool->spell(problems_[problem][i]);
   }
   if (questions.empty()) return;
-  try {
-    std::ranges::move(plugins_->resolve(sweep_->sweep, std::move(questions)),
-                      std::back_inserter(resolutions_));
-  } catch (const InputError& error) {
-    refuse(sweep_->where, "{}", error.what());
-  }
+  std::ranges::move(
+      ask(sweep_->where, [&] { return plugins_->resolve(sweep_->sweep, std::move(questions)); }),
+      std::back_inserter(resolutions_));
 }
 
 void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {

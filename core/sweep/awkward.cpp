@@ -1,5 +1,7 @@
 #include "sweep/awkward.hpp"
 
+#include "sweep/chunks_axis.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -71,11 +73,18 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
     if (!files_fix_lengths) set_lengths(group, lengths);
     if (group.size() == 1 && group[0].type.name == "memory") {
       group[0].values = {};
-      for (const std::string& mode : memory_names) group[0].values.add(pool.add(mode));
+      for (const std::string& mode : memory_names) {
+        if (mode != "pipelined" || plugin.divider() != nullptr) group[0].values.add(pool.add(mode));
+      }
     }
     if (group.size() == 3 && group[0].type.name == "block.x" && !sweep.has_block_parts)
       add_blocks(group, plugin);
   }
+  // By default, such small jobs would be one chunk.
+  if (plugin.divider() != nullptr && find_named(plugin.parameters, chunks_column) == nullptr &&
+      group_with(sweep, chunks_column) == nullptr)
+    sweep.groups.push_back(
+        {{AxisTypes(plugin).named(chunks_column, sweep.where), ValueList(3), sweep.where}});
   constexpr std::uint64_t points_of_a_search = 300;
   if (std::exchange(sweep.sweep.search, std::nullopt))
     sweep.sample = {.count = points_of_a_search, .where = sweep.search_where};

@@ -10,8 +10,8 @@ namespace warpsweep {
 // search has no times to go by, and becomes a sample.
 SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool);
 
-// An awkward length may be the side of a matrix, or an exponent. Returns the number of points that it
-// dropped.
+// Drops the points whose buffers exceed 256 MiB, and returns their number. Such points arise when an awkward
+// length is the side of a matrix, or an exponent.
 std::size_t drop_large_problems(Plan& plan);
 
 }  // namespace warpsweep

@@ -244,7 +244,7 @@ ValueId AxisReader::read_file(const Node& node) {
   const fs::path full = folder_ / path;
   const fs::path file = ArrayName(full).file;
   if (!fs::is_regular_file(file, error) || node.text.find('\0') != std::string::npos) {
-    refuse(node.where, "{} is no file{}", quote(full.lexically_normal().string()),
+    refuse(node.where, "{} is not a file{}", quote(full.lexically_normal().string()),
            from_option ? "" : "; paths here start from the sweep file's folder");
   }
   // Past a symbolic link, "dir/.." is not where it seems, and must stay as typed.

@@ -1,5 +1,7 @@
 #include "sweep/axis_types.hpp"
 
+#include "model/chunks.hpp"
+#include "model/settings.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {
@@ -45,6 +47,9 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
       types_.push_back(
           choice(memory_prefix.add_to(buffer.name), memory_names, "", "where this buffer lives"));
   }
+  // A plugin that does not divide may have a parameter of this name.
+  if (!find_name(names_of(types_), chunks_column))
+    types_.push_back(integer(chunks_column, 1, max_chunks, "how many chunks a pipelined job is cut into"));
   types_.push_back(built_in("block", Kind::text, "threads a block: 256, 32x8 or 8x8x4"));
   for (const std::string& column : block_columns) {
     types_.push_back(integer(column, 1, max_block_extent, "threads a block along one axis"));
@@ -68,13 +73,17 @@ AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
   if (start == "memory" && find_name(names_of(plugin_->buffers), rest)) {
     refuse(where, "buffer {} is in device memory in every mode", quote(rest));
   }
+  if (start == "search" || start == "measure" || find_name(names_of(setting_table), typed)) {
+    refuse(where, "{} is not an axis; set it under `{}:` in the sweep file", quote(typed),
+           start == "search" ? "search" : "measure");
+  }
   refuse(where, "plugin {} has no axis {}; {}", plugin_->name, quote(typed), suggest(names_, typed));
 }
 
 bool affects(const AxisType& axis, const Variant& variant) {
   const std::string_view start = std::string_view(axis.column).substr(0, axis.column.find('.'));
   if (start == "block") return variant.block_dimensions != 0;
-  if (start == "memory" || start == "cache") return variant.on_gpu;
+  if (start == "memory" || start == "cache" || start == chunks_column) return variant.on_gpu;
   return (start != "define" || variant.takes_defines) && axis.affects(variant.name);
 }
 

@@ -21,7 +21,6 @@ class AxisTypes {
  public:
   explicit AxisTypes(const Descriptor& plugin);
 
-  const Descriptor& plugin() const { return *plugin_; }
   const std::vector<AxisType>& all() const { return types_; }
   // The axis that a user's name means. Any define.<NAME> is one. Throws a Mistake.
   AxisType named(std::string_view typed, const Location& where) const;

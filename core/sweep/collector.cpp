@@ -12,7 +12,7 @@ Collector::Collector(const SweepFile& file, Plan& plan)
   for (const Sweep& sweep : plan.sweeps) {
     std::vector<std::size_t>& positions = problem_positions_.emplace_back();
     for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (plan.columns[i] == "plugin" || sweep.plugin.decides_answer(plan.columns[i])) positions.push_back(i);
+      if (sweep.plugin.is_problem_column(plan.columns[i])) positions.push_back(i);
     }
   }
 }

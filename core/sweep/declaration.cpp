@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "declared/arguments.hpp"
+#include "declared/division.hpp"
 #include "sweep/scalars.hpp"
 
 namespace warpsweep {
@@ -23,7 +23,8 @@ fs::path source_file(const Node& node, const fs::path& folder) {
   const fs::path path = folder / trim(node.as_text("the path of a CUDA source file"));
   std::error_code unknown;
   if (!fs::is_regular_file(path, unknown))
-    refuse(node.where, "{} is no file; paths here start from the sweep file's folder", quote(path.string()));
+    refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
+           quote(path.string()));
   return fs::canonical(path.parent_path() / ".") / path.filename();
 }
 
@@ -32,12 +33,12 @@ std::string plugin_name(const Node* given, const Node& source) {
   if (given == nullptr) std::ranges::replace(name, '-', '_');
   if (!is_identifier(name))
     refuse((given != nullptr ? *given : source).where,
-           "{} is no name for a plugin: give a `name` of letters, digits and _", quote(name));
+           "{} is not a valid name for a plugin: give a `name` of letters, digits and _", quote(name));
   return name;
 }
 
 void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft) {
-  for (const char* key : {"name", "parameters", "operations", "reference"}) {
+  for (const char* key : {"name", "parameters", "operations", "reference", "divide"}) {
     if (const Field* field = fields.find(key))
       draft.context.mistakes.add(
           {field->key->where,
@@ -49,7 +50,8 @@ void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft)
                                               source.folder);
     return draft.context.plugins->describe(source);
   });
-  // Its own tuning and the sweep's defines each keep to their own variants.
+  // The extended plugin's tuning parameters apply only to its own variants, and the sweep's define axes only
+  // to the declared variants.
   for (Variant& variant : plugin.variants) variant.takes_defines = false;
   for (Parameter& parameter : plugin.parameters) {
     if (parameter.kind == Kind::define) {
@@ -81,75 +83,14 @@ void read_reference(const Node& node, DeclarationDraft& draft) {
         "no buffer has `role: output` or `role: in-out`, so there is nothing to compare with the reference");
 }
 
-void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft) {
-  const ReadContext& context = draft.context;
-  for (const auto& [variant, use] : draft.define_axes) {
-    if (!contains(axes, use.name)) {
-      context.mistakes.add({use.where, fmt::format("{} is no axis of this sweep", quote(use.name))});
-    } else if (variant == draft.declaration.reference) {
-      context.mistakes.add({use.where, fmt::format("the reference runs without the define axes; make {0} a "
-                                                   "`tuning` parameter, and add `defines: {{{0}: {0}}}`",
-                                                   define_prefix.remove_from(use.name))});
-    }
-  }
-  for (const auto& [name, where] : draft.macros) {
-    if (contains(axes, define_prefix.add_to(name)))
-      context.mistakes.add(
-          {where, fmt::format("{0} is set here and by the axis define.{0}; keep one", name)});
-    if (!ask(where, [&, &macro = name] { return context.plugins->mentions(source, macro); }))
-      add_missing(context.warnings, {fmt::format("{}: {} never mentions {}", where.text(),
-                                                 source.main_file().filename().string(), quote(name))});
-  }
-}
-
-// The place of the kernel or the symbol that the compiler did not find.
-Location place_of(const UnknownName& unknown, std::size_t variant, const DeclarationDraft& draft,
-                  Scope& scope) {
-  const std::vector<DeclaredLaunch>& launches = draft.declaration.variants[variant].launches;
-  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
-    if (buffer.symbol == unknown.name) return draft.buffer_nodes.at(buffer.name)->where;
-  }
-  const auto found = std::ranges::find(launches, unknown.name, [&](const DeclaredLaunch& launch) {
-    scope.enter(launch);
-    return scope.instantiate(launch.kernel);
-  });
-  return draft.launch_nodes[variant]
-      .at(static_cast<std::size_t>(found - launches.begin()) % launches.size())
-      .kernel;
-}
-
-void check_signatures(const PluginSource& source, std::size_t index, const DeclarationDraft& draft) {
-  const Descriptor& plugin = draft.declaration.plugin;
-  const DeclaredVariant& variant = draft.declaration.variants[index];
-  const std::vector<DeclarationDraft::LaunchNodes>& nodes = draft.launch_nodes[index];
-  Scope scope(draft.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
-              source.folder);
-  std::vector<Module> modules;
-  try {
-    modules = ask(nodes[0].kernel, [&] { return draft.context.plugins->modules_of(source, variant); });
-  } catch (const UnknownName& unknown) {
-    refuse(place_of(unknown, index, draft, scope), "{}", unknown.message);
-  }
-  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
-    const Location& where = draft.buffer_nodes.at(buffer.name)->where;
-    try {
-      if (index == 0 && !buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
-    } catch (const ArgumentError& error) {
-      draft.context.mistakes.add({where, error.message});
-    }
-  }
-  for (std::size_t i = 0; i < modules.size(); ++i) {
-    const DeclaredLaunch& launch = variant.launches[i];
-    try {
-      ask(nodes[i].arguments, [&] {
-        scope.enter(launch);
-        match_arguments(launch, *find_named(modules[i].kernels, scope.instantiate(launch.kernel)), scope);
-      });
-    } catch (const ArgumentError& error) {
-      draft.context.mistakes.add(
-          {error.argument ? nodes[i].each_argument[*error.argument]->where : nodes[i].arguments,
-           error.message});
-    }
+void read_divide(const Node& node, Declaration& declaration) {
+  Descriptor& plugin = declaration.plugin;
+  const std::string name = choose(names_of(plugin.parameters), node, "parameter");
+  find_named(plugin.parameters, name)->divides = true;
+  if (const std::string fault = plugin.fault_in_division(); !fault.empty()) refuse(node.where, "{}", fault);
+  for (const DeclaredVariant& variant : declaration.variants) {
+    if (const std::string why = why_not_divisible(variant, declaration); !why.empty())
+      refuse(node.where, "{}", why);
   }
 }
 
@@ -158,7 +99,8 @@ void check_signatures(const PluginSource& source, std::size_t index, const Decla
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes) {
   const auto name_of = [](const Node& key) {
     std::string name(trim(key.as_text("a name")));
-    if (!is_identifier(name)) refuse(key.where, "{} is no name: use letters, digits and _", quote(name));
+    if (!is_identifier(name))
+      refuse(key.where, "{} is not a valid name: use letters, digits and _", quote(name));
     return name;
   };
   return {map, what, name_of, mistakes};
@@ -186,7 +128,7 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
   } else {
     type.kind = kind_of(*value);
     if (type.kind == Kind::type && value->text.find_first_of("./") != std::string::npos)
-      refuse(value->where, "{} is no number and no type; a file is written as {{file: PATH}}",
+      refuse(value->where, "{} is neither a number nor a type; a file is written as {{file: PATH}}",
              quote(value->text));
   }
   if (field.name == "size") {
@@ -195,8 +137,7 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
     type.minimum = "1";
   }
   Parameter parameter = type;  // NOLINT(cppcoreguidelines-slicing): the column follows from the name.
-  parameter.default_value = context.pool.spell(
-      AxisReader(context.pool, context.folder, context.mistakes, context.warnings).read_one(type, *value));
+  parameter.default_value = context.pool.spell(context.axis_reader().read_one(type, *value));
   return parameter;
 }
 
@@ -229,6 +170,7 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
     mistakes.attempt(
         [&] { declaration.operations = FormulaReader(declaration).number(*fields["operations"]); });
   stop_after_mistakes();
+  if (fields["divide"] != nullptr) read_divide(*fields["divide"], declaration);
   if (fields["reference"] != nullptr) read_reference(*fields["reference"], draft);
   for (const DeclaredBuffer& declared : declaration.buffers) {
     const Buffer* buffer = find_named(declaration.plugin.buffers, declared.name);

@@ -6,8 +6,8 @@
 
 namespace warpsweep {
 
-inline const Strings declaration_keys{"name",    "source",     "extends",  "parameters",
-                                      "buffers", "operations", "variants", "reference"};
+inline const Strings declaration_keys{"name",       "source",   "extends",   "parameters", "buffers",
+                                      "operations", "variants", "reference", "divide"};
 inline const Strings buffer_keys{"type", "length", "role", "fill", "tolerance", "symbol"};
 inline const Strings launch_keys{"kernel",          "arguments", "block",  "items",
                                  "items_per_block", "grid",      "shared", "defines"};
@@ -37,6 +37,9 @@ void name_buffers(const Node* buffers, DeclarationDraft& draft);
 void read_variants(const Node& variants, DeclarationDraft& draft);
 void read_buffers(DeclarationDraft& draft);
 void read_expected_files(const Node& files, DeclarationDraft& draft);
+void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft);
+// Compiles the variant with this index, and matches its arguments with its kernels.
+void check_signatures(const PluginSource& source, std::size_t index, const DeclarationDraft& draft);
 
 // Fills in the plugin of a sweep whose `compile` has been read. It compiles each variant once, and matches
 // the arguments to the kernels. `axes` has the names of the sweep's axes. Throws a Mistake or a LocatedError.

@@ -28,16 +28,16 @@ std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draf
   const ReadContext& context = draft.context;
   AxisType type;
   type.kind = Kind::file;
-  return DataFile{std::nullopt, context.pool.spell(AxisReader(context.pool, context.folder, context.mistakes,
-                                                              context.warnings)
-                                                       .read_one(type, with_text(node, text)))};
+  return DataFile{std::nullopt,
+                  context.pool.spell(context.axis_reader().read_one(type, with_text(node, text)))};
 }
 
 void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declared, Buffer& buffer,
                const DeclarationDraft& draft) {
   if (buffer.role == Role::output) {
     refuse(node.where,
-           "an output has no `fill`, since it starts as poison. If the kernel adds to it or writes only a "
+           "an output cannot have a `fill`, because warpsweep fills it with a marker value to find elements "
+           "that the kernel does not write. If the kernel adds to it or writes only a "
            "part, give it "
            "`role: in-out`; expected values go under `reference`");
   }
@@ -156,7 +156,7 @@ void read_expected_files(const Node& files, DeclarationDraft& draft) {
     node->as_text("a file");
     std::optional<DataFile>& file = buffer.role == Role::output ? buffer.file : buffer.expected_file;
     file = data_file(*node, draft);
-    if (!file) refuse(node->where, "{} is no file and no file parameter", quote(node->text));
+    if (!file) refuse(node->where, "{} is neither a file nor a file parameter", quote(node->text));
   }
 }
 

@@ -23,6 +23,19 @@ std::optional<unsigned> plain_dimensions(const Node& block) {
   return block.as_list().size();
 }
 
+// No GPU runs a larger block, and `[128, 256]` is more likely meant as two blocks to try.
+Dimensions read_plain_block(const Node& node) {
+  constexpr std::uint64_t max_threads = 1024;
+  const Dimensions block = read_block(node);
+  if (block.count() > max_threads) {
+    refuse(node.where,
+           "this is one block of {} threads, but a block can have at most {}. A list here gives x, y and z; "
+           "the blocks to try go under `axes`",
+           to_string(block), max_threads);
+  }
+  return block;
+}
+
 class VariantReader {
  public:
   VariantReader(const Field& field, const Fields& fields, DeclarationDraft& draft)
@@ -42,7 +55,7 @@ class VariantReader {
     DeclaredLaunch shared{.defines = read_defines(fields["defines"])};
     if (const Node* block = fields["block"]) {
       const auto plain = plain_dimensions(*block);
-      if (plain) variant_->block = read_block(*block);
+      if (plain) variant_->block = read_plain_block(*block);
       variant_->block_dimensions = plain.value_or(1);
       if (!plain) shared.block = formulas_.dimensions(*block);
     }
@@ -69,7 +82,7 @@ class VariantReader {
       DeclaredLaunch start = shared;
       for (const auto& [name, value] : read_defines(fields["defines"])) start.defines[name] = value;
       if (const Node* block = fields["block"]; block != nullptr && plain_dimensions(*block)) {
-        const Dimensions fixed = read_block(*block);
+        const Dimensions fixed = read_plain_block(*block);
         start.block = {std::to_string(fixed.x), std::to_string(fixed.y), std::to_string(fixed.z)};
       } else if (block != nullptr) {
         start.block = formulas_.dimensions(*block);
@@ -84,9 +97,9 @@ class VariantReader {
     for (const Field& field : fields.all()) {
       defines[field.name] = formulas_.macro_value(*field.value);
       if (defines[field.name].find(define_prefix.text) != std::string::npos)
-        refuse(
-            field.value->where,
-            "a macro cannot follow a define axis, which the default build lacks; use a `tuning` parameter");
+        refuse(field.value->where,
+               "a value under `defines` cannot use a define.* axis, because each variant is first compiled "
+               "without those axes; use a `tuning` parameter instead");
       draft_->macros.push_back({field.name, field.key->where});
     }
     return defines;
@@ -142,11 +155,12 @@ class VariantReader {
     const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
     for (const Field& field : tuning.all()) {
       if (contains(names_of(formulas_.used()), field.name)) continue;
-      refuse(field.key->where,
-             "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is no macro; "
-             "to make it "
-             "one, add `defines: {{{1}: {1}}}`",
-             field_->name, field.name);
+      refuse(
+          field.key->where,
+          "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a macro; "
+          "to make it "
+          "one, add `defines: {{{1}: {1}}}`",
+          field_->name, field.name);
     }
   }
 

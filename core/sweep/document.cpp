@@ -211,7 +211,10 @@ void check_indents(Location start, std::string_view text) {
 
 // Faults that yaml-cpp would pass over, or describe badly.
 void check_characters(Location start, std::string_view text) {
-  if (text.size() > max_file_bytes) refuse(start, "larger than 1 MiB; ranges say many values in few words");
+  if (text.size() > max_file_bytes)
+    refuse(start,
+           "the sweep file is larger than 1 MiB; replace long lists with ranges, which have a `from` and a "
+           "`to`");
   if (text.find('\0') != std::string_view::npos) {
     refuse(start, "this is UTF-16 or not text at all; save the file as UTF-8");
   }

@@ -30,7 +30,7 @@ void require_cpp_name(std::string_view text, std::string_view what, const Locati
           split(head, ':'),
           [](const std::string& part) { return std::ranges::all_of(split(part), is_identifier); }) ||
       !std::ranges::all_of(text, is_allowed) || count('(') != count(')') || has_comment)
-    refuse(where, "{} is no name of {}", quote(text), what);
+    refuse(where, "{} is not the name of {}", quote(text), what);
 }
 
 Strings FormulaReader::buffer_names() const {
@@ -45,7 +45,8 @@ const Parameter* FormulaReader::parameter(const std::string& name, const Locatio
   if (found == nullptr || found->kind == Kind::define) return nullptr;
   if (found->tuning && variant_.empty())
     refuse(where,
-           "{} tunes a variant, and this belongs to the problem; only a scratch buffer may follow tuning",
+           "{} is a tuning parameter, but this value must be the same for all variants; among buffers, only "
+           "a scratch buffer may depend on tuning",
            quote(name));
   // The extended plugin's own tuning has one default, and any variant may share it.
   const bool is_declared = std::ranges::any_of(declaration_->plugin.variants, [&](const Variant& each) {
@@ -65,7 +66,9 @@ void FormulaReader::check_name(const std::string& name, const Location& where) {
       refuse(where, "there is no buffer {}; {}", quote(*buffer), suggest(buffer_names(), *buffer));
   } else if (names_block(name) || define_prefix.starts(name)) {
     if (variant_.empty())
-      refuse(where, "{} belongs to a variant, and this to the problem; only a scratch buffer may follow it",
+      refuse(where,
+             "{0} can differ between variants, but this value must be the same for all; among buffers, only "
+             "a scratch buffer may depend on {0}",
              quote(name));
     used_.push_back({name, where});
   } else if (contains(buffer_names(), name)) {

@@ -79,7 +79,7 @@ const std::string& choose(const Strings& names, const Node& node, std::string_vi
   const std::string& typed = node.as_text(fmt::format("a {}", what));
   if (const auto index = find_name(names, trim(typed))) return names[*index];
   if (typed.find(',') != std::string::npos)
-    refuse(node.where, "{} is one {}; put a list in [ ]", quote(typed), what);
+    refuse(node.where, "{} is read as a single {}; to give several, put them in [ ]", quote(typed), what);
   refuse(node.where, "unknown {} {}; {}", what, quote(typed), suggest(names, typed));
 }
 

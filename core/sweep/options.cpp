@@ -35,9 +35,10 @@ std::optional<Strings> read_metrics(const Node& node, Plugins* plugins, Mistakes
       const std::string name(counter_prefix.remove_from(trim(part)));
       mistakes.attempt([&] {
         if (name.find("__") == std::string::npos || !is_identifier(join(split(name, '.'), "_")))
-          refuse(item->where,
-                 "{} is no name of a metric; write it as Nsight Compute does, such as dram__bytes_read.sum",
-                 quote(name));
+          refuse(
+              item->where,
+              "{} is not the name of a metric; write it as Nsight Compute does, such as dram__bytes_read.sum",
+              quote(name));
         if (plugins != nullptr) ask(item->where, [&] { plugins->require_metric(name); });
         add_missing(names, {name});
       });
@@ -92,7 +93,9 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
 SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes) {
   if (node.is(Node::Type::text) &&
       (node.text.ends_with("min") || node.text.ends_with('s') || node.text.ends_with('h')))
-    refuse(node.where, "a bare budget counts points; write a time as {{time: {}}}", printable(node.text));
+    refuse(node.where,
+           "a plain value of `search` is a number of points; for a time limit, write `search: {{time: {}}}`",
+           printable(node.text));
   if (node.is(Node::Type::text)) return {.points = read_count(node, "the budget", 1, max_points)};
   const Fields fields(&node, "`search`", {"points", "time", "seed", "minimize"}, mistakes);
   if (fields["points"] == nullptr && fields["time"] == nullptr)

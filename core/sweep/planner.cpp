@@ -7,7 +7,8 @@
 #include "model/error.hpp"
 #include "sweep/admission.hpp"
 #include "sweep/awkward.hpp"
-#include "sweep/search_space.hpp"
+#include "sweep/chunks_axis.hpp"
+#include "sweep/search_spaces.hpp"
 #include "sweep/shards.hpp"
 #include "sweep/shuffle.hpp"
 
@@ -58,9 +59,9 @@ class Expansion {
     if (spaces_.empty())
       planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
     for (const ValueId variant : without_block_) {
-      planned.warnings.push_back(
-          fmt::format("{} {} has no points: each block has more dimensions than it takes", plugin,
-                      planned.plan.pool->text(variant)));
+      planned.warnings.push_back(fmt::format(
+          "{} {} has no points: every block in the sweep has more dimensions than this variant supports",
+          plugin, planned.plan.pool->text(variant)));
     }
     Strings causes;
     for (const Filter& filter : filters_) {
@@ -68,7 +69,8 @@ class Expansion {
         causes.push_back(fmt::format("{} removes {}", filter.rule->label, filter.removed));
     }
     if (admission_.kept() == 0 && !spaces_.empty())
-      refuse(sweep_->where, "no points are left of {}: {}", tried_, join(causes, "; "));
+      refuse(sweep_->where, "no point is left of {}: {}", counted(tried_, "combination"), join(causes, "; "));
+    note_rules_on_blocks(planned);
     if (is_search()) return;
 
     planned.combinations += tried_;
@@ -88,9 +90,27 @@ class Expansion {
   const std::vector<Filter>& filters() const { return filters_; }
 
  private:
+  static std::string name_of(const Rule& rule) {
+    return rule.where.line == 0 ? rule.label : fmt::format("{} (line {})", rule.label, rule.where.line);
+  }
+
+  void note_rules_on_blocks(Planned& planned) const {
+    Strings variants;
+    for (const Space& space : spaces_) {
+      const Variant& variant = sweep_->sweep.plugin.variant(planned.plan.pool->text(space.variant()));
+      if (variant.on_gpu && variant.block_dimensions == 0) add_missing(variants, {variant.name});
+    }
+    for (const Rule& rule : sweep_->rules) {
+      if (variants.empty() || rule.where.line == 0 || contains(rule.columns, "variant") ||
+          std::ranges::find_first_of(rule.columns, block_columns) == rule.columns.end())
+        continue;
+      add_missing(planned.notes, {fmt::format("{} does not apply where the variant chooses its own block: {}",
+                                              name_of(rule), join(variants))});
+    }
+  }
+
   static void count_removal(Planned& planned, const Rule& rule, std::uint64_t count) {
-    const std::string reason =
-        rule.where.line == 0 ? rule.label : fmt::format("{} (line {})", rule.label, rule.where.line);
+    const std::string reason = name_of(rule);
     const auto known = std::ranges::find(planned.removals, reason, &Planned::Removal::reason);
     (known != planned.removals.end() ? *known : planned.removals.emplace_back(reason, 0)).count += count;
   }
@@ -241,6 +261,13 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
     mistakes.throw_if_any();
     for (SweepDefinition& sweep : sweeps.sweeps) {
       if (options.awkward) sweep = with_awkward_values(std::move(sweep), *planned.plan.pool);
+      if (!tie_chunks_to_memory(sweep, *planned.plan.pool) && !options.awkward)
+        planned.warnings.push_back(
+            fmt::format("{}: chunks has no effect without `memory: pipelined`", sweep.where.text()));
+      if (sweep.sweep.plugin.divider() == nullptr && asks_for_pipelining(sweep, *planned.plan.pool))
+        planned.warnings.push_back(
+            fmt::format("{}: {} does not say how its buffers divide, so its pipelined points will be skipped",
+                        sweep.where.text(), sweep.sweep.plugin.name));
       if (sweep.sweep.search) planned.plan.searched = given;
     }
     expand(sweeps, options, plugins, planned, mistakes);

@@ -36,6 +36,7 @@ struct Planned {
   double valid = 0;                // How many of all are points. For a sample, it is an estimate.
   std::vector<Removal> removals;
   Strings warnings;
+  Strings notes;  // Like warnings, but about what is often intended, so only `plan` prints them.
 };
 
 // `file` names the text in messages, and paths start from its folder. Throws a LocatedError with all

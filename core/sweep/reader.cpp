@@ -20,11 +20,13 @@ Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
   if (is_root) keys.emplace_back("sweeps");
   const auto name_of = [&](const Node& key) -> std::string {
     if (key.text.starts_with("x-")) return "";  // A place for anchors.
-    if (find_name({"variant", "size", "block", "memory", "cache", "seed"}, key.text)) {
+    if (find_name({"variant", "size", "block", "memory", "chunks", "cache", "seed"}, key.text)) {
       refuse(key.where, "{} is an axis; indent it under `axes:`", quote(key.text));
     }
     if (find_name(names_of(setting_table), key.text))
       refuse(key.where, "{} belongs under `measure:`", quote(key.text));
+    if (find_name(declaration_keys, key.text))
+      refuse(key.where, "{} belongs under `plugin:`", quote(key.text));
     return choose(keys, key, "key");
   };
   return {&node, "a sweep", name_of, mistakes};
@@ -47,7 +49,7 @@ class SweepReader {
         fields_(own.over(defaults)),
         context_(&context),
         mistakes_(&context.mistakes),
-        values_(context.pool, context.folder, context.mistakes, context.warnings) {}
+        values_(context.axis_reader()) {}
 
   SweepDefinition read(const Location& where, const Sweep* known) {
     sweep_.start = sweep_.where = where;
@@ -161,7 +163,8 @@ class SweepReader {
       const std::string macro = std::string(define_prefix.remove_from(type.name));
       if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", type.name);
       if (!ask(where, [&] { return context_->plugins->mentions(source, macro); })) {
-        refuse(where, "{} never mentions {}, so it would change nothing; defines match in case too",
+        refuse(where,
+               "{} never mentions {}, so it would change nothing; the names of macros are case-sensitive",
                source.main_file().filename().string(), quote(macro));
       }
     }
@@ -218,7 +221,7 @@ class SweepReader {
       if (type.name == "block" && !sweep_.has_block_parts)
         sweep_.groups.push_back(values_.default_block(sweep_.where));
       if (type.name == "block" || (is_part && !sweep_.has_block_parts) || type.kind == Kind::define ||
-          memory_prefix.starts(type.name))
+          memory_prefix.starts(type.name) || type.column == chunks_column)
         continue;
       mistakes_->attempt([&] { sweep_.groups.push_back({values_.default_axis(type, sweep_.where)}); });
     }

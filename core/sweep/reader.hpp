@@ -25,7 +25,8 @@ struct SweepDefinition {
   Sweep sweep;
   Location start;  // Of its entry in `sweeps`.
   Location where;  // Of its axes, which several sweeps may share.
-  // Every axis with a column, given or not; the problem's first. `variant` and the block's may have no value.
+  // All axes, including those left at their defaults. The problem's axes come first. The variant and block
+  // axes hold no_value if the sweep does not set them.
   std::vector<AxisGroup> groups;
   std::vector<Rule> rules;
   std::optional<Sample> sample;
@@ -49,6 +50,8 @@ struct ReadContext {
   Mistakes& mistakes;
   Strings& warnings;
   std::span<const Sweep> known;  // From an earlier reading, if only the axes and the rules are wanted again.
+
+  AxisReader axis_reader() const { return {pool, folder, mistakes, warnings}; }
 };
 
 // The result points into `documents`.

@@ -22,8 +22,8 @@ struct Rule {
   std::function<Test(const std::vector<std::size_t>& positions)> bind;
   bool after_resolve = false;  // It reads a value that the plugin may derive.
   bool is_exclude = false;
-  // An earlier rule waits for the problem to be resolved, and may then remove a point on which this one
-  // fails.
+  // An earlier rule can be tested only after the problem is resolved. An arithmetic error in this rule is
+  // therefore put off until then, since the earlier rule may remove the point.
   bool may_be_guarded = false;
 };
 

@@ -65,11 +65,13 @@ std::int64_t read_integer(const Node& node, std::string_view unit) {
     const auto whole = parse<std::int64_t>(token.text.substr(0, point));
     if (token.real != std::floor(token.real) && token.text.size() - point != 4)
       refuse(node.where,
-             "{} is no plain whole number; for reals, a declared parameter needs a default such as 1.0",
+             "expected a whole number, found {}; to let a declared parameter take fractions, write its "
+             "default with a point, as in 1.0",
              quote(node.text));
     if (!whole || point == std::string::npos ||
         token.text.find_first_not_of('0', point + 1) != std::string::npos || token.text.size() - point == 4) {
-      refuse(node.where, "{} is no plain whole number; write a thousand as 1000 or 1_000", quote(node.text));
+      refuse(node.where, "{} is not a plain whole number; write a thousand as 1000 or 1_000",
+             quote(node.text));
     }
     token.type = Token::Type::integer;
     token.integer = *whole;

@@ -32,7 +32,8 @@ class SearchSpace final : public Domain {
   std::uint64_t combinations() const;  // Saturates above 10^18.
   // Counts valid configurations up to `most`. If `max_tries` combinations do not tell, it returns `most`.
   std::size_t count_valid(std::size_t most, std::uint64_t max_tries = UINT64_MAX);
-  // The number of points that a finished search has. With only a time to go by, it is the least.
+  // The number of points that a finished search has. If the budget is only a time, this is the minimum: one
+  // point for each variant.
   std::size_t quota() { return count_valid(settings().points != 0 ? budget() : variants()); }
 
   const std::vector<SearchAxis>& axes() const override { return axes_; }
@@ -75,26 +76,6 @@ class SearchSpace final : public Domain {
   std::vector<std::size_t> positions_;  // The other columns, which are its axes.
   std::vector<SearchAxis> axes_;
   std::mt19937_64 random_;
-};
-
-// Reads the axes and rules of a plan's searches again. A plan is thus plain data, which a Slurm task can be
-// given.
-class SearchSpaces {
- public:
-  explicit SearchSpaces(const Plan& plan);
-  SearchSpaces(const SearchSpaces&) = delete;
-  SearchSpaces& operator=(const SearchSpaces&) = delete;
-  ~SearchSpaces() = default;
-
-  std::deque<SearchSpace>& all() { return spaces_; }  // In the order of the plan.
-  // Throws a LocatedError if a space is too large, a budget is too small, or the rules leave nothing.
-  void require_searchable();
-
- private:
-  const Plan* plan_;
-  Documents documents_;
-  std::deque<BoundSweep> sweeps_;
-  std::deque<SearchSpace> spaces_;
 };
 
 }  // namespace warpsweep

@@ -19,7 +19,7 @@ class Shards {
 
   // The most shards that can all have work.
   static std::size_t most(const Plan& plan);
-  // Only with more shards than that are any empty: the last ones.
+  // If there are more shards than most(), the last shards are empty.
   Shard operator[](std::size_t index) const;
   std::chrono::microseconds cost(const Shard& shard) const;
 
@@ -33,8 +33,8 @@ class Shards {
   std::size_t cut(const Plan& plan, std::size_t low, std::size_t high, Time aim) const;
 
   std::size_t count_;
-  std::vector<std::size_t>
-      pieces_;  // The first entry of each piece, and then the end. All below counts pieces.
+  std::vector<std::size_t> pieces_;  // The plan index at which each piece starts, followed by the plan's
+                                     // size. The members below are indexed by piece.
   std::vector<Cost> costs_;
   std::vector<Time> before_;  // The cost of all points before each, and before the end.
   std::vector<std::size_t> starts_;

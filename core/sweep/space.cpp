@@ -83,7 +83,7 @@ void Space::add_digit(const AxisGroup& group, const Variant& variant, ValueId li
   Digit digit;
   std::vector<std::pair<const ValueList*, ValueId>> settled;  // Zipped axes whose values are known already.
   for (const Axis& axis : group) {
-    if (!affects(axis.type, variant) || axis.values[0] == no_value) continue;
+    if (!affects(axis.type, variant) || (axis.values.size() == 1 && axis.values[0] == no_value)) continue;
     const std::size_t position = plan.position_of(axis.type.column);
     if (position == variant_position_) {
       settled.emplace_back(&axis.values, listed);

@@ -25,6 +25,7 @@ TEST_CASE("search: with budget enough, it visits each point of the plain sweep o
         "axes: {mode: [fast, zero-fill], depth: [1, 2], u: [1, 2, 3]}\nrequire: [u != depth, size > "
         "u]\nexclude: {variant: library, u: 3}",
         "axes: {memory: [global, pinned], memory.a: [pinned, zero-copy], block.x: [8, 16], block.y: [1, 2]}",
+        "axes: {memory: [pinned, pipelined, global], chunks: [1, 4, 9], u: [1, 2]}\nrequire: chunks != u",
         "sweeps:\n- axes: {variant: tiled, u: [1, 2]}\n- axes: {variant: [flat, tiled], u: [2, 3], size: "
         "[1024, 7]}"}) {
     for (const char* search : {"1000", "{points: 1000, minimize: total}"}) {
@@ -84,7 +85,7 @@ TEST_CASE("search: each mistake is named at its place") {
            {"search: {points: 0}", "2:18: error: points must be from 1 to"},
            {"search: 0", "2:9: error: the budget must be from 1 to"},
            {"search: {time: 0s}", "2:16: error: expected a time above zero"},
-           {"search: 5min", "write a time as {time: 5min}"},
+           {"search: 5min", "write `search: {time: 5min}`"},
            {"search: {seed: 1}", "2:9: error: `search` needs a budget"},
            {"search: {pionts: 5, time: 1s}", "did you mean 'points'?"},
            {"search: 2",

@@ -4,7 +4,7 @@
 #include "search/search.hpp"
 #include "support/planning.hpp"
 #include "support/sandbox.hpp"
-#include "sweep/search_space.hpp"
+#include "sweep/search_spaces.hpp"
 
 namespace warpsweep::test {
 

@@ -39,6 +39,12 @@ TEST_CASE("spelling: the largest integer can be written as a power less one") {
     CHECK_CONTAINS(failure(head + "u: " + typed), "overflows 64 bits");
 }
 
+TEST_CASE("spelling: the spaces after a number are no part of it") {
+  CHECK(cells(head + "pattern: [123, 124]\nrequire: pattern == 123 && n > 0", "param.pattern") ==
+        Strings{"123"});
+  CHECK(cells(head + "n: 256.0 * 2", "param.n") == cells(head + "n: 256.0*2", "param.n"));
+}
+
 TEST_CASE("spelling: a tab inside a block of text is text") {
   CHECK(cells(head + "pattern: |- # code\n    if x:\n\n    \ty\n  n: 1", "param.pattern") ==
         Strings{"if x:\n\n\ty"});
@@ -137,7 +143,7 @@ TEST_CASE("spelling: each mistake is named at its place") {
            {"plugin: toy\naxes: {variant: tyled}",
             "2:17: error: unknown variant 'tyled'; did you mean 'tiled'?"},
            {head + "memory: pined", "4:11: error: unknown memory 'pined'; did you mean 'pinned'?"},
-           {head + "memory: global, pinned", "put a list in [ ]"},
+           {head + "memory: global, pinned", "put them in [ ]"},
            {head + "memory.count: pinned", "in device memory in every mode"},
            {head + "n: 1\n  N: 2", "5:3: error: 'n' is given twice, first at s.yaml:4:3"},
            {"plugin: toy\n---\nplugin: toy", "3:1: error: a second YAML document"},
@@ -145,11 +151,11 @@ TEST_CASE("spelling: each mistake is named at its place") {
            {head + "pattern: ! y", "as a tag"},
            {"plugin: toy\naxes:\n\tn: 1", "3:1: error: a tab indents this line"},
            {head + "n: 010", "4:6: error: '010' starts with a zero"},
-           {head + "n: [1,000,000]", "without the commas"},
+           {head + "n: [1,000,000]", "remove the commas"},
            {head + "n: 1,000", "has a comma"},
            {head + "n: {from: 1,500, to: 2000}", "a comma cut '500' off"},
-           {head + "n: 1.000", "no plain whole number"},
-           {head + "n: 1.5", "no plain whole number"},
+           {head + "n: 1.000", "not a plain whole number"},
+           {head + "n: 1.5", "expected a whole number"},
            {head + "n: 64MiB", "this counts elements"},
            {head + "n: 1m", "unknown suffix 'm'"},
            {head + "n: 2^63", "overflows 64 bits"},
@@ -171,7 +177,7 @@ TEST_CASE("spelling: each mistake is named at its place") {
            {std::string("\xFF\xFEp\0l\0", 6), "UTF-16"},
            {"plugin:\u00A0toy\naxes: {}", "1:8: error: this is a no-break space"},
            {"# nothing\n", "the file is empty"},
-           {head + "\nrequire: [n > 4]", "no points are left of 1: require n > 4 removes 1"},
+           {head + "\nrequire: [n > 4]", "no point is left of 1 combination: require n > 4 removes 1"},
            {head + "\nrequire: [n = 4]", "write =="},
            {head + "\nrequire: [n % 2]", "not a condition"},
            {head + "\nrequire: [sise > 4]", "did you mean 'size'?"},

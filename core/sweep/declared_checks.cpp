@@ -1,0 +1,106 @@
+// Checks a declaration that has been read against its source and its compiled code.
+#include "declared/arguments.hpp"
+#include "sweep/declaration.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The place of the kernel or the symbol that the compiler did not find.
+Location place_of(const UnknownName& unknown, std::size_t variant, const DeclarationDraft& draft,
+                  Scope& scope) {
+  const std::vector<DeclaredLaunch>& launches = draft.declaration.variants[variant].launches;
+  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
+    if (buffer.symbol == unknown.name) return draft.buffer_nodes.at(buffer.name)->where;
+  }
+  for (std::size_t other = 0; other < draft.launch_nodes.size(); ++other) {  // Variants may share a build.
+    const std::vector<DeclaredLaunch>& theirs = draft.declaration.variants[other].launches;
+    if (const auto same = std::ranges::find(theirs, unknown.name, &DeclaredLaunch::kernel);
+        same != theirs.end())
+      return draft.launch_nodes[other].at(static_cast<std::size_t>(same - theirs.begin())).kernel;
+  }
+  const auto found = std::ranges::find(launches, unknown.name, [&](const DeclaredLaunch& launch) {
+    scope.enter(launch);
+    return scope.instantiate(launch.kernel);
+  });
+  return draft.launch_nodes[variant]
+      .at(static_cast<std::size_t>(found - launches.begin()) % launches.size())
+      .kernel;
+}
+
+// An output that is passed only as const is never written, unless a kernel casts the const away.
+void warn_of_read_only_outputs(const DeclaredVariant& variant, const std::map<std::string, bool>& is_writable,
+                               const Location& where, const DeclarationDraft& draft) {
+  for (const auto& [name, writable] : is_writable) {
+    const Buffer* buffer = find_named(draft.declaration.plugin.buffers, name);
+    if (writable || buffer == nullptr || buffer->role != Role::output) continue;
+    add_missing(
+        draft.context.warnings,
+        {fmt::format("{}: variant {} passes the output {} only to pointers to const; check the order of "
+                     "its arguments",
+                     where.text(), variant.name, name)});
+  }
+}
+
+}  // namespace
+
+void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft) {
+  const ReadContext& context = draft.context;
+  for (const auto& [variant, use] : draft.define_axes) {
+    if (!contains(axes, use.name)) {
+      context.mistakes.add({use.where, fmt::format("{} is not an axis of this sweep", quote(use.name))});
+    } else if (variant == draft.declaration.reference) {
+      context.mistakes.add({use.where, fmt::format("the reference runs without the define axes; make {0} a "
+                                                   "`tuning` parameter, and add `defines: {{{0}: {0}}}`",
+                                                   define_prefix.remove_from(use.name))});
+    }
+  }
+  for (const auto& [name, where] : draft.macros) {
+    if (contains(axes, define_prefix.add_to(name)))
+      context.mistakes.add(
+          {where, fmt::format("{0} is set here and by the axis define.{0}; keep one", name)});
+    if (!ask(where, [&, &macro = name] { return context.plugins->mentions(source, macro); }))
+      add_missing(context.warnings, {fmt::format("{}: {} never mentions {}", where.text(),
+                                                 source.main_file().filename().string(), quote(name))});
+  }
+}
+
+void check_signatures(const PluginSource& source, std::size_t index, const DeclarationDraft& draft) {
+  const Descriptor& plugin = draft.declaration.plugin;
+  const DeclaredVariant& variant = draft.declaration.variants[index];
+  const std::vector<DeclarationDraft::LaunchNodes>& nodes = draft.launch_nodes[index];
+  Scope scope(draft.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
+              source.folder);
+  std::vector<Module> modules;
+  try {
+    modules = ask(nodes[0].kernel, [&] { return draft.context.plugins->modules_of(source, variant); });
+  } catch (const UnknownName& unknown) {
+    refuse(place_of(unknown, index, draft, scope), "{}", unknown.message);
+  }
+  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
+    const Location& where = draft.buffer_nodes.at(buffer.name)->where;
+    try {
+      if (index == 0 && !buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
+    } catch (const ArgumentError& error) {
+      draft.context.mistakes.add({where, error.message});
+    }
+  }
+  std::map<std::string, bool> is_writable;
+  for (std::size_t i = 0; i < modules.size(); ++i) {
+    const DeclaredLaunch& launch = variant.launches[i];
+    try {
+      ask(nodes[i].arguments, [&] {
+        scope.enter(launch);
+        const Module::Kernel& kernel = *find_named(modules[i].kernels, scope.instantiate(launch.kernel));
+        for (const Argument& argument : match_arguments(launch, kernel, scope))
+          is_writable[argument.buffer] |= !argument.is_const;
+      });
+    } catch (const ArgumentError& error) {
+      draft.context.mistakes.add(
+          {error.argument ? nodes[i].each_argument[*error.argument]->where : nodes[i].arguments,
+           error.message});
+    }
+  }
+  warn_of_read_only_outputs(variant, is_writable, nodes[0].arguments, draft);
+}
+
+}  // namespace warpsweep
