@@ -6,8 +6,8 @@ namespace warpsweep {
 namespace {
 
 bool always_tunes(std::string_view column) {
-  return column == "variant" || column == "memory" || memory_prefix.starts(column) ||
-         contains(block_columns, column);
+  return column == "variant" || column == "memory" || column == chunks_column ||
+         memory_prefix.starts(column) || contains(block_columns, column);
 }
 
 void note_differences(const Row& row, const Row& first, std::set<std::string, std::less<>>& columns) {
@@ -52,8 +52,9 @@ Axes::Axes(const Rows& rows) {
   tell_apart(problems);
 }
 
-// Two input files with the same contents are one problem, so their column seems to tune. It does not, if
-// nothing else tells two problems apart.
+// Two input files with equal contents give the same problem hash, so the file's column looks like a tuning
+// axis. If two different problems would get the same label without that column, it is treated as part of the
+// problem after all.
 void Axes::tell_apart(const std::vector<const Row*>& problems) {
   std::unordered_map<std::string, const Row*> first_of_label;
   std::map<std::string_view, std::set<std::string, std::less<>>> telling;

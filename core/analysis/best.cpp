@@ -11,7 +11,7 @@ namespace {
 
 struct Entrant {
   const Row* row;
-  Estimate launch;  // What decides within a memory mode: the kernel time, or else the energy.
+  Estimate launch;  // What decides within a memory mode: the kernel time, a measured total, or the energy.
   std::optional<Estimate> total;
 };
 
@@ -52,6 +52,12 @@ struct Mode {
 std::optional<Mode> by_total(Entrants entrants) {
   std::erase_if(entrants, [](const Entrant& each) { return !each.total; });
   if (entrants.empty()) return std::nullopt;
+  if (entrants[0].row->has_measured_total()) {
+    for (Entrant& each : entrants) each.launch = *each.total;
+    std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.launch.median; });
+    const Entrant fastest = entrants[0];
+    return Mode{std::move(entrants), {fastest.row, fastest.launch, fastest.row}, fastest.launch.median};
+  }
   Entrants by_transfers = entrants;
   const auto middle = by_transfers.begin() + (std::ssize(entrants) - 1) / 2;
   std::ranges::nth_element(by_transfers, middle, {},
@@ -60,10 +66,16 @@ std::optional<Mode> by_total(Entrants entrants) {
   const Estimate total{middle->total->median + (fastest.launch.median - middle->launch.median),
                        middle->total->low + (fastest.launch.low - middle->launch.low),
                        middle->total->high + (fastest.launch.high - middle->launch.high)};
-  // Four rounded cells go into that sum. If the row's own total differs by no more than that, it is the same.
+  // The total above comes from four rounded cells. If it differs from the row's own total only by rounding,
+  // the row's own total is shown.
   const double shown =
       std::abs(total.median - fastest.total->median) < 0.0025 ? fastest.total->median : total.median;
   return Mode{std::move(entrants), {fastest.row, total, middle->row}, shown};
+}
+
+// The total to show beside a mode's fastest kernel.
+std::optional<double> total_of(const Entrant& fastest, const Mode& mode) {
+  return fastest.row->has_measured_total() ? fastest.total->median : mode.total_us;
 }
 
 // The mode by energy, if any of its rows has one.
@@ -151,7 +163,7 @@ void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& 
     if (by ? by == By::kernel : !mode || mode->entrants.size() != entrants.size())
       by_kernel.push_back({entrants,
                            {entrants[0].row, entrants[0].launch},
-                           entrants[0].total ? mode->total_us : std::nullopt});
+                           entrants[0].total ? total_of(entrants[0], *mode) : std::nullopt});
     if (mode && by != By::kernel) with_totals.push_back(std::move(*mode));
   }
   if (!with_totals.empty()) contests.push_back(judge(std::move(with_totals), By::total, on_cpu));

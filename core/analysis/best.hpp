@@ -4,7 +4,8 @@
 // The rows of one memory mode move the same bytes, so their transfer times differ only by noise. Within a
 // mode, kernel time therefore decides. The mode then competes with the total of its fastest kernel and its
 // median transfers, and that total is the one to show, even if the winner's own row had slower or faster
-// transfers.
+// transfers. Pipelined rows are the exception: each has a total that was measured as one span, and competes
+// with that.
 #pragma once
 
 #include <optional>
@@ -29,8 +30,8 @@ struct Placing {
   double cost;
 };
 
-// Among the timed rows of one problem, GPU model and cache state. By kernel time or energy, they are also of
-// one memory mode. CPU rows compete only where the problem has no timed GPU row.
+// A contest ranks the timed rows of one problem, GPU model and cache state. By kernel time or energy, they
+// are also of one memory mode. CPU rows compete only where the problem has no timed GPU row.
 struct Contest {
   By by = By::kernel;
   const Row* winner = nullptr;

@@ -47,7 +47,7 @@ class Contrast {
         std::isnan(slow("local_bytes") + fast("local_bytes"))
             ? fmt::format("It accesses {} sectors of local memory", against("local_sectors", "{:.3g}"))
             : fmt::format("Its threads keep {} bytes in local memory", against("local_bytes"));
-    return measured + ". That holds spilled registers, and arrays that are indexed at run time.";
+    return measured + ". Local memory holds spilled registers, and arrays that are indexed at run time.";
   }
 
   // Wider loads also touch more sectors with each request, but no more in all.
@@ -83,7 +83,8 @@ class Contrast {
 
   std::string no_tensor_cores() const {
     if (!(slow("tensor_pct") < 1 && fast("tensor_pct") >= 5)) return "";
-    return fmt::format("It does not use them, and the other keeps them {:.0f}% busy.", fast("tensor_pct"));
+    return fmt::format("It does not use the tensor cores, which the faster kernel keeps {:.0f}% busy.",
+                       fast("tensor_pct"));
   }
 
   // The SMs' busy time also grows where the same number of instructions goes to a slower pipeline.
@@ -196,14 +197,20 @@ Strings explain_difference(const Row& slower, const std::string& slower_name, co
   Strings lines{fmt::format("{} takes {:.2f} times as long as {}.", slower_name, slow.median / fast.median,
                             faster_name)};
   for (const auto& [name, evidence] : causes) lines.push_back(fmt::format("Cause: {}. {}", name, evidence));
-  for (const Caveat caveat : disturbances) {
-    if (slower.has(caveat) && !faster.has(caveat) && caveat != Caveat::busy_host)
-      lines.push_back(
-          fmt::format("Only it has the caveat {}, so the machine may be the cause.", name_of(caveat)));
+  for (const Caveat caveat : one_sided_disturbances(slower, faster, By::kernel)) {
+    lines.push_back(fmt::format("Only {} has the caveat {}, so the machine may be the cause.", slower_name,
+                                name_of(caveat)));
   }
   if (memory_mode(slower) != memory_mode(faster))
     lines.emplace_back("The two also differ in their memory mode.");
-  if (causes.empty())
+  if (slower.has_measured_total() && faster.has_measured_total() &&
+      slower["chunks_used"] != faster["chunks_used"])
+    lines.push_back(
+        fmt::format("These are kernel times, which grow with the number of chunks. With the copies, {} takes "
+                    "{} us in {} chunks, and {} takes {} us in {}.",
+                    slower_name, slower["total_us"], slower["chunks_used"], faster_name, faster["total_us"],
+                    faster["chunks_used"]));
+  else if (causes.empty())
     lines.emplace_back(
         is_counted
             ? "The counters show no cause. Nsight Compute sees more, with `run --profile --point HASH`."

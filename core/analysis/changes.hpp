@@ -20,7 +20,11 @@ struct Change {
   std::optional<Estimate> old_time, new_time;
 
   const Row& row() const { return new_row != nullptr ? *new_row : *old_row; }
-  std::optional<double> ratio() const;  // New over old.
+  bool is_timed_twice() const { return old_time && new_time; }
+  // The new row is timed, but has no total or no energy to compare.
+  bool lacks_figure() const { return new_row != nullptr && is_timed(new_row->status()) && !new_time; }
+  bool is_explained_by_disturbance(By by) const;  // Both rows must have a time.
+  std::optional<double> ratio() const;            // New over old.
   // What else differs between the two rows, and could explain a change of time: "inputs", say.
   Strings differences() const;
 };

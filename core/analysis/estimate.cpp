@@ -26,4 +26,14 @@ bool differ(const Estimate& left, const Estimate& right) {
   return std::max(left.low - right.high, right.low - left.high) > tie_microseconds;
 }
 
+std::vector<Caveat> one_sided_disturbances(const Row& slower, const Row& faster, By by) {
+  std::vector<Caveat> found;
+  for (const Caveat caveat : disturbances) {
+    // On a GPU row, a busy host has slowed only the copies.
+    if (caveat == Caveat::busy_host && slower.on_gpu() && by != By::total) continue;
+    if (slower.has(caveat) && !faster.has(caveat)) found.push_back(caveat);
+  }
+  return found;
+}
+
 }  // namespace warpsweep

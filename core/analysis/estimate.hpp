@@ -27,4 +27,7 @@ struct Estimate {
 std::optional<Estimate> estimate_of(const Row& row, By by);
 bool differ(const Estimate& left, const Estimate& right);
 
+// The disturbances that only the slower of two rows has, which may be all the difference between them.
+std::vector<Caveat> one_sided_disturbances(const Row& slower, const Row& faster, By by);
+
 }  // namespace warpsweep

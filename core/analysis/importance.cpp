@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/rounding.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -35,8 +37,7 @@ Levels levels_of(const std::string& column, const Contest& contest) {
     if (!text.empty() && sorted.insert(key_of(text)).second) is_numeric = is_numeric && parse<double>(text);
   }
   const std::vector values(sorted.begin(), sorted.end());
-  const std::size_t width =
-      is_numeric ? std::max<std::size_t>((values.size() + max_levels - 1) / max_levels, 1) : 1;
+  const std::size_t width = is_numeric ? std::max<std::size_t>(ceil_div(values.size(), max_levels), 1) : 1;
   Levels levels{column};
   for (std::size_t first = 0; first < values.size(); first += width) {
     const std::size_t last = std::min(first + width, values.size()) - 1;
@@ -77,7 +78,10 @@ std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& a
   const Row& winner = *contest.winner;
   std::vector<Levels> all;
   for (const std::string& column : identity_columns(winner.header().names())) {
-    if (!axes.tunes(winner["plugin"], column)) continue;
+    // `chunks` and the memory modes are chosen for the total, so their effect on the kernel time would
+    // mislead.
+    if (!axes.tunes(winner["plugin"], column) || column == chunks_column || column.starts_with("memory"))
+      continue;
     if (Levels levels = levels_of(column, contest); levels.names.size() > 1) all.push_back(std::move(levels));
   }
   std::vector<double> residuals;

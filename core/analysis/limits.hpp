@@ -10,9 +10,9 @@ struct BindingCeiling {
   double pct;        // The share of it that the row reaches.
 };
 
-// The lower of the two roofs over a row, which is the one that it comes nearer to. Where only one roof is
-// known, the other may be lower, so the known one binds only if the row comes near it. A job that mainly
-// moves bytes has its bandwidth as the only roof.
+// Returns the ceiling, of bandwidth or of arithmetic, of which the row reaches the larger share. If only one
+// is known, the other might be lower, so it is returned only if the row comes near it, or if it is the
+// bandwidth and the job mainly moves bytes.
 std::optional<BindingCeiling> binding_ceiling(const Row& row);
 
 // The rows of the fastest kernel's memory mode that no other beats in both kernel time and energy, the

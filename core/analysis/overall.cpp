@@ -12,8 +12,11 @@ std::optional<Overall> choose_among(const std::vector<const Contest*>& contests,
                                     const std::set<std::string>& faulty, const Axes& axes) {
   std::map<std::string, Merit> merits;
   for (const Contest* contest : contests) {
+    std::set<std::string> seen;  // Two rows may have one label, and then the faster counts.
     for (const Placing& placing : contest->placings) {
-      Merit& merit = merits[axes.configuration(*placing.row)];
+      const auto [configuration, is_new] = seen.insert(axes.configuration(*placing.row));
+      if (!is_new) continue;
+      Merit& merit = merits[*configuration];
       const double slowdown = placing.cost / std::max(contest->placings[0].cost, 1e-3);
       merit = {merit.problems + 1, std::max(merit.worst, slowdown), merit.sum + slowdown};
     }

@@ -6,9 +6,9 @@
 
 namespace warpsweep {
 
-// Among the contests of one plugin, GPU model and cache state; by kernel time, also of one memory mode. The
-// choice has a time in as many of them as any configuration has, and of those its worst slowdown is least. A
-// configuration that went wrong for one of the problems is never chosen.
+// The best single configuration for one plugin, GPU model and cache state, and by kernel time or energy also
+// for one memory mode. Among the configurations that were timed on the most problems, it is the one whose
+// worst slowdown is least. A configuration that went wrong for one of the problems is never chosen.
 struct Overall {
   struct Part {
     const Contest* contest;

@@ -22,20 +22,22 @@ struct Side {
 class Searches {
  public:
   Searches(const Rows& old_rows, const Rows& new_rows, By by) {
-    const auto is_searched = [](const Row& row) { return !row["search"].empty(); };
-    if (std::ranges::none_of(old_rows, is_searched) && std::ranges::none_of(new_rows, is_searched)) return;
+    if (std::ranges::none_of(old_rows, &Row::is_searched) &&
+        std::ranges::none_of(new_rows, &Row::is_searched))
+      return;
     for (const Row& row : old_rows) old_of_point_.emplace(row["point"], &row);
-    // New contents of an input file give a problem another hash, and leave those of its points.
+    // Editing an input file changes the problem's hash but not the hashes of its points, so shared points
+    // link the new problem to the old one.
     for (const Row& row : new_rows) {
       const Row* before = old_row_of(row);
       if (before == nullptr) continue;
       old_problem_.emplace(row["problem"], (*before)["problem"]);
-      if (!is_searched(row) && !is_searched(*before)) swept_twice_.insert(row["point"]);
+      if (!row.is_searched() && !before->is_searched()) swept_twice_.insert(row["point"]);
     }
     for (const Rows* rows : {&old_rows, &new_rows}) {
       for (const Row& row : *rows) {
         const bool by_total = row.searched_by() == By::total && by != By::energy;
-        if (is_searched(row)) by_total_.emplace(key_of(row, by_total), by_total);
+        if (row.is_searched()) by_total_.emplace(key_of(row, by_total), by_total);
       }
     }
   }
@@ -82,7 +84,7 @@ std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
        searches.any_is_by_total() ? find_best(rows, By::total) : std::vector<Contest>())
     winning_totals.emplace(contest.winner, contest.standings[0].time);
   const auto merit = [&](const Row* row, bool by_total) {
-    const auto launch = estimate_of(*row, by == By::energy ? by : By::kernel);
+    const auto launch = estimate_of(*row, row->ranked_by(by));
     return std::pair(by_total && !winning_totals.contains(row), launch ? launch->median : HUGE_VAL);
   };
 
@@ -94,8 +96,9 @@ std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
     if (search == nullptr || row.status() == Status::skipped) continue;
     const auto& [key, by_total] = *search;
     const Side side{key, &row,
-                    by_total && winning_totals.contains(&row) ? winning_totals.at(&row)
-                                                              : estimate_of(row, by_total ? By::total : by),
+                    by_total && winning_totals.contains(&row)
+                        ? winning_totals.at(&row)
+                        : estimate_of(row, by_total || by == By::total ? By::total : row.ranked_by(by)),
                     true};
     const auto [place, is_new] = places.try_emplace({side.key, row["device"]}, sides.size());
     if (is_new) sides.push_back(side);

@@ -42,14 +42,16 @@ std::size_t column_named(const Strings& columns, const std::string& typed, const
   return *index;
 }
 
-Tables from_results(const Table& table, const std::string& name, const std::string& time_column,
-                    const Notice& notice) {
+Tables from_results(const Table& table, const std::string& name,
+                    const std::optional<std::string>& time_column, const Notice& notice) {
   if (table.rows.empty()) throw InputError("{} has no rows", name);
-  if (std::ranges::any_of(table.rows, [](const Row& row) { return !row["search"].empty(); }))
-    notice(fmt::format(
-        "warning: a search has chosen the rows of {}, so they are an easier space than the whole", name));
+  if (std::ranges::any_of(table.rows, &Row::is_searched))
+    notice(
+        fmt::format("warning: {} holds only the points that a search chose, which are mostly fast, so the "
+                    "replay will look better than a real search",
+                    name));
   const Strings& columns = table.header->names();
-  const std::size_t time = column_named(columns, time_column, name);
+  const std::size_t time = column_named(columns, time_column.value_or("kernel_us"), name);
   if (columns[time].find("_us") == std::string::npos)
     throw InputError("column {} of {} holds no times; try kernel_us or total_us", columns[time], name);
   const Axes axes(table.rows);
@@ -64,8 +66,9 @@ Tables from_results(const Table& table, const std::string& name, const std::stri
           {axes.problem(row) + (row.on_gpu() ? " memory=" + printable(key[2]) : " on the CPU")});
     Strings line;
     for (const std::string& axis : all.axes) line.emplace_back(row[axis]);
-    all.problems[place->second].add(
-        std::move(line), is_timed(row.status()) ? parse<double>(row.at(time)) : std::nullopt, number++);
+    const std::optional<double> cost =
+        time_column ? parse<double>(row.at(time)) : row.cost(row.ranked_by(By::kernel));
+    all.problems[place->second].add(std::move(line), is_timed(row.status()) ? cost : std::nullopt, number++);
   }
   return all;
 }
@@ -79,7 +82,8 @@ std::optional<double> time_in(std::string cell, CellRestorer& restorer) {
   try {
     restorer.restore(cell, CellType::real, "");
   } catch (const InputError&) {
-    throw InputError("{} is no time; write a plain number, and leave a failure's time empty", quote(typed));
+    throw InputError("{} is not a time; write a plain number, and leave a failure's time empty",
+                     quote(typed));
   }
   if (parse<double>(cell) <= 0)
     throw InputError("the time {} is not above zero; leave a failure's time empty", quote(typed));
@@ -111,7 +115,8 @@ Tables from_any_csv(CsvReader& reader, CellRestorer restorer, const Strings& col
   return all;
 }
 
-// A rate or a second time would show the search the times that it has not paid for.
+// Warns of columns that look like results. A rate or a second time that counts as an axis tells the search
+// how fast a configuration is before it is tried.
 Tables with_axes_checked(Tables all, const Notice& notice) {
   constexpr std::size_t min_rows_to_judge = 30;
   const std::vector<Strings>& lines = all.problems[0].lines;
@@ -120,10 +125,10 @@ Tables with_axes_checked(Tables all, const Notice& notice) {
     std::set<std::string_view> values;
     for (const Strings& line : lines) values.insert(line[axis]);
     if (4 * values.size() > lines.size() && values.size() >= min_rows_to_judge)
-      notice(
-          fmt::format("warning: column {} counts as an axis, and has {} values; if it was measured, remove "
-                      "it, or the search will seem better than it is",
-                      quote(all.axes[axis]), values.size()));
+      notice(fmt::format(
+          "warning: column {} counts as an axis, and has {} values; if it holds a measured result and not a "
+          "setting, remove the column, or the search will seem better than it is",
+          quote(all.axes[axis]), values.size()));
   }
   return all;
 }
@@ -139,9 +144,10 @@ Tables read_tables(const std::string& name, const std::optional<std::string>& ti
   for (std::string& column : columns) column = canonical_column(column);
   while (!columns.empty() && columns.back().empty()) columns.pop_back();
   if (contains(columns, "point") && contains(columns, "build"))
-    return from_results(parse_table(contents, name), name, time_column.value_or("kernel_us"), notice);
+    return from_results(parse_table(contents, name), name, time_column, notice);
   if (!time_column)
-    throw InputError("{} is no results file; for another table, name its column of times with --time", name);
+    throw InputError("{} is not a results file; for another table, name its column of times with --time",
+                     name);
   if (contains(columns, ""))
     throw InputError(
         "{} has a column without a name, which would count as an axis; in pandas, save it with index=False",

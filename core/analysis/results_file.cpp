@@ -21,8 +21,8 @@ ResultsFile read_one(const std::string& name) {
   if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
   if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
   if (joined.repeats != 0)
-    file.warnings.push_back(
-        fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
+    file.warnings.push_back(fmt::format("ignoring {}, because the file has a newer row for the same point",
+                                        counted(joined.repeats, "row")));
   return file;
 }
 

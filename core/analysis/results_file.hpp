@@ -16,7 +16,7 @@ struct ResultsFile {
       gpu_of_run;  // The UUID of each run's GPU, if the metadata has it.
 };
 
-// Passes on the files' warnings. Throws InputError for a file that is no results file, or has no rows.
+// Passes on the files' warnings. Throws InputError for a file that is not a results file, or has no rows.
 std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice);
 // The identity columns of all the files, in the order of a results file.
 Strings identity_columns(std::span<const ResultsFile> files);

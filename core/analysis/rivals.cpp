@@ -10,6 +10,11 @@ Rivals winner_and_rival(const Contest& contest) {
       others.push_back(each.row);
   }
   if (others.empty()) return {contest.winner};
+  // More chunks lengthen the kernel time, which would hide what the kernels themselves do differently.
+  const auto is_cut_otherwise = [&](const Row* row) {
+    return (*row)[chunks_column] != (*contest.winner)[chunks_column];
+  };
+  if (!std::ranges::all_of(others, is_cut_otherwise)) std::erase_if(others, is_cut_otherwise);
   const auto baseline =
       std::ranges::find(others, "baseline", [](const Row* row) { return (*row)["variant"]; });
   const bool is_contrast = baseline != others.end() && (*contest.winner)["variant"] != "baseline";

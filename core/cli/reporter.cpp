@@ -58,7 +58,8 @@ void Reporter::finished(const Job& job, const Row& row) {
   const bool is_news = is_bad(status) && (job.purpose != Purpose::check || repeats_[cause_of(row)]++ == 0);
   if (is_news || (status == Status::skipped && skips_++ < max_skips_shown))
     say(fmt::format("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"])));
-  // What `check` finds of a right launch is a warning, which is given once for each variant.
+  // If `check` has a message about a launch whose output was correct, the message is a warning, which is
+  // given once for each variant.
   if (job.purpose == Purpose::check && is_timed(status) && !row["message"].empty() &&
       warned_.insert(fmt::format("{} {} {}", row["plugin"], row["variant"], row["message"])).second)
     say(fmt::format("warning: {}: {}", job.point.label(), printable(row["message"])));
@@ -80,7 +81,8 @@ void Reporter::progress(double seconds_left, const Row* best_so_far) {
       "{}, about {} left", points_ ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
       format_seconds(seconds_left));
   if (best_so_far != nullptr) {
-    const By by = best_so_far->searched_by();
+    const By searched = best_so_far->searched_by();
+    const By by = searched == By::total ? searched : best_so_far->ranked_by(searched);
     text += ", best so far " + format_cost(by, best_so_far->cost(by).value_or(0));
   }
   if (!terminal) return say(best_so_far != nullptr ? text + ": " + best_so_far->point().label() : text);

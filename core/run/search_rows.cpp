@@ -19,9 +19,8 @@ bool has_same_memory(const Point& point, const Row& row) {
 
 void SearchRows::add(const Configuration& configuration, const Row& row) {
   const By by = space_->settings().by;
-  std::optional<double> time =
-      is_timed(row.status()) ? row.cost(by == By::total ? By::kernel : by) : std::nullopt;
-  if (time && by == By::total)
+  std::optional<double> time = is_timed(row.status()) ? row.cost(row.ranked_by(by)) : std::nullopt;
+  if (time && by == By::total && !row.has_measured_total())
     *time += transfers_us_.try_emplace(memory_mode(row), row.number("total_us").value_or(*time) - *time)
                  .first->second;
   const auto [result, is_new] = results_.insert_or_assign(configuration, Result{row, time});
@@ -37,7 +36,8 @@ void SearchRows::retry(const Configuration& configuration) {
   if (!results_.contains(configuration)) retried_.insert(configuration);
 }
 
-// The rows of a plain sweep have no steps, and take the first ones.
+// Rows that are reused from a plain sweep have no `search_step`, so the lowest step numbers are left for
+// them.
 std::size_t SearchRows::next_step() const {
   std::size_t step = results_.size() + 1;
   if (!steps_.empty() && *steps_.rbegin() >= step)
@@ -51,7 +51,7 @@ const SearchRows::Results::value_type* SearchRows::best() const {
 }
 
 std::optional<double> SearchRows::cutoff_us(const Point& point) const {
-  if (space_->settings().by == By::energy) return std::nullopt;
+  if (space_->settings().by == By::energy || point.is_pipelined()) return std::nullopt;
   for (const auto& [time, result] : by_time_) {
     const Row& row = result->second.row;
     if (space_->settings().by != By::total || has_same_memory(point, row))

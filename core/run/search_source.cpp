@@ -3,6 +3,7 @@
 #include <set>
 #include <thread>
 
+#include "model/clock.hpp"
 #include "run/stamps.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -14,9 +15,7 @@ constexpr std::size_t winners_passed_on = 4;
 constexpr std::uint64_t tries_for_an_estimate = 200'000;
 
 std::string problem_key(const Descriptor& plugin, Point point) {
-  std::erase_if(point.cells, [&](const auto& cell) {
-    return cell.first != "plugin" && !plugin.decides_answer(cell.first);
-  });
+  std::erase_if(point.cells, [&](const auto& cell) { return !plugin.is_problem_column(cell.first); });
   return point.hash();
 }
 
@@ -27,9 +26,7 @@ bool has_work(const SearchRows& rows) { return rows.jobs_left(tries_for_an_estim
 SearchSource::Running::Running(SearchRows& known)
     : rows(&known), search(known.space(), known.space().settings().seed), seconds_before(known.seconds()) {}
 
-double SearchSource::Running::seconds() const {
-  return seconds_before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+double SearchSource::Running::seconds() const { return seconds_before + seconds_since(start); }
 
 double SearchSource::Running::share_done() const {
   const SearchSettings& budget = rows->space().settings();
@@ -38,7 +35,7 @@ double SearchSource::Running::share_done() const {
   return std::min(std::max(by_points, budget.seconds != 0 ? seconds() / budget.seconds : 0), 0.999);
 }
 
-// It goes by the rows, so that a resumed search sees the same.
+// This uses the time in the rows and not the clock, so that a resumed search reaches the same decision.
 bool SearchSource::Running::is_out_of_time() const {
   const double limit = rows->space().settings().seconds;
   return limit != 0 && rows->seconds() >= limit;

@@ -16,20 +16,20 @@
 
 namespace warpsweep {
 
-class SearchSource final : public JobSource {
+// PlanSource calls the methods that JobSource describes.
+class SearchSource {
  public:
   SearchSource(const Plan& plan, Builds& builds);
 
-  Strings columns() const override { return plan_->columns; }
-  std::optional<Job> job_of(const Row& row) override;
-  void reuse(const Row& row) override;  // It passes over a row that is of no search.
-  void retry(const Point& point) override;
-  std::size_t points_left() const override;
-  bool ends_by_time() const override;
-  std::vector<Job> next_batch() override;
-  Cells cells_for(const Job& job) override;
-  void record(const Job& job, const Row& row) override;
-  const Row* best_so_far() const override;
+  std::optional<Job> job_of(const Row& row);
+  void reuse(const Row& row);  // It passes over a row that is of no search.
+  void retry(const Point& point);
+  std::size_t points_left() const;
+  bool ends_by_time() const;
+  std::vector<Job> next_batch();
+  Cells cells_for(const Job& job);
+  void record(const Job& job, const Row& row);
+  const Row* best_so_far() const;
 
   const std::vector<SearchRows>& searches() const { return searches_; }
 

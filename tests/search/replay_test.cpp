@@ -65,7 +65,7 @@ TEST_CASE("replay: a results file has a search for each problem, which tries eve
 TEST_CASE("replay: a table that would be misread is refused") {
   const Sandbox box;
   for (const auto& [text, message] : Cells{{"x,time\n1,2", "has no column 'ms'"},
-                                           {"x,ms\n1,slow", "t.csv:2: 'slow' is no time"},
+                                           {"x,ms\n1,slow", "t.csv:2: 'slow' is not a time"},
                                            {"x,ms\n1,0", "t.csv:2: the time '0' is not above zero"},
                                            {"x,ms\n1,2\n3", "t.csv:3: this line has 1 cells"},
                                            {",x,ms\n0,1,2", "index=False"},
