@@ -102,8 +102,9 @@ void export_winners(const fs::path& path, const Rows& rows, std::span<const Cont
   const std::string_view mark = is_json ? json_mark : header_mark;
   if (fs::exists(path) &&
       (!fs::is_regular_file(path) || (!fs::is_empty(path) && read_file(path, mark.size()) != mark)))
-    throw InputError("{} is no export of warpsweep's, and is left alone; choose another name, or remove it",
-                     path.string());
+    throw InputError(
+        "{} is not a file that warpsweep has exported, and is left alone; choose another name, or remove it",
+        path.string());
   make_folders(path.parent_path());
   const std::vector<PluginWinners> plugins = winners_by_plugin(rows, contests, axes);
   replace_file(path, is_json ? as_json(plugins) : as_header(plugins));

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -12,11 +10,17 @@ from family import Family
 from outline import Outline
 from rates import with_rates
 from study import CPU, records
-from style import CEILING_COLOUR, COLOURS, MARKERS, Chart
+from style import CEILING_COLOUR, COLOURS, MARKERS, Chart, bar_panels, write_beside
 from wording import caveats_note, duration, evenly, factor, joined, number, shortened
 
 _MAX_BARS = 36
-_PARTS = {"upload": (COLOURS[5], "////"), "kernel": (COLOURS[1], ""), "download": (COLOURS[2], "....")}
+_MAX_MODES = 4
+_PARTS = {
+    "upload": (COLOURS[5], "////"),
+    "kernel": (COLOURS[1], ""),
+    "download": (COLOURS[2], "...."),
+    "overlapped": (COLOURS[3], "xxxx"),
+}
 
 
 def variants_chart(outline: Outline) -> Chart | None:
@@ -25,12 +29,12 @@ def variants_chart(outline: Outline) -> Chart | None:
     if rows.empty:
         return None
     # Zero-copy is some fifty times slower than the rest, so each mode needs a scale of its own.
-    rows, dropped = style.fastest(rows, {"mode": 4, "trace": 4, "variant": len(COLOURS)})
+    rows, dropped = style.fastest(rows, {"mode": _MAX_MODES + 1, "trace": 4, "variant": len(COLOURS)})
     kept = ["case", "trace", "mode", "variant"]
     best, label = with_rates(rows.drop_duplicates(kept))
     variants = style.in_file_order(rows, "variant")
     on_gpu = best[best["mode"] != CPU]
-    modes = style.in_file_order(on_gpu, "mode")[:3] or [CPU]
+    modes = style.in_file_order(on_gpu, "mode")[:_MAX_MODES] or [CPU]
     best = best[best["mode"].isin([*modes, CPU])]
     lines = best.drop_duplicates(["case", "trace", "variant"])
     lines = lines.assign(order=lines["variant"].map(variants.index)).sort_values(["case", "order", "trace"])
@@ -58,7 +62,7 @@ def variants_chart(outline: Outline) -> Chart | None:
     first = "The rate of each variant, without transfers. Whiskers are 95% intervals of the median."
     ceiling = "The grey line is the ceiling." if best["ceiling"].notna().any() else ""
     more_modes = (
-        f"Of {on_gpu['mode'].nunique()} memory modes, three are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
+        f"Of {on_gpu['mode'].nunique()} memory modes, four are drawn." if len(modes) < on_gpu["mode"].nunique() else ""
     )
     cut = f"Of {len(lines):,} bars, the first {_MAX_BARS} are drawn." if len(lines) > _MAX_BARS else ""
     text = style.caption(
@@ -78,13 +82,16 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
     count = 2 if best["alloc_us"].notna().any() else 1
     figure, panels = bar_panels(f"{family.title(records(best)[0])}: where the time goes", count, names)
     places = pd.Series(range(len(best)))
-    scale, unit = (1e3, "ms") if best["total_us"].max() >= 2000 else (1, "µs")
+    scale, unit = style.time_unit(best["total_us"].max())
+    is_overlapped = best["overlapped_us"].notna()
+    parts = {part: look for part, look in _PARTS.items() if part != "overlapped" or is_overlapped.any()}
+    lengths = best.assign(kernel_us=best["kernel_us"].mask(is_overlapped))
     start = np.zeros(len(best))
-    for part, (colour, hatch) in _PARTS.items():
-        length = best[f"{part}_us"].fillna(0).to_numpy() / scale
+    for part, (colour, hatch) in parts.items():
+        length = lengths[f"{part}_us"].fillna(0).to_numpy() / scale
         panels[0].barh(places, length, 0.7, left=start, color=colour, hatch=hatch, edgecolor="white", linewidth=0)
         start = start + length
-    panels[0].set(title="every time", xlabel=f"time ({unit})")
+    panels[0].set(title="paid for every job", xlabel=f"time ({unit})")
     if count == 2:
         panels[1].barh(places, best["alloc_us"] / scale, 0.7, color=COLOURS[7])
         panels[1].set(title="once: allocating and pinning", xlabel=f"time ({unit})")
@@ -92,9 +99,11 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
         write_beside(axes, places, times / scale, [duration(time) for time in times])
         axes.set_xlim(0, 1.25 * max(times.max() / scale, 1e-3))
         style.plain_ticks(axes.xaxis)
-    patches = [Patch(facecolor=colour, hatch=hatch, edgecolor="white") for colour, hatch in _PARTS.values()]
-    style.legend(figure, zip(_PARTS, patches, strict=True))
-    first = "The medians of each memory mode. Zero-copy pays for its transfers in the kernel."
+    patches = [Patch(facecolor=colour, hatch=hatch, edgecolor="white") for colour, hatch in parts.values()]
+    style.legend(figure, zip(parts, patches, strict=True))
+    first = "The bars show the median times of each memory mode. Zero-copy pays for its transfers in the kernel."
+    if is_overlapped.any():
+        first += " A pipelined total is measured as one span, since its parts overlap."
     once = "Allocating is timed once, and is not in the total." if count == 2 else ""
     return Chart(
         "transfers",
@@ -105,7 +114,7 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
 
 def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
     """Of all families, for the problems that are not on a curve or at its end."""
-    rivals = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
+    rivals = style.SPEED_UP_TITLES
     found = [
         (each.family, contest)
         for each in outlines
@@ -130,22 +139,6 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
         low, high = min(ratios.min(), 1) / 1.15, max(ratios.max(), 1) * 1.15
         axes.set(xscale="log", xlim=(low, high * (high / low) ** 0.4), title=name, xlabel="speed-up (ratio)")
         style.plain_ticks(axes.xaxis, most=4)
-    first = "By total time, or by kernel time or energy where the label says so. Above 1, the winner is better."
+    first = "Speed-ups compare total times, unless the label names kernel or energy. Above 1, the winner is better."
     cut = f"Of {len(found):,} winners, {len(shown)} are drawn, evenly chosen." if len(shown) < len(found) else ""
     return Chart("speed-ups", figure, joined([first, cut, caveats_note(row["contest_caveats"] for _, row in shown)]))
-
-
-def bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:
-    figure, panels = style.panels(title, count, 0.75 + 0.21 * len(names), share_y=True)
-    panels[0].set_yticks(range(len(names)), [shortened(name, 52) for name in names])
-    panels[0].set_ylim(len(names) - 0.4, -0.6)
-    for axes in panels:
-        axes.grid(axis="x")
-        axes.tick_params(axis="y", length=0)
-    return figure, panels
-
-
-def write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str]) -> None:
-    for y, x, text in zip(places, ends, texts, strict=True):
-        if text:
-            axes.annotate(text, (x, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=7)

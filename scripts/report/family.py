@@ -10,10 +10,11 @@ from wording import amount, axis_name, joined, shortened
 
 @dataclass(frozen=True)
 class Family:
-    """Rows are sorted by kernel time, so the first of any group is its best. They gain three columns.
+    """Rows are sorted by kernel time, or if pipelined by their total, so the first of any group is its best.
 
-    `case` numbers the problems. `trace` names the file, device and cache state, as far as they vary: rows that
-    differ in these are overlaid, and never compete. `lag` is the kernel's time over the problem's least.
+    They gain three columns. `case` numbers the problems. `trace` names the file, device and cache state, as far as
+    they vary: rows that differ in these are overlaid, and never compete. `lag` is the kernel's time over the
+    problem's least.
     """
 
     plugin: str
@@ -63,14 +64,15 @@ def families(study: Study) -> list[Family]:
 
 
 def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
-    tuning = study.tuning.get(plugin, [])
+    tuning = study.tuning.get(plugin, []) + (["chunks"] if "chunks" in rows else [])
     axes = ["size", *(name for name in _problem_columns(rows, tuning) if rows[name].nunique() > 1)]
     rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
     standings = study.standings.join(rows, on="row", how="inner")
     has_types = any(axis in study.type_columns for axis in axes)
-    return Family(plugin, rows.sort_values("kernel_us", kind="stable"), contests, standings, axes, tuning, has_types)
+    ranked = rows.loc[rows["overlapped_us"].fillna(rows["kernel_us"]).sort_values(kind="stable").index]
+    return Family(plugin, ranked, contests, standings, axes, tuning, has_types)
 
 
 def _problem_columns(rows: pd.DataFrame, tuning: list[str]) -> list[str]:

@@ -33,11 +33,11 @@ _MAX_CONTESTS = 18
 _MAX_WINNERS = 40
 _CAVEATS = {
     "ungated": "the time includes launch latency",
-    "throttled": "the GPU ran below its warmed-up clock despite rests",
+    "throttled": "the GPU's clock stayed below its usual speed, even after pauses to let it recover",
     "shared-gpu": "another process computed on the GPU meanwhile",
     "busy-host": "other work took the cores from a CPU variant or from a pageable copy",
     "host-work": "the launch spends far longer on the host than on the GPU",
-    "weak-check": "agreeing with the reference proves little",
+    "weak-check": "the check is weak, so a wrong kernel might pass it too",
     "over-ceiling": "the rate is higher than the memory can deliver",
 }
 
@@ -55,18 +55,19 @@ def overall(study: Study) -> list[str]:
     if not study.rows["timed"].any():
         sentences.append("No point was timed, so there is nothing to rank.")
     if bad := [f"{counts[status]:,} {status}" for status in (*BAD_STATUSES, "skipped") if status in counts]:
-        sentences.append(f"Without a time: {listed(bad)}, of {total}.")
+        sentences.append(f"Of {total}, these have no time: {listed(bad)}.")
     if "unchecked" in counts:
-        sentences.append(f"Unchecked, for want of a reference: {counts['unchecked']:,} of {total}.")
+        sentences.append(
+            f"{counts['unchecked']:,} of {total} are unchecked, since they have no reference or are the reference."
+        )
     if assumed := (study.rows["assumed"] & (study.rows["search_stage"] != "stopped")).sum():
         sentences.append(
-            f"With too few samples for an interval, and given one of {study.assumed_spread:.0%} either side: "
-            f"{assumed:,} of {total}."
+            f"{assumed:,} of {total} have fewer than six samples, "
+            f"so their times are taken to be uncertain by {study.assumed_spread:.0%}."
         )
     for caveat, count in study.rows["caveats"].str.split().explode().value_counts().sort_index().items():
-        sentences.append(
-            f"Caveat {caveat}, at {count:,} of {total}: {_CAVEATS.get(str(caveat), 'see the results file')}."
-        )
+        meaning = f", which means that {_CAVEATS[str(caveat)]}" if caveat in _CAVEATS else ""
+        sentences.append(f"The caveat {caveat} applies to {count:,} of {total}{meaning}.")
     return sentences + [f"{source.name}: {warning}." for source in study.sources for warning in source.warnings]
 
 
@@ -78,7 +79,7 @@ def findings(outline: Outline) -> Iterator[Finding]:
         for contest in contests[:_MAX_CONTESTS]:
             yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes)
         if untold := contests[_MAX_CONTESTS:]:
-            yield family.title(untold[0]), f"`warpsweep best` has {counted(len(untold), 'more winner')}."
+            yield family.title(untold[0]), f"Run `warpsweep best` to see {counted(len(untold), 'more winner')}."
     yield from _other_winners(outline)
     for curve in outline.curves:
         rows, standings, contests_along = curve.rows, curve.placed(family.standings), curve.placed(family.contests)
@@ -88,7 +89,7 @@ def findings(outline: Outline) -> Iterator[Finding]:
             if text := joined([modes, _gpu_and_cpu(curve, contests_along[contests_along["trace"] == trace])]):
                 yield _about(curve.title, trace), text
         if slower := listed(traces[_MAX_TRACES:]):
-            yield curve.title, f"Slower, and not told: {slower}."
+            yield curve.title, f"The findings leave out {slower}, which were slower."
 
 
 def _other_winners(outline: Outline) -> Iterator[Finding]:
@@ -110,7 +111,7 @@ def _other_winners(outline: Outline) -> Iterator[Finding]:
     for contest in list(others.values())[:_MAX_CONTESTS]:
         yield _about(family.title(contest), contest["trace"]), _best(family, contest, several_modes=False)
     if len(others) > _MAX_CONTESTS:
-        yield family.plugin, f"`warpsweep best` has {counted(len(others) - _MAX_CONTESTS, 'more winner')}."
+        yield family.plugin, f"Run `warpsweep best` to see {counted(len(others) - _MAX_CONTESTS, 'more winner')}."
 
 
 def _winners_along(curve: Curve, contests: list[Row]) -> str:
@@ -130,7 +131,7 @@ def _winners_along(curve: Curve, contests: list[Row]) -> str:
             f"The best {quantity(by)} goes from {_cost(first)} {_span(curve, [first['x']])} "
             f"to {_cost(last)} at {curve.label(last['x'])}.",
             f"The winner is {'; then '.join(clauses)}.",
-            "`warpsweep best` has the later ones." if len(stretches) > _MAX_WINNERS else "",
+            "Run `warpsweep best` to see the remaining winners." if len(stretches) > _MAX_WINNERS else "",
             caveats_note(each["caveats"] for each in contests),
         ]
     )
@@ -199,30 +200,37 @@ def _about_energy(family: Family, contest: Row) -> str:
 def _about_search(contest: Row) -> str:
     if not contest["search"]:
         return ""
-    found = f"A search found it at its point {contest['search_step']:,.0f}"
-    return found + ("." if contest["search_stage"] == "confirmed" else ", and was stopped before it had confirmed it.")
+    found = f"The search found this winner at step {contest['search_step']:,.0f}"
+    stopped = ", and was stopped before it could measure the winner a second time."
+    return found + ("." if contest["search_stage"] == "confirmed" else stopped)
 
 
 def _about_axes(effects: list[Row]) -> str:
     named = [
-        f"{shortened(axis_name(each['column']))} ({factor(each['factor'])}, {contrast(each)})"
+        f"{shortened(axis_name(each['column']))} ({factor(each['factor'])} from {contrast(each)})"
         for each in effects[:3]
         if each["factor"] >= 1.05
     ]
-    return f"What matters most: {listed(named)}." if named and len(effects) > 2 else ""
+    return f"The axes that matter most are {listed(named)}." if named and len(effects) > 2 else ""
 
 
 def _modes(curve: Curve, standings: pd.DataFrame) -> str:
     # Modes for single buffers make too many pairs, so only the three that come nearest to winning are told.
     modes = sorted(standings.groupby("mode")["place"].min().astype(int).nsmallest(3).index)
     told: dict[str, list[str]] = {}  # What holds in the same place is told together.
+    wins = dict.fromkeys(modes, 0)
     for pair in combinations(modes, 2):
         one, other = (standings[standings["mode"] == mode].drop_duplicates("x").set_index("x") for mode in pair)
         both = one[["row", "place", "ties"]].join(other[["row", "place", "ties"]], how="inner", rsuffix="_other")
         leads = pd.Series([_lead(each) for each in records(both)], index=both.index, dtype=float)
         if race := _race(curve, pair, leads):
             told.setdefault(race.where, []).append(race.what)
+            if leads.abs().min() == 1 and leads.nunique() == 1:
+                wins[pair[0] if leads.iloc[0] > 0 else pair[1]] += 1
     clauses = [f"{listed(told[where])} {where}" for where in sorted(told, key=lambda where: "between" not in where)]
+    if len(told) == 1 and sorted(wins.values()) == [0, 1, 2]:
+        last, second, first = sorted(wins, key=wins.__getitem__)
+        clauses = [f"{first} is fastest {next(iter(told))}, followed by {second} and then {last}"]
     note = caveats_note(standings["caveats"][standings["mode"].isin(modes)])
     return joined([f"By total time, {'; '.join(clauses)}.", note]) if clauses else ""
 

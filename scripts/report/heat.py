@@ -43,16 +43,17 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     def grid(column: str) -> pd.DataFrame:
         return pd.DataFrame(cells.pivot_table(column, "line", across, aggfunc="first"), index=lines, columns=columns)
 
-    times, occupancy = grid("kernel_us"), grid("occupancy_pct")
-    least = cells["kernel_us"].min()
-    scale, unit = (1e3, "ms") if least >= 1000 else (1, "µs")
+    what, time = ("total", "overlapped_us") if cells["overlapped_us"].notna().all() else ("kernel", "kernel_us")
+    times, occupancy = grid(time), grid("occupancy_pct")
+    least = cells[time].min()
+    scale, unit = style.time_unit(least)
     title = f"{family.title(records(cells.head(1))[0])}: tuning"
     count = 2 if occupancy.notna().any(axis=None) else 1
     figure, panels = style.panels(title, count, 1.5 + 0.22 * len(lines), share_y=True)
     _paint(
         panels[0], 100 * least / times, "share of the best speed (%)", lambda share: number(100 * least / share / scale)
     )
-    panels[0].set_title(f"kernel time ({unit})")
+    panels[0].set_title(f"{what} time ({unit})")
     if count == 2:
         _paint(panels[1], occupancy, "occupancy (%)", lambda share: f"{share:.0f}")
         panels[1].set_title("occupancy (%)")
@@ -63,7 +64,7 @@ def heat_chart(family: Family, case: int) -> Chart | None:
         axes.set_xlabel(shortened(axis_name(across)) + (" (threads)" if across.startswith("block") else ""))
     where = "on the CPU" if mode == CPU else f"with memory={mode}"
     first = f"Each cell is one configuration {where}, and the brighter the faster. An empty one has no timed row."
-    limit = "Occupancy is the share of warps that can be resident: a limit, not a count." if count == 2 else ""
+    limit = "The occupancy is theoretical: it is the share of warps that can be resident." if count == 2 else ""
     cut = f"Of {counted(len(rows), 'configuration')}, the {len(cells)} in the fastest lines and columns are drawn."
     return Chart(
         "tuning", figure, joined([first, limit, cut if len(cells) < len(rows) else "", caveats_note(cells["caveats"])])

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 import style
 from family import Family
@@ -44,10 +43,13 @@ def roofline_chart(family: Family) -> Chart | None:
     for axes in panels:
         style.plain_ticks(axes.xaxis)
         style.plain_ticks(axes.yaxis)
-    style.legend(figure, [(variant, _dot(COLOURS[place], MARKERS[place])) for place, variant in enumerate(variants)])
-    source = "the counters saw move through DRAM" if counted else "the job must move at the least"
-    first = f"A mark for each problem and variant, placed by the bytes that {source}. The lines are the ceilings."
-    unknown = "The ceiling of some marks' arithmetic is not known, as for tensor cores without counters."
+    style.legend(
+        figure, [(variant, style.dot(COLOURS[place], MARKERS[place])) for place, variant in enumerate(variants)]
+    )
+    source = "the counters saw move through DRAM" if counted else "the job must read and write"
+    first = f"Each mark is one variant on one problem. Its arithmetic intensity counts the bytes that {source}."
+    first += " The lines are the measured ceilings."
+    unknown = "Some marks have no compute ceiling. Tensor cores get one only if the sweep reads counters."
     notes = "" if _has_flat_roof(best).all() else unknown, dropped, caveats_note(best["caveats"])
     return Chart("roofline", figure, style.caption(first, family.reduced_axes(rows, kept), *notes))
 
@@ -94,7 +96,7 @@ def energy_chart(family: Family, contest: Row) -> Chart | None:
     entries: list[tuple[str, Artist]] = []
     for place, row in enumerate(evenly(records(front), _MAX_NAMED), 1):
         _write(axes, str(place), (row["kernel_us"], row["energy_mj"]), (-3, -8), "right")
-        entries.append((f"{place}: {family.configuration(row)}", _dot(COLOURS[0], "o")))
+        entries.append((f"{place}: {family.configuration(row)}", style.dot(COLOURS[0], "o")))
     axes.set(xscale="log", yscale="log", xlabel="kernel time (µs)", ylabel="energy of a launch (mJ)")
     axes.margins(0.08)
     axes.grid()
@@ -107,10 +109,6 @@ def energy_chart(family: Family, contest: Row) -> Chart | None:
     )
     cut = f"Only the {_MAX_DOTS:,} fastest of the others are drawn." if len(rows) > len(front) + _MAX_DOTS else ""
     return Chart("energy", figure, joined([first, cut, caveats_note(rows["caveats"])]))
-
-
-def _dot(colour: str, marker: str) -> Line2D:
-    return Line2D([], [], color=colour, marker=marker, linestyle="")
 
 
 def _write(axes: Axes, text: str, at: tuple[float, float], offset: tuple[int, int], side: str) -> None:

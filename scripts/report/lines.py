@@ -95,7 +95,7 @@ def total_chart(curve: Curve) -> Chart | None:
     best = best.assign(**{f"behind{bound}": best[f"total_us{bound}"] / least for bound in ("", "_low", "_high")})
     modes = sorted(style.in_file_order(rows, "mode"), key=lambda mode: mode == CPU)
     pens = _Pens(modes, curve, rows)
-    views = {"total_us": "total time (µs)", "behind": "total time over the least (ratio)"}
+    views = {"total_us": "total time (µs)", "behind": "total time relative to the fastest mode"}
     count = 2 if len(best) > best["x"].nunique() else 1
     figure, panels = style.panels(f"{curve.title}: total time against {curve.name}", count, 2.4)
     for axes, (value, label) in zip(panels, views.items(), strict=False):
@@ -111,7 +111,7 @@ def total_chart(curve: Curve) -> Chart | None:
 
 def speed_up_chart(curve: Curve) -> Chart | None:
     contests, thinned = _thinned(curve, curve.placed(curve.family.contests))
-    rivals = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
+    rivals = style.SPEED_UP_TITLES
     rivals = {column: title for column, title in rivals.items() if (contests[column] > 0).sum() > 1}
     if not rivals:
         return None

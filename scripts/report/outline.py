@@ -68,7 +68,7 @@ class Outline:
 
     @property
     def side_by_side(self) -> list[int]:
-        """The cases of the one bar chart. Each element type has a curve of its own, and they meet only there."""
+        """The cases of the one bar chart, which is the only figure that compares element types."""
         return self.loose + ([curve.end for curve in self.curves] if self.family.compares_types else [])
 
 

@@ -79,7 +79,7 @@ def render(study: Study, figures: Path | None) -> str:
     sections = [
         _section(study, each, printer if place < _MAX_FAMILIES else None) for place, each in enumerate(outlines)
     ]
-    # What a sweep of several plugins says of itself is said once, at the top.
+    # A description that several plugins share is shown once, at the top of the page.
     told = Counter(text for section in sections for text in section.descriptions)
     speed_ups = bars.speed_ups_chart(outlines)
     environment = jinja2.Environment(

@@ -28,10 +28,10 @@ class Source:
 class Study:
     """Identity cells stay text, since a float cannot hold every size or seed.
 
-    Rows gain the columns `file`, `mode`, `block`, `timed`, `assumed` (of an interval), and `binding` and
-    `binding_pct` for the ceiling that binds. Every time has an interval, and the fastest row of a memory mode has the
-    total with which that mode competed. Contests and standings are those of core/analysis/best.hpp, and name rows by
-    their index.
+    Rows gain the columns `file`, `mode`, `block`, `timed`, `assumed` (of an interval), `binding` and `binding_pct`
+    for the ceiling that binds, and `overlapped_us` for a total that was measured as one span. Every time has an
+    interval, and the fastest row of a memory mode has the total with which that mode competed. Contests and standings
+    are those of core/analysis/best.hpp, and name rows by their index.
     """
 
     rows: pd.DataFrame
@@ -82,11 +82,12 @@ def _read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:
     empty = {name: ["", "nan", "-nan"] for name in numbers}
     rows = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=empty)
     rows[numbers] = rows[numbers].where(np.isfinite(rows[numbers]))
-    # What guards a cell against spreadsheets goes. Bytes that cannot be printed stay escaped.
+    # Remove the leading apostrophe that stops spreadsheets from interpreting a cell. Bytes that cannot be printed stay
+    # escaped.
     for name in rows.columns.difference(numbers):
         if any(cell.startswith("'") or r"\x5c" in cell for cell in rows[name].unique()):
             rows[name] = rows[name].str.removeprefix("'").str.replace(r"\x5c", "\\", regex=False)
-    return rows
+    return rows.copy()  # Joins the columns into one block. pandas warns of a frame that has over 100.
 
 
 def _short_names(paths: list[str]) -> list[str]:

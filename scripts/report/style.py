@@ -11,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from wording import joined, listed, power, shortened
 
@@ -22,6 +23,7 @@ MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 Dash = tuple[float, tuple[float, ...]]
 DASHES: list[Dash] = [(0, each) for each in [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 3), (4, 1, 1, 1, 1, 1)]]
 CEILING_COLOUR = "#777777"
+SPEED_UP_TITLES = {"over_baseline": "over the baseline", "over_cpu": "over the CPU, by total time"}
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def fastest(rows: pd.DataFrame, most: dict[str, int]) -> tuple[pd.DataFrame, str
         ranked = rows.groupby(column)["lag"].min().drop("", errors="ignore").sort_values(kind="stable").index
         dropped += [shortened(value) for value in ranked[count:]]
         rows = rows[~rows[column].isin(ranked[count:])]
-    return rows, f"Slower, and not drawn: {listed(dropped)}." if dropped else ""
+    return rows, f"The figure leaves out {listed(dropped)}, which took longer." if dropped else ""
 
 
 def in_file_order(rows: pd.DataFrame, column: str) -> list[str]:
@@ -121,4 +123,32 @@ def in_file_order(rows: pd.DataFrame, column: str) -> list[str]:
 
 
 def caption(first: str, reduced: list[str], *rest: str) -> str:
-    return joined([first, f"Each is the best over {listed(reduced)}." if reduced else "", *rest])
+    return joined(
+        [first, f"Each value shown is that of the fastest choice of {listed(reduced)}." if reduced else "", *rest]
+    )
+
+
+def bar_panels(title: str, count: int, names: list[str]) -> tuple[Figure, list[Axes]]:
+    figure, made = panels(title, count, 0.75 + 0.21 * len(names), share_y=True)
+    made[0].set_yticks(range(len(names)), [shortened(name, 52) for name in names])
+    made[0].set_ylim(len(names) - 0.4, -0.6)
+    for axes in made:
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+    return figure, made
+
+
+def write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str]) -> None:
+    for y, x, text in zip(places, ends, texts, strict=True):
+        if text:
+            axes.annotate(text, (x, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=7)
+
+
+def dot(colour: str, marker: str, size: float | None = None) -> Line2D:
+    """A legend's sign for marks without a line."""
+    return Line2D([], [], color=colour, marker=marker, markersize=size, linestyle="")
+
+
+def time_unit(us: float) -> tuple[float, str]:
+    """The microseconds in the unit that suits such a time, and its name."""
+    return (1e3, "ms") if us >= 1000 else (1, "µs")

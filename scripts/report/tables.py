@@ -107,13 +107,14 @@ def untimed(study: Study) -> Table:
     rows = rows.assign(points=rows.groupby(alike)["status"].transform("size"), skipped=rows["status"] == "skipped")
     firsts = rows.drop_duplicates(alike).sort_values("skipped", kind="stable")
     axes = ["size", "block", "memory", *rows.columns[rows.columns.str.startswith(("param.", "memory.", "define."))]]
+    axes += ["chunks"] if "chunks" in rows else []
     axes += [axis for axis in ("cache", "seed") if study.rows[axis][study.rows[axis] != ""].nunique() > 1]
     lines = [
         {
             "File": row["file"] if len(study.sources) > 1 else "",
             "Status": row["status"],
             "Points": f"{row['points']:,}",
-            "The first": joined([row["plugin"], row["variant"], settings(row, axes)]),
+            "First such point": joined([row["plugin"], row["variant"], settings(row, axes)]),
             "Message": shortened(row["message"], 1000),
         }
         for row in records(firsts.head(2 * _MAX_LINES))

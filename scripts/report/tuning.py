@@ -4,10 +4,9 @@ import pandas as pd
 from matplotlib.lines import Line2D
 
 import style
-from bars import bar_panels, write_beside
 from family import Family
 from study import Row, records
-from style import COLOURS, Chart
+from style import COLOURS, Chart, bar_panels, write_beside
 from wording import axis_name, caveats_note, factor, joined, quantity, shortened
 
 _MAX_SEARCHES = 6
@@ -19,13 +18,14 @@ def progress_chart(family: Family, case: int) -> Chart | None:
     if rows.empty:
         return None
     by_total = rows["search"].str.endswith("total")
-    rows = rows.assign(time=rows["total_us"].where(by_total, rows["kernel_us"]), mode=rows["mode"].mask(by_total, ""))
+    within_mode = rows["overlapped_us"].fillna(rows["kernel_us"])
+    rows = rows.assign(time=rows["total_us"].where(by_total, within_mode), mode=rows["mode"].mask(by_total, ""))
     if by_energy := rows["search"].str.endswith("energy").all():
         rows = rows.assign(time=rows["energy_mj"]).dropna(subset="time")
     searches = [each for _, each in rows.groupby(["trace", "mode"], sort=False)]
     if not searches:
         return None
-    scale, unit = (1, "mJ") if by_energy else (1e3, "ms") if rows["time"].min() >= 1000 else (1, "µs")
+    scale, unit = (1, "mJ") if by_energy else style.time_unit(rows["time"].min())
     shown = searches[:_MAX_SEARCHES]
     figure, panels = style.panels(f"{family.title(records(rows.head(1))[0])}: the search", len(shown), 2.6)
     for axes, each in zip(panels, shown, strict=True):
@@ -34,11 +34,12 @@ def progress_chart(family: Family, case: int) -> Chart | None:
         axes.step(each["search_step"], times.cummin(), where="post", color=COLOURS[0])
         names = [each["trace"].iloc[0], each["mode"].iloc[0]]
         axes.set(yscale="log", xlabel="points measured", title=shortened(joined(names, ", ")) if len(shown) > 1 else "")
-        by = "energy" if by_energy else "total" if each["mode"].iloc[0] == "" else "kernel"
+        is_total = each["mode"].iloc[0] == "" or each["overlapped_us"].notna().any()
+        by = "energy" if by_energy else "total" if is_total else "kernel"
         axes.set_ylabel(f"{quantity(by)} ({unit})")
         axes.grid(axis="y")
         style.plain_ticks(axes.yaxis)
-    dot = Line2D([], [], color=COLOURS[7], marker="o", markersize=2, linestyle="")
+    dot = style.dot(COLOURS[7], "o", 2)
     style.legend(figure, [("a measured point", dot), ("the best so far", Line2D([], [], color=COLOURS[0]))])
     first = "The points in the order in which the search chose them."
     hint = "If the line still falls near its end, a larger budget may find more."
@@ -55,18 +56,20 @@ def importance_chart(family: Family, contest: Row) -> Chart | None:
     figure, (axes,) = bar_panels(f"{family.title(contest)}: how much each axis matters", 1, names)
     places, factors = pd.Series(range(len(effects))), pd.Series([each["factor"] for each in effects])
     axes.barh(places, factors - 1, 0.7, left=1, color=COLOURS[0])
-    write_beside(axes, places, factors, [f"{factor(each['factor'])}: {contrast(each)}" for each in effects])
+    write_beside(axes, places, factors, [f"{factor(each['factor'])} from {contrast(each)}" for each in effects])
     axes.set(
-        xscale="log", xlim=(1, max(factors.max(), 1.05) ** 1.5), xlabel=f"its worst value's {what} over its best's"
+        xscale="log",
+        xlim=(1, max(factors.max(), 1.05) ** 1.5),
+        xlabel=f"{what} with the worst value, over that with the best",
     )
     style.plain_ticks(axes.xaxis)
     return Chart(
         "importance",
         figure,
-        f"One factor for each value of each axis is fitted to the {what} of each measured point. "
-        "A bar is thus an average: where axes act together, the winner may have another value than the best here.",
+        f"Each bar shows how much the {what} grows from the best value of an axis to its worst. "
+        "That is an average over the other axes, so the winner may not have the value that is best here.",
     )
 
 
 def contrast(effect: Row) -> str:
-    return f"{shortened(effect['worst'], 20)} against {shortened(effect['best'], 20)}"
+    return f"{shortened(effect['best'], 20)} to {shortened(effect['worst'], 20)}"

@@ -57,6 +57,23 @@ std::vector<Cells> crossing_rows(const Cells& changes = {}) {
 
 }  // namespace
 
+TEST_CASE("report: a pipelined total is one span, and the least of those stands for the mode") {
+  const Sandbox box;
+  std::vector<Cells> rows = crossing_rows();
+  for (const auto& [chunks, kernel_us, total_us] : {std::tuple("1", 170, "870"), {"8", 190, "555"}})
+    rows.push_back(timed_row(
+        "tuned", kernel_us,
+        {{"size", "16777216"}, {"memory", "pipelined"}, {"chunks", chunks}, {"total_us", total_us}}));
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv", "-o", "page.html"})) return;
+  CHECK_CONTAINS(box.read("page.html"), "chunks=8 memory=pipelined");
+  CHECK_CONTAINS(box.read("page.html"), "A pipelined total is measured as one span");
+  const std::string figures = figures_of(box, "page.html");
+  CHECK_CONTAINS(figures, "overlapped");
+  CHECK_CONTAINS(figures, "555\u00a0");
+  CHECK(figures.find("870\u00a0") == std::string::npos);
+}
+
 TEST_CASE("report: arithmetic gets a roofline, and energy its trade against time") {
   const Sandbox box;
   const auto rows_of = [](const std::string& search, bool knows_ceiling) {
@@ -117,8 +134,8 @@ TEST_CASE("report: a search over ten axes shows its course, its leaders, its axe
   write_rows(box.path("out.csv"), rows);
   if (!make_report(box, {"out.csv", "-o", "page.html", "--figures", "figures"})) return;
   for (const char* part :
-       {"A search found it at its point 60.", "What matters most: k3 (3.", "2 against", " and k7 (1.",
-        "then the same with k5=77 at size 200; then the same with k5=78 at size 400",
+       {"The search found this winner at step 60.", "The axes that matter most are k3 (3.", " to 2)",
+        " and k7 (1.", "then the same with k5=77 at size 200; then the same with k5=78 at size 400",
         "the leading configurations"})
     CHECK_CONTAINS(box.read("page.html"), part);
   CHECK(box.has("figures/toy-search.png"));
@@ -146,7 +163,7 @@ TEST_CASE("report: it opens with its findings, and writes its figures as files")
   CHECK_CONTAINS(opening, "1.19× as fast as the baseline and 7.79× as fast as the CPU");
   CHECK_CONTAINS(opening, "pinned overtakes zero-copy between size 2¹⁶ and 2²⁰");
   CHECK_CONTAINS(opening, "the GPU overtakes the CPU between size 2¹² and 2¹⁶");
-  CHECK_CONTAINS(page, "Each is the best over block.");
+  CHECK_CONTAINS(page, "Each value shown is that of the fastest choice of block.");
   for (const char* name : {"rate", "total", "speed-up", "transfers", "tuning"}) {
     CHECK(box.read(fmt::format("figures/toy-{}.png", name)).starts_with("\x89PNG"));
     CHECK(box.read(fmt::format("figures/toy-{}.pdf", name)).starts_with("%PDF"));
@@ -202,7 +219,7 @@ TEST_CASE("report: it follows the axes that were swept") {
   write_rows(box.path("out.csv"), rows);
   if (!make_report(box, {"out.csv"})) return;
   CHECK_CONTAINS(box.read("out.html"), "The fastest kernel is tiled define.TILE=16 memory=global");
-  CHECK_CONTAINS(box.read("out.html"), "Each is the best over define.TILE.");
+  CHECK_CONTAINS(box.read("out.html"), "Each value shown is that of the fastest choice of define.TILE.");
   CHECK_CONTAINS(box.read("out.html"), "Throughout: k=32<");
   for (const char* label : {">m, with n<", ">define.TILE<"})
     CHECK_CONTAINS(figures_of(box, "out.html"), label);
@@ -222,8 +239,9 @@ TEST_CASE("report: findings say what they hold for") {
        timed_row("a", 0, with({{"size", "4096"}, {"status", "skipped"}})),
        cpu_row(30, {{"size", "4096"}, {"gflop_per_s", "0.1"}, {"items_per_s", "1e8"}})});
   if (!make_report(box, {"out.csv"})) return;
-  for (const char* part : {"The fastest kernel with global memory is a block=256 memory=global, at 7",
-                           "The fastest kernel with zero-copy memory", "of 10% either side: 1 of 5 points"})
+  for (const char* part :
+       {"The fastest kernel with global memory is a block=256 memory=global, at 7",
+        "The fastest kernel with zero-copy memory", "1 of 5 points have fewer than six samples"})
     CHECK_CONTAINS(box.read("out.html"), part);
   CHECK_CONTAINS(figures_of(box, "out.html"), ">kernel rate (GB/s)<");
 }

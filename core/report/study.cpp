@@ -1,0 +1,137 @@
+#include "report/study.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/axes.hpp"
+#include "analysis/best.hpp"
+#include "analysis/importance.hpp"
+#include "analysis/limits.hpp"
+#include "model/data_types.hpp"
+#include "results/csv.hpp"
+#include "results/metadata.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Json = nlohmann::json;
+using Standings = std::map<const Row*, Standing>;
+
+template <class Number>
+Json number_or_null(std::optional<Number> number) {
+  return number ? Json(*number) : Json();
+}
+
+// A row is named by its place among the rows of all files, of which `rows_before` precede this file's.
+Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals) {
+  const auto place = [&](const Row* row) { return rows_before + (row - rows.data()); };
+  const auto places = [&](const std::vector<const Row*>& list) {
+    Json all = Json::array();
+    std::ranges::transform(list, std::back_inserter(all), place);
+    return all;
+  };
+  constexpr std::size_t leaders = 10;
+  const Axes axes(rows);
+  Json contests = Json::array();
+  for (const Contest& contest : find_best(rows)) {
+    Json& json = contests.emplace_back(Json{{"by", name_of(contest.by)},
+                                            {"winner", place(contest.winner)},
+                                            {"ties", places(contest.ties)},
+                                            {"front", places(pareto_front(contest))},
+                                            {"over_baseline", number_or_null(contest.over_baseline)},
+                                            {"over_cpu", number_or_null(contest.over_cpu)},
+                                            {"contest_caveats", printable(contest.caveats)},
+                                            {"lead_over_cpu", number_or_null(contest.lead_over_cpu)}});
+    json["leaders"] = json["importance"] = Json::array();
+    for (const std::size_t at : leading_places(contest, leaders))
+      json["leaders"].push_back(
+          {{"row", place(contest.placings[at].row)}, {"place", at + 1}, {"cost", contest.placings[at].cost}});
+    for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
+      json["importance"].push_back(
+          {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});
+    for (const Standing& standing : contest.standings) {
+      json["standings"].push_back({{"row", place(standing.row)}, {"ties", places(standing.ties)}});
+      if (contest.by == By::total) totals.emplace(standing.row, standing);
+    }
+  }
+  return contests;
+}
+
+// The cells that differ from the row's own once it is judged. Every time has an interval, a CPU row has its
+// kernel time as its total, and the fastest row of a memory mode has the total with which the mode competed.
+Cells judged_cells(const Row& row, const Standings& totals) {
+  const std::optional<Estimate> kernel = estimate_of(row, By::kernel);
+  std::optional<Estimate> total = row.on_gpu() ? estimate_of(row, By::total) : kernel;
+  const bool assumed = (kernel && kernel->interval_is_assumed) || (total && total->interval_is_assumed);
+  Cells cells{{"mode", memory_mode(row)},
+              {"timed", kernel && kernel->median > 0 ? "1" : ""},
+              {"assumed", assumed ? "1" : ""}};
+  if (row.has_measured_total()) cells["overlapped_us"] = row["total_us"];
+  if (const auto ceiling = binding_ceiling(row))
+    cells.insert({{"binding", ceiling->name}, {"binding_pct", fmt::to_string(ceiling->pct)}});
+  if (const auto standing = totals.find(&row); standing != totals.end()) {
+    total = standing->second.time;
+    for (const char* column : {"upload_us", "download_us"})
+      cells[column] = (*standing->second.transfers)[column];
+  }
+  for (const auto& [column, time] : {std::pair("kernel_us", kernel), {"total_us", total}}) {
+    if (!time) continue;
+    for (const auto& [ending, value] :
+         {std::pair("", time->median), {"_low", time->low}, {"_high", time->high}})
+      cells[std::string(column) + ending] = fmt::format("{:.3f}", value);
+  }
+  return cells;
+}
+
+// The identity columns that hold element types.
+std::set<std::string> type_columns(const Rows& rows) {
+  std::set<std::string> columns;
+  for (const Row& row : rows) {
+    for (const std::size_t i : row.header().identity()) {
+      if (find_data_type(row.at(i)) != nullptr) columns.insert(row.header().names()[i]);
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+void write_study(std::vector<ResultsFile> files, const fs::path& folder) {
+  Json study{
+      {"version", WARPSWEEP_VERSION}, {"tie_us", tie_microseconds}, {"assumed_spread", assumed_spread}};
+  for (const Column& column : result_table) {
+    if (column.type == CellType::integer || column.type == CellType::real)
+      study["numbers"].push_back(column.name);
+  }
+  Strings columns = results_columns(identity_columns(files));
+  add_missing(columns, {"mode", "timed", "assumed", "binding", "binding_pct", "overlapped_us"});
+  for (const char* column : {"binding_pct", "overlapped_us"}) study["numbers"].push_back(column);
+  std::string csv;
+  append_line(csv, columns);
+  Rows rows;
+  for (ResultsFile& file : files) {
+    Standings totals;
+    study["files"].push_back({{"name", printable(file.name)},
+                              {"rows", file.rows.size()},
+                              {"warnings", file.warnings},
+                              {"runs", Json::parse(recorded_runs(file.name))},
+                              {"contests", contests_of(file.rows, std::ssize(rows), totals)}});
+    for (Row& row : file.rows) {
+      const Cells judged = judged_cells(row, totals);
+      Strings cells;
+      for (const std::string& column : columns)
+        cells.emplace_back(judged.contains(column) ? cell(judged, column) : row[column]);
+      append_line(csv, cells);
+    }
+    std::ranges::move(file.rows, std::back_inserter(rows));
+  }
+  study["type_columns"] = type_columns(rows);
+  const Axes axes(rows);
+  for (const Row& row : rows) {
+    Json& tuning = study["tuning"][printable(row["plugin"])];
+    if (tuning.is_null()) tuning = axes.tuning(row["plugin"]);
+  }
+  replace_file(folder / "rows.csv", csv);
+  replace_file(folder / "study.json", study.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace warpsweep
