@@ -26,7 +26,8 @@ fs::path cache_folder() {
   throw MachineError("compiled plugins need a folder; set WARPSWEEP_CACHE or HOME");
 }
 
-// A library also holds the places of the libraries that it needs, and any build the name of its source.
+// The key includes the library folders, which a plugin stores as its rpath, and the source's file name, which
+// each build embeds.
 fs::path cached_path(const CompileTask& task) {
   Hash key;
   key.add(layout)

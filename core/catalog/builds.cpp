@@ -47,6 +47,20 @@ void add_needed_macros(const Build& build, const Sources& sources, Defines& defi
   }
 }
 
+// Every build compiles all kernels that are not templates. So variants that have only such kernels, and no
+// macros, can share one build.
+void add_plain_kernels(const Declaration& declared, Strings& kernels) {
+  Strings plain;
+  for (const DeclaredVariant& variant : declared.variants) {
+    for (const DeclaredLaunch& launch : variant.launches) {
+      if (launch.defines.empty() && launch.kernel.find('<') == std::string::npos)
+        add_missing(plain, {launch.kernel});
+    }
+  }
+  if (std::ranges::all_of(kernels, [&](const std::string& each) { return contains(plain, each); }))
+    kernels = plain;
+}
+
 }  // namespace
 
 Defines defines_of(const Point& point) {
@@ -154,6 +168,7 @@ Builds::Tasks Builds::module_tasks(const Build& build, Compiler compiler) {
   for (auto& [kernels, defines] : module_specs(*variant, scope)) {
     defines.merge(defines_of(build.point));
     add_needed_macros(build, file_of(source, source.main_file(), {}).sources, defines);
+    if (defines.empty()) add_plain_kernels(*source.declared, kernels);
     tasks.push_back({&toolchain(), &file_of(source, source.main_file(), defines), compiler,
                      ask_architecture_(), defines, kernels, symbols_of(*source.declared), build.timeout});
   }
@@ -189,6 +204,9 @@ Compiler Builds::compiler_of(const PluginSource& source) {
     } catch (const CompileError& error) {
       is_refused = error.bad_name.empty() && !error.exceeds_limit;
       if (is_refused && error.has_log) publish(mark(*task), error.what());
+      if (is_refused)
+        notice_(fmt::format("NVRTC cannot compile {}, so warpsweep tries nvcc, which is slower",
+                            printable(source.main_file().filename().string())));
     }
   }
   if (is_refused) add(default_tasks(source, Compiler::nvcc_cubin));

@@ -32,7 +32,8 @@ void refuse_twins(std::vector<Catalog::Entry>& entries) {
 Catalog::Catalog(const Strings& folders, Describe describe) : describe_(std::move(describe)) {
   for (const std::string& folder : folders) {
     std::error_code unknown;
-    if (!fs::is_directory(folder, unknown)) throw InputError("--plugin-path {} is no folder", quote(folder));
+    if (!fs::is_directory(folder, unknown))
+      throw InputError("--plugin-path {} is not a folder", quote(folder));
     folders_.push_back(fs::absolute(folder));
   }
   // An empty part is left out: it does not stand for the working directory, as it would in PATH.

@@ -40,7 +40,8 @@ std::optional<CompileError> error_in_name(const CompileTask& task, std::string_v
 }  // namespace
 
 std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result) {
-  // The row would otherwise have the source's value under the sweep's name.
+  // A source that redefines a swept macro is refused. Otherwise the row would show the sweep's value although
+  // the source's value ran.
   for (const auto& [macro, value] : task.defines) {
     if (has(result.log, fmt::format("\"{}\" redefined", macro)) ||
         has(result.log, fmt::format("'{}' redefined", macro)))

@@ -68,7 +68,8 @@ fs::path existing(const PluginSource& source, std::string_view typed) {
   return path;
 }
 
-// Headers found that way would be missing from the build's hash.
+// Detects an include option that is forwarded to the host compiler. The build's hash would miss the headers
+// that it finds.
 bool forwards_include(const std::string& option) {
   return std::ranges::any_of(Strings{"=-I", ",-I", "=-i", ",-i"},
                              [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
@@ -97,7 +98,7 @@ void add_define(std::string_view text, Flags& flags) {
   const std::size_t equals = text.find('=');
   const std::string name(text.substr(0, equals));
   if (!is_identifier(name) || printable(text) != text || text.ends_with('\\')) {
-    throw InputError("{} is no macro; write -DNAME or -DNAME=VALUE", quote("-D" + std::string(text)));
+    throw InputError("{} is not a macro; write -DNAME or -DNAME=VALUE", quote("-D" + std::string(text)));
   }
   flags.defines[name] = equals == std::string_view::npos ? "1" : text.substr(equals + 1);
 }

@@ -17,6 +17,7 @@ void add_words(std::string_view code, std::set<std::string, std::less<>>& words)
     if (length != 0) words.emplace(code.substr(0, length));
     if (code.starts_with("//")) length = code.find('\n');
     if (code.starts_with("/*")) length = code.find("*/");
+    if (code.starts_with("'\"'") || code.starts_with("\\\"'")) length = 3;
     if (code.starts_with('"')) length = std::min(code.find_first_of("\"\n", 1), code.size() - 1) + 1;
     code.remove_prefix(std::clamp<std::size_t>(length, 1, code.size()));
   }

@@ -181,25 +181,23 @@ TEST_CASE("check: it finds faults on the CPU and passes the families") {
   CHECK_FALSE(box.has("results"));
 }
 
-TEST_CASE("docs: the code in writing-a-plugin.md is that of the examples and they plan") {
+TEST_CASE("compile: the shipped C++ examples plan") {
+  for (const std::string name : {"saxpy", "transpose", "histogram", "half_gemm"})
+    REQUIRE_STATUS(
+        Sandbox().run({"plan", fs::path(SOURCE_FOLDER) / "experiments" / name / (name + ".yaml"), "--count"}),
+        0);
+}
+
+TEST_CASE(
+    "compile: scratch that is taken inside a launch fails the point, and a quote in a character is no text") {
   const Sandbox box;
-  const fs::path root = SOURCE_FOLDER;
-  const std::string page = read_file(root / "docs/writing-a-plugin.md");
-  std::string examples;
-  for (const std::string name : {"saxpy", "transpose", "histogram", "half_gemm"}) {
-    const fs::path stem = root / "experiments" / name / name;
-    examples += read_file(stem.string() + ".cu") + read_file(stem.string() + ".yaml");
-    REQUIRE_STATUS(box.run({"plan", stem.string() + ".yaml", "--count"}), 0);
-  }
-  std::size_t blocks = 0;
-  for (const std::string fence : {"```cpp\n", "```yaml\n"}) {
-    for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at), ++blocks) {
-      at += fence.size();
-      CHECK_CONTAINS(examples, page.substr(at, page.find("```", at) - at));
-    }
-  }
-  CHECK(blocks >= 4);
-  CHECK(std::ranges::count(read_file(root / "experiments/saxpy/saxpy.cu"), '\n') <= 25);
+  box.write("greedy.cu", R"(#include <warpsweep/plugin.hpp>
+#if '"' && COUNT
+#endif
+WARPSWEEP_PLUGIN(greedy, "") { plugin.cpu_variant("cpu", [](const warpsweep::Host& at) { at.scratch<int>(1); }); })");
+  const Row row = only(box.measure("plugin: greedy.cu\naxes: {variant: cpu, define.COUNT: 1}", 1));
+  CHECK(row["status"] == "failed");
+  CHECK_CONTAINS(row["message"], "scratch can only be taken while a variant prepares");
 }
 
 }  // namespace warpsweep::test

@@ -44,7 +44,7 @@ __global__ void one_block(int* y, size_t n) { if (size_t i = blockIdx.x * 256 + 
 WARPSWEEP_PLUGIN(sloppy, "") {
   auto y = plugin.output<int>("y", plugin.size("elements", 4096));
   plugin.reference([=](const warpsweep::Host& at) { for (int& each : at[y]) each = 1; });
-  for (auto pair : {std::pair("no_bounds", &no_bounds), {"pairs_only", &pairs_only}, {"one_block", &one_block}}) {
+  for (auto pair : {std::pair("no_bounds", &no_bounds), std::pair("pairs_only", &pairs_only), std::pair("one_block", &one_block)}) {
     plugin.gpu_variant(pair.first, [=](const warpsweep::Gpu& at) {
       pair.second<<<at.grid_for(at[y].size()), at.block, 0, at.stream>>>(at[y].data(), at[y].size());
     });
