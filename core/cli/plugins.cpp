@@ -40,6 +40,8 @@ void show(const Descriptor& plugin, const fs::path& path) {
           fmt::format("within {} + {} * |expected|", each.tolerance.absolute, each.tolerance.relative));
     if (each.file) notes.push_back("read from " + plugin.parameters[*each.file->parameter].name);
     if (each.used) notes.push_back("used up to " + plugin.buffers[*each.used].name);
+    if (each.group_items != 0 && plugin.divider() != nullptr)
+      notes.push_back("divides with " + plugin.divider()->name);
     if (each.resident) notes.emplace_back("always on the device");
     lines.push_back({each.name, each.type_name(), std::string(name_of(each.role)), join(notes)});
   }
@@ -49,7 +51,7 @@ void show(const Descriptor& plugin, const fs::path& path) {
   for (const Variant& each : plugin.variants) {
     const std::string block =
         each.block_dimensions == 0
-            ? "its own"
+            ? "chosen by the variant"
             : fmt::format("{}D, default {}", each.block_dimensions, to_string(each.block));
     lines.push_back({each.name, each.on_gpu ? "GPU" : "CPU", each.on_gpu ? block : "", each.help});
   }
@@ -87,6 +89,8 @@ ExitStatus plugins_command(const Strings& words) {
   const auto names = options.parse(words, 0, 1);
   if (!names) return ExitStatus::fine;
 
+  if (!names->empty() && contains({".yaml", ".yml"}, fs::path(names->front()).extension().string()))
+    throw InputError("{0} is a sweep file; `warpsweep plan {0}` shows what it runs", names->front());
   Session session(sweep, say, relay);
   PluginSource source;
   if (!names->empty()) source.path = session.find(names->front(), "");

@@ -108,6 +108,8 @@ std::vector<SourceKernel> find_kernels(std::string_view source) {
     if (code[end] != '{') continue;
     if (std::optional<SourceKernel> kernel = kernel_in(head)) {
       kernel->name.insert(0, join(scopes, ""));
+      const std::string_view body = bracketed(std::string_view(code).substr(end), '}');
+      kernel->is_one_dimensional = body.find("Idx.x") != body.npos && body.find("Idx.y") == body.npos;
       kernels.push_back(std::move(*kernel));
     }
     constexpr std::string_view keyword = "namespace ";

@@ -14,6 +14,7 @@ struct SourceKernel {
 
   std::string name;  // With its namespaces.
   std::vector<Parameter> template_parameters, parameters;
+  bool is_one_dimensional = false;  // Its body reads its index in x, and not in y.
 
   std::string signature() const;  // "template <int N> scale(const float* x, int n)"
 };

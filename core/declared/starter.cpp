@@ -4,7 +4,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "declared/scope.hpp"
+#include "model/data_types.hpp"
+#include "model/descriptor.hpp"
 
 namespace warpsweep {
 namespace {
@@ -55,7 +56,7 @@ std::string name_for(const SourceKernel::Parameter& parameter, std::size_t posit
 
 class Starter {
  public:
-  void add(const SourceKernel& kernel) {
+  void add(const SourceKernel& kernel, const std::string& variant) {
     Strings tuning, template_arguments, arguments, extents;
     for (const SourceKernel::Parameter& each : kernel.template_parameters) {
       const std::string name = name_for(each, template_arguments.size());
@@ -76,16 +77,17 @@ class Starter {
     for (std::size_t i = 0; i < arguments.size(); ++i)
       add_argument(kernel.parameters[i], arguments[i], join(extents, " * "));
 
+    if (kernel.is_one_dimensional) extents = {join(extents, " * ")};
+
     std::string text = fmt::format("\n      # {}\n      kernel: {}{}\n", kernel.signature(), kernel.name,
                                    template_arguments.empty() ? "" : "<" + join(template_arguments) + ">");
     if (!tuning.empty()) text += fmt::format("      tuning: {{{}}}  # FILL IN: the defaults\n", join(tuning));
     text += fmt::format(
         "      arguments: [{}]\n      block: {}  # FILL IN: it may be computed, as in [TILE, 8]\n"
-        "      items: [{}]  # FILL IN: what the grid covers in x and y, with an item a thread",
+        "      items: [{}]  # FILL IN: how many threads are needed in x and y; the grid is sized to cover "
+        "them",
         join(arguments), extents.size() == 1 ? "256" : "32x8", join(extents));
-    const std::string variant = kernel.name.substr(kernel.name.rfind(':') + 1);
     variants_.add(variant, text);
-    if (first_variant_.empty()) first_variant_ = variant;
   }
 
   std::string text(const std::string& name, const std::string& source) const {
@@ -93,12 +95,12 @@ class Starter {
         fmt::format(
             "# Each line marked FILL IN holds a guess. `warpsweep plan` checks this file without a GPU.\n"
             "plugin:\n  name: {}\n  source: '{}'\n{}{}{}"
-            "  {}reference: {}  # FILL IN: the variant that you trust, or expected values as in {{y: "
+            "  {}reference: baseline  # FILL IN: the variant that you trust, or expected values as in {{y: "
             "y.npy}}\n"
             "axes:  # FILL IN: the values to try, for any parameter or tuning parameter and for block\n  "
             "memory: global\n",
             name, boost::replace_all_copy(source, "'", "''"), parameters_.under("parameters"),
-            buffers_.under("buffers"), variants_.under("variants"), has_output_ ? "" : "# ", first_variant_),
+            buffers_.under("buffers"), variants_.under("variants"), has_output_ ? "" : "# "),
         ": \n", ":\n");
   }
 
@@ -122,7 +124,6 @@ class Starter {
   }
 
   Entries parameters_, buffers_, variants_;
-  std::string first_variant_;
   bool has_output_ = false;
 };
 
@@ -131,7 +132,12 @@ class Starter {
 std::string starter_sweep(const std::string& name, const std::string& source,
                           const std::vector<SourceKernel>& kernels) {
   Starter starter;
-  for (const SourceKernel& kernel : kernels) starter.add(kernel);
+  Strings variants;
+  for (const SourceKernel& kernel : kernels)
+    variants.push_back(kernel.name.substr(kernel.name.rfind(':') + 1));
+  // Speed-ups and explanations are relative to the variant of this name.
+  if (!contains(variants, "baseline")) variants.at(0) = "baseline";
+  for (std::size_t i = 0; i < kernels.size(); ++i) starter.add(kernels[i], variants[i]);
   return starter.text(name, source);
 }
 

@@ -30,10 +30,13 @@ std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
   if (!plan.needs_gpu()) return std::nullopt;
 
   const Devices& found = devices();
-  if (found.gpus.empty())
-    throw MachineError(
-        "this sweep needs a GPU, and there is none ({}); --device cpu runs the CPU variants instead",
-        found.why_none);
+  if (found.gpus.empty()) {
+    const bool has_cpu_variant = std::ranges::any_of(plan.sweeps, [](const Sweep& sweep) {
+      return !std::ranges::all_of(sweep.plugin.variants, &Variant::on_gpu);
+    });
+    throw MachineError("this sweep needs a GPU, and there is none ({}){}", found.why_none,
+                       has_cpu_variant ? "; --device cpu runs the CPU variants instead" : "");
+  }
   if (index_ >= found.gpus.size())
     throw MachineError("there is no GPU {}: this machine has {}, numbered from 0", index_, found.gpus.size());
   return Target{static_cast<int>(index_), found.gpus[index_], found.driver, found.toolkit};

@@ -11,8 +11,8 @@ PlanSource::PlanSource(const Plan& plan, Builds& builds, Purpose purpose, bool r
     : plan_(&plan), purpose_(purpose), relaunch_(relaunch), searches_(plan, builds), has_row_(plan.size()) {
   if (plan.searched && purpose != Purpose::time)
     throw InputError(
-        "a search chooses its points by their times, and this takes none; give the points as a sweep without "
-        "`search`");
+        "a search chooses its points by their times, and this command times nothing; give the points as a "
+        "sweep without `search`");
 }
 
 Strings PlanSource::columns() const {

@@ -6,7 +6,7 @@ namespace warpsweep {
 
 void Resumed::report(const Rows& rows, const Notice& notice) const {
   if (!outside.empty())
-    notice(fmt::format("keeping {} of other points or devices; --fresh starts empty",
+    notice(fmt::format("keeping {} from other sweeps or devices; --fresh starts empty",
                        counted(outside.size(), "row")));
   std::size_t untimed = 0, doubtful = 0;
   for (const std::size_t i : reused) {

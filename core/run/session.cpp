@@ -5,6 +5,15 @@
 #include "sweep/shards.hpp"
 
 namespace warpsweep {
+namespace {
+
+std::string advice_on_plain_kernels(const fs::path& source) {
+  return fmt::format(
+      "for plain kernels, `warpsweep new NAME --from {}` drafts a sweep file that declares them",
+      short_path(source));
+}
+
+}  // namespace
 
 Session::Session(SweepOptions options, Notice notices, Notice relay)
     : notice(std::move(notices)),
@@ -32,6 +41,12 @@ Descriptor Session::describe(const PluginSource& source) {
   } catch (const CompileError& error) {
     throw InputError("{} does not compile as it stands, without a sweep's defines:\n{}",
                      source.path.filename().string(), error.what());
+  } catch (const InputError&) {
+    if (!source.has_cu_plugin() || source.declared || builds.mentions(source, "WARPSWEEP_PLUGIN") ||
+        builds.mentions(source, "warpsweep_entry"))
+      throw;
+    throw InputError("{} has no WARPSWEEP_PLUGIN; {}", source.path.filename().string(),
+                     advice_on_plain_kernels(source.path));
   }
 }
 
@@ -98,8 +113,10 @@ std::vector<Resolution> Session::resolve(const Sweep& sweep, std::vector<Values>
 
 std::string read_sweep_text(const fs::path& file) {
   if (contains({".cu", ".so"}, file.extension().string())) {
-    throw InputError("{} is a plugin; give a sweep file, which can be as short as `plugin: {}`",
-                     file.string(), file.filename().string());
+    throw InputError(
+        "{} is code; give a sweep file. For a plugin, the sweep file can be as short as `plugin: {}`{}",
+        file.string(), file.filename().string(),
+        file.extension() == ".cu" ? "; " + advice_on_plain_kernels(file) : "");
   }
   // One byte past the limit is enough for the planner to refuse the file.
   return read_file(file, max_file_bytes + 1);

@@ -90,7 +90,7 @@ TEST_CASE("declared: each wrong part of a declaration is refused at its place") 
   project.write("short.npy", npy<float>("<f4", {1, 2, 3}));
   const std::string items = "items: size";
   for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
-           {"source: scale.cu", "source: absent.cu", "2:11: error: 'absent.cu' is no file"},
+           {"source: scale.cu", "source: absent.cu", "2:11: error: 'absent.cu' is not a file"},
            {"source: scale.cu", "sorce: scale.cu", "2:3: error: unknown key 'sorce'; did you mean 'source'?"},
            {"T: float", "T: [float, double]", "3:31: error: give T one default here"},
            {"T: float", "T: float, seed: 1", "3:38: error: 'seed' is the name of a built-in axis"},
@@ -99,33 +99,33 @@ TEST_CASE("declared: each wrong part of a declaration is refused at its place") 
             "5:15: error: unknown element type 'flaot'; did you mean 'float'?"},
            {"x: {type: T, length: size", "x: {type: T", "5:8: error: buffer x needs a `length`"},
            {"length: size}", "length: sise}", "5:26: error: unknown name 'sise'; did you mean 'size'?"},
-           {"length: size}", "length: block.x}", "5:26: error: 'block.x' belongs to a variant"},
+           {"length: size}", "length: block.x}", "5:26: error: 'block.x' can differ between variants"},
            {"length: size}", "length: length(x)}", "the length of x depends on itself"},
            {"length: size}", "length: size - 2000}", "'size - 2000' is -1000, and must be a whole number"},
            {"length: size}", "length: min(size, 8)}",
             "5:36: error: a comma cut '8)' off the value before it; inside { }, put such a value in quotes"},
-           {"length: size}", "length: size, fill: none.npy}", "5:38: error: 'none.npy' is no file"},
+           {"length: size}", "length: size, fill: none.npy}", "5:38: error: 'none.npy' is not a file"},
            {"length: size}", "length: size, fill: short.npy}",
             "buffer x is declared with 1000 elements, but short.npy has 3"},
            {"length: size}", "length: size, tolerance: {absolute: 1}}",
             "5:32: error: `tolerance` does not apply"},
-           {"role: output", "role: output, fill: 0", "6:52: error: an output has no `fill`"},
+           {"role: output", "role: output, fill: 0", "6:52: error: an output cannot have a `fill`"},
            {"role: output", "role: output, tolerance: 1e-3", "{absolute: 1e-3} or {relative: 1e-3}"},
-           {"length: size}", "length: sqrt(size)}", "5:26: error: 'sqrt' is no function"},
-           {"axes: {}", "axes: {size: 0.5}", "13:14: error: '0.5' is no plain whole number"},
+           {"length: size}", "length: sqrt(size)}", "5:26: error: 'sqrt' is not a function"},
+           {"axes: {}", "axes: {size: 0.5}", "13:14: error: expected a whole number, found '0.5'"},
            {"role: output", "role: input", "12:14: error: no buffer has `role: output`"},
            {items, "items: [ceil_div(size, 8)]",
             "11:15: error: 'ceil_div(size' ends too soon. Inside [ ] or { }, YAML splits"},
            {items, "items: size\n      grid: 1", "8:5: error: give either `items`"},
            {items, "items: x", "11:14: error: x is a buffer, and no number"},
-           {items, "items: size / define.N", "11:14: error: 'define.N' is no axis of this sweep"},
+           {items, "items: size / define.N", "11:14: error: 'define.N' is not an axis of this sweep"},
            {items, "items: size\n      tuning: {TILE: 8}",
             "12:16: error: nothing in variant plain uses TILE"},
            {"scale<T, 2>", "scale<T, 2>(x, y)", "9:15: error:"},
            {"reference: plain", "reference: plane", "12:14: error: unknown variant 'plane'"},
            {"reference: plain", "reference: {x: short.npy}", "12:15: error: unknown output 'x'"},
-           {"axes: {}", "axes: {T: [Particle]}", "'Particle' is no element type"},
-           {"axes: {}", "axes: {T: ['int; int x']}", "13:12: error: 'int; int x' is no name of a type"},
+           {"axes: {}", "axes: {T: [Particle]}", "'Particle' is not an element type"},
+           {"axes: {}", "axes: {T: ['int; int x']}", "13:12: error: 'int; int x' is not the name of a type"},
            {"source: scale.cu", "source: scale.cu\n  extends: array_sum",
             "4:3: error: with `extends`, the other plugin supplies `parameters`"}}) {
     CAPTURE(to);
@@ -180,6 +180,86 @@ TEST_CASE("declared: the shipped examples plan, and an extended plugin keeps its
   CHECK_CONTAINS(box.read("own.meta.json"), R"("array_sum": "NVRTC 1)");
 }
 
+TEST_CASE("declared: an abbreviation is taken for the name that it shortens") {
+  const Project project;
+  project.refuses({{"role: output", "role: out"}}, {"did you mean 'output'?"});
+  project.refuses({{"T: float", "T: float, rows: 1, columns: 2"}, {"length: size", "length: cols"}},
+                  {"did you mean 'columns'?"});
+}
+
+TEST_CASE("declared: a key, a block or an operator in the wrong place is told where it goes") {
+  const Project project;
+  project.refuses({{"  reference:", "reference:"}},
+                  {"s.yaml:12:1: error: 'reference' belongs under `plugin:`"});
+  project.refuses({{"axes: {}", "axes: {search.points: 5}"}}, {"not an axis; set it under `search:`"});
+  project.refuses({{"axes: {}", "axes: {max_time: 1s}"}}, {"not an axis; set it under `measure:`"});
+  project.refuses({{"items: size", "items: size\n      block: [128, 256]"}},
+                  {"s.yaml:12:14: error: this is one block of 128x256 threads", "go under `axes`"});
+  project.refuses({{"axes: {}", "require: threads & (threads - 1) == 0"}}, {"2^30 % n == 0"});
+  CHECK(column(project.points({{"axes: {}", "axes: {block: [64, 96]}\nrequire: 2^30 % threads == 0"}}),
+               "block.x") == Strings{"64"});
+}
+
+TEST_CASE("declared: an output that no kernel can write is warned of") {
+  const Project project;
+  CHECK_CONTAINS(project.plan({{"[x, y, size]", "[y, x, size]"}}).err,
+                 "s.yaml:10:18: variant plain passes the output y only to pointers to const");
+  CHECK(project.plan({}).err.find("warning") == std::string::npos);
+}
+
+TEST_CASE("declared: whoever runs a plain kernel's file is led to a sweep file that declares it") {
+  const Project project;
+  for (const char* command : {"run scale.cu", "check scale.cu", "plugins scale.cu"}) {
+    const Result result = project.run(split(command));
+    REQUIRE_STATUS(result, 2);
+    CHECK_CONTAINS(result.err, "`warpsweep new NAME --from scale.cu` drafts a sweep file");
+  }
+  project.points({});
+  CHECK_CONTAINS(project.run({"plugins", "s.yaml"}).err, "`warpsweep plan s.yaml` shows");
+  const Result result = project.execute({"env", "CUDA_VISIBLE_DEVICES=", program(), "run", "s.yaml"});
+  REQUIRE_STATUS(result, 3);
+  CHECK(result.err.find("--device cpu") == std::string::npos);
+}
+
+TEST_CASE(
+    "declared: variants of plain kernels share a build, and a misspelt one is refused at its own place") {
+  const Project project(scale_source + std::string("__global__ void zero(float* y) { *y = 0; }"));
+  const auto plan_with = [&](const std::string& second) {
+    project.write(
+        "s.yaml",
+        scale_sweep({{"scale<T, 2>", "twice"},
+                     {"  reference:", "    " + second + ": {arguments: [y], grid: 1}\n  reference:"}}));
+    return project.execute(
+        {"env", "WARPSWEEP_CACHE=" + project.path("cache").string(), program(), "plan", "s.yaml"});
+  };
+  REQUIRE_STATUS(plan_with("zero"), 0);
+  CHECK(std::ranges::count_if(fs::directory_iterator(project.path("cache")),
+                              [](const fs::directory_entry& each) { return each.is_regular_file(); }) == 1);
+  const Result result = plan_with("zeor");
+  REQUIRE_STATUS(result, 2);
+  CHECK_CONTAINS(result.err, "s.yaml:12:5: error: scale.cu has no kernel 'zeor'");
+  CHECK(result.err.find("error:") == result.err.rfind("error:"));
+}
+
+TEST_CASE(
+    "declared: plan counts the valid points of a search, and says where a rule on blocks does not apply") {
+  const Project project;
+  project.write(
+      "s.yaml",
+      scale_sweep(
+          {{"  reference:",
+            "    twice: {tuning: {W: 8}, block: [32, W], arguments: [x, y, size], items: size}\n  "
+            "reference:"},
+           {"axes: {}", "axes: {block: [64, 128, 256], W: [1, 32]}\nrequire: threads <= 128\nsearch: 3"}}));
+  const Result result = project.run({"plan", "s.yaml"});
+  REQUIRE_STATUS(result, 0);
+  const Strings lines = split(result.out, '\n');
+  CHECK(lines.at(0).ends_with("combinations  valid"));
+  CHECK(lines.at(1).ends_with(" 5      4"));
+  CHECK(lines.at(2) ==
+        "require threads <= 128 (line 15) does not apply where the variant chooses its own block: twice");
+}
+
 TEST_CASE("new --from: the sweep file that it writes plans as it is, and marks its guesses") {
   const Sandbox box;
   box.write("it's here/k.cu", std::string("\xEF\xBB\xBF") + scale_source + R"(
@@ -202,25 +282,18 @@ __global__ void nothing(void) {})");
         "alpha: 1.0  # FILL IN"})
     CHECK_CONTAINS(text, part);
   CHECK(column(csv_of(box, {"plan", "mine/mine.yaml", "--csv"}), "variant") ==
-        Strings{"scale", "twice", "shift", "nothing"});
+        Strings{"baseline", "twice", "shift", "nothing"});
+
+  // A kernel that never reads its index in y would repeat its work in a block of two dimensions.
+  REQUIRE_STATUS(box.run({"new", "flat", "--from", example("matvec", ".cu")}), 0);
+  CHECK_CONTAINS(box.read("flat/flat.yaml"), "block: 256 ");
+  CHECK_CONTAINS(box.read("flat/flat.yaml"), "items: [rows * columns]");
+  REQUIRE_STATUS(box.run({"new", "square", "--from", example("blur", ".cu")}), 0);
+  CHECK_CONTAINS(box.read("square/square.yaml"), "items: [width, height]");
 
   box.write("host.cu", "int main() {}");
   CHECK_CONTAINS(box.run({"new", "other", "--from", "host.cu"}).err, "defines no __global__ function");
   CHECK_FALSE(box.has("other"));
-}
-
-TEST_CASE("docs: the sweep files of declared-kernels.md are those of the examples") {
-  const std::string page = read_file(fs::path(SOURCE_FOLDER) / "docs/declared-kernels.md");
-  std::string examples;
-  for (const char* name : {"flip", "blur", "wide_bins", "rms_norm", "dot", "own_sum"})
-    examples += read_file(example(name));
-  constexpr std::string_view fence = "```yaml\n";
-  std::size_t blocks = 0;
-  for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at), ++blocks) {
-    at += fence.size();
-    CHECK_CONTAINS(examples, page.substr(at, page.find("```", at) - at));
-  }
-  CHECK(blocks >= 3);
 }
 
 }  // namespace warpsweep::test

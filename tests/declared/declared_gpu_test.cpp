@@ -86,6 +86,26 @@ axes: {d: [0.25, 0.75], cache: [cold, warm]})";
   CHECK_CONTAINS(where(rows, {{"param.d", "0.75"}}).at(0)["message"], "out[0].y: expected 0.25, got 0.75");
 }
 
+TEST_CASE("declared: scratch buffers with the same random fill get different values") {
+  const Sandbox box;
+  box.write("k.cu", R"(__global__ void count_equal(int* out, const int* a, const int* b) {
+  *out = 0;
+  for (int i = 0; i < 100; ++i) *out += a[i] == b[i];
+})");
+  box.write("zero.bin", std::string(4, '\0'));
+  check_all(box.measure(R"(plugin:
+  source: k.cu
+  buffers:
+    out: {type: int, role: output}
+    a: &random {type: int, length: 100, fill: {from: 0, to: 2^30}, role: scratch}
+    b: *random
+  variants:
+    count_equal: {arguments: [out, a, b], block: 1, grid: 1}
+  reference: {out: zero.bin}
+measure: {samples: 1})"),
+            "ok");
+}
+
 TEST_CASE("declared: a file of reals serves each type of an axis") {
   const Sandbox box;
   box.write("scale.cu", scale_source);
@@ -206,7 +226,7 @@ WARPSWEEP_PLUGIN(own, "") {
       auto from = at[x].data();
       auto to = at[y].data();
       void* arguments[] = {&from, &to};
-      check(cudaLaunchCooperativeKernel(widen, at[blocks], 128, arguments, at[kib] << 10, at.stream));
+      check(cudaLaunchCooperativeKernel((const void*)widen, at[blocks], 128, arguments, at[kib] << 10, at.stream));
     };
   }).own_block();
 })");
