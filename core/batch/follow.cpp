@@ -32,8 +32,7 @@ void count_searches(BatchProgress& progress, const Submission& submission, const
   listed.insert(assignment.others.begin(), assignment.others.end());
   for (const Row& row : rows) {
     const auto task = task_by_problem.find(row["problem"]);
-    if (task == task_by_problem.end() || row["search"].empty() || !listed.insert(row["point"]).second)
-      continue;
+    if (task == task_by_problem.end() || !row.is_searched() || !listed.insert(row["point"]).second) continue;
     count_point(progress, task->second, row.status());
     if (const auto place = open.find(row["problem"]); place != open.end()) open.erase(place);
   }

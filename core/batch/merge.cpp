@@ -1,24 +1,16 @@
 #include "batch/merge.hpp"
 
-#include <ranges>
-#include <unordered_set>
-
+#include "batch/missing.hpp"
 #include "results/join.hpp"
 #include "results/metadata.hpp"
 #include "results/mixtures.hpp"
 #include "results/rewrite.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"
-#include "sweep/reader.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
-
-struct Part {
-  fs::path path;
-  std::vector<RunRecord> shards;
-};
 
 // The parts in the order of their shards, since a shell's glob puts 10 before 2.
 std::vector<Part> parts_named(const Strings& files) {
@@ -53,73 +45,10 @@ std::string describe_conflict(const std::pair<Row, Row>& conflict) {
 void refuse_conflicts(const Joined& joined, bool has_sweep) {
   if (joined.conflicts.empty()) return;
   throw InputError(
-      "{}, and so for {} in all. Nothing is written; leave out the outdated part{}",
+      "{}. There are such conflicts in {}. Nothing is written; leave out the outdated part{}",
       describe_conflict(joined.conflicts.front()), counted(joined.conflicts.size(), "row"),
       has_sweep ? ""
                 : ", or give --sweep, which keeps the rows that match the sweep and plugin as they are now");
-}
-
-// Without the sweep, the metadata still tells which stretches of the plan the parts' runs have covered.
-std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, const Notice& notice) {
-  std::map<std::string_view, std::size_t> rows_of_run;
-  std::unordered_set<std::string_view> points(rows.size());
-  for (const Row& row : rows) {
-    ++rows_of_run[row["run"]];
-    points.insert(row["point"]);
-  }
-  std::vector<bool> covered;
-  for (const Part& part : parts) {
-    for (const RunRecord& run : part.shards) {
-      const Shard& shard = *run.shard;
-      covered.resize(std::max(covered.size(), std::min<std::size_t>(shard.plan_points, max_points)));
-      const std::size_t end = shard.first + std::min(shard.points, run.reused + rows_of_run[run.id]);
-      for (std::size_t point = shard.first; point < std::min(end, covered.size()); ++point)
-        covered[point] = true;
-    }
-  }
-  // A part without metadata may hold any point.
-  const bool all_known = std::ranges::none_of(parts, [](const Part& part) { return part.shards.empty(); });
-  if (covered.empty() && parts.size() > 1)
-    notice(
-        "warning: no part has the metadata of a shard, so a missing part would go unnoticed; --sweep checks "
-        "that all points are there");
-  const auto marked = static_cast<std::size_t>(std::ranges::count(covered, true));
-  const std::size_t missing = covered.size() - std::min(points.size(), all_known ? marked : covered.size());
-  if (missing != 0)
-    notice(
-        fmt::format("{} of {} have no row; --sweep names them", missing, counted(covered.size(), "point")));
-  return missing;
-}
-
-// A search that ends by time shows that it has ended only by its confirmed rows.
-std::size_t count_unconfirmed(const Rows& rows, const Notice& notice) {
-  if (std::ranges::none_of(rows, &Row::is_unconfirmed)) return 0;
-  std::map<std::string_view, bool> is_unconfirmed;
-  for (const Row& row : rows) {
-    if (!is_timed(row.status())) continue;
-    bool& all = is_unconfirmed.try_emplace(row["problem"], true).first->second;
-    all = all && row.is_unconfirmed();
-  }
-  const auto count = static_cast<std::size_t>(std::ranges::count(std::views::values(is_unconfirmed), true));
-  if (count != 0)
-    notice(fmt::format("the search of {} was stopped before its end", counted(count, "problem")));
-  return count;
-}
-
-std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Notice& notice) {
-  std::size_t count = 0;
-  for (const SearchRows& rows : searches) {
-    const std::size_t left = rows.points_left();
-    if (left == 0 && rows.unconfirmed_leader() == nullptr) continue;
-    ++count;
-    const std::string lack =
-        left == 0 ? "has not confirmed its winner"
-        : rows.space().settings().seconds != 0
-            ? "has time left"
-            : fmt::format("has {} of its {}", rows.all().size(), counted(rows.all().size() + left, "point"));
-    notice(fmt::format("missing: the search of {} {}", rows.space().target().label(), lack));
-  }
-  return count;
 }
 
 struct Merged {
@@ -152,7 +81,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
     notice(
         fmt::format("warning: for {}, the code, inputs or settings have changed since the row was measured",
                     counted(outdated, "point")));
-  if (outside != 0) notice(fmt::format("keeping {} of other points", counted(outside, "row")));
+  if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
   for (const std::size_t index : std::span(missing).first(std::min(missing.size(), max_named)))
     notice("missing: " + plan.point(index).label());
   if (!missing.empty()) {
@@ -167,7 +96,8 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
 void write_joined(const Rewrite& output, const Strings& columns, const Joined& joined,
                   std::span<const fs::path> parts, const Notice& notice) {
   if (joined.repeats != 0)
-    notice(fmt::format("leaving out {} for which there is a newer one", counted(joined.repeats, "row")));
+    notice(fmt::format("leaving out {}, because there is a newer row for the same point",
+                       counted(joined.repeats, "row")));
   for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
   if (const auto mixture = mixed_gpus(joined.rows)) notice("warning: " + *mixture);
 
@@ -213,8 +143,7 @@ void merge_parts(const Submission& submission, std::chrono::seconds timeout, con
   if (!joined.conflicts.empty())
     notice(fmt::format("warning: {}; the later is kept", describe_conflict(joined.conflicts.front())));
   // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
-  if (std::ranges::any_of(joined.rows, [](const Row& row) { return !row["search"].empty(); }))
-    joined.repeats = 0;
+  if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
   arrange(joined.rows, submission.assignment().points);
   write_joined(output, columns, joined, parts, notice);
   for (const fs::path& part : parts) fs::remove(part);

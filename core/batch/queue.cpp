@@ -35,16 +35,18 @@ slurm::Job queue_merge(const Submission& submission, const JobRequest& request, 
     try {
       slurm::Job job = slurm::submit(merge_sbatch(submission, *options, request.setup));
       if (options == &request.task_options)
-        notice("Slurm runs no merge job here without a task's resources, so it asks for those");
+        notice(
+            "this cluster does not run a small merge job, so the merge job asks for the same resources as a "
+            "task");
       return job;
     } catch (const InputError& error) {
       refusal = error.what();
     }
   }
-  notice(fmt::format(
-      "warning: Slurm refused a merge job. The last task merges; if that is killed, `warpsweep-slurm cancel` "
-      "does.\n{}",
-      refusal));
+  notice(
+      fmt::format("warning: Slurm refused a merge job. The last task will merge the results. If that task is "
+                  "killed, run `warpsweep-slurm cancel` to merge them.\n{}",
+                  refusal));
   return {};
 }
 
@@ -85,10 +87,10 @@ void queue(Submission& submission, const JobRequest& request, const Notice& noti
 void withdraw_jobs(const Submission& submission, const Strings& clusters) {
   for (const std::string& cluster : clusters) {
     try {
-      std::set<std::string, std::greater<>> jobs;  // The merge job first, which would otherwise start.
+      std::set<std::uint64_t, std::greater<>> jobs;  // The merge job first, which would otherwise start.
       for (const auto& [id, state] : slurm::states(submission.user, cluster, submission.name))
-        jobs.insert(id.substr(0, id.find('_')));
-      for (const std::string& id : jobs) slurm::cancel({id, cluster});
+        jobs.insert(parse<std::uint64_t>(id.substr(0, id.find('_'))).value());
+      for (const std::uint64_t id : jobs) slurm::cancel({std::to_string(id), cluster});
     } catch (const MachineError&) {
       continue;  // The error that led here is the one to report.
     }

@@ -77,7 +77,7 @@ void check_sbatch_options(const Strings& typed) {
         {"-o --output -e --error --open-mode", "`status` names each task's log"},
         {"-W --wait", "put --wait before the --"},
         {"--test-only", "use --dry-run"},
-        {"--wrap", "a task runs warpsweep"}}) {
+        {"--wrap", "each task runs warpsweep itself, and your own commands go into a --setup file"}}) {
     for (const std::string& word : typed) {
       if (is_among(word, options))
         throw InputError("sbatch's {} cannot be passed on; {}", quote(word), advice);
@@ -89,7 +89,8 @@ void check_sbatch_options(const Strings& typed) {
     const bool may_be_a_value = word != typed.begin() && word[-1].starts_with('-') && !has_value(word[-1]);
     const bool is_script = fs::is_regular_file(*word, no_path) && read_file(*word, 2) == "#!";
     if (is_script || (!word->starts_with('-') && !may_be_a_value))
-      throw InputError("{} is no option of sbatch; a script for the tasks goes with --setup", quote(*word));
+      throw InputError("{} is not an option of sbatch; a script for the tasks goes with --setup",
+                       quote(*word));
   }
 }
 
@@ -124,13 +125,13 @@ Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& ch
   const bool compiles = std::ranges::any_of(
       plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled_on_demand(); });
 
-  // Slurm may send it up to 60 s early, so the warning comes 20 to 80 s before the limit.
+  // Slurm may send the signal up to 60 s early, so the warning comes 20 to 80 s before the limit.
   Strings options{"--requeue", "--signal=B:USR1@20"};
-  // Inputs and references are made on all of them.
+  // Inputs and references are computed on all of the task's cores.
   if (!is_decided(typed, "-c --cpus-per-task --cpus-per-gpu", "SBATCH_CPUS_PER_GPU"))
     options.emplace_back(largest > gibibyte ? "--cpus-per-task=8" : "--cpus-per-task=4");
-  // The inputs with the right outputs, the pinned or working copies, and one to check; the CUDA context;
-  // nvcc.
+  // A task holds three copies of the largest problem: the originals, the working copy and one for checking.
+  // It also needs 1.5 GiB for the CUDA context, and 2 GiB if it compiles.
   const double memory = 3 * largest + (compiles ? 3.5 : 1.5) * gibibyte;
   if (!decides_memory(typed)) options.push_back(memory_option(std::max(memory, memory_to_merge(rows))));
   std::erase_if(options, [&](const std::string& option) {

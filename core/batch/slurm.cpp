@@ -10,7 +10,8 @@ namespace warpsweep::slurm {
 namespace {
 
 Captured call(const Strings& words) {
-  // Each has a limit of its own for a controller that is silent.
+  // Slurm's commands time out by themselves if the controller does not answer, so this limit is only a last
+  // resort.
   constexpr std::chrono::minutes timeout(10);
   Command command{.words = words};
   // A profile's filters would hide jobs, and its defaults would make sbatch wait or make the merge an array.
@@ -18,7 +19,8 @@ Captured call(const Strings& words) {
       "SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS SCANCEL_ACCOUNT "
       "SCANCEL_BATCH SCANCEL_FULL SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_PARTITION SCANCEL_QOS "
       "SCANCEL_STATE SCANCEL_USER SCANCEL_WCKEY SBATCH_ARRAY_INX SBATCH_WAIT");
-  if (words[0] != "sbatch") command.unset.emplace_back("SLURM_CLUSTERS");  // These are told their cluster.
+  if (words[0] != "sbatch")
+    command.unset.emplace_back("SLURM_CLUSTERS");  // The other commands get their cluster through --clusters.
   try {
     return capture(command, timeout);
   } catch (const MachineError& error) {
@@ -80,7 +82,7 @@ Job submit(const Strings& command) {
     const Strings parts = split(trim(line), ';');
     if (!parts.empty() && parse<std::size_t>(parts[0])) return {parts[0], parts.size() > 1 ? parts[1] : ""};
   }
-  throw MachineError("sbatch gave no job's id, but {}", quote(result.output));
+  throw MachineError("sbatch printed no job id; its output was {}", quote(result.output));
 }
 
 States states(unsigned user, const std::string& cluster, const std::string& mark) {
@@ -140,7 +142,7 @@ Job own_array() { return {environment_variable("SLURM_ARRAY_JOB_ID")}; }
 
 std::size_t own_task() {
   const auto task = parse<std::size_t>(environment_variable("SLURM_ARRAY_TASK_ID"));
-  if (!task) throw InputError("this is no task of a Slurm array; start with warpsweep-slurm submit");
+  if (!task) throw InputError("this is not a task of a Slurm array; start with warpsweep-slurm submit");
   return *task;
 }
 

@@ -32,6 +32,10 @@ void Snapshot::add_program() const {
   add_binary(installation() / "libexec/warpsweep/warpsweep-nvrtc");
   add(installation() / "libexec/warpsweep/job.sh");
   add(prebuilt_sdk());
+  // Every .cu plugin is compiled with the SDK, whether or not it includes that itself.
+  for (const fs::directory_entry& each : fs::recursive_directory_iterator(sdk_folder() / "warpsweep")) {
+    if (each.is_regular_file()) add(each.path());
+  }
 }
 
 void Snapshot::add_plugins(Plan& plan, Builds& builds) const {

@@ -22,7 +22,8 @@ fs::path numbered(const Submission& submission, std::size_t task, std::string_vi
 
 Submission Submission::create(const fs::path& output) {
   require_plain_file(output);
-  // Slurm has no way to spell the first in a log's path, and its lists are read by the line.
+  // Slurm cannot have a backslash in a log's path, and a control character would break the parsing of
+  // squeue's output.
   const std::string path = fs::absolute(output);
   if (path.find('\\') != std::string::npos || printable(path) != path)
     throw InputError("a batch's output cannot have a backslash or a control character in its path: {}",

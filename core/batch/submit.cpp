@@ -96,7 +96,7 @@ class Submitter {
     assignment_.points = source.point_hashes();
     assignment_.tasks.resize(assignment_.points.size());
     for (const std::size_t i : resumed.outside) {
-      if (!rows[i]["search"].empty()) assignment_.others.emplace_back(rows[i]["point"]);
+      if (rows[i].is_searched()) assignment_.others.emplace_back(rows[i]["point"]);
     }
     places_ = source.pending();
     points_ = places_.size();
@@ -188,7 +188,8 @@ class Submitter {
     hand_over_searches(stamps);
   }
 
-  // Only now, so that a refused submission leaves the output as it was.
+  // The output is rewritten only after Slurm has accepted the jobs, so that a refused submission leaves it
+  // unchanged.
   void record(const Rewrite& output) {
     Strings columns = output.columns();
     add_missing(columns, plan_.columns);

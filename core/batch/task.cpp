@@ -75,8 +75,10 @@ void require_working_plugins(const Plan& plan, Session& session) {
       for (std::size_t i = 0; source.declared && i < source.declared->variants.size(); ++i)
         session.builds.default_modules(source, source.declared->variants[i]);
     } catch (const InputError& error) {
-      throw MachineError("a plugin that worked at submission does not here; does it need --setup?\n{}",
-                         error.what());
+      throw MachineError(
+          "a plugin that worked at submission fails on this node; if it needs modules or libraries, load "
+          "them in a --setup file\n{}",
+          error.what());
     }
   }
 }

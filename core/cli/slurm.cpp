@@ -46,9 +46,10 @@ ExitStatus submit_command(const Strings& words) {
       "Queues an array that measures the points without a row, and merges its results into one file.");
   options.value("shards", "N", shards, "the number of tasks");
   options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
-  options.value("setup", "FILE", batch.setup, "source this in each job, as for `module load`");
+  options.value("setup", "FILE", batch.setup,
+                "a bash file that each job sources when it starts, for example to run `module load`");
   options.value("omit", "LIST", omit,
-                "leave out default requests: any of gres,cpus-per-task,mem,requeue,signal");
+                "do not pass these default options to sbatch: any of gres,cpus-per-task,mem,requeue,signal");
   options.flag("wait", wait, "wait for the end, and exit as `warpsweep run` would");
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);
@@ -59,7 +60,8 @@ ExitStatus submit_command(const Strings& words) {
   if (!shards) throw InputError("say how many tasks to use, as in --shards 8");
   if (lower(batch.sweep.device) == "auto")
     throw InputError(
-        "--device auto would look at this node, and not at the tasks'; leave it out, or give cpu");
+        "--device auto would look for a GPU on this node, but the tasks run on other nodes; leave the option "
+        "out, or give --device cpu");
   batch.shards = count_in(*shards, "--shards");
   if (at_once) batch.at_once = count_in(*at_once, "--at-once");
   if (batch.setup) read_file(*batch.setup);

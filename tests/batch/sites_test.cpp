@@ -109,7 +109,7 @@ TEST_CASE("sites: a profile's defaults and a quiet sbatch lose no job, log or se
   // Here sbatch queues the array and gives no id, so the array is taken back.
   const Result unnamed = cluster.submit(2, {"--fresh", "--", "-HQ"});
   REQUIRE_STATUS(unnamed, 3);
-  CHECK_CONTAINS(unnamed.err, "gave no job's id");
+  CHECK_CONTAINS(unnamed.err, "printed no job id");
   CHECK(cluster.login({"squeue", "--noheader"}).out == "");
   check_whole(cluster);
 }

@@ -88,9 +88,9 @@ TEST_CASE("slurm: a refused submission says why, and changes nothing") {
   check_refused(cluster.submit(2, {"--", "--array=1-2"}), 2, "use --shards");
   check_refused(cluster.submit(2, {"--set", "fault=nonne"}), 2, "did you mean 'none'");
   check_refused(cluster.submit(2, {"--setup", "absent.sh"}), 2, "cannot read absent.sh");
-  check_refused(cluster.submit(2, {"--device", "auto"}), 2, "give cpu");
+  check_refused(cluster.submit(2, {"--device", "auto"}), 2, "give --device cpu");
   check_refused(cluster.submit(2, {"--", "--time=5", "modules.sh"}), 2, "goes with --setup");
-  check_refused(cluster.submit(0), 2, "from 1");
+  check_refused(cluster.submit(0), 2, "1 or more");
   check_refused(cluster.slurm({"status", "out.csv"}), 2, "nothing was submitted");
   check_refused(
       cluster.login({"env", "PATH=/nowhere", program(), "slurm", "submit", "sweep.yaml", "--shards=2"}), 3,
@@ -174,7 +174,7 @@ TEST_CASE("slurm: --wait exits as run would on a node that cannot measure") {
   REQUIRE_STATUS(cluster.slurm(split(
                      "submit demo/demo.yaml -o out.csv --shards 1 --device cpu --wait --setup setup.sh")),
                  3);
-  CHECK_CONTAINS(cluster.log(0), "worked at submission does not here");
+  CHECK_CONTAINS(cluster.log(0), "worked at submission fails on this node");
   CHECK(cluster.rows().empty());
 }
 
