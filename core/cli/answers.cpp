@@ -12,7 +12,8 @@ std::string memory_in(const Strings& words) {
   return memory;
 }
 
-// A tie is told by the words in which it differs from the winner, or by all if it only lacks some.
+// Describes a tied configuration by the settings in which it differs from the winner. If that leaves nothing,
+// returns its whole label.
 std::string difference(const std::string& tie, const std::string& winner) {
   Strings words = split(tie);
   const Strings known = split(winner);

@@ -1,9 +1,9 @@
 #include "analysis/limits.hpp"
-#include "analysis/overall.hpp"
 #include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/listing.hpp"
 #include "cli/options.hpp"
 #include "report/export.hpp"
 
@@ -29,84 +29,6 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
     for (const char* column : {"energy_mj", "gflop_per_s"}) cells.emplace_back((*contest.winner)[column]);
     const std::optional<BindingCeiling> ceiling = binding_ceiling(*contest.winner);
     cells.insert(cells.end(), {ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : ""});
-    print_csv_line(cells);
-  }
-}
-
-// One line of `--top` or `--overall`.
-struct Listed {
-  const Contest* contest;
-  const Row* row;  // It has the configuration, and is of this contest if there is a time.
-  std::optional<double> cost;
-  std::size_t place = 0;
-
-  std::optional<double> slowdown() const {
-    const double best = contest->placings[0].cost;
-    return cost && best > 0 ? std::optional(*cost / best) : std::nullopt;
-  }
-  std::string own(std::string_view column) const { return std::string(cost ? (*row)[column] : ""); }
-};
-
-std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count) {
-  std::vector<Listed> all;
-  for (const Contest& contest : contests) {
-    for (const std::size_t place : leading_places(contest, count))
-      all.push_back({&contest, contest.placings[place].row, contest.placings[place].cost, place + 1});
-  }
-  return all;
-}
-
-std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
-  if (choices.empty())
-    throw InputError("every configuration went wrong for some problem, so none serves all");
-  std::vector<Listed> all;
-  for (const Overall& choice : choices) {
-    for (const auto& [contest, place] : choice.parts) {
-      const Placing* own = place ? &contest->placings[*place] : nullptr;
-      all.push_back(own != nullptr ? Listed{contest, own->row, own->cost, *place + 1}
-                                   : Listed{contest, choice.example});
-    }
-  }
-  return all;
-}
-
-void print_listed(const std::vector<Listed>& all, const Axes& axes) {
-  const bool one_device = std::ranges::all_of(
-      all, [&](const Listed& each) { return (*each.row)["device"] == (*all[0].row)["device"]; });
-  const bool by_energy =
-      std::ranges::all_of(all, [](const Listed& each) { return each.contest->by == By::energy; });
-  std::vector<Strings> lines{{"problem", "device", "place", "configuration", "by",
-                              by_energy ? "energy" : "time", by_energy ? "more by" : "slower by", "samples",
-                              "caveats"}};
-  for (const Listed& each : all) {
-    const std::optional<double> slowdown = each.slowdown();
-    lines.push_back(
-        {axes.problem(*each.contest->winner), printable(one_device ? "" : (*each.row)["device"]),
-         each.cost ? std::to_string(each.place) : "",
-         axes.configuration(*each.row) + (each.own("status") == "unchecked" ? " (unchecked)" : ""),
-         name_of(each.contest->by), each.cost ? format_cost(each.contest->by, *each.cost) : "no time",
-         slowdown ? decimal(100 * (*slowdown - 1), 1, "%") : "", each.own("samples"),
-         printable(each.own("caveats"))});
-  }
-  print_table(lines);
-}
-
-void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity) {
-  const Strings copied = split("status kernel_us total_us samples caveats point energy_mj");
-  Strings cells = identity;
-  add_missing(cells, split("device problem by place time_us slowdown"));
-  add_missing(cells, copied);
-  print_csv_line(cells);
-  for (const Listed& each : all) {
-    const Row& winner = *each.contest->winner;
-    cells.clear();
-    for (const std::string& column : identity)
-      cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
-    cells.insert(cells.end(),
-                 {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
-                  each.cost ? std::to_string(each.place) : "",
-                  each.contest->by == By::energy ? "" : decimal(each.cost, 3), decimal(each.slowdown(), 4)});
-    for (const std::string& column : copied) cells.push_back(each.own(column));
     print_csv_line(cells);
   }
 }
@@ -144,11 +66,14 @@ ExitStatus best_command(const Strings& words) {
       "warpsweep best RESULTS.csv [--by total|kernel|energy] [--top N | --overall] [--export FILE] [--csv]",
       "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
   options.value("by", "total|kernel|energy", by_name,
-                "the default is total where transfers were timed; the others compete within a memory mode");
+                "what to rank by (default total, or kernel if transfers were not timed); kernel and energy "
+                "give a winner for each memory mode");
   options.value("top", "N", top, "show the N best of each problem, and the best of each other variant");
   options.flag("overall", overall,
                "show the one configuration whose worst slowdown over all problems is least");
-  options.value("export", "FILE", exported, "also write the winners as .json, or as a .hpp with a look-up");
+  options.value("export", "FILE", exported,
+                "also write the winners to a .json file, or to a C++ header with a function that finds the "
+                "nearest problem's winner");
   options.flag("csv", csv, "print CSV, with every tie");
   const auto names = options.parse(words, 1, 1);
   if (!names) return ExitStatus::fine;
@@ -160,7 +85,10 @@ ExitStatus best_command(const Strings& words) {
   const std::vector<Contest> contests = find_best(files[0].rows, by);
   say_what_is_left_out(files[0], contests, by);
   const Axes axes(files[0].rows);
-  if (exported) export_winners(*exported, files[0].rows, contests, axes);
+  if (exported) {
+    export_winners(*exported, files[0].rows, contests, axes);
+    say("wrote " + *exported);
+  }
   if (top || overall) {
     const std::vector<Listed> listed =
         top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));

@@ -18,8 +18,7 @@ double parse_threshold(std::string_view typed) {
   const auto percent =
       text.ends_with('%') ? parse<double>(trim(text.substr(0, text.size() - 1))) : std::nullopt;
   if (!percent || !std::isfinite(*percent) || *percent < 0)
-    throw InputError("--threshold takes a percentage with its sign, such as 2% or 0.5%; not {}",
-                     quote(typed));
+    throw InputError("--threshold takes a number followed by %, such as 2% or 0.5%, not {}", quote(typed));
   return *percent / 100;
 }
 
@@ -117,8 +116,9 @@ ExitStatus compare_command(const Strings& words) {
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
                   "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
                   "one is slower, broken or lost.");
-  options.value("by", "kernel|total|energy", by_name,
-                "what to compare (default kernel, or energy after a search by it)");
+  options.value(
+      "by", "kernel|total|energy", by_name,
+      "what to compare (default kernel, or energy if NEW.csv comes from a search that minimized energy)");
   options.value("threshold", "2%", threshold, "the least change that counts");
   options.flag("allow-lost", allow_lost, "pass although points are missing or newly skipped");
   options.flag("csv", csv, "print CSV, with a line for every point");

@@ -91,7 +91,9 @@ ExitStatus explain_command(const Strings& words) {
       "Shows the counters of each problem's winner beside a rival's, and says what limits each and\nwhat "
       "differs. Rows that have no counters yet are measured again. The results file is only read.");
   options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
-  options.repeated("point", "HASH", points, "these rows instead; a single one is set beside its winner");
+  options.repeated("point", "HASH", points,
+                   "explain these points instead of the winners; a single point is compared with the winner "
+                   "of its problem");
   declare_sweep_options(options, sweep);
   const auto names = options.parse(words, 1, 1);
   if (!names) return ExitStatus::fine;

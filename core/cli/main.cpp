@@ -100,8 +100,9 @@ int run(const Strings& words) {
       throw MachineError("cannot write the output: {}", last_error());
     return static_cast<int>(status);
   } catch (const Stopped& stopped) {
-    say(fmt::format("warpsweep: stopped ({}); finished rows are kept, and running again resumes",
-                    strsignal(stopped.signal)));
+    const bool stores_rows = contains({"run", "slurm"}, words.at(0));
+    say(fmt::format("warpsweep: stopped ({}){}", strsignal(stopped.signal),
+                    stores_rows ? "; finished rows are kept, and running again resumes" : ""));
     return stopped.exit_status();
   } catch (const LocatedError& error) {
     say(error.what());

@@ -14,7 +14,8 @@ ExitStatus merge_command(const Strings& words) {
                   "Joins shards into one file, in plan order, with one row for each point and device model.");
   options.value("output,o", "OUT.csv", output, "the joined file");
   options.value("sweep", "SWEEP.yaml", sweep_file,
-                "name the missing points; give it the options that the shards ran with");
+                "list the points of this sweep that no part has; also pass the --set, --device and "
+                "--plugin-path that the shards ran with");
   declare_sweep_options(options, sweep);
   const auto files = options.parse(words, 1, SIZE_MAX);
   if (!files) return ExitStatus::fine;

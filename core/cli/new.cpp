@@ -49,7 +49,7 @@ ExitStatus new_command(const Strings& words) {
   const fs::path folder = names->front();
   const std::string name = folder.filename();
   if (!is_identifier(name))
-    throw InputError("{} is no name for a plugin: use letters, digits and _", quote(name));
+    throw InputError("{} is not a valid name for a plugin: use letters, digits and _", quote(name));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw InputError("{} exists already, and is left alone", folder.string());
   }

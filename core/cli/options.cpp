@@ -64,14 +64,15 @@ std::optional<Strings> Options::parse(const Strings& words, std::size_t minimum,
     return std::nullopt;
   }
   if (rest.size() > maximum)
-    throw InputError("{} is one word too many\nusage: {}", quote(rest[maximum]), synopsis_);
-  if (rest.size() < minimum) throw InputError("something is missing\nusage: {}", synopsis_);
+    throw InputError("unexpected argument {}\nusage: {}", quote(rest[maximum]), synopsis_);
+  if (rest.size() < minimum) throw InputError("an argument is missing\nusage: {}", synopsis_);
   return rest;
 }
 
 std::size_t count_in(const std::string& typed, const char* option) {
   const auto count = parse<std::size_t>(trim(typed));
-  if (!count || *count == 0) throw InputError("give {} a whole number, from 1; not {}", option, quote(typed));
+  if (!count || *count == 0)
+    throw InputError("{} takes a whole number of 1 or more, not {}", option, quote(typed));
   return *count;
 }
 

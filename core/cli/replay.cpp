@@ -44,11 +44,12 @@ ExitStatus replay_command(const Strings& words) {
   Options options("warpsweep replay TABLE.csv --points N [--seeds K] [--time COLUMN] [--csv]",
                   "Runs the search on recorded times, and says how near to the optimum it comes.\n"
                   "Each figure is the optimum's time over the best time found, so 1 is the optimum.");
-  options.value("points", "N", typed_points, "the budget");
+  options.value("points", "N", typed_points, "how many configurations each search may try");
   options.value("seeds", "K", typed_seeds, "search with the seeds 1 to K (default 20)");
   options.value("time", "COLUMN", time_column,
                 "read any CSV: this column has the times, and the others are axes");
-  options.flag("csv", csv, "print seed,step,row for each visit; data rows count from 1");
+  options.flag("csv", csv,
+               "print seed,step,row for each configuration tried; row 1 is the first row after the header");
   const auto names = options.parse(words, 1, 1);
   if (!names) return ExitStatus::fine;
   if (!typed_points) throw InputError("give the budget, as in --points 200");

@@ -44,8 +44,9 @@ ExitStatus run_command(const Strings& words) {
                   "Checks and times every point. Running again resumes.");
   declare_run_options(options, sweep, run, output);
   declare_shard(options, sweep);
-  options.repeated("point", "HASH", points,
-                   "only this point, even if it has a row; the start of its hash is enough");
+  options.repeated(
+      "point", "HASH", points,
+      "measure only this point, even if it has a row; HASH is the start of its value in the `point` column");
   options.flag("profile", profile, "launch each point once in an NVTX range, for Nsight; writes no rows");
   const auto files = options.parse(words, 1, 1);
   if (!files) return ExitStatus::fine;

@@ -10,11 +10,13 @@ void declare_sweep_options(Options& options, SweepOptions& sweep) {
   options.repeated("set", "AXIS=V1,V2", sweep.sets, "give an axis these values instead");
   declare_plugin_path(options, sweep);
   options.value("device", "N|cpu|auto", sweep.device,
-                "GPU N (default 0), the CPU variants instead, or the GPU if there is one");
+                "the GPU that the sweep is for (default 0); cpu takes the CPU variants instead; auto takes a "
+                "GPU if there is one, and otherwise the CPU");
 }
 
 void declare_shard(Options& options, SweepOptions& sweep) {
-  options.value("shard", "I/N", sweep.shard, "only part I, from 0, of N parts of about equal cost");
+  options.value("shard", "I/N", sweep.shard,
+                "split the sweep into N parts of about equal run time, and use only part I (the first is 0)");
 }
 
 void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,

@@ -72,7 +72,7 @@ void LockedOutput::require_writable() const {
 void require_plain_file(const fs::path& output) {
   std::error_code unknown;
   if (!output.has_filename() || (fs::exists(output, unknown) && !fs::is_regular_file(output, unknown)))
-    throw InputError("{} is no plain file; name the results file, as in -o results/NAME.csv",
+    throw InputError("{} is not a plain file; name the results file, as in -o results/NAME.csv",
                      output.string());
   if (is_same_file(STDOUT_FILENO, output) || is_same_file(STDERR_FILENO, output))
     throw InputError(

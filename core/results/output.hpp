@@ -26,8 +26,8 @@ class WriterLock {
   bool held_ = false;
 };
 
-// A results file that this process has locked and read. A file that is no results file is refused, and left
-// alone.
+// A results file that this process has locked and read. A file that is not a results file is refused, and
+// left alone.
 struct LockedOutput {
   explicit LockedOutput(const fs::path& output, std::chrono::seconds timeout = {});
 

@@ -42,7 +42,7 @@ void CellRestorer::restore(std::string& cell, CellType type, std::string_view co
   if (column == "device") boost::replace_all(cell, "\u00A0", " ");
   if (type == CellType::status) {
     const auto index = find_name(status_names, cell);
-    if (!index) throw InputError("{} is no status; {}", quote(cell), suggest(status_names, cell));
+    if (!index) throw InputError("{} is not a status; {}", quote(cell), suggest(status_names, cell));
     cell = status_names[*index];
   } else if (type == CellType::boolean) {
     cell = lower(cell);

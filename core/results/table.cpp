@@ -20,7 +20,7 @@ bool is_torn_header(std::string_view text) {
          (start.starts_with(text) || text.starts_with(start));
 }
 
-// Finds the header and the rows in a text, and refuses a text that is no results file.
+// Finds the header and the rows in a text, and refuses a text that is not a results file.
 class TableParser {
  public:
   TableParser(std::string_view text, std::string_view name, char separator)
@@ -30,7 +30,7 @@ class TableParser {
     read_header();
     for (Strings cells; !reader_.done();) {
       const CsvReader::End end = reader_.read(cells);
-      if (end == CsvReader::End::open_quote && reader_.spans_lines()) fail("it is never closed");
+      if (end == CsvReader::End::open_quote && reader_.spans_lines()) fail("the closing quote is missing");
       if (end != CsvReader::End::newline && !is_whole(cells, end)) {
         table_.torn = !is_blank(cells);
       } else if (cells == typed_header_) {
@@ -60,7 +60,7 @@ class TableParser {
                                      [](const std::string& name) { return name.starts_with(' '); });
     for (const std::string& column : required_columns) {
       if (!contains(names, column))
-        throw InputError("{} is no results file: its first line has no column '{}'", name_, column);
+        throw InputError("{} is not a results file: its first line has no column '{}'", name_, column);
     }
     table_.header = std::make_shared<Header>(names);
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -94,7 +94,7 @@ class TableParser {
     }
     Row& row = table_.rows.emplace_back(table_.header, cells);
     if (row["point"].size() != Hash::text_length)
-      fail(fmt::format("{} is no point's hash", quote(row["point"])));
+      fail(fmt::format("{} is not the hash of a point", quote(row["point"])));
     if (row.point_hash() == row["point"]) return;
 
     for (const std::size_t i : table_.header->identity()) restore_number(cells[i]);

@@ -11,7 +11,8 @@ using Eigen::ArrayXd, Eigen::ArrayXXd, Eigen::Index, Eigen::MatrixXd, Eigen::Vec
 constexpr double usual_noise = 0.04;
 constexpr double min_noise = 1e-6;
 constexpr double prior_variance = 1;  // Of the logarithm of each weight.
-// The steps that the weights take before a batch. They take fewer once they have had so many in all.
+// The number of Adam steps in each fit: first_steps in the first fit, early_steps until settling_steps have
+// been taken in all, and later_steps after that.
 constexpr int first_steps = 12, early_steps = 8, later_steps = 3, settling_steps = 120;
 // Most choices of a batch take the uncertainty for larger than the model does, and so explore. The others
 // take it for smaller, and stay near the best.

@@ -17,7 +17,7 @@ namespace warpsweep {
 
 class Search {
  public:
-  // Fewer would leave compilers idle, and more would learn too rarely.
+  // A smaller batch would leave compilers idle, and a larger one would refit the model too rarely.
   static constexpr std::size_t batch_size = 8;
 
   Search(Domain& domain, std::uint64_t seed);

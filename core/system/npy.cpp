@@ -60,7 +60,7 @@ std::string conversion_advice(std::string_view type, Element element) {
 std::uint64_t read_header(const std::string& name, std::string_view start, const Buffer& buffer,
                           ArrayFile& array) {
   if (!start.starts_with(magic) || start.size() < 12)
-    throw InputError("{} is no .npy file; give a raw file another ending", name);
+    throw InputError("{} is not an .npy file; give a raw file another ending", name);
   const std::size_t length_bytes = start[magic.size()] == 1 ? 2 : 4;
   std::uint32_t header_bytes = 0;
   std::memcpy(&header_bytes, &start[8], length_bytes);
@@ -136,7 +136,7 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
     start.resize(std::min(bytes, max_header_bytes));
     archive.read(std::as_writable_bytes(std::span(start)));
   } else if (!parts.member.empty()) {
-    throw InputError("{} is no .npz archive, so it has no array {}", array.path.string(),
+    throw InputError("{} is not an .npz archive, so it has no array {}", array.path.string(),
                      quote(parts.member));
   }
 
@@ -149,7 +149,7 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   }
   const std::size_t item_bytes = buffer.lanes * size_of(array.element);
   if (bytes % item_bytes != 0)
-    throw InputError("{} has {} bytes, which is no whole number of {} elements", name.string(), bytes,
+    throw InputError("{} has {} bytes, which is not a whole number of {} elements", name.string(), bytes,
                      buffer.type_name());
   if (bytes == 0) throw InputError("{} is empty", name.string());
   array.length = bytes / item_bytes;

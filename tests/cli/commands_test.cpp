@@ -12,7 +12,7 @@ TEST_CASE("commands: help and version succeed and bad usage is status 2") {
                                       {{"rnu"}, "did you mean 'run'?"},
                                       {{"run"}, "usage: warpsweep run"},
                                       {{"run", "a.yaml", "--frsh"}, "did you mean '--fresh'?"},
-                                      {{"plan", "a.yaml", "b.yaml"}, "one word too many"},
+                                      {{"plan", "a.yaml", "b.yaml"}, "unexpected argument"},
                                       {{"plan", "none.yaml"}, "cannot read none.yaml"},
                                       {{"plugins", "aray_sum"}, "did you mean 'array_sum'?"}}) {
     const Result result = box.run(words);
@@ -90,7 +90,8 @@ TEST_CASE("plan: it warns of a variant that takes none of the blocks") {
   const Sandbox box;
   box.write("s.yaml", "{plugin: array_sum, axes: {variant: [baseline, grid2d], block: 32x8}}");
   CHECK(box.run({"plan", "s.yaml", "--count"}).err ==
-        "warning: array_sum baseline has no points: each block has more dimensions than it takes\n");
+        "warning: array_sum baseline has no points: every block in the sweep has more dimensions than this "
+        "variant supports\n");
 }
 
 }  // namespace warpsweep::test

@@ -33,7 +33,7 @@ TEST_CASE("run: the columns are those of the contract") {
   CHECK(split(box.read("out.csv"), '\n')[0] ==
         "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,memory.c,"
         "status,answer,max_error,message,kernel_us,kernel_us_low,kernel_us_high,kernel_us_min,kernel_us_mean,"
-        "upload_us,download_us,total_us,total_us_low,total_us_high,alloc_us,samples,converged,"
+        "upload_us,download_us,total_us,total_us_low,total_us_high,chunks_used,alloc_us,samples,converged,"
         "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,compute_pct,compute_type,"
         "launch_grid,launch_block,registers,shared_bytes,local_bytes,occupancy_pct,waves,"
         "sm_mhz,host_us,checked,caveats,power_w,energy_mj,"
@@ -78,7 +78,7 @@ TEST_CASE("run: an output that is no results file is left alone") {
   box.write("out.csv", "name,age\nAda,36\n");
   const Result result = box.sweep("plugin: cpu_faults", {"--fresh"});
   REQUIRE_STATUS(result, 2);
-  CHECK_CONTAINS(result.err, "no results file");
+  CHECK_CONTAINS(result.err, "not a results file");
   CHECK(box.read("out.csv") == "name,age\nAda,36\n");
 }
 

@@ -83,7 +83,7 @@ TEST_CASE("npz: an array is found by its key, by its buffer's name, or as the on
                     doctest::Contains("has the arrays x, z; name one as two.npz:KEY"));
   CHECK_THROWS_WITH(last_of("two.npz:weights", "x"), doctest::Contains("has no array 'weights'"));
   CHECK_THROWS_WITH(last_of("two.npz:z", "x"), doctest::Contains("'<c8'"));
-  CHECK_THROWS_WITH(last_of("two.npz:x", "x", 3), doctest::Contains("no whole number of 3 x float32"));
+  CHECK_THROWS_WITH(last_of("two.npz:x", "x", 3), doctest::Contains("not a whole number of 3 x float32"));
   box.write("model.pt", "PK\3\4" + std::string(22, '\0') + std::string("\12\0\0\0", 4) + "a/data.pkl");
   CHECK_THROWS_WITH(last_of("model.pt", "x"), doctest::Contains("torch.save()"));
 }
