@@ -11,7 +11,7 @@ plugin:
       kernel: flip_elements<T>
       arguments: [in, out, rows, columns]
       block: 32x8                     # A default, which the block axis replaces.
-      items: [columns, rows]          # The grid covers these, with an item a thread.
+      items: [columns, rows]          # The grid covers these. Each thread takes one item.
     tiled:
       kernel: flip_tiles<T, TILE>
       tuning: {TILE: 32, ROWS: 8}     # Axes of this variant that leave the answer alone.

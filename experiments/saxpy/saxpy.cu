@@ -10,6 +10,7 @@ WARPSWEEP_PLUGIN(saxpy, "y += a * x") {
   auto a = plugin.parameter("a", 2.0F, "scale factor");
   auto x = plugin.input<float>("x", n);  // seeded random values unless a fill is given
   auto y = plugin.in_out<float>("y", n).tolerance({.absolute = 1e-6, .relative = 1e-6});
+  plugin.divide(n, {x, y});  // allows `memory: pipelined`
 
   plugin.reference([=](const warpsweep::Host& at) {
     for (std::size_t i = 0; i < at[n]; ++i) at[y][i] += at[a] * at[x][i];

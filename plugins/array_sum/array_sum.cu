@@ -4,6 +4,9 @@
 #include <warpsweep/plugin.hpp>
 #if CUB_VERSION >= 200800
 #include <cub/device/device_transform.cuh>
+#else
+#include <thrust/execution_policy.h>
+#include <thrust/transform.h>
 #endif
 
 namespace {
@@ -48,21 +51,19 @@ __global__ void add_vectors(const float* __restrict__ a, const float* __restrict
   }
 }
 
-// cub: the peer.
-#if CUB_VERSION >= 200800
+// cub: the peer. Before CUDA 12.9, CUB has no transform, and Thrust's is the library call.
 struct Add {
   __device__ float operator()(float x, float y) const { return x + y; }
 };
 
 void add_by_cub(const float* a, const float* b, float* c, std::size_t size, cudaStream_t stream) {
+#if CUB_VERSION >= 200800
   warpsweep::check(cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), c,
                                                    static_cast<std::int64_t>(size), Add{}, stream));
-}
 #else
-void add_by_cub(const float*, const float*, float*, std::size_t, cudaStream_t) {
-  warpsweep::skip("cub::DeviceTransform needs CUDA 12.9 or later");
-}
+  thrust::transform(thrust::cuda::par_nosync.on(stream), a, a + size, b, c, Add{});
 #endif
+}
 
 }  // namespace
 
@@ -86,6 +87,7 @@ WARPSWEEP_PLUGIN(array_sum, "c[i] = a[i] + b[i] on floats") {
   auto a = plugin.input<float>("a", size).fill(fill_with_period(10));
   auto b = plugin.input<float>("b", size).fill(fill_with_period(7));
   auto c = plugin.output<float>("c", size);
+  plugin.divide(size, {a, b, c});
 
   plugin.resolve([=](const warpsweep::Resolve& at) { at.set_operations(static_cast<double>(at[size])); });
   plugin.reference([=](const Host& at) {

@@ -34,7 +34,8 @@ Word last_mask(std::size_t bits) { return ~Word{0} << (32 - bits % 32) % 32; }
 
 WARPSWEEP_PLUGIN(bitmap, "the bitmap steps of a database scan") {
   auto size = plugin.size("bits", 1 << 27);
-  auto op = plugin.choice<Op>("op", {"and", "or", "xor", "copy", "not", "andnot", "scan"}, "the step");
+  auto op = plugin.choice<Op>("op", {"and", "or", "xor", "copy", "not", "andnot", "scan"},
+                              "the bitwise operation; scan combines several bitmaps and counts the set bits");
   auto density = plugin.parameter("density", 0.5, "share of set bits in the inputs").range(0, 1);
   auto operands = plugin.parameter("operands", 8, "bitmaps that a scan combines")
                       .range(2, bitmap::most_operands)
@@ -51,6 +52,7 @@ WARPSWEEP_PLUGIN(bitmap, "the bitmap steps of a database scan") {
   auto more = plugin.input<Word>("more").fill(random_bitmap(2));
   auto result = plugin.output<Word>("result");
   auto count = plugin.output<std::uint64_t>("count", 1).resident();
+  plugin.divide(size, {a, b, result}, 32);
 
   plugin.resolve([=](const warpsweep::Resolve& at) {
     const std::size_t words = divide_up(at[size], 32);
@@ -72,15 +74,17 @@ WARPSWEEP_PLUGIN(bitmap, "the bitmap steps of a database scan") {
   });
 
   const auto job = [=](const warpsweep::View& at) {
+    const int bitmaps = at.has(operands) ? at[operands] : 2;
     return bitmap::Job{.op = at[op],
                        .a = at[a].data(),
                        .b = at[b].data(),
-                       .more = at[more].data(),
+                       .more = at[more].data() + (bitmaps > 2 ? at.first_item() / 32 : 0),
                        .result = at[op] <= Op::xor_ ? at[a].data() : at[result].data(),
                        .count = at[count].data(),
                        .words = at[b].size(),
+                       .stride = bitmaps > 2 ? at[more].size() / static_cast<std::size_t>(bitmaps - 2) : 0,
                        .last_mask = last_mask(at[size]),
-                       .operands = at.has(operands) ? at[operands] : 2};
+                       .operands = bitmaps};
   };
   plugin.reference([=](const Host& at) { run_reference(at, job(at)); });
   plugin.answer(
@@ -88,7 +92,7 @@ WARPSWEEP_PLUGIN(bitmap, "the bitmap steps of a database scan") {
 
   plugin.gpu_variant("baseline", [=](const Gpu& at) { run_baseline(at, job(at)); })
       .block(1024)
-      .help("a word a thread; a scan is a launch a step");
+      .help("one word per thread; a scan launches one kernel per operand");
   plugin.gpu_variant("tuned", [=](const Gpu& at) { run_tuned(at, job(at)); })
       .block(256)
       .help("16 bytes an access; a scan is one pass");

@@ -23,7 +23,7 @@ Word reference_word(const Job& job, std::size_t i) {
   return bits;
 }
 
-// A run stays in the first cache while each operand passes over it.
+// Works on runs of 2,048 words, which stay in the L1 cache while each operand is applied to them.
 std::uint64_t scan_range(const Job& job, std::size_t begin, std::size_t end) {
   constexpr std::size_t run = 2048;
   std::uint64_t count = 0;

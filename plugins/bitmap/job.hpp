@@ -37,9 +37,7 @@ void with_op(Op op, const Visit& visit) {
 }
 
 // The further operands of a scan lie this many words apart, so that each starts on a cache line.
-__host__ __device__ constexpr std::size_t operand_stride(std::size_t words) {
-  return warpsweep::divide_up(words, 32) * 32;
-}
+constexpr std::size_t operand_stride(std::size_t words) { return warpsweep::divide_up(words, 32) * 32; }
 
 struct Job {
   Op op;
@@ -47,12 +45,13 @@ struct Job {
   Word* result;  // It is `a` for the steps that work in place.
   std::uint64_t* count;
   std::size_t words;
-  Word last_mask;  // The bits of the last word that are used.
+  std::size_t stride;  // How many words apart the operands in `more` are.
+  Word last_mask;      // The bits of the last word that are used.
   int operands;
 
   __host__ __device__ Word mask(std::size_t word) const { return word + 1 == words ? last_mask : ~Word{0}; }
   __host__ __device__ const Word* operand(int index) const {
-    return index == 0 ? a : index == 1 ? b : more + (index - 2) * operand_stride(words);
+    return index == 0 ? a : index == 1 ? b : more + (index - 2) * stride;
   }
   // XOR with this negates every second operand.
   __host__ __device__ static Word negation(int index) { return index % 2 == 0 ? 0 : ~Word{0}; }

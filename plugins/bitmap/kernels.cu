@@ -81,8 +81,9 @@ __global__ void scan_vectors(Job job) {
   add_to_count(set_bits, job.count);
 }
 
+// The chunks of a pipelined scan add to one count.
 void clear_count(const warpsweep::Gpu& at, const Job& job) {
-  warpsweep::check(cudaMemsetAsync(job.count, 0, sizeof(*job.count), at.stream));
+  if (at.first_item() == 0) warpsweep::check(cudaMemsetAsync(job.count, 0, sizeof(*job.count), at.stream));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ TEST_CASE("array_sum: the shipped experiment in all memory modes") {
   }
   report("highest ceiling_pct from 2^24 elements, all modes", fmt::format("{:.1f}%", highest), "103% at most",
          highest <= 103);
-  for (const char* mode : {"global", "pinned", "zero-copy"}) {
+  for (const char* mode : {"global", "pinned", "zero-copy", "pipelined"}) {
     const Row row = fastest(rows, {{"size", "268435456"}, {"variant", "tuned"}, {"memory", mode}});
     report(fmt::format("array_sum 2^28 host to host, {}", mode),
            fmt::format("{:.1f} ms", number(row, "total_us") / 1e3));
