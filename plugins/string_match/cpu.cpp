@@ -53,7 +53,7 @@ std::vector<std::size_t> count_before_pieces(const Host& at, const Job& job,
     search_by_borders(job, borders, piece, [&](Position) { ++count; });
     before[piece + 1] = count;
   };
-  at.parallel_for(pieces_of(job), count_piece, 1);
+  at.parallel_for(pieces_of(job), count_piece);
   std::partial_sum(before.begin(), before.end(), before.begin());
   return before;
 }
@@ -92,22 +92,22 @@ void run_reference(const Host& at, const Job& job) {
     if (before[piece + 1] != before[piece])
       search_by_borders(job, borders, piece, [&](Position position) { *next++ = position; });
   };
-  at.parallel_for(pieces_of(job), write_piece, 1);
+  at.parallel_for(pieces_of(job), write_piece);
   *job.count = before.back();
 }
 
 warpsweep::Launch prepare_cpu(const Host& at, const Job& job) {
   return [=, period = period_of(job.pattern),
           found = std::vector<std::vector<Position>>(pieces_of(job))]() mutable {
-    at.parallel_for(
-        found.size(), [&](std::size_t piece) { search_by_memmem(job, period, piece, found[piece]); }, 1);
+    at.parallel_for(found.size(),
+                    [&](std::size_t piece) { search_by_memmem(job, period, piece, found[piece]); });
     std::vector<std::size_t> before{0};
     for (const std::vector<Position>& each : found) before.push_back(before.back() + each.size());
     *job.count = before.back();
     if (before.back() > job.positions.size()) return;
-    at.parallel_for(
-        found.size(),
-        [&](std::size_t piece) { std::ranges::copy(found[piece], job.positions.data() + before[piece]); }, 1);
+    at.parallel_for(found.size(), [&](std::size_t piece) {
+      std::ranges::copy(found[piece], job.positions.data() + before[piece]);
+    });
   };
 }
 

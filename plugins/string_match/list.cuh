@@ -2,97 +2,125 @@
 // chunks.
 #pragma once
 
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+
 #include "marks.cuh"
 
 namespace string_match {
 
-constexpr unsigned list_warps = 8;
-constexpr unsigned list_threads = list_warps * lanes;
+constexpr unsigned list_threads = bank_groups;
 
-struct BlockSums {
-  std::uint64_t before;  // Of the threads below this one.
-  std::uint64_t total;
+// The kernel mostly waits for memory, so its registers are limited to let it fill a multiprocessor.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr unsigned resident_threads = 2048;
+#else
+constexpr unsigned resident_threads = 1024;
+#endif
+
+// Each lane of a warp has one of 32 consecutive chunks.
+struct WarpChunks {
+  std::size_t first;
+  Position start;  // The position of the first chunk's first place.
+  Position* out;
+  unsigned count, before;  // This lane's chunk has so many positions, which go so far after `out`.
 };
 
-__device__ inline BlockSums sum_over_block(std::uint64_t value) {
-  __shared__ std::uint64_t of_warp[list_warps];
-  const unsigned warp = threadIdx.x / lanes;
-  const std::uint64_t through = sum_through_lane(value);
-  __syncthreads();  // The previous call has been read.
-  if (lane_index() == lanes - 1) of_warp[warp] = through;
-  __syncthreads();
-  BlockSums sums{through - value, 0};
-  for (unsigned other = 0; other < list_warps; ++other) {
-    sums.before += other < warp ? of_warp[other] : 0;
-    sums.total += of_warp[other];
-  }
-  return sums;
-}
-
-// Writes one chunk's positions. They pass through shared memory, so that the stores are coalesced.
-__device__ inline void list_chunk(std::uint64_t bits, Position start, Position* out, std::uint16_t* staged) {
-  // One scan serves all four rows, each in 16 bits of a word.
-  std::uint64_t counts = 0;
+// Copies the places of the chunks that list them. The loads for several chunks are in flight together.
+__device__ inline void list_places(const Marks& marks, const WarpChunks& chunks) {
+  constexpr unsigned batch = 8;
+  const unsigned listed = chunks.count > 1 && chunks.count <= max_listed ? chunks.count : 0;
+  for (unsigned done = 0;; done += lanes) {
+    const unsigned holders = __ballot_sync(all_lanes, done < listed);
+    if (holders == 0) return;
+    const unsigned i = done + lane_index();
+#pragma unroll 1
+    for (unsigned first = 0; first < lanes; first += batch) {
+      if ((holders >> first) % (1 << batch) == 0) continue;
+      constexpr unsigned none = ~0U;
+      unsigned places[batch];
 #pragma unroll
-  for (unsigned row = 0; row < rows; ++row) {
-    counts |= static_cast<std::uint64_t>(__popc(static_cast<unsigned>(bits >> (16 * row)) & 0xFFFF))
-              << (16 * row);
-  }
-  const std::uint64_t through = sum_through_lane(counts);
-  const std::uint64_t through_rows = __shfl_sync(all_lanes, through, lanes - 1) * 0x0001000100010001;
-  const std::uint64_t slots = through - counts + (through_rows << 16);
-
+      for (unsigned k = 0; k < batch; ++k)
+        places[k] = i < of_lane(listed, first + k) ? marks.place(chunks.first + first + k, i) : none;
 #pragma unroll
-  for (unsigned row = 0; row < rows; ++row) {
-    unsigned slot = static_cast<unsigned>(slots >> (16 * row)) & 0xFFFF;
-    const unsigned first = row * row_bytes + lane_index() * lane_bytes;
-    for (unsigned rest = static_cast<unsigned>(bits >> (16 * row)) & 0xFFFF; rest != 0; rest &= rest - 1) {
-      staged[slot++] = static_cast<std::uint16_t>(first + __ffs(static_cast<int>(rest)) - 1);
+      for (unsigned k = 0; k < batch; ++k) {
+        const unsigned slot = of_lane(chunks.before, first + k) + i;
+        if (places[k] != none) chunks.out[slot] = chunks.start + ((first + k) * chunk_bytes + places[k]);
+      }
     }
   }
-  __syncwarp();
-  for (unsigned i = lane_index(); i < through_rows >> 48; i += lanes) out[i] = start + staged[i];
-  __syncwarp();
 }
 
-__global__ void __launch_bounds__(list_threads) list_positions(Job job, Marks marks) {
-  __shared__ std::uint16_t staged[list_warps][chunk_bytes];
-  const std::uint64_t own = marks.group_counts[blockIdx.x];
+// Expands the bits of the chunks that have too many matches for a list, 32 positions at a time.
+__device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks) {
+  const unsigned own = 1U << lane_index();
+  for (unsigned rest = __ballot_sync(all_lanes, chunks.count > max_listed); rest != 0; rest &= rest - 1) {
+    const unsigned chunk = lowest_bit(rest);
+    const Bits bits = marks.word(chunks.first + chunk, lane_index());
+    const Position start = chunks.start + (chunk * chunk_bytes + lane_index());
+    Position* out = chunks.out + of_lane(chunks.before, chunk);
+#pragma unroll 4
+    for (unsigned first = 0; first < chunk_bytes; first += lanes) {
+      const unsigned word =
+          of_lane(static_cast<unsigned>(bits >> first % lane_positions), first / lane_positions);
+      if ((word & own) != 0) out[__popc(word & (own - 1))] = start + first;
+      out += __popc(word);
+    }
+  }
+}
+
+// Groups are few, so each block adds up those before its own.
+__device__ inline std::uint64_t matches_before_group(const Marks& marks) {
+  using Reduce = cub::BlockReduce<std::uint64_t, list_threads>;
+  __shared__ Reduce::TempStorage storage;
+  __shared__ std::uint64_t total;
+  std::uint64_t part = 0;
+#pragma unroll
+  for (unsigned bank = 0; bank < count_banks; ++bank) {
+    if (const unsigned group = threadIdx.x * count_banks + bank; group < blockIdx.x)
+      part += marks.group_count(group);
+  }
+  part = Reduce(storage).Sum(part);
+  if (threadIdx.x == 0) total = part;
+  __syncthreads();
+  return total;
+}
+
+__global__ void __launch_bounds__(list_threads, resident_threads / list_threads)
+    list_positions(Job job, Marks marks) {
+  using Scan = cub::BlockScan<unsigned, list_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  const auto summary_of = [&](std::size_t chunk) {
+    return chunk < marks.chunks ? marks.summaries[chunk] : 0U;
+  };
+  wait_for_kernel_before();
+
+  // Find where the group's positions go.
+  std::size_t chunk = (std::size_t{blockIdx.x} << marks.group_shift) + threadIdx.x;
+  unsigned summary = summary_of(chunk);
+  const std::uint64_t own = marks.group_count(blockIdx.x);
   const bool is_last = blockIdx.x + 1 == gridDim.x;
   if (own == 0 && !is_last) return;
+  std::uint64_t written = matches_before_group(marks);
+  const std::uint64_t end = written + own;
+  if (is_last && threadIdx.x == 0) *job.count = end;
+  if (end > job.positions.size()) return;
 
-  // Groups are few, so each block adds up those before it.
-  std::uint64_t part = 0;
-  for (unsigned group = threadIdx.x; group < blockIdx.x; group += list_threads)
-    part += marks.group_counts[group];
-  std::uint64_t written = sum_over_block(part).total;
-  if (is_last && threadIdx.x == 0) *job.count = written + own;
-  if (written + own > job.positions.size()) return;
-
-  // A thread looks up where one chunk's positions go. Its warp then takes the chunks with several in turn.
-  for (std::size_t done = 0; done >> marks.group_shift == 0; done += list_threads) {
-    const std::size_t chunk = (std::size_t{blockIdx.x} << marks.group_shift) + done + threadIdx.x;
-    const unsigned summary = chunk < marks.chunks ? marks.summaries[chunk] : 0;
+  // List its chunks, one to a thread.
+  for (;;) {
     const unsigned count = summary >= lone_match ? 1 : summary;
-    const BlockSums sums = sum_over_block(count);
-    if (count == 1)
-      job.positions[written + sums.before] = chunk * chunk_bytes + (summary - lone_match) - marks.offset;
-    const std::size_t warp_first = chunk - lane_index();
-    const auto bits_of_first = [&](unsigned holders) {
-      return holders != 0
-                 ? marks.bits[(warp_first + __ffs(static_cast<int>(holders)) - 1) * lanes + lane_index()]
-                 : 0;
-    };
-    unsigned holders = __ballot_sync(all_lanes, count > 1);
-    for (std::uint64_t bits = bits_of_first(holders); holders != 0;) {
-      const int holder = __ffs(static_cast<int>(holders)) - 1;
-      holders &= holders - 1;
-      const std::uint64_t next_bits = bits_of_first(holders);  // On its way while this chunk is written.
-      Position* out = job.positions.data() + written + __shfl_sync(all_lanes, sums.before, holder);
-      list_chunk(bits, (warp_first + holder) * chunk_bytes - marks.offset, out, staged[threadIdx.x / lanes]);
-      bits = next_bits;
-    }
-    written += sums.total;
+    unsigned before = 0, total = 0;
+    Scan(storage).ExclusiveSum(count, before, total);
+    Position* out = job.positions.data() + written;
+    if (count == 1) out[before] = chunk * chunk_bytes + (summary - lone_match) - marks.offset;
+    const std::size_t first = chunk - lane_index();
+    const WarpChunks chunks{first, first * chunk_bytes - marks.offset, out, count, before};
+    list_places(marks, chunks);
+    list_bits(marks, chunks);
+    written += total;
+    if (written == end) return;
+    summary = summary_of(chunk += list_threads);
+    __syncthreads();
   }
 }
 

@@ -68,7 +68,10 @@ TEST_SUITE("large") {
     check_all(Sandbox().measure(quick + "plugin: mangle\naxes: {size: 2^32 + 2^25 + 7}"), "ok");
   }
   TEST_CASE("string_match: past 2^32 bytes") {
-    check_all(Sandbox().measure(quick + "plugin: string_match\naxes: {size: 2^32 + 2^25 + 7}"), "ok");
+    Rows rows = Sandbox().measure(quick + "plugin: string_match\naxes: {size: 2^32 + 2^25 + 7}");
+    std::erase_if(rows, [](const Row& row) { return row["message"].starts_with("CUB before 2.7"); });
+    CHECK(rows.size() >= 2);
+    check_all(rows, "ok");
   }
   TEST_CASE("subset_sum: a table of 2^33 sums") {
     check_all(Sandbox().measure(

@@ -61,7 +61,7 @@ TEST_CASE("string_match: real texts have the count that grep gives") {
 TEST_CASE("string_match: bad input is refused") {
   const Sandbox box;
   box.write("empty.txt", "");
-  for (const auto& [axes, message] : Cells{{"text_file: absent.txt", "'absent.txt' is no file"},
+  for (const auto& [axes, message] : Cells{{"text_file: absent.txt", "'absent.txt' is not a file"},
                                            {"text_file: empty.txt", "empty.txt is empty"},
                                            {"pattern: ''", "pattern is empty"},
                                            {"pattern: " + std::string(65537, 'a'), "may have 1 to 65536"},

@@ -62,6 +62,16 @@ sweeps:
     yaml += fmt::format("  - axes: {{size: 10007, text: {}, pattern: {}}}\n", text,
                         text.substr(random() % 1000, length));
   }
+  // Long patterns reach over the pieces of text that a GPU's warps take, and nearly match at many places.
+  for (int trial = 0; trial < 12; ++trial) {
+    std::string unit(1 + random() % (trial % 2 == 0 ? 9 : 200), 'a');
+    std::ranges::generate(unit, [&] { return "ab"[random() % 2]; });
+    std::string text;
+    while (text.size() < 20'000) text += unit;
+    for (int flaw = 0; flaw < trial % 4; ++flaw) text[random() % text.size()] = "abc"[random() % 3];
+    yaml += fmt::format("  - axes: {{size: 100003, text: {}, pattern: {}}}\n", text,
+                        text.substr(random() % 10'000, 100 + random() % 9000));
+  }
   return yaml;
 }
 
