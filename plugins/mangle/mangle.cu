@@ -36,11 +36,14 @@ __global__ void mangle_bytes(const Byte* in, Byte* out, std::size_t size, std::s
 
 constexpr unsigned vector_bytes = sizeof(uint4);
 constexpr unsigned line_bytes = 128;
-constexpr unsigned vectors_a_thread = 2;
+constexpr unsigned bytes_a_thread = 32;
 
-__host__ __device__ constexpr unsigned tile_bytes(unsigned threads) {
-  return threads * vectors_a_thread * vector_bytes;
-}
+// A thread gathers this much at a time. With 16 bytes, a warp's reads of the window would have twice the bank
+// conflicts, and shared memory would set the speed.
+using Piece = uint2;
+constexpr unsigned pieces_a_thread = bytes_a_thread / sizeof(Piece);
+
+__host__ __device__ constexpr unsigned tile_bytes(unsigned threads) { return threads * bytes_a_thread; }
 // With room to start on a cache line, so that no warp's copy straddles one more than it must.
 __host__ __device__ constexpr unsigned window_vectors(unsigned threads) {
   return divide_up(line_bytes + tile_bytes(threads) + reach, vector_bytes);
@@ -79,11 +82,11 @@ __global__ void mangle_tiles(const Byte* __restrict__ in, Byte* __restrict__ out
 
   // The tile's own bytes travel while the window does.
   const bool whole = first + tile <= size;
-  const auto offset_of = [](unsigned v) { return (v * blockDim.x + threadIdx.x) * vector_bytes; };
-  uint4 own[vectors_a_thread]{};
+  const auto offset_of = [](unsigned v) { return (v * blockDim.x + threadIdx.x) * unsigned{sizeof(Piece)}; };
+  Piece own[pieces_a_thread]{};
 #pragma unroll
-  for (unsigned v = 0; v < vectors_a_thread; ++v) {
-    if (whole) own[v] = *reinterpret_cast<const uint4*>(in + first + offset_of(v));
+  for (unsigned v = 0; v < pieces_a_thread; ++v) {
+    if (whole) own[v] = *reinterpret_cast<const Piece*>(in + first + offset_of(v));
   }
   __pipeline_wait_prior(0);
   __syncthreads();
@@ -94,41 +97,64 @@ __global__ void mangle_tiles(const Byte* __restrict__ in, Byte* __restrict__ out
     return;
   }
 #pragma unroll
-  for (unsigned v = 0; v < vectors_a_thread; ++v) {
+  for (unsigned v = 0; v < pieces_a_thread; ++v) {
     const Byte* near = window + offset_of(v);
-    *reinterpret_cast<uint4*>(out + first + offset_of(v)) = {
-        gather_word(near, own[v].x), gather_word(near + 4, own[v].y), gather_word(near + 8, own[v].z),
-        gather_word(near + 12, own[v].w)};
+    *reinterpret_cast<Piece*>(out + first + offset_of(v)) = {gather_word(near, own[v].x),
+                                                             gather_word(near + 4, own[v].y)};
   }
 }
 
 // With a far key, tiles taken in order read the input twice: as their own bytes, and much later as a window.
 // One tile's window is the own bytes of the tile `step` on, so following such chains lets L2 serve the second
-// read. Chains are kept short, since a window also reaches into the chain that starts one tile on.
-std::vector<unsigned> chained_order(unsigned tiles, unsigned step) {
-  constexpr int longest_chain = 128;
+// read. The chains of a whole run of tiles advance together, since a window also reaches into the next tile,
+// and since memory is fastest when it is read in order.
+std::vector<unsigned> chained_order(unsigned tiles, unsigned step, unsigned run_tiles) {
   std::vector<unsigned> order;
   std::vector<bool> taken(tiles);
+  const auto untaken_from = [&](unsigned first, unsigned length) {
+    std::vector<unsigned> run;
+    for (unsigned i = 0; i < length; ++i) {
+      if (!taken[(first + i) % tiles]) run.push_back((first + i) % tiles);
+    }
+    return run;
+  };
   for (unsigned start = 0; start < tiles; ++start) {
-    unsigned tile = start;
-    for (int link = 0; link < longest_chain && !taken[tile]; ++link, tile = (tile + step) % tiles) {
-      taken[tile] = true;
-      order.push_back(tile);
+    unsigned length = 0;
+    while (length < run_tiles && start + length < tiles && !taken[start + length]) ++length;
+    // A chain ends where half of its run has been taken already, since it would go on as a thin sliver.
+    for (unsigned first = start;; first = (first + step) % tiles) {
+      const std::vector<unsigned> run = untaken_from(first, length);
+      if (2 * run.size() <= length) break;
+      for (const unsigned tile : run) taken[tile] = true;
+      order.insert(order.end(), run.begin(), run.end());
     }
   }
   return order;
 }
 
+// A key near a simple fraction of the size brings a chain back to its start after a few steps. The runs are
+// then made so short that the start is still in L2, or that the chain just passes it and goes on.
+unsigned run_length(unsigned tiles, unsigned step, unsigned longest) {
+  for (unsigned steps = 2; steps <= 16; ++steps) {
+    const auto ahead = static_cast<unsigned>(std::size_t{steps} * step % tiles);
+    if (const unsigned gap = std::min(ahead, tiles - ahead); gap < longest)
+      return std::max(gap, divide_up(longest, steps));
+  }
+  return longest;
+}
+
 warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> out, std::size_t key) {
-  constexpr std::size_t within_l2 = 2 << 20;
+  constexpr std::size_t run_bytes = 4 << 20;  // A run, its window and its output stay in L2.
   const std::size_t shift = key % in.size();
   const std::size_t tile = tile_bytes(at.block.x);
   const unsigned tiles = Gpu::grid_of(divide_up(in.size(), tile)).x;
 
   Span<unsigned> order;
-  if (std::min(shift, in.size() - shift) > within_l2) {
+  if (std::min(shift, in.size() - shift) > run_bytes) {
     order = at.scratch<unsigned>(tiles);
-    const std::vector<unsigned> chained = chained_order(tiles, static_cast<unsigned>(shift / tile));
+    const auto step = static_cast<unsigned>(shift / tile);
+    const std::vector<unsigned> chained = chained_order(
+        tiles, step, run_length(tiles, step, static_cast<unsigned>(divide_up(run_bytes, tile))));
     warpsweep::check(cudaMemcpy(order.data(), chained.data(), order.size_bytes(), cudaMemcpyHostToDevice));
   }
   return [=] {
@@ -141,7 +167,8 @@ warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> o
 
 WARPSWEEP_PLUGIN(mangle, "out[i] = in[(i + key + in[i]) mod size] on bytes") {
   const warpsweep::TextInput text(plugin, "in");
-  auto key = plugin.parameter<std::size_t>("key", 1'800'000'000, "typically a Unix time");
+  auto key = plugin.parameter<std::size_t>(
+      "key", 1'800'000'000, "the offset that is added to each read's index, typically a Unix time");
   auto in = text.bytes;
   auto out = plugin.output<Byte>("out", text.size);
 
