@@ -41,37 +41,25 @@ __host__ __device__ inline Sum missing(Sum target, Sum sum) {
   return static_cast<Sum>(static_cast<std::uint64_t>(target) - static_cast<std::uint64_t>(sum));
 }
 
-// ---- Slicing, which the tuned and the CPU search share ----
+// ---- Keys and slices, which the tuned and the CPU search share ----
 //
-// If a low half's sum and a high half's make the target, then their remainders by any modulus make the
-// target's. So each remainder is a small search of its own. A half is split again, into a few inner values
-// and the outer rest, whose sums are kept in buckets by remainder. The half's sums with one remainder are
-// then one bucket for each inner subset, and are never stored.
+// A sum's key is its product with an odd multiplier, modulo 2^64. Different sums have different keys, and
+// keys add up as their sums do, but they are spread evenly however the sums lie. If a low half's key lies in
+// some slice of all keys, then the high half's key that completes it to the target's lies in a known slice
+// too. So each slice is a small search of its own. A half is split again, into a few inner values and the
+// outer rest, whose keys are kept in order. The half's keys in one slice are then one range of outer keys
+// for each inner subset, and are never stored.
 
-__host__ __device__ inline unsigned remainder_of(Sum sum, unsigned modulus) {
-  const Sum remainder = sum % modulus;
-  return static_cast<unsigned>(remainder < 0 ? remainder + modulus : remainder);
+using Key = std::uint64_t;
+
+// Any fixed multiplier crowds the sums of some values into one slice, so it is drawn from the values.
+__host__ __device__ inline Key multiplier_for(Values values) {
+  Key mixed = 0;
+  for (const Sum value : values) mixed = warpsweep::random_bits(mixed, static_cast<std::uint64_t>(value));
+  return mixed | 1;
 }
 
-// A prime, so that values with a common factor still spread over the remainders.
-inline unsigned prime_from(unsigned least) {
-  unsigned candidate = least < 2 ? 2 : least;
-  for (unsigned divisor = 2; divisor * divisor <= candidate;) {
-    if (candidate % divisor == 0) {
-      ++candidate;
-      divisor = 2;
-    } else {
-      ++divisor;
-    }
-  }
-  return candidate;
-}
-
-// Its high bits depend on all of the sum's.
-__host__ __device__ inline std::uint64_t scramble(Sum sum) {
-  const std::uint64_t once = static_cast<std::uint64_t>(sum) * 0x9E3779B97F4A7C15;
-  return (once ^ once >> 32) * 0xBF58476D1CE4E5B9;
-}
+__host__ __device__ inline Key key_of(Sum sum, Key multiplier) { return static_cast<Key>(sum) * multiplier; }
 
 // ---- Variants ----
 

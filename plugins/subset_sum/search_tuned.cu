@@ -1,6 +1,7 @@
-// Meets in the middle without sorting or storing the halves' sums. A block takes one remainder (see job.hpp):
-// it puts the low half's sums into a Bloom filter in shared memory, and tries the high half's against it.
+// Meets in the middle without sorting or storing the halves' sums. A block takes one slice (see job.hpp): it
+// puts the low half's keys into a Bloom filter in shared memory, and tries the high half's against it.
 #include <algorithm>
+#include <cub/device/device_scan.cuh>
 
 #include "buckets.cuh"
 
@@ -9,100 +10,131 @@ namespace {
 
 constexpr unsigned lanes = 32;
 constexpr unsigned all_lanes = 0xFFFFFFFF;
-constexpr unsigned bucket_bits =
-    5;  // A bucket holds about a warp's worth, so a remainder has 2,048 sums a half.
-constexpr unsigned filter_bits = 13;  // Four words for each of them: about 1 false alarm in 3,000.
+constexpr unsigned range_bits = 5;          // A range has about 32 keys, so a slice has 2,048 of each half.
+constexpr unsigned range_buckets_bits = 4;  // Ranges are read in whole buckets, of which they have 16.
+constexpr unsigned filter_bits = 13;        // Four words for each key give about 1 false alarm in 3,000.
+constexpr unsigned range_lanes = 4;         // This many lanes share a range, and read it a sector at a time.
+constexpr unsigned loads_in_flight = 4;
 
-// Four bits of one word.
-struct Fingerprint {
-  __device__ explicit Fingerprint(Sum sum) {
-    const std::uint64_t hash = static_cast<std::uint64_t>(sum) * 0x9E3779B97F4A7C15;
-    const auto rest = static_cast<unsigned>(hash >> 31);
-    word = static_cast<unsigned>(hash >> (64 - filter_bits));
-    bits = 1U << rest % 32 | 1U << (rest >> 5) % 32 | 1U << (rest >> 10) % 32 | 1U << (rest >> 15) % 32;
+// A Bloom filter in which a key has four bits of one word. The keys of a slice agree in their top bits, so
+// the filter uses the bits below those.
+class Filter {
+ public:
+  __device__ Filter(uint4* vectors, unsigned slice_bits)
+      : words_(reinterpret_cast<unsigned*>(vectors)), shift_(32 - slice_bits) {
+    for (unsigned i = threadIdx.x; i < (1 << filter_bits) / 4; i += blockDim.x) vectors[i] = {};
   }
 
-  unsigned word, bits;
+  __device__ void add(Key key) { atomicOr(&word_of(key), bits_of(key)); }
+  __device__ bool may_hold(Key key) const { return (bits_of(key) & ~word_of(key)) == 0; }
+
+ private:
+  __device__ unsigned fingerprint(Key key) const { return static_cast<unsigned>(key >> shift_); }
+  __device__ unsigned& word_of(Key key) const { return words_[fingerprint(key) >> (32 - filter_bits)]; }
+  __device__ unsigned bits_of(Key key) const {
+    const unsigned print = fingerprint(key);
+    return 1U << print % 32 | 1U << (print >> 5) % 32 | 1U << (print >> 10) % 32 | 1U << (print >> 15) % 32;
+  }
+
+  unsigned* words_;
+  unsigned shift_;
 };
 
-// A half's sums with the block's remainder: for each inner subset, its sum and the bucket that completes it.
-struct Slice {
-  Sum inner_sums[1 << most_inner_values];
-  Bucket buckets[1 << most_inner_values];
+// The places of the outer keys that bring one inner subset into a slice. A range may wrap around from the
+// last key to the first, and `end` then exceeds the number of keys.
+struct Range {
+  Key inner_key;
+  unsigned begin, end;
 };
+using Ranges = Range[1 << max_inner_values];
 
-__device__ void find_bucket(const SearchState& state, const Half& half, unsigned remainder, unsigned inner,
-                            Slice& slice) {
-  const Sum sum = slice.inner_sums[inner] = half.inner_sum(state, inner);
-  slice.buckets[inner] =
-      half.buckets[(remainder + half.modulus - remainder_of(sum, half.modulus)) % half.modulus];
+// The range for the slice that starts at `lowest`. A few keys on either side come too, which does no harm.
+__device__ Range find_range(const Half& half, unsigned inner, Key lowest) {
+  if (inner >> half.inner_count != 0) return {};
+  const Key inner_key = half.tables->inner[inner];
+  const unsigned buckets = half.bucket_count(), bucket = half.bucket_of(lowest - inner_key);
+  const unsigned after = bucket + (1 << range_buckets_bits) + 1;
+  return {inner_key, half.starts[bucket],
+          after > buckets ? half.starts[buckets] + half.starts[after - buckets] : half.starts[after]};
 }
 
-// Calls `visit(present, sum, inner, place)` with whole warps, a bucket to a warp.
+// Calls `visit(is_present, key, inner, place)` for the keys of all ranges, with whole warps.
 template <class Visit>
-__device__ void each_sum(const Half& half, const Slice& slice, const Visit& visit) {
-  for (unsigned inner = threadIdx.x / lanes; inner >> half.inner_count == 0; inner += blockDim.x / lanes) {
-    const Bucket bucket = slice.buckets[inner];
-    // Two loads are in flight, since half of the buckets are a little longer than a warp.
-    for (unsigned done = 0; done < bucket.size; done += 2 * lanes) {
-      const unsigned i = done + threadIdx.x % lanes;
-      const Sum first = i < bucket.size ? half.sums[bucket.start + i] : 0;
-      const Sum second = i + lanes < bucket.size ? half.sums[bucket.start + i + lanes] : 0;
-      visit(i < bucket.size, slice.inner_sums[inner] + first, inner, bucket.start + i);
-      if (done + lanes < bucket.size)
-        visit(i + lanes < bucket.size, slice.inner_sums[inner] + second, inner, bucket.start + i + lanes);
+__device__ void visit_ranges(const Half& half, const Ranges& ranges, const Visit& visit) {
+  const unsigned total = half.starts[half.bucket_count()];
+  for (unsigned inner = threadIdx.x / range_lanes; inner < 1 << max_inner_values;
+       inner += blockDim.x / range_lanes) {
+    const Range range = ranges[inner];
+    for (unsigned next = range.begin + threadIdx.x % range_lanes; __any_sync(all_lanes, next < range.end);
+         next += loads_in_flight * range_lanes) {
+      const auto is_present = [&](unsigned i) { return next + i * range_lanes < range.end; };
+      const auto place = [&](unsigned i) {
+        return min(next + i * range_lanes, next + i * range_lanes - total);
+      };
+      Key keys[loads_in_flight];
+#pragma unroll
+      for (unsigned i = 0; i < loads_in_flight; ++i)
+        keys[i] = is_present(i) ? __ldg(&half.keys[place(i)]) : 0;
+#pragma unroll
+      for (unsigned i = 0; i < loads_in_flight; ++i)
+        visit(is_present(i), range.inner_key + keys[i], inner, place(i));
     }
   }
 }
 
 // The exact test, by a whole warp: each lane tries some inner subsets of the low half.
-__device__ void find_partner(SearchState& state, const Half& low, const Slice& slice, Sum wanted,
+__device__ void find_partner(SearchState& state, const Half& low, const Ranges& ranges, Key wanted,
                              Subset high_part) {
+#pragma unroll 1
   for (unsigned inner = threadIdx.x % lanes; inner >> low.inner_count == 0; inner += lanes) {
-    const unsigned held = low.look_up(state, missing(wanted, slice.inner_sums[inner]));
-    if (held != 0) state.offer(high_part | Subset{~held} << low.inner_count | inner);
+    const Key outer = wanted - ranges[inner].inner_key;
+    const unsigned* start = &low.starts[low.bucket_of(outer)];
+#pragma unroll 1
+    for (unsigned place = start[0], end = start[1]; place < end; ++place) {
+      if (low.keys[place] == outer)
+        state.offer(high_part | Subset{low.subsets[place]} << low.inner_count | inner);
+    }
   }
 }
 
-__global__ void match_remainder(SearchState* state, Halves halves) {
+__global__ void match_slice(SearchState* state, const Key* target_key,
+                            const __grid_constant__ Halves halves) {
   __shared__ uint4 filter_vectors[(1 << filter_bits) / 4];
-  __shared__ Slice low_slice, high_slice;
-  auto* filter = reinterpret_cast<unsigned*>(filter_vectors);
+  __shared__ Ranges low_ranges, high_ranges;
   const Half& low = halves.low;
   const Half& high = halves.high;
-  const Sum target = state->target;
+  const unsigned slice_bits = low.bucket_bits - range_buckets_bits;
+  const Key width = Key{1} << (64 - slice_bits), lowest = blockIdx.x * width, target = *target_key;
 
-  // Find this remainder's buckets, and clear the filter.
-  for (unsigned i = threadIdx.x; i < 2U << most_inner_values; i += blockDim.x) {
-    const unsigned inner = i % (1 << most_inner_values);
-    if (i == inner && inner >> low.inner_count == 0) find_bucket(*state, low, blockIdx.x, inner, low_slice);
-    if (i != inner && inner >> high.inner_count == 0) {
-      find_bucket(*state, high, remainder_of(target, high.modulus) + high.modulus - blockIdx.x, inner,
-                  high_slice);
+  // Find the slice's ranges, and clear the filter.
+  for (unsigned i = threadIdx.x; i < 2 << max_inner_values; i += blockDim.x) {
+    const unsigned inner = i % (1 << max_inner_values);
+    if (i == inner) {
+      low_ranges[inner] = find_range(low, inner, lowest);
+    } else {
+      high_ranges[inner] = find_range(high, inner, target - (lowest + width - 1));
     }
   }
-  for (unsigned i = threadIdx.x; i < (1 << filter_bits) / 4; i += blockDim.x) filter_vectors[i] = {};
+  Filter filter(filter_vectors, slice_bits);
   __syncthreads();
 
-  // Enter the low half's sums.
-  each_sum(low, low_slice, [&](bool present, Sum sum, unsigned, unsigned) {
-    const Fingerprint print(sum);
-    if (present) atomicOr(&filter[print.word], print.bits);
+  // Enter the low half's keys.
+  visit_ranges(low, low_ranges, [&](bool is_present, Key key, unsigned, unsigned) {
+    if (is_present) filter.add(key);
   });
   __syncthreads();
 
   // Try the high half's. An alarm is followed up unless a lower subset is known already.
-  each_sum(high, high_slice, [&](bool present, Sum sum, unsigned inner, unsigned place) {
-    const Sum wanted = missing(target, sum);
-    const Fingerprint print(wanted);
-    const bool alarm = present && (filter[print.word] & print.bits) == print.bits;
+  visit_ranges(high, high_ranges, [&](bool is_present, Key key, unsigned inner, unsigned place) {
+    const Key wanted = target - key;
+    const bool alarm = filter.may_hold(wanted) && is_present;
     if (!__any_sync(all_lanes, alarm)) return;
     const Subset high_part =
         alarm ? (Subset{high.subsets[place]} << high.inner_count | inner) << high.first : 0;
     for (unsigned rest = __ballot_sync(all_lanes, alarm && high_part <= state->bound()); rest != 0;
          rest &= rest - 1) {
       const int lane = __ffs(static_cast<int>(rest)) - 1;
-      find_partner(*state, low, low_slice, __shfl_sync(all_lanes, wanted, lane),
+      find_partner(*state, low, low_ranges, __shfl_sync(all_lanes, wanted, lane),
                    __shfl_sync(all_lanes, high_part, lane));
     }
   });
@@ -111,7 +143,7 @@ __global__ void match_remainder(SearchState* state, Halves halves) {
 Half split(unsigned first, unsigned count) {
   Half half{};
   half.first = first;
-  half.inner_count = std::min(most_inner_values, count / 4);
+  half.inner_count = std::min(max_inner_values, count / 4);
   half.outer_count = count - half.inner_count;
   return half;
 }
@@ -119,19 +151,25 @@ Half split(unsigned first, unsigned count) {
 // Lays out both halves. Returns the part that must be zeroed before each search, which is one allocation.
 warpsweep::Span<unsigned> allocate(const warpsweep::Gpu& at, Halves& halves) {
   const auto zeroed_words = [](const Half& half) {
-    return half.slot_count() + 2 * (std::size_t{half.modulus} + 1);
+    return std::size_t{half.slot_count()} + half.bucket_count() + 1;
   };
   const auto zeroed = at.scratch<unsigned>(zeroed_words(halves.low) + zeroed_words(halves.high));
   unsigned* next = zeroed.data();
   for (Half* half : {&halves.low, &halves.high}) {
     half->slots = next;
-    half->buckets = reinterpret_cast<Bucket*>(next + half->slot_count());
+    half->starts = next + half->slot_count();
     next += zeroed_words(*half);
-    half->filled = next - 1;
-    half->sums = at.scratch<Sum>(std::size_t{1} << half->outer_count).data();
+    half->tables = at.scratch<KeyTables>(1).data();
+    half->keys = at.scratch<Key>(std::size_t{1} << half->outer_count).data();
     half->subsets = at.scratch<unsigned>(std::size_t{1} << half->outer_count).data();
   }
   return zeroed;
+}
+
+// Turns the sizes of a half's buckets into their ends. With null storage it only says how much it needs.
+void scan_buckets(const Half& half, void* storage, std::size_t& bytes, cudaStream_t stream) {
+  warpsweep::check(cub::DeviceScan::InclusiveSum(storage, bytes, half.starts, half.starts,
+                                                 static_cast<int>(half.bucket_count() + 1), stream));
 }
 
 }  // namespace
@@ -140,17 +178,23 @@ warpsweep::Launch prepare_search_tuned(const warpsweep::Gpu& at, const Search& j
   at.whole_warps();
   const auto count = static_cast<unsigned>(job.values.size());
   Halves halves{split(0, count / 2), split(count / 2, count - count / 2)};
-  const unsigned modulus = prime_from(1U << halves.low.outer_count >> bucket_bits);
-  halves.low.modulus = halves.high.modulus = modulus;
+  const unsigned slice_bits = std::max(halves.low.outer_count, range_bits + 1) - range_bits;
+  halves.low.bucket_bits = halves.high.bucket_bits = slice_bits + range_buckets_bits;
   const warpsweep::Span<unsigned> zeroed = allocate(at, halves);
   const std::size_t slots = std::max(halves.low.slot_count(), halves.high.slot_count());
+  Key* target = at.scratch<Key>(1).data();
+  std::size_t scan_bytes = 0;
+  scan_buckets(halves.low, nullptr, scan_bytes, at.stream);
+  void* scan_storage = at.scratch<std::byte>(scan_bytes).data();
 
   return with_search_state(at, job, [=](SearchState* state) {
     warpsweep::check(cudaMemsetAsync(zeroed.data(), 0, zeroed.size_bytes(), at.stream));
-    count_distinct_sums<<<at.grid_for(slots / 2, 2), at.block, 0, at.stream>>>(state, halves);
-    place_buckets<<<at.grid_for(modulus, 2), at.block, 0, at.stream>>>(halves);
-    fill_buckets<<<at.grid_for(slots, 2), at.block, 0, at.stream>>>(state, halves);
-    match_remainder<<<modulus, at.block, 0, at.stream>>>(state, halves);
+    make_keys<<<dim3(1, 2), 128, 0, at.stream>>>(state, halves, target);
+    count_distinct_keys<<<at.grid_for(slots / 2, 2), at.block, 0, at.stream>>>(halves);
+    for (std::size_t bytes = scan_bytes; const Half& half : {halves.low, halves.high})
+      scan_buckets(half, scan_storage, bytes, at.stream);
+    fill_buckets<<<at.grid_for(slots, 2), at.block, 0, at.stream>>>(halves);
+    match_slice<<<1U << slice_bits, at.block, 0, at.stream>>>(state, target, halves);
   });
 }
 

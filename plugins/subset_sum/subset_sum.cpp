@@ -45,7 +45,8 @@ void check_answer(const subset_sum::Search& job, std::optional<Subset> planted) 
   if (found > 1) warpsweep::wrong("the answer was not written");
   if (found == 0 && planted)
     warpsweep::wrong("found none, but subset " + std::to_string(*planted) + " has the sum");
-  if (found == 0) warpsweep::skip("nothing shows that there is none");
+  if (found == 0)
+    warpsweep::skip("the variant found no subset, and without a reference that cannot be verified");
   if (subset >> 1 >> (job.values.size() - 1) != 0 || subset_sum::sum_of(job.values, subset) != *job.target) {
     warpsweep::wrong(named + " does not have the sum");
   }
@@ -57,7 +58,8 @@ void check_answer(const subset_sum::Search& job, std::optional<Subset> planted) 
 
 WARPSWEEP_PLUGIN(subset_sum, "the lowest subset of some integers that has a given sum") {
   auto size = plugin.size("values", 1).without_default().range(1, most_values).derived();
-  auto task = plugin.choice<Task>("task", {"search", "table"}, "only the answer, or all 2^size sums");
+  auto task = plugin.choice<Task>("task", {"search", "table"},
+                                  "search finds only the subset; table writes all 2^size sums");
   auto given = plugin.list("values", {}, "the values themselves");
   auto instance = plugin
                       .choice<Instance>("instance", {"sequence", "random"},
@@ -88,7 +90,7 @@ WARPSWEEP_PLUGIN(subset_sum, "the lowest subset of some integers that has a give
     if (!at.has(given)) at.set_default(instance, Instance::sequence);
     at.set_default(size, at.has(given) ? at[given].size() : generated_size);
     if (at.has(given) && (at[size] > at[given].size() || at[size] > most_values)) {
-      warpsweep::fail("size takes the first values of the list, and at most 64; the list has " +
+      warpsweep::fail("size may be at most 64, and at most the length of `values`, which is " +
                       std::to_string(at[given].size()));
     }
     if (at.has(given)) refuse_overflow(at[given].subspan(0, at[size]), at[task]);
@@ -135,9 +137,9 @@ WARPSWEEP_PLUGIN(subset_sum, "the lowest subset of some integers that has a give
   };
   plugin.gpu_variant("baseline", baseline).block(1024).help("a subset a thread; searches up to 36 values");
   plugin.gpu_variant("tuned", tuned)
-      .help("a table shares partial sums; a search meets in the middle, a remainder a block");
+      .help("a table shares partial sums; a search meets in the middle, with a slice of sums for each block");
   plugin.gpu_variant("cub", library)
       .own_block()
       .help("search only: both halves' sums, cub::DeviceRadixSort, look-up");
-  plugin.cpu_variant("cpu", cpu).help("the tuned ideas on all cores");
+  plugin.cpu_variant("cpu", cpu).help("the tuned variant's algorithms, on all CPU cores");
 }

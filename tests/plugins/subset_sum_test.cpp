@@ -62,7 +62,7 @@ TEST_CASE("subset_sum: bad input is refused and a huge table is skipped") {
        Cells{{"values: [2^62, 2^62]", "overflow 64 bits"},
              {"task: table, values: [-2^30, -2^30, -1]", "overflow the 32 bits"},
              {"values: [1, 2], instance: random", "not both"},
-             {"values: [1, 2], size: 3", "the list has 2"},
+             {"values: [1, 2], size: 3", "which is 2"},
              {"size: 65", "at most 64"}}) {
     const Result result = box.sweep("plugin: subset_sum\naxes: {variant: cpu, " + axes + "}");
     REQUIRE_STATUS(result, 2);
