@@ -1,34 +1,10 @@
-#include "support/families.hpp"
-
-#include "benchmarks/scoreboard.hpp"
+#include "benchmarks/race.hpp"
 
 namespace warpsweep::test {
-namespace {
-
-// The rows of one problem.
-class Race {
- public:
-  Race(const std::string& plugin, const std::string& axes)
-      : rows_(timed(fmt::format(
-            "plugin: {}\nmeasure: {{transfers: false, max_time: 100ms, timeout: 8s}}\naxes: {{{}}}", plugin,
-            axes))) {}
-
-  Row best(const char* variant, Cells cells = {}) const {
-    cells["variant"] = variant;
-    return fastest(rows_, cells);
-  }
-
- private:
-  Rows rows_;
-};
-
-const std::string blocks = "block: [128, 256, 512, 1024], ";
-
-}  // namespace
 
 TEST_CASE("experiments: each takes under a minute") {
   if (lacks_gpu()) return;
-  for (const std::string name : {"quickstart", "bitmap", "mangle", "string_match", "subset_sum"}) {
+  for (const std::string name : {"quickstart", "overlap", "bitmap", "mangle", "string_match", "subset_sum"}) {
     const Sandbox box;
     const Result result =
         box.run({"run", installation() / "share/warpsweep/experiments" / (name + ".yaml"), "-o", "out.csv"});
@@ -40,7 +16,7 @@ TEST_CASE("experiments: each takes under a minute") {
 
 TEST_CASE("bitmap: tuned beside cub") {
   if (lacks_gpu()) return;
-  const Race race("bitmap", blocks + "size: 2^33, op: [and, or, xor, copy, not, andnot, scan]");
+  const Race race("bitmap", usual_blocks + "size: 2^33, op: [and, or, xor, copy, not, andnot, scan]");
   for (const std::string op : {"and", "or", "xor", "copy", "not", "andnot", "scan"}) {
     const Cells cells{{"param.op", op}};
     report_tie("bitmap " + op, race.best("tuned", cells), race.best("cub", cells));
@@ -51,57 +27,21 @@ TEST_CASE("bitmap: tuned beside cub") {
 
 TEST_CASE("mangle: tuned beside the copy ceiling") {
   if (lacks_gpu()) return;
-  const Race race("mangle", blocks + "size: 1GiB, key: [1000, 1798218000, 1800000000]");
-  for (const std::string key : {"1000", "1798218000", "1800000000"}) {
-    report_ceiling("mangle key " + key, race.best("tuned", {{"param.key", key}}), key == "1000" ? 95 : 85);
+  // The key is near, just too far for L2, a Unix time, or near a ninth, two thirds, an eighth or a twentieth
+  // of the size.
+  const Strings keys{"1000",      "4200000",   "1798218000", "1800000000",
+                     "120523869", "715827999", "134217728",  "53687091"};
+  const Race race("mangle", usual_blocks + "size: 1GiB, key: [" + join(keys) + "]");
+  for (const std::string& key : keys) {
+    report_ceiling("mangle key " + key, race.best("tuned", {{"param.key", key}}), 96);
     report("mangle key " + key, time_and_block(race.best("baseline", {{"param.key", key}})));
-  }
-}
-
-TEST_CASE("string_match: tuned beside cub and the read ceiling") {
-  if (lacks_gpu()) return;
-  std::vector<std::tuple<std::string, std::string, bool>> jobs{
-      {"rare word", "pattern: ipsum", true},
-      {"absent DNA", "corpus: dna, planted: 0, pattern: GATTACAGATTACC", true},
-      {"1% of positions", "pattern: itom, planted: 10486", false}};
-  const Sandbox box;
-  for (const RealText& text : real_texts(box)) {
-    jobs.emplace_back(text.name, fmt::format("text_file: '{}', pattern: {}", text.path.string(), text.word),
-                      true);
-  }
-  for (const auto& [name, axes, reads_only] : jobs) {
-    const Race race("string_match", blocks + "size: 1GiB, " + axes);
-    const Row tuned = race.best("tuned");
-    report_speed_up("string_match " + name, tuned, race.best("cub"), 5);
-    if (reads_only) report_ceiling("string_match " + name, tuned, 80);
-    report("string_match " + name,
-           fmt::format("{}; {}", time_and_block(race.best("baseline")), tuned["answer"]));
-  }
-}
-
-TEST_CASE("string_match: a text of one letter") {
-  if (lacks_gpu()) return;
-  for (const std::size_t length : {16UL, 1024UL}) {
-    Strings patterns(5, std::string(length, 'a'));
-    patterns[1].front() = patterns[2][5] = patterns[3][length / 2] = patterns[4].back() = 'b';
-    const Race race(
-        "string_match",
-        "block: [128, 256], variant: tuned, corpus: repeat, size: 256MiB, pattern: [" + join(patterns) + "]");
-    Rows results;
-    for (const std::string& pattern : patterns)
-      results.push_back(race.best("tuned", {{"param.pattern", pattern}}));
-    report_ceiling(fmt::format("string_match {} bytes, matching everywhere", length), results[0], 25);
-    const auto slowest = std::ranges::max_element(results.begin() + 1, results.end(), {},
-                                                  [](const Row& row) { return number(row, "kernel_us"); });
-    report_ceiling(fmt::format("string_match {} bytes, one differing, worst of 4 places", length), *slowest,
-                   25);
   }
 }
 
 TEST_CASE("subset_sum: the table beside the write ceiling") {
   if (lacks_gpu()) return;
   const Race race("subset_sum",
-                  blocks + "task: table, size: 28, instance: random, variant: [baseline, tuned]");
+                  usual_blocks + "task: table, size: 28, instance: random, variant: [baseline, tuned]");
   report_ceiling("subset_sum table of 28", race.best("tuned"), 95);
   report("subset_sum table of 28", time_and_block(race.best("baseline")));
 }
@@ -117,11 +57,34 @@ TEST_CASE("subset_sum: the search beside cub") {
                       target));
       report_speed_up(fmt::format("subset_sum search of {}, {}", size, race.best("tuned")["answer"]),
                       race.best("tuned"), race.best("cub"), 2);
+      if (size == 56)
+        report("subset_sum search of 56", time_and_block(race.best("tuned")), "3 ms",
+               number(race.best("tuned"), "kernel_us") <= 3000);
       CHECK(race.best("tuned")["answer"] == race.best("cub")["answer"]);
     }
   }
   const Row row = Race("subset_sum", "instance: random, variant: tuned, size: 64").best("tuned");
   report("subset_sum search of 64", time_and_block(row), "2 s", number(row, "kernel_us") <= 2e6);
+}
+
+// A search that slices by remainders crowds all of these into one slice, if the factor is its modulus.
+TEST_CASE("subset_sum: values with a common factor") {
+  if (lacks_gpu()) return;
+  const auto time_with = [](std::int64_t factor) {
+    std::mt19937_64 random(1);
+    Strings values(48);
+    for (std::string& value : values)
+      value = std::to_string(static_cast<std::int64_t>(random() >> 8) / factor * factor);
+    return number(Race("subset_sum", "variant: tuned, values: [" + join(values) + "]").best("tuned"),
+                  "kernel_us");
+  };
+  const double usual_us = time_with(1);
+  for (const std::int64_t factor : {8209, 8192, 131101}) {
+    const double us = time_with(factor);
+    report(fmt::format("subset_sum search of 48 multiples of {}", factor),
+           fmt::format("{:.0f} us: {:.2f} times as long as of any values", us, us / usual_us), "1.5 times",
+           us <= 1.5 * usual_us);
+  }
 }
 
 }  // namespace warpsweep::test
