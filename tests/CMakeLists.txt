@@ -28,6 +28,14 @@ install(TARGETS promised DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1 ${CMAKE_CURRENT_BINARY_DIR}/v1 SYMBOLIC)
 install(DIRECTORY compatibility/v1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
 
+# The same for what version 1.1 adds.
+warpsweep_add_plugin(added compatibility/v1.1/added.cu)
+target_include_directories(added BEFORE PRIVATE compatibility/v1.1/include)
+set_target_properties(added PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+install(TARGETS added DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1.1 ${CMAKE_CURRENT_BINARY_DIR}/v1.1 SYMBOLIC)
+install(DIRECTORY compatibility/v1.1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

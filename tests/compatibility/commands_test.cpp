@@ -3,13 +3,6 @@
 #include "support/version1.hpp"
 
 namespace warpsweep::test {
-namespace {
-
-void check_columns(const Rows& rows, std::string_view columns) {
-  for (const std::string& column : split(columns)) CHECK_MESSAGE(rows.at(0).header().find(column), column);
-}
-
-}  // namespace
 
 TEST_CASE("version 1: commands keep their options") {
   const std::string sweep = "--set --plugin-path --device ";

@@ -2,8 +2,8 @@
 
 namespace warpsweep::test {
 
-Version1::Version1() {
-  fs::copy(installation() / "tests/v1", path());
+Version1::Version1(const char* folder) {
+  fs::copy(installation() / "tests" / folder, path());
   stored_ = rows("results.csv");
 }
 
@@ -28,6 +28,10 @@ sweeps:
                                 1);
   CHECK(column(measured, "status") == split("ok ok unchecked wrong failed skipped"));
   check_as_stored(measured);
+}
+
+void check_columns(const Rows& rows, std::string_view columns) {
+  for (const std::string& column : split(columns)) CHECK_MESSAGE(rows.at(0).header().find(column), column);
 }
 
 }  // namespace warpsweep::test

@@ -1,5 +1,5 @@
-// The files of tests/compatibility/v1. They are never edited: a later release must work with them as they
-// are.
+// The files of tests/compatibility/v1 or v1.1. They are never edited: a later release must work with them as
+// they are.
 #pragma once
 
 #include "support/sandbox.hpp"
@@ -9,7 +9,7 @@ namespace warpsweep::test {
 // A sandbox that holds a copy of them. results.csv is sweep.yaml, run on an H100 and then with --device cpu.
 class Version1 : public Sandbox {
  public:
-  Version1();
+  explicit Version1(const char* folder = "v1");
 
   // Checks that each row has the problem, status and answer that results.csv has for its point.
   void check_as_stored(const Rows& measured) const;
@@ -19,5 +19,8 @@ class Version1 : public Sandbox {
  private:
   Rows stored_;
 };
+
+// Checks that the rows have each of the columns, whose names are separated by spaces.
+void check_columns(const Rows& rows, std::string_view columns);
 
 }  // namespace warpsweep::test

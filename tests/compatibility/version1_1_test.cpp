@@ -1,0 +1,83 @@
+// What version 1.1 adds. These lists may grow, but never shrink.
+#include <warpsweep/abi.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/rows.hpp"
+#include "support/version1.hpp"
+
+namespace warpsweep::test {
+
+TEST_CASE("version 1.1: commands keep their options") {
+  for (const auto& [command, options] : Cells{{"run", "--retry-doubtful --point"},
+                                              {"new", "--from"},
+                                              {"best", "--top --overall --export"},
+                                              {"explain", "-o --output --point --set --plugin-path --device"},
+                                              {"replay", "--points --seeds --time --csv"},
+                                              {"slurm submit", "--omit --retry-doubtful"}}) {
+    const std::string help = Sandbox().run(split(command + " --help")).out;
+    for (const std::string& option : split(options))
+      CHECK_CONTAINS(help.substr(help.find("\n  -")), " " + option + " ");
+  }
+}
+
+TEST_CASE("version 1.1: the ABI's new constants keep their values") {
+  CHECK(WARPSWEEP_F8_E4M3 == 12);
+  CHECK(WARPSWEEP_F8_E5M2 == 13);
+  CHECK(WARPSWEEP_VECTOR(WARPSWEEP_F32, 4) == 778);
+}
+
+TEST_CASE("version 1.1: the sweep has the same points, columns and answers") {
+  const Version1 box("v1.1");
+  const Rows stored = box.rows("results.csv");
+  CHECK(column(csv_of(box, split("plan sweep.yaml --csv")), "point") == column(stored, "point"));
+  REQUIRE_STATUS(box.run(split("plan search.yaml")), 0);
+
+  for (const fs::path& plugin : {fs::path("added.cu"), fixture("added")})
+    box.check_as_stored(box.measure(
+        fmt::format("plugin: '{}'\naxes: {{variant: cpu}}\nmeasure: {{precision: 5%, max_time: 20ms}}",
+                    plugin.string())));
+  for (const std::string& column : stored.at(0).header().names()) {
+    if (!is_identity_column(column) && !column.starts_with("counter.")) check_columns(box.rows(), column);
+  }
+}
+
+TEST_CASE("version 1.1: the results merge and compare, and what is printed of them keeps its names") {
+  const Version1 box("v1.1");
+  for (const char* name : {"results.csv", "search.csv"}) {
+    REQUIRE_STATUS(box.run({"merge", name, "-o", "merged.csv"}), 0);
+    const Rows stored = box.rows(name), merged = box.rows("merged.csv");
+    for (const std::string& each : stored.at(0).header().names())
+      CHECK_MESSAGE(column(merged, each) == column(stored, each), each);
+    const Rows verdicts = csv_of(box, {"compare", name, "merged.csv", "--csv"});
+    CHECK(column(verdicts, "ratio") == Strings(verdicts.size(), "1.0000"));
+    check_columns(verdicts, "old_caveats new_caveats old_point");
+  }
+  check_columns(csv_of(box, split("best results.csv --csv")),
+                "caveats energy_mj gflop_per_s binding binding_pct");
+  for (const char* command : {"best results.csv --csv --top 2", "best results.csv --csv --overall"})
+    check_columns(
+        csv_of(box, split(command)),
+        "device problem by place time_us slowdown status kernel_us total_us samples caveats point energy_mj");
+  check_columns(csv_of(box, split("compare results.csv results.csv --csv --by energy")), "old_mj new_mj");
+  check_columns(csv_of(box, split("replay search.csv --points 2 --csv")), "seed step row");
+}
+
+TEST_CASE("version 1.1: exported winners keep their names") {
+  const Version1 box("v1.1");
+  for (const char* file : {"tuned.json", "tuned.hpp"})
+    REQUIRE_STATUS(box.run({"best", "search.csv", "--export", file}), 0);
+  const auto winner = nlohmann::json::parse(box.read("tuned.json")).at("winners").at(0);
+  for (const std::string& key : split("plugin device problem configuration by kernel_us total_us energy_mj "
+                                      "status search_stage caveats point"))
+    CHECK_MESSAGE(winner.contains(key), key);
+  box.write("app.cpp", R"(#include "tuned.hpp"
+using namespace tuned_array_sum;
+constexpr Problem problem{.size = 1000};
+constexpr Configuration best = nearest(problem)->configuration;
+static_assert(nearest(problem) == &winners[nearest_index(problem)] && best.block_x % 64 == 0);
+)");
+  REQUIRE_STATUS(box.execute({"c++", "-std=c++20", "-fsyntax-only", "app.cpp"}), 0);
+}
+
+}  // namespace warpsweep::test
