@@ -12,7 +12,10 @@ install(DIRECTORY docs DESTINATION share/doc/warpsweep)
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
 
 # The program in the build tree finds these as an installed one does.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep ${PROJECT_BINARY_DIR}/share/doc/warpsweep)
+foreach(name IN ITEMS README.md docs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/doc/warpsweep/${name} SYMBOLIC)
+endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/sdk/warpsweep ${PROJECT_BINARY_DIR}/include/warpsweep SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/template ${PROJECT_BINARY_DIR}/share/warpsweep/template SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
