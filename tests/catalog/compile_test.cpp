@@ -188,6 +188,10 @@ TEST_CASE("compile: the shipped C++ examples plan") {
         0);
 }
 
+TEST_CASE("compile: saxpy is a whole plugin in 25 lines") {
+  CHECK(std::ranges::count(read_file(fs::path(SOURCE_FOLDER) / "experiments/saxpy/saxpy.cu"), '\n') <= 25);
+}
+
 TEST_CASE(
     "compile: scratch that is taken inside a launch fails the point, and a quote in a character is no text") {
   const Sandbox box;
