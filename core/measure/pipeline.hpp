@@ -1,6 +1,6 @@
-// Overlaps a job's copies with its kernels. One stream uploads the chunks, the worker's launches them, and a
-// third downloads them, so each chunk waits only for its own stage before. Buffers that do not divide are
-// uploaded before the first chunk, and downloaded after the last.
+// Overlaps a job's copies with its kernels. One stream uploads the chunks, the worker's stream launches them,
+// and a third downloads them. Events make a chunk's launch wait for its upload, and its download for its
+// launch. Buffers that do not divide are uploaded before the first chunk, and downloaded after the last.
 //
 // The hazard is a job that only seems to divide. It may read ahead into a chunk that an earlier launch left
 // on the device, or that happens to arrive in time. So a checked run starts with poison in the place of the

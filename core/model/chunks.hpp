@@ -17,8 +17,8 @@ struct Stretch {
   std::uint64_t first = 0, count = 0;
 };
 
-// What a plugin says of a buffer: it has the same number of elements for each so many items. `elements` is
-// zero if only the buffer's length tells that number.
+// A plugin's statement that a buffer has `elements` elements for every `items` items. If `items` is zero, the
+// buffer does not divide. If only `elements` is zero, it must be worked out from the buffer's length.
 struct ItemGroup {
   std::uint64_t items = 0, elements = 0;
 };

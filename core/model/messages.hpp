@@ -32,8 +32,8 @@ struct PluginCode {
   std::string library;  // Empty if all of the plugin is declared.
   std::optional<Declaration> declared;
   Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
-  std::string reference_limit;  // The compiler's message, if the reference variant exceeds a limit of this
-                                // GPU and cannot be built.
+  // The compiler's message, if the reference variant exceeds a limit of this GPU and cannot be built.
+  std::string reference_limit;
 };
 
 struct ResolveRequest {  // Replied to with a Resolution for each problem.
@@ -75,8 +75,8 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
-  bool may_experiment = true;  // Allows extra launches: with other inputs when checking, and for counters and
-                               // energy when timing.
+  // Allows extra launches: with other inputs when checking, and for counters and energy when timing.
+  bool may_experiment = true;
   bool may_change_types = false;  // The point has a define that belongs to its problem.
   bool compilers_are_running = false;
   std::string save_buffers;  // A folder, or empty.
@@ -88,10 +88,10 @@ struct Measurement {
   // Its CUDA context or its memory can no longer be trusted, or holds settings that would reach the next
   // point.
   bool worker_is_unusable = false;
-  bool needs_fresh_worker =
-      false;  // An earlier point may have changed this one's time, so the outcome is void.
-  std::string why_no_counters,
-      why_no_energy;  // Why counters or energy could not be read on this machine, and how to fix that.
+  // An earlier point may have changed this one's time, so the outcome is void.
+  bool needs_fresh_worker = false;
+  // Why counters or energy could not be read on this machine, and how to fix that.
+  std::string why_no_counters, why_no_energy;
 };
 
 // The reply to a request that ended in an Error.
