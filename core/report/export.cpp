@@ -18,7 +18,7 @@ constexpr std::string_view json_mark = "{\n  \"warpsweep_winners\"";
 FieldType field_type(const Rows& rows, std::string_view plugin, const std::string& column) {
   FieldType widest = FieldType::integer;
   for (const Row& row : rows) {
-    const std::string_view text = row["plugin"] == plugin ? row[column] : "";
+    const std::string text = row["plugin"] == plugin ? exported_value(row, column) : "";
     const auto integer = parse<std::int64_t>(text);
     const auto real = parse<double>(text);
     if (text.empty() || (integer && *integer != INT64_MIN && std::to_string(*integer) == text)) continue;
@@ -48,7 +48,7 @@ OrderedJson fields_as_json(const std::vector<PluginWinners::Field>& fields, cons
                            bool with_memory) {
   OrderedJson object = OrderedJson::object();
   for (const auto& [column, type] : fields) {
-    const std::string_view text = row[column];
+    const std::string text = exported_value(row, column);
     if (text.empty() || (column.starts_with("memory") && !with_memory)) continue;
     object[std::string(axis_name(column))] =
         type == FieldType::text ? OrderedJson(text) : OrderedJson::parse(text);
@@ -80,6 +80,14 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
 }
 
 }  // namespace
+
+std::string exported_value(const Row& row, const std::string& column) {
+  if (row[column].empty() && column.starts_with("block.")) {
+    const Strings launched = split(row["launch_block"]);
+    if (launched.size() == 3) return launched.at(column.back() - 'x');
+  }
+  return std::string(row[column]);
+}
 
 std::vector<PluginWinners> winners_by_plugin(const Rows& rows, std::span<const Contest> contests,
                                              const Axes& axes) {

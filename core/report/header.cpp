@@ -113,7 +113,7 @@ std::string winner_line(const PluginWinners& winners, const Contest& contest) {
     problem.push_back(cpp_value(field, is_chosen ? "" : row[field.column]));
   }
   for (const WinnerField& field : winners.configuration)
-    configuration.push_back(cpp_value(field, row[field.column]));
+    configuration.push_back(cpp_value(field, exported_value(row, field.column)));
   return fmt::format("    {{{{{}}},\n     {{{}}},\n     {:.3f}}},\n", join(problem), join(configuration),
                      contest.kernel_us);
 }

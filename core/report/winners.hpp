@@ -21,6 +21,9 @@ struct PluginWinners {
   std::vector<Field> problem, configuration;
 };
 
+// A row's value for a field. Where a variant chooses its own block, that is the block which it launched.
+std::string exported_value(const Row& row, const std::string& column);
+
 std::vector<PluginWinners> winners_by_plugin(const Rows& rows, std::span<const Contest> contests,
                                              const Axes& axes);
 

@@ -106,6 +106,21 @@ int main() { std::fputs(winners[0].problem.param_class->data(), stdout); }
   CHECK(box.read("own.hpp") == "int mine;");
 }
 
+TEST_CASE("best: an export has the block that a variant has computed for itself") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"),
+             {tile_row(100, 8, 10, {{"block.x", ""}, {"block.y", ""}, {"launch_block", "32 8 1"}}),
+              tile_row(10000, 8, 90, {{"block.x", "64"}, {"block.y", "1"}, {"launch_block", "256 2 1"}})});
+  for (const char* name : {"tuned.hpp", "tuned.json"})
+    REQUIRE_STATUS(box.run({"best", "out.csv", "--export", name}), 0);
+  box.write("main.cpp", R"(#include "tuned.hpp"
+constexpr auto computed = tuned_toy::winners[0].configuration, given = tuned_toy::winners[1].configuration;
+static_assert(computed.block_x == 32 && computed.block_y == 8 && given.block_x == 64 && given.block_y == 1);
+)");
+  REQUIRE_STATUS(box.execute({"c++", "-std=c++17", "-fsyntax-only", "main.cpp"}), 0);
+  CHECK(nlohmann::json::parse(box.read("tuned.json"))["winners"][0]["configuration"]["block.y"] == 8);
+}
+
 TEST_CASE("compare: searches are compared by their winners, and only a problem without one is lost") {
   const Sandbox box;
   const auto verdicts = [&](const std::vector<Cells>& rows, int status) {
