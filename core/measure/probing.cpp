@@ -37,8 +37,9 @@ void add_counters(Trial& trial, const Strings& named, const Timing& timing, Hear
   Strings lacking = named;
   std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
   if (!lacking.empty())
-    throw ProbeUnavailable(
-        fmt::format("this GPU lacks {}; `ncu --query-metrics` lists what it has", join(lacking)));
+    throw ProbeUnavailable(fmt::format(
+        "this GPU lacks {}, but the other counters were read; `ncu --query-metrics` lists what it has",
+        join(lacking)));
 }
 
 // The host restores an in-place buffer in its own memory at once, and not in the order of any stream.
