@@ -51,20 +51,36 @@ __device__ inline void list_places(const Marks& marks, const WarpChunks& chunks)
   }
 }
 
-// Expands the bits of the chunks that have too many matches for a list, 32 positions at a time.
-__device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks) {
+// Writes the positions of one chunk's bits, 32 at a time. `start` is the first position that this lane tests.
+__device__ inline void expand_bits(Bits bits, Position start, Position* out) {
   const unsigned own = 1U << lane_index();
-  for (unsigned rest = __ballot_sync(all_lanes, chunks.count > max_listed); rest != 0; rest &= rest - 1) {
-    const unsigned chunk = lowest_bit(rest);
-    const Bits bits = marks.word(chunks.first + chunk, lane_index());
-    const Position start = chunks.start + (chunk * chunk_bytes + lane_index());
-    Position* out = chunks.out + of_lane(chunks.before, chunk);
 #pragma unroll 4
-    for (unsigned first = 0; first < chunk_bytes; first += lanes) {
-      const unsigned word =
-          of_lane(static_cast<unsigned>(bits >> first % lane_positions), first / lane_positions);
-      if ((word & own) != 0) out[__popc(word & (own - 1))] = start + first;
-      out += __popc(word);
+  for (unsigned first = 0; first < chunk_bytes; first += lanes) {
+    const unsigned word =
+        of_lane(static_cast<unsigned>(bits >> first % lane_positions), first / lane_positions);
+    if ((word & own) != 0) out[__popc(word & (own - 1))] = start + first;
+    out += __popc(word);
+  }
+}
+
+// Lists the chunks that have too many matches for a list of places. Each read makes DRAM interrupt its
+// writing, so the bits of neighbouring chunks are read together.
+__device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks) {
+  constexpr unsigned batch = 4;
+  const unsigned holders = __ballot_sync(all_lanes, chunks.count > max_listed);
+  if (holders == 0) return;
+  const auto has_bits = [&](unsigned chunk) { return (holders >> chunk & 1) != 0; };
+#pragma unroll 1
+  for (unsigned first = 0; first < lanes; first += batch) {
+    Bits bits[batch];
+#pragma unroll
+    for (unsigned k = 0; k < batch; ++k)
+      bits[k] = has_bits(first + k) ? marks.word(chunks.first + first + k, lane_index()) : 0;
+#pragma unroll
+    for (unsigned k = 0; k < batch; ++k) {
+      if (has_bits(first + k))
+        expand_bits(bits[k], chunks.start + ((first + k) * chunk_bytes + lane_index()),
+                    chunks.out + of_lane(chunks.before, first + k));
     }
   }
 }
