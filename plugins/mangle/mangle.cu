@@ -96,66 +96,85 @@ __global__ void mangle_tiles(const Byte* __restrict__ in, Byte* __restrict__ out
       out[first + i] = window[i + in[first + i]];
     return;
   }
+  // Streaming stores leave L2 to the input, which is read twice.
 #pragma unroll
   for (unsigned v = 0; v < pieces_a_thread; ++v) {
     const Byte* near = window + offset_of(v);
-    *reinterpret_cast<Piece*>(out + first + offset_of(v)) = {gather_word(near, own[v].x),
-                                                             gather_word(near + 4, own[v].y)};
+    __stcs(reinterpret_cast<Piece*>(out + first + offset_of(v)),
+           Piece{gather_word(near, own[v].x), gather_word(near + 4, own[v].y)});
   }
 }
+
+enum class Direction : std::uint8_t { forwards, both_ways };
 
 // With a far key, tiles taken in order read the input twice: as their own bytes, and much later as a window.
 // One tile's window is the own bytes of the tile `step` on, so following such chains lets L2 serve the second
 // read. The chains of a whole run of tiles advance together, since a window also reaches into the next tile,
 // and since memory is fastest when it is read in order.
-std::vector<unsigned> chained_order(unsigned tiles, unsigned step, unsigned run_tiles) {
+std::vector<unsigned> chained_order(unsigned tiles, unsigned step, unsigned run_tiles, Direction direction) {
   std::vector<unsigned> order;
   std::vector<bool> taken(tiles);
-  const auto untaken_from = [&](unsigned first, unsigned length) {
+  // A chain ends where half of its run has been taken already, since it would go on as a thin sliver.
+  const auto take_run = [&](unsigned first, unsigned length) {
     std::vector<unsigned> run;
     for (unsigned i = 0; i < length; ++i) {
       if (!taken[(first + i) % tiles]) run.push_back((first + i) % tiles);
     }
-    return run;
+    if (2 * run.size() <= length) return false;
+    for (const unsigned tile : run) taken[tile] = true;
+    order.insert(order.end(), run.begin(), run.end());
+    return true;
   };
   for (unsigned start = 0; start < tiles; ++start) {
     unsigned length = 0;
     while (length < run_tiles && start + length < tiles && !taken[start + length]) ++length;
-    // A chain ends where half of its run has been taken already, since it would go on as a thin sliver.
-    for (unsigned first = start;; first = (first + step) % tiles) {
-      const std::vector<unsigned> run = untaken_from(first, length);
-      if (2 * run.size() <= length) break;
-      for (const unsigned tile : run) taken[tile] = true;
-      order.insert(order.end(), run.begin(), run.end());
+    bool goes_forwards = take_run(start, length);
+    bool goes_backwards = goes_forwards && direction == Direction::both_ways;
+    for (unsigned ahead = start, behind = start; goes_forwards || goes_backwards;) {
+      ahead = (ahead + step) % tiles;
+      behind = (behind + tiles - step) % tiles;
+      goes_forwards = goes_forwards && take_run(ahead, length);
+      goes_backwards = goes_backwards && take_run(behind, length);
     }
   }
   return order;
 }
 
-// A key near a simple fraction of the size brings a chain back to its start after a few steps. The runs are
-// then made so short that the start is still in L2, or that the chain just passes it and goes on.
-unsigned run_length(unsigned tiles, unsigned step, unsigned longest) {
-  for (unsigned steps = 2; steps <= 16; ++steps) {
-    const auto ahead = static_cast<unsigned>(std::size_t{steps} * step % tiles);
-    if (const unsigned gap = std::min(ahead, tiles - ahead); gap < longest)
-      return std::max(gap, divide_up(longest, steps));
+// With a key near a simple fraction of the size, a chain soon comes back to within `near` tiles of its start,
+// and so makes a ring. Returns the ring's number of steps, or 0 if there is no such ring.
+unsigned ring_steps(unsigned tiles, unsigned step, unsigned near) {
+  constexpr unsigned most_steps = 32;
+  for (unsigned steps = 2; steps <= most_steps; ++steps) {
+    const std::size_t ahead = std::size_t{steps} * step % tiles;
+    if (ahead < near || tiles - ahead < near) return steps;
   }
-  return longest;
+  return 0;
+}
+
+// Runs are as long as L2 allows. A ring of a few short runs fits into it whole. A longer ring's start would
+// have left it when the chain comes back, so that ring is followed both ways at once, until its ends meet.
+std::vector<unsigned> tile_order(unsigned tiles, std::size_t tile, std::size_t shift) {
+  const auto tiles_in = [&](std::size_t mebibytes) {
+    return static_cast<unsigned>(divide_up(mebibytes << 20, tile));
+  };
+  const auto step = static_cast<unsigned>(shift / tile);
+  const unsigned ring = ring_steps(tiles, step, tiles_in(2));
+  if (ring == 0) return chained_order(tiles, step, tiles_in(3), Direction::forwards);
+  if (ring <= 5) return chained_order(tiles, step, tiles_in(1), Direction::forwards);
+  return chained_order(tiles, step, tiles_in(2), Direction::both_ways);
 }
 
 warpsweep::Launch prepare_tuned(const Gpu& at, Span<const Byte> in, Span<Byte> out, std::size_t key) {
-  constexpr std::size_t run_bytes = 4 << 20;  // A run, its window and its output stay in L2.
+  constexpr std::size_t near_bytes = 4 << 20;  // Up to this shift, L2 serves tiles that are taken in order.
   const std::size_t shift = key % in.size();
   const std::size_t tile = tile_bytes(at.block.x);
   const unsigned tiles = Gpu::grid_of(divide_up(in.size(), tile)).x;
 
   Span<unsigned> order;
-  if (std::min(shift, in.size() - shift) > run_bytes) {
+  if (std::min(shift, in.size() - shift) > near_bytes) {
     order = at.scratch<unsigned>(tiles);
-    const auto step = static_cast<unsigned>(shift / tile);
-    const std::vector<unsigned> chained = chained_order(
-        tiles, step, run_length(tiles, step, static_cast<unsigned>(divide_up(run_bytes, tile))));
-    warpsweep::check(cudaMemcpy(order.data(), chained.data(), order.size_bytes(), cudaMemcpyHostToDevice));
+    warpsweep::check(cudaMemcpy(order.data(), tile_order(tiles, tile, shift).data(), order.size_bytes(),
+                                cudaMemcpyHostToDevice));
   }
   return [=] {
     mangle_tiles<<<tiles, at.block, window_vectors(at.block.x) * vector_bytes, at.stream>>>(

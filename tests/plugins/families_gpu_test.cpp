@@ -13,6 +13,11 @@ TEST_CASE("mangle: every variant is right on awkward sizes and blocks") {
   check_awkward_cases("plugin: mangle\naxes: {corpus: random, key: [0, 1001, 9223372036854775807]}");
   check_awkward_blocks(quick +
                        "plugin: mangle\naxes: {corpus: random, size: [2^23, 10000019], key: [2^22, 1.8e9]}");
+  // These keys are far enough for another order of tiles. They make rings of 2 and of 17 steps, and no ring.
+  check_all(
+      Sandbox().measure(quick + "plugin: mangle\naxes: {variant: tuned, corpus: random, size: 2^28 + 5, "
+                                "key: [2^27, 1.8e9, 1e8], block: [5, 96, 1024]}"),
+      "ok");
 }
 
 TEST_CASE("string_match: every variant is right on awkward sizes and blocks") {
