@@ -1,6 +1,7 @@
 // Counters beside Nsight Compute's, energy beside a long loop's, and what each costs.
 #include "benchmarks/energy_loop.hpp"
 #include "benchmarks/scoreboard.hpp"
+#include "measure/memory.hpp"
 #include "probes/nvml.hpp"
 #include "run/worker.hpp"
 #include "support/kernels.hpp"
@@ -52,13 +53,25 @@ Rows nsight_rows(const Sandbox& box, const std::string& sweep_file) {
 }
 
 // Nsight Compute writes its numbers with commas between thousands.
-double median_over(const std::vector<Rows>& runs, std::size_t point, const std::string& column) {
+double figure_in(const Row& row, const std::string& column) {
+  std::string text(row[column]);
+  std::erase(text, ',');
+  return parse<double>(text).value();
+}
+
+// A point's rows from those runs in which its DRAM traffic was within 2% of the least.
+Rows with_least_traffic(const std::vector<Rows>& runs, std::size_t point, const std::string& bytes_column) {
+  Rows rows;
+  for (const Rows& run : runs) rows.push_back(run[point]);
+  const auto bytes = [&](const Row& row) { return figure_in(row, bytes_column); };
+  const double least = bytes(std::ranges::min(rows, {}, bytes));
+  std::erase_if(rows, [&](const Row& row) { return bytes(row) > 1.02 * least; });
+  return rows;
+}
+
+double median_of(const Rows& rows, const std::string& column) {
   std::vector<double> values;
-  for (const Rows& rows : runs) {
-    std::string text(rows[point][column]);
-    std::erase(text, ',');
-    values.push_back(parse<double>(text).value());
-  }
+  for (const Row& row : rows) values.push_back(figure_in(row, column));
   return median(values);
 }
 
@@ -89,9 +102,13 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
   sweep.insert(sweep.find("transfers: false"), "counters: true, ");
   box.write("s.yaml",
             sweep + "axes: {cache: clean, size: 2^26}\n");  // Nsight Compute empties the caches too.
-  // The scattered accesses of one kernel make its counts vary by 3% in either tool, so medians are compared.
+  // The scattered kernel's accesses collide in L2 at some physical addresses, which adds traffic in either
+  // tool. The two tools do not get the same addresses. So each run finds more memory taken, and the runs
+  // without such collisions are compared.
+  std::vector<Allocation> taken;
   std::vector<Rows> our_runs, their_runs;
-  for (int run = 0; run < 3; ++run) {
+  for (int run = 0; run < 5; ++run) {
+    taken.emplace_back(Place::device, std::size_t{768} << 20);
     REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv", "--fresh"}), 0);
     our_runs.push_back(box.rows());
     their_runs.push_back(nsight_rows(box, "s.yaml"));
@@ -102,7 +119,8 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
     double worst = -1;
     std::string figure;
     for (std::size_t i = 0; i < ours.size(); ++i) {
-      const double own = median_over(our_runs, i, name), other = median_over(their_runs, i, metric);
+      const double own = median_of(with_least_traffic(our_runs, i, "dram_bytes"), name);
+      const double other = median_of(with_least_traffic(their_runs, i, "dram__bytes.sum"), metric);
       // For bank conflicts, a percentage point is one of all passes through shared memory.
       const double point = name.ends_with("_pct")     ? 1
                            : name == "bank_conflicts" ? number(ours[i], "shared_wavefronts") / 100
@@ -116,6 +134,14 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
     report(name + ": ours and Nsight Compute's where they differ most", figure, "3% or one percentage point",
            worst <= 1);
   }
+  const auto traffic = [](const std::vector<Rows>& runs, const std::string& column) {
+    Strings figures;
+    for (const Rows& run : runs) figures.push_back(fmt::format("{:.0f}", figure_in(run[0], column) / 1e6));
+    return join(figures);
+  };
+  report("the scattered kernel's DRAM traffic in each run, in MB",
+         fmt::format("ours {}; Nsight Compute's {}", traffic(our_runs, "dram_bytes"),
+                     traffic(their_runs, "dram__bytes.sum")));
   const Row add =
       only(timed("plugin: array_sum\naxes: {variant: baseline, size: 2^28}\nmeasure: {transfers: false, "
                  "counters: true}"));
