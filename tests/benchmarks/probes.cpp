@@ -102,9 +102,9 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
   sweep.insert(sweep.find("transfers: false"), "counters: true, ");
   box.write("s.yaml",
             sweep + "axes: {cache: clean, size: 2^26}\n");  // Nsight Compute empties the caches too.
-  // The scattered kernel's accesses collide in L2 at some physical addresses, which adds traffic in either
-  // tool. The two tools do not get the same addresses. So each run finds more memory taken, and the runs
-  // without such collisions are compared.
+  // In either tool, the scattered kernel's traffic depends on where its buffers lie, and the two tools do not
+  // get the same addresses. So each run starts with more device memory taken, which moves the buffers, and
+  // the runs with the least traffic are compared.
   std::vector<Allocation> taken;
   std::vector<Rows> our_runs, their_runs;
   for (int run = 0; run < 5; ++run) {
