@@ -235,8 +235,13 @@ Devices Worker::devices() { return ask_for<Devices>(*this, DevicesRequest{}); }
 Ceilings Worker::ceilings(int gpu) { return ask_for<Ceilings>(*this, CeilingsRequest{gpu}); }
 
 void Worker::require_metric(const std::string& name) {
-  const auto verdict = ask_for<MetricVerdict>(*this, MetricRequest{name});
-  if (!verdict.mistake.empty()) throw InputError("{}", verdict.mistake);
+  if (!can_check_metrics_) return;
+  try {
+    const auto verdict = std::get<MetricVerdict>(ask(MetricRequest{name}, Settings{.timeout = 6}));
+    if (!verdict.mistake.empty()) throw InputError("{}", verdict.mistake);
+  } catch (const WorkerLost&) {
+    can_check_metrics_ = false;  // CUPTI 13.2 crashes where there is no driver, as on a login node.
+  }
 }
 
 }  // namespace warpsweep

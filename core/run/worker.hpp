@@ -43,7 +43,8 @@ class Worker {
   std::vector<Resolution> resolve(PluginCode code, const fs::path& folder, std::vector<Values> problems);
   Devices devices();
   Ceilings ceilings(int gpu);
-  void require_metric(const std::string& name);  // Throws InputError if no GPU has it.
+  // Throws InputError if no GPU has it. The name is left unchecked where CUPTI cannot tell.
+  void require_metric(const std::string& name);
 
  private:
   class Child;
@@ -51,6 +52,7 @@ class Worker {
   Notice forward_;
   std::unique_ptr<Child> child_;
   std::size_t generation_ = 0;
+  bool can_check_metrics_ = true;
 };
 
 }  // namespace warpsweep

@@ -112,6 +112,18 @@ TEST_CASE("counters: a misspelt metric is refused at its place, before anything 
   CHECK(!box.has("out.csv"));
 }
 
+TEST_CASE("counters: a name is left unchecked where CUPTI crashes for lack of a driver") {
+  Sandbox box;
+  for (const char* name : {"lib/libcupti.so.12", "lib/libcupti.so.13"})
+    box.write(name, read_file(fixture("aside/vendor_library")));
+  box.environment["LD_LIBRARY_PATH"] =
+      box.path("lib").string() + ":" + environment_variable("LD_LIBRARY_PATH");
+  box.write("s.yaml", sweep_with_counters("[dram__bytes_read.sum, no__such.sum]"));
+  const Result result = box.run({"plan", "s.yaml", "--count"});
+  REQUIRE_STATUS(result, 0);
+  CHECK(result.out == "1\n");
+}
+
 TEST_CASE("counters: named metrics get columns before `build`, however the list is written") {
   const Sandbox box;
   const Row row = only(box.measure(sweep_with_counters("[gpu__time_duration.sum, dram__bytes_read.sum]")));

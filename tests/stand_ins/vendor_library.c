@@ -1,5 +1,6 @@
 /* Stands in for NVML with three boards, and for a CUPTI that the driver lets no ordinary user profile with.
  */
+#include <signal.h>
 #include <string.h>
 
 enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, LOST = 15, INSUFFICIENT_PRIVILEGES = 35 };
@@ -22,6 +23,12 @@ int nvmlDeviceGetTotalEnergyConsumption(const unsigned long long* device, unsign
 }
 
 const char* nvmlErrorString(int result) { return result == LOST ? "GPU is lost" : "Unknown Error"; }
+
+/* CUPTI 13.2 crashes like this on a machine without a driver. */
+int cuptiProfilerHostGetSupportedChips(void* parameters) {
+  (void)parameters;
+  return raise(SIGSEGV);
+}
 
 int cuptiProfilerInitialize(void* parameters) {
   (void)parameters;
