@@ -10,7 +10,7 @@ project(
 option(WARPSWEEP_TESTS "Build the tests and benchmarks" OFF)
 option(WARPSWEEP_LIBFUZZER "Link the fuzzers with Clang's libFuzzer" OFF)
 option(WARPSWEEP_WERROR "Make warnings errors" OFF)
-option(WARPSWEEP_STATIC "Link yaml-cpp, minizip and Program_options statically, for a tree that runs on other machines" OFF)
+option(WARPSWEEP_STATIC "Take the libraries along, for a tree that runs on other machines" OFF)
 option(WARPSWEEP_UNITY "Compile each folder as one unit, which is quicker at first and slower after an edit" ON)
 option(WARPSWEEP_FAMILIES "Build the kernel families that ship with warpsweep" ${PROJECT_IS_TOP_LEVEL})
 

@@ -21,11 +21,10 @@ dependencies:
   - fmt
   - libboost-devel
   - eigen
-  - minizip
+  - libzip
   - nlohmann_json
   - xxhash
   - yaml-cpp
-  - zlib
   - python>=3.10
   - pandas
   - matplotlib-base>=3.6

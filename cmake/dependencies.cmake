@@ -9,18 +9,13 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
 
-add_library(warpsweep_minizip INTERFACE)
-target_include_directories(warpsweep_minizip SYSTEM INTERFACE ${MINIZIP_INCLUDE_DIR})
-if(WARPSWEEP_STATIC)
-  find_library(MINIZIP_ARCHIVE libminizip.a REQUIRED)
-  find_library(ZLIB_ARCHIVE libz.a REQUIRED)
-  target_link_libraries(warpsweep_minizip INTERFACE ${MINIZIP_ARCHIVE} ${ZLIB_ARCHIVE})
-else()
-  find_library(MINIZIP_LIBRARY minizip REQUIRED)
-  target_link_libraries(warpsweep_minizip INTERFACE ${MINIZIP_LIBRARY})
-endif()
+# Debian 12's CMake package of libzip demands its command-line tools too, so the library is looked up by its files.
+find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+add_library(warpsweep_zip INTERFACE)
+target_include_directories(warpsweep_zip SYSTEM INTERFACE ${ZIP_INCLUDE_DIR})
+target_link_libraries(warpsweep_zip INTERFACE ${ZIP_LIBRARY})
 
 add_library(warpsweep_yaml INTERFACE)
 if(WARPSWEEP_STATIC)
@@ -43,8 +38,10 @@ endif()
 # Libraries from a conda environment or a module stay findable once installed.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Debian has no static fmt, so a tree for other machines takes the shared one along.
+# Debian has no static fmt or libzip, so a tree for other machines takes the shared ones along.
 if(WARPSWEEP_STATIC)
   install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/warpsweep)
+  file(GLOB zip_files ${ZIP_LIBRARY}.*)
+  install(FILES ${zip_files} DESTINATION lib/warpsweep)
   set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/warpsweep $ORIGIN/../../lib/warpsweep)
 endif()

@@ -7,7 +7,7 @@ script=$(readlink -f "$0")
 script_arguments=("$@")
 
 build_packages=(g++ cmake ninja-build git libboost-dev libboost-program-options-dev libyaml-cpp-dev libfmt-dev
-  libxxhash-dev libcereal-dev nlohmann-json3-dev libeigen3-dev libminizip-dev zlib1g-dev)
+  libxxhash-dev libcereal-dev nlohmann-json3-dev libeigen3-dev libzip-dev)
 
 # shellcheck disable=SC2034 # The scripts use it.
 report_packages=(python3-pandas python3-matplotlib python3-jinja2)
@@ -50,30 +50,46 @@ install_if_possible() {
   if [[ -n $(missing_packages "$@") ]] && can_install; then install_packages "$@"; fi
 }
 
-# is_at_most VERSION VERSION
+# is_at_most VERSION VERSION...
 is_at_most() { printf '%s\n' "$@" | sort -V --check=quiet; }
 
 nvcc_version() { "$1" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p'; }
 
-# Prints the newest CUDA that suits the driver and the GPUs, such as 12.4, or nothing if that is unknown. On a login
-# node, CONDA_OVERRIDE_CUDA stands for the compute nodes' driver, and CUDAARCHS for their GPUs.
-newest_suitable_cuda() {
-  local driver=${CONDA_OVERRIDE_CUDA-} gpus=${CUDAARCHS-}
-  [[ -n $driver ]] || driver=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\.[0-9]*\).*/\1/p') || true
+# Prints the GPUs' architectures, such as 90. On a login node, CUDAARCHS stands for the compute nodes' GPUs.
+gpu_architectures() {
+  local gpus=${CUDAARCHS-}
   [[ -n $gpus ]] || gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .) || true
+  grep -oE '[0-9]+' <<<"$gpus" || true
+}
+
+# Prints the newest CUDA that suits the driver and the GPUs, such as 12.4, or nothing if that is unknown. On a login
+# node, CONDA_OVERRIDE_CUDA stands for the compute nodes' driver.
+newest_suitable_cuda() {
+  local driver=${CONDA_OVERRIDE_CUDA-}
+  [[ -n $driver ]] ||
+    driver=$(nvidia-smi 2>/dev/null | sed -nE 's/.*CUDA (UMD )?Version: *([0-9]+\.[0-9]+).*/\2/p') || true
   {
     [[ -z $driver ]] || echo "$driver"
-    if grep -qE '\b7[02]\b' <<<"$gpus"; then echo 12.9; fi # CUDA 13 has dropped Volta.
+    if grep -qxE '7[02]' <<<"$(gpu_architectures)"; then echo 12.9; fi # CUDA 13 has dropped Volta.
   } | sort -V | head -n 1
+}
+
+# Prints the oldest CUDA that can compile for all of the GPUs.
+oldest_suitable_cuda() {
+  {
+    echo 12.0
+    gpu_architectures | sed -nE 's/^(100|101|120)$/12.8/p; s/^(103|121)$/12.9/p; s/^110$/13.0/p'
+  } | sort -V | tail -n 1
 }
 
 # Succeeds if there is an nvcc that warpsweep can use here. A driver runs any toolkit of its own major version.
 find_nvcc() {
-  local newest version folder
+  local oldest newest version folder
+  oldest=$(oldest_suitable_cuda)
   newest=$(newest_suitable_cuda)
   for folder in "" "${CUDA_HOME:-/usr/local/cuda}/bin"; do
     version=$(nvcc_version "${folder:+$folder/}nvcc") || continue
-    if is_at_most 12 "$version" && is_at_most "${version%%.*}" "${newest:-$version}"; then
+    if is_at_most "$oldest" "$version" && is_at_most "${version%%.*}" "${newest:-$version}"; then
       PATH=${folder:+$folder:}$PATH
       return
     fi
@@ -100,7 +116,8 @@ restart_in_conda() {
   kept=$(nvcc_version "$prefix/bin/nvcc") || true
   newest=$(newest_suitable_cuda)
   # A toolkit stays for as long as it suits, so that a login node and a compute node can share the environment.
-  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml" || ! is_at_most "$kept" "${newest:-$kept}"; then
+  if ! cmp -s "$root/environment.yml" "$prefix/environment.yml" ||
+    ! is_at_most "$(oldest_suitable_cuda)" "$kept" "${newest:-$kept}"; then
     mkdir -p "$root/build"
     conda_environment >"$root/build/environment.yml"
     say "Installing the packages of environment.yml, CUDA Toolkit included, into $prefix"
@@ -124,7 +141,8 @@ prepare_toolchain() {
   elif ! find_nvcc; then
     local newest
     newest=$(newest_suitable_cuda)
-    die "No suitable nvcc was found. Install the CUDA Toolkit, version 12 or later${newest:+ and at most $newest}," \
+    die "No suitable nvcc was found. Install the CUDA Toolkit," \
+      "version $(oldest_suitable_cuda) or later${newest:+ and at most $newest}," \
       "from https://developer.nvidia.com/cuda-downloads," \
       "or put micromamba, mamba or conda on PATH, which needs no root. Then run this again."
   else

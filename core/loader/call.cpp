@@ -36,7 +36,8 @@ Call::Call(const Plugin& plugin, const Values& values, const fs::path& folder)
       given_(values),
       texts_(values),
       lists_(values.size()),
-      values_(values.size()) {
+      values_(values.size()),
+      needed_lengths_(plugin.descriptor().buffers.size()) {
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Parameter& parameter = plugin.descriptor().parameters.at(i);
@@ -64,6 +65,7 @@ Call::Call(const Plugin& plugin, const Values& values, const fs::path& folder)
   call_.host = this;
   call_.values = values_.data();
   call_.arrays = arrays_.data();
+  call_.needed_lengths = needed_lengths_.data();
   call_.items = static_cast<double>(size);
   call_.threads = parallel_threads();
   call_.say = say;
@@ -118,11 +120,11 @@ bool Call::try_run(Step step) {
 }
 
 void Call::resolve() {
+  const std::vector<Buffer>& buffers = plugin_->descriptor().buffers;
+  std::map<std::size_t, ArrayFile> files;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const Buffer& buffer = plugin_->descriptor().buffers[i];
-    if (const fs::path file = path_of(buffer.file); !file.empty()) {
-      arrays_[i].length = locate_array(file, buffer).length;
-    }
+    if (const fs::path file = path_of(buffers[i].file); !file.empty())
+      arrays_[i].length = (files[i] = locate_array(file, buffers[i])).length;
   }
   run(Step::resolve);
   for (warpsweep_array& array : arrays_) {
@@ -130,6 +132,8 @@ void Call::resolve() {
       throw PointEnded{Status::failed, "resolve gave a buffer an unknown role"};
     if (array.role == WARPSWEEP_ABSENT) array.length = 0;
   }
+  for (const auto& [i, file] : files)
+    require_shape_fits(file, buffers[i], needed_lengths_[i] != 0 ? needed_lengths_[i] : arrays_[i].length);
 }
 
 void Call::say(warpsweep_call* call, const char* text, std::uint64_t length) {

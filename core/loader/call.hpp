@@ -63,6 +63,7 @@ class Call {
   std::vector<std::vector<std::int64_t>> lists_;
   std::vector<warpsweep_value> values_;
   std::vector<warpsweep_array> arrays_;
+  std::vector<std::uint64_t> needed_lengths_;
   std::string said_;
   // No exception may pass through the plugin, so a failure of scratch() is kept here until the step ends.
   std::exception_ptr scratch_error_;

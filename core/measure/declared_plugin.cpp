@@ -87,9 +87,7 @@ class DeclaredPlugin final : public Plugin {
       const std::uint64_t length = call.arrays()[i].length = scope.length(buffer.name);
       for (const auto* file : {&buffer.file, &buffer.expected_file}) {
         if (!*file) continue;
-        const ArrayFile array = locate_array(call.path_of(*file), buffer);
-        refuse_other_formats(array);
-        const std::uint64_t stored = array.length;
+        const std::uint64_t stored = locate_array(call.path_of(*file), buffer).length;
         if (stored == length || (stored > length && file == &buffer.file && is_read(buffer.role))) continue;
         throw InputError("buffer {} is declared with {} elements, but {} has {}", buffer.name, length,
                          call.path_of(*file).string(), stored);

@@ -1,5 +1,7 @@
 #include "system/npy.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -23,16 +25,16 @@ std::string_view type_code(Element element) {
   return values.at(static_cast<std::size_t>(element));
 }
 
-// The other codes under which people save the same bits. ml_dtypes saves its types as bytes of no type, and
-// PyTorch's users view them as signed integers.
+// The other codes under which people save the same bits. ml_dtypes saves E5M2 as a float of one byte, and its
+// other types as bytes of no type. PyTorch's users view them as signed integers.
 Strings other_codes(Element element) {
   switch (element) {
     case Element::u8: return {"|b1"};
-    case Element::bf16: return {"<V2", "|V2", "<i2"};
+    case Element::bf16: return {"|V2", "<i2"};
     case Element::f32: return {"<c8"};
     case Element::f64: return {"<c16"};
-    case Element::f8_e4m3: return {"<V1", "|V1", "|i1"};
-    case Element::f8_e5m2: return {"<V1", "|V1", "|i1", "<f1", "|f1"};
+    case Element::f8_e4m3: return {"|V1", "|i1"};
+    case Element::f8_e5m2: return {"|f1", "|i1"};
     default: return {};
   }
 }
@@ -42,6 +44,12 @@ std::string_view entry(std::string_view header, std::string_view key, char open,
   const std::size_t begin = header.find(open, header.find(':', header.find(key)));
   if (begin == std::string_view::npos) return "";
   return trim(header.substr(begin + 1, header.find(close, begin + 1) - begin - 1));
+}
+
+// A type of one byte, or of bytes without a meaning, has no byte order, whichever mark its writer gave it.
+std::string plain_type(std::string_view code) {
+  const bool has_no_order = code.size() == 3 && (code[2] == '1' || code == "<V2");
+  return has_no_order ? "|" + std::string(code.substr(1)) : std::string(code);
 }
 
 std::string conversion_advice(std::string_view type, Element element) {
@@ -60,14 +68,17 @@ std::string conversion_advice(std::string_view type, Element element) {
 std::uint64_t read_header(const std::string& name, std::string_view start, const Buffer& buffer,
                           ArrayFile& array) {
   if (!start.starts_with(magic) || start.size() < 12)
-    throw InputError("{} is not an .npy file; give a raw file another ending", name);
+    throw InputError(
+        "{} is not NumPy data, and buffer {} holds {}. Load the file in Python and write it with "
+        "numpy.save() or, if it holds nothing but raw elements, give it the ending .bin or .raw",
+        name, buffer.name, buffer.type_name());
   const std::size_t length_bytes = start[magic.size()] == 1 ? 2 : 4;
   std::uint32_t header_bytes = 0;
   std::memcpy(&header_bytes, &start[8], length_bytes);
   const std::string_view header = start.substr(8 + length_bytes, header_bytes);
   array.offset = 8 + length_bytes + header_bytes;
 
-  const std::string_view type = entry(header, "descr", '\'', '\'');
+  const std::string type = plain_type(entry(header, "descr", '\'', '\''));
   for (const Element real : {Element::f16, Element::f32, Element::f64}) {
     if (buffer.converts_files && is_floating(buffer.element) && type == type_code(real)) array.element = real;
   }
@@ -79,16 +90,16 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
                      conversion_advice(type, buffer.element));
   }
   std::uint64_t count = is_complex ? 2 : 1;
-  std::size_t long_axes = 0;
   for (const std::string& word : split(entry(header, "shape", '(', ')'), ',')) {
     if (trim(word).empty()) continue;
     const auto extent = parse<std::uint64_t>(trim(word));
     if (!extent || __builtin_mul_overflow(count, *extent, &count))
       throw InputError("{} has a damaged shape", name);
-    long_axes += *extent > 1 ? 1 : 0;
+    if (*extent > 1) array.shape.push_back(*extent);
   }
-  if (long_axes > 1 && entry(header, "fortran_order", ' ', ',') == "True")
+  if (array.shape.size() > 1 && entry(header, "fortran_order", ' ', ',') == "True")
     throw InputError("{} is in Fortran order; save numpy.ascontiguousarray() of it", name);
+  if (!is_complex && !array.shape.empty() && array.shape.back() == buffer.lanes) array.shape.pop_back();
   return count;
 }
 
@@ -99,6 +110,13 @@ std::string_view first_member(std::string_view start) {
   std::uint16_t name_bytes = 0;
   std::memcpy(&name_bytes, &start[26], sizeof(name_bytes));
   return start.substr(30, name_bytes);
+}
+
+// Any bytes could be raw numbers, so only the user can say that they are.
+bool may_be_raw(const fs::path& path, const Buffer& buffer) {
+  const std::string ending = lower(path.extension().string());
+  const bool holds_bytes = buffer.element == Element::u8 || buffer.element == Element::i8;
+  return contains({".bin", ".raw"}, ending) || (holds_bytes && !contains({".npy", ".npz"}, ending));
 }
 
 // Without a key, the array is the archive's only one, or the one that has the buffer's name.
@@ -140,8 +158,7 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
                      quote(parts.member));
   }
 
-  const bool named_as_numpy = contains({".npy", ".npz"}, lower(array.path.extension().string()));
-  if (start.starts_with(magic) || !array.member.empty() || (bytes != 0 && named_as_numpy)) {
+  if (start.starts_with(magic) || !array.member.empty() || (bytes != 0 && !may_be_raw(array.path, buffer))) {
     const std::uint64_t count = read_header(name, start, buffer, array);
     if (count > (bytes - std::min(bytes, array.offset)) / size_of(array.element))
       throw InputError("{} is cut short: its header promises {} elements", name.string(), count);
@@ -156,19 +173,12 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   return array;
 }
 
-// Any bytes could be raw numbers, so a file is refused only if its name and its contents agree that it is
-// not.
-void refuse_other_formats(const ArrayFile& array) {
-  if (array.offset != 0 || size_of(array.element) == 1) return;
-  const fs::path& path = array.path;
-  const std::string start = read_file(path, max_header_bytes);
-  const std::string ending = lower(path.extension().string());
-  const auto is_text = [](unsigned char c) { return std::isprint(c) != 0 || std::isspace(c) != 0; };
-  const bool is_table = contains({".csv", ".tsv", ".txt", ".json", ".mtx"}, ending) &&
-                        std::ranges::all_of(without_bom(start), is_text);
-  if (is_table || (ending == ".safetensors" && start.find('{', 8) == 8))
-    throw InputError("{} would be misread as raw numbers; load it in Python, and write it with numpy.save()",
-                     path.string());
+void require_shape_fits(const ArrayFile& array, const Buffer& buffer, std::uint64_t length) {
+  if (array.shape.size() < 2 || length == array.length || length == 0) return;
+  throw InputError(
+      "buffer {} has {}, but {} is an array of {}. Save an array of the buffer's size or, to use only its "
+      "first elements, save ravel() of it",
+      buffer.name, counted(length, "element"), array.path.string(), fmt::join(array.shape, " by "));
 }
 
 void read_array(const ArrayFile& array, std::span<std::byte> bytes) {
@@ -178,7 +188,7 @@ void read_array(const ArrayFile& array, std::span<std::byte> bytes) {
   std::vector<std::byte> header(array.offset);
   archive.read(header);
   archive.read(bytes);
-  archive.close();
+  archive.verify();
 }
 
 void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> bytes) {

@@ -12,22 +12,23 @@ namespace warpsweep {
 
 struct ArrayFile {
   fs::path path;
-  std::string member;             // Set if the file is an archive.
-  Element element = Element::u8;  // The buffer's, unless that converts files.
-  std::uint64_t offset = 0;       // Of the first element, in bytes.
-  std::uint64_t length = 0;       // In items of the buffer.
+  std::string member;                // Set if the file is an archive.
+  Element element = Element::u8;     // The buffer's, unless that converts files.
+  std::uint64_t offset = 0;          // Of the first element, in bytes.
+  std::uint64_t length = 0;          // In items of the buffer.
+  std::vector<std::uint64_t> shape;  // The extents above one, without that of a vector's lanes.
 };
 
 // Finds the data for a buffer. `name` is a path, or "FILE.npz:KEY". NumPy data is recognised by its first
-// bytes, whatever the file's name, and any other file is raw. Throws InputError if the file does not hold at
-// least one item of the buffer's type.
+// bytes, whatever the file's name. Any other file must end in .bin or .raw, or be for a buffer of bytes.
+// Throws InputError if the file does not hold at least one item of the buffer's type.
 ArrayFile locate_array(const fs::path& name, const Buffer& buffer);
+// Throws InputError if an array of several dimensions would have to be cut or repeated to give `length`
+// items. Its rows would no longer line up with the buffer's.
+void require_shape_fits(const ArrayFile& array, const Buffer& buffer, std::uint64_t length);
 // Fills `bytes` from the start of the array.
 void read_array(const ArrayFile& array, std::span<std::byte> bytes);
 
 void write_npy(const fs::path& path, const Buffer& buffer, std::span<const std::byte> bytes);
-
-// Throws InputError for text or safetensors that were taken for raw numbers.
-void refuse_other_formats(const ArrayFile& array);
 
 }  // namespace warpsweep

@@ -1,14 +1,13 @@
 #include "system/zip.hpp"
 
-#include <minizip/unzip.h>
-
-#include <array>
+#include <zip.h>
 
 #include "model/error.hpp"
 
 namespace warpsweep {
 
-ZipReader::ZipReader(const fs::path& path) : path_(path), archive_(unzOpen64(path.c_str()), unzClose) {
+ZipReader::ZipReader(const fs::path& path)
+    : path_(path), archive_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
   require(archive_ != nullptr);
 }
 
@@ -18,34 +17,26 @@ void ZipReader::require(bool succeeded) const {
 
 Strings ZipReader::members() {
   Strings names;
-  for (int state = unzGoToFirstFile(archive_.get()); state == UNZ_OK;
-       state = unzGoToNextFile(archive_.get())) {
-    std::array<char, 1024> name{};
-    unz_file_info64 facts{};
-    require(unzGetCurrentFileInfo64(archive_.get(), &facts, name.data(), name.size() - 1, nullptr, 0, nullptr,
-                                    0) == UNZ_OK);
-    names.emplace_back(name.data());
-  }
+  while (const char* name = zip_get_name(archive_.get(), names.size(), 0)) names.emplace_back(name);
   return names;
 }
 
 std::uint64_t ZipReader::open(const std::string& member) {
-  unz_file_info64 facts{};
-  require(unzLocateFile(archive_.get(), member.c_str(), {}) == UNZ_OK &&
-          unzGetCurrentFileInfo64(archive_.get(), &facts, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK &&
-          unzOpenCurrentFile(archive_.get()) == UNZ_OK);
-  return facts.uncompressed_size;
+  zip_stat_t facts{};
+  require(zip_stat(archive_.get(), member.c_str(), 0, &facts) == 0);
+  member_ = {zip_fopen_index(archive_.get(), facts.index, 0), zip_fclose};
+  require(member_ != nullptr);
+  return facts.size;
 }
 
 void ZipReader::read(std::span<std::byte> bytes) {
-  while (!bytes.empty()) {
-    const auto wanted = static_cast<unsigned>(std::min<std::size_t>(bytes.size(), 1 << 30));
-    const int count = unzReadCurrentFile(archive_.get(), bytes.data(), wanted);
-    require(count > 0);
-    bytes = bytes.subspan(static_cast<std::size_t>(count));
-  }
+  require(zip_fread(member_.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
 }
 
-void ZipReader::close() { require(unzCloseCurrentFile(archive_.get()) == UNZ_OK); }
+// libzip compares the checksum when a read meets the member's end.
+void ZipReader::verify() {
+  std::byte next{};
+  require(zip_fread(member_.get(), &next, 1) >= 0);
+}
 
 }  // namespace warpsweep

@@ -7,6 +7,9 @@
 #include "model/text.hpp"
 #include "system/files.hpp"
 
+struct zip;
+struct zip_file;
+
 namespace warpsweep {
 
 // Reads the members of a zip archive, compressed or not. Its methods throw InputError.
@@ -20,13 +23,14 @@ class ZipReader {
   // Fills `bytes` with the next bytes of the open member.
   void read(std::span<std::byte> bytes);
   // Verifies the checksum of a member that has been read to its end.
-  void close();
+  void verify();
 
  private:
   void require(bool succeeded) const;
 
   fs::path path_;
-  std::unique_ptr<void, int (*)(void*)> archive_;
+  std::unique_ptr<zip, void (*)(zip*)> archive_;
+  std::unique_ptr<zip_file, int (*)(zip_file*)> member_{nullptr, nullptr};
 };
 
 }  // namespace warpsweep

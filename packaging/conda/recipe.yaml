@@ -36,11 +36,10 @@ requirements:
     - eigen
     - fmt
     - libboost-devel
-    - minizip
+    - libzip
     - nlohmann_json
     - xxhash
     - yaml-cpp
-    - zlib
   run:
     # Kernels and .cu plugins are compiled when a sweep runs.
     - cuda-nvcc

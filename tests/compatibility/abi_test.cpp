@@ -80,6 +80,7 @@ TEST_CASE("ABI: the fields of a call keep their places") {
   CHECK_FIELD(warpsweep_call, parallel_for, 104, 8);
   CHECK_FIELD(warpsweep_call, scratch, 112, 8);
   CHECK_FIELD(warpsweep_call, first_item, 120, 8);
+  CHECK_FIELD(warpsweep_call, needed_lengths, 128, 8);
 
   CHECK_FIELD(warpsweep_value, is_set, 0, 8);
   CHECK_FIELD(warpsweep_value, integer, 8, 8);

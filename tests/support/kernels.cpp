@@ -1,6 +1,6 @@
 #include "support/kernels.hpp"
 
-#include <minizip/zip.h>
+#include <zip.h>
 
 namespace warpsweep::test {
 
@@ -60,15 +60,11 @@ void check_causes_of_shipped_pairs(const Sandbox& box) {
 }
 
 void write_npz(const fs::path& path, const Cells& arrays) {
-  zipFile archive = zipOpen64(path.c_str(), APPEND_STATUS_CREATE);
-  constexpr int deflated = 8, level = 6;
-  for (const auto& [name, bytes] : arrays) {
-    REQUIRE(zipOpenNewFileInZip(archive, (name + ".npy").c_str(), nullptr, nullptr, 0, nullptr, 0, nullptr,
-                                deflated, level) == ZIP_OK);
-    zipWriteInFileInZip(archive, bytes.data(), static_cast<unsigned>(bytes.size()));
-    zipCloseFileInZip(archive);
-  }
-  REQUIRE(zipClose(archive, nullptr) == ZIP_OK);
+  zip_t* archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  for (const auto& [name, bytes] : arrays)
+    REQUIRE(zip_file_add(archive, (name + ".npy").c_str(),
+                         zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0) >= 0);
+  REQUIRE(zip_close(archive) == 0);
 }
 
 }  // namespace warpsweep::test

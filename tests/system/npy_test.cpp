@@ -1,5 +1,7 @@
 #include "system/npy.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "support/kernels.hpp"
 
 namespace warpsweep::test {
@@ -45,16 +47,81 @@ TEST_CASE("npy: NumPy data is known by its contents, and a damaged archive is re
                          doctest::Contains("damaged or cut short"), InputError);
 }
 
-TEST_CASE("npy: text and safetensors are not read as raw numbers") {
+TEST_CASE("npy: a file is raw only by its ending, or for a buffer of bytes") {
   const Sandbox box;
-  for (const fs::path& file : {box.write("a.csv", "1.5,2\r\n3"),
-                               box.write("a.safetensors", std::string("\4\0\0\0\0\0\0\0{}  ", 12))}) {
-    CHECK_THROWS_WITH(refuse_other_formats(locate_array(file, {.element = Element::f32})),
-                      doctest::Contains("would be misread"));
-    CHECK_NOTHROW(refuse_other_formats(locate_array(file, {.element = Element::u8})));
+  for (const std::string& name : split("a.csv a.txt a.dat a.mtx a.mat a.npy.gz a.safetensors a")) {
+    const fs::path file = box.write(name, "1.5,2\r\n3");
+    for (const Element element : {Element::f32, Element::u16, Element::f8_e4m3})
+      CHECK_THROWS_WITH(locate_array(file, {.element = element}), doctest::Contains("is not NumPy data"));
+    for (const Element element : {Element::u8, Element::i8})
+      CHECK(locate_array(file, {.element = element}).length == 8);
   }
-  CHECK_NOTHROW(refuse_other_formats(
-      locate_array(box.write("raw.txt", std::string(8, '\0')), {.element = Element::f32})));
+  for (const char* name : {"a.bin", "a.raw", "A.BIN"})
+    CHECK(locate_array(box.write(name, "1.5,2\r\n3"), {.element = Element::f32}).length == 2);
+  CHECK_THROWS(locate_array(box.write("a.npy", "text"), {.element = Element::u8}));
+}
+
+TEST_CASE("npy: both kinds of plugin refuse text, and a matrix of another size") {
+  const Sandbox box;
+  box.write("scale.cu", scale_source);
+  box.write("x.csv", "1,2\n3,4\n5,6\n7,8\n");
+  box.write("flat.npy", npy("<f4", std::vector<float>(24)));
+  box.write("matrix.npy", boost::replace_first_copy(box.read("flat.npy"), "(24,)", "(4,6)"));
+  box.write("own.cu", R"(#include <warpsweep/plugin.hpp>
+WARPSWEEP_PLUGIN(own, "") {
+  plugin.input<float>("x", 2 * plugin.parameter("rows", 1, "")).from(plugin.file("data", ""));
+  plugin.cpu_variant("cpu", [](const warpsweep::Host&) {});
+})");
+  const auto plan = [&](const std::string& sweep) {
+    box.write("s.yaml", sweep);
+    return box.run({"plan", "s.yaml"});
+  };
+  for (const bool is_declared : {true, false}) {
+    const auto plan_with = [&](const std::string& file, int size) {
+      return plan(is_declared ? scale_sweep({{"size: 1000", fmt::format("size: {}", size)},
+                                             {"x: {type: T,", "x: {type: float, fill: " + file + ","}})
+                              : fmt::format("plugin: own.cu\naxes: {{data: {}, rows: {}}}", file, size / 2));
+    };
+    for (const auto& [file, cause] :
+         Cells{{"x.csv", "is not NumPy data"}, {"matrix.npy", "is an array of 4 by 6"}}) {
+      const Result result = plan_with(file, 4);
+      REQUIRE_STATUS(result, 2);
+      CHECK_CONTAINS(result.err, cause);
+    }
+    REQUIRE_STATUS(plan_with("matrix.npy", 24), 0);
+    REQUIRE_STATUS(plan_with("flat.npy", 4), 0);
+  }
+}
+
+TEST_CASE("npy: a type of one byte has no byte order, and the two 8-bit floats are told apart") {
+  CHECK(locate("<u1", "False", "24,", Element::u8) == "24");
+  CHECK(locate("<i1", "False", "24,", Element::i8) == "24");
+  CHECK(locate("<V1", "False", "24,", Element::f8_e4m3) == "24");
+  CHECK(locate("<f1", "False", "24,", Element::f8_e5m2) == "24");
+  CHECK_CONTAINS(locate("<V1", "False", "24,", Element::f8_e5m2), "needs float8_e5m2");
+  CHECK_CONTAINS(locate("<f1", "False", "24,", Element::f8_e4m3), "needs float8_e4m3");
+}
+
+// Past 2 GiB, NumPy's writer moves sizes and offsets into ZIP64 fields. With a lower limit, it does so at
+// once.
+TEST_CASE("npz: an archive with ZIP64 fields is read, and a wrong checksum is noticed") {
+  const Sandbox box;
+  box.write("x.npy", npy<float>("<f4", {1, 2, 3, 4}));
+  REQUIRE_STATUS(box.execute({"python3", "-c", R"(import zipfile
+zipfile.ZIP64_LIMIT = 16
+with zipfile.ZipFile("a.npz", "w") as archive:
+    for name in "first.npy", "x.npy":
+        archive.write("x.npy", name))"}),
+                 0);
+  std::vector<float> values(4);
+  const auto read = [&] {
+    read_array(locate_array(box.path("a.npz:x"), {.element = Element::f32}),
+               std::as_writable_bytes(std::span(values)));
+  };
+  read();
+  CHECK(values == std::vector<float>{1, 2, 3, 4});
+  box.write("a.npz", boost::replace_all_copy(box.read("a.npz"), "\x80\x40", "\x80\x41"));
+  CHECK_THROWS_WITH(read(), doctest::Contains("damaged"));
 }
 
 TEST_CASE("npy: bfloat16 is read as ml_dtypes saves it, and no advice converts its bits as numbers") {

@@ -6,15 +6,16 @@ namespace {
 
 struct Machine : Sandbox {
   // Without `gpus`, nvidia-smi fails as it does on a login node.
-  Machine(const std::string& nvcc, const std::string& driver, const std::string& gpus) {
+  Machine(const std::string& nvcc, const std::string& driver, const std::string& gpus,
+          const char* label = "CUDA Version") {
     const char* known = nvcc.starts_with("13") ? "75 80 86 89 90 100 120" : "50 60 70 75 80 86 89 90";
     add_program("nvcc",
                 fmt::format("[ $1 = --version ] && echo 'release {0}, V{0}.1' || printf 'compute_%s\\n' {1}",
                             nvcc, known));
-    add_program("nvidia-smi",
-                gpus.empty() ? "exit 9"
-                             : fmt::format("[ $# = 0 ] && echo '| CUDA Version: {} |' || printf '%s\\n' {}",
-                                           driver, gpus));
+    add_program("nvidia-smi", gpus.empty()
+                                  ? "exit 9"
+                                  : fmt::format("[ $# = 0 ] && echo '| {}: {} |' || printf '%s\\n' {}", label,
+                                                driver, gpus));
     environment = {{"PATH", path("bin").string() + ":" + environment_variable("PATH")},
                    {"CUDA_HOME", path()}};
   }
@@ -69,6 +70,10 @@ TEST_CASE("toolkit: the scripts take one that suits the driver and the GPUs") {
   CHECK(Machine("13.0", "13.0", "8.0 7.0").toolkit() == any + ",<=12.9");
   CHECK(Machine("13.0", "", "").toolkit("CONDA_OVERRIDE_CUDA=12.2") == any + ",<=12.2");
   CHECK(Machine("13.0", "", "").toolkit("CUDAARCHS='70-real;80'") == any + ",<=12.9");
+  CHECK(Machine("11.8", "13.3", "9.0", "CUDA UMD Version").toolkit() == any + ",<=13.3");
+  CHECK(Machine("12.4", "13.0", "12.0").toolkit() == any + ",<=13.0");
+  CHECK(Machine("12.8", "13.0", "12.0 10.0").toolkit() == "own");
+  CHECK(Machine("12.8", "13.0", "10.3").toolkit() == any + ",<=13.0");
   CHECK_CONTAINS(Machine("11.8", "11.8", "8.0").toolkit(), "The driver runs CUDA up to 11.8");
 }
 

@@ -170,6 +170,9 @@ typedef struct warpsweep_call {
   /* In a pipelined job, the index of this chunk's first item; otherwise zero. Older hosts lack this field, so
    * check struct_size before reading it. */
   uint64_t first_item;
+  /* One for each buffer, and zero at first. If resolve leaves a buffer with its file's length although the
+   * job needs fewer elements, it stores their number here. Check struct_size for this field too. */
+  uint64_t* needed_lengths;
 } warpsweep_call;
 
 typedef int32_t (*warpsweep_step)(warpsweep_call* call);

@@ -71,8 +71,9 @@ inline void check_file_length(const Declarations& plugin, std::size_t index, con
   const warpsweep_array& array = call->arrays[index];
   const std::uint64_t declared = evaluate(buffer.length, call->values);
   const bool fits = array.role == WARPSWEEP_OUTPUT ? array.length == declared : array.length >= declared;
-  if (fits || declared == 0 || array.role == WARPSWEEP_ABSENT || may_follow_its_file(plugin, index, call))
-    return;
+  if (declared == 0 || array.role == WARPSWEEP_ABSENT || may_follow_its_file(plugin, index, call)) return;
+  if (call->struct_size > offsetof(warpsweep_call, needed_lengths)) call->needed_lengths[index] = declared;
+  if (fits) return;
   fail("buffer '" + buffer.name + "' is declared with " + spell(declared) + " elements, but its file has " +
        spell(array.length) + "; give parameters that match the file, or set the lengths in resolve");
 }
