@@ -21,12 +21,15 @@ set_target_properties(
              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsweep)
 install(TARGETS warpsweep_prebuilt DESTINATION lib/warpsweep)
 
-add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
+# A project that fetches warpsweep may have no build type, and the checks would then take many times as long.
+add_compile_options($<$<AND:$<OR:$<CONFIG:Release>,$<CONFIG:>>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 # What all of core and its tests compile with. Parsing the standard headers once halves the build.
 add_library(warpsweep_common INTERFACE)
 target_link_libraries(warpsweep_common INTERFACE fmt::fmt Boost::headers Threads::Threads)
 target_compile_definitions(warpsweep_common INTERFACE WARPSWEEP_VERSION="${PROJECT_VERSION}" BOOST_DLL_USE_STD_FS)
+# Without optimisation, fmt 9 switches on -Og by a pragma. That outlasts a precompiled header, and breaks Eigen.
+target_compile_options(warpsweep_common INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-DFMT_GCC_PRAGMA(x)=>")
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(warpsweep_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(warpsweep_precompiled PRIVATE warpsweep_common)
@@ -70,7 +73,7 @@ function(warpsweep_layer name)
 endfunction()
 
 warpsweep_layer(model LINKS cereal::cereal)
-warpsweep_layer(system USES model LINKS warpsweep_minizip)
+warpsweep_layer(system USES model LINKS warpsweep_zip)
 warpsweep_layer(expressions USES model)
 warpsweep_layer(declared USES model system expressions LINKS cereal::cereal)
 warpsweep_layer(search USES model LINKS Eigen3::Eigen)

@@ -5,7 +5,7 @@ namespace {
 
 void build_and_run(const Sandbox& box, const fs::path& warpsweep, const std::string& option) {
   REQUIRE_STATUS(box.execute({"cmake", "-S", "demo", "-B", "built", "-G", "Ninja", option}), 0);
-  REQUIRE_STATUS(box.execute({"cmake", "--build", "built", "--target", "demo"}), 0);
+  REQUIRE_STATUS(box.execute({"cmake", "--build", "built", "--parallel", std::to_string(usable_cores())}), 0);
   CHECK_CONTAINS(box.execute({"ninja", "-C", "built", "-t", "commands", "demo"}).out, " -O3 ");
   box.write("s.yaml", "plugin: demo");
   REQUIRE_STATUS(box.execute({warpsweep, "run", "s.yaml", "--plugin-path", "built", "--device", "auto"}), 0);
@@ -35,7 +35,7 @@ TEST_CASE("install: the archive works wherever it is unpacked and is a CMake pac
   build_and_run(box, warpsweep, "-DCMAKE_PREFIX_PATH=" + box.path("a b").string());
 }
 
-TEST_CASE("install: a project can fetch warpsweep from a git URL") {
+TEST_CASE("install: a project can fetch warpsweep from a git URL, and run it") {
   const Sandbox box;
   const char* publish =
       R"(mkdir origin && cd "$0" && cp -r CMakeLists.txt cmake core scripts "$OLDPWD/origin" && cd "$OLDPWD/origin" &&
@@ -48,7 +48,14 @@ include(FetchContent)
 FetchContent_Declare(warpsweep GIT_REPOSITORY ${ORIGIN} GIT_TAG main)
 FetchContent_MakeAvailable(warpsweep)
 warpsweep_add_plugin(demo demo.cu))");
-  build_and_run(box, program(), "-DORIGIN=file://" + box.path("origin").string());
+  const fs::path fetched = box.path("built/_deps/warpsweep-build/bin/warpsweep");
+  build_and_run(box, fetched, "-DORIGIN=file://" + box.path("origin").string());
+  for (const std::string& command :
+       split(box.execute({"ninja", "-C", "built", "-t", "commands", "warpsweep_cli"}).out, '\n')) {
+    if (command.ends_with(".cxx") || command.ends_with(".cpp")) CHECK_CONTAINS(command, " -O2 ");
+  }
+  REQUIRE_STATUS(box.execute({fetched, "run", "demo/demo.yaml", "--device", "auto"}), 0);
+  check_all(box.rows("results/demo.csv"), "ok");
 }
 
 }  // namespace warpsweep::test
