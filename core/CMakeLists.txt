@@ -94,5 +94,6 @@ warpsweep_layer(cli USES model system declared sweep results analysis report cat
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(warpsweep_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set_target_properties(warpsweep_nvrtc PROPERTIES ENABLE_EXPORTS ON) # See nvrtc/opened_files.hpp.
 add_dependencies(warpsweep_cli warpsweep_worker warpsweep_nvrtc warpsweep_prebuilt)
 add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

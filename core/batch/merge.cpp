@@ -33,10 +33,11 @@ void read_parts(std::span<const fs::path> parts, Rows& rows, Strings& columns, c
 
 std::string describe_conflict(const std::pair<Row, Row>& conflict) {
   const auto& [kept, dropped] = conflict;
-  const auto [column, what] = kept["build"] != dropped["build"] ? std::pair("build", "plugin builds")
-                              : kept["problem"] != dropped["problem"]
-                                  ? std::pair("problem", "inputs")
-                                  : std::pair("measure", "`measure` settings");
+  const auto [column, what] =
+      kept["build"] != dropped["build"]       ? std::pair("build", "plugin builds")
+      : kept["files"] != dropped["files"]     ? std::pair("files", "headers or tuning files")
+      : kept["problem"] != dropped["problem"] ? std::pair("problem", "inputs")
+                                              : std::pair("measure", "`measure` settings");
   return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(), what,
                      quote(dropped[column]), printable(dropped["started"]), quote(kept[column]),
                      printable(kept["started"]));

@@ -2,7 +2,6 @@
 
 #include <sys/resource.h>
 
-#include "catalog/build_cache.hpp"
 #include "catalog/nvcc.hpp"
 #include "catalog/nvrtc.hpp"
 #include "model/clock.hpp"
@@ -32,11 +31,14 @@ BuildQueue::~BuildQueue() {
 }
 
 bool BuildQueue::add(const CompileTask& task) {
-  const fs::path path = cached_path(task);
+  const std::string name = key_of(task).filename();
   const std::scoped_lock lock(mutex_);
-  if (unfinished_.contains(path.filename()) || failures_.contains(path.filename()) || is_cached(path))
-    return false;
-  unfinished_.insert(path.filename());
+  if (unfinished_.contains(name)) return false;
+  Ending& ending = endings_[name];
+  if (ending.failure) return false;
+  if (ending.headers == nullptr) ending.headers = cache_.last_read(task);
+  if (ending.headers != nullptr && BuildCache::has(task, *ending.headers)) return false;
+  unfinished_.insert(name);
   waiting_.push_back(task);
   if (threads_.size() < std::min(unfinished_.size(), max_compilers()))
     threads_.emplace_back([this] { serve(); });
@@ -44,22 +46,28 @@ bool BuildQueue::add(const CompileTask& task) {
   return true;
 }
 
-fs::path BuildQueue::await(const CompileTask& task) {
+BuildQueue::Ending BuildQueue::ending_of(const CompileTask& task) {
   const DeferStop until_the_compilers_are_gone;
   add(task);
-  fs::path path = cached_path(task);
+  const std::string name = key_of(task).filename();
   std::unique_lock lock(mutex_);
-  while (!finished_.wait_for(lock, Seconds(0.02), [&] { return !unfinished_.contains(path.filename()); }))
+  while (!finished_.wait_for(lock, Seconds(0.02), [&] { return !unfinished_.contains(name); }))
     throw_if_stopped();
-  if (const auto failed = failures_.find(path.filename()); failed != failures_.end())
-    std::rethrow_exception(failed->second);
-  return path;
+  const Ending& ending = endings_.at(name);
+  if (ending.headers == nullptr) std::rethrow_exception(ending.failure);
+  return ending;
+}
+
+fs::path BuildQueue::await(const CompileTask& task) {
+  const Ending ending = ending_of(task);
+  if (ending.failure) std::rethrow_exception(ending.failure);
+  return BuildCache::product(task, *ending.headers);
 }
 
 bool BuildQueue::is_unfinished(const CompileTask& task) const {
-  const fs::path path = cached_path(task);
+  const std::string name = key_of(task).filename();
   const std::scoped_lock lock(mutex_);
-  return unfinished_.contains(path.filename());
+  return unfinished_.contains(name);
 }
 
 std::size_t BuildQueue::unfinished() const {
@@ -87,17 +95,17 @@ void BuildQueue::serve() {
     if (is_ending_) return;
     const CompileTask task = std::move(waiting_.front());
     waiting_.pop_front();
-    const std::string name = cached_path(task).filename();
+    const std::string name = key_of(task).filename();
     const Clock::time_point start = started_[name] = Clock::now();
     lock.unlock();
-    std::exception_ptr failure;
+    Ending ending;
     try {
-      build(task, nvrtc);
+      ending = build(task, nvrtc);
     } catch (...) {
-      failure = std::current_exception();
+      ending.failure = std::current_exception();
     }
     lock.lock();
-    if (failure) failures_[name] = failure;
+    endings_[name] = ending;
     mean_seconds_ += (seconds_since(start) - mean_seconds_) / static_cast<double>(++builds_done_);
     started_.erase(name);
     unfinished_.erase(name);
@@ -105,18 +113,30 @@ void BuildQueue::serve() {
   }
 }
 
-void BuildQueue::build(const CompileTask& task, NvrtcProcess& nvrtc) {
+// A file may be edited and restored while the compiler reads it, as by `git stash`. Its contents then look
+// unchanged, so any write at all makes the result void.
+BuildQueue::Ending BuildQueue::build(const CompileTask& task, NvrtcProcess& nvrtc) {
+  constexpr int max_attempts = 4;
   const auto compile = [&] {
     return task.compiler == Compiler::nvrtc ? nvrtc.compile(task, watch_) : run_nvcc(task, watch_);
   };
-  CompileResult result = compile();
-  // A scheduler's signal, say, is no fault of the source.
-  if (result.was_interrupted) result = compile();
-  if (task.file->has_changed())
-    throw MachineError("{}, or a header or a library of it, changed during the run; run again",
-                       task.file->path.string());
-  if (const auto error = error_of(task, result)) throw CompileError(*error);
-  publish(cached_path(task), result.product);
+  std::set<fs::path> files = task.file->hashed_files();
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    const WriteWatch writes(files);
+    if (task.file->has_changed()) break;
+    CompileResult result = compile();
+    // A scheduler's signal, say, is no fault of the source.
+    if (result.was_interrupted) result = compile();
+    files.insert(result.headers.begin(), result.headers.end());
+    if (writes.saw_write(files)) continue;
+    const FurtherHeaders& headers = cache_.further_headers(task, result.headers);
+    if (writes.saw_write(files)) continue;  // They may have changed while they were hashed.
+    if (const auto error = error_of(task, result)) return {&headers, std::make_exception_ptr(*error)};
+    BuildCache::add(task, headers, result.product);
+    return {&headers};
+  }
+  throw MachineError("{}, or a header or a library of it, changed during the run; run again",
+                     task.file->path.string());
 }
 
 }  // namespace warpsweep

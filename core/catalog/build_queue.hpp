@@ -8,6 +8,7 @@
 #include <deque>
 #include <thread>
 
+#include "catalog/build_cache.hpp"
 #include "catalog/compile_error.hpp"
 #include "catalog/compiler_watch.hpp"
 
@@ -26,6 +27,8 @@ class BuildQueue {
   bool add(const CompileTask& task);
   // Returns the build's place in the cache. Throws CompileError, MachineError and Stopped.
   fs::path await(const CompileTask& task);
+  // Waits too, and also answers for a build that has failed.
+  const FurtherHeaders& further_headers(const CompileTask& task) { return *ending_of(task).headers; }
 
   void set_paused(bool paused) { watch_.set_paused(paused); }
   bool is_unfinished(const CompileTask& task) const;
@@ -35,18 +38,25 @@ class BuildQueue {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Ending {
+    const FurtherHeaders* headers = nullptr;  // Null if the machine is at fault.
+    std::exception_ptr failure;
+  };
+
+  Ending ending_of(const CompileTask& task);
   void serve();
-  void build(const CompileTask& task, NvrtcProcess& nvrtc);
+  Ending build(const CompileTask& task, NvrtcProcess& nvrtc);
 
   mutable std::mutex mutex_;
   std::condition_variable added_, finished_;
   std::deque<CompileTask> waiting_;
-  std::set<std::string> unfinished_;  // This and the next two have the builds' names in the cache.
+  std::set<std::string> unfinished_;  // This and the next two have the tasks' keys.
   std::map<std::string, Clock::time_point> started_;
-  std::map<std::string, std::exception_ptr> failures_;
+  std::map<std::string, Ending> endings_;
   double mean_seconds_ = 0;
   std::size_t builds_done_ = 0;
   bool is_ending_ = false;
+  BuildCache cache_;
   CompilerWatch watch_;
   std::vector<std::thread> threads_;
 };

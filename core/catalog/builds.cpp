@@ -30,6 +30,15 @@ Build reference_of(const Build& build) {
           build.timeout};
 }
 
+// The build of a C++ plugin that makes the inputs and computes the reference. It has none of the defines that
+// tune, so that no point is checked against its own code, or against that of whichever point came first.
+Build problem_build(const Build& build) {
+  Build usual{build.source, {}, build.timeout};
+  for (const std::string& column : build.problem_defines)
+    usual.point.cells.emplace(column, build.point[column]);
+  return usual;
+}
+
 // All kernels of a source are compiled in every build. So a macro that only another launch's `defines` give,
 // and that the source cannot do without, gets the value that it has there by default.
 void add_needed_macros(const Build& build, const Sources& sources, Defines& defines) {
@@ -95,45 +104,108 @@ const SourceFile& Builds::file_of(const PluginSource& source, const fs::path& pa
 }
 
 const Toolchain& Builds::toolchain() {
-  if (!toolchain_) toolchain_ = find_toolchain();
+  if (!toolchain_) toolchain_ = find_toolchain(ask_architecture_());
   return *toolchain_;
+}
+
+std::map<fs::path, std::string> Builds::further_headers(const Tasks& tasks) {
+  add(tasks);
+  std::map<fs::path, std::string> all;
+  std::set<const FurtherHeaders*> lists;
+  for (const CompileTask& task : tasks) lists.insert(&queue_.further_headers(task));
+  for (const FurtherHeaders* list : lists) all.insert(list->hashes.begin(), list->hashes.end());
+  return all;
+}
+
+// Paths are left out, since Slurm's tasks compile a copy of the sources.
+CodeHash Builds::hash_of_headers(const std::map<fs::path, std::string>& headers) {
+  std::map<std::pair<std::string, std::string_view>, bool> is_the_machines;
+  for (const auto& [file, hash] : headers)
+    is_the_machines[{file.filename(), hash}] = toolchain().is_the_machines(file);
+  CodeHash all;
+  for (const auto& [header, machines] : is_the_machines)
+    (machines ? all.machine : all.code).add(header.second);
+  return all;
+}
+
+const Builds::Used& Builds::used_by(const PluginSource& source) {
+  std::optional<Used>& used = known(source).used;
+  if (used) return *used;
+  Tasks tasks = library_tasks({&source});
+  if (source.declared)
+    std::ranges::move(default_tasks(source, compiler_of(source)), std::back_inserter(tasks));
+  Used found{.headers = further_headers(tasks)};
+  found.hash = hash_of_headers(found.headers);
+  if (!source.path.empty()) found.libraries = loaded_libraries(library({&source}));
+  for (const fs::path& file : found.libraries)
+    (holds_system_libraries(file.parent_path()) ? found.hash.machine : found.hash.code)
+        .add(plugin_files_.hash(file));
+  return used.emplace(std::move(found));
 }
 
 std::string Builds::hash(const Build& build) {
   const PluginSource& source = *build.source;
-  if (!source.is_compiled_on_demand()) return plugin_files_.hash(source.path);
-  const Defines defines = defines_of(build.point);
-  Hash code, compiler;
-  code.add(file_of(source, source.main_file(), defines).hash);
-  for (const auto& [name, value] : defines) code.add(name).add(value);
-  compiler.add(toolchain().identity);
-  if (source.declared) {
-    code.add(known(source).declaration_hash);
-    if (!source.path.empty())
-      code.add(source.has_cu_plugin() ? file_of(source, source.path, {}).hash
-                                      : plugin_files_.hash(source.path));
-    compiler.add(compiler_name(source));
+  const Used& used = used_by(source);
+  CodeHash hash = used.hash;
+  if (!source.is_compiled_on_demand()) {
+    std::string own = plugin_files_.hash(source.path);
+    hash.code.add(own);
+    return used.libraries.empty() ? own : hash.text('b');
   }
-  const std::string start(code_part(code.text('b')));
-  return compiler.text('b').replace(0, start.size(), start);
+
+  const Defines defines = defines_of(build.point);
+  hash.code.add(file_of(source, source.main_file(), defines).hash);
+  for (const auto& [name, value] : defines) hash.code.add(name).add(value);
+  hash.machine.add(toolchain().identity);
+  if (source.declared) {
+    hash.code.add(known(source).declaration_hash);
+    if (!source.path.empty())
+      hash.code.add(source.has_cu_plugin() ? file_of(source, source.path, {}).hash
+                                           : plugin_files_.hash(source.path));
+    hash.machine.add(compiler_name(source));
+  }
+  return hash.text('b');
 }
 
-void Builds::require_unchanged(const PluginSource& source) {
-  if (source.path.empty()) return;
-  if (!source.has_cu_plugin()) return plugin_files_.require_unchanged(source.path);
+// The toolkit's headers go with its version. Otherwise each type that has a header of its own would count.
+std::optional<CodeHash> Builds::own_headers(const Build& build) {
+  if (!build.source->is_compiled_on_demand()) return std::nullopt;
+  const Used& used = used_by(*build.source);
+  std::map<fs::path, std::string> headers = further_headers(all_tasks(build));
+  std::erase_if(headers, [&](const auto& each) {
+    return used.headers.contains(each.first) || toolchain().is_in_toolkit(each.first);
+  });
+  return headers.empty() ? std::nullopt : std::optional(hash_of_headers(headers));
+}
+
+bool Builds::require_unchanged(const PluginSource& source) {
+  if (source.path.empty()) return false;
+  bool was_written = !source.has_cu_plugin() && plugin_files_.require_unchanged(source.path);
+  for (const fs::path& library : used_by(source).libraries)
+    was_written |= plugin_files_.require_unchanged(library);
+  if (!source.has_cu_plugin()) return was_written;
   for (const fs::path& library : file_of(source, source.path, {}).flags.library_files)
-    linked_files_.require_unchanged(library);
+    was_written |= linked_files_.require_unchanged(library);
+  return was_written;
 }
 
 std::set<fs::path> Builds::files(const Build& build) {
   const PluginSource& source = *build.source;
-  std::set<fs::path> all = file_of(source, source.main_file(), defines_of(build.point)).sources.files;
+  const Sources& scanned = file_of(source, source.main_file(), defines_of(build.point)).sources;
+  std::set<fs::path> all = scanned.files;
   if (source.has_cu_plugin()) all.merge(std::set(file_of(source, source.path, {}).sources.files));
+  for (const auto& [header, hash] : used_by(source).headers) {
+    if (!toolchain().is_the_machines(header)) all.insert(header);
+  }
+  if (scanned.computes_includes) all.merge(sources_beside(all));
   return all;
 }
 
 bool Builds::mentions(const PluginSource& source, const std::string& macro) {
-  return file_of(source, source.main_file(), {}).sources.words.contains(macro);
+  return file_of(source, source.main_file(), {}).sources.words.contains(macro) ||
+         std::ranges::any_of(used_by(source).headers, [&](const auto& each) {
+           return !toolchain().is_the_machines(each.first) && has_word(each.first, macro);
+         });
 }
 
 std::string Builds::compiler_name(const PluginSource& source) {
@@ -193,7 +265,7 @@ Compiler Builds::compiler_of(const PluginSource& source) {
   std::optional<Compiler>& chosen = known(source).compiler;
   if (chosen) return *chosen;
   const Tasks tasks = toolchain().nvrtc.empty() ? Tasks() : default_tasks(source, Compiler::nvrtc);
-  const auto mark = [](const CompileTask& task) { return cached_path(task).replace_extension(".refused"); };
+  const auto mark = [](const CompileTask& task) { return key_of(task).replace_extension(".refused"); };
   bool is_refused = tasks.empty() || std::ranges::any_of(tasks, [&](const CompileTask& task) {
                       return fs::exists(mark(task));
                     });
@@ -230,7 +302,8 @@ Strings Builds::await(const Tasks& tasks) {
 }
 
 Builds::Tasks Builds::all_tasks(const Build& build) {
-  Tasks all = library_tasks(build);
+  Tasks all = library_tasks(problem_build(build));
+  std::ranges::move(library_tasks(build), std::back_inserter(all));
   if (!build.source->declared) return all;
   try {
     for (const Build& each : {reference_of(build), build})
@@ -252,8 +325,19 @@ fs::path Builds::library(const Build& build) {
   return build.source->has_cu_plugin() ? fs::path(await(library_tasks(build)).at(0)) : build.source->path;
 }
 
+// Another type may not compile with the default tuning, as when a tile of doubles is too large.
+fs::path Builds::problem_library(const Build& build) {
+  try {
+    return library(problem_build(build));
+  } catch (const CompileError&) {
+    return library(build);
+  }
+}
+
 PluginCode Builds::code(const Build& build) {
-  PluginCode code{library(build), build.source->declared};
+  PluginCode code{.library = library(build),
+                  .problem_library = problem_library(build),
+                  .declared = build.source->declared};
   if (!code.declared) return code;
   code.modules = await(module_tasks(build, compiler_of(*build.source)));
   try {

@@ -17,6 +17,7 @@ struct Build {
   const PluginSource* source;
   Point point;
   double timeout = Settings().long_timeout();
+  Strings problem_defines;  // The columns of the point's defines that change the problem.
 };
 
 // Knows which builds a point needs, and what identifies them. The queue does the compiling.
@@ -25,11 +26,15 @@ class Builds {
   // `architecture` is asked for the GPU's, or zero, only if there is something to compile.
   Builds(std::function<int()> architecture, Notice notice);
 
-  // The `build` column. Beyond the default build of declared kernels, it needs no GPU and no compiling.
+  // The `build` column. It compiles only the default build, which planning has done already.
   std::string hash(const Build& build);
-  // Throws MachineError if a library that its hash covers has changed since that was first asked for.
-  void require_unchanged(const PluginSource& source);
-  // What compiling it may read, other than the toolkit and libraries.
+  // Covers the headers that this build reads and hash() does not know of, if there are any. It waits for the
+  // build.
+  std::optional<CodeHash> own_headers(const Build& build);
+  // Throws MachineError if a library that the hash covers has changed since that was first asked for. Returns
+  // true if one has only been written again, as HashedFiles does.
+  bool require_unchanged(const PluginSource& source);
+  // The user's sources that compiling it may read.
   std::set<fs::path> files(const Build& build);
   bool mentions(const PluginSource& source, const std::string& macro);
   // Such as "NVRTC 13.0.88". It is empty for a plugin that comes built.
@@ -47,20 +52,31 @@ class Builds {
   BuildQueue& queue() { return queue_; }
 
  private:
+  // What a source's default builds have turned out to use, beyond the scanned sources.
+  struct Used {
+    std::map<fs::path, std::string> headers;  // With their hashes.
+    std::vector<fs::path> libraries;          // Those that its shared library loads.
+    CodeHash hash;
+  };
   // What is worked out once for each source.
   struct Known {
     PluginSource source;
     std::map<std::pair<fs::path, Defines>, SourceFile> files;
     std::string declaration_hash;
     std::optional<Compiler> compiler;  // That of the declared kernels.
+    std::optional<Used> used;
   };
   using Tasks = std::vector<CompileTask>;
 
   Known& known(const PluginSource& source);
   const SourceFile& file_of(const PluginSource& source, const fs::path& path, const Defines& defines);
   const Toolchain& toolchain();
+  const Used& used_by(const PluginSource& source);
+  std::map<fs::path, std::string> further_headers(const Tasks& tasks);
+  CodeHash hash_of_headers(const std::map<fs::path, std::string>& headers);
 
   Tasks library_tasks(const Build& build);
+  fs::path problem_library(const Build& build);
   Tasks module_tasks(const Build& build, Compiler compiler);
   Tasks all_tasks(const Build& build);
   Tasks default_tasks(const PluginSource& source, Compiler compiler);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "system/files.hpp"
 
@@ -10,5 +11,10 @@ namespace warpsweep {
 // information and search paths are left out, since they differ between two builds of one source, and change
 // on installing.
 std::string hash_library(const fs::path& path);
+
+// The shared libraries that the loader brings in with this one, other than the runtimes of C and C++.
+std::vector<fs::path> loaded_libraries(const fs::path& library);
+// Whether a folder is that of the system's libraries or of the toolkit's, and not one of the user's.
+bool holds_system_libraries(const fs::path& folder);
 
 }  // namespace warpsweep

@@ -18,8 +18,17 @@ bool SourceFile::has_changed() const { return hash_with(scan_sources(path, flags
 std::string SourceFile::hash_with(const Sources& found) const {
   Hash all;
   all.add(found.hash).add(typed_flags_);
-  for (const fs::path& library : flags.library_files) all.add(hash_file(library));
+  for (const auto* files : {&flags.library_files, &flags.option_files}) {
+    for (const fs::path& file : *files) all.add(hash_file(file));
+  }
   return all.text('s');
+}
+
+std::set<fs::path> SourceFile::hashed_files() const {
+  std::set<fs::path> all = sources.files;
+  for (const auto* files : {&flags.library_files, &flags.option_files})
+    all.insert(files->begin(), files->end());
+  return all;
 }
 
 std::string target_of(const CompileTask& task) {

@@ -11,11 +11,12 @@ struct SourceFile {
   fs::path path;
   Flags flags;
   Sources sources;
-  std::string hash;  // Covers the sources, the flags and the user's libraries.
+  std::string hash;  // Covers the scanned sources, the flags and the user's libraries.
 
   // Reads and hashes all that the file's builds depend on. `header_defines` are macros that may name headers.
   SourceFile(fs::path file, const PluginSource& source, Defines header_defines);
   bool has_changed() const;
+  std::set<fs::path> hashed_files() const;
 
  private:
   std::string hash_with(const Sources& found) const;
@@ -44,6 +45,7 @@ struct CompileResult {
   std::string product;  // The library or the encoded Module. It is empty if the compiler failed.
   std::string log;
   std::string ending;            // How the compiler ended, for a log that does not say.
+  std::set<fs::path> headers;    // The files that the compiler has read, as far as it came.
   bool was_interrupted = false;  // A signal from outside, or a crash, ended it.
 };
 

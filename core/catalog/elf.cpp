@@ -22,4 +22,16 @@ std::string_view Elf::name_of(const Elf64_Sym& symbol, const Elf64_Shdr& table) 
   return bytes_at(names + symbol.st_name, 1).data();
 }
 
+std::vector<std::string_view> Elf::needed_libraries() const {
+  std::vector<std::string_view> names;
+  for (const Elf64_Shdr& section : sections_) {
+    if (section.sh_type != SHT_DYNAMIC) continue;
+    for (const Elf64_Dyn& entry : entries<Elf64_Dyn>(section)) {
+      if (entry.d_tag == DT_NEEDED)
+        names.push_back(name_of({.st_name = static_cast<Elf64_Word>(entry.d_un.d_val)}, section));
+    }
+  }
+  return names;
+}
+
 }  // namespace warpsweep

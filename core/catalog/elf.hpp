@@ -21,6 +21,7 @@ class Elf {
   }
   // The name of a symbol of this table.
   std::string_view name_of(const Elf64_Sym& symbol, const Elf64_Shdr& table) const;
+  std::vector<std::string_view> needed_libraries() const;
 
   // The entries of a table of symbols or relocations.
   template <class Entry>

@@ -4,8 +4,11 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cctype>
+#include <regex>
 
+#include "catalog/code_hash.hpp"
 #include "model/error.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -68,8 +71,8 @@ fs::path existing(const PluginSource& source, std::string_view typed) {
   return path;
 }
 
-// Detects an include option that is forwarded to the host compiler. The build's hash would miss the headers
-// that it finds.
+// Detects an include option that is forwarded to the host compiler, which NVRTC and Slurm's copy of the
+// sources would miss.
 bool forwards_include(const std::string& option) {
   return std::ranges::any_of(Strings{"=-I", ",-I", "=-i", ",-i"},
                              [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
@@ -82,13 +85,39 @@ bool names_library(const std::string& option) {
 }
 
 void find_library_files(Flags& flags) {
+  std::vector<fs::path> folders = flags.library_folders;
+  for (const std::string& folder : split(environment_variable("LIBRARY_PATH") + ":/usr/local/lib", ':'))
+    folders.emplace_back(folder);
   for (const std::string& library : flags.libraries) {
-    if (!library.starts_with("-l")) flags.library_files.emplace_back(library);
-    for (const fs::path& folder :
-         library.starts_with("-l") ? flags.library_folders : std::vector<fs::path>()) {
-      for (const char* ending : {".so", ".a"}) {
-        const fs::path file = folder / ("lib" + library.substr(2) + ending);
-        if (fs::exists(file)) flags.library_files.push_back(file);
+    if (!library.starts_with("-l")) {
+      flags.library_files.emplace_back(library);
+      continue;
+    }
+    for (std::size_t i = 0; i < folders.size(); ++i) {
+      for (const std::string_view ending : {".so", ".a"}) {
+        // A shared library from the linker's own folders is known once the plugin is built, by what it loads.
+        if (ending == ".so" && i >= flags.library_folders.size()) continue;
+        const fs::path file = folders[i] / fmt::format("lib{}{}", library.substr(2), ending);
+        if (std::error_code unknown; fs::exists(file, unknown) && !holds_system_libraries(folders[i]))
+          flags.library_files.push_back(file);
+      }
+    }
+  }
+}
+
+// A file of options may name further ones.
+void find_option_files(Flags& flags) {
+  static const std::regex option(R"re((?:--options-file|-optf)[=\s]+(?:"([^"]+)"|(\S+)))re");
+  Strings texts{environment_variable("NVCC_PREPEND_FLAGS"), join(flags.options, " "),
+                environment_variable("NVCC_APPEND_FLAGS")};
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string text = texts[i];
+    for (std::sregex_iterator match(text.begin(), text.end(), option), end; match != end; ++match) {
+      for (const fs::path file : split(match->str(1) + match->str(2), ',')) {
+        if (std::error_code unknown;
+            !fs::is_regular_file(file, unknown) || std::ranges::count(flags.option_files, file) != 0)
+          continue;
+        texts.push_back(read_file(flags.option_files.emplace_back(file)));
       }
     }
   }
@@ -160,6 +189,7 @@ Flags read_flags(const PluginSource& source) {
   }
   for (const std::string& library : source.libraries) add_library(source, library, flags);
   find_library_files(flags);
+  find_option_files(flags);
   return flags;
 }
 

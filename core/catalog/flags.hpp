@@ -18,6 +18,7 @@ struct Flags {
   std::vector<fs::path> library_folders;
   Strings libraries;                    // For the linker: -lNAME, or a file.
   std::vector<fs::path> library_files;  // The libraries that are the user's own files.
+  std::vector<fs::path> option_files;   // What --options-file names, in the flags or in nvcc's variables.
   std::string architecture;             // "90a", if the flags name one.
   bool has_own_targets = false;         // The options tell nvcc which GPUs to compile for.
 };

@@ -42,8 +42,8 @@ Strings command_of(const CompileTask& task) {
   const Flags& flags = task.file->flags;
   const bool is_plugin = task.compiler == Compiler::nvcc_plugin;
   Strings words = split(
-      "-std=c++20 -O3 --extended-lambda --expt-relaxed-constexpr -Xcompiler=@includes warpsweep_main.cu -o "
-      "product");
+      "-std=c++20 -O3 --extended-lambda --expt-relaxed-constexpr -Xcompiler=@includes,-MD "
+      "warpsweep_main.cu -o product");
   words.insert(words.begin(), task.toolchain->nvcc);
   add_missing(words,
               split(is_plugin ? "-shared -Xcompiler=-fPIC,-fvisibility=hidden -Xlinker=@linking" : "-cubin"));
@@ -56,6 +56,35 @@ Strings command_of(const CompileTask& task) {
   }
   words.insert(words.end(), flags.options.begin(), flags.options.end());
   return words;
+}
+
+// The words of a Makefile's rule, as the host compiler writes it.
+Strings words_of_rule(std::string_view rule) {
+  Strings words(1);
+  for (; !rule.empty(); rule.remove_prefix(1)) {
+    const bool is_escape = rule.starts_with("$$") || rule.starts_with("\\ ") || rule.starts_with("\\#") ||
+                           rule.starts_with("\\:");
+    if (is_escape) rule.remove_prefix(1);
+    if (!is_escape && (rule[0] == ' ' || rule[0] == '\n')) {
+      words.emplace_back();
+    } else {
+      words.back() += rule[0];
+    }
+  }
+  return words;
+}
+
+// Each pass of the host compiler leaves a rule that lists what it has read. nvcc's own -MD joins these, but
+// cuts a path at a quote.
+std::set<fs::path> headers_read(const fs::path& folder) {
+  std::set<fs::path> headers;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() != ".d") continue;
+    for (const std::string& word : words_of_rule(read_file(file))) {
+      if (word.starts_with('/') && !word.starts_with(folder.native())) headers.insert(word);
+    }
+  }
+  return headers;
 }
 
 // Some of nvcc's tools fail on a full disk without saying why, and nvcc then removes what they wrote.
@@ -91,6 +120,7 @@ CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
   const ProcessExit ending = process.kill();
   CompileResult result{.log = read_file(log, 1 << 20),
                        .ending = "nvcc " + ending.text(),
+                       .headers = headers_read(folder.path()),
                        .was_interrupted = ending.signal != 0};
   if (!ending.succeeded() || !fs::exists(folder.path() / "product")) {
     require_room_to_compile(folder.path().parent_path(), result.log);

@@ -82,10 +82,13 @@ CompileResult NvrtcProcess::compile(const CompileTask& task, CompilerWatch& watc
     return {.ending = "NVRTC " + ending.text(), .was_interrupted = true};
   }
   auto reply = from_bytes<NvrtcReply>(*bytes);
+  std::erase_if(reply.files,
+                [&](const std::string& file) { return file.starts_with(standard_headers_.native()); });
   return {
       .product = reply.cubin.empty() ? "" : make_module(task, std::move(reply.cubin), reply.symbols).encode(),
       .log = std::move(reply.log),
-      .ending = "NVRTC made no machine code"};
+      .ending = "NVRTC made no machine code",
+      .headers = {reply.files.begin(), reply.files.end()}};
 }
 
 }  // namespace warpsweep

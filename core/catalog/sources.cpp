@@ -74,6 +74,8 @@ class Scanner {
         const std::size_t mark = line.find_first_not_of(" \t\xEF\xBB\xBF");
         if (mark == std::string::npos || line[mark] != '#') continue;
         follow(line, path.parent_path());
+        sources.computes_includes |=
+            trim(std::string_view(line).substr(mark + 1)).starts_with("include") && header_in(line).empty();
         if (is_users)
           add_optional_macros(trim(std::string_view(line).substr(mark + 1)), sources.optional_macros);
         if (const std::size_t at = line.find(" unroll", line.find("pragma"));
@@ -93,6 +95,25 @@ class Scanner {
 };
 
 }  // namespace
+
+std::set<fs::path> sources_beside(const std::set<fs::path>& files) {
+  static const Strings endings = split(".h .hh .hpp .hxx .cuh .cu .cpp .inc .inl");
+  std::set<fs::path> folders, found;
+  for (const fs::path& file : files) folders.insert(file.parent_path());
+  for (const fs::path& folder : folders) {
+    for (const fs::directory_entry& each : fs::directory_iterator(folder)) {
+      if (each.is_regular_file() && contains(endings, each.path().extension().string())) found.insert(each);
+    }
+  }
+  return found;
+}
+
+bool has_word(const fs::path& file, const std::string& word) {
+  if (file.native().starts_with(fs::weakly_canonical(sdk_folder() / "warpsweep").native())) return false;
+  std::set<std::string, std::less<>> words;
+  add_words(read_file(file), words);
+  return words.contains(word);
+}
 
 fs::path sdk_folder() {
   static const fs::path folder = installation() / "include";

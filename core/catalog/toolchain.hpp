@@ -15,11 +15,17 @@ struct Toolchain {
   std::string identity;  // What tells it from another: versions, and nvcc's variables.
   std::vector<fs::path> include_folders;
   std::vector<fs::path> library_folders;  // Where cuBLAS and the like are.
+  std::vector<fs::path> toolkit_headers;  // The folders of the toolkit's own headers.
+  std::vector<fs::path> system_headers;   // Those of the host compiler and the system's packages.
+
+  // These take a canonical path.
+  bool is_in_toolkit(const fs::path& header) const;
+  bool is_the_machines(const fs::path& header) const;
 };
 
-// Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda for CUDA 12 or later. Throws
-// MachineError.
-Toolchain find_toolchain();
+// Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda for CUDA 12 or later. It prefers one
+// that knows the GPU of this architecture. Throws MachineError.
+Toolchain find_toolchain(int architecture = 0);
 
 // A folder for temporary files whose path is safe in the shell commands that nvcc puts it into.
 fs::path plain_temporary_root();

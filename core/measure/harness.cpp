@@ -154,12 +154,13 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
   require_divisible(plugin.descriptor(), request.point);
 
   heartbeat_->enter(Phase::resolve);
-  if (!problem_ || !problem_->serves(plugin, request)) {
+  const Plugin& maker = maker_of_problem(plugin, request);
+  if (!problem_ || !problem_->serves(maker, request)) {
     workspace_.reset();
     problem_.reset();
     other_inputs_.reset();
     weakness_.reset();
-    problem_ = std::make_unique<Problem>(plugin, request, gpu, *heartbeat_);
+    problem_ = std::make_unique<Problem>(maker, request, gpu, *heartbeat_);
   }
   heartbeat_->enter(Phase::fill);
   if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
@@ -259,7 +260,7 @@ void Harness::try_other_inputs(const Plugin& plugin, const MeasureRequest& reque
   Gpu* reference_gpu = gpu_for(plugin, request, variant_gpu != nullptr);
   heartbeat_->set_experimenting(true);
   try {
-    if (!other_inputs_) other_inputs_.emplace(plugin, request, *problem_, reference_gpu, *heartbeat_);
+    if (!other_inputs_) other_inputs_.emplace(request, *problem_, reference_gpu, *heartbeat_);
     if (other_inputs_->gets_old_answer_from(*trial, *problem_))
       outcome.add_message(
           "the variant gives the old answer after its inputs have changed, so it seems to do its work "

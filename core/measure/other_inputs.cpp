@@ -63,7 +63,7 @@ bool has_finite_reference(const Problem& problem) {
 
 }  // namespace
 
-OtherInputs::OtherInputs(const Plugin& plugin, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
+OtherInputs::OtherInputs(const MeasureRequest& request, const Problem& usual, Gpu* gpu,
                          Heartbeat& heartbeat) {
   // Expected values from a file are for the problem's own inputs alone.
   for (std::size_t i = 0; i < usual.buffers().size(); ++i) {
@@ -77,7 +77,7 @@ OtherInputs::OtherInputs(const Plugin& plugin, const MeasureRequest& request, co
   };
   const auto make = [&](const std::function<void(Problem&)>& change_inputs) -> std::unique_ptr<Problem> {
     try {
-      auto problem = std::make_unique<Problem>(plugin, next, gpu, heartbeat, change_inputs);
+      auto problem = std::make_unique<Problem>(usual.plugin(), next, gpu, heartbeat, change_inputs);
       return has_finite_reference(*problem) ? std::move(problem) : nullptr;
     } catch (const PointEnded&) {
       return nullptr;

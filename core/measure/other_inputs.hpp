@@ -13,8 +13,7 @@ class OtherInputs {
  public:
   // Makes the problem of the next seed. Generated reals get random signs, unless the reference then fails or
   // has values that are not finite. Inputs from a file or from the plugin's own fill keep their signs.
-  OtherInputs(const Plugin& plugin, const MeasureRequest& request, const Problem& usual, Gpu* gpu,
-              Heartbeat& heartbeat);
+  OtherInputs(const MeasureRequest& request, const Problem& usual, Gpu* gpu, Heartbeat& heartbeat);
 
   // Launches a prepared variant on these inputs. Returns true if it gives the usual problem's answer all the
   // same. Its workspace is spoilt afterwards.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "loader/library.hpp"
 #include "measure/fill.hpp"
 #include "measure/tolerance.hpp"
 
@@ -14,7 +15,27 @@ std::vector<std::uint64_t> lengths_of(const Call& call) {
   return lengths;
 }
 
+std::vector<std::uint64_t> resolved_lengths(const Plugin& plugin, const MeasureRequest& request) {
+  Call call(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder);
+  call.resolve();
+  return lengths_of(call);
+}
+
 }  // namespace
+
+const Plugin& maker_of_problem(const Plugin& built, const MeasureRequest& request) {
+  if (request.code.declared || request.code.problem_library == request.code.library) return built;
+  const Plugin& usual = load_library(request.code.problem_library);
+  const auto own_lengths = resolved_lengths(built, request);
+  try {
+    const bool has_same_buffers = std::ranges::equal(usual.descriptor().buffers, built.descriptor().buffers,
+                                                     {}, &Buffer::type_name, &Buffer::type_name) &&
+                                  resolved_lengths(usual, request) == own_lengths;
+    return has_same_buffers ? usual : built;
+  } catch (const PointEnded&) {
+    return built;  // The default build declines this problem.
+  }
+}
 
 Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
                  const std::function<void(Problem&)>& change_inputs)
@@ -51,11 +72,10 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
 bool Problem::serves(const Plugin& plugin, const MeasureRequest& request) const {
   // Two libraries may have one plugin name, and so the same hash for different problems.
   if (request.problem != hash_ || request.planned_from != planned_from_) return false;
-  if (&plugin == plugin_.get()) return true;
-  if (plugin.descriptor().buffers != plugin_->descriptor().buffers) return false;
-  Call other(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder);
-  other.resolve();
-  return lengths_of(other) == resolved_lengths_;
+  // A declared plugin is made anew for each point.
+  return &plugin == plugin_.get() ||
+         (request.code.declared && plugin.descriptor().buffers == plugin_->descriptor().buffers &&
+          resolved_lengths(plugin, request) == resolved_lengths_);
 }
 
 fs::path Problem::expected_file(std::size_t buffer) const {

@@ -19,9 +19,10 @@ class Problem {
   Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
           const std::function<void(Problem&)>& change_inputs = {});
 
-  // Whether it also serves a request for `plugin`, which may be another build of its own.
+  // Whether it is the problem that `plugin` would make for this request.
   bool serves(const Plugin& plugin, const MeasureRequest& request) const;
 
+  const Plugin& plugin() const { return *plugin_; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
   Tolerance& tolerance(std::size_t buffer) { return buffers_[buffer].tolerance; }
   std::span<const warpsweep_array> arrays() const { return call_.arrays(); }
@@ -65,5 +66,9 @@ class Problem {
   bool has_reference_ = false;
   std::optional<std::string> expected_answer_;
 };
+
+// The build that makes a request's problem. That is the default build, unless the point's own, `built`, has
+// other buffers.
+const Plugin& maker_of_problem(const Plugin& built, const MeasureRequest& request);
 
 }  // namespace warpsweep

@@ -98,6 +98,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"top_stall"},
     {"limiter"},  // The columns with counter_prefix follow this one.
     {"search"},
+    {"search_by"},
     {"search_step", CellType::integer},
     {"search_s", CellType::real, "{:.3f}"},
     {"search_stage"},
@@ -108,8 +109,14 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"started"},
     {"measure"},
     {"run"},
+    {"sweep", CellType::text},
+    {"set"},
+    {"tunes"},
+    {"outdated"},
+    {"expected"},
     {"point"},
     {"problem"},
+    {"files"},
     // `build` stays last. Its length is fixed, which shows whether a last line without a newline is whole.
     {"build"},
 });

@@ -13,4 +13,9 @@ Hash& Hash::add(std::string_view text) {
 
 std::string Hash::text(char letter) const { return fmt::format("{}{:016x}", letter, state_); }
 
+std::string CodeHash::text(char letter) const {
+  const std::string start(code_part(code.text(letter)));
+  return machine.text(letter).replace(0, start.size(), start);
+}
+
 }  // namespace warpsweep

@@ -21,8 +21,15 @@ class Hash {
   std::uint64_t state_ = 0;
 };
 
-// The last four digits of a .cu plugin's `build` are its compiler's, so that a login node, which may have
-// another, can still tell whether the code has changed.
-inline std::string_view code_part(std::string_view build) { return build.substr(0, Hash::text_length - 4); }
+// A hash in two parts. Its last four digits cover what the machine supplies: the compiler, and the system's
+// headers and libraries. So a login node, which may have others, can still tell whether the user's code has
+// changed.
+struct CodeHash {
+  Hash code, machine;
+
+  std::string text(char letter) const;
+};
+
+inline std::string_view code_part(std::string_view hash) { return hash.substr(0, Hash::text_length - 4); }
 
 }  // namespace warpsweep

@@ -9,7 +9,7 @@ WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, me
 WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
 WARPSWEEP_FIELDS(Outcome, status, message, cells)
 WARPSWEEP_FIELDS(DescribeRequest, library)
-WARPSWEEP_FIELDS(PluginCode, library, declared, modules, reference_modules, reference_limit)
+WARPSWEEP_FIELDS(PluginCode, library, problem_library, declared, modules, reference_modules, reference_limit)
 WARPSWEEP_FIELDS(HostUse, must_be_quiet)
 WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)

@@ -29,7 +29,8 @@ using Values = std::vector<std::string>;
 
 // The files that a plugin runs from.
 struct PluginCode {
-  std::string library;  // Empty if all of the plugin is declared.
+  std::string library;          // Empty if all of the plugin is declared.
+  std::string problem_library;  // The build of it that makes the inputs and computes the reference.
   std::optional<Declaration> declared;
   Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
   // The compiler's message, if the reference variant exceeds a limit of this GPU and cannot be built.

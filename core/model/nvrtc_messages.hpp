@@ -18,9 +18,10 @@ struct NvrtcReply {
   std::string log;
   std::string cubin;  // Empty if the source did not compile.
   Strings symbols;    // The mangled form of each name.
+  Strings files;      // Those that NVRTC has opened.
 };
 
 WARPSWEEP_FIELDS(NvrtcRequest, source, options, names, headers)
-WARPSWEEP_FIELDS(NvrtcReply, log, cubin, symbols)
+WARPSWEEP_FIELDS(NvrtcReply, log, cubin, symbols, files)
 
 }  // namespace warpsweep

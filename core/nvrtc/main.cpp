@@ -8,6 +8,7 @@
 
 #include "model/error.hpp"
 #include "model/nvrtc_messages.hpp"
+#include "nvrtc/opened_files.hpp"
 #include "system/channel.hpp"
 
 namespace warpsweep {
@@ -32,10 +33,11 @@ NvrtcReply compile(const boost::dll::shared_library& library, const NvrtcRequest
   NVRTC(nvrtcCreateProgram)(&program, request.source.c_str(), "warpsweep_main.cu",
                             static_cast<int>(names.size()), texts.data(), names.data());
   for (const std::string& name : request.names) NVRTC(nvrtcAddNameExpression)(program, name.c_str());
+  take_opened_files();
   const nvrtcResult result =
       NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
 
-  NvrtcReply reply;
+  NvrtcReply reply{.files = take_opened_files()};
   std::size_t bytes = 1;
   NVRTC(nvrtcGetProgramLogSize)(program, &bytes);
   reply.log.resize(bytes);

@@ -9,7 +9,7 @@ namespace warpsweep {
 namespace {
 
 bool measure_the_same(const Row& left, const Row& right) {
-  return std::ranges::all_of(Strings{"build", "problem", "measure"},
+  return std::ranges::all_of(Strings{"build", "files", "problem", "measure"},
                              [&](const std::string& column) { return left[column] == right[column]; });
 }
 

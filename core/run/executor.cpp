@@ -16,12 +16,6 @@ std::string variant_key(const Point& point) {
   return fmt::format("{} {}", point["plugin"], point["variant"]);
 }
 
-bool has_define_of_problem(const Job& job) {
-  return std::ranges::any_of(job.point.cells, [&](const auto& cell) {
-    return define_prefix.starts(cell.first) && job.sweep->plugin.decides_answer(cell.first);
-  });
-}
-
 }  // namespace
 
 // Working out a job's builds takes some microseconds, so a long batch is gone through a part at a time.
@@ -42,10 +36,11 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
     throw InputError("a search by energy needs GPU variants, since a CPU's energy is not measured");
   const PluginSource& source = job.sweep->source;
   const auto start = std::chrono::steady_clock::now();
+  const Build build = build_of(job);
   PluginCode code;
   std::optional<Outcome> unbuilt;
   try {
-    code = builds_->code(build_of(job));
+    code = builds_->code(build);
   } catch (const CompileError& error) {
     unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, split(error.what(), '\n').at(0)};
   } catch (const InputError& error) {
@@ -68,16 +63,27 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       .may_capture = !cannot_capture_.contains(variant_key(job.point)),
       .may_experiment =
           job.purpose != Purpose::check || !cannot_vary_inputs_.contains(variant_key(job.point)),
-      .may_change_types = has_define_of_problem(job),
+      .may_change_types = !build.problem_defines.empty(),
       .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
-  Outcome outcome = measure_with_retries(request, needs_energy);
+  constexpr int max_attempts = 4;
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    Outcome outcome = measure_with_retries(request, needs_energy);
+    if (!may_have_read_other_files(job, library, outcome.status)) return outcome;
+    worker_->replace();
+  }
+  throw MachineError("an input file or a library of {} is written again and again during the run",
+                     job.point.label());
+}
 
+// A file that was edited and restored has its old hash, but the worker may have read it in between.
+bool Executor::may_have_read_other_files(const Job& job, const std::string& library, Status status) {
   // A library may be rebuilt while a worker runs the copy that it has loaded. But a new worker loads the new
   // one, and overwriting a library in place changes the loaded copy too, which then crashes.
   if (std::exchange(generation_, worker_->generation()) != worker_->generation()) loaded_.clear();
-  if (loaded_.insert(library).second || is_bad(outcome.status)) builds_->require_unchanged(source);
-  return outcome;
+  const bool has_loaded = loaded_.insert(library).second || is_bad(status);
+  const bool library_was_written = has_loaded && builds_->require_unchanged(job.sweep->source);
+  return stamps_->require_same_inputs(job) || library_was_written;
 }
 
 Measurement Executor::ask_worker(MeasureRequest& request) {

@@ -10,10 +10,11 @@ namespace warpsweep {
 // Takes jobs through the worker, and has an outcome for each whatever becomes of the worker.
 class Executor {
  public:
-  Executor(Session& session, std::optional<int> gpu, std::string save_buffers)
+  Executor(Session& session, Stamps& stamps, std::optional<int> gpu, std::string save_buffers)
       : notice_(session.notice),
         worker_(&session.worker),
         builds_(&session.builds),
+        stamps_(&stamps),
         gpu_(gpu),
         save_buffers_(std::move(save_buffers)) {}
 
@@ -28,12 +29,14 @@ class Executor {
  private:
   Measurement ask_worker(MeasureRequest& request);
   Outcome measure_with_retries(MeasureRequest& request, bool needs_energy);
+  bool may_have_read_other_files(const Job& job, const std::string& library, Status status);
   void say_once(std::string_view probe, const std::string& why_missing);
 
   Notice notice_;
   std::set<std::string> said_;
   Worker* worker_;
   Builds* builds_;
+  Stamps* stamps_;
   std::optional<int> gpu_;
   std::string save_buffers_;
   Ceilings ceilings_;

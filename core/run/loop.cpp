@@ -18,7 +18,7 @@ class Loop {
         observer_(&observer),
         builds_(&session.builds),
         stamps_(session.builds, options.target),
-        executor_(session, options.target ? std::optional(options.target->index) : std::nullopt,
+        executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
         header_(std::make_shared<Header>(results_columns(source.columns()))),
         record_(options.record) {
@@ -108,7 +108,7 @@ class Loop {
     const Stamp stamp = stamps_.of(job);
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
-    stamps_.require_same_inputs(job);
+    cells["files"] = stamps_.further_files(job);
     cells.merge(source_->cells_for(job));
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});

@@ -36,7 +36,8 @@ Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const Resume
                          (job && !job->sweep->search && row["search_stage"] == stage_stopped);
     if (!job || !stamp.is_of_device(row)) {
       result.outside.push_back(i);
-    } else if (stamp.matches(row) && !retried && seen.insert(row.key()).second) {
+    } else if (stamp.matches(row) && !retried && stamps.has_same_files(*job, stamp, row) &&
+               seen.insert(row.key()).second) {
       result.reused.push_back(i);
       result.ranks.push_back(job->rank);
     } else {

@@ -29,19 +29,30 @@ bool has_settings(const Row& row, std::string_view settings) {
          (is_timed(row.status()) && without_timeout(row["measure"]) == without_timeout(settings));
 }
 
+bool is_same_code(std::string_view stored, std::string_view present, const Stamp& stamp) {
+  return stamp.device.empty() ? code_part(stored) == code_part(present) : stored == present;
+}
+
 }  // namespace
+
+bool Stamp::has_code_of(const Row& row) const { return is_same_code(row["build"], build, *this); }
 
 bool Stamp::matches(const Row& row) const {
   if (row["problem"] != problem || !has_settings(row, measure)) return false;
   // Rows of version 1.0 do not say how many threads they had.
   if (!device.empty() && !row["cpu_threads"].empty() && row["cpu_threads"] != cpu_threads) return false;
-  return device.empty() ? code_part(row["build"]) == code_part(build)
-                        : row["build"] == build && row["driver"] == driver;
+  return has_code_of(row) && (device.empty() || row["driver"] == driver);
 }
 
 Build build_of(const Job& job) {
   constexpr double min_compile_timeout = 60;  // A short `timeout` is meant for kernels.
-  return {&job.sweep->source, job.point, std::max(job.sweep->settings.long_timeout(), min_compile_timeout)};
+  Build build{&job.sweep->source, job.point,
+              std::max(job.sweep->settings.long_timeout(), min_compile_timeout)};
+  for (const auto& [column, value] : job.point.cells) {
+    if (define_prefix.starts(column) && job.sweep->plugin.decides_answer(column))
+      build.problem_defines.push_back(column);
+  }
+  return build;
 }
 
 Stamps::Stamps(Builds& builds, std::optional<Target> target)
@@ -60,13 +71,32 @@ Stamp Stamps::portable(const Job& job) {
   return {problem_hash(job), builds_->hash(build_of(job)), job.sweep->settings.text()};
 }
 
-void Stamps::require_same_inputs(const Job& job) {
-  for (const fs::path& file : fixed_files(*job.sweep)) inputs_.require_unchanged(ArrayName(file).file);
+// A file that tunes a variant, such as a table of constants, is no part of the problem, so it counts here.
+std::string Stamps::further_files(const Job& job) {
+  if (!job.skip_reason.empty()) return "";
+  std::optional<CodeHash> hash = builds_->own_headers(build_of(job));
   for (const Parameter& parameter : job.sweep->plugin.parameters) {
     const std::string_view file =
-        parameter.kind == Kind::file && !parameter.tuning ? job.point[parameter.column()] : "";
-    if (!file.empty()) inputs_.require_unchanged(ArrayName(job.sweep->source.folder / file).file);
+        parameter.kind == Kind::file && parameter.tuning ? job.point[parameter.column()] : "";
+    if (!file.empty())
+      (hash ? *hash : hash.emplace()).code.add(contents_hash(job.sweep->source.folder / file));
   }
+  return hash ? hash->text('f') : "";
+}
+
+bool Stamps::has_same_files(const Job& job, const Stamp& stamp, const Row& row) {
+  return row["files"].empty() || is_same_code(row["files"], further_files(job), stamp);
+}
+
+bool Stamps::require_same_inputs(const Job& job) {
+  std::vector<fs::path> files = fixed_files(*job.sweep);
+  for (const Parameter& parameter : job.sweep->plugin.parameters) {
+    const std::string_view file = parameter.kind == Kind::file ? job.point[parameter.column()] : "";
+    if (!file.empty()) files.push_back(job.sweep->source.folder / file);
+  }
+  bool was_written = false;
+  for (const fs::path& file : files) was_written |= inputs_.require_unchanged(ArrayName(file).file);
+  return was_written;
 }
 
 std::string Stamps::contents_hash(const fs::path& name) {

@@ -16,6 +16,7 @@ struct Stamp {
   std::string device, driver, cpu_threads;  // Empty in a portable stamp.
 
   bool is_of_device(const Row& row) const { return device.empty() || row["device"] == device; }
+  bool has_code_of(const Row& row) const;
   bool matches(const Row& row) const;
 };
 
@@ -28,8 +29,14 @@ class Stamps {
 
   Stamp of(const Job& job);
   Stamp portable(const Job& job);
-  // Throws MachineError if one of the job's input files has changed since it was hashed.
-  void require_same_inputs(const Job& job);
+  // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
+  // part of a stamp, because the job must be compiled for it.
+  std::string further_files(const Job& job);
+  // Whether those are as a row has recorded them. It compiles nothing if the row has recorded none.
+  bool has_same_files(const Job& job, const Stamp& stamp, const Row& row);
+  // Throws MachineError if one of the job's input files has changed since it was hashed. Returns true if one
+  // has only been written again.
+  bool require_same_inputs(const Job& job);
 
  private:
   std::string contents_hash(const fs::path& name);

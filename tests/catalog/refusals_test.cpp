@@ -86,7 +86,7 @@ TEST_CASE("compile: the build's hash follows the user's own libraries") {
   for (const auto& [archive, object] : {std::pair("1", "1"), {"2", "1"}, {"2", "2"}, {"2", "2"}}) {
     box.write("libown.a", archive);
     box.write("part.o", object);
-    hashes.insert(Builds({}, {}).hash({&source, {}}));
+    hashes.insert(SourceFile(source.path, source, {}).hash);
   }
   CHECK(hashes.size() == 3);
 }

@@ -40,9 +40,9 @@ TEST_CASE("run: the columns are those of the contract") {
         "dram_bytes,dram_pct,l2_pct,l1_pct,sm_pct,tensor_pct,l2_hit_pct,active_warps_pct,"
         "instructions,threads_per_instruction,global_sectors,sectors_per_request,local_sectors,"
         "shared_wavefronts,bank_conflicts,top_stall,limiter,"
-        "search,search_step,search_s,search_stage,cpu_threads,"
+        "search,search_by,search_step,search_s,search_stage,cpu_threads,"
         "device,driver,host,started,measure,run,"
-        "point,problem,build");
+        "sweep,set,tunes,outdated,expected,point,problem,files,build");
 }
 
 TEST_CASE("run: without a GPU it stops before measuring and names the way out") {
