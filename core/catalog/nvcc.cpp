@@ -55,6 +55,7 @@ Strings command_of(const CompileTask& task) {
                                           : "-arch=sm_" + target);
   }
   words.insert(words.end(), flags.options.begin(), flags.options.end());
+  words.insert(words.end(), {"--keep", "--keep-dir=."});  // Or nvcc would remove the rules that -MD leaves.
   return words;
 }
 

@@ -104,8 +104,8 @@ TEST_CASE("slurm: paths stay paths") {
   if (!Cluster::can_start()) return;
   const Cluster cluster;
   const std::string odd = R"odd(a b,'c' "d" 100%j %%A $(touch hit) `touch hit`)odd";
-  cluster.write(odd + "/" + odd + ".yaml", "plugin: ./mine.so\naxes: {variant: cpu, x_file: [x.f32]}");
-  cluster.write(odd + "/x.f32", std::string(400, '\0'));
+  cluster.write(odd + "/" + odd + ".yaml", "plugin: ./mine.so\naxes: {variant: cpu, x_file: [x.bin]}");
+  cluster.write(odd + "/x.bin", std::string(400, '\0'));
   cluster.write(odd + "/set up.sh", "echo from ${BASH_SOURCE[0]##*/}; cd /");
   fs::copy_file(fixture("cpu_faults"), cluster.path(odd) / "mine.so");
   const std::string output = odd + "/" + odd + ".csv";
@@ -125,10 +125,10 @@ TEST_CASE("slurm: edits after submission do not reach queued tasks") {
   const Cluster cluster;
   cluster.write("sweep.yaml", R"(axes: {variant: cpu}
 sweeps:
-  - {plugin: ./mine.so, axes: {x_file: x.f32}}
+  - {plugin: ./mine.so, axes: {x_file: x.bin}}
   - {plugin: ./mine.so}
   - {plugin: code/own.cu, compile: {flags: [-Iheaders]}, axes: {define.N: [1, 2]}})");
-  cluster.write("x.f32", std::string(400, '\0'));
+  cluster.write("x.bin", std::string(400, '\0'));
   cluster.write("headers/word.h", "#include \"../word.h\"\n");
   cluster.write("word.h", "#define WORD \"before\"\n");
   cluster.write("code/own.cu", R"(#include <warpsweep/plugin.hpp>
@@ -149,7 +149,7 @@ WARPSWEEP_PLUGIN(own, "") {
 
   for (const char* name : {"sweep.yaml", "mine.so", "word.h", "code/own.cu"}) cluster.write(name, "edited");
   fs::remove_all(cluster.path("headers"));
-  cluster.write("x.f32", std::string(400, '\1'));
+  cluster.write("x.bin", std::string(400, '\1'));
   REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.array_job()}), 0);
   cluster.drain();
   CHECK(column(cluster.rows(), "answer") == Strings{"", "before", "before"});
@@ -176,6 +176,19 @@ TEST_CASE("slurm: --wait exits as run would on a node that cannot measure") {
                  3);
   CHECK_CONTAINS(cluster.log(0), "worked at submission fails on this node");
   CHECK(cluster.rows().empty());
+}
+
+TEST_CASE("slurm: --wait shows why a search has ended early") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  cluster.write("sweep.yaml",
+                "plugin: valley\nmeasure: {samples: 1}\naxes: {variant: tiled, a: {from: 14, to: 40}, b: "
+                "{from: 8, to: 40}}\nsearch: {time: 1min}\n"
+                "require: 9 / (a * 100 + b - 3030) < 10");
+  const Result failed = cluster.submit(1, {"--wait", "--device", "cpu"});
+  REQUIRE_STATUS(failed, 2);
+  CHECK_CONTAINS(failed.err, "task 0: sweep.yaml:5:10: error: ");
+  CHECK_CONTAINS(failed.err, "divides by zero, where a = 30, b = 30");
 }
 
 TEST_CASE("slurm: requests follow the plan, and give way to the user's") {

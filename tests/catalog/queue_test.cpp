@@ -1,28 +1,13 @@
-// The build queue. A script stands in for nvcc here, and hands out a library that is built already.
+// The build queue, mostly with a script in the place of nvcc.
 #include <csignal>
 #include <regex>
 
 #include "catalog/build_queue.hpp"
+#include "support/compilers.hpp"
 #include "support/kernels.hpp"
 #include "support/workers.hpp"
 
 namespace warpsweep::test {
-namespace {
-
-// A build runs `line` with N set to its define. The plugin is cpu_faults.
-struct FakeCompiler : Sandbox {
-  explicit FakeCompiler(const std::string& line) {
-    write("own.cu", "N");
-    write("nvcc", fmt::format("#!/bin/sh\n[ -f warpsweep_main.cu ] || exit 0\nBOX='{}'\n"
-                              "N=$(sed -n 's/^#define N //p' warpsweep_main.cu)\n{}\ncp '{}' product\n",
-                              path().string(), line, fixture("cpu_faults").string()));
-    fs::permissions(path("nvcc"), fs::perms::owner_all);
-    environment["CUDACXX"] = path("nvcc");
-  }
-};
-
-}  // namespace
-
 TEST_CASE("queue: points are measured while later ones compile, and a compiler that crashes costs one row") {
   // The last build ends only once the first point has its row.
   const FakeCompiler box(R"([ "$N" = 2 ] && kill -SEGV $$

@@ -3,7 +3,8 @@
 namespace warpsweep::test {
 
 TEST_CASE("version 1: the sweep has the same answers on the GPU") {
-  const Version1 box;
+  Version1 box;
+  box.rename_raw_file();
   REQUIRE_STATUS(box.run({"run", "sweep.yaml", "-o", "now.csv"}), 1);
   box.check_as_stored(box.rows("now.csv"));
 }

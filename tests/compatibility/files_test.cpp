@@ -29,7 +29,8 @@ void adopt(const Sandbox& box, const Rows& measured) {
 
 // One test, since it compiles the sweep's plugin.
 TEST_CASE("version 1: the sweep has the same points and answers, and resumes from its results") {
-  const Version1 box;
+  Version1 box;
+  box.rename_raw_file();
   const Rows stored = box.rows("results.csv");
   std::set<std::string> planned = points_of(csv_of(box, {"plan", "sweep.yaml", "--csv"}));
   planned.merge(points_of(csv_of(box, {"plan", "sweep.yaml", "--csv", "--device", "cpu"})));

@@ -64,6 +64,10 @@ Result Sandbox::sweep(std::string_view yaml, const Strings& options) const {
 
 Rows Sandbox::measure(std::string_view yaml, int status, const Strings& options) const {
   fs::remove(path("out.csv"));
+  return resume(yaml, status, options);
+}
+
+Rows Sandbox::resume(std::string_view yaml, int status, const Strings& options) const {
   REQUIRE_STATUS(sweep(yaml, options), status);
   return rows();
 }

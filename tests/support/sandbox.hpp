@@ -51,8 +51,9 @@ class Sandbox {
   std::unique_ptr<Process> start(Strings words) const;
   // Runs a sweep into out.csv, which may exist.
   Result sweep(std::string_view yaml, const Strings& options = {}) const;
-  // The rows of a sweep that must end with this status.
+  // The rows of a sweep that must end with this status. The first starts without an out.csv.
   Rows measure(std::string_view yaml, int status = 0, const Strings& options = {}) const;
+  Rows resume(std::string_view yaml, int status = 0, const Strings& options = {}) const;
 
   std::map<std::string, std::string> environment;
 

@@ -1,10 +1,31 @@
 #include "support/version1.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
+#include "results/table.hpp"
+
 namespace warpsweep::test {
 
 Version1::Version1(const char* folder) {
   fs::copy(installation() / "tests" / folder, path());
   stored_ = rows("results.csv");
+}
+
+void Version1::rename_raw_file() {
+  CHECK_CONTAINS(run(split("plan sweep.yaml")).err, "words.txt is not NumPy data");
+  fs::copy_file(path("words.txt"), path("words.bin"));
+  write("sweep.yaml",
+        boost::replace_all_copy(read("sweep.yaml"), "weights: words.txt", "weights: words.bin"));
+  const auto header = std::make_shared<const Header>(stored_.at(0).header().names());
+  for (Row& row : stored_) {
+    Cells cells;
+    for (const std::string& column : header->names()) cells[column] = row[column];
+    if (!cells["param.weights"].empty()) cells["param.weights"] = "words.bin";
+    cells["point"] = Row(header, cells).point_hash();
+    CHECK((cells["point"] == row["point"]) == row["param.weights"].empty());
+    row = Row(header, cells);
+  }
+  write_table(path("results.csv"), *header, stored_);
 }
 
 void Version1::check_as_stored(const Rows& measured) const {

@@ -11,6 +11,9 @@ class Version1 : public Sandbox {
  public:
   explicit Version1(const char* folder = "v1");
 
+  // Takes the changelog's upgrade step for the file that fills a buffer of sweep.yaml, and gives its rows in
+  // results.csv the new name.
+  void rename_raw_file();
   // Checks that each row has the problem, status and answer that results.csv has for its point.
   void check_as_stored(const Rows& measured) const;
   // Runs this variant of the plugin that was built against the version 1 headers, and checks its rows.
