@@ -6,6 +6,7 @@
 
 #include "analysis/doubts.hpp"
 #include "analysis/pairs.hpp"
+#include "model/digest.hpp"
 
 namespace warpsweep {
 namespace {
@@ -64,6 +65,12 @@ Change::Verdict judge(const Change& change, const CompareOptions& options, doubl
   return change.old_time ? judge_times(change, options, widening) : added;
 }
 
+// A time means nothing for another answer. If the user allows the change, a slowdown must still show.
+Change::Verdict with_outputs(Change::Verdict verdict, const Change& change, const CompareOptions& options) {
+  const bool is_worse = verdict == broken || verdict == lost || (verdict == slower && options.allow_changed);
+  return change.changed_outputs.empty() || is_worse ? verdict : changed;
+}
+
 // A comparison that has compared nothing must not pass. CPU rows always have a total time. If some GPU rows
 // lack one, at least one GPU point must have been compared.
 void require_a_comparison(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by) {
@@ -72,7 +79,7 @@ void require_a_comparison(const std::vector<Change>& changes, std::span<const Re
     return each.is_timed_twice() && (each.row().on_gpu() || !needs_gpu);
   };
   if (std::ranges::any_of(changes, counts)) return;
-  const auto was_mended = [](const Change& each) { return each.verdict == fixed; };
+  const auto was_mended = [](const Change& each) { return each.verdict == fixed || each.verdict == changed; };
   if (std::ranges::any_of(changes, was_mended)) return;
   throw InputError(
       "no {}point has {} in both {} and {}, so there is nothing to compare", needs_gpu ? "GPU " : "",
@@ -96,6 +103,7 @@ bool Change::is_explained_by_disturbance(By by) const {
 Strings Change::differences() const {
   Strings found;
   if (old_row == nullptr || new_row == nullptr) return found;
+  if (!changed_outputs.empty()) found.emplace_back("outputs");
   for (const auto& [column, what] : {std::pair("point", "winner"),
                                      {"problem", "inputs"},
                                      {"measure", "settings"},
@@ -130,9 +138,14 @@ Comparison compare_results(std::span<const ResultsFile> files, const CompareOpti
   const double widening =
       widening_for(static_cast<std::size_t>(std::ranges::count_if(result.changes, &Change::is_timed_twice)));
   for (Change& change : result.changes) {
-    const Change::Verdict verdict = change.verdict = judge(change, options, widening);
-    result.fails =
-        result.fails || verdict == slower || verdict == broken || (verdict == lost && !options.allow_lost);
+    if (change.old_row != nullptr && change.new_row != nullptr &&
+        (*change.old_row)["problem"] == (*change.new_row)["problem"])
+      change.changed_outputs = changed_outputs((*change.old_row)["expected"], (*change.new_row)["expected"]);
+    const Change::Verdict verdict = change.verdict =
+        with_outputs(judge(change, options, widening), change, options);
+    result.fails = result.fails || verdict == slower || verdict == broken ||
+                   (verdict == lost && !options.allow_lost) ||
+                   (!change.changed_outputs.empty() && !options.allow_changed);
   }
   if (!result.fails) require_a_comparison(result.changes, files, options.by);
   result.warnings = doubts_about(result.changes, files, options.by);

@@ -12,12 +12,13 @@ namespace warpsweep {
 
 struct Change {
   // The worst verdict comes first.
-  enum class Verdict : std::uint8_t { broken, slower, lost, unclear, faster, fixed, added, same };
+  enum class Verdict : std::uint8_t { broken, changed, slower, lost, unclear, faster, fixed, added, same };
 
   const Row* old_row = nullptr;  // One of the two may be missing.
   const Row* new_row = nullptr;
   Verdict verdict = Verdict::same;
   std::optional<Estimate> old_time, new_time;
+  Strings changed_outputs;  // Those whose expected values differ, although the problem is the same.
 
   const Row& row() const { return new_row != nullptr ? *new_row : *old_row; }
   bool is_timed_twice() const { return old_time && new_time; }
@@ -29,7 +30,8 @@ struct Change {
   Strings differences() const;
 };
 
-inline const Strings verdict_names{"broken", "slower", "lost", "unclear", "faster", "fixed", "added", "same"};
+inline const Strings verdict_names{"broken", "changed", "slower", "lost", "unclear",
+                                   "faster", "fixed",   "added",  "same"};
 
 inline const std::string& name_of(Change::Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
@@ -39,6 +41,7 @@ struct CompareOptions {
   By by = By::kernel;
   double threshold = 0.02;  // The least change that counts, as a share of the old time or energy.
   bool allow_lost = false;
+  bool allow_changed = false;
 };
 
 struct Comparison {

@@ -60,6 +60,8 @@ Strings line_of(const Change& change, bool with_device, By by) {
   std::string message = change.new_time ? "" : printable(cell_of(change.new_row, "message"), 80);
   if (contains(change.differences(), "winner"))
     message = "the old winner was " + change.old_row->point().label();
+  if (!change.changed_outputs.empty() && change.verdict != Change::Verdict::broken)
+    message = "the reference gives other values for " + printable(join(change.changed_outputs), 60);
   return {name_of(change.verdict),
           change.row().point().label(),
           with_device ? cell_of(&change.row(), "device") : "",
@@ -112,21 +114,25 @@ ExitStatus compare_command(const Strings& words) {
   std::optional<std::string> by_name;
   std::string threshold = "2%";
   bool allow_lost = false;
+  bool allow_changed = false;
   bool csv = false;
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
                   "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
-                  "one is slower, broken or lost.");
+                  "one is broken, changed, slower or lost.");
   options.value(
       "by", "kernel|total|energy", by_name,
       "what to compare (default kernel, or energy if NEW.csv comes from a search that minimized energy)");
   options.value("threshold", "2%", threshold, "the least change that counts");
   options.flag("allow-lost", allow_lost, "pass although points are missing or newly skipped");
+  options.flag("allow-changed", allow_changed,
+               "pass although the expected outputs of a problem have changed");
   options.flag("csv", csv, "print CSV, with a line for every point");
   const auto names = options.parse(words, 2, 2);
   if (!names) return ExitStatus::fine;
 
   const std::optional<By> by = parse_by(by_name);
-  CompareOptions rule{.threshold = parse_threshold(threshold), .allow_lost = allow_lost};
+  CompareOptions rule{
+      .threshold = parse_threshold(threshold), .allow_lost = allow_lost, .allow_changed = allow_changed};
   const std::vector<ResultsFile> files = read_results(*names, say);
   rule.by = by.value_or(usual_comparison(files));
   const Comparison comparison = compare_results(files, rule);

@@ -4,6 +4,7 @@
 
 #include "loader/library.hpp"
 #include "measure/declared_plugin.hpp"
+#include "measure/digests.hpp"
 #include "measure/pipeline.hpp"
 #include "measure/placement.hpp"
 #include "measure/probing.hpp"
@@ -90,6 +91,7 @@ void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& use
 
 Measurement Harness::measure(const MeasureRequest& request) {
   Measurement result;
+  has_problem_of_point_ = false;
   try {
     result = run_point(request);
   } catch (const PointEnded& ended) {
@@ -105,6 +107,7 @@ Measurement Harness::measure(const MeasureRequest& request) {
   }
   heartbeat_->set_experimenting(false);
   heartbeat_->enter(Phase::check);
+  if (has_problem_of_point_ && digest_) result.outcome.set("expected", *digest_);
   if (instruments_) {
     result.ceilings = instruments_->ceilings.measured();
     const cudaError_t state = cudaDeviceSynchronize();
@@ -160,8 +163,11 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
     problem_.reset();
     other_inputs_.reset();
     weakness_.reset();
+    digest_.reset();
     problem_ = std::make_unique<Problem>(maker, request, gpu, *heartbeat_);
   }
+  if (!digest_ && request.purpose == Purpose::time) digest_ = digest_expected(*problem_);
+  has_problem_of_point_ = true;
   heartbeat_->enter(Phase::fill);
   if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
   workspace_->arrange(request, on_gpu);

@@ -47,6 +47,8 @@ class Harness {
   std::unique_ptr<Workspace> workspace_;
   std::optional<OtherInputs> other_inputs_;
   std::optional<std::string> weakness_;  // Why the problem's check is weak, once that has been looked into.
+  std::optional<std::string> digest_;    // Of the problem's expected outputs.
+  bool has_problem_of_point_ = false;    // The point that is being measured has come as far as its problem.
 };
 
 }  // namespace warpsweep

@@ -2,6 +2,8 @@
 // benchmark of the same kernel, with the axes `size` and `block` of the job below.
 #include "benchmarks/round_trip.hpp"
 #include "benchmarks/scoreboard.hpp"
+#include "measure/digests.hpp"
+#include "model/clock.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {
@@ -55,6 +57,29 @@ TEST_CASE("harness: speed and accuracy beside NVBench") {
          fmt::format("{:.2f} s: {:.2f} times ours", median(theirs), median(theirs) / median(ours)),
          "2 or more", median(theirs) >= 2 * median(ours));
   report_accuracy(box.rows(), parse_csv(box.read("peer.csv")));
+}
+
+TEST_CASE("harness: the digests of expected outputs") {
+  std::vector<float> values(std::size_t{1} << 28);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i % 1000) / 500;
+  const auto seconds_for = [&](std::size_t count) {
+    std::vector<double> times;
+    for (int turn = 0; turn < 5; ++turn) {
+      const auto start = std::chrono::steady_clock::now();
+      digest_of({reinterpret_cast<std::byte*>(values.data()), count * sizeof(float)}, Element::f32, {});
+      times.push_back(seconds_since(start));
+    }
+    return median(times);
+  };
+  double digests = 0;
+  for (const int exponent : {16, 20, 24, 28}) digests += seconds_for(std::size_t{1} << exponent);
+  report("the digests of the 12 points' four outputs", fmt::format("{:.1f} ms", 1e3 * digests));
+  if (lacks_gpu()) return;
+  std::vector<double> sweeps;
+  for (int turn = 0; turn < 5; ++turn) sweeps.push_back(Sandbox().sweep(job()).seconds);
+  const double share = digests / (median(sweeps) - digests);
+  report("what they add to the sweep",
+         fmt::format("{:.1f}% of {:.2f} s", 100 * share, median(sweeps) - digests), "under 5%", share < 0.05);
 }
 
 TEST_CASE("harness: runs agree with each other") {
