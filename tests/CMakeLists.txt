@@ -40,7 +40,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC doctest::doctest warpsweep_results warpsweep_run warpsweep_sweep
-                                          warpsweep_analysis warpsweep_batch warpsweep_measure warpsweep_sdk)
+                                          warpsweep_analysis warpsweep_report warpsweep_batch warpsweep_measure
+                                          warpsweep_sdk)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_precompile_headers(test_support PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/sandbox.hpp>)

@@ -49,7 +49,31 @@ Axes::Axes(const Rows& rows) {
       columns.varying.insert(column);
     }
   }
+  note_stored_roles(rows);
   tell_apart(problems);
+}
+
+void Axes::note_stored_roles(const Rows& rows) {
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view>> seen;
+  for (const Row& row : rows) {
+    if (row["tunes"].empty() || !seen.emplace(row["plugin"], row["tunes"], row["problem"]).second) continue;
+    Columns& columns = plugins_.find(row["plugin"])->second;
+    const Strings tuning = split(row["tunes"]);
+    for (const std::size_t i : row.header().identity()) {
+      const std::string& column = row.header().names()[i];
+      if (!row.at(i).empty() && !always_tunes(column))
+        columns.stored.emplace(column, contains(tuning, column));
+    }
+  }
+  for (auto& [plugin, columns] : plugins_) {
+    for (const auto& [column, tunes] : columns.stored) {
+      if (tunes) {
+        columns.tuning.insert(column);
+      } else if (columns.tuning.erase(column) != 0) {
+        columns.varying.insert(column);
+      }
+    }
+  }
 }
 
 // Two input files with equal contents give the same problem hash, so the file's column looks like a tuning
@@ -65,7 +89,7 @@ void Axes::tell_apart(const std::vector<const Row*>& problems) {
   for (const auto& [plugin, names] : telling) {
     Columns& columns = plugins_.find(plugin)->second;
     std::erase_if(columns.tuning, [&](const std::string& name) {
-      return parameter_prefix.starts(name) && names.contains(name);
+      return parameter_prefix.starts(name) && names.contains(name) && !columns.stored.contains(name);
     });
   }
 }

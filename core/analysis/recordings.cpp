@@ -44,7 +44,8 @@ std::size_t column_named(const Strings& columns, const std::string& typed, const
 
 Tables from_results(const Table& table, const std::string& name,
                     const std::optional<std::string>& time_column, const Notice& notice) {
-  if (table.rows.empty()) throw InputError("{} has no rows", name);
+  if (std::ranges::all_of(table.rows, &Row::is_outdated))
+    throw InputError("{} has no rows{}", name, table.rows.empty() ? "" : " but outdated ones");
   if (std::ranges::any_of(table.rows, &Row::is_searched))
     notice(
         fmt::format("warning: {} holds only the points that a search chose, which are mostly fast, so the "
@@ -58,6 +59,10 @@ Tables from_results(const Table& table, const std::string& name,
   Tables all{identity_columns(columns)};
   std::map<Strings, std::size_t> places;
   for (std::size_t number = 1; const Row& row : table.rows) {
+    if (row.is_outdated()) {
+      ++number;
+      continue;
+    }
     const Strings key{std::string(row["problem"]), std::string(row["cache"]), memory_mode(row),
                       std::string(row["device"])};
     const auto [place, is_new] = places.try_emplace(key, all.problems.size());

@@ -15,10 +15,15 @@ ResultsFile read_one(const std::string& name) {
   auto gpu_of_run = recorded_gpus(name);
   if (table.rows.empty()) throw InputError("{} has no rows", name);
   Joined joined = join_rows(std::move(table.rows));
+  OutdatedCounts outdated;
+  for (const Row& row : joined.rows) outdated.add(row);
+  std::erase_if(joined.rows, std::mem_fn(&Row::is_outdated));
+  if (joined.rows.empty()) throw InputError("{} has only {}; run its sweep again", name, outdated.text());
   ResultsFile file{name, table.header->names(), std::move(joined.rows)};
   file.gpu_of_run = std::move(gpu_of_run);
   file.warnings = mixed_builds(file.rows);
   if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
+  if (outdated.total() != 0) file.warnings.push_back("leaving out " + outdated.text());
   if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
   if (joined.repeats != 0)
     file.warnings.push_back(fmt::format("ignoring {}, because the file has a newer row for the same point",

@@ -10,7 +10,7 @@ namespace warpsweep {
 struct ResultsFile {
   std::string name;
   Strings columns;
-  Rows rows;  // There is one for each point and device, and at least one.
+  Rows rows;  // There is one for each point and device, and at least one. None is outdated.
   Strings warnings;
   std::map<std::string, std::string, std::less<>>
       gpu_of_run;  // The UUID of each run's GPU, if the metadata has it.

@@ -49,6 +49,7 @@ BatchProgress progress_of(const Submission& submission) {
   const Rows rows = rows_so_far(submission.output, submission);
   std::unordered_map<std::string_view, Status> statuses(rows.size());
   for (const Row& row : rows) {
+    if (row.is_outdated()) continue;
     const auto [known, is_new] = statuses.emplace(row["point"], row.status());
     if (!is_new && is_bad(row.status())) known->second = row.status();  // On another device.
   }
@@ -67,15 +68,22 @@ BatchProgress progress_of(const Submission& submission) {
 ExitStatus conclude(const Submission& submission, const Notice& notice) {
   const BatchProgress progress = progress_of(submission);
   notice(fmt::format("{}: {}", short_path(submission.output), progress.statuses.text()));
-  if (progress.all.left == 0) return progress.statuses.exit_status();
-
-  notice(fmt::format(
-      "{} still without a row; `warpsweep-slurm status` names the tasks' logs, and submitting again "
-      "measures the rest",
-      counted(progress.all.left, "point")));
-  auto status = static_cast<int>(ExitStatus::bad_rows);
+  auto status = static_cast<int>(progress.statuses.exit_status());
+  Strings errors;
   for (const auto& [task, count] : progress.tasks) {
-    if (count.left != 0) status = std::max(status, submission.exit_status(task).value_or(0));
+    const std::string error = submission.error(task);
+    if (count.left == 0 && error.empty()) continue;
+    status =
+        std::max({status, static_cast<int>(ExitStatus::bad_rows), submission.exit_status(task).value_or(0)});
+    if (!error.empty() && !contains(errors, error))
+      notice(fmt::format("task {}: {}", task, errors.emplace_back(error)));
+  }
+  if (progress.all.left != 0) {
+    status = std::max(status, static_cast<int>(ExitStatus::bad_rows));
+    notice(fmt::format(
+        "{} still without a row; `warpsweep-slurm status` names the tasks' logs, and submitting again "
+        "measures the rest",
+        counted(progress.all.left, "point")));
   }
   return static_cast<ExitStatus>(status);
 }

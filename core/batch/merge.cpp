@@ -70,7 +70,8 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
   PlanSource source(plan, builds);
   Stamps stamps(builds);
   std::vector<bool> current(rows.size());
-  for (const std::size_t row : resume(source, rows, stamps, {.any_machine = true}).reused)
+  for (const std::size_t row :
+       resume(source, rows, stamps, {.any_machine = true, .marks_stale = true}).reused)
     current[row] = true;
   Joined joined = join_rows(std::move(rows), current);
   refuse_conflicts(joined, true);
@@ -78,10 +79,9 @@ Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& n
   auto [missing, outside] = arrange(joined.rows, source.point_hashes());
   std::erase_if(missing,
                 [&](std::size_t index) { return index >= plan.size() || plan.sweep_of(index).search; });
-  if (const std::size_t outdated = source.pending().size() - missing.size())
-    notice(
-        fmt::format("warning: for {}, the code, inputs or settings have changed since the row was measured",
-                    counted(outdated, "point")));
+  if (const std::size_t stale = source.pending().size() - missing.size())
+    notice(fmt::format("warning: for {}, the settings have changed since the row was measured",
+                       counted(stale, "point")));
   if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
   for (const std::size_t index : std::span(missing).first(std::min(missing.size(), max_named)))
     notice("missing: " + plan.point(index).label());
@@ -100,6 +100,9 @@ void write_joined(const Rewrite& output, const Strings& columns, const Joined& j
     notice(fmt::format("leaving out {}, because there is a newer row for the same point",
                        counted(joined.repeats, "row")));
   for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
+  OutdatedCounts outdated;
+  for (const Row& row : joined.rows) outdated.add(row);
+  if (outdated.total() != 0) notice("keeping, but not ranking, " + outdated.text());
   if (const auto mixture = mixed_gpus(joined.rows)) notice("warning: " + *mixture);
 
   const DeferStop until_both_files_are_written;
@@ -128,7 +131,9 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
                                               : join_without_plan(std::move(rows), parts, notice);
   write_joined(rewrite, columns, joined, paths, notice);
   StatusCounts counts;
-  for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) counts.add(row.status());
+  for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) {
+    if (!row.is_outdated()) counts.add(row.status());
+  }
   notice(fmt::format("{}: {}", output.string(), counts.text()));
   return missing != 0 ? ExitStatus::bad_rows : counts.exit_status();
 }

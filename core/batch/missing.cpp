@@ -42,7 +42,7 @@ std::size_t count_unconfirmed(const Rows& rows, const Notice& notice) {
   if (std::ranges::none_of(rows, &Row::is_unconfirmed)) return 0;
   std::map<std::string_view, bool> is_unconfirmed;
   for (const Row& row : rows) {
-    if (!is_timed(row.status())) continue;
+    if (!is_timed(row.status()) || row.is_outdated()) continue;
     bool& all = is_unconfirmed.try_emplace(row["problem"], true).first->second;
     all = all && row.is_unconfirmed();
   }
@@ -59,7 +59,9 @@ std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Noti
     if (left == 0 && rows.unconfirmed_leader() == nullptr) continue;
     ++count;
     const std::string lack =
-        left == 0 ? "has not confirmed its winner"
+        left == 0                     ? "has not confirmed its winner"
+        : rows.space().has_given_up() ? fmt::format("has {}, and the rules keep too few for it to find more",
+                                                    counted(rows.all().size(), "point"))
         : rows.space().settings().seconds != 0
             ? "has not used up its time budget"
             : fmt::format("has {} of its {}", rows.all().size(), counted(rows.all().size() + left, "point"));

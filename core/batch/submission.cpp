@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
@@ -114,6 +115,20 @@ void Submission::save_exit_status(std::size_t task, std::optional<int> status) c
 std::optional<int> Submission::exit_status(std::size_t task) const {
   const fs::path file = numbered(*this, task, "exit");
   return fs::exists(file) ? parse<int>(read_file(file)) : std::nullopt;
+}
+
+void Submission::save_error(std::size_t task, std::string_view message) const {
+  const fs::path file = numbered(*this, task, "error");
+  if (message.empty()) {
+    fs::remove(file);
+  } else {
+    std::ofstream(file) << message;  // The error may be a full disk, which must not hide it.
+  }
+}
+
+std::string Submission::error(std::size_t task) const {
+  const fs::path file = numbered(*this, task, "error");
+  return fs::exists(file) ? read_file(file) : "";
 }
 
 void Submission::note_searches_ended(std::size_t task) const {

@@ -52,6 +52,10 @@ struct Submission {
   void save_exit_status(std::size_t task, std::optional<int> status) const;
   std::optional<int> exit_status(std::size_t task) const;
 
+  // Why a task has not done all its work, or nothing.
+  void save_error(std::size_t task, std::string_view message) const;
+  std::string error(std::size_t task) const;
+
   // A search that ends by time has no number of points to be counted against.
   void note_searches_ended(std::size_t task) const;
   bool have_searches_ended(std::size_t task) const;

@@ -42,7 +42,8 @@ class Submitter {
         submission_(Submission::create(options.run.output)) {}
 
   std::string dry_run() {
-    choose_points(rows_so_far(submission_.output, Submission::latest(submission_.output)));
+    Rows rows = rows_so_far(submission_.output, Submission::latest(submission_.output));
+    choose_points(rows);
     session_->notice(fmt::format("would queue {}", summary()));
     if (submission_.tasks == 0) return "";
     const JobRequest request = request_with(options_->setup ? fs::absolute(*options_->setup) : "");
@@ -88,7 +89,7 @@ class Submitter {
 
  private:
   // Returns the rows to drop.
-  std::vector<std::size_t> choose_points(const Rows& rows) {
+  std::vector<std::size_t> choose_points(Rows& rows) {
     PlanSource& source = source_.emplace(plan_, session_->builds);
     Stamps stamps(session_->builds);
     const Resumed resumed = resume(source, rows, stamps, options_->run.resume);
@@ -100,13 +101,18 @@ class Submitter {
     }
     places_ = source.pending();
     points_ = places_.size();
+    std::vector<JobSource::Shortfall> shortfalls;
     for (const SearchRows& search : source.searches()) {
       const std::size_t left = search.jobs_left();
-      if (left == 0) continue;
+      if (left == 0) {
+        if (const auto shortfall = search.shortfall(false)) shortfalls.push_back(*shortfall);
+        continue;
+      }
       unfinished_searches_.emplace_back(&search, left);
       std::ranges::copy(search.space().entries(), std::back_inserter(places_));
       points_ += left;
     }
+    report_shortfalls(shortfalls, session_->notice);
     std::ranges::sort(places_);
     reused_rows_ = resumed.reused.size();
     other_rows_ = resumed.outside.size();

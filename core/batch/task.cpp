@@ -22,8 +22,8 @@ void load(Archive& archive, ValuePool& pool) {
 
 template <class Archive>
 void serialize(Archive& archive, Plan& plan) {
-  auto& [description, columns, sweeps, problems, entries, values, searched, pool] = plan;
-  archive(description, columns, sweeps, problems, entries, values, searched, *pool);
+  auto& [description, columns, sweeps, problems, entries, values, text, pool] = plan;
+  archive(description, columns, sweeps, problems, entries, values, text, *pool);
 }
 
 WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
@@ -109,7 +109,11 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
   TaskSource source(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
   for (const Cells& point : task.retried) source.retry({point});
   const ExitStatus status = run_jobs(source, run, session, observer);
-  if (task.plan.searched && source.has_ended) submission.note_searches_ended(index);
+  if (task.plan.has_search() && source.has_ended && !source.leaves_work())
+    submission.note_searches_ended(index);
+  for (const auto& [message, leaves_work] : source.shortfalls()) {
+    if (leaves_work) submission.save_error(index, message);
+  }
   return status;
 }
 
@@ -135,6 +139,7 @@ ExitStatus run_task(const Submission& submission, Observer& observer, const Noti
     std::raise(early_warning);  // It came during --setup.
   const std::size_t index = slurm::own_task();
   submission.save_exit_status(index, std::nullopt);
+  submission.save_error(index, "");
   fs::remove(submission.verdict());  // Someone may have requeued this task after the merge.
   const DeferStop until_the_status_is_saved;
   try {
@@ -143,6 +148,7 @@ ExitStatus run_task(const Submission& submission, Observer& observer, const Noti
     merge_if_last(submission, notice);
     return status;
   } catch (const Error& error) {
+    submission.save_error(index, error.what());
     submission.save_exit_status(index, static_cast<int>(error.status()));
     merge_if_last(submission, notice);
     throw;

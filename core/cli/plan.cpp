@@ -62,9 +62,11 @@ std::size_t count_points(const Plan& plan) {
 void print_summary(const Planned& planned) {
   const Plan& plan = planned.plan;
   const std::vector<std::size_t> listed = listed_points(plan);
-  if (plan.searched) print_searches(plan);
-  if (plan.searched && listed.empty()) return;
-  if (plan.searched) print("\n");
+  if (plan.has_search()) {
+    print_searches(plan);
+    if (listed.empty()) return;
+    print("\n");
+  }
   std::vector<Strings> lines{plan.columns};
   for (const std::size_t index : listed | std::views::take(max_lines_shown)) {
     lines.push_back(cells_of(plan, index));

@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
 #include "cli/console.hpp"
 
@@ -91,6 +92,28 @@ void Reporter::progress(double seconds_left, const Row* best_so_far) {
   show_status(fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, text));
 }
 
+// The file may have rivals that this run has left out, so the winners are those that `best` finds there.
+void Reporter::print_winners_of_file() const {
+  if (std::ranges::none_of(rows_, [](const Row& row) { return is_timed(row.status()); })) return;
+  if (counts_.total() <= max_rows_kept) {
+    const auto subject = [](const Row& row) {
+      return std::tuple(row["problem"], row["cache"], row["device"]);
+    };
+    std::set<std::tuple<std::string_view, std::string_view, std::string_view>> own;
+    for (const Row& row : rows_) own.insert(subject(row));
+    Rows rows = std::move(read_results({options_->output}, [](std::string_view) {})[0].rows);
+    const Axes axes(rows);
+    // CPU rows compete only where there is no GPU row, but a run on the CPU has its winners too.
+    const bool has_gpu_row = std::ranges::any_of(rows_, &Row::on_gpu);
+    std::erase_if(
+        rows, [&](const Row& row) { return !own.contains(subject(row)) && (row.on_gpu() || !has_gpu_row); });
+    std::vector<Contest> contests = find_best(rows);
+    std::erase_if(contests, [&](const Contest& each) { return !own.contains(subject(*each.winner)); });
+    if (contests.size() <= max_winners_shown) return print_winners(contests, axes);
+  }
+  say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
+}
+
 void Reporter::end() {
   for (const auto& [cause, count] : repeats_) {
     if (count > 1) say(fmt::format("{} more like this: {}", count - 1, printable(cause)));
@@ -110,12 +133,7 @@ void Reporter::end() {
     if (const auto time = row.cost(By::kernel); is_of_chosen_points && time)
       print(fmt::format("{}: {}\n", row.point().label(), format_microseconds(*time)));
   }
-  const std::vector<Contest> contests = is_of_chosen_points ? std::vector<Contest>() : find_best(rows_);
-  if (!contests.empty() && counts_.total() <= max_rows_kept && contests.size() <= max_winners_shown) {
-    print_winners(contests, Axes(rows_));
-  } else if (!contests.empty()) {
-    say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");
-  }
+  if (!is_of_chosen_points) print_winners_of_file();
   say(fmt::format("{}: {}{} ({})", options_->output.string(), counts_.text(),
                   is_of_chosen_points ? ", and its other rows are kept" : "", format_seconds(seconds())));
   if (!caveats.empty()) say(about_caveats);

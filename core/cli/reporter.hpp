@@ -22,6 +22,7 @@ class Reporter : public Observer {
  private:
   void count(const Row& row);
   void forget(const Row& row);
+  void print_winners_of_file() const;
   double seconds() const { return seconds_since(start_); }
 
   std::string verb_, device_;
@@ -30,7 +31,7 @@ class Reporter : public Observer {
   std::map<std::string, std::size_t> caveats_;  // The number of rows with each.
   std::map<std::string, std::size_t> repeats_;  // How often `check` has met each cause.
   std::set<std::string> warned_;
-  Rows rows_;  // Kept for the closing table, which a long run goes without.
+  Rows rows_;  // The first of them, for the closing table, which a long run goes without.
   std::optional<std::size_t> points_;
   std::size_t reused_ = 0, skips_ = 0;
   std::chrono::steady_clock::time_point start_;

@@ -64,7 +64,7 @@ ExitStatus run_command(const Strings& words) {
   const Purpose purpose = profile ? Purpose::profile : Purpose::time;
   if (points.empty()) return run_plan(planned.plan, purpose, run, session);
 
-  const Rows stored = planned.plan.searched && fs::exists(results) ? read_table(results).rows : Rows();
+  const Rows stored = planned.plan.has_search() && fs::exists(results) ? read_table(results).rows : Rows();
   ChosenSource source(planned.plan, session.builds, stored, points, purpose);
   run.resume.retry_all = true;
   run.record.shard.reset();  // A merge must not take this for a run of the whole shard.

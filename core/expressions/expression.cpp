@@ -247,4 +247,47 @@ Value Expression::evaluate(const Lookup& lookup) const {
   return stack_.back();
 }
 
+// No jump is taken. The value with which one may arrive is noted, and joins the top of the stack at its
+// target.
+Bounds Expression::bounds(const std::function<Bounds(std::size_t)>& lookup) const {
+  struct Jump {
+    std::size_t target;
+    Interval value;
+    bool is_certain;
+  };
+  std::vector<Bounds> stack;
+  std::vector<Jump> jumps;
+  const auto pop = [&] {
+    const Bounds top = stack.back();
+    stack.pop_back();
+    return top;
+  };
+  const auto may_jump = [&](const Step& step, const Bounds& condition, std::int64_t truth) {
+    const auto [low, high] = truth_of(condition);
+    if (low == truth || high == truth) jumps.push_back({step.argument, {truth, truth}, low == high});
+  };
+  for (std::size_t at = 0; at < program_.size(); ++at) {
+    const Step& step = program_[at];
+    if (step.action == Action::push) {
+      const Token& token = tokens_[step.argument];
+      stack.push_back(token.type == Token::Type::name      ? lookup(step.argument)
+                      : token.type == Token::Type::integer ? Bounds({token.integer, token.integer})
+                                                           : std::nullopt);
+    } else if (step.action == Action::negate) {
+      stack.push_back(apply(Operator::subtract, Bounds({0, 0}), pop()));
+    } else if (step.action == Action::invert) {
+      stack.push_back(apply(Operator::subtract, Bounds({1, 1}), Bounds(truth_of(pop()))));
+    } else if (step.action == Action::apply || step.action == Action::chain) {
+      const Bounds right = pop(), result = apply(step.operation, pop(), right);
+      if (step.action == Action::chain) may_jump(step, result, 0);
+      stack.push_back(step.action == Action::chain ? right : result);
+    } else {
+      may_jump(step, pop(), step.action == Action::or_else ? 1 : 0);
+    }
+    for (; !jumps.empty() && jumps.back().target == at + 1; jumps.pop_back())
+      stack.back() = jumps.back().is_certain ? jumps.back().value : either(stack.back(), jumps.back().value);
+  }
+  return stack.back();
+}
+
 }  // namespace warpsweep

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "expressions/arithmetic.hpp"
+#include "expressions/bounds.hpp"
 #include "expressions/tokens.hpp"
 
 namespace warpsweep {
@@ -29,6 +29,8 @@ class Expression {
   bool is_quantity() const { return is_quantity_; }
 
   Value evaluate(const Lookup& lookup) const;  // Throws ArithmeticError.
+  // What it may evaluate to while each name stays within the bounds that `lookup` gives for its token.
+  Bounds bounds(const std::function<Bounds(std::size_t index)>& lookup) const;
 
  private:
   class Parser;

@@ -121,6 +121,10 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"build"},
 });
 
+// These say how a row stands to the sweep file as it is now. A later run may change them, and no other
+// column.
+inline const Strings standing_columns{"sweep", "set", "tunes", "outdated"};
+
 // A name from result_table. A misspelt name does not compile.
 struct ResultColumn : Column {
   consteval ResultColumn(const char* wanted)

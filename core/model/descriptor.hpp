@@ -141,6 +141,8 @@ struct Descriptor {
   bool is_problem_column(std::string_view column) const {
     return column == "plugin" || decides_answer(column);
   }
+  // Whether an identity column is a choice among the ways to solve one problem in one cache state.
+  bool tunes(std::string_view column) const { return column != "cache" && !is_problem_column(column); }
   bool operator==(const Descriptor&) const = default;
 };
 

@@ -6,7 +6,7 @@ namespace warpsweep {
 
 bool Sweep::searches(std::string_view column) const {
   if (column == "memory" || memory_prefix.starts(column)) return search && search->by == By::total;
-  return search && column != "cache" && !plugin.is_problem_column(column);
+  return search && plugin.tunes(column);
 }
 
 std::size_t Plan::position_of(std::string_view column) const {
@@ -29,14 +29,18 @@ bool Plan::needs_gpu() const {
   return false;
 }
 
+bool Plan::has_search() const {
+  return std::ranges::any_of(sweeps, [](const Sweep& sweep) { return sweep.search.has_value(); });
+}
+
 bool Plan::on_gpu(std::size_t index) const {
   return sweep_of(index).plugin.variant(pool->text(values_of(index)[position_of("variant")])).on_gpu;
 }
 
 Plan Plan::subset(std::span<const std::size_t> points) const {
-  Plan part{.description = description, .columns = columns, .sweeps = sweeps, .searched = searched};
-  if (searched) {
-    for (const std::string& text : pool->texts()) part.pool->add(text);
+  Plan part{.description = description, .columns = columns, .sweeps = sweeps, .text = text};
+  if (has_search()) {
+    for (const std::string& each : pool->texts()) part.pool->add(each);
   }
   std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
   for (const std::size_t index : points) {

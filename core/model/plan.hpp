@@ -74,8 +74,7 @@ struct Plan {
   std::vector<ProblemFacts> problems;
   std::vector<Entry> entries;
   std::vector<ValueId> values;  // A row for each point, with a value for each column.
-  // Set if a sweep has a search, which reads its axes and rules from here.
-  std::optional<SweepText> searched;
+  SweepText text;               // The axes and the rules are read again from here.
   std::shared_ptr<ValuePool> pool = std::make_shared<ValuePool>();
 
   std::size_t size() const { return entries.size(); }
@@ -88,6 +87,7 @@ struct Plan {
   Point point(std::size_t index) const;
   bool on_gpu(std::size_t index) const;
   bool needs_gpu() const;
+  bool has_search() const;
   // A plan of these points alone, which shares nothing with this one.
   Plan subset(std::span<const std::size_t> points) const;
 };

@@ -50,7 +50,9 @@ std::string_view Row::operator[](std::string_view column) const {
 }
 
 By Row::searched_by() const {
-  const std::string_view search = (*this)["search"];
+  if (!is_searched()) return By::kernel;
+  if (const auto stored = find_name(by_names, (*this)["search_by"])) return static_cast<By>(*stored);
+  const std::string_view search = (*this)["search"];  // Version 1.1 has only this description.
   return search.ends_with("total") ? By::total : search.ends_with("energy") ? By::energy : By::kernel;
 }
 

@@ -66,6 +66,8 @@ class Row {
   bool is_doubtful() const {
     return std::ranges::any_of(disturbances, [this](Caveat each) { return has(each); });
   }
+  // Whether it is of code, inputs, rules or axes that its sweep no longer has, so that it must not compete.
+  bool is_outdated() const { return !(*this)["outdated"].empty(); }
   bool is_searched() const { return !(*this)["search"].empty(); }
   // Whether a search has made it, and has not measured it a second time.
   bool is_unconfirmed() const { return is_searched() && (*this)["search_stage"] != stage_confirmed; }

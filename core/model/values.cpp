@@ -32,6 +32,18 @@ ValueId ValueList::operator[](std::uint64_t index) const {
   return static_cast<ValueId>(run.first + __int128_t{run.step} * (index - run.start));
 }
 
+std::pair<ValueId, ValueId> ValueList::extremes(std::uint64_t begin, std::uint64_t end) const {
+  std::pair found(std::numeric_limits<ValueId>::max(), no_value);
+  for (auto run = std::ranges::upper_bound(runs_, begin, {}, &Run::start) - 1;
+       run != runs_.end() && run->start < end; ++run) {
+    if (run->count == 0) continue;
+    for (const ValueId id :
+         {(*this)[std::max(begin, run->start)], (*this)[std::min(end, run->start + run->count) - 1]})
+      found = {std::min(found.first, id), std::max(found.second, id)};
+  }
+  return found;
+}
+
 std::optional<std::uint64_t> ValueList::find(ValueId id, std::uint64_t from) const {
   for (const Run& run : runs_) {
     if (id == run.first && run.start >= from) return run.start;

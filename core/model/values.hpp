@@ -52,6 +52,8 @@ class ValueList {
   // The first index, at `from` or after it, that has this value.
   std::optional<std::uint64_t> find(ValueId id, std::uint64_t from = 0) const;
   bool contains(ValueId id) const { return find(id).has_value(); }
+  // The least and the greatest id at the indices from `begin` up to `end`, of which there must be one.
+  std::pair<ValueId, ValueId> extremes(std::uint64_t begin, std::uint64_t end) const;
   const std::vector<Run>& runs() const { return runs_; }
 
  private:

@@ -29,6 +29,22 @@ FieldType field_type(const Rows& rows, std::string_view plugin, const std::strin
   return widest;
 }
 
+std::vector<const Row*> unsolved_of(const Rows& rows, std::string_view plugin) {
+  const auto key_of = [](const Row& row) {
+    return std::tuple(row["problem"], row["device"], row["cache"], memory_mode(row));
+  };
+  std::set<std::invoke_result_t<decltype(key_of), const Row&>> seen;
+  for (const Row& row : rows) {
+    if (is_timed(row.status())) seen.insert(key_of(row));
+  }
+  std::vector<const Row*> unsolved;
+  for (const Row& row : rows) {
+    if (row["plugin"] == plugin && is_bad(row.status()) && seen.insert(key_of(row)).second)
+      unsolved.push_back(&row);
+  }
+  return unsolved;
+}
+
 void add_fields(PluginWinners& winners, const Rows& rows, const Axes& axes) {
   for (const std::string& column : identity_columns(winners.contests[0]->winner->header().names())) {
     const auto is_set = [&](const Contest* contest) { return !(*contest->winner)[column].empty(); };
@@ -76,6 +92,13 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
            {"point", row["point"]}});
     }
   }
+  all["unsolved"] = OrderedJson::array();
+  for (const PluginWinners& winners : plugins) {
+    for (const Row* row : winners.unsolved)
+      all["unsolved"].push_back({{"plugin", winners.plugin},
+                                 {"device", (*row)["device"]},
+                                 {"problem", fields_as_json(winners.problem, *row, true)}});
+  }
   return all.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
 }
 
@@ -97,7 +120,10 @@ std::vector<PluginWinners> winners_by_plugin(const Rows& rows, std::span<const C
     const auto known = std::ranges::find(all, plugin, &PluginWinners::plugin);
     (known != all.end() ? *known : all.emplace_back(std::string(plugin))).contests.push_back(&contest);
   }
-  for (PluginWinners& winners : all) add_fields(winners, rows, axes);
+  for (PluginWinners& winners : all) {
+    winners.unsolved = unsolved_of(rows, winners.plugin);
+    add_fields(winners, rows, axes);
+  }
   return all;
 }
 

@@ -29,6 +29,10 @@ struct Winner {{
 inline constexpr Winner winners[] = {{
 {winners}}};
 
+// The problems for which every configuration that was tried went wrong.
+inline constexpr std::array<Problem, {unsolved_count}> unsolved{{{{
+{unsolved}}}}};
+
 namespace detail {{
 
 template <class Number>
@@ -43,22 +47,34 @@ constexpr bool differs(const std::optional<std::string_view>& wanted, const std:
   return wanted && tuned && *wanted != *tuned;
 }}
 
+// It is 1 for the same problem, and 0 if a text differs.
+constexpr double distance([[maybe_unused]] const Problem& wanted, [[maybe_unused]] const Problem& tuned) {{
+  double product = 1;
+{comparisons}  return product;
+}}
+
 }}  // namespace detail
 
-// The index in `winners` of the nearest problem, or -1 if none has the wanted texts. Numbers are near by their
-// ratios. Another device's winner is taken only if the wanted device has none.
+// The index in `winners` of the nearest problem, or -1 if none has the wanted texts or the wanted problem is
+// unsolved. Numbers are near by their ratios. Another device's winner is taken only if the wanted device has none.
 constexpr int nearest_index(const Problem& wanted) {{
   int best = -1;
   bool best_is_foreign = true;
   double best_distance = 0;
   for (int index = 0; index < {count}; ++index) {{
     const Problem& tuned = winners[index].problem;
-    double distance = 1;
-{comparisons}    const bool is_foreign = detail::differs(wanted.device, tuned.device);
+    const double distance = detail::distance(wanted, tuned);
+    if (distance == 0) continue;
+    const bool is_foreign = detail::differs(wanted.device, tuned.device);
     if (best >= 0 && (is_foreign == best_is_foreign ? distance >= best_distance : is_foreign)) continue;
     best = index;
     best_is_foreign = is_foreign;
     best_distance = distance;
+  }}
+  for (const Problem& tried : unsolved) {{
+    const bool is_foreign = detail::differs(wanted.device, tried.device);
+    const bool is_nearer = is_foreign == best_is_foreign ? best_distance != 1 : best_is_foreign;
+    if (is_nearer && detail::distance(wanted, tried) == 1) return -1;
   }}
   return best;
 }}
@@ -105,42 +121,50 @@ std::string cpp_value(const WinnerField& field, std::string_view text) {
                                                : std::string(text);
 }
 
+std::string problem_values(const PluginWinners& winners, const Row& row, bool with_memory) {
+  Strings values{string_literal(row["device"])};
+  for (const WinnerField& field : winners.problem)
+    values.push_back(
+        cpp_value(field, field.column.starts_with("memory") && !with_memory ? "" : row[field.column]));
+  return join(values);
+}
+
 std::string winner_line(const PluginWinners& winners, const Contest& contest) {
   const Row& row = *contest.winner;
-  Strings problem{string_literal(row["device"])}, configuration;
-  for (const WinnerField& field : winners.problem) {
-    const bool is_chosen = field.column.starts_with("memory") && contest.by == By::total;
-    problem.push_back(cpp_value(field, is_chosen ? "" : row[field.column]));
-  }
+  Strings configuration;
   for (const WinnerField& field : winners.configuration)
     configuration.push_back(cpp_value(field, exported_value(row, field.column)));
-  return fmt::format("    {{{{{}}},\n     {{{}}},\n     {:.3f}}},\n", join(problem), join(configuration),
+  return fmt::format("    {{{{{}}},\n     {{{}}},\n     {:.3f}}},\n",
+                     problem_values(winners, row, contest.by != By::total), join(configuration),
                      contest.kernel_us);
 }
 
 std::string plugin_part(const PluginWinners& winners) {
-  std::string problem_fields, configuration_fields, lines, comparisons;
+  std::string problem_fields, configuration_fields, lines, unsolved, comparisons;
   for (const WinnerField& field : winners.problem) {
     const std::string name = identifier_of(field.column);
     problem_fields += fmt::format("  std::optional<{}> {}{{}};\n", cpp_type(field), name);
     comparisons += field.type == WinnerField::Type::text
-                       ? fmt::format("    if (detail::differs(wanted.{0}, tuned.{0})) continue;\n", name)
-                       : fmt::format("    distance *= detail::ratio(wanted.{0}, tuned.{0});\n", name);
+                       ? fmt::format("  if (differs(wanted.{0}, tuned.{0})) return 0;\n", name)
+                       : fmt::format("  product *= ratio(wanted.{0}, tuned.{0});\n", name);
   }
   for (const WinnerField& field : winners.configuration)
     configuration_fields += fmt::format("  {} {};\n", cpp_type(field), identifier_of(field.column));
   for (const Contest* contest : winners.contests) lines += winner_line(winners, *contest);
-  return fmt::format(plugin_template, fmt::arg("name", identifier_of(winners.plugin)),
-                     fmt::arg("problem_fields", problem_fields),
-                     fmt::arg("configuration_fields", configuration_fields), fmt::arg("winners", lines),
-                     fmt::arg("count", winners.contests.size()), fmt::arg("comparisons", comparisons));
+  for (const Row* row : winners.unsolved)
+    unsolved += fmt::format("    {{{}}},\n", problem_values(winners, *row, true));
+  return fmt::format(
+      plugin_template, fmt::arg("unsolved", unsolved), fmt::arg("unsolved_count", winners.unsolved.size()),
+      fmt::arg("name", identifier_of(winners.plugin)), fmt::arg("problem_fields", problem_fields),
+      fmt::arg("configuration_fields", configuration_fields), fmt::arg("winners", lines),
+      fmt::arg("count", winners.contests.size()), fmt::arg("comparisons", comparisons));
 }
 
 }  // namespace
 
 std::string as_header(const std::vector<PluginWinners>& plugins) {
-  std::string text =
-      fmt::format("{}\n#pragma once\n\n#include <optional>\n#include <string_view>\n", header_mark);
+  std::string text = fmt::format(
+      "{}\n#pragma once\n\n#include <array>\n#include <optional>\n#include <string_view>\n", header_mark);
   for (const PluginWinners& winners : plugins) text += plugin_part(winners);
   return text;
 }

@@ -65,6 +65,7 @@ Cells judged_cells(const Row& row, const Standings& totals) {
   Cells cells{{"mode", memory_mode(row)},
               {"timed", kernel && kernel->median > 0 ? "1" : ""},
               {"assumed", assumed ? "1" : ""}};
+  if (row.is_searched()) cells["search_by"] = name_of(row.searched_by());
   if (row.has_measured_total()) cells["overlapped_us"] = row["total_us"];
   if (const auto ceiling = binding_ceiling(row))
     cells.insert({{"binding", ceiling->name}, {"binding_pct", fmt::to_string(ceiling->pct)}});

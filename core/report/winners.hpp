@@ -16,8 +16,9 @@ struct PluginWinners {
 
   std::string plugin;
   std::vector<const Contest*> contests;
-  // A parameter that has one value within each problem is in both: a rule may have fixed it, and it may still
-  // tune.
+  // A row of each problem, device, cache state and memory mode in which rows went wrong and none has a time.
+  std::vector<const Row*> unsolved;
+  // A parameter of the problem is in both, since the application may need it to launch the winner.
   std::vector<Field> problem, configuration;
 };
 

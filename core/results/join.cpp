@@ -24,7 +24,9 @@ Rows picked(Rows& rows, const std::vector<std::size_t>& indices) {
 
 Joined join_rows(Rows rows, const std::vector<bool>& current) {
   const auto is_current = [&](std::size_t row) { return row < current.size() && current[row]; };
-  const auto merit = [&](std::size_t row) { return std::tuple(is_current(row), rows[row]["started"], row); };
+  const auto merit = [&](std::size_t row) {
+    return std::tuple(is_current(row), rows[row]["started"], rows[row].is_outdated(), row);
+  };
   std::unordered_map<RowKey, std::size_t, RowKey::Hasher> places(rows.size());
   std::vector<std::size_t> kept;
   std::vector<std::size_t> dropped;
@@ -42,7 +44,9 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
   joined.repeats = dropped.size();
   for (const std::size_t row : dropped) {
     const std::size_t winner = kept[places[rows[row].key()]];
-    if (is_current(winner) == is_current(row) && !measure_the_same(rows[winner], rows[row]))
+    const bool is_settled =
+        is_current(winner) != is_current(row) || (rows[row].is_outdated() && !rows[winner].is_outdated());
+    if (!is_settled && !measure_the_same(rows[winner], rows[row]))
       joined.conflicts.emplace_back(rows[winner], rows[row]);
   }
   joined.rows = picked(rows, kept);
@@ -58,7 +62,8 @@ Arranged arrange(Rows& rows, const Strings& point_hashes) {
   std::vector<bool> has_row(point_hashes.size() + 1);
   for (const Row& row : rows) {
     const auto found = by_hash.find(row["point"]);
-    has_row[ranks.emplace_back(found == by_hash.end() ? point_hashes.size() : found->second)] = true;
+    const std::size_t rank = ranks.emplace_back(found == by_hash.end() ? point_hashes.size() : found->second);
+    if (!row.is_outdated()) has_row[rank] = true;
   }
   std::vector<std::size_t> order = indices(0, rows.size());
   std::ranges::stable_sort(order, {}, [&](std::size_t row) { return ranks[row]; });

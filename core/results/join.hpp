@@ -19,12 +19,13 @@ struct Joined {
   std::vector<std::pair<Row, Row>> conflicts;
 };
 
-// Of the rows of one point and device, a current one is kept before another, and then the latest. It takes
-// the place of the first.
+// Of the rows of one point and device, a current one is kept before another, and then the latest. Of two
+// copies of a row, one that is marked as outdated knows more. The row that is kept takes the place of the
+// first.
 Joined join_rows(Rows rows, const std::vector<bool>& current = {});
 
 struct Arranged {
-  std::vector<std::size_t> missing;  // The plan's points that have no row.
+  std::vector<std::size_t> missing;  // The plan's points that have no row, or only an outdated one.
   std::size_t outside = 0;           // The number of rows that are of other points.
 };
 

@@ -10,7 +10,7 @@ namespace {
 std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
   std::map<std::string_view, std::size_t> counts;
   for (const Row& row : rows) {
-    if (row.on_gpu() == on_gpu) ++counts[row["device"]];
+    if (row.on_gpu() == on_gpu && !row.is_outdated()) ++counts[row["device"]];
   }
   if (counts.size() < 2) return std::nullopt;
   Strings models;
@@ -21,10 +21,29 @@ std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
 
 }  // namespace
 
+void OutdatedCounts::add(const Row& row) {
+  if (!row.is_outdated()) return;
+  ++counts_[std::string(row["outdated"])];
+  ++total_;
+}
+
+std::string OutdatedCounts::text() const {
+  static const Cells phrases{{"code", "whose code has changed"},
+                             {"inputs", "whose input files have changed"},
+                             {"rules", "that the rules forbid"},
+                             {"axes", "with a value that the sweep has dropped"}};
+  Strings parts;
+  for (const auto& [cause, count] : counts_)
+    parts.push_back(
+        fmt::format("{} {}", count, phrases.contains(cause) ? phrases.at(cause) : "marked " + quote(cause)));
+  return fmt::format("{}: {}", counted(total_, "outdated row"), join(parts));
+}
+
 Strings mixed_builds(const Rows& rows) {
   std::map<std::string, std::string_view> first_builds;
   std::map<std::string_view, std::string> sentences;
   for (const Row& row : rows) {
+    if (row.is_outdated()) continue;
     std::string unit = fmt::format("{}\n{}", row["plugin"], row["device"]);
     for (const std::size_t i : row.header().identity()) {
       const std::string& column = row.header().names()[i];

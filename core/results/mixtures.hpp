@@ -8,6 +8,20 @@
 
 namespace warpsweep {
 
+// How many rows are outdated, for each cause.
+class OutdatedCounts {
+ public:
+  void add(const Row& row);
+
+  std::size_t total() const { return total_; }
+  std::string text() const;  // "3 outdated rows: 2 whose code has changed, 1 that the rules forbid"
+
+ private:
+  std::map<std::string, std::size_t> counts_;
+  std::size_t total_ = 0;
+};
+
+// These pass over outdated rows.
 // A sentence for each plugin that has rows from several builds with the same defines on one device.
 Strings mixed_builds(const Rows& rows);
 // A sentence, if the rows come from several GPU models.

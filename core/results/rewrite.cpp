@@ -3,13 +3,15 @@
 namespace warpsweep {
 namespace {
 
-// A hash of each row's cells, which does not depend on the order of its columns.
+// A hash of each row's cells, which depends neither on the order of its columns nor on its standing.
 std::vector<std::uint64_t> sorted_digests(const Rows& rows) {
   std::vector<std::uint64_t> digests;
   for (const Row& row : rows) {
     std::uint64_t& sum = digests.emplace_back();
     for (std::size_t i = 0; i < row.header().names().size(); ++i) {
-      if (!row.at(i).empty()) sum += Hash().add(row.header().names()[i]).add(row.at(i)).value();
+      const std::string& column = row.header().names()[i];
+      if (!row.at(i).empty() && !contains(standing_columns, column))
+        sum += Hash().add(column).add(row.at(i)).value();
     }
   }
   std::ranges::sort(digests);

@@ -69,7 +69,9 @@ void Store::flush() {
   Table table = read_table(path_);
   for (const Row& newer : std::exchange(replacements_, {})) {
     const auto older = std::ranges::find(table.rows, newer.key(), &Row::key);
-    if (older != table.rows.end()) *older = newer;
+    if (older == table.rows.end()) continue;
+    if (!history_ && (*older)["run"] != newer["run"]) history_ = keep_in_history(path_, path_);
+    *older = newer;
   }
   write_table(path_, *header_, table.rows);
   open();

@@ -18,7 +18,7 @@ class Store {
   // Drops these rows of the output, adds the columns, and opens it for appending. The rows leave memory.
   Store(LockedOutput& output, const Strings& columns, const std::vector<std::size_t>& dropped);
 
-  // Where the old file was kept, if rows or a torn line were dropped.
+  // Where the old file was kept, if a row of an earlier run or a torn line has left it.
   const std::optional<fs::path>& history() const { return history_; }
   void append(const Row& row);
   // Puts a row in the place of the one with its key. That rewrites the file, so in a large one such rows wait

@@ -15,6 +15,7 @@ class ChosenSource final : public JobSource {
   // Throws InputError for a hash that is of no point of the plan.
   ChosenSource(const Plan& plan, Builds& builds, const Rows& stored, const Strings& hashes, Purpose purpose);
 
+  const Plan& plan() const override { return whole_.plan(); }
   Strings columns() const override { return whole_.columns(); }
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& /*row*/) override {}  // Run it with ResumeOptions::retry_all.

@@ -26,6 +26,8 @@ class JobSource {
  public:
   virtual ~JobSource() = default;
 
+  // The plan whose sweeps its jobs are of.
+  virtual const Plan& plan() const = 0;
   // The identity columns that its points may have, and those of the metrics that its sweeps name.
   virtual Strings columns() const = 0;
 
@@ -45,6 +47,14 @@ class JobSource {
   virtual Cells cells_for(const Job& /*job*/) { return {}; }
   virtual void record(const Job& /*job*/, const Row& /*row*/) {}
   virtual const Row* best_so_far() const { return nullptr; }
+
+  // What the source could not give a job for, once it has given its last.
+  struct Shortfall {
+    std::string message;
+    bool leaves_work;  // The results are not complete.
+  };
+  virtual std::vector<Shortfall> shortfalls() const { return {}; }
+  bool leaves_work() const { return std::ranges::any_of(shortfalls(), &Shortfall::leaves_work); }
 };
 
 }  // namespace warpsweep

@@ -18,6 +18,7 @@ class Loop {
         observer_(&observer),
         builds_(&session.builds),
         stamps_(session.builds, options.target),
+        standings_(source.plan(), stamps_, options.resume.any_machine),
         executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
         header_(std::make_shared<Header>(results_columns(source.columns()))),
@@ -49,13 +50,14 @@ class Loop {
     if (recorded) record_end();
     if (!std::ranges::is_sorted(ranks_)) sort_store();
     throw_if_stopped();
+    report_shortfalls(source_->shortfalls(), notice_);
     observer_->end();
-    return counts_.exit_status();
+    return source_->leaves_work() ? ExitStatus::bad_rows : counts_.exit_status();
   }
 
  private:
   void open_store() {
-    const Table& table = output_.emplace(options_->output).table;
+    Table& table = output_.emplace(options_->output).table;
     if (!output_->lock.is_held())
       notice_(fmt::format("warning: the file system of {} has no locks; see that no other run writes it",
                           options_->output.string()));
@@ -67,6 +69,7 @@ class Loop {
     resumed.report(table.rows, notice_);
     record_.reused = resumed.reused.size();
     ranks_ = resumed.ranks;
+    if (resumed.has_changed_rows) table.appendable = false;
 
     Strings changes;
     if (!resumed.stale.empty())
@@ -110,6 +113,7 @@ class Loop {
     auto [status, message, cells] = executor_.execute(job, stamp);
     cells["files"] = stamps_.further_files(job);
     cells.merge(source_->cells_for(job));
+    if (job.purpose == Purpose::time) cells.merge(standings_.of_new_row(job));
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
     cells.insert({{"run", record_.id},
@@ -169,6 +173,7 @@ class Loop {
   Observer* observer_;
   Builds* builds_;
   Stamps stamps_;
+  Standings standings_;
   Executor executor_;
   std::shared_ptr<const Header> header_;
   RunRecord record_;
@@ -181,6 +186,15 @@ class Loop {
 };
 
 }  // namespace
+
+void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, const Notice& notice) {
+  constexpr std::size_t max_shown = 20;
+  for (const auto& [message, leaves_work] :
+       std::span(shortfalls).first(std::min(shortfalls.size(), max_shown)))
+    notice((leaves_work ? "" : "warning: ") + message);
+  if (shortfalls.size() > max_shown)
+    notice(fmt::format("{} more searches fall short", shortfalls.size() - max_shown));
+}
 
 ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer) {
   return Loop(source, options, session, observer).run();

@@ -31,6 +31,8 @@ class Observer {
   virtual void end() {}
 };
 
+void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, const Notice& notice);
+
 // Whatever it throws, the rows that were finished are in the file.
 ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer);
 

@@ -9,7 +9,7 @@ namespace warpsweep {
 
 PlanSource::PlanSource(const Plan& plan, Builds& builds, Purpose purpose, bool relaunch)
     : plan_(&plan), purpose_(purpose), relaunch_(relaunch), searches_(plan, builds), has_row_(plan.size()) {
-  if (plan.searched && purpose != Purpose::time)
+  if (plan.has_search() && purpose != Purpose::time)
     throw InputError(
         "a search chooses its points by their times, and this command times nothing; give the points as a "
         "sweep without `search`");

@@ -12,6 +12,7 @@ class PlanSource : public JobSource {
   // With `relaunch`, a point that keeps its row gets a job too, which is checked and not timed.
   PlanSource(const Plan& plan, Builds& builds, Purpose purpose = Purpose::time, bool relaunch = false);
 
+  const Plan& plan() const override { return *plan_; }
   Strings columns() const override;
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;
@@ -22,6 +23,7 @@ class PlanSource : public JobSource {
   Cells cells_for(const Job& job) override { return searches_.cells_for(job); }
   void record(const Job& job, const Row& row) override { searches_.record(job, row); }
   const Row* best_so_far() const override { return searches_.best_so_far(); }
+  std::vector<Shortfall> shortfalls() const override { return searches_.shortfalls(); }
 
   std::vector<std::size_t> pending() const;  // The points without a row, other than those of searches.
   const std::vector<SearchRows>& searches() const { return searches_.searches(); }

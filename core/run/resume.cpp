@@ -2,12 +2,35 @@
 
 #include <unordered_set>
 
+#include "results/mixtures.hpp"
+
 namespace warpsweep {
+namespace {
+
+bool is_retried(const Row& row, const Job& job, const ResumeOptions& options) {
+  return options.retry_all || (options.retry_failed && !is_timed(row.status())) ||
+         (options.retry_doubtful && row.is_doubtful()) ||
+         (!job.sweep->search && row["search_stage"] == stage_stopped);
+}
+
+// A row with further files can be judged only once its build is there, so those are all compiled side by
+// side.
+void compile_for_further_files(JobSource& source, const Rows& rows, Stamps& stamps) {
+  for (const Row& row : rows) {
+    if (const std::optional<Job> job = row["files"].empty() ? std::nullopt : source.job_of(row))
+      stamps.start_compiling(*job);
+  }
+}
+
+}  // namespace
 
 void Resumed::report(const Rows& rows, const Notice& notice) const {
-  if (!outside.empty())
+  OutdatedCounts outdated;
+  for (const std::size_t i : outside) outdated.add(rows[i]);
+  if (outside.size() != outdated.total())
     notice(fmt::format("keeping {} from other sweeps or devices; --fresh starts empty",
-                       counted(outside.size(), "row")));
+                       counted(outside.size() - outdated.total(), "row")));
+  if (outdated.total() != 0) notice("keeping, but not ranking, " + outdated.text());
   std::size_t untimed = 0, doubtful = 0;
   for (const std::size_t i : reused) {
     untimed += is_timed(rows[i].status()) ? 0 : 1;
@@ -23,31 +46,38 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
                     counted(doubtful, "row")));
 }
 
-Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const ResumeOptions& options) {
+Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOptions& options) {
   if (options.fresh) return {.stale = indices(0, rows.size())};
+  compile_for_further_files(source, rows, stamps);
   Resumed result;
+  Standings standings(source.plan(), stamps, options.any_machine);
   std::unordered_set<RowKey, RowKey::Hasher> seen(rows.size());
   for (std::size_t i = rows.size(); i-- > 0;) {  // Backwards, so that the later of two rows is kept.
-    const Row& row = rows[i];
+    Row& row = rows[i];
     const std::optional<Job> job = source.job_of(row);
     const Stamp stamp = !job ? Stamp() : options.any_machine ? stamps.portable(*job) : stamps.of(*job);
-    const bool retried = options.retry_all || (options.retry_failed && !is_timed(row.status())) ||
-                         (options.retry_doubtful && row.is_doubtful()) ||
-                         (job && !job->sweep->search && row["search_stage"] == stage_stopped);
     if (!job || !stamp.is_of_device(row)) {
+      standings.judge(row, job);
       result.outside.push_back(i);
-    } else if (stamp.matches(row) && !retried && stamps.has_same_files(*job, stamp, row) &&
-               seen.insert(row.key()).second) {
+      continue;
+    }
+    const bool retried = is_retried(row, *job, options);
+    if (stamp.matches(row) && !retried && stamps.has_same_files(*job, stamp, row) &&
+        !seen.contains(row.key())) {
+      standings.adopt(row, *job);
+      seen.insert(row.key());
       result.reused.push_back(i);
       result.ranks.push_back(job->rank);
     } else {
-      result.stale.push_back(i);
+      if (options.marks_stale) standings.judge(row, job);
       if (retried && stamp.matches(row)) source.retry(row.point());
+      result.stale.push_back(i);
     }
   }
   for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})
     std::ranges::reverse(*list);
   for (const std::size_t i : result.reused) source.reuse(rows[i]);
+  result.has_changed_rows = standings.has_changed_a_row();
   return result;
 }
 

@@ -1,7 +1,7 @@
 // Decides which stored rows still answer a source's points. Running, submitting and merging share this rule.
 #pragma once
 
-#include "run/stamps.hpp"
+#include "run/standing.hpp"
 
 namespace warpsweep {
 
@@ -11,6 +11,7 @@ struct ResumeOptions {
   bool retry_doubtful = false;  // A row that something else on the machine may have slowed is not kept.
   bool retry_all = false;       // No row of the source's points is kept.
   bool any_machine = false;     // Rows from another device, driver or compiler are kept too.
+  bool marks_stale = false;     // The caller keeps the stale rows, so they are marked like those outside.
 };
 
 // Each list holds positions of rows, in ascending order.
@@ -20,12 +21,13 @@ struct Resumed {
       stale;  // They are of the source's points, but no longer hold or are repeated later.
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
+  bool has_changed_rows = false;     // Their standing is not as it was stored.
 
-  // Says how many rows are kept although they are outside the source, have no time, or are doubtful.
+  // Says how many rows are kept although they are outdated, outside the source, without a time, or doubtful.
   void report(const Rows& rows, const Notice& notice) const;
 };
 
-// Tells the source which rows it can reuse.
-Resumed resume(JobSource& source, const Rows& rows, Stamps& stamps, const ResumeOptions& options);
+// Tells the source which rows it can reuse, and brings the standing of the rows that stay up to date.
+Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOptions& options);
 
 }  // namespace warpsweep

@@ -30,10 +30,19 @@ void SearchRows::add(const Configuration& configuration, const Row& row) {
   seconds_ = std::max(seconds_, row.number("search_s").value_or(0));
   if (const auto step = parse<std::size_t>(row["search_step"])) steps_.insert(*step);
   retried_.erase(configuration);
+  variants_.emplace(row["variant"]);
 }
 
 void SearchRows::retry(const Configuration& configuration) {
   if (!results_.contains(configuration)) retried_.insert(configuration);
+}
+
+std::vector<Configuration> SearchRows::required() const {
+  std::vector<Configuration> all(retried_.begin(), retried_.end());
+  auto covered = variants_;
+  for (const Configuration& each : retried_) covered.emplace(space_->point_of(each)["variant"]);
+  std::ranges::move(space_->one_of_each_variant(covered), std::back_inserter(all));
+  return all;
 }
 
 // Rows that are reused from a plain sweep have no `search_step`, so the lowest step numbers are left for
@@ -76,16 +85,32 @@ const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
 
 std::size_t SearchRows::points_left(std::uint64_t max_tries) const {
   const SearchSettings& budget = space_->settings();
-  if (budget.seconds != 0 && seconds_ >= budget.seconds && results_.size() >= space_->variants())
-    return retried_.size();
+  const bool is_out_of_time = budget.seconds != 0 && seconds_ >= budget.seconds;
   const std::size_t wanted = std::min(space_->budget(), budget.points != 0 ? SIZE_MAX : results_.size() + 1);
-  if (results_.size() >= wanted) return 0;
-  const std::size_t valid = space_->count_valid(wanted, max_tries);
-  return valid - std::min(valid, results_.size());
+  const std::size_t valid =
+      is_out_of_time || results_.size() >= wanted ? 0 : space_->count_valid(wanted, max_tries);
+  const std::size_t by_budget = valid - std::min(valid, results_.size());
+  // A search that has not begun has room for all variants, and finding them may take a while.
+  return results_.empty() && retried_.empty() ? by_budget : std::max(by_budget, required().size());
 }
 
 std::size_t SearchRows::jobs_left(std::uint64_t max_tries) const {
   return std::max<std::size_t>(points_left(max_tries), unconfirmed_leader() != nullptr ? 1 : 0);
+}
+
+std::optional<JobSource::Shortfall> SearchRows::shortfall(bool ran_dry) const {
+  const auto target = [&] { return space_->target().label(); };
+  if (space_->has_given_up() && (ran_dry || variants_.size() < space_->variants()))
+    return JobSource::Shortfall{fmt::format("the search of {} gave up looking for {}, since the rules keep "
+                                            "too few combinations; narrow the axes to where the rules hold",
+                                            target(),
+                                            ran_dry ? "more than " + counted(results_.size(), "valid point")
+                                                    : "a valid point of each variant"),
+                                ran_dry};
+  if (results_.empty())
+    return JobSource::Shortfall{fmt::format("the rules leave no point for the search of {}", target()),
+                                false};
+  return std::nullopt;
 }
 
 }  // namespace warpsweep

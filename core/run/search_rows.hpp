@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "model/row.hpp"
+#include "run/jobs.hpp"
 #include "sweep/search_spaces.hpp"
 
 namespace warpsweep {
@@ -27,6 +27,8 @@ class SearchRows {
   // A point whose row was dropped so that it is measured again. It stays retried until it has a row.
   void retry(const Configuration& configuration);
   const std::set<Configuration>& retried() const { return retried_; }
+  // What is measured even if the budget is spent: the retried points, and one of each variant without a row.
+  std::vector<Configuration> required() const;
   std::size_t next_step() const;  // The first `search_step` that no row has.
 
   const Results::value_type* best() const;  // Null if no point has a time.
@@ -40,6 +42,8 @@ class SearchRows {
   std::size_t points_left(std::uint64_t max_tries = UINT64_MAX) const;
   // The same, but at least one while it has anything to do.
   std::size_t jobs_left(std::uint64_t max_tries = UINT64_MAX) const;
+  // Why it has fewer rows than it should, once it is over. It `ran_dry` if the space had no more to give.
+  std::optional<JobSource::Shortfall> shortfall(bool ran_dry) const;
 
  private:
   SearchSpace* space_;
@@ -47,6 +51,7 @@ class SearchRows {
   std::multimap<double, const Results::value_type*> by_time_;
   std::map<std::string, double> transfers_us_;  // Of each memory mode. They differ within one only by noise.
   std::set<Configuration> retried_;
+  std::set<std::string, std::less<>> variants_;  // Those that have a row.
   std::set<std::size_t> steps_;
   double seconds_ = 0;
 };

@@ -14,17 +14,15 @@ namespace {
 constexpr std::size_t winners_passed_on = 4;
 constexpr std::uint64_t tries_for_an_estimate = 200'000;
 
-std::string problem_key(const Descriptor& plugin, Point point) {
-  std::erase_if(point.cells, [&](const auto& cell) { return !plugin.is_problem_column(cell.first); });
-  return point.hash();
-}
-
 bool has_work(const SearchRows& rows) { return rows.jobs_left(tries_for_an_estimate) != 0; }
 
 }  // namespace
 
 SearchSource::Running::Running(SearchRows& known)
-    : rows(&known), search(known.space(), known.space().settings().seed), seconds_before(known.seconds()) {}
+    : rows(&known), search(known.space(), known.space().settings().seed), seconds_before(known.seconds()) {
+  std::ranges::move(known.required(), std::back_inserter(required));
+  most_points = std::max(known.space().budget(), known.all().size() + required.size());
+}
 
 double SearchSource::Running::seconds() const { return seconds_before + seconds_since(start); }
 
@@ -43,26 +41,10 @@ bool SearchSource::Running::is_out_of_time() const {
 
 SearchSource::SearchSource(const Plan& plan, Builds& builds) : plan_(&plan), builds_(&builds), spaces_(plan) {
   searches_.reserve(spaces_.all().size());
-  for (SearchSpace& space : spaces_.all())
-    by_problem_.emplace(problem_key(plan.sweep_of(space.entries()[0]).plugin, space.target()),
-                        &searches_.emplace_back(space));
+  for (SearchSpace& space : spaces_.all()) searches_.emplace_back(space);
 }
 
 // ---- Resuming ----
-
-std::map<SearchRows*, Configuration> SearchSource::find(const Point& point) {
-  std::map<SearchRows*, Configuration> found;
-  for (const Sweep& sweep : plan_->sweeps) {
-    if (!sweep.search || sweep.plugin.name != point["plugin"]) continue;
-    for (auto [each, end] = by_problem_.equal_range(problem_key(sweep.plugin, point)); each != end; ++each) {
-      SearchSpace& space = each->second->space();
-      const Configuration configuration = space.configuration_of(point);
-      if (space.point_of(configuration).hash() == point.hash() && space.allows(configuration))
-        found.emplace(each->second, configuration);
-    }
-  }
-  return found;
-}
 
 Job SearchSource::job_for(const SearchRows& rows, const Configuration& configuration) const {
   SearchSpace& space = rows.space();
@@ -73,17 +55,19 @@ Job SearchSource::job_for(const SearchRows& rows, const Configuration& configura
 
 std::optional<Job> SearchSource::job_of(const Row& row) {
   if (searches_.empty()) return std::nullopt;
-  const auto found = find(row.point());
-  return found.empty() ? std::nullopt : std::optional(job_for(*found.begin()->first, found.begin()->second));
+  const auto found = spaces_.find(row.point());
+  if (found.empty()) return std::nullopt;
+  return job_for(searches_[found.begin()->first], found.begin()->second);
 }
 
 void SearchSource::reuse(const Row& row) {
   if (searches_.empty()) return;
-  for (const auto& [rows, configuration] : find(row.point())) rows->add(configuration, row);
+  for (const auto& [place, configuration] : spaces_.find(row.point()))
+    searches_[place].add(configuration, row);
 }
 
 void SearchSource::retry(const Point& point) {
-  for (const auto& [rows, configuration] : find(point)) rows->retry(configuration);
+  for (const auto& [place, configuration] : spaces_.find(point)) searches_[place].retry(configuration);
 }
 
 std::size_t SearchSource::points_left() const {
@@ -103,19 +87,8 @@ bool SearchSource::ends_by_time() const {
 void SearchSource::start(SearchRows& rows) {
   Running& running = running_.emplace(rows);
   SearchSpace& space = rows.space();
-  std::set<std::string, std::less<>> variants;
-  for (const auto& [configuration, result] : rows.all()) {
-    running.search.tell(configuration, result.time);
-    variants.emplace(result.row["variant"]);
-  }
-  for (const Configuration& each : rows.retried()) {
-    running.search.suggest(running.required.emplace_back(each));
-    variants.emplace(space.point_of(each)["variant"]);
-  }
-  for (const Configuration& each : space.one_of_each_variant()) {
-    if (!variants.contains(space.point_of(each)["variant"]))
-      running.search.suggest(running.required.emplace_back(each));
-  }
+  for (const auto& [configuration, result] : rows.all()) running.search.tell(configuration, result.time);
+  for (const Configuration& each : running.required) running.search.suggest(each);
   std::set<Configuration> winners;
   for (const SearchRows* earlier = &rows;
        earlier != searches_.data() && winners.size() < winners_passed_on;) {
@@ -125,12 +98,16 @@ void SearchSource::start(SearchRows& rows) {
   }
 }
 
+void SearchSource::finish(const SearchRows& rows, bool ran_dry) {
+  if (auto shortfall = rows.shortfall(ran_dry)) shortfalls_.push_back(std::move(*shortfall));
+  running_.reset();
+}
+
 // Returns false if the budget or the space has nothing more.
 bool SearchSource::propose() {
   Running& running = *running_;
-  const SearchSpace& space = running.rows->space();
   const std::size_t taken = running.rows->all().size() + running.proposed.size();
-  const std::size_t budget = std::max(space.budget(), taken);
+  const std::size_t budget = std::max(running.most_points, taken);
   if (running.has_proposed_all || taken == budget) return false;
   const std::vector<Configuration> batch =
       running.search.propose(std::min(Search::batch_size, budget - taken));
@@ -191,11 +168,13 @@ std::vector<Job> SearchSource::next_batch() {
           (static_cast<double>(started_ - 1) + running_->share_done()) / static_cast<double>(unfinished_);
       return {std::move(*job)};
     }
-    running_.reset();
+    if (running_) finish(*running_->rows, running_->has_proposed_all);
     if (next_ == searches_.size()) return {};
     if (SearchRows& rows = searches_[next_++]; has_work(rows)) {
       start(rows);
       ++started_;
+    } else {
+      finish(rows, false);
     }
   }
 }
@@ -206,6 +185,7 @@ Cells SearchSource::cells_for(const Job& job) {
   if (!job.sweep->search) return {};
   const SearchRows& rows = *running_->rows;
   return {{"search", rows.space().settings().text()},
+          {"search_by", name_of(rows.space().settings().by)},
           {"search_step",
            job.replaces ? std::string((*job.replaces)["search_step"]) : std::to_string(rows.next_step())},
           {"search_s", fmt::format("{:.3f}", running_->seconds())},

@@ -30,6 +30,7 @@ class SearchSource {
   Cells cells_for(const Job& job);
   void record(const Job& job, const Row& row);
   const Row* best_so_far() const;
+  const std::vector<JobSource::Shortfall>& shortfalls() const { return shortfalls_; }
 
   const std::vector<SearchRows>& searches() const { return searches_; }
 
@@ -37,8 +38,8 @@ class SearchSource {
   struct Running {
     SearchRows* rows;
     Search search;
-    std::list<Configuration>
-        required;  // Retried points, and variants without a row. No time limit stops these.
+    std::list<Configuration> required;  // No budget stops these.
+    std::size_t most_points = 0;        // The budget, and room for those.
     std::list<Configuration> proposed;
     bool has_proposed_all = false;
     double seconds_before;
@@ -50,10 +51,9 @@ class SearchSource {
     bool is_out_of_time() const;
   };
 
-  // The searches whose spaces have the point. Those of several sweeps may overlap.
-  std::map<SearchRows*, Configuration> find(const Point& point);
   Job job_for(const SearchRows& rows, const Configuration& configuration) const;
   void start(SearchRows& rows);
+  void finish(const SearchRows& rows, bool ran_dry);
   std::optional<Job> next_job();
   bool propose();
   std::optional<Configuration> take_first_built();
@@ -62,7 +62,7 @@ class SearchSource {
   Builds* builds_;
   SearchSpaces spaces_;
   std::vector<SearchRows> searches_;
-  std::multimap<std::string, SearchRows*> by_problem_;
+  std::vector<JobSource::Shortfall> shortfalls_;
   std::size_t next_ = 0;
   std::optional<Running> running_;
   std::size_t started_ = 0, unfinished_ = 0;  // They count the searches that had work to do in this run.

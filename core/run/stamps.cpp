@@ -58,10 +58,21 @@ Build build_of(const Job& job) {
 Stamps::Stamps(Builds& builds, std::optional<Target> target)
     : builds_(&builds), target_(std::move(target)), cpu_(cpu_model()) {}
 
+// It is empty for a GPU variant in a run without a GPU.
+std::string Stamps::device_of(const Job& job) const {
+  if (!job.sweep->plugin.variant(job.point["variant"]).on_gpu) return cpu_;
+  return target_ ? target_->gpu.name : "";
+}
+
+Stamp Stamps::of_code(const Job& job, std::string_view device) {
+  return {.build = builds_->hash(build_of(job)),
+          .device = std::string(device == device_of(job) ? device : "")};
+}
+
 Stamp Stamps::of(const Job& job) {
   Stamp stamp = portable(job);
   const bool on_gpu = job.sweep->plugin.variant(job.point["variant"]).on_gpu;
-  stamp.device = on_gpu ? target_->gpu.name : cpu_;
+  stamp.device = device_of(job);
   stamp.driver = on_gpu ? target_->driver : "";
   stamp.cpu_threads = on_gpu ? "" : std::to_string(parallel_threads());
   return stamp;

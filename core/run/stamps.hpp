@@ -29,9 +29,13 @@ class Stamps {
 
   Stamp of(const Job& job);
   Stamp portable(const Job& job);
+  // It has only the build. It is portable unless the job would run on this device here.
+  Stamp of_code(const Job& job, std::string_view device);
+  std::string problem_hash(const Job& job);  // Throws InputError if an input file cannot be read.
   // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
   // part of a stamp, because the job must be compiled for it.
   std::string further_files(const Job& job);
+  void start_compiling(const Job& job) { builds_->start(build_of(job)); }
   // Whether those are as a row has recorded them. It compiles nothing if the row has recorded none.
   bool has_same_files(const Job& job, const Stamp& stamp, const Row& row);
   // Throws MachineError if one of the job's input files has changed since it was hashed. Returns true if one
@@ -40,7 +44,7 @@ class Stamps {
 
  private:
   std::string contents_hash(const fs::path& name);
-  std::string problem_hash(const Job& job);
+  std::string device_of(const Job& job) const;
 
   Builds* builds_;
   std::optional<Target> target_;

@@ -4,10 +4,19 @@
 
 namespace warpsweep {
 
+void require_same_method(const SweepDefinition& first, const SweepDefinition& second) {
+  const bool has_same_code = first.sweep.source == second.sweep.source;
+  if (has_same_code && first.sweep.settings.text() == second.sweep.settings.text()) return;
+  refuse(second.start,
+         "this sweep and the one at {} share a point but differ in `{}`; a file has one row for a point",
+         first.start.text(), has_same_code ? "measure" : "plugin` or `compile");
+}
+
 Collector::Collector(const SweepFile& file, Plan& plan)
     : file_(&file),
       plan_(&plan),
-      points_(plan.columns.size() + (plan.searched ? 1 : 0)),
+      has_search_(plan.has_search()),
+      points_(plan.columns.size() + (has_search_ ? 1 : 0)),
       problems_(plan.columns.size()) {
   for (const Sweep& sweep : plan.sweeps) {
     std::vector<std::size_t>& positions = problem_positions_.emplace_back();
@@ -20,21 +29,14 @@ Collector::Collector(const SweepFile& file, Plan& plan)
 bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin) {
   const Location& where = file_->sweeps[origin.sweep].where;
   // Two searches may have equal entries and different spaces, so the sweep is a part of such an entry's key.
-  if (plan_->searched) {
+  if (has_search_) {
     key_.assign(point.begin(), point.end());
     key_.push_back(plan_->sweeps[origin.sweep].search ? origin.sweep : no_value);
   }
-  const auto [row, is_new] = points_.add(plan_->searched ? key_ : point);
+  const auto [row, is_new] = points_.add(has_search_ ? key_ : point);
   if (!is_new) {
-    const Sweep& first = plan_->sweeps[origins_[row].sweep];
-    const Sweep& second = plan_->sweeps[origin.sweep];
-    if (&first != &second &&
-        (first.settings.text() != second.settings.text() || first.source != second.source)) {
-      refuse(file_->sweeps[origin.sweep].start,
-             "this sweep and the one at {} share a point but differ in `{}`; a file has one row for a point",
-             file_->sweeps[origins_[row].sweep].start.text(),
-             first.source != second.source ? "plugin` or `compile" : "measure");
-    }
+    if (origins_[row].sweep != origin.sweep)
+      require_same_method(file_->sweeps[origins_[row].sweep], file_->sweeps[origin.sweep]);
     return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;
   }
   if (points_.size() > max_points) {
@@ -65,8 +67,8 @@ void Collector::finish() {
                       origin.space, origin.number);
   };
   if (!std::ranges::is_sorted(plan_->entries, {}, place)) std::ranges::stable_sort(plan_->entries, {}, place);
-  if (!plan_->searched) plan_->values = points_.release();
-  for (std::uint32_t row = 0; plan_->searched && row < points_.size(); ++row)
+  if (!has_search_) plan_->values = points_.release();
+  for (std::uint32_t row = 0; has_search_ && row < points_.size(); ++row)
     std::ranges::copy(points_[row].first(plan_->columns.size()), std::back_inserter(plan_->values));
 }
 

@@ -9,6 +9,9 @@
 
 namespace warpsweep {
 
+// Two sweeps that share a point must compile and measure it alike. Throws a Mistake.
+void require_same_method(const SweepDefinition& first, const SweepDefinition& second);
+
 // Gathers the distinct points of a file's sweeps, and puts them in the order in which they run.
 class Collector {
  public:
@@ -29,6 +32,7 @@ class Collector {
  private:
   const SweepFile* file_;
   Plan* plan_;
+  bool has_search_;
   TupleTable points_, problems_;
   std::vector<std::vector<std::size_t>> problem_positions_;  // Each sweep's problem columns.
   std::vector<Origin> origins_;

@@ -159,20 +159,6 @@ class Expansion {
   std::uint64_t size_ = 0, tried_ = 0;
 };
 
-Strings columns_of(const SweepFile& file) {
-  Strings columns;
-  for (const SweepDefinition& sweep : file.sweeps) {
-    for (const Parameter& parameter : sweep.sweep.plugin.parameters) {
-      if (parameter.kind != Kind::define) add_missing(columns, {parameter.column()});
-    }
-    for (const AxisGroup& group : sweep.groups) {
-      for (const Axis& axis : group) add_missing(columns, {axis.type.column});
-    }
-    for (const Rule& rule : sweep.rules) add_missing(columns, rule.columns);
-  }
-  return identity_columns(columns);
-}
-
 void check_size(const SweepFile& file, const std::deque<Expansion>& expansions) {
   std::uint64_t walked = 0;
   for (std::size_t i = 0; i < expansions.size(); ++i) {
@@ -210,7 +196,7 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
             Mistakes& mistakes) {
   Plan& plan = planned.plan;
   plan.description = file.description;
-  plan.columns = columns_of(file);
+  plan.columns = columns_of(file.sweeps);
   for (const SweepDefinition& sweep : file.sweeps) plan.sweeps.push_back(sweep.sweep);
 
   Collector collector(file, plan);
@@ -255,9 +241,10 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   Documents documents;
   Mistakes mistakes;
   mistakes.attempt([&] {
-    const SweepText given{file, std::string(text), options.sets, options.cpu_only};
-    SweepFile sweeps = read_sweep_file(
-        given, documents, {file.parent_path(), {}, &plugins, *planned.plan.pool, mistakes, planned.warnings});
+    planned.plan.text = {file, std::string(text), options.sets, options.cpu_only};
+    SweepFile sweeps =
+        read_sweep_file(planned.plan.text, documents,
+                        {file.parent_path(), {}, &plugins, *planned.plan.pool, mistakes, planned.warnings});
     mistakes.throw_if_any();
     for (SweepDefinition& sweep : sweeps.sweeps) {
       if (options.awkward) sweep = with_awkward_values(std::move(sweep), *planned.plan.pool);
@@ -268,10 +255,9 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
         planned.warnings.push_back(
             fmt::format("{}: {} does not say how its buffers divide, so its pipelined points will be skipped",
                         sweep.where.text(), sweep.sweep.plugin.name));
-      if (sweep.sweep.search) planned.plan.searched = given;
     }
     expand(sweeps, options, plugins, planned, mistakes);
-    if (planned.plan.searched) SearchSpaces(planned.plan).require_searchable();
+    if (planned.plan.has_search()) SearchSpaces(planned.plan).require_searchable();
   });
   mistakes.throw_if_any();
   if (const std::size_t dropped = options.awkward ? drop_large_problems(planned.plan) : 0) {
@@ -282,7 +268,7 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   }
   if (options.shard) {
     const Shard shard = Shards(planned.plan, options.shard->count)[options.shard->index];
-    planned.shard = planned.plan.searched ? in_points(shard, planned.plan) : shard;
+    planned.shard = planned.plan.has_search() ? in_points(shard, planned.plan) : shard;
     planned.plan = shard_of(planned.plan, shard);
   }
   return planned;

@@ -5,6 +5,7 @@
 
 #include "model/data_types.hpp"
 #include "model/error.hpp"
+#include "sweep/chunks_axis.hpp"
 #include "sweep/declaration.hpp"
 #include "sweep/options.hpp"
 
@@ -303,6 +304,37 @@ SweepFile read_sweep_file(const SweepText& given, Documents& documents, ReadCont
   }
   file.description = join(descriptions, "\n");
   return file;
+}
+
+std::vector<SweepDefinition> read_again(const Plan& plan, const SweepText& given, Documents& documents,
+                                        Mistakes& mistakes) {
+  Strings warnings;
+  const ReadContext context{
+      plan.sweeps[0].source.folder, {}, nullptr, *plan.pool, mistakes, warnings, plan.sweeps};
+  std::vector<SweepDefinition> sweeps = read_sweep_file(given, documents, context).sweeps;
+  for (SweepDefinition& sweep : sweeps) {
+    // A mistake may have left an axis without values.
+    std::erase_if(sweep.groups, [](const AxisGroup& group) { return group[0].values.size() == 0; });
+    if (group_with(sweep, "memory") != nullptr)
+      mistakes.attempt([&] { tie_chunks_to_memory(sweep, *plan.pool); });
+    for (Rule& rule : sweep.rules)
+      rule.after_resolve = rule.may_be_guarded = false;  // A plan's entries and rows have the derived values.
+  }
+  return sweeps;
+}
+
+Strings columns_of(std::span<const SweepDefinition> sweeps) {
+  Strings columns;
+  for (const SweepDefinition& sweep : sweeps) {
+    for (const Parameter& parameter : sweep.sweep.plugin.parameters) {
+      if (parameter.kind != Kind::define) add_missing(columns, {parameter.column()});
+    }
+    for (const AxisGroup& group : sweep.groups) {
+      for (const Axis& axis : group) add_missing(columns, {axis.type.column});
+    }
+    for (const Rule& rule : sweep.rules) add_missing(columns, rule.columns);
+  }
+  return identity_columns(columns);
 }
 
 }  // namespace warpsweep

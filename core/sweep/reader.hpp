@@ -56,5 +56,11 @@ struct ReadContext {
 
 // The result points into `documents`.
 SweepFile read_sweep_file(const SweepText& given, Documents& documents, ReadContext context);
+// The axes and the rules of a plan's sweeps, as `given` has them. This asks the plugins nothing.
+std::vector<SweepDefinition> read_again(const Plan& plan, const SweepText& given, Documents& documents,
+                                        Mistakes& mistakes);
+
+// The identity columns that the points of these sweeps may have, or that their rules read.
+Strings columns_of(std::span<const SweepDefinition> sweeps);
 
 }  // namespace warpsweep

@@ -106,6 +106,20 @@ class Requirement {
     }
   }
 
+  bool may_hold(std::span<const Bounds> columns) const {
+    const auto bounds_of = [&](std::size_t token) -> Bounds {
+      const Operand& operand = operands_[operand_of_token_[token]];
+      const std::span own = columns.subspan(operand.column);
+      if (operand.form == Operand::threads)
+        return apply(Operator::multiply, own[0], apply(Operator::multiply, own[1], own[2]));
+      const auto is_one = [](const Bounds& extent) { return extent && extent->high == 1; };
+      const bool is_number = operand.form == Operand::plain ||
+                             (operand.form == Operand::block && is_one(own[1]) && is_one(own[2]));
+      return is_number ? own[0] : std::nullopt;
+    };
+    return truth_of(expression_.bounds(bounds_of)).high != 0;
+  }
+
  private:
   void add_operand(const std::string& typed, const AxisTypes& types, const Strings& given) {
     Operand operand{.axis = {}, .column = columns_.size()};
@@ -218,8 +232,13 @@ Rule read_require(const Node& node, const AxisTypes& types, const Strings& given
   const auto bind = [requirement](const std::vector<std::size_t>& positions) {
     return [=](std::span<const ValueId> point) { return requirement->holds(point, positions); };
   };
-  return {"require " + printable(trim(node.text), 80), node.where, requirement->columns(), bind,
-          requirement->reads_derived()};
+  return {
+      .label = "require " + printable(trim(node.text), 80),
+      .where = node.where,
+      .columns = requirement->columns(),
+      .bind = bind,
+      .after_resolve = requirement->reads_derived(),
+      .may_hold = [requirement](std::span<const Bounds> columns) { return requirement->may_hold(columns); }};
 }
 
 Rule read_exclude(const Node& node, const AxisTypes& types, const Strings& given, AxisReader& reader,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "expressions/bounds.hpp"
 #include "sweep/axis.hpp"
 #include "sweep/keys.hpp"
 
@@ -25,6 +26,8 @@ struct Rule {
   // An earlier rule can be tested only after the problem is resolved. An arithmetic error in this rule is
   // therefore put off until then, since the earlier rule may remove the point.
   bool may_be_guarded = false;
+  // False if it holds at no point whose `columns` lie within these bounds. Only `require` can tell.
+  std::function<bool(std::span<const Bounds> columns)> may_hold;
 };
 
 // `given` are the sweep's axes; a rule cannot name a define that is not among them.

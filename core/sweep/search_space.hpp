@@ -5,10 +5,10 @@
 
 #include <deque>
 #include <random>
+#include <set>
 
 #include "search/domain.hpp"
-#include "sweep/shuffle.hpp"
-#include "sweep/space.hpp"
+#include "sweep/draws.hpp"
 
 namespace warpsweep {
 
@@ -30,19 +30,26 @@ class SearchSpace final : public Domain {
   // The most points that it may measure. If the plugin has declined the problem, that is one of each variant.
   std::size_t budget() const;
   std::uint64_t combinations() const;  // Saturates above 10^18.
-  // Counts valid configurations up to `most`. If `max_tries` combinations do not tell, it returns `most`.
+  // Up to `most` valid configurations, of all variants in turn. It lowers `tries_left`, and stops at zero.
+  std::set<Configuration> find_valid(std::size_t most, std::uint64_t& tries_left);
+  // Counts them. If it gives up, or if `max_tries` combinations do not tell, it returns `most`.
   std::size_t count_valid(std::size_t most, std::uint64_t max_tries = UINT64_MAX);
+  // Whether it has stopped looking in a space where the rules keep too few to find.
+  bool has_given_up() const;
   // The number of points that a finished search has. If the budget is only a time, this is the minimum: one
   // point for each variant.
-  std::size_t quota() { return count_valid(settings().points != 0 ? budget() : variants()); }
+  std::size_t quota(std::uint64_t max_tries = UINT64_MAX) {
+    return count_valid(settings().points != 0 ? budget() : variants(), max_tries);
+  }
 
-  const std::vector<SearchAxis>& axes() const override { return axes_; }
+  const std::vector<SearchAxis>& axes() const override;
   bool allows(const Configuration& configuration) override { return sweep_of(configuration) != nullptr; }
   std::vector<Configuration> draw(std::size_t count, std::uint64_t max_tries) override;
   // A configuration of each variant that has one: its default if the sweep allows that.
-  std::vector<Configuration> one_of_each_variant();
+  std::vector<Configuration> one_of_each_variant(const std::set<std::string, std::less<>>& except = {});
 
   const Sweep* sweep_of(const Configuration& configuration);  // Null if it is not valid.
+  std::vector<const Sweep*> sweeps_with(const Configuration& configuration);
   Point point_of(const Configuration& configuration) const {
     return point_with(values_of(configuration), false);
   }
@@ -50,20 +57,16 @@ class SearchSpace final : public Domain {
   Configuration configuration_of(const Point& point) const;
 
  private:
-  // Goes through one variant's combinations in a random order.
-  struct Cursor {
-    std::uint64_t next = 0, last_find = 0;
-  };
   struct Part {
     const Sweep* sweep;
-    Space space;
-    Shuffle order;
-    Cursor cursor;
+    Draws draws;
+    Draws::Cursor cursor;  // That of draw().
 
-    bool is_through(const Cursor& at) const;
+    const Space& space() const { return draws.space(); }
   };
 
-  std::optional<Configuration> advance(Part& part, Cursor& cursor, std::uint64_t& tries_left);
+  std::optional<Configuration> advance(Part& part, Draws::Cursor& cursor, std::uint64_t& tries_left);
+  std::vector<ValueList> lists_at(std::size_t position) const;
   Configuration with_defaults(Configuration configuration, const Part& part) const;
   ValueId encode(std::size_t position, std::string_view text) const;
   std::vector<ValueId> values_of(const Configuration& configuration) const;
@@ -72,9 +75,9 @@ class SearchSpace final : public Domain {
   const Plan* plan_;
   std::vector<std::size_t> entries_;
   std::vector<Part> parts_;
-  std::vector<ValueId> base_;           // The values of the columns that are the same in all its points.
-  std::vector<std::size_t> positions_;  // The other columns, which are its axes.
-  std::vector<SearchAxis> axes_;
+  std::vector<ValueId> base_;             // The values of the columns that are the same in all its points.
+  std::vector<std::size_t> positions_;    // The other columns, which are its axes.
+  mutable std::vector<SearchAxis> axes_;  // Sorting their values takes a while, so that waits for a search.
   std::mt19937_64 random_;
 };
 

@@ -14,14 +14,24 @@ class SearchSpaces {
   ~SearchSpaces() = default;
 
   std::deque<SearchSpace>& all() { return spaces_; }  // In the order of the plan.
-  // Throws a LocatedError if a space is too large, a budget is too small, or the rules leave nothing.
+  // The point as a configuration of each space that has it, by the space's place in all(). Those of several
+  // sweeps may overlap.
+  std::map<std::size_t, Configuration> find(const Point& point);
+  // Throws a LocatedError if a space or the sum of the budgets is too large, a budget is too small, the rules
+  // leave nothing, or sweeps that share a point would measure it differently.
   void require_searchable();
 
  private:
+  const SweepDefinition& definition_of(const Sweep* sweep) const;
+  void require_valid_points();
+  void require_few_points();
+  void require_same_methods();
+
   const Plan* plan_;
   Documents documents_;
   std::deque<BoundSweep> sweeps_;
   std::deque<SearchSpace> spaces_;
+  std::multimap<std::string, std::size_t> by_problem_;
 };
 
 }  // namespace warpsweep

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <random>
+#include <ranges>
 #include <utility>
 
 namespace warpsweep {
@@ -25,15 +26,31 @@ class Shuffle {
     return index;
   }
 
+  // The index at which it has this number.
+  std::uint64_t index_of(std::uint64_t number) const {
+    number = restore(number);
+    while (number >= size_) number = restore(number);
+    return number;
+  }
+
  private:
+  std::uint64_t scramble(std::uint64_t half, std::uint64_t key) const {
+    const std::uint64_t mixed = (half + key) * 0x9E3779B97F4A7C15;
+    return (mixed ^ (mixed >> 32)) * 0xBF58476D1CE4E5B9 >> (64 - half_bits_);
+  }
+
   std::uint64_t permute(std::uint64_t value) const {
     std::uint64_t left = value >> half_bits_;
     std::uint64_t right = value - (left << half_bits_);
-    for (const std::uint64_t key : keys_) {
-      std::uint64_t mixed = (right + key) * 0x9E3779B97F4A7C15;
-      mixed = (mixed ^ (mixed >> 32)) * 0xBF58476D1CE4E5B9;
-      left = std::exchange(right, left ^ (mixed >> (64 - half_bits_)));
-    }
+    for (const std::uint64_t key : keys_) left = std::exchange(right, left ^ scramble(right, key));
+    return left << half_bits_ | right;
+  }
+
+  std::uint64_t restore(std::uint64_t value) const {
+    std::uint64_t left = value >> half_bits_;
+    std::uint64_t right = value - (left << half_bits_);
+    for (const std::uint64_t key : std::views::reverse(keys_))
+      right = std::exchange(left, right ^ scramble(left, key));
     return left << half_bits_ | right;
   }
 

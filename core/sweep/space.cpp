@@ -189,6 +189,27 @@ bool Space::has(std::span<const ValueId> point) {
   return true;
 }
 
+// Where zipped axes match no row together, those that lack the value differ, or else all of them.
+std::vector<std::size_t> Space::differences(std::span<const ValueId> point) {
+  std::vector<ValueId> nearest = point_;
+  nearest[variant_position_] = variant_;
+  std::vector<std::size_t> found;
+  for (const Digit& digit : digits_) {
+    const std::size_t before = found.size();
+    const bool matches = find(digit, point).has_value();
+    for (const auto& [position, values] : digit.columns) {
+      nearest[position] = point[position];
+      if (!matches && !values->contains(point[position])) found.push_back(position);
+    }
+    if (!matches && found.size() == before)
+      std::ranges::transform(digit.columns, std::back_inserter(found), &Column::position);
+  }
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    if (point[i] != nearest[i]) found.push_back(i);
+  }
+  return found;
+}
+
 ValueList Space::values_at(std::size_t position) const {
   for (const Digit& digit : digits_) {
     const auto column = std::ranges::find(digit.columns, position, &Column::position);
@@ -197,11 +218,21 @@ ValueList Space::values_at(std::size_t position) const {
   return ValueList(position == variant_position_ ? variant_ : point_[position]);
 }
 
+ValueId encode_cell(const Descriptor& plugin, const std::string& column, std::string_view text,
+                    ValuePool& pool) {
+  const Parameter* parameter = plugin.parameter_in(column);
+  const bool may_be_integer =
+      define_prefix.starts(column) ||
+      (parameter != nullptr ? parameter->kind == Kind::integer : type_of(column) == CellType::integer);
+  return pool.encode(may_be_integer ? Kind::integer : Kind::text, text);
+}
+
 std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,
                              std::vector<Filter>& filters) {
   const Descriptor& plugin = sweep.sweep.plugin;
-  const AxisGroup& group = *std::ranges::find_if(sweep.groups, variant_axis);
-  const ValueList& given = variant_axis(group)->values;
+  const auto group = std::ranges::find_if(sweep.groups, variant_axis);
+  if (group == sweep.groups.end()) return {};
+  const ValueList& given = variant_axis(*group)->values;
   const bool has_gpu_variant = std::ranges::any_of(plugin.variants, &Variant::on_gpu);
 
   std::vector<ValueId> listed;

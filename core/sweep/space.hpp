@@ -43,6 +43,7 @@ class Space {
 
   // Points carry the listed variant, which is the one that rules speak of. This is the one that runs.
   ValueId variant() const { return variant_; }
+  ValueId listed() const { return point_[variant_position_]; }
   // Saturates above 10^18.
   std::uint64_t size() const { return size_; }
   // The combinations of one problem have consecutive numbers. This counts which such run a number is in.
@@ -52,8 +53,13 @@ class Space {
   void walk(const Visit& visit);
   // Visits one combination if the rules keep it.
   void try_one(std::uint64_t number, const Visit& visit);
+  // The numbers of all combinations that the rules keep, or nothing if they cannot be found in `max_steps`.
+  // Unlike a walk, this leaves out whole ranges of values that a rule cannot hold in.
+  std::optional<std::vector<std::uint64_t>> list_valid(std::uint64_t max_steps);
   // Whether a point, with the variant that runs, is a combination that the rules keep.
   bool has(std::span<const ValueId> point);
+  // The positions at which a point of this variant is none of the combinations, whatever the rules say.
+  std::vector<std::size_t> differences(std::span<const ValueId> point);
   // The values that a column may have.
   ValueList values_at(std::size_t position) const;
 
@@ -71,6 +77,8 @@ class Space {
     std::vector<Filter*> filters;  // The filters that can be decided once this digit is set.
   };
 
+  class Survey;
+
   void add_digit(const AxisGroup& group, const Variant& variant, ValueId listed, const Plan& plan,
                  const Held& held);
   static std::optional<std::uint64_t> find(const Digit& digit, std::span<const ValueId> point);
@@ -87,6 +95,10 @@ class Space {
   std::uint64_t size_ = 1;
   std::uint64_t per_problem_ = 1;
 };
+
+// The id of a value in a results file's column.
+ValueId encode_cell(const Descriptor& plugin, const std::string& column, std::string_view text,
+                    ValuePool& pool);
 
 // The spaces of a sweep, in the order of its variants.
 std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,

@@ -17,10 +17,10 @@ def progress_chart(family: Family, case: int) -> Chart | None:
     rows = family.rows[family.rows["case"] == case].dropna(subset="search_step").sort_values("search_step")
     if rows.empty:
         return None
-    by_total = rows["search"].str.endswith("total")
+    by_total = rows["search_by"] == "total"
     within_mode = rows["overlapped_us"].fillna(rows["kernel_us"])
     rows = rows.assign(time=rows["total_us"].where(by_total, within_mode), mode=rows["mode"].mask(by_total, ""))
-    if by_energy := rows["search"].str.endswith("energy").all():
+    if by_energy := (rows["search_by"] == "energy").all():
         rows = rows.assign(time=rows["energy_mj"]).dropna(subset="time")
     searches = [each for _, each in rows.groupby(["trace", "mode"], sort=False)]
     if not searches:

@@ -57,6 +57,26 @@ TEST_CASE("best: --overall minimises the worst slowdown, and passes over what we
                  "no configuration has a time for every problem");
 }
 
+TEST_CASE("best: the export has no winner for a problem whose rows all went wrong") {
+  const Sandbox box;
+  std::vector<Cells> rows = tuned_rows();
+  for (const int tile : {8, 32}) rows.push_back(tile_row(101, tile, 0, {{"status", "wrong"}}));
+  rows.push_back(cpu_row(5, {{"size", "101"}}));
+  rows.push_back(tile_row(100, 8, 0, {{"status", "wrong"}, {"memory", "pinned"}}));
+  write_rows(box.path("out.csv"), rows);
+  for (const char* file : {"tuned.json", "tuned.hpp"})
+    REQUIRE_STATUS(box.run({"best", "out.csv", "--export", file}), 0);
+  CHECK(nlohmann::json::parse(box.read("tuned.json")).at("unsolved").at(0).at("problem").at("size") == 101);
+  box.write("app.cpp", R"(#include "tuned.hpp"
+using namespace tuned_toy;
+static_assert(nearest({.device = "GPU", .size = 101}) == nullptr);
+static_assert(nearest({.device = "GPU", .size = 102})->configuration.define_TILE == 8);
+static_assert(nearest({.size = 100})->configuration.define_TILE == 8);
+static_assert(nearest_index({.device = "GPU", .size = 100, .memory = "pinned"}) == -1);
+)");
+  REQUIRE_STATUS(box.execute(split("c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only app.cpp")), 0);
+}
+
 TEST_CASE("best: an exported header picks the nearest winner, and keeps users' text as text") {
   const Sandbox box;
   const std::string odd =

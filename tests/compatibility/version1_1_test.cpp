@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/results_file.hpp"
 #include "support/rows.hpp"
 #include "support/version1.hpp"
 
@@ -61,6 +62,33 @@ TEST_CASE("version 1.1: the results merge and compare, and what is printed of th
         "device problem by place time_us slowdown status kernel_us total_us samples caveats point energy_mj");
   check_columns(csv_of(box, split("compare results.csv results.csv --csv --by energy")), "old_mj new_mj");
   check_columns(csv_of(box, split("replay search.csv --points 2 --csv")), "seed step row");
+}
+
+TEST_CASE("versions 1 and 1.1: every command opens the results whole") {
+  for (const auto& [folder, file] :
+       {std::pair("v1", "results.csv"), {"v1.1", "results.csv"}, {"v1.1", "search.csv"}}) {
+    CAPTURE(fmt::format("{}/{}", folder, file));
+    const Version1 box(folder);
+    const Rows stored = box.rows(file);
+    const auto timed = static_cast<std::size_t>(
+        std::ranges::count_if(stored, [](const Row& row) { return is_timed(row.status()); }));
+    CHECK(read_results({box.path(file)}, [](std::string_view) {}).at(0).rows.size() == stored.size());
+    CHECK(csv_of(box, {"replay", file, "--points", "1000", "--seeds", "1", "--csv"}).size() >= timed);
+    for (const char* command : {"best {}", "best {} --top 3", "best {} --overall", "best {} --export w.json",
+                                "best {} --export w.hpp", "compare {0} {0}"}) {
+      const Result result = box.run(split(fmt::format(fmt::runtime(command), file)));
+      REQUIRE_STATUS(result, 0);
+      CHECK(result.err.find("outdated") == std::string::npos);
+    }
+
+    // A run of other points rewrites the file with today's columns, and keeps every cell.
+    box.write("other.yaml", "plugin: array_sum\naxes: {variant: cpu, size: 77}\nmeasure: {samples: 1}");
+    REQUIRE_STATUS(box.run({"run", "other.yaml", "-o", file}), 0);
+    Rows kept = box.rows(file);
+    kept.pop_back();
+    for (const std::string& each : stored.at(0).header().names())
+      CHECK_MESSAGE(column(kept, each) == column(stored, each), each);
+  }
 }
 
 TEST_CASE("version 1.1: exported winners keep their names") {

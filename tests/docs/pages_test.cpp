@@ -81,7 +81,7 @@ TEST_CASE("docs: each block that is not run agrees with what it is taken from") 
 
 TEST_CASE("docs: every link leads somewhere") {
   const std::regex link(R"(\]\((?!https:)([^)#]*)#?([^)]*)\))");
-  std::vector<fs::path> pages{source_folder / "CONTRIBUTING.md",
+  std::vector<fs::path> pages{source_folder / "CONTRIBUTING.md", source_folder / "CHANGELOG.md",
                               source_folder / "tests/benchmarks/README.md"};
   for (const fs::path& page : doc_pages()) pages.push_back(fs::canonical(page));
   for (const fs::path& page : pages) {

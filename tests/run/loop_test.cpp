@@ -12,6 +12,7 @@ class Bisection final : public JobSource {
  public:
   Bisection(const Plan& plan, std::size_t budget) : plan_(&plan), budget_(budget) {}
 
+  const Plan& plan() const override { return *plan_; }
   Strings columns() const override { return plan_->columns; }
   std::optional<Job> job_of(const Row& row) override { return Job{plan_->sweeps.data(), row.point()}; }
   void reuse(const Row& row) override { learn(row); }
