@@ -9,11 +9,11 @@ install(DIRECTORY experiments core/template scripts/report DESTINATION share/war
 install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
 install(PROGRAMS core/batch/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
-install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
 
 # The program in the build tree finds these as an installed one does.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep ${PROJECT_BINARY_DIR}/share/doc/warpsweep)
-foreach(name IN ITEMS README.md docs)
+foreach(name IN ITEMS README.md CHANGELOG.md docs)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/doc/warpsweep/${name} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/sdk/warpsweep ${PROJECT_BINARY_DIR}/include/warpsweep SYMBOLIC)
