@@ -164,6 +164,10 @@ Digest digest_of(Region values, Element element, Tolerance allowed) {
   const bool is_exact = allowed == Tolerance{};
   if (is_exact) digest.hash = Hash().add(bytes_in(std::span(hashes))).text('h');
   if (!is_exact || is_floating(element)) digest.sums = total_of(sums, elements);
+  for (Digest::Sum& sum : digest.sums) {
+    if (is_exact)
+      sum.margin = 1e-4 * std::abs(sum.value);  // The hash has the details, and this saves digits.
+  }
   return digest;
 }
 

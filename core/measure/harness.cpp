@@ -157,7 +157,7 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
   require_divisible(plugin.descriptor(), request.point);
 
   heartbeat_->enter(Phase::resolve);
-  const Plugin& maker = maker_of_problem(plugin, request);
+  const Plugin& maker = *maker_of_problem(plugin, request);
   if (!problem_ || !problem_->serves(maker, request)) {
     workspace_.reset();
     problem_.reset();

@@ -23,17 +23,17 @@ std::vector<std::uint64_t> resolved_lengths(const Plugin& plugin, const MeasureR
 
 }  // namespace
 
-const Plugin& maker_of_problem(const Plugin& built, const MeasureRequest& request) {
-  if (request.code.declared || request.code.problem_library == request.code.library) return built;
+const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& request) {
+  if (request.code.declared || request.code.problem_library == request.code.library) return &built;
   const Plugin& usual = load_library(request.code.problem_library);
   const auto own_lengths = resolved_lengths(built, request);
   try {
     const bool has_same_buffers = std::ranges::equal(usual.descriptor().buffers, built.descriptor().buffers,
                                                      {}, &Buffer::type_name, &Buffer::type_name) &&
                                   resolved_lengths(usual, request) == own_lengths;
-    return has_same_buffers ? usual : built;
+    return has_same_buffers ? &usual : &built;
   } catch (const PointEnded&) {
-    return built;  // The default build declines this problem.
+    return &built;  // The default build declines this problem.
   }
 }
 

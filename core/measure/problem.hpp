@@ -69,6 +69,6 @@ class Problem {
 
 // The build that makes a request's problem. That is the default build, unless the point's own, `built`, has
 // other buffers.
-const Plugin& maker_of_problem(const Plugin& built, const MeasureRequest& request);
+const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& request);
 
 }  // namespace warpsweep

@@ -94,11 +94,11 @@ TEST_CASE("merge: it never picks silently between builds") {
   CHECK(column(box.rows(), "build") == Strings(12, build));
 
   const Result mixed = merge(box, {"other.csv", parts[1]}, {"--sweep", "s.yaml"});
-  REQUIRE_STATUS(mixed, 0);
-  CHECK_CONTAINS(mixed.err, "the rows of cpu_faults mix builds");
-  CHECK_CONTAINS(mixed.err, "for 6 points, the code, inputs or settings have changed");
+  REQUIRE_STATUS(mixed, 1);
+  CHECK_CONTAINS(mixed.err, "6 outdated rows: 6 whose code has changed");
   CHECK(column(box.rows(fs::directory_iterator(box.path("out.history"))->path()), "build") ==
         Strings(12, build));
+  CHECK_CONTAINS(merge(box, {"other.csv", parts[1]}, {}).err, "the rows of cpu_faults mix builds");
 }
 
 TEST_CASE("merge: bad input is refused, and the output left alone") {

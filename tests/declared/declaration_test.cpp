@@ -233,8 +233,9 @@ TEST_CASE(
         {"env", "WARPSWEEP_CACHE=" + project.path("cache").string(), program(), "plan", "s.yaml"});
   };
   REQUIRE_STATUS(plan_with("zero"), 0);
-  CHECK(std::ranges::count_if(fs::directory_iterator(project.path("cache")),
-                              [](const fs::directory_entry& each) { return each.path().extension() == ".module"; }) == 1);
+  CHECK(std::ranges::count_if(
+            fs::directory_iterator(project.path("cache")),
+            [](const fs::directory_entry& each) { return each.path().extension() == ".module"; }) == 1);
   const Result result = plan_with("zeor");
   REQUIRE_STATUS(result, 2);
   CHECK_CONTAINS(result.err, "s.yaml:12:5: error: scale.cu has no kernel 'zeor'");
