@@ -65,6 +65,23 @@ Change::Verdict judge(const Change& change, const CompareOptions& options, doubl
   return change.old_time ? judge_times(change, options, widening) : added;
 }
 
+// A new point is held against any old row of its problem.
+void note_changed_outputs(std::vector<Change>& changes, const Rows& old_rows) {
+  std::unordered_map<std::string_view, std::string_view> of_problem;
+  for (const Row& row : old_rows) {
+    if (!row["expected"].empty()) of_problem.emplace(row["problem"], row["expected"]);
+  }
+  for (Change& change : changes) {
+    const auto any =
+        change.new_row == nullptr ? of_problem.end() : of_problem.find((*change.new_row)["problem"]);
+    if (any == of_problem.end()) continue;
+    const Row* old = change.old_row;
+    const bool has_own = old != nullptr && (*old)["problem"] == any->first && !(*old)["expected"].empty();
+    change.changed_outputs =
+        changed_outputs(has_own ? (*old)["expected"] : any->second, (*change.new_row)["expected"]);
+  }
+}
+
 // A time means nothing for another answer. If the user allows the change, a slowdown must still show.
 Change::Verdict with_outputs(Change::Verdict verdict, const Change& change, const CompareOptions& options) {
   const bool is_worse = verdict == broken || verdict == lost || (verdict == slower && options.allow_changed);
@@ -137,10 +154,8 @@ Comparison compare_results(std::span<const ResultsFile> files, const CompareOpti
   Comparison result{pair_up(files[0].rows, files[1].rows, options.by)};
   const double widening =
       widening_for(static_cast<std::size_t>(std::ranges::count_if(result.changes, &Change::is_timed_twice)));
+  note_changed_outputs(result.changes, files[0].rows);
   for (Change& change : result.changes) {
-    if (change.old_row != nullptr && change.new_row != nullptr &&
-        (*change.old_row)["problem"] == (*change.new_row)["problem"])
-      change.changed_outputs = changed_outputs((*change.old_row)["expected"], (*change.new_row)["expected"]);
     const Change::Verdict verdict = change.verdict =
         with_outputs(judge(change, options, widening), change, options);
     result.fails = result.fails || verdict == slower || verdict == broken ||

@@ -21,10 +21,25 @@ std::vector<Part> parts_named(const Strings& files) {
   return parts;
 }
 
-// Appends the rows of all the files to `rows`, and their columns to `columns`.
-void read_parts(std::span<const fs::path> parts, Rows& rows, Strings& columns, const Notice& notice) {
+// The column `sweep` has paths from the folder of its own file.
+void move_sweep_paths(Table& part, const fs::path& from, const fs::path& to) {
+  Cells moved;
+  for (Row& row : part.rows) {
+    const auto [known, is_new] = moved.try_emplace(std::string(row["sweep"]), row["sweep"]);
+    const fs::path file = from.parent_path() / known->first;
+    if (std::error_code unknown; is_new && fs::is_regular_file(file, unknown))
+      known->second = path_from(to, file);
+    if (known->second != known->first) row = row.with(part.header, {{"sweep", known->second}});
+  }
+}
+
+// Appends the rows of all the files to `rows`, and their columns to `columns`. They go into `output`, unless
+// that is empty because they were written for it.
+void read_parts(std::span<const fs::path> parts, const fs::path& output, Rows& rows, Strings& columns,
+                const Notice& notice) {
   for (const fs::path& path : parts) {
     Table part = read_table(path);
+    if (!output.empty()) move_sweep_paths(part, path, output);
     if (part.torn) notice(fmt::format("the last line of {} was cut short, and is left out", path.string()));
     if (part.header) add_missing(columns, part.header->names());
     std::ranges::move(part.rows, std::back_inserter(rows));
@@ -65,13 +80,14 @@ Merged join_without_plan(Rows rows, const std::vector<Part>& parts, const Notice
   return {std::move(joined), missing};
 }
 
-Merged join_by_plan(Rows rows, const Plan& plan, Builds& builds, const Notice& notice) {
+Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds& builds,
+                    const Notice& notice) {
   constexpr std::size_t max_named = 1000;
   PlanSource source(plan, builds);
   Stamps stamps(builds);
   std::vector<bool> current(rows.size());
   for (const std::size_t row :
-       resume(source, rows, stamps, {.any_machine = true, .marks_stale = true}).reused)
+       resume(source, rows, stamps, {.any_machine = true, .marks_stale = true, .destination = output}).reused)
     current[row] = true;
   Joined joined = join_rows(std::move(rows), current);
   refuse_conflicts(joined, true);
@@ -124,11 +140,11 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
   rewrite.table.rows = {};
   Rows rows;
   Strings columns;
-  read_parts(paths, rows, columns, notice);
+  read_parts(paths, output, rows, columns, notice);
 
-  const auto [joined, missing, outside] = plan != nullptr
-                                              ? join_by_plan(std::move(rows), *plan, session.builds, notice)
-                                              : join_without_plan(std::move(rows), parts, notice);
+  const auto [joined, missing, outside] =
+      plan != nullptr ? join_by_plan(std::move(rows), *plan, output, session.builds, notice)
+                      : join_without_plan(std::move(rows), parts, notice);
   write_joined(rewrite, columns, joined, paths, notice);
   StatusCounts counts;
   for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) {
@@ -143,7 +159,7 @@ void merge_parts(const Submission& submission, std::chrono::seconds timeout, con
   const std::vector<fs::path> parts = submission.parts();
   if (parts.empty()) return;
   Strings columns = output.columns();
-  read_parts(parts, output.table.rows, columns, notice);
+  read_parts(parts, "", output.table.rows, columns, notice);
   Joined joined = join_rows(std::move(output.table.rows));
   // Only a local run into the same output can have caused a conflict.
   if (!joined.conflicts.empty())

@@ -47,7 +47,7 @@ void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
     if (source.is_compiled_on_demand()) {
       for (const fs::path& file : builds.files({&source, plan.point(index)})) add(file);
     }
-    if (!source.path.empty() && !source.has_cu_plugin()) add_binary(source.path);
+    if (source.has_built_plugin()) add_binary(source.path);
   }
   for (Sweep& sweep : plan.sweeps) {
     PluginSource& source = sweep.source;

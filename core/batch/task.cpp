@@ -98,7 +98,7 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
 
   const RunOptions run{.output = submission.part(index),
                        .target = session.device.target_for(task.plan),
-                       .resume = {.any_machine = true},
+                       .resume = {.any_machine = true, .destination = submission.output},
                        .fail_fast = task.fail_fast,
                        .quiet = task.quiet,
                        .save_buffers = task.save_buffers,

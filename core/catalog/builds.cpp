@@ -167,6 +167,19 @@ std::string Builds::hash(const Build& build) {
   return hash.text('b');
 }
 
+std::string Builds::source_hash(const Build& build) {
+  const PluginSource& source = *build.source;
+  Hash hash = used_by(source).hash.code;
+  if (source.has_built_plugin()) hash.add(plugin_files_.hash(source.path));
+  const auto add = [&](const SourceFile& file) {
+    hash.add(file.sources.hash);
+    for (const fs::path& library : file.flags.library_files) hash.add(linked_files_.hash(library));
+  };
+  if (source.is_compiled_on_demand()) add(file_of(source, source.main_file(), defines_of(build.point)));
+  if (source.declared && source.has_cu_plugin()) add(file_of(source, source.path, {}));
+  return hash.text('s');
+}
+
 // The toolkit's headers go with its version. Otherwise each type that has a header of its own would count.
 std::optional<CodeHash> Builds::own_headers(const Build& build) {
   if (!build.source->is_compiled_on_demand()) return std::nullopt;

@@ -28,6 +28,8 @@ class Builds {
 
   // The `build` column. It compiles only the default build, which planning has done already.
   std::string hash(const Build& build);
+  // The `source` column, which covers the same files of the user's, but no flag, define or declaration.
+  std::string source_hash(const Build& build);
   // Covers the headers that this build reads and hash() does not know of, if there are any. It waits for the
   // build.
   std::optional<CodeHash> own_headers(const Build& build);

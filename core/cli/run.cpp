@@ -60,7 +60,7 @@ ExitStatus run_command(const Strings& words) {
   const Planned planned = session.plan(files->front(), run.record.sweep_text);
   run.record.shard = planned.shard;
   const fs::path results = output_of(output, run.record);
-  if (!profile) run.output = results;
+  if (!profile) run.output = run.resume.destination = results;
   const Purpose purpose = profile ? Purpose::profile : Purpose::time;
   if (points.empty()) return run_plan(planned.plan, purpose, run, session);
 

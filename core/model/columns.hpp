@@ -116,6 +116,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"expected"},
     {"point"},
     {"problem"},
+    {"source"},
     {"files"},
     // `build` stays last. Its length is fixed, which shows whether a last line without a newline is whole.
     {"build"},

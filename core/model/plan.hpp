@@ -28,6 +28,7 @@ struct PluginSource {
   std::optional<Declaration> declared;
 
   bool has_cu_plugin() const { return path.extension() == ".cu"; }
+  bool has_built_plugin() const { return !path.empty() && !has_cu_plugin(); }
   bool is_compiled_on_demand() const { return declared || has_cu_plugin(); }
   // The source that the define axes apply to.
   const std::filesystem::path& main_file() const { return declared ? declared->source : path; }

@@ -49,6 +49,13 @@ std::string_view Row::operator[](std::string_view column) const {
   return position ? at(*position) : std::string_view();
 }
 
+Row Row::with(const std::shared_ptr<const Header>& header, const Cells& changes) const {
+  Strings cells(header->names().size());
+  for (std::size_t i = 0; i < ends_.size(); ++i) cells[i] = at(i);
+  for (const auto& [column, text] : changes) cells[header->find(column).value()] = text;
+  return {header, cells};
+}
+
 By Row::searched_by() const {
   if (!is_searched()) return By::kernel;
   if (const auto stored = find_name(by_names, (*this)["search_by"])) return static_cast<By>(*stored);

@@ -56,6 +56,9 @@ class Row {
   std::string_view operator[](std::string_view column) const;
   std::optional<double> number(std::string_view column) const { return parse<double>((*this)[column]); }
 
+  // A copy with other cells. `header` starts with the row's own columns, and has those that change.
+  Row with(const std::shared_ptr<const Header>& header, const Cells& changes) const;
+
   Status status() const;
   Point point() const;
   // What point().hash() gives, without building the point.

@@ -81,6 +81,13 @@ void require_plain_file(const fs::path& output) {
         output.string());
 }
 
+std::string path_from(const fs::path& output, const fs::path& file) {
+  const auto folder_of = [](const fs::path& path) {
+    return fs::weakly_canonical(fs::current_path() / path.parent_path());
+  };
+  return (folder_of(file) / file.filename()).lexically_proximate(folder_of(output));
+}
+
 fs::path companion(const fs::path& output, std::string_view ending) {
   fs::path stem = output;
   if (lower(output.extension().string()) == ".csv") stem.replace_extension();

@@ -42,6 +42,8 @@ struct LockedOutput {
 
 // Throws InputError for a folder, a device, or the file that this process prints to.
 void require_plain_file(const fs::path& output);
+// The path of a file from the folder of a results file.
+std::string path_from(const fs::path& output, const fs::path& file);
 // OUT<ending> for OUT.csv.
 fs::path companion(const fs::path& output, std::string_view ending);
 // Copies a results file, or its metadata, into OUT.history, and returns the copy.

@@ -18,7 +18,7 @@ class Loop {
         observer_(&observer),
         builds_(&session.builds),
         stamps_(session.builds, options.target),
-        standings_(source.plan(), stamps_, options.resume.any_machine),
+        standings_(source.plan(), options.resume.destination, stamps_, options.resume.any_machine),
         executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
         header_(std::make_shared<Header>(results_columns(source.columns()))),
@@ -111,6 +111,7 @@ class Loop {
     const Stamp stamp = stamps_.of(job);
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
+    cells["source"] = stamps_.source_hash(job);
     cells["files"] = stamps_.further_files(job);
     cells.merge(source_->cells_for(job));
     if (job.purpose == Purpose::time) cells.merge(standings_.of_new_row(job));

@@ -50,7 +50,8 @@ Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOption
   if (options.fresh) return {.stale = indices(0, rows.size())};
   compile_for_further_files(source, rows, stamps);
   Resumed result;
-  Standings standings(source.plan(), stamps, options.any_machine);
+  Standings standings(source.plan(), options.destination, stamps, options.any_machine);
+  standings.note_local_builds(rows);
   std::unordered_set<RowKey, RowKey::Hasher> seen(rows.size());
   for (std::size_t i = rows.size(); i-- > 0;) {  // Backwards, so that the later of two rows is kept.
     Row& row = rows[i];

@@ -12,6 +12,7 @@ struct ResumeOptions {
   bool retry_all = false;       // No row of the source's points is kept.
   bool any_machine = false;     // Rows from another device, driver or compiler are kept too.
   bool marks_stale = false;     // The caller keeps the stale rows, so they are marked like those outside.
+  fs::path destination;         // The results file that the rows end up in. A task's go into a part first.
 };
 
 // Each list holds positions of rows, in ascending order.

@@ -60,8 +60,7 @@ Stamps::Stamps(Builds& builds, std::optional<Target> target)
 
 // It is empty for a GPU variant in a run without a GPU.
 std::string Stamps::device_of(const Job& job) const {
-  if (!job.sweep->plugin.variant(job.point["variant"]).on_gpu) return cpu_;
-  return target_ ? target_->gpu.name : "";
+  return job.sweep->plugin.variant(job.point["variant"]).on_gpu ? gpu_model() : cpu_;
 }
 
 Stamp Stamps::of_code(const Job& job, std::string_view device) {

@@ -31,6 +31,8 @@ class Stamps {
   Stamp portable(const Job& job);
   // It has only the build. It is portable unless the job would run on this device here.
   Stamp of_code(const Job& job, std::string_view device);
+  std::string source_hash(const Job& job) { return builds_->source_hash(build_of(job)); }
+  std::string gpu_model() const { return target_ ? target_->gpu.name : ""; }
   std::string problem_hash(const Job& job);  // Throws InputError if an input file cannot be read.
   // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
   // part of a stamp, because the job must be compiled for it.

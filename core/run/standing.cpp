@@ -1,5 +1,8 @@
 #include "run/standing.hpp"
 
+#include "results/output.hpp"
+#include "system/host.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -25,22 +28,31 @@ void keep_nearest(std::vector<Fit>& fits) {
   std::erase_if(fits, [&](const Fit& fit) { return distance(fit) != least; });
 }
 
-// Only a row can tell that a define changes a type, once the sweep has no such axis. This gives the sweep
-// with those defines as parts of the problem, if the row has any.
-std::optional<Sweep> with_type_defines(const Row& row, const Point& point, const Sweep& sweep) {
-  std::optional<Sweep> changed;
+// Only a row can tell that a define changes a type, once the sweep has no such axis.
+Strings type_defines(const Row& row, const Point& point, const Descriptor& plugin) {
+  Strings macros;
   for (const auto& [column, value] : point.cells) {
-    if (!define_prefix.starts(column) || !sweep.plugin.tunes(column) || row["tunes"].empty() ||
-        contains(split(row["tunes"]), column))
-      continue;
-    const Parameter define{.name = std::string(define_prefix.remove_from(column)), .kind = Kind::define};
-    std::vector<Parameter>& parameters = (changed ? *changed : changed.emplace(sweep)).plugin.parameters;
-    parameters.insert(parameters.begin(), define);
+    if (define_prefix.starts(column) && plugin.tunes(column) && !row["tunes"].empty() &&
+        !contains(split(row["tunes"]), column))
+      macros.emplace_back(define_prefix.remove_from(column));
   }
-  return changed;
+  return macros;
+}
+
+std::string mark_if_among(const Row& row, const Strings& causes) {
+  return contains(causes, row["outdated"]) ? std::string(row["outdated"]) : "";
 }
 
 }  // namespace
+
+Standings::Standings(const Plan& plan, const fs::path& output, Stamps& stamps, bool any_machine)
+    : plan_(&plan),
+      stamps_(&stamps),
+      any_machine_(any_machine),
+      folder_(output.parent_path()),
+      own_file_(path_from(output, plan.sweeps.at(0).source.folder / fs::path(plan.text.file).filename())) {}
+
+// ---- The rows of the plan's points ----
 
 Membership& Standings::membership() { return membership_ ? *membership_ : membership_.emplace(*plan_); }
 
@@ -54,16 +66,28 @@ std::string Standings::columns_set(const Point& point) {
 }
 
 Cells Standings::of_new_row(const Job& job) {
-  return {{"sweep", file_name_}, {"set", columns_set(job.point)}, {"tunes", tuning_columns(job)}};
+  return {{"sweep", own_file_}, {"set", columns_set(job.point)}, {"tunes", tuning_columns(job)}};
 }
 
 void Standings::adopt(Row& row, const Job& job) {
-  if (row["sweep"] == file_name_ && !row["tunes"].empty() && !row.is_outdated() &&
+  if (row["sweep"] == own_file_ && !row["tunes"].empty() && !row.is_outdated() &&
       row["set"] == columns_set(job.point))
     return;
   Cells cells = of_new_row(job);
   cells["outdated"] = "";
   change(row, cells);
+}
+
+// ---- The other rows ----
+
+void Standings::note_local_builds(const Rows& rows) {
+  if (std::ranges::none_of(plan_->sweeps, [](const Sweep& sweep) { return sweep.source.has_built_plugin(); }))
+    return;
+  const std::string host = host_name(), gpu = stamps_->gpu_model();
+  for (const Row& row : rows) {
+    if ((row["host"] == host || row["device"] == gpu) && !local_builds_.contains(row["build"]))
+      local_builds_.emplace(row["build"]);
+  }
 }
 
 void Standings::judge(Row& row, const std::optional<Job>& job) {
@@ -73,34 +97,35 @@ void Standings::judge(Row& row, const std::optional<Job>& job) {
   if (row["outdated"] != cause) change(row, {{"outdated", cause}});
 }
 
-// The code comes first, since an edit may have taken away the parameters that the row's problem is made of.
-std::string Standings::what_has_changed(const Row& row, const Job& job) {
-  const Stamp stamp = stamps_->of_code(job, any_machine_ ? "" : row["device"]);
-  if (!stamp.has_code_of(row)) return "code";
-  try {
-    if (stamps_->problem_hash(job) != row["problem"]) return "inputs";
-    return stamps_->has_same_files(job, stamp, row) ? "" : "code";
-  } catch (const InputError&) {
-    return "inputs";  // A file is gone.
-  }
+// The plan's file answers for the rows of one that is gone, as after renaming, and for those that name none.
+bool Standings::is_of_another_file(const Row& row) {
+  if (row["sweep"] == own_file_) return false;
+  const auto [known, is_new] = is_another_file_.try_emplace(std::string(row["sweep"]));
+  std::error_code unknown;
+  if (is_new) known->second = fs::is_regular_file(folder_ / known->first, unknown);
+  return known->second;
 }
 
+// The axes and the rules come first, since judging the code may take a compile.
 std::string Standings::why_outdated(const Row& row) {
   const Point point = row.point();
-  std::vector<Fit> fits = membership().fits(point);
-  std::string cause = "code";  // Without a fit, the plugin no longer has the variant.
-  std::erase_if(fits, [&](const Fit& fit) {
-    const std::optional<Sweep> own = with_type_defines(row, point, *fit.sweep);
-    const std::string changed = what_has_changed(row, {own ? &*own : fit.sweep, point});
-    if (changed == "inputs") cause = changed;
-    return !changed.empty();
-  });
-  if (fits.empty()) return cause;
-  return why_left_out(row, point, std::move(fits));
+  const std::vector<Fit> fits = membership().fits(point);
+  if (fits.empty())
+    return is_of_another_file(row) && has_source_of_a_sweep(row, point) ? std::string(row["outdated"])
+                                                                        : "code";
+  if (std::string cause = why_left_out(row, point, fits); !cause.empty()) return cause;
+  std::string cause = "code";
+  for (const Fit& fit : fits) {
+    const std::string changed = what_has_changed(row, {fit.sweep, point});
+    if (changed.empty()) return "";
+    if (changed != "code") cause = changed;
+  }
+  return cause;
 }
 
-// Another sweep file answers for its own axes, and for the rules of the problems that only it has.
-std::string Standings::why_left_out(const Row& row, const Point& point, std::vector<Fit> fits) const {
+// A problem that is no longer listed keeps its winner, unless a rule forbids that. Another sweep file answers
+// for its own axes, and for the rules of the problems that only it has.
+std::string Standings::why_left_out(const Row& row, const Point& point, std::vector<Fit> fits) {
   const Strings set = split(row["set"]), tuning = split(row["tunes"]);
   for (Fit& fit : fits)
     std::erase_if(fit.unlisted, [&](const std::string& each) { return contains(set, each); });
@@ -109,24 +134,55 @@ std::string Standings::why_left_out(const Row& row, const Point& point, std::vec
     return point[column].empty() || tuning.empty() ? fits[0].sweep->plugin.tunes(column)
                                                    : contains(tuning, column);
   };
-  const bool is_of_another_file = !row["sweep"].empty() && row["sweep"] != file_name_;
   const bool has_its_problem = std::ranges::all_of(fits[0].unlisted, tunes);
-  if (std::ranges::all_of(fits, &Fit::is_forbidden) && (has_its_problem || !is_of_another_file))
-    return "rules";
-  if (is_of_another_file)
-    return contains({"rules", "axes"}, row["outdated"]) ? std::string(row["outdated"]) : "";
-  // A problem that is no longer listed keeps its own winner.
-  return !row["sweep"].empty() && std::ranges::any_of(fits[0].unlisted, tunes) ? "axes" : "";
+  const bool is_own = !is_of_another_file(row);
+  if (is_own && has_its_problem ? !fits[0].unlisted.empty() : row["outdated"] == "axes") return "axes";
+  if ((is_own || has_its_problem) && std::ranges::all_of(fits, &Fit::is_forbidden)) return "rules";
+  return is_own ? "" : mark_if_among(row, {"rules"});
+}
+
+// Another sweep file may declare other variants of the same source.
+bool Standings::has_source_of_a_sweep(const Row& row, const Point& point) {
+  return std::ranges::any_of(plan_->sweeps, [&](const Sweep& sweep) {
+    return sweep.plugin.name == row["plugin"] && stamps_->source_hash({&sweep, point}) == row["source"];
+  });
+}
+
+// The code comes first, since an edit may have taken away the parameters that the row's problem is made of.
+std::string Standings::what_has_changed(const Row& row, const Job& job) {
+  const Stamp stamp = stamps_->of_code(job, any_machine_ ? "" : row["device"]);
+  if (!stamp.has_code_of(row)) {
+    // Another sweep file may compile the same source with other flags, or declare it differently.
+    if (is_of_another_file(row) && stamps_->source_hash(job) == row["source"])
+      return mark_if_among(row, {"code", "inputs"});
+    // Another machine may have a library of its own, built from the same source for its GPU.
+    const bool may_be_own_copy = job.sweep->source.has_built_plugin() && !any_machine_ &&
+                                 stamp.device.empty() && !local_builds_.contains(row["build"]);
+    if (!may_be_own_copy || row["outdated"] == "code") return "code";
+  }
+  try {
+    if (!has_same_inputs(row, job)) return "inputs";
+    return stamps_->has_same_files(job, stamp, row) ? "" : "code";
+  } catch (const InputError&) {
+    return "inputs";  // A file is gone.
+  }
+}
+
+bool Standings::has_same_inputs(const Row& row, const Job& job) {
+  const Strings macros = type_defines(row, job.point, job.sweep->plugin);
+  if (macros.empty() && !is_of_another_file(row)) return stamps_->problem_hash(job) == row["problem"];
+  Sweep own = *job.sweep;
+  if (is_of_another_file(row)) own.source.folder = (folder_ / row["sweep"]).parent_path();
+  for (const std::string& macro : macros)
+    own.plugin.parameters.insert(own.plugin.parameters.begin(), {.name = macro, .kind = Kind::define});
+  return stamps_->problem_hash({&own, job.point}) == row["problem"];
 }
 
 void Standings::change(Row& row, const Cells& cells) {
   Strings names = row.header().names();
   add_missing(names, standing_columns);
   if (!header_ || header_->names() != names) header_ = std::make_shared<const Header>(names);
-  Strings changed(names.size());
-  for (std::size_t i = 0; i < row.header().names().size(); ++i) changed[i] = row.at(i);
-  for (const auto& [column, text] : cells) changed[*header_->find(column)] = text;
-  row = Row(header_, changed);
+  row = row.with(header_, cells);
   has_changed_a_row_ = true;
 }
 

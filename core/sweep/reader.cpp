@@ -42,6 +42,12 @@ Fields override_axes(const Fields& newer, Fields older) {
   return newer.over(older);
 }
 
+std::string another_type(const std::string& name) {
+  const Element element = find_data_type(name)->element;
+  if (is_floating(element)) return element == Element::f32 ? "double" : "float";
+  return element == Element::i32 ? "long" : "int";
+}
+
 class SweepReader {
  public:
   SweepReader(const Fields& own, const Fields& defaults, const ReadContext& context)
@@ -133,6 +139,8 @@ class SweepReader {
       for (const Node* value : field.value->as_list()) {
         if (find_data_type(trim(value->text)) != nullptr) types.emplace_back(trim(value->text));
       }
+      // A single type may be the source's default, which changes nothing, so a second one is tried beside it.
+      if (types.size() == 1) types.push_back(another_type(types[0]));
       const std::string macro(define_prefix.remove_from(field.name));
       if (types.empty() || !context_->plugins->changes_types(sweep.source, macro, types)) continue;
       Parameter* known = find_named(sweep.plugin.parameters, macro);

@@ -131,6 +131,8 @@ TEST_CASE("expected: --allow-changed hides no slowdown, and other inputs or an o
   CHECK(verdict({{"expected", "renamed:1::h1:"}}, 100) == "changed 1");
   CHECK(verdict({{"expected", "y:1::h1:"}, {"problem", "q0000000000000001"}}, 100) == "same 0");
   CHECK(verdict({}, 100) == "same 0");
+  write_rows(box.path("old.csv"), {timed_row("other", 100, {{"expected", "y:1::h1:"}})});
+  REQUIRE_STATUS(box.run(split("compare old.csv new.csv --allow-lost")), 1);
 }
 
 TEST_CASE("reference: the default build computes it, in any order of the points") {

@@ -7,12 +7,6 @@ namespace {
 
 constexpr const char* one_point = "plugin: cpu_faults\nmeasure: {samples: 1}";
 
-Cells cells_of(const Row& row) {
-  Cells cells;
-  for (const std::string& name : row.header().names()) cells[name] = row[name];
-  return cells;
-}
-
 // Starts a long run, makes a change after its first row, and returns its exit status.
 int status_after(const Sandbox& box, const std::string& yaml, const std::function<void()>& change) {
   box.write("sweep.yaml", yaml + "\nmeasure: {samples: 5}");

@@ -95,25 +95,26 @@ class Day {
     for (const Row& row : rows) seen_.insert(identity(row));
   }
 
-  // A value that only a --set has given stays in the contest until a run finds it in the file.
+  // A value that only a --set has given stays in the contest until a run finds it in the file. A size that
+  // the sweep no longer lists keeps the configurations that it had.
   void note_covered(const std::set<std::string>& covered) {
     for (const Row& row : box_.rows()) {
-      const std::string value(row["param.u"]);
-      if (covered.contains(value) && is_allowed(row) && sizes_.contains(std::string(row["size"])))
-        is_of_set_[std::string(row["point"])] = !values_.contains(value);
+      if (!sizes_.contains(std::string(row["size"]))) continue;
+      const std::string value(row["param.u"]), point(row["point"]);
+      const bool has_variant = variants_.contains(std::string(row["variant"]));
+      if (covered.contains(value) && has_variant && is_allowed(row))
+        is_of_set_[point] = !values_.contains(value);
+      is_listed_[point] = has_variant && (values_.contains(value) || is_of_set_[point]);
     }
   }
 
-  bool is_allowed(const Row& row) const {
-    return variants_.contains(std::string(row["variant"])) && number(row, "param.u") <= most_;
-  }
+  bool is_allowed(const Row& row) const { return number(row, "param.u") <= most_; }
 
   void check_who_competes() {
     Strings holding;
     for (const Row& row : box_.rows()) {
-      const bool has_value =
-          values_.contains(std::string(row["param.u"])) || is_of_set_[std::string(row["point"])];
-      if (row["answer"] == fmt::format("{}{}{}", source_, header_, input_) && is_allowed(row) && has_value)
+      if (row["answer"] == fmt::format("{}{}{}", source_, header_, input_) && is_allowed(row) &&
+          is_listed_.at(std::string(row["point"])))
         holding.emplace_back(row["point"]);
     }
     CHECK(column(competing_rows(box_), "point") == holding);
@@ -123,7 +124,7 @@ class Day {
   EditedPlugin box_;
   int source_ = 1, header_ = 1, input_ = 1, most_ = 9, budget_ = 0;
   std::set<std::string> variants_{"a", "b"}, sizes_{"4"}, values_{"1", "2", "3", "5"};
-  std::map<std::string, bool> is_of_set_;
+  std::map<std::string, bool> is_of_set_, is_listed_;
   std::set<Strings> seen_;
   std::size_t printed_ = 0;
 };

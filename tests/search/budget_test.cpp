@@ -39,8 +39,7 @@ TEST_CASE("search: a retried point is measured again, although the budget is spe
 
   std::vector<Cells> doubtful;
   for (const Row& row : swept) {
-    Cells& cells = doubtful.emplace_back();
-    for (const std::string& column : row.header().names()) cells[column] = row[column];
+    Cells& cells = doubtful.emplace_back(cells_of(row));
     cells["caveats"] = row["param.a"] == "20" && row["param.b"] == "8" ? "busy-host" : "";
   }
   write_rows(box.path("out.csv"), doubtful);

@@ -56,6 +56,12 @@ Cells cpu_row(double time_us, const Cells& changes) {
   return timed_row("cpu", time_us, cells);
 }
 
+Cells cells_of(const Row& row) {
+  Cells cells;
+  for (const std::string& name : row.header().names()) cells[name] = row[name];
+  return cells;
+}
+
 Rows parse_csv(std::string_view text) {
   CsvReader reader(text, ',');
   Strings cells;

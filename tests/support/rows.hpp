@@ -9,6 +9,7 @@ namespace warpsweep::test {
 // `upload_us` or `download_us` it has a total, and with another status no times. Its hashes follow its cells.
 Cells timed_row(const std::string& variant, double kernel_us, const Cells& changes = {});
 Cells cpu_row(double time_us, const Cells& changes = {});
+Cells cells_of(const Row& row);
 // Any CSV with a header.
 Rows parse_csv(std::string_view text);
 // The rows that a command prints. It must succeed.

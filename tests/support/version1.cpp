@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "results/table.hpp"
+#include "support/rows.hpp"
 
 namespace warpsweep::test {
 
@@ -18,8 +19,7 @@ void Version1::rename_raw_file() {
         boost::replace_all_copy(read("sweep.yaml"), "weights: words.txt", "weights: words.bin"));
   const auto header = std::make_shared<const Header>(stored_.at(0).header().names());
   for (Row& row : stored_) {
-    Cells cells;
-    for (const std::string& column : header->names()) cells[column] = row[column];
+    Cells cells = cells_of(row);
     if (!cells["param.weights"].empty()) cells["param.weights"] = "words.bin";
     cells["point"] = Row(header, cells).point_hash();
     CHECK((cells["point"] == row["point"]) == row["param.weights"].empty());
