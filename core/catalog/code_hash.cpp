@@ -8,7 +8,8 @@ namespace warpsweep {
 namespace {
 
 bool is_runtime(const fs::path& library) {
-  static const Strings runtimes = split("libc libm libdl librt libpthread libstdc++ libgcc_s");
+  static const Strings runtimes =
+      split("libc libm libdl librt libpthread libstdc++ libgcc_s libasan libubsan");
   const std::string name = library.filename();
   return name.starts_with("ld-") || contains(runtimes, name.substr(0, name.find(".so")));
 }

@@ -94,13 +94,24 @@ std::string_view bytes_in(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-// Hashes the piece if it is exact. Reals have sums even then, since the edit that changes them may also give
-// them a tolerance.
+// Both zeros are one value, and so are all NaNs.
+template <class Real>
+void add_reals(std::array<Real, block_elements>& block, std::size_t count, Hash& hash) {
+  for (Real& value : block) {
+    const Real plain = value + 0;
+    value = std::isnan(plain) ? std::numeric_limits<Real>::quiet_NaN() : plain;
+  }
+  hash.add(bytes_in(std::span(block).first(count)));
+}
+
+// Either of `hash` and `sums` may be null.
 template <class T>
-void digest_piece(std::span<const T> values, std::size_t first, Tolerance allowed, Hash& hash,
-                  PieceSums& sums) {
-  const bool is_exact = allowed == Tolerance{};
-  if (std::is_integral_v<T> && is_exact) return void(hash.add(bytes_in(values)));
+void digest_piece(std::span<const T> values, std::size_t first, Tolerance allowed, Hash* hash,
+                  PieceSums* sums) {
+  if (std::is_integral_v<T> && hash != nullptr) {
+    hash->add(bytes_in(values));
+    return;
+  }
   using Real = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, double>, double, float>;
   std::array<Real, block_elements> block{};
   for (std::size_t at = 0; at < values.size(); at += block_elements) {
@@ -110,15 +121,10 @@ void digest_piece(std::span<const T> values, std::size_t first, Tolerance allowe
     } else {
       std::ranges::transform(part, block.begin(), [](T value) { return static_cast<Real>(widen(value)); });
     }
-    if (part.size() != block_elements || !sums.add_small(block, first + at, allowed)) {
-      for (std::size_t i = 0; i < part.size(); ++i) sums.add_one(block[i], first + at + i, allowed);
+    if (sums != nullptr && (part.size() != block_elements || !sums->add_small(block, first + at, allowed))) {
+      for (std::size_t i = 0; i < part.size(); ++i) sums->add_one(block[i], first + at + i, allowed);
     }
-    if (!is_exact) continue;
-    for (Real& value : block) {  // Both zeros are one value, and so are all NaNs.
-      const Real plain = value + 0;
-      value = std::isnan(plain) ? std::numeric_limits<Real>::quiet_NaN() : plain;
-    }
-    hash.add(bytes_in(std::span(block).first(part.size())));
+    if (hash != nullptr) add_reals(block, part.size(), *hash);
   }
 }
 
@@ -150,20 +156,25 @@ Region used_expected(const Problem& problem, std::size_t index) {
 Digest digest_of(Region values, Element element, Tolerance allowed) {
   const std::size_t elements = values.bytes / size_of(element),
                     pieces = (elements + piece_elements - 1) / piece_elements;
+  const bool is_exact = allowed == Tolerance{};
+  // The edit that changes exact reals may also give them a tolerance, so they have sums too while that is
+  // cheap.
+  const bool has_sums = !is_exact || (is_floating(element) && elements <= 1 << 24);
   std::vector<Hash> hashes(pieces);
   std::vector<PieceSums> sums(pieces);
   with_type(element, [&]<class T>(T) {
     const std::span all(reinterpret_cast<const T*>(values.data), elements);
     parallel_ranges(elements, piece_elements, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t first = begin; first < end; first += piece_elements)
+      for (std::size_t first = begin; first < end; first += piece_elements) {
+        const std::size_t piece = first / piece_elements;
         digest_piece(all.subspan(first, std::min(piece_elements, end - first)), first, allowed,
-                     hashes[first / piece_elements], sums[first / piece_elements]);
+                     is_exact ? &hashes[piece] : nullptr, has_sums ? &sums[piece] : nullptr);
+      }
     });
   });
   Digest digest{.elements = elements};
-  const bool is_exact = allowed == Tolerance{};
   if (is_exact) digest.hash = Hash().add(bytes_in(std::span(hashes))).text('h');
-  if (!is_exact || is_floating(element)) digest.sums = total_of(sums, elements);
+  if (has_sums) digest.sums = total_of(sums, elements);
   for (Digest::Sum& sum : digest.sums) {
     if (is_exact)
       sum.margin = 1e-4 * std::abs(sum.value);  // The hash has the details, and this saves digits.

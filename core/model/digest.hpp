@@ -26,8 +26,8 @@ struct Digest {
   std::uint64_t elements = 0;
   bool is_sorted = false;  // A variant may give the elements in any order.
   std::string hash;        // Empty if the output has a tolerance.
-  // The sum of the magnitudes, and then the signed sum of each lane that has an element. Exact integers have
-  // none.
+  // The sum of the magnitudes, and then the signed sum of each lane that has an element. An exact output may
+  // have none.
   std::vector<Sum> sums;
 };
 
