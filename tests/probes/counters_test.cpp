@@ -26,7 +26,10 @@ Cells columns_of(const MetricValues& changes, const Strings& lacking = {}) {
 }
 
 bool lacks_cupti() {
-#ifdef WARPSWEEP_HAS_CUPTI
+#ifdef __SANITIZE_ADDRESS__
+  skip("CUPTI loads its parts in a way that the address sanitizer refuses");
+  return true;
+#elif defined(WARPSWEEP_HAS_CUPTI)
   return false;
 #else
   skip("needs CUPTI from CUDA 12.6 or later");
