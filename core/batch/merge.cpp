@@ -23,13 +23,15 @@ std::vector<Part> parts_named(const Strings& files) {
 
 // The column `sweep` has paths from the folder of its own file.
 void move_sweep_paths(Table& part, const fs::path& from, const fs::path& to) {
-  Cells moved;
+  std::string old_path, new_path;
   for (Row& row : part.rows) {
-    const auto [known, is_new] = moved.try_emplace(std::string(row["sweep"]), row["sweep"]);
-    const fs::path file = from.parent_path() / known->first;
-    if (std::error_code unknown; is_new && fs::is_regular_file(file, unknown))
-      known->second = path_from(to, file);
-    if (known->second != known->first) row = row.with(part.header, {{"sweep", known->second}});
+    if (row["sweep"] != old_path) {
+      old_path = row["sweep"];
+      const fs::path file = from.parent_path() / old_path;
+      std::error_code unknown;
+      new_path = fs::is_regular_file(file, unknown) ? path_from(to, file) : old_path;
+    }
+    if (new_path != old_path) row = row.with(part.header, {{"sweep", new_path}});
   }
 }
 

@@ -28,12 +28,17 @@ std::optional<std::size_t> Header::find(std::string_view name) const {
   return found->second;
 }
 
-Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(std::move(header)) {
+template <class Texts>
+void Row::append(const Texts& cells) {
   std::size_t length = 0;
   ends_.reserve(cells.size());
-  for (const std::string& each : cells) ends_.push_back(static_cast<std::uint32_t>(length += each.size()));
+  for (const auto& each : cells) ends_.push_back(static_cast<std::uint32_t>(length += each.size()));
   text_.reserve(length);
-  for (const std::string& each : cells) text_ += each;
+  for (const auto& each : cells) text_ += each;
+}
+
+Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(std::move(header)) {
+  append(cells);
 }
 
 Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells)
@@ -50,10 +55,12 @@ std::string_view Row::operator[](std::string_view column) const {
 }
 
 Row Row::with(const std::shared_ptr<const Header>& header, const Cells& changes) const {
-  Strings cells(header->names().size());
+  std::vector<std::string_view> cells(header->names().size());
   for (std::size_t i = 0; i < ends_.size(); ++i) cells[i] = at(i);
   for (const auto& [column, text] : changes) cells[header->find(column).value()] = text;
-  return {header, cells};
+  Row changed(header, Strings());
+  changed.append(cells);
+  return changed;
 }
 
 By Row::searched_by() const {

@@ -85,6 +85,9 @@ class Row {
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:
+  template <class Texts>
+  void append(const Texts& cells);
+
   std::shared_ptr<const Header> header_;
   std::string text_;
   std::vector<std::uint32_t> ends_;
