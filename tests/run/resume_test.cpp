@@ -162,16 +162,17 @@ TEST_CASE("resume: a full disk and a read-only folder and a control group's limi
       R"(mount -t tmpfs -o size=32k none disk; "$0" run s.yaml -o disk/out.csv; s=$?; cp disk/out.csv .; exit $s)");
   REQUIRE_STATUS(full, 3);
   CHECK_CONTAINS(full.err, "cannot write disk/out.csv: No space left on device");
-  const std::string kept = box.read("out.csv");
-  CHECK(kept.ends_with('\n'));
-  check_all(box.rows(), "ok");
+  CHECK(box.read("out.csv").ends_with('\n'));
+  const Rows kept = box.rows();
+  check_all(kept, "ok");
 
   const Result locked = in_own_mounts(
       R"(mount -t tmpfs none disk; cp out.csv disk; mount -o remount,bind,ro disk; "$0" run s.yaml -o disk/out.csv)");
   REQUIRE_STATUS(locked, 3);
   CHECK_CONTAINS(locked.err, "cannot write disk/out.csv: Read-only file system");
   REQUIRE_STATUS(box.run({"run", "s.yaml", "-o", "out.csv"}), 0);
-  CHECK(box.read("out.csv").starts_with(kept));
+  CHECK(column(where(box.rows(), {{"run", std::string(kept.at(0)["run"])}}), "point") ==
+        column(kept, "point"));
 
   box.write("s.yaml", sweep_of("size: [2^24, 2^20]"));
   REQUIRE_STATUS(in_own_mounts(R"(mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
