@@ -146,6 +146,7 @@ void Model::fit(Configurations measured, std::span<const double> scores) {
 
 std::vector<std::size_t> Model::choose(Configurations candidates, Configurations pending,
                                        std::size_t count) const {
+  if (candidates.empty()) return {};
   const State& state = *state_;
   const Index first_pending = std::ssize(candidates), total = first_pending + std::ssize(pending);
   MatrixXd points(total, state.measured.cols());
