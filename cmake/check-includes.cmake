@@ -1,15 +1,15 @@
 # Fails if a file in FOLDER includes a header from a folder of core that is not in ALLOWED.
 cmake_minimum_required(VERSION 3.25)
 
-file(GLOB files ${FOLDER}/*)
+file(GLOB files LIST_DIRECTORIES false ${FOLDER}/*)
 foreach(file IN LISTS files)
   file(STRINGS ${file} includes REGEX "^#include (\"|<warpsweep/|<cuda)")
   foreach(include IN LISTS includes)
-    string(REGEX REPLACE "^#include \"([^/]*).*" "\\1" folder "${include}")
+    string(REGEX REPLACE "^#include \"(.*)/.*" "\\1" folder "${include}")
     if(include MATCHES "<warpsweep/")
       set(folder sdk)
     elseif(include MATCHES "<cuda")
-      set(folder measure)
+      set(folder worker/gpu)
     endif()
     if(NOT folder IN_LIST ALLOWED)
       message(FATAL_ERROR "${file}: `${include}` needs ${folder}, and this folder may use only: ${ALLOWED}")

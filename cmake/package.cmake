@@ -7,7 +7,7 @@ install(FILES cmake/warpsweep-config.cmake cmake/warpsweep-plugin.cmake cmake/ar
               ${PROJECT_BINARY_DIR}/warpsweep-config-version.cmake DESTINATION lib/cmake/warpsweep)
 install(DIRECTORY experiments core/template scripts/report DESTINATION share/warpsweep PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
-install(PROGRAMS core/batch/job.sh DESTINATION libexec/warpsweep)
+install(PROGRAMS core/slurm/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
 
@@ -22,7 +22,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/w
 
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${PROJECT_BINARY_DIR}/share/warpsweep/report SYMBOLIC)
 configure_file(scripts/warpsweep-slurm bin/warpsweep-slurm COPYONLY)
-configure_file(core/batch/job.sh libexec/warpsweep/job.sh COPYONLY)
+configure_file(core/slurm/job.sh libexec/warpsweep/job.sh COPYONLY)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -42,29 +42,30 @@ target_precompile_headers(warpsweep_precompiled PRIVATE ${headers})
 # the build stops at any other, which the one include root would otherwise let pass.
 function(warpsweep_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "PROGRAM;DESTINATION" "USES;LINKS")
-  set(target warpsweep_${name})
+  string(REPLACE / _ target warpsweep_${name})
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.cu)
   file(GLOB headers CONFIGURE_DEPENDS ${name}/*.hpp)
   add_custom_command(
-    OUTPUT ${name}.includes
+    OUTPUT ${target}.includes
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${name} "-DALLOWED=${name};${layer_USES}" -P
             ${PROJECT_SOURCE_DIR}/cmake/check-includes.cmake
-    COMMAND ${CMAKE_COMMAND} -E touch ${name}.includes
+    COMMAND ${CMAKE_COMMAND} -E touch ${target}.includes
     DEPENDS ${sources} ${headers}
     COMMENT "Checking what core/${name} includes"
     VERBATIM)
   if(layer_PROGRAM)
     # The build tree is laid out like an installation, since the program finds its parts from its own place.
-    add_executable(${target} ${sources} ${name}.includes)
+    add_executable(${target} ${sources} ${target}.includes)
     set(visibility PRIVATE)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${layer_PROGRAM} RUNTIME_OUTPUT_DIRECTORY
                                                                             ${PROJECT_BINARY_DIR}/${layer_DESTINATION})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${layer_PROGRAM})
     install(TARGETS ${target} EXPORT warpsweep-targets DESTINATION ${layer_DESTINATION})
   else()
-    add_library(${target} STATIC ${sources} ${name}.includes)
+    add_library(${target} STATIC ${sources} ${target}.includes)
     set(visibility PUBLIC)
   endif()
+  list(TRANSFORM layer_USES REPLACE / _)
   list(TRANSFORM layer_USES PREPEND warpsweep_)
   target_include_directories(${target} ${visibility} ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} ${visibility} warpsweep_common ${layer_USES} ${layer_LINKS})
@@ -72,28 +73,38 @@ function(warpsweep_layer name)
   warpsweep_unite_folders(${target})
 endfunction()
 
+# Both processes share these.
 warpsweep_layer(model LINKS cereal::cereal)
-warpsweep_layer(system USES model LINKS warpsweep_zip)
-warpsweep_layer(expressions USES model)
-warpsweep_layer(declared USES model system expressions LINKS cereal::cereal)
+warpsweep_layer(system USES model)
+warpsweep_layer(arrays USES model system LINKS warpsweep_zip)
+warpsweep_layer(syntax USES model LINKS warpsweep_yaml)
+warpsweep_layer(declared USES model system arrays syntax)
+
+# The supervisor.
 warpsweep_layer(search USES model LINKS Eigen3::Eigen)
-warpsweep_layer(sweep USES model expressions declared search LINKS warpsweep_yaml nlohmann_json::nlohmann_json)
+warpsweep_layer(sweep USES model arrays syntax declared LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(plan USES model syntax declared search sweep)
+warpsweep_layer(compile USES model system syntax declared)
+warpsweep_layer(compile/nvrtc USES model system LINKS ${CMAKE_DL_LIBS} PROGRAM warpsweep-nvrtc DESTINATION libexec/warpsweep)
 warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model system results search)
 warpsweep_layer(report USES model system results analysis)
-warpsweep_layer(catalog USES model system declared LINKS cereal::cereal)
-warpsweep_layer(loader USES model system sdk LINKS ${CMAKE_DL_LIBS})
-warpsweep_layer(probes USES model LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
-warpsweep_layer(measure USES model system declared loader probes sdk LINKS CUDA::cudart_static)
-warpsweep_layer(run USES model system declared search sweep catalog results)
-warpsweep_layer(batch USES model system sweep catalog results run LINKS cereal::cereal nlohmann_json::nlohmann_json)
-warpsweep_layer(worker USES model system loader probes measure PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
-warpsweep_layer(nvrtc USES model system LINKS cereal::cereal ${CMAKE_DL_LIBS} PROGRAM warpsweep-nvrtc DESTINATION libexec/warpsweep)
-warpsweep_layer(cli USES model system declared sweep results analysis report catalog run batch
+warpsweep_layer(run USES model system arrays syntax declared search sweep plan compile results analysis)
+warpsweep_layer(slurm USES model system sweep plan compile results run)
+warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run slurm
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 
+# The worker. Only these may include CUDA's headers.
+warpsweep_layer(worker/gpu USES model system arrays declared sdk LINKS CUDA::cudart_static)
+warpsweep_layer(worker/variants USES model system arrays declared sdk worker/gpu LINKS ${CMAKE_DL_LIBS})
+warpsweep_layer(worker/problem USES model system arrays declared sdk worker/gpu worker/variants)
+warpsweep_layer(worker/timing USES model system worker/gpu worker/problem)
+warpsweep_layer(worker/probes USES model worker/gpu worker/timing LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
+warpsweep_layer(worker USES model system arrays worker/gpu worker/variants worker/problem worker/timing worker/probes
+                PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
+
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_include_directories(warpsweep_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-set_target_properties(warpsweep_nvrtc PROPERTIES ENABLE_EXPORTS ON) # See nvrtc/opened_files.hpp.
-add_dependencies(warpsweep_cli warpsweep_worker warpsweep_nvrtc warpsweep_prebuilt)
+target_include_directories(warpsweep_compile_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set_target_properties(warpsweep_compile_nvrtc PROPERTIES ENABLE_EXPORTS ON) # See compile/nvrtc/opened_files.hpp.
+add_dependencies(warpsweep_cli warpsweep_worker warpsweep_compile_nvrtc warpsweep_prebuilt)
 add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

@@ -39,9 +39,7 @@ install(DIRECTORY compatibility/v1.1 DESTINATION tests COMPONENT tests EXCLUDE_F
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC doctest::doctest warpsweep_results warpsweep_run warpsweep_sweep
-                                          warpsweep_analysis warpsweep_report warpsweep_batch warpsweep_measure
-                                          warpsweep_sdk)
+target_link_libraries(test_support PUBLIC doctest::doctest warpsweep_report warpsweep_slurm warpsweep_worker_probes)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_precompile_headers(test_support PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/sandbox.hpp>)
@@ -78,7 +76,7 @@ endforeach()
 target_sources(fuzz-sweep PRIVATE support/planning.cpp)
 target_include_directories(fuzz-sweep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(fuzz-sweep PRIVATE -O1)
-target_link_libraries(fuzz-sweep PRIVATE warpsweep_sweep)
+target_link_libraries(fuzz-sweep PRIVATE warpsweep_plan)
 target_link_libraries(fuzz-results PRIVATE warpsweep_results)
 file(TOUCH ${CMAKE_CURRENT_BINARY_DIR}/scale.cu) # The seeds declare kernels of this source, which is never compiled.
 

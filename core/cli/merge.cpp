@@ -1,4 +1,4 @@
-#include "batch/merge.hpp"
+#include "slurm/merge.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "declared/starter.hpp"
+#include "sweep/starter.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"
-#include "sweep/search_spaces.hpp"
+#include "plan/search_spaces.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,14 +1,14 @@
 // The commands of warpsweep-slurm.
 #include <unistd.h>
 
-#include "batch/ending.hpp"
-#include "batch/follow.hpp"
-#include "batch/submit.hpp"
-#include "batch/task.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/reporter.hpp"
 #include "cli/sweep_options.hpp"
+#include "slurm/ending.hpp"
+#include "slurm/follow.hpp"
+#include "slurm/submit.hpp"
+#include "slurm/task.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {

@@ -3,9 +3,9 @@
 #include <cctype>
 #include <cmath>
 
-#include "expressions/expression.hpp"
+#include "arrays/npy.hpp"
 #include "model/error.hpp"
-#include "system/npy.hpp"
+#include "syntax/expression.hpp"
 
 namespace warpsweep {
 
@@ -148,16 +148,6 @@ Buffer Scope::buffer(std::string_view name) const {
     typed.lanes = type(declared->type).lanes;
   }
   return typed;
-}
-
-std::vector<std::string_view> pieces_of(std::string_view code) {
-  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
-  std::vector<std::string_view> pieces;
-  for (; !code.empty(); code.remove_prefix(pieces.back().size())) {
-    const auto length = std::ranges::find_if_not(code, in_word) - code.begin();
-    pieces.push_back(code.substr(0, std::max<std::size_t>(length, 1)));
-  }
-  return pieces;
 }
 
 Point default_problem(const Descriptor& plugin) {

@@ -2,10 +2,11 @@
 
 #include <set>
 
-#include "expressions/arithmetic.hpp"
 #include "model/data_types.hpp"
 #include "model/declaration.hpp"
 #include "model/point.hpp"
+#include "syntax/arithmetic.hpp"
+#include "syntax/source_kernels.hpp"
 
 namespace warpsweep {
 
@@ -49,9 +50,6 @@ class Scope {
   std::map<std::string, std::uint64_t> lengths_;
   std::set<std::string> unfinished_;  // The buffers whose lengths are being worked out.
 };
-
-// Cuts C++ into its words and the single characters between them. A dot counts as a letter.
-std::vector<std::string_view> pieces_of(std::string_view code);
 
 // The problem that a sweep has without axes.
 Point default_problem(const Descriptor& plugin);

@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "model/cost.hpp"
 #include "model/error.hpp"
+#include "plan/cost.hpp"
 
 namespace warpsweep {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "plan/search_spaces.hpp"
 #include "run/jobs.hpp"
-#include "sweep/search_spaces.hpp"
 
 namespace warpsweep {
 

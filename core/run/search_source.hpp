@@ -9,7 +9,7 @@
 #include <chrono>
 #include <list>
 
-#include "catalog/builds.hpp"
+#include "compile/builds.hpp"
 #include "run/jobs.hpp"
 #include "run/search_rows.hpp"
 #include "search/search.hpp"

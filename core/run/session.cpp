@@ -1,8 +1,8 @@
 #include "run/session.hpp"
 
-#include "declared/source_kernels.hpp"
-#include "sweep/document.hpp"
-#include "sweep/shards.hpp"
+#include "plan/shards.hpp"
+#include "syntax/document.hpp"
+#include "syntax/source_kernels.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "catalog/builds.hpp"
-#include "catalog/catalog.hpp"
+#include "compile/builds.hpp"
+#include "plan/planner.hpp"
+#include "run/catalog.hpp"
 #include "run/device_choice.hpp"
-#include "sweep/planner.hpp"
 
 namespace warpsweep {
 

@@ -1,6 +1,6 @@
 #include "run/stamps.hpp"
 
-#include "model/array_name.hpp"
+#include "arrays/array_name.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
 

@@ -5,7 +5,7 @@
 // stamp, which leaves out the device, the driver, the compiler and the number of threads.
 #pragma once
 
-#include "catalog/builds.hpp"
+#include "compile/builds.hpp"
 #include "run/device_choice.hpp"
 #include "run/jobs.hpp"
 

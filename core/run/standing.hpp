@@ -5,8 +5,8 @@
 // is.
 #pragma once
 
+#include "plan/membership.hpp"
 #include "run/stamps.hpp"
-#include "sweep/membership.hpp"
 
 namespace warpsweep {
 

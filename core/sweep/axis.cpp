@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/array_name.hpp"
+#include "arrays/array_name.hpp"
 #include "model/data_types.hpp"
 #include "sweep/formulas.hpp"
-#include "sweep/keys.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/keys.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

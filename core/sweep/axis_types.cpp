@@ -2,7 +2,7 @@
 
 #include "model/chunks.hpp"
 #include "model/settings.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

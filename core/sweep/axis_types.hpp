@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/point.hpp"
-#include "sweep/document.hpp"
+#include "syntax/document.hpp"
 
 namespace warpsweep {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "declared/division.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

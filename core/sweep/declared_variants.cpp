@@ -1,8 +1,8 @@
 // The `variants` of a declared plugin.
 #include "declared/scope.hpp"
-#include "expressions/tokens.hpp"
 #include "sweep/declaration.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/scalars.hpp"
+#include "syntax/tokens.hpp"
 
 namespace warpsweep {
 namespace {

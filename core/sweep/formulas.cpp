@@ -3,8 +3,8 @@
 #include <cctype>
 
 #include "declared/scope.hpp"
-#include "expressions/expression.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/expression.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 

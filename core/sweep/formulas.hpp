@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/declaration.hpp"
-#include "sweep/document.hpp"
+#include "syntax/document.hpp"
 
 namespace warpsweep {
 

@@ -1,7 +1,7 @@
 #include "sweep/options.hpp"
 
 #include "sweep/plugins.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "declared/module.hpp"
-#include "expressions/mistakes.hpp"
 #include "model/error.hpp"
 #include "model/messages.hpp"
+#include "syntax/mistakes.hpp"
 
 namespace warpsweep {
 

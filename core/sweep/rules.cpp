@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "expressions/expression.hpp"
 #include "model/data_types.hpp"
-#include "sweep/scalars.hpp"
+#include "syntax/expression.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "expressions/bounds.hpp"
 #include "sweep/axis.hpp"
-#include "sweep/keys.hpp"
+#include "syntax/bounds.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 

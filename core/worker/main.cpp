@@ -8,15 +8,15 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "loader/call.hpp"
-#include "loader/library.hpp"
-#include "measure/declared_plugin.hpp"
-#include "measure/harness.hpp"
-#include "measure/quiet_host.hpp"
 #include "model/error.hpp"
-#include "probes/metric_names.hpp"
 #include "system/channel.hpp"
 #include "system/signals.hpp"
+#include "worker/gpu/quiet_host.hpp"
+#include "worker/harness.hpp"
+#include "worker/probes/metric_names.hpp"
+#include "worker/variants/call.hpp"
+#include "worker/variants/declared_plugin.hpp"
+#include "worker/variants/library.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,10 +1,10 @@
 // The ceiling that binds, and rows that compete by energy.
 #include "analysis/limits.hpp"
 
-#include "measure/ceilings.hpp"
 #include "run/search_rows.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
+#include "worker/timing/ceilings.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "batch/submission.hpp"
 #include "benchmarks/scoreboard.hpp"
-#include "measure/series.hpp"
+#include "plan/shards.hpp"
 #include "results/table.hpp"
+#include "slurm/submission.hpp"
 #include "support/planning.hpp"
-#include "sweep/shards.hpp"
+#include "worker/gpu/series.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <csignal>
 
 #include "benchmarks/growth.hpp"
-#include "measure/gpu.hpp"
-#include "measure/series.hpp"
 #include "support/workers.hpp"
+#include "worker/gpu/gpu.hpp"
+#include "worker/gpu/series.hpp"
 
 namespace warpsweep::test {
 namespace {

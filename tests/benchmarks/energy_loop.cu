@@ -3,7 +3,7 @@
 
 #include "benchmarks/energy_loop.hpp"
 #include "fixtures/churn.cuh"
-#include "measure/cuda.hpp"
+#include "worker/gpu/cuda.hpp"
 
 namespace warpsweep::test {
 

@@ -1,7 +1,7 @@
 #include "benchmarks/growth.hpp"
 
-#include "measure/memory.hpp"
 #include "support/workers.hpp"
+#include "worker/gpu/memory.hpp"
 
 namespace warpsweep::test {
 

@@ -2,9 +2,9 @@
 // benchmark of the same kernel, with the axes `size` and `block` of the job below.
 #include "benchmarks/round_trip.hpp"
 #include "benchmarks/scoreboard.hpp"
-#include "measure/digests.hpp"
 #include "model/clock.hpp"
 #include "support/rows.hpp"
+#include "worker/problem/digests.hpp"
 
 namespace warpsweep::test {
 namespace {

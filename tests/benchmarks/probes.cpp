@@ -1,11 +1,11 @@
 // Counters beside Nsight Compute's, energy beside a long loop's, and what each costs.
 #include "benchmarks/energy_loop.hpp"
 #include "benchmarks/scoreboard.hpp"
-#include "measure/memory.hpp"
-#include "probes/nvml.hpp"
 #include "run/worker.hpp"
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
+#include "worker/gpu/memory.hpp"
+#include "worker/probes/nvml.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "benchmarks/round_trip.hpp"
-#include "measure/cuda.hpp"
+#include "worker/gpu/cuda.hpp"
 
 namespace warpsweep::test {
 namespace {

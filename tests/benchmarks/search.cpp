@@ -2,10 +2,10 @@
 // spaces. The peer on a GPU is a program that WARPSWEEP_KERNEL_TUNER_SEARCH names. It is given the path of
 // sgemm.cu, a time in seconds and a seed, and prints its winner as NAME=VALUE words on its last line.
 #include "benchmarks/scoreboard.hpp"
-#include "measure/series.hpp"
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
+#include "worker/gpu/series.hpp"
 
 namespace warpsweep::test {
 namespace {

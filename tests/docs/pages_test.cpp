@@ -54,7 +54,7 @@ TEST_CASE("docs: the commands for Slurm run") {
 
 TEST_CASE("docs: each block that is not run agrees with what it is taken from") {
   const std::string examples = text_of_files_in("experiments") + text_of_files_in("core/template") +
-                               read_file(source_folder / "tests/catalog/install_test.cpp");
+                               read_file(source_folder / "tests/compile/install_test.cpp");
   const std::string headers = without_spaces(text_of_files_in("core/sdk"));
   for (const fs::path& page : doc_pages()) {
     for (const CodeBlock& block : blocks_of(page)) {

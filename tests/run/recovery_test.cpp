@@ -1,7 +1,7 @@
 #include "run/recovery.hpp"
 
-#include "measure/cuda.hpp"
 #include "support/sandbox.hpp"
+#include "worker/gpu/cuda.hpp"
 
 namespace warpsweep::test {
 

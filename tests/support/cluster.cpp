@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "batch/submission.hpp"
+#include "slurm/submission.hpp"
 #include "support/workers.hpp"
 
 namespace warpsweep::test {

@@ -1,7 +1,7 @@
 // Plans sweeps in this process, for a plugin `toy` that exists only as a description.
 #pragma once
 
-#include "sweep/planner.hpp"
+#include "plan/planner.hpp"
 
 namespace warpsweep::test {
 

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "measure/series.hpp"
 #include "results/table.hpp"
 #include "run/worker.hpp"
+#include "worker/gpu/series.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,10 +1,10 @@
 // What the tests and the benchmarks of the search share.
 #pragma once
 
+#include "plan/search_spaces.hpp"
 #include "search/search.hpp"
 #include "support/planning.hpp"
 #include "support/sandbox.hpp"
-#include "sweep/search_spaces.hpp"
 
 namespace warpsweep::test {
 

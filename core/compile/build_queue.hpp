@@ -1,0 +1,64 @@
+// Compiling often takes longer than measuring, so the two overlap. The run loop adds the builds of the points
+// to come, a thread for each core takes them in that order, and the loop waits only for the build that it
+// needs next. The compilers run at a low priority, which leaves the worker its core. That is enough for a
+// kernel that is timed on the GPU alone. During a series that the host takes part in, the compilers are
+// stopped outright.
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "compile/build_cache.hpp"
+#include "compile/compile_error.hpp"
+#include "compile/compiler_watch.hpp"
+
+namespace warpsweep {
+
+class NvrtcProcess;
+
+class BuildQueue {
+ public:
+  BuildQueue() = default;
+  BuildQueue(const BuildQueue&) = delete;
+  BuildQueue& operator=(const BuildQueue&) = delete;
+  ~BuildQueue();  // Kills the compilers.
+
+  // Returns false if the build is cached, queued or known to fail.
+  bool add(const CompileTask& task);
+  // Returns the build's place in the cache. Throws CompileError, MachineError and Stopped.
+  fs::path await(const CompileTask& task);
+  // Waits too, and also answers for a build that has failed.
+  const FurtherHeaders& further_headers(const CompileTask& task) { return *ending_of(task).headers; }
+
+  void set_paused(bool paused) { watch_.set_paused(paused); }
+  bool is_unfinished(const CompileTask& task) const;
+  std::size_t unfinished() const;
+  double seconds_left() const;  // Zero until a build has shown how long one takes.
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Ending {
+    const FurtherHeaders* headers = nullptr;  // Null if the machine is at fault.
+    std::exception_ptr failure;
+  };
+
+  Ending ending_of(const CompileTask& task);
+  void serve();
+  Ending build(const CompileTask& task, NvrtcProcess& nvrtc);
+
+  mutable std::mutex mutex_;
+  std::condition_variable added_, finished_;
+  std::deque<CompileTask> waiting_;
+  std::set<std::string> unfinished_;  // This and the next two have the tasks' keys.
+  std::map<std::string, Clock::time_point> started_;
+  std::map<std::string, Ending> endings_;
+  double mean_seconds_ = 0;
+  std::size_t builds_done_ = 0;
+  bool is_ending_ = false;
+  BuildCache cache_;
+  CompilerWatch watch_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "compile/flags.hpp"
+
+namespace warpsweep {
+
+// A .cu file and the headers that its text names, in its own folder, the -I folders and the SDK, whatever the
+// defines and the GPU. This needs no compiler, so a login node can tell which of a thousand builds have
+// changed. It may miss a header, so the compiler has the last word; see build_cache.hpp.
+struct Sources {
+  std::string hash;                                  // Covers the files' contents, and not their paths.
+  std::set<std::string, std::less<>> words;          // Every word of the user's code outside its comments.
+  std::set<std::string, std::less<>> unroll_counts;  // The words that follow `#pragma unroll`.
+  std::set<std::string, std::less<>>
+      optional_macros;             // Those that it tests or defines, and so can do without.
+  std::set<fs::path> files;        // A file is listed under each path that reaches it.
+  bool computes_includes = false;  // A macro gives the name in one of its #include lines.
+};
+
+// `defines` may name further headers. Throws InputError.
+Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines);
+
+// The sources and headers in the folders of these files. A computed #include may name any of them.
+std::set<fs::path> sources_beside(const std::set<fs::path>& files);
+// Whether a file has this word outside its comments. The SDK's files have none.
+bool has_word(const fs::path& file, const std::string& word);
+
+fs::path sdk_folder();
+fs::path prebuilt_sdk();  // The library of warpsweep/detail/prebuilt.hpp.
+
+}  // namespace warpsweep

@@ -1,0 +1,87 @@
+#include "plan/membership.hpp"
+
+namespace warpsweep {
+namespace {
+
+// A point at which a rule cannot be worked out is none that the sweep could run.
+bool breaks_a_rule(const std::vector<Filter>& filters, std::span<const ValueId> point) {
+  try {
+    return !std::ranges::all_of(filters, [&](const Filter& filter) { return filter.passes(point); });
+  } catch (const Mistake&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.pool = plan.pool} {
+  Mistakes ignored;  // The file need not be valid without its --set options.
+  written_ = read_again(plan, {plan.text.file, plan.text.text}, documents_, ignored);
+  ruled_ = read_again(plan, plan.text, documents_, ignored);
+  frame_.columns = plan.columns;
+  add_missing(frame_.columns, columns_of(written_));
+
+  const Held none(frame_.columns.size());
+  std::vector<Filter> no_rules;
+  for (std::size_t i = 0; i < written_.size(); ++i) {
+    Entry& entry = entries_.emplace_back();
+    for (const Rule& rule : ruled_[i].rules) entry.filters.emplace_back(rule, frame_);
+    for (const bool cpu_only : {false, true})
+      std::ranges::move(spaces_of(written_[i], cpu_only, frame_, none, no_rules),
+                        std::back_inserter(entry.listed));
+    for (const Variant& variant : plan.sweeps[i].plugin.variants) {
+      const ValueId id = plan.pool->add(variant.name);
+      if (std::ranges::count(entry.listed, id, &Space::variant) == 0)
+        entry.unlisted.emplace_back(written_[i], variant, id, frame_, none, no_rules);
+    }
+  }
+}
+
+std::vector<ValueId> Membership::values_of(const Point& point, const Descriptor& plugin) const {
+  std::vector<ValueId> values;
+  values.reserve(frame_.columns.size());
+  for (const std::string& column : frame_.columns) {
+    const Buffer* buffer = memory_prefix.starts(column)
+                               ? find_named(plugin.buffers, memory_prefix.remove_from(column))
+                               : nullptr;
+    const bool follows_memory = buffer != nullptr && !buffer->resident && point[column].empty();
+    values.push_back(encode_cell(plugin, column, point[follows_memory ? "memory" : column], *frame_.pool));
+  }
+  return values;
+}
+
+Membership::Fit Membership::fit_in(std::size_t sweep, Space& space, const Point& point) {
+  const Descriptor& plugin = plan_->sweeps[sweep].plugin;
+  std::vector<ValueId> values = values_of(point, plugin);
+  Strings unlisted;
+  for (const std::size_t position : space.differences(values)) unlisted.push_back(frame_.columns[position]);
+  for (const auto& [column, value] : point.cells) {
+    if (!contains(frame_.columns, column)) unlisted.push_back(column);
+  }
+  std::erase_if(unlisted, [&](const std::string& column) {
+    const Parameter* parameter = plugin.parameter_in(column);
+    return (parameter != nullptr && parameter->derived) ||
+           (memory_prefix.starts(column) && !contains(frame_.columns, column) &&
+            point[column] == point["memory"]);
+  });
+  values[frame_.position_of("variant")] = space.listed();
+  return {&plan_->sweeps[sweep], std::move(unlisted), breaks_a_rule(entries_[sweep].filters, values)};
+}
+
+std::vector<Membership::Fit> Membership::fits(const Point& point) {
+  const ValueId variant = frame_.pool->add(point["variant"]);
+  std::vector<Fit> found;
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (plan_->sweeps[i].plugin.name != point["plugin"]) continue;
+    for (Space& space : entries_[i].listed) {
+      if (space.variant() == variant) found.push_back(fit_in(i, space, point));
+    }
+    for (Space& space : entries_[i].unlisted) {
+      if (space.variant() == variant)
+        found.emplace_back(fit_in(i, space, point)).unlisted.emplace_back("variant");
+    }
+  }
+  return found;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,190 @@
+#include "slurm/merge.hpp"
+
+#include "results/join.hpp"
+#include "results/metadata.hpp"
+#include "results/mixtures.hpp"
+#include "results/rewrite.hpp"
+#include "run/plan_source.hpp"
+#include "run/resume.hpp"
+#include "slurm/missing.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The parts in the order of their shards, since a shell's glob puts 10 before 2.
+std::vector<Part> parts_named(const Strings& files) {
+  std::vector<Part> parts;
+  for (const std::string& file : files) parts.push_back({file, recorded_shards(file)});
+  std::ranges::stable_sort(
+      parts, {}, [](const Part& part) { return part.shards.empty() ? 0 : part.shards[0].shard->first; });
+  return parts;
+}
+
+// The column `sweep` has paths from the folder of its own file.
+void move_sweep_paths(Table& part, const fs::path& from, const fs::path& to) {
+  std::string old_path, new_path;
+  for (Row& row : part.rows) {
+    if (row["sweep"] != old_path) {
+      old_path = row["sweep"];
+      const fs::path file = from.parent_path() / old_path;
+      std::error_code unknown;
+      new_path = fs::is_regular_file(file, unknown) ? path_from(to, file) : old_path;
+    }
+    if (new_path != old_path) row = row.with(part.header, {{"sweep", new_path}});
+  }
+}
+
+// Appends the rows of all the files to `rows`, and their columns to `columns`. They go into `output`, unless
+// that is empty because they were written for it.
+void read_parts(std::span<const fs::path> parts, const fs::path& output, Rows& rows, Strings& columns,
+                const Notice& notice) {
+  for (const fs::path& path : parts) {
+    Table part = read_table(path);
+    if (!output.empty()) move_sweep_paths(part, path, output);
+    if (part.torn) notice(fmt::format("the last line of {} was cut short, and is left out", path.string()));
+    if (part.header) add_missing(columns, part.header->names());
+    std::ranges::move(part.rows, std::back_inserter(rows));
+  }
+}
+
+std::string describe_conflict(const std::pair<Row, Row>& conflict) {
+  const auto& [kept, dropped] = conflict;
+  const auto [column, what] =
+      kept["build"] != dropped["build"]       ? std::pair("build", "plugin builds")
+      : kept["files"] != dropped["files"]     ? std::pair("files", "headers or tuning files")
+      : kept["problem"] != dropped["problem"] ? std::pair("problem", "inputs")
+                                              : std::pair("measure", "`measure` settings");
+  return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(), what,
+                     quote(dropped[column]), printable(dropped["started"]), quote(kept[column]),
+                     printable(kept["started"]));
+}
+
+void refuse_conflicts(const Joined& joined, bool has_sweep) {
+  if (joined.conflicts.empty()) return;
+  throw InputError(
+      "{}. There are such conflicts in {}. Nothing is written; leave out the outdated part{}",
+      describe_conflict(joined.conflicts.front()), counted(joined.conflicts.size(), "row"),
+      has_sweep ? ""
+                : ", or give --sweep, which keeps the rows that match the sweep and plugin as they are now");
+}
+
+struct Merged {
+  Joined joined;
+  std::size_t missing = 0;
+  std::size_t outside = 0;  // The number of rows, at the end, that are of no point of the plan.
+};
+
+Merged join_without_plan(Rows rows, const std::vector<Part>& parts, const Notice& notice) {
+  const std::size_t missing = count_missing(parts, rows, notice) + count_unconfirmed(rows, notice);
+  Joined joined = join_rows(std::move(rows));
+  refuse_conflicts(joined, false);
+  return {std::move(joined), missing};
+}
+
+Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds& builds,
+                    const Notice& notice) {
+  constexpr std::size_t max_named = 1000;
+  PlanSource source(plan, builds);
+  Stamps stamps(builds);
+  std::vector<bool> current(rows.size());
+  for (const std::size_t row :
+       resume(source, rows, stamps, {.any_machine = true, .marks_stale = true, .destination = output}).reused)
+    current[row] = true;
+  Joined joined = join_rows(std::move(rows), current);
+  refuse_conflicts(joined, true);
+
+  auto [missing, outside] = arrange(joined.rows, source.point_hashes());
+  std::erase_if(missing,
+                [&](std::size_t index) { return index >= plan.size() || plan.sweep_of(index).search; });
+  if (const std::size_t stale = source.pending().size() - missing.size())
+    notice(fmt::format("warning: for {}, the settings have changed since the row was measured",
+                       counted(stale, "point")));
+  if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
+  for (const std::size_t index : std::span(missing).first(std::min(missing.size(), max_named)))
+    notice("missing: " + plan.point(index).label());
+  if (!missing.empty()) {
+    notice(fmt::format("{} of {} have no row{}", missing.size(), counted(plan.size(), "point"),
+                       missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : ""));
+    if (outside != 0) notice("give merge the --set and --device that the shards ran with");
+  }
+  return {std::move(joined), missing.size() + count_unfinished(source.searches(), notice), outside};
+}
+
+// Replaces the output's rows, and adds the runs of the parts to its metadata.
+void write_joined(const Rewrite& output, const Strings& columns, const Joined& joined,
+                  std::span<const fs::path> parts, const Notice& notice) {
+  if (joined.repeats != 0)
+    notice(fmt::format("leaving out {}, because there is a newer row for the same point",
+                       counted(joined.repeats, "row")));
+  for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
+  OutdatedCounts outdated;
+  for (const Row& row : joined.rows) outdated.add(row);
+  if (outdated.total() != 0) notice("keeping, but not ranking, " + outdated.text());
+  if (const auto mixture = mixed_gpus(joined.rows)) notice("warning: " + *mixture);
+
+  const DeferStop until_both_files_are_written;
+  for (const fs::path& part : join_metadata(output.path, parts))
+    notice(fmt::format("warning: the metadata of {} cannot be read, and is left out", part.string()));
+  if (const auto history = output.commit(columns, joined.rows))
+    notice(fmt::format("rows of {} are dropped or replaced; the old file is {}", output.path.string(),
+                       history->string()));
+}
+
+}  // namespace
+
+ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan* plan, Session& session) {
+  const Notice& notice = session.notice;
+  const std::vector<Part> parts = parts_named(files);
+  std::vector<fs::path> paths;
+  for (const Part& part : parts) paths.push_back(part.path);
+  Rewrite rewrite(output);
+  rewrite.table.rows = {};
+  Rows rows;
+  Strings columns;
+  read_parts(paths, output, rows, columns, notice);
+
+  const auto [joined, missing, outside] =
+      plan != nullptr ? join_by_plan(std::move(rows), *plan, output, session.builds, notice)
+                      : join_without_plan(std::move(rows), parts, notice);
+  write_joined(rewrite, columns, joined, paths, notice);
+  StatusCounts counts;
+  for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) {
+    if (!row.is_outdated()) counts.add(row.status());
+  }
+  notice(fmt::format("{}: {}", output.string(), counts.text()));
+  return missing != 0 ? ExitStatus::bad_rows : counts.exit_status();
+}
+
+void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
+  Rewrite output(submission.output, timeout);
+  const std::vector<fs::path> parts = submission.parts();
+  if (parts.empty()) return;
+  Strings columns = output.columns();
+  read_parts(parts, "", output.table.rows, columns, notice);
+  Joined joined = join_rows(std::move(output.table.rows));
+  // Only a local run into the same output can have caused a conflict.
+  if (!joined.conflicts.empty())
+    notice(fmt::format("warning: {}; the later is kept", describe_conflict(joined.conflicts.front())));
+  // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
+  if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
+  arrange(joined.rows, submission.assignment().points);
+  write_joined(output, columns, joined, parts, notice);
+  for (const fs::path& part : parts) fs::remove(part);
+}
+
+Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission) {
+  // A merge writes the output before it removes the parts, so no row slips between the two.
+  Rows rows;
+  for (const fs::path& part : submission ? submission->parts() : std::vector<fs::path>()) {
+    try {
+      std::ranges::move(read_table(part).rows, std::back_inserter(rows));
+    } catch (const InputError&) {
+      if (fs::exists(part)) throw;
+    }
+  }
+  if (fs::exists(output)) std::ranges::move(read_table(output).rows, std::back_inserter(rows));
+  return join_rows(std::move(rows)).rows;
+}
+
+}  // namespace warpsweep

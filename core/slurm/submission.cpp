@@ -1,0 +1,156 @@
+#include "slurm/submission.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "model/error.hpp"
+#include "results/output.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+fs::path record_of(const Submission& submission) { return submission.home() / "latest.json"; }
+
+fs::path numbered(const Submission& submission, std::size_t task, std::string_view ending) {
+  return submission.folder() / fmt::format("{}.{}", task, ending);
+}
+
+}  // namespace
+
+Submission Submission::create(const fs::path& output) {
+  require_plain_file(output);
+  // Slurm cannot have a backslash in a log's path, and a control character would break the parsing of
+  // squeue's output.
+  const std::string path = fs::absolute(output);
+  if (path.find('\\') != std::string::npos || printable(path) != path)
+    throw InputError("a batch's output cannot have a backslash or a control character in its path: {}",
+                     quote(path));
+  return {.output = fs::absolute(output), .name = unique_name('s'), .user = getuid()};
+}
+
+std::optional<Submission> Submission::latest(const fs::path& output) {
+  Submission found{.output = fs::absolute(output)};
+  if (!fs::exists(record_of(found))) return std::nullopt;
+  try {
+    const nlohmann::json record = nlohmann::json::parse(read_file(record_of(found)));
+    // `out` and `out.csv` have one home.
+    found.output.replace_filename(record.at("output").get<std::string>());
+    found.name = record.at("name");
+    found.tasks = record.at("tasks");
+    found.user = record.at("user");
+    found.array = {record.at("array_job"), record.at("cluster")};
+    found.merge = {record.at("merge_job"), record.at("cluster")};
+  } catch (const nlohmann::json::exception&) {
+    found.name.clear();
+  }
+  if (!is_identifier(found.name)) {
+    throw InputError("{} is damaged; once its jobs have ended, remove it and submit again",
+                     record_of(found).string());
+  }
+  return fs::exists(found.folder()) ? std::optional(found) : std::nullopt;
+}
+
+void Submission::save_as_latest() const {
+  const nlohmann::ordered_json record{{"output", output.filename().string()},
+                                      {"name", name},
+                                      {"tasks", tasks},
+                                      {"user", user},
+                                      {"cluster", array.cluster},
+                                      {"array_job", array.id},
+                                      {"merge_job", merge.id}};
+  replace_file(record_of(*this), record.dump(2) + "\n");
+}
+
+fs::path Submission::home() const { return companion(output, ".slurm"); }
+fs::path Submission::task_file(std::size_t task) const { return numbered(*this, task, "task"); }
+fs::path Submission::part(std::size_t task) const { return numbered(*this, task, "csv"); }
+fs::path Submission::task_log(std::size_t task) const {
+  return logs() / fmt::format("{}_{}.log", array.id, task);
+}
+fs::path Submission::merge_log() const { return logs() / fmt::format("{}_merge.log", array.id); }
+
+std::vector<fs::path> Submission::parts() const {
+  std::vector<fs::path> found;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder())) {
+    if (file.path().extension() == ".csv") found.push_back(file);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+void Submission::save(const Assignment& assignment) const {
+  std::string text;
+  for (std::size_t i = 0; i < assignment.points.size(); ++i) {
+    const std::optional<std::size_t> task = assignment.tasks[i];
+    if (!assignment.points[i].empty())
+      text += fmt::format("{} {}\n", assignment.points[i], task ? std::to_string(*task) : "-");
+  }
+  for (const std::string& point : assignment.others) text += point + "\n";
+  replace_file(folder() / "points", text);
+}
+
+Assignment Submission::assignment() const {
+  Assignment assignment;
+  for (const std::string& line : split(read_file(folder() / "points"), '\n')) {
+    const std::size_t space = line.find(' ');
+    if (space == std::string::npos) {
+      assignment.others.push_back(line);
+      continue;
+    }
+    assignment.points.push_back(line.substr(0, space));
+    assignment.tasks.push_back(parse<std::size_t>(std::string_view(line).substr(space + 1)));
+  }
+  return assignment;
+}
+
+void Submission::save_exit_status(std::size_t task, std::optional<int> status) const {
+  OutputFile(numbered(*this, task, "exit"), OutputFile::Mode::truncate)
+      .write(status ? std::to_string(*status) : "");
+}
+
+std::optional<int> Submission::exit_status(std::size_t task) const {
+  const fs::path file = numbered(*this, task, "exit");
+  return fs::exists(file) ? parse<int>(read_file(file)) : std::nullopt;
+}
+
+void Submission::save_error(std::size_t task, std::string_view message) const {
+  const fs::path file = numbered(*this, task, "error");
+  if (message.empty()) {
+    fs::remove(file);
+  } else {
+    std::ofstream(file) << message;  // The error may be a full disk, which must not hide it.
+  }
+}
+
+std::string Submission::error(std::size_t task) const {
+  const fs::path file = numbered(*this, task, "error");
+  return fs::exists(file) ? read_file(file) : "";
+}
+
+void Submission::note_searches_ended(std::size_t task) const {
+  replace_file(numbered(*this, task, "ended"), "");
+}
+
+bool Submission::have_searches_ended(std::size_t task) const {
+  return fs::exists(numbered(*this, task, "ended"));
+}
+
+slurm::States Submission::states() const {
+  return array.id.empty() ? slurm::States() : slurm::states(user, array.cluster, name);
+}
+
+std::optional<std::size_t> task_of(std::string_view job) {
+  const std::size_t separator = job.find('_');
+  return separator == std::string_view::npos ? std::nullopt : parse<std::size_t>(job.substr(separator + 1));
+}
+
+bool has_active_task(const slurm::States& states) {
+  return std::ranges::any_of(states,
+                             [](const auto& job) { return task_of(job.first) && job.second.is_active(); });
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,37 @@
+#include "syntax/mistakes.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+constexpr std::size_t max_mistakes = 50;
+
+std::string Location::text() const {
+  return line == 0 ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);
+}
+
+void Mistakes::add(Mistake mistake) {
+  // A default is read again for each sweep that takes it.
+  const bool repeated = std::ranges::any_of(found_, [&](const Mistake& each) {
+    return each.message == mistake.message && each.where.text() == mistake.where.text();
+  });
+  if (!repeated) found_.push_back(std::move(mistake));
+  if (found_.size() == max_mistakes) throw_if_any();
+}
+
+void Mistakes::throw_if_any() const {
+  if (found_.empty()) return;
+  std::vector<Mistake> sorted = found_;
+  std::ranges::stable_sort(sorted, {},
+                           [](const Mistake& each) { return std::pair(each.where.line, each.where.column); });
+  Strings lines;
+  for (const Mistake& each : sorted)
+    lines.push_back(fmt::format("{}: error: {}", each.where.text(), each.message));
+  if (sorted.size() == max_mistakes) lines.push_back(fmt::format("stopped after {} errors", max_mistakes));
+  throw LocatedError("{}", join(lines, "\n"));
+}
+
+}  // namespace warpsweep

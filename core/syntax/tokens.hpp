@@ -1,0 +1,34 @@
+// The words of rules and of numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "syntax/mistakes.hpp"
+
+namespace warpsweep {
+
+struct Token {
+  enum class Type : std::uint8_t { integer, real, text, name, function, symbol, end };
+
+  Type type = Type::end;
+  // A symbol has one spelling here: "and" for &&, "^" for **. `sizeof(T)` and `length(x)` are one name each.
+  std::string text;
+  std::int64_t integer = 0;
+  double real = 0;
+  bool in_bytes = false;  // A number that ends in B.
+};
+
+// The X of a name such as "sizeof(X)", if the name is that of this function.
+std::optional<std::string_view> argument_of(std::string_view function, std::string_view name);
+
+// The last token is the end. Throws a Mistake at `where`.
+std::vector<Token> tokenise(std::string_view source, const Location& where);
+
+// Turns each integer into a real, so that 1 / 2 is a half.
+void make_real(std::vector<Token>& tokens);
+
+}  // namespace warpsweep

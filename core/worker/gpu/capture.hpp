@@ -1,0 +1,31 @@
+// Learns what a launch does by capturing it into a graph, which needs no help from the plugin.
+#pragma once
+
+#include <optional>
+
+#include "worker/gpu/gpu.hpp"
+
+namespace warpsweep {
+
+struct LaunchFacts {
+  Dimensions grid, block;
+  std::uint64_t registers = 0;
+  std::uint64_t shared_bytes = 0;
+  double occupancy = 0;  // The share of a multiprocessor's threads that can be resident.
+  double waves = 0;      // The grid's blocks, over the number that the whole GPU can keep resident.
+};
+
+struct Capture {
+  bool contained = false;  // The launch could be captured.
+  bool has_work = false;   // And it queued something on the stream.
+  bool unjoined = false;   // It forked to another stream and never came back.
+  std::optional<LaunchFacts> largest_kernel;
+  std::uint64_t local_bytes = 0;  // The most that a thread of any of its kernels has, for spills and stack.
+  std::map<const void*, int>
+      carveouts;  // The kernels that have a preferred shared-memory carve-out, in percent.
+};
+
+// Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.
+Capture capture(const Gpu& gpu, const Action& launch);
+
+}  // namespace warpsweep

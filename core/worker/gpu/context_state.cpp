@@ -1,0 +1,61 @@
+#include "worker/gpu/context_state.hpp"
+
+#include <utility>
+
+namespace warpsweep {
+namespace {
+
+// Zero for a limit that this GPU does not have.
+std::size_t limit_of(cudaLimit limit) {
+  std::size_t value = 0;
+  if (cudaDeviceGetLimit(&value, limit) != cudaSuccess) cudaGetLastError();
+  return value;
+}
+
+std::vector<std::size_t> current_settings() {
+  cudaFuncCache cache{};
+  CUDA_CHECK(cudaDeviceGetCacheConfig(&cache));
+  unsigned flags = 0;
+  CUDA_CHECK(cudaGetDeviceFlags(&flags));
+  std::vector<std::size_t> settings{cache, flags};
+  for (const cudaLimit limit :
+       {cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize, cudaLimitDevRuntimePendingLaunchCount,
+        cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize})
+    settings.push_back(limit_of(limit));
+  return settings;
+}
+
+}  // namespace
+
+ContextState::ContextState() : settings_(current_settings()) {
+  for (const cudaLimit limit :
+       {cudaLimitStackSize, cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize})
+    restored_limits_[limit] = limit_of(limit);
+}
+
+bool ContextState::reset() {
+  for (cudaStream_t stream : {worker_stream(), cudaStreamLegacy, cudaStreamPerThread})
+    cudaStreamCopyAttributes(stream, untouched_.get());
+  cudaCtxResetPersistingL2Cache();
+  cudaGetLastError();  // A GPU that lacks these has nothing to reset.
+  is_as_found_ = is_as_found_ && current_settings() == settings_;
+  // The driver raises the stack limit by itself for a kernel that needs it, so a changed stack limit needs no
+  // new worker. The two L2 limits are restored because they would change the ceilings that are measured next.
+  for (const auto& [limit, value] : restored_limits_) {
+    if (limit_of(limit) != value) CUDA_CHECK(cudaDeviceSetLimit(limit, value));
+  }
+  return is_as_found_;
+}
+
+bool ContextState::may_have_inherited(const std::map<const void*, int>& carveouts,
+                                      const std::string& configuration) {
+  bool inherited = false;
+  for (const auto& [kernel, percent] : carveouts) {
+    const auto before = std::exchange(carveouts_[kernel], {percent, configuration});
+    inherited =
+        inherited || (before.first == percent && !before.second.empty() && before.second != configuration);
+  }
+  return inherited;
+}
+
+}  // namespace warpsweep

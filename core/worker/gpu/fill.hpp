@@ -1,0 +1,18 @@
+// Gives a region on the host its values.
+#pragma once
+
+#include "declared/scope.hpp"
+#include "worker/gpu/memory.hpp"
+
+namespace warpsweep {
+
+// Cuts the file to the region, or repeats it. Throws InputError.
+void fill_from_file(Region region, const Buffer& buffer, const std::filesystem::path& file);
+
+// Writes the constant or the seeded values that a declaration asks for. Throws InputError.
+void fill_as_declared(Region region, const DeclaredBuffer& buffer, Scope& scope, std::uint64_t key);
+
+// Converts a number to an element, and writes that to `to`.
+void store_as(Element element, const Value& value, void* to);
+
+}  // namespace warpsweep

@@ -1,0 +1,240 @@
+#include <algorithm>
+
+#include "worker/gpu/cuda.hpp"
+#include "worker/gpu/elements.hpp"
+#include "worker/gpu/kernels.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr unsigned block_threads = 256;
+constexpr unsigned loads_in_flight = 4;
+
+__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+__device__ std::uint64_t nanoseconds() {
+  std::uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// ---- Timing ----
+
+__global__ void gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns) {
+  const std::uint64_t deadline = nanoseconds() + timeout_ns;
+  while (flags->opened < ticket) {
+    if (nanoseconds() > deadline) {
+      flags->expired = ticket;
+      return;
+    }
+  }
+}
+
+// Both ends wait for a tick of the nanosecond counter, which on some GPUs comes only once a microsecond.
+__global__ void read_clock(TimerFlags* flags, ClockReading reading) {
+  std::uint64_t now = nanoseconds();
+  std::uint64_t shortest = UINT64_MAX;
+  std::uint64_t longest = 0;
+  const auto spin_past = [&](std::uint64_t time) {
+    while (now <= time) {
+      const std::uint64_t step = nanoseconds() - now;
+      now += step;
+      if (step != 0 && step < shortest) shortest = step;
+      if (step > longest) longest = step;
+    }
+  };
+  spin_past(now);
+  const std::uint64_t deadline = now + reading.patience_ns;
+  double mhz = 0;
+  do {
+    const std::int64_t start_cycle = clock64();
+    const std::uint64_t start = now;
+    spin_past(start + reading.duration_ns);
+    mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / static_cast<double>(now - start);
+  } while (mhz < reading.awaited_mhz && now < deadline);
+  flags->mhz = mhz;
+  flags->shortest_step_ns = shortest;
+  flags->longest_step_ns = longest;
+}
+
+// ---- Ceilings ----
+
+// The store is there so that the loads are not dropped. Ceiling buffers never hold its trigger.
+__global__ void read_all(uint4* data) {
+  const std::size_t first = std::size_t{blockIdx.x} * block_threads * loads_in_flight + threadIdx.x;
+  unsigned mixed = 0;
+#pragma unroll
+  for (std::size_t i = 0; i < loads_in_flight; ++i) {
+    const uint4 words = data[first + i * block_threads];
+    mixed |= words.x & words.y & words.z & words.w;
+  }
+  if (mixed == ~0U) data[first].x = 0;
+}
+
+// Varied words, as real data has: memory that holds only zeros can be faster.
+__global__ void write_all(uint4* data) {
+  const unsigned word = static_cast<unsigned>(thread_index()) * 0x9E3779B1U;
+  data[thread_index()] = {word, ~word, word * 3, word * 5};
+}
+
+__global__ void copy_all(const uint4* from, uint4* to) { to[thread_index()] = from[thread_index()]; }
+
+__global__ void fold_all(const uint4* from, uint4* to) {
+  const uint4 one = from[thread_index()];
+  const uint4 other = from[thread_index() + std::size_t{gridDim.x} * block_threads];
+  to[thread_index()] = {one.x ^ other.x, one.y ^ other.y, one.z ^ other.z, one.w ^ other.w};
+}
+
+constexpr int independent_sums = 8, steps_a_round = 32;
+
+__device__ double kept_sum;
+
+// The independent sums hide the pipeline's latency, and the unrolled steps the loop's own instructions. No
+// sum becomes negative, so the store only keeps them from being dropped.
+template <class Real>
+__global__ void multiply_add(Real factor, Real term, int rounds) {
+  Real sums[independent_sums];
+#pragma unroll
+  for (int i = 0; i < independent_sums; ++i) sums[i] = static_cast<Real>(threadIdx.x) + static_cast<Real>(i);
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int step = 0; step < steps_a_round; ++step) {
+#pragma unroll
+      for (Real& sum : sums) sum = sum * factor + term;
+    }
+  }
+  Real total = 0;
+#pragma unroll
+  for (const Real sum : sums) total += sum;
+  if (total < 0) kept_sum = total;
+}
+
+unsigned blocks_for(Region region, unsigned vectors_a_thread = 1) {
+  return static_cast<unsigned>(region.bytes / sizeof(uint4) / block_threads / vectors_a_thread);
+}
+
+// ---- Checking ----
+
+__device__ Difference difference_found;
+
+__device__ unsigned long long* as_atomic(void* word) { return static_cast<unsigned long long*>(word); }
+
+// Compares 16 bytes at a time, and looks at single elements only where those differ.
+template <class T>
+__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Tolerance allowed,
+                            Findings findings) {
+  constexpr std::size_t width = sizeof(uint4) / sizeof(T);
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
+  Difference found;
+  for (std::size_t first = thread_index() * width; first < count; first += stride) {
+    if (first + width <= count) {
+      const uint4 have = *reinterpret_cast<const uint4*>(actual + first);
+      const uint4 want = *reinterpret_cast<const uint4*>(expected + first);
+      if (((have.x ^ want.x) | (have.y ^ want.y) | (have.z ^ want.z) | (have.w ^ want.w)) == 0) continue;
+    }
+    for (std::size_t i = first; i < first + width && i < count; ++i) {
+      compare_element(actual[i], expected[i], i, allowed, found);
+    }
+  }
+  if (found.count != 0) {
+    atomicAdd(as_atomic(&findings.total->count), found.count);
+    if (atomicMin(as_atomic(&findings.total->first), found.first) == UINT64_MAX && findings.failed != nullptr)
+      *findings.failed = 1;
+  }
+  // Doubles that are not negative have the order of their bits. The plain read spares most threads the
+  // atomic.
+  if (found.max_error > findings.total->max_error) {
+    atomicMax(as_atomic(&findings.total->max_error),
+              static_cast<std::uint64_t>(__double_as_longlong(found.max_error)));
+  }
+}
+
+__global__ void search_for_other_bytes(const std::byte* data, std::size_t count, std::byte value,
+                                       Findings findings) {
+  bool found = false;
+  for (std::size_t i = thread_index(); i < count; i += std::size_t{gridDim.x} * blockDim.x)
+    found |= data[i] != value;
+  if (__syncthreads_or(found ? 1 : 0) != 0 && threadIdx.x == 0) *findings.failed = 1;
+}
+
+unsigned checking_blocks(Region region) { return std::min(blocks_for(region) + 1, 2048U); }
+
+}  // namespace
+
+void queue_gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(flags, ticket, timeout_ns);
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_clock_reading(TimerFlags* flags, ClockReading reading, cudaStream_t stream) {
+  read_clock<<<1, 1, 0, stream>>>(flags, reading);
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_read(Region region, cudaStream_t stream) {
+  read_all<<<blocks_for(region, loads_in_flight), block_threads, 0, stream>>>(
+      reinterpret_cast<uint4*>(region.data));
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_write(Region region, cudaStream_t stream) {
+  write_all<<<blocks_for(region), block_threads, 0, stream>>>(reinterpret_cast<uint4*>(region.data));
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_copy(Region from, Region to, cudaStream_t stream) {
+  copy_all<<<blocks_for(from), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
+                                                           reinterpret_cast<uint4*>(to.data));
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_fold(Region from, Region to, cudaStream_t stream) {
+  fold_all<<<blocks_for(to), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
+                                                         reinterpret_cast<uint4*>(to.data));
+  CUDA_CHECK(cudaGetLastError());
+}
+
+// At an H100's peak either is half a millisecond of work, which is too short for the power limit to lower the
+// clock.
+double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream) {
+  const unsigned blocks = 8 * multiprocessors;
+  const int rounds = element == Element::f64 ? 128 : 256;
+  if (element == Element::f64) {
+    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999, 0.001, rounds);
+  } else {
+    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999F, 0.001F, rounds);
+  }
+  CUDA_CHECK(cudaGetLastError());
+  return 2.0 * blocks * block_threads * rounds * steps_a_round * independent_sums;
+}
+
+void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,
+                   cudaStream_t stream) {
+  with_type(element, [&]<class T>(T) {
+    compare_all<<<checking_blocks(actual), block_threads, 0, stream>>>(
+        reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
+        actual.bytes / sizeof(T), allowed, findings);
+  });
+  CUDA_CHECK(cudaGetLastError());
+}
+
+void queue_search_for_other_bytes(Region region, std::byte value, Findings findings, cudaStream_t stream) {
+  search_for_other_bytes<<<checking_blocks(region), block_threads, 0, stream>>>(region.data, region.bytes,
+                                                                                value, findings);
+  CUDA_CHECK(cudaGetLastError());
+}
+
+Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
+  void* total = nullptr;
+  CUDA_CHECK(cudaGetSymbolAddress(&total, difference_found));
+  Difference found;
+  CUDA_CHECK(cudaMemcpyAsync(total, &found, sizeof(found), cudaMemcpyHostToDevice, worker_stream()));
+  queue_compare(actual, expected, element, allowed, {static_cast<Difference*>(total), nullptr},
+                worker_stream());
+  CUDA_CHECK(cudaMemcpyAsync(&found, total, sizeof(found), cudaMemcpyDeviceToHost, worker_stream()));
+  CUDA_CHECK(cudaStreamSynchronize(worker_stream()));
+  return found;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,155 @@
+#include "worker/gpu/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include "model/outcome.hpp"
+#include "system/host.hpp"
+#include "system/parallel.hpp"
+#include "worker/gpu/cuda.hpp"
+#include "worker/gpu/gpu.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t page = 4096;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr double always_fits = 4 << 20;  // Less is not worth asking the system about.
+
+constexpr std::size_t wiped_bytes_per_ns = 200;  // A low estimate of how fast the driver wipes freed device
+                                                 // memory. No API says when the wiping is done.
+std::chrono::steady_clock::time_point wiped_at;
+
+[[noreturn]] void no_room(Place place, double bytes) {
+  constexpr std::array names{"host", "pinned", "device"};
+  const auto available = static_cast<double>(free_bytes(place));
+  const std::string supply =
+      bytes > available ? fmt::format("{:.0f} ({}) are available", available, format_bytes(available))
+                        : "the system refused them, perhaps by a ulimit";
+  throw PointEnded{Status::skipped,
+                   fmt::format("needs {:.0f} bytes ({}) of {} memory; {}", bytes, format_bytes(bytes),
+                               names.at(static_cast<std::size_t>(place)), supply)};
+}
+
+// Fresh pages are slow to touch, so all cores do it, and in huge pages where the kernel has them.
+void* map_pages(std::size_t bytes) {
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+  if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+  parallel_ranges(bytes, huge_page, [data](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; i += page) static_cast<volatile char*>(data)[i] = 0;
+  });
+  return data;
+}
+
+void copy_on_host(const std::byte* from, std::byte* to, std::size_t bytes) {
+  parallel_ranges(bytes, 1 << 18, [=](std::size_t begin, std::size_t end) {
+    std::memcpy(to + begin, from + begin, end - begin);
+  });
+}
+
+// The driver stages a pageable upload on one thread. This does it on all, into two pinned pieces in turn.
+class Stage {
+ public:
+  static constexpr std::size_t piece_bytes = std::size_t{16} << 20;
+
+  void upload(Region from, Region to) {
+    for (std::size_t offset = 0, turn = 0; offset < from.bytes; offset += piece_bytes, turn ^= 1) {
+      const std::size_t bytes = std::min(piece_bytes, from.bytes - offset);
+      std::byte* piece = pieces_.region().data + turn * piece_bytes;
+      CUDA_CHECK(cudaEventSynchronize(sent_.at(turn).get()));
+      copy_on_host(from.data + offset, piece, bytes);
+      CUDA_CHECK(cudaMemcpyAsync(to.data + offset, piece, bytes, cudaMemcpyHostToDevice, worker_stream()));
+      CUDA_CHECK(cudaEventRecord(sent_.at(turn).get(), worker_stream()));
+    }
+  }
+
+ private:
+  Allocation pieces_{Place::pinned, 2 * piece_bytes};
+  std::array<Event, 2> sent_{make_event(), make_event()};
+};
+
+}  // namespace
+
+std::uint64_t free_bytes(Place place) {
+  // An integrated GPU shares the host's memory, and CUDA counts the file cache there as taken.
+  if (place != Place::device || device_limit(cudaDevAttrIntegrated) != 0) {
+    const std::uint64_t available = available_memory();
+    return available - available / 32;  // Page tables and the driver need some too.
+  }
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+void require_room(Place place, double bytes) {
+  if (bytes > always_fits && bytes > static_cast<double>(free_bytes(place))) no_room(place, bytes);
+}
+
+void wait_until_freed_memory_is_wiped() { std::this_thread::sleep_until(wiped_at); }
+
+Allocation::Allocation(Place place, std::size_t bytes) {
+  const std::size_t at_least_one = std::max<std::size_t>(bytes, 1);
+  void* data = nullptr;
+  if (place != Place::device) require_room(place, static_cast<double>(bytes));
+  if (place == Place::pageable) {
+    data = map_pages(at_least_one);
+  } else {
+    const cudaError_t error = place == Place::device
+                                  ? cudaMalloc(&data, at_least_one)
+                                  : cudaHostAlloc(&data, at_least_one, cudaHostAllocMapped);
+    if (error != cudaErrorMemoryAllocation)
+      check_cuda(error, place == Place::device ? "cudaMalloc" : "cudaHostAlloc", __FILE_NAME__, __LINE__);
+    cudaGetLastError();
+  }
+  if (data == nullptr) no_room(place, static_cast<double>(bytes));
+  region_ = {static_cast<std::byte*>(data), bytes, place};
+}
+
+Allocation::~Allocation() {
+  if (region_.data == nullptr) return;
+  if (region_.place == Place::pageable) munmap(region_.data, std::max<std::size_t>(region_.bytes, 1));
+  if (region_.place == Place::pinned) cudaFreeHost(region_.data);
+  if (region_.place != Place::device) return;
+  cudaFree(region_.data);
+  const std::chrono::nanoseconds wiping(region_.bytes / wiped_bytes_per_ns);
+  wiped_at = std::max(wiped_at, std::chrono::steady_clock::now()) + wiping;
+}
+
+void copy(Region from, Region to) {
+  if (from.bytes == 0) return;
+  if (!from.on_device() && !to.on_device()) {
+    copy_on_host(from.data, to.data, from.bytes);
+  } else if (from.place == Place::pageable && from.bytes > 2 * Stage::piece_bytes) {
+    static Stage& stage = *new Stage;  // Lasts as long as the worker's context.
+    stage.upload(from, to);
+  } else {
+    CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, worker_stream()));
+    if (!from.on_device() || !to.on_device()) CUDA_CHECK(cudaStreamSynchronize(worker_stream()));
+  }
+}
+
+void set_bytes(Region region, std::byte value) {
+  if (region.on_device()) {
+    CUDA_CHECK(cudaMemsetAsync(region.data, static_cast<int>(value), region.bytes, worker_stream()));
+    return;
+  }
+  parallel_ranges(region.bytes, 1 << 18, [=](std::size_t begin, std::size_t end) {
+    std::fill(region.data + begin, region.data + end, value);
+  });
+}
+
+Allocation clone(Region region, Place place) {
+  Allocation twin(place, region.bytes);
+  copy(region, twin.region());
+  return twin;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,150 @@
+#include "worker/gpu/series.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "system/core_watch.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t min_samples_to_converge = 15;
+constexpr double shortest_seconds = 0.005;
+constexpr std::size_t min_samples = 3;
+constexpr double finest_us = 0.05;
+constexpr double rest_per_launch = 3;
+constexpr double shortest_rest_seconds = 100e-6;  // A sleep cannot be shorter.
+
+std::vector<double> each_of(std::span<const Reading> readings, double Reading::* value) {
+  std::vector<double> values;
+  for (const Reading& reading : readings) values.push_back(reading.*value);
+  return values;
+}
+
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// A launch starts anywhere within a tick, so a time between two ticks reads as the one or the other in
+// proportion. Spreading the samples that read alike evenly over their tick lets the median move between ticks
+// too.
+void spread_over_ticks(std::vector<double>& sorted_us, double tick_us) {
+  for (auto first = sorted_us.begin(); first != sorted_us.end();) {
+    const auto last = std::upper_bound(first, sorted_us.end(), *first + tick_us / 4);
+    const double count = static_cast<double>(last - first);
+    for (auto each = first; each != last; ++each)
+      *each = std::max(*each + tick_us * ((static_cast<double>(each - first) + 0.5) / count - 0.5), 0.0);
+    first = last;
+  }
+  std::ranges::sort(sorted_us);
+}
+
+Timing timing_of(std::span<const Reading> kept, const Settings& settings, double tick_us) {
+  Timing timing = summarise(each_of(kept, &Reading::us), settings.precision, tick_us);
+  timing.host_us = median_of(each_of(kept, &Reading::host_us));
+  timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
+  timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);
+  return timing;
+}
+
+// A sample at a lowered clock counts as slower only if it is over 1.5 times the cutoff.
+bool is_clearly_slower(std::span<const Reading> readings, double cutoff_us) {
+  return std::ranges::all_of(
+      readings, [&](const Reading& each) { return each.us > cutoff_us * (each.low_clock ? 1.5 : 1); });
+}
+
+}  // namespace
+
+std::optional<std::size_t> interval_rank(std::size_t count) {
+  // The k-th smallest lies above the median if fewer than k samples fall below it. Start from the normal
+  // approximation, a little high, and step down to the exact rank.
+  const auto n = static_cast<double>(count);
+  const boost::math::binomial below(n, 0.5);
+  auto rank = static_cast<std::size_t>(std::max(n / 2 - 0.98 * std::sqrt(n) + 2, 0.0));
+  for (rank = std::min(rank, count / 2); rank > 0; --rank) {
+    if (cdf(below, static_cast<double>(rank - 1)) <= 0.025) return rank;
+  }
+  return std::nullopt;
+}
+
+Timing summarise(std::vector<double> samples_us, double precision, double tick_us) {
+  std::ranges::sort(samples_us);
+  const std::size_t count = samples_us.size();
+  Timing timing;
+  timing.samples = count;
+  timing.minimum = samples_us.front();
+  timing.mean = std::accumulate(samples_us.begin(), samples_us.end(), 0.0) / static_cast<double>(count);
+  if (tick_us > 0) spread_over_ticks(samples_us, tick_us);
+  timing.median = (samples_us[(count - 1) / 2] + samples_us[count / 2]) / 2;
+  if (const auto rank = interval_rank(count)) {
+    const double low = samples_us[*rank - 1];
+    const double high = samples_us[count - *rank];
+    // Nothing shows that launches really start anywhere within a tick, so the interval is never narrower than
+    // one.
+    timing.low = std::max(std::min(low, timing.median - tick_us / 2), 0.0);
+    timing.high = std::max(high, timing.median + tick_us / 2);
+    timing.converged =
+        std::max(timing.median - low, high - timing.median) <= std::max(precision * timing.median, finest_us);
+  }
+  return timing;
+}
+
+Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
+                  std::optional<double> cutoff_us) {
+  const std::size_t fixed = settings.samples;
+  std::vector<Reading> all, at_full_clock;
+  const double start = clock.now();
+  for (std::size_t next_look = min_samples_to_converge;;) {
+    const Reading reading = all.emplace_back(sample());
+    if (!reading.low_clock) at_full_clock.push_back(reading);
+    if (cutoff_us && all.size() >= min_samples && is_clearly_slower(all, *cutoff_us)) {
+      Timing timing = timing_of(all, settings, clock.tick_us);
+      timing.converged = false;
+      timing.stopped_early = true;
+      return timing;
+    }
+    const double spent = clock.now() - start;
+    if (fixed != 0 ? at_full_clock.size() == fixed
+                   : at_full_clock.size() >= next_look && spent >= shortest_seconds) {
+      const Timing timing = timing_of(at_full_clock, settings, clock.tick_us);
+      if (fixed != 0 || timing.converged) return timing;
+      next_look =
+          at_full_clock.size() + 1 + at_full_clock.size() / 8;  // Each look sorts, so they grow rarer.
+    }
+    const double left = settings.max_time - spent;
+    if (left <= 0 && all.size() >= (fixed != 0 ? fixed : min_samples)) break;
+    // The rest leaves time for the launch that follows it.
+    const double rest = std::min(rest_per_launch * reading.us / 1e6, left - reading.us / 1e6);
+    if (at_full_clock.size() != all.size() && rest >= shortest_rest_seconds) clock.sleep(rest);
+  }
+  // The time is up. A few samples at the full clock, from before the load lowered it, are not the point's
+  // time.
+  if (fixed == 0 &&
+      at_full_clock.size() >= std::clamp((all.size() + 1) / 2, min_samples, min_samples_to_converge))
+    return timing_of(at_full_clock, settings, clock.tick_us);
+  return timing_of(std::span(all).last(fixed != 0 ? fixed : all.size()), settings, clock.tick_us);
+}
+
+Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
+                       std::optional<double> cutoff_us) {
+  constexpr double tolerated_share = 0.25;
+  // Any machine is busy for a few milliseconds now and then, so a short series gets a second try.
+  constexpr double short_seconds = 0.1;
+  for (bool is_last_try = false;; is_last_try = true) {
+    const double start = clock.now();
+    const CoreWatch cores;
+    Timing timing = run_series(settings, sample, clock, cutoff_us);
+    const double share = cores.share_lost();
+    if (share > tolerated_share) timing.cores_lost = share;
+    if (timing.cores_lost == 0 || is_last_try ||
+        clock.now() - start > std::min(short_seconds, settings.max_time / 2))
+      return timing;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,23 @@
+// Reads hardware counters with CUPTI's range profiler. The hardware has fewer counters than the metrics need,
+// so the launch is repeated, with other counters in each pass. One range lies round the whole launch, and
+// thus covers all of its kernels, those of libraries and graphs too. warpsweep repeats the launch itself, so
+// that each pass starts from the same buffers and cache state as a timed sample. The profiler is on only
+// while the counters are read.
+#pragma once
+
+#include <functional>
+
+#include "worker/probes/metrics.hpp"
+
+namespace warpsweep {
+
+struct ProfiledLaunch {
+  int gpu;                               // CUDA's number for it.
+  void* context;                         // Its CUcontext.
+  std::function<void()> before, launch;  // Each waits for its work. Only the second is counted.
+};
+
+// Leaves out the metrics that this GPU lacks. Throws ProbeUnavailable.
+MetricValues read_counters(const Strings& metrics, const ProfiledLaunch& launch);
+
+}  // namespace warpsweep

@@ -1,0 +1,108 @@
+#include "worker/probes/probing.hpp"
+
+#include "worker/gpu/driver.hpp"
+#include "worker/gpu/quiet_host.hpp"
+#include "worker/probes/counters.hpp"
+#include "worker/probes/energy.hpp"
+#include "worker/probes/nvml.hpp"
+
+namespace warpsweep {
+namespace {
+
+void add_counters(Trial& trial, const Strings& named, const Timing& timing, Heartbeat& heartbeat,
+                  Outcome& outcome) {
+  trial.launch_once();  // Loading the kernels must not be counted.
+  Strings metrics = usual_metrics();
+  add_missing(metrics, named);
+  CUcontext context = nullptr;
+  DRIVER_CHECK(cuCtxGetCurrent, &context);
+  // CUPTI's own work between the launches must not count against their timeout.
+  const auto finish = [&] {
+    trial.wait();
+    heartbeat.enter(Phase::probe);
+  };
+  finish();
+  const auto before = [&] {
+    trial.poison();
+    // Poison has been through the cache, which a warm sample finds as the last launch left it.
+    if (trial.request().point.cache() == Cache::warm) trial.reset(), trial.launch();
+    trial.reset();
+    finish();
+  };
+  const MetricValues values =
+      read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
+  trial.verify();  // The counters of a launch that went wrong would be those of other work.
+  add_counter_columns(outcome, values, named, {timing.median, timing.sm_mhz});
+
+  Strings lacking = named;
+  std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
+  if (!lacking.empty())
+    throw ProbeUnavailable(fmt::format(
+        "this GPU lacks {}, but the other counters were read; `ncu --query-metrics` lists what it has",
+        join(lacking)));
+}
+
+// The host restores an in-place buffer in its own memory at once, and not in the order of any stream.
+bool restores_on_host(const Workspace& workspace) {
+  return std::ranges::any_of(indices(0, workspace.size()), [&](std::size_t i) {
+    return workspace.problem().role(i) == Role::in_out && !workspace.working(i).region().on_device();
+  });
+}
+
+void add_energy(Trial& trial, const Sampled& sampled, Outcome& outcome) {
+  const double kernel_us = sampled.timing.median;
+  const bool must_wait = !sampled.is_ordered || restores_on_host(trial.workspace());
+  static const EnergyCounter counter(describe_device(trial.gpu()->index()).uuid);  // A worker uses one GPU.
+  counter.millijoules();  // Finds a missing counter before anything is launched.
+  const QuietHost quiet;  // A host that falls behind would leave the GPU idle.
+  // The wait after each batch leaves the GPU idle for about a thousandth of the time.
+  const auto run_batch = [&] {
+    constexpr double batch_us = 10'000;
+    const double end = steady_seconds() + batch_us / 1e6;
+    int launches = 0;
+    do {
+      trial.restore();
+      if (must_wait) trial.wait();
+      trial.launch();
+      if (must_wait) trial.wait();
+    } while (++launches * kernel_us < batch_us && steady_seconds() < end);
+    trial.wait();
+    return launches;
+  };
+  trial.poison();
+  const LaunchEnergy energy =
+      measure_energy([] { return counter.millijoules(); }, run_batch, kernel_us / 1e6);
+  trial.verify();
+  outcome.set("power_w", energy.watts);
+  outcome.set("energy_mj", energy.millijoules);
+  const double period_us = 1e3 * energy.millijoules / energy.watts;
+  if (period_us > 2 * kernel_us || period_us < kernel_us / 2)
+    outcome.add_message(fmt::format(
+        "the energy was measured on back-to-back launches, one every {:.1f} us, which is far from kernel_us",
+        period_us));
+}
+
+}  // namespace
+
+void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measurement& measurement) {
+  Outcome& outcome = measurement.outcome;
+  const auto attempt = [&](std::string_view what, std::string& why_missing, const Action& take) {
+    try {
+      heartbeat.enter(Phase::probe);
+      take();
+    } catch (const ProbeUnavailable& unavailable) {
+      why_missing = unavailable.what();
+      outcome.add_message(fmt::format("{} missing: {}", what, why_missing.substr(0, why_missing.find(';'))));
+    }
+  };
+  trial.prepare();
+  const Settings& settings = trial.request().settings;
+  if (settings.counters)
+    attempt("counters are", measurement.why_no_counters,
+            [&] { add_counters(trial, *settings.counters, sampled.timing, heartbeat, outcome); });
+  // Energy comes last, since it leaves the card at its power limit.
+  if (settings.energy)
+    attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, sampled, outcome); });
+}
+
+}  // namespace warpsweep

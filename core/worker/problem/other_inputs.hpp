@@ -1,0 +1,31 @@
+// `warpsweep check` also runs a variant on other inputs than the problem's own. Generated reals lie between 0
+// and 1, which hides a kernel that is wrong for negative ones. And inputs that never change hide a variant
+// that computes its answer once and repeats it.
+#pragma once
+
+#include <memory>
+
+#include "worker/problem/trial.hpp"
+
+namespace warpsweep {
+
+class OtherInputs {
+ public:
+  // Makes the problem of the next seed. Generated reals get random signs, unless the reference then fails or
+  // has values that are not finite. Inputs from a file or from the plugin's own fill keep their signs.
+  OtherInputs(const MeasureRequest& request, const Problem& usual, Gpu* gpu, Heartbeat& heartbeat);
+
+  // Launches a prepared variant on these inputs. Returns true if it gives the usual problem's answer all the
+  // same. Its workspace is spoilt afterwards.
+  bool gets_old_answer_from(Trial& trial, const Problem& usual) const;
+  // Prepares and checks the variant on these inputs, if they have negative values. Throws PointEnded.
+  void check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,
+                             Heartbeat& heartbeat);
+
+ private:
+  std::unique_ptr<Problem> problem_;  // Null if the plugin has no reference for other inputs.
+  std::unique_ptr<Workspace> workspace_;
+  bool has_negative_values_ = false;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,192 @@
+#include "worker/problem/trial.hpp"
+
+#include <fmt/format.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+
+namespace warpsweep {
+namespace {
+
+// The first reads as NaN in every floating-point type, and the second as a huge number. An unwritten element
+// may equal the right value under one of them, but not under both.
+constexpr std::byte first_poison{0xFF};
+constexpr std::byte later_poison{0x7B};
+
+// Names a launch for Nsight: by its point, inside a range "warpsweep" that filters can select, and that
+// inside one with the point's hash.
+class ProfilerRange {
+ public:
+  explicit ProfilerRange(const Point& point) {
+    nvtxRangePushA(point.hash().c_str());
+    nvtxRangePushA("warpsweep");
+    nvtxRangePushA(point.label().c_str());
+  }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+  ~ProfilerRange() {
+    for (int level = 0; level < 3; ++level) nvtxRangePop();
+  }
+};
+
+}  // namespace
+
+Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
+             Heartbeat& heartbeat)
+    : request_(&request),
+      variant_(&plugin.descriptor().variant(request.point["variant"])),
+      workspace_(&workspace),
+      gpu_(gpu),
+      heartbeat_(&heartbeat),
+      division_(plugin, request.point, workspace.problem()) {
+  for (std::size_t chunk = 0; chunk < division_.size(); ++chunk) add_call(plugin, chunk);
+}
+
+void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
+  Call& call = calls_.emplace_back(plugin, division_.values(chunk), request_->folder);
+  const Problem& problem = workspace_->problem();
+  for (std::size_t i = 0; i < workspace_->size(); ++i) {
+    const Region part = division_.part(workspace_->working(i).region(), i, chunk);
+    warpsweep_array& array = call.arrays()[i] = problem.arrays()[i];
+    array.data = part.data;
+    array.length = part.bytes / problem.buffers()[i].item_bytes();
+  }
+  warpsweep_call& fields = call.fields();
+  const Dimensions block = request_->point.block();
+  fields.seed = request_->point.seed();
+  fields.variant = static_cast<std::uint32_t>(variant_ - plugin.descriptor().variants.data());
+  fields.block[0] = static_cast<std::uint32_t>(block.x);
+  fields.block[1] = static_cast<std::uint32_t>(block.y);
+  fields.block[2] = static_cast<std::uint32_t>(block.z);
+  fields.first_item = division_.first_item(chunk);
+  if (gpu_ != nullptr) {
+    fields.stream = worker_stream();
+    fields.multiprocessors = static_cast<std::uint32_t>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
+  }
+}
+
+Trial::~Trial() {
+  for (std::size_t chunk = 0; chunk < prepared_; ++chunk) {
+    heartbeat_->enter(Phase::prepare);
+    try {
+      calls_[chunk].run(Step::release);
+    } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
+    }
+  }
+}
+
+void Trial::prepare() {
+  heartbeat_->enter(Phase::prepare);
+  workspace_->restore_in_place_buffers();
+  const auto allocate = [this](std::uint64_t bytes) {
+    const Place place = gpu_ != nullptr ? Place::device : Place::pageable;
+    const std::size_t salt = workspace_->size() + scratch_.size();
+    require_room(place, static_cast<double>(bytes));
+    const Region region = scratch_.emplace_back(place, bytes, workspace_->guard_bytes(), salt).region();
+    set_bytes(region, first_poison);  // So that nothing works by the luck of zeroed memory.
+    wait();
+    return region.data;
+  };
+  for (Call& call : calls_) {
+    heartbeat_->enter(Phase::prepare);
+    call.allocate = allocate;
+    ++prepared_;
+    call.run(Step::prepare);
+    call.allocate = nullptr;
+  }
+  wait();
+}
+
+void Trial::run_for_all_chunks(Step step) {
+  for (Call& call : calls_) call.run(step);
+}
+
+void Trial::launch_once() {
+  if (prepared_ == 0) prepare();
+  poison();
+  reset();
+  wait();
+  const ProfilerRange range(request_->point);
+  launch();
+  wait();
+}
+
+void Trial::launch() {
+  for (std::size_t chunk = 0; chunk < calls_.size(); ++chunk) launch_chunk(chunk);
+}
+
+void Trial::launch_chunk(std::size_t chunk) {
+  if (chunk == 0) {
+    ++launches_;
+    heartbeat_->enter(Phase::launch);
+  }
+  calls_[chunk].run(Step::launch);
+}
+
+void Trial::poison() {
+  heartbeat_->enter(Phase::check);
+  poison_ = launches_ == 0 ? first_poison : later_poison;
+  workspace_->poison_outputs(poison_);
+}
+
+void Trial::restore() {
+  workspace_->restore_in_place_buffers();
+  run_for_all_chunks(Step::reset);
+}
+
+void Trial::reset() {
+  restore();
+  if (gpu_ != nullptr) gpu_->prepare_l2(request_->point.cache());
+}
+
+void Trial::wait() {
+  if (gpu_ != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
+}
+
+void Trial::count_checked(double error) {
+  if (std::exchange(latest_checked_, launches_) != launches_) ++checked_launches_;
+  if (max_error_) max_error_ = std::max(*max_error_, error);
+}
+
+CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
+  heartbeat_->enter(Phase::check);
+  try {
+    if (!only_outputs) {
+      for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", 1);
+    }
+    const CheckResult result =
+        (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, *variant_, poison_);
+    max_error_ = std::max(max_error_, result.max_error);
+    if (result.checked) count_checked();
+    return result;
+  } catch (PointEnded& ended) {
+    if (ended.status != Status::wrong) throw;
+    if (!circumstances.empty()) {
+      ended.message = fmt::format("{}: {}", circumstances, ended.message);
+    } else if (launches_ > 1) {
+      ended.message =
+          fmt::format("passed on its first launch but not on launch {}: {}", launches_, ended.message);
+    } else if (calls_.size() > 1) {
+      ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
+    }
+    throw;
+  }
+}
+
+bool Trial::passes_on_inputs_of(const Problem& other) {
+  try {
+    poison();
+    for (std::size_t i = 0; i < workspace_->size(); ++i)
+      copy(other.input(i), workspace_->working(i).region());
+    run_for_all_chunks(Step::reset);
+    wait();
+    launch();
+    wait();
+    heartbeat_->enter(Phase::check);
+    return verify_outputs(*workspace_, *variant_, poison_).checked;
+  } catch (const PointEnded&) {
+    return false;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,83 @@
+// A trial takes one variant through one point. It prepares the variant, launches it, and checks what a launch
+// has left. Before a checked launch, the outputs are filled with poison, so that an element which the variant
+// never writes cannot pass on the strength of an earlier launch. The series of timed launches is built from
+// these steps in sampling.hpp. A pipelined job is prepared and launched once for each of its chunks.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "worker/gpu/gpu.hpp"
+#include "worker/problem/division.hpp"
+#include "worker/problem/verify.hpp"
+
+namespace warpsweep {
+
+// Its methods throw PointEnded.
+class Trial {
+ public:
+  // `gpu` is null for a CPU variant.
+  Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
+        Heartbeat& heartbeat);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial();
+
+  const MeasureRequest& request() const { return *request_; }
+  const Variant& variant() const { return *variant_; }
+  const Workspace& workspace() const { return *workspace_; }
+  Gpu* gpu() const { return gpu_; }
+  Heartbeat& heartbeat() const { return *heartbeat_; }
+  const Division& division() const { return division_; }
+  // Whether the prepared variant is the reference itself.
+  bool repeats_reference() const {
+    const std::string& own = calls_[0].fingerprint;
+    return calls_.size() == 1 && !own.empty() && own == workspace_->problem().reference_fingerprint();
+  }
+
+  void prepare();
+  // Launches into poisoned outputs and waits. It prepares the variant if that is still to do.
+  void launch_once();
+  // The steps of that, which a GPU only queues. restore() undoes what a launch did to in-place buffers and to
+  // the variant's state, and reset() also prepares the cache.
+  void poison();
+  std::byte poison_byte() const { return poison_; }
+  void restore();
+  void reset();
+  void launch();
+  void wait();
+  // A launch in parts, so that other work can be queued between them. The chunks are taken in order.
+  void launch_chunk(std::size_t chunk);
+  // Calls the plugin, without counting a launch or telling the heartbeat.
+  void run_for_all_chunks(Step step);
+
+  // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
+  // `circumstances` starts the message of a wrong launch.
+  CheckResult verify(bool only_outputs = false, std::string_view circumstances = "");
+  // Counts a launch whose outputs were found right in some other way.
+  void count_checked(double error = 0);
+  std::uint64_t checked_launches() const { return checked_launches_; }
+  std::optional<double> max_error() const { return max_error_; }
+
+  // Launches on another problem's inputs, and returns whether the outputs agree with this problem's
+  // reference.
+  bool passes_on_inputs_of(const Problem& other);
+
+ private:
+  void add_call(const Plugin& plugin, std::size_t chunk);
+
+  const MeasureRequest* request_;
+  const Variant* variant_;
+  const Workspace* workspace_;
+  Gpu* gpu_;
+  Heartbeat* heartbeat_;
+  Division division_;
+  std::deque<Call> calls_;  // One for each chunk.
+  std::deque<GuardedBuffer> scratch_;
+  std::byte poison_{};
+  std::optional<double> max_error_;
+  std::size_t prepared_ = 0;  // How many of the calls have been prepared.
+  std::uint64_t launches_ = 0, checked_launches_ = 0, latest_checked_ = 0;
+};
+
+}  // namespace warpsweep

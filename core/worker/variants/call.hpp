@@ -1,0 +1,82 @@
+#pragma once
+
+#include <warpsweep/abi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/messages.hpp"
+#include "system/files.hpp"
+#include "worker/variants/plugin.hpp"
+
+namespace warpsweep {
+
+// What a plugin's steps are called with: a warpsweep_call, and the owner of all that it points to.
+class Call {
+ public:
+  // Relative files start from `folder`.
+  Call(const Plugin& plugin, const Values& values, const fs::path& folder);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() = default;
+
+  warpsweep_call& fields() { return call_; }
+  const warpsweep_call& fields() const { return call_; }
+  std::span<warpsweep_array> arrays() { return arrays_; }
+  std::span<const warpsweep_array> arrays() const { return arrays_; }
+  const fs::path& folder() const { return folder_; }
+  // The values now, which resolve may have changed.
+  Values values() const;
+  // Empty if there is no such file, or if its parameter has no value.
+  fs::path path_of(const std::optional<DataFile>& file) const;
+
+  // Gives the plugin scratch memory. It may throw PointEnded.
+  std::function<void*(std::uint64_t bytes)> allocate;
+
+  // A declared plugin sets this as it prepares a variant or runs the reference. If the two are equal, the
+  // variant is the reference's own code and launch, and comparing their outputs proves nothing.
+  std::string fingerprint;
+
+  // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A step that the plugin lacks
+  // succeeds.
+  std::string run(Step step);
+  // Runs a step that may decline. Returns false if the step skips, or the plugin lacks it.
+  bool try_run(Step step);
+  // What the running step has said, or why the last one has declined.
+  const std::string& said() const { return said_; }
+  // Sizes the buffers that come from files, then runs the plugin's resolve.
+  void resolve();
+
+ private:
+  static void say(warpsweep_call* call, const char* text, std::uint64_t length);
+  static void* scratch(warpsweep_call* call, std::uint64_t bytes);
+
+  const Plugin* plugin_;
+  fs::path folder_;
+  Values given_;
+  std::vector<std::string> texts_;
+  std::vector<std::vector<std::int64_t>> lists_;
+  std::vector<warpsweep_value> values_;
+  std::vector<warpsweep_array> arrays_;
+  std::vector<std::uint64_t> needed_lengths_;
+  std::string said_;
+  // No exception may pass through the plugin, so a failure of scratch() is kept here until the step ends.
+  std::exception_ptr scratch_error_;
+  warpsweep_call call_{};
+};
+
+// A point's parameters in the plugin's order: all of them, or only those of its problem.
+Values values_of(const Descriptor& plugin, const Point& point);
+Values problem_values_of(const Descriptor& plugin, const Point& point);
+
+// The bytes of an array. Saturates at 2^62, so that a few can be added.
+std::uint64_t bytes_of(const warpsweep_array& array, const Buffer& buffer);
+
+Resolution resolve_problem(const Plugin& plugin, const Values& values, const fs::path& folder);
+
+}  // namespace warpsweep

@@ -1,0 +1,80 @@
+#include "worker/variants/library.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/dll/shared_library.hpp>
+#include <cstring>
+#include <map>
+
+#include "model/error.hpp"
+#include "worker/variants/call.hpp"
+#include "worker/variants/description.hpp"
+
+namespace warpsweep {
+namespace {
+
+class Library final : public Plugin {
+ public:
+  explicit Library(const warpsweep_plugin& table)
+      : descriptor_(read_description(table)),
+        steps_{table.resolve, table.fill,   table.reference, table.gpu_reference, table.prepare,
+               nullptr,       table.launch, table.check,     table.answer,        table.release} {}
+
+  const Descriptor& descriptor() const override { return descriptor_; }
+  bool has(Step step) const override { return steps_.at(static_cast<std::size_t>(step)) != nullptr; }
+
+  void run(Step step, Call& call) const override {
+    const std::int32_t status = steps_.at(static_cast<std::size_t>(step))(&call.fields());
+    if (status == WARPSWEEP_OK) return;
+    const std::string reason = call.said().empty() ? "the plugin gave no reason" : call.said();
+    if (status == WARPSWEEP_SKIP) throw PointEnded{Status::skipped, reason};
+    throw PointEnded{status == WARPSWEEP_WRONG ? Status::wrong : Status::failed, reason};
+  }
+
+ private:
+  Descriptor descriptor_;
+  std::array<warpsweep_step, 10> steps_;  // In the order of Step.
+};
+
+const warpsweep_plugin* open_entry(const std::string& path) {
+  constexpr const char* symbol = "warpsweep_entry";
+  // rtld_now reports a missing symbol here, and not in the middle of a launch.
+  const auto mode = boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local;
+  static auto& open_libraries = *new std::vector<boost::dll::shared_library>;
+
+  boost::dll::fs::error_code error;
+  const boost::dll::shared_library& library = open_libraries.emplace_back(path, error, mode);
+  if (error) {
+    const char* reason = dlerror();
+    throw InputError("it cannot be loaded: {}", reason != nullptr ? reason : error.message());
+  }
+  if (!library.has(symbol)) {
+    throw InputError("it is not a warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
+                     symbol);
+  }
+  return library.get<const warpsweep_plugin*()>(symbol)();
+}
+
+std::shared_ptr<const Plugin> open(const std::string& path) {
+  const warpsweep_plugin* entry = open_entry(path);
+  if (entry == nullptr || entry->abi_version == 0) throw InputError("warpsweep_entry gives no plugin table");
+  if (entry->abi_version > WARPSWEEP_ABI_VERSION) {
+    throw InputError(
+        "it was built for plugin ABI {}, and this warpsweep knows up to ABI {}; upgrade warpsweep or rebuild "
+        "the plugin against this one's headers",
+        entry->abi_version, WARPSWEEP_ABI_VERSION);
+  }
+  warpsweep_plugin table{};
+  std::memcpy(&table, entry, std::min<std::size_t>(entry->struct_size, sizeof(warpsweep_plugin)));
+  return std::make_shared<Library>(table);
+}
+
+}  // namespace
+
+const Plugin& load_library(const std::string& path) {
+  static auto& loaded = *new std::map<std::string, std::shared_ptr<const Plugin>>;
+  const auto found = loaded.find(path);
+  return found != loaded.end() ? *found->second : *loaded.emplace(path, open(path)).first->second;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,160 @@
+#include "worker/variants/prepared_launches.hpp"
+
+#include <bit>
+#include <warpsweep/detail/elements.hpp>
+
+#include "worker/gpu/fill.hpp"
+#include "worker/gpu/gpu.hpp"
+
+namespace warpsweep {
+namespace {
+
+template <class... Arguments>
+[[noreturn]] void skip(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw PointEnded{Status::skipped, fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+Dimensions grid_of(const DeclaredLaunch& launch, const Dimensions& block, Scope& scope) {
+  if (launch.items.empty()) return scope.dimensions(launch.grid);
+  const Dimensions items = scope.dimensions(launch.items),
+                   each = scope.dimensions(launch.items_per_block, block);
+  const auto blocks = [](std::uint64_t count, std::uint64_t per_block) {
+    return per_block == 0 ? 0 : ceil_div(count, per_block);
+  };
+  return {blocks(items.x, each.x), blocks(items.y, each.y), blocks(items.z, each.z)};
+}
+
+void require_grid_fits(const Dimensions& grid) {
+  constexpr Dimensions largest{INT32_MAX, UINT16_MAX, UINT16_MAX};
+  if (grid.x > largest.x || grid.y > largest.y || grid.z > largest.z)
+    skip("needs a grid of {} blocks; the largest is {}", to_string(grid), to_string(largest));
+  if (grid.count() == 0) skip("its grid is {}, which has no blocks", to_string(grid));
+}
+
+// Also makes the opt-in for more than 48 KiB of shared memory.
+void require_resources(CUfunction function, const Dimensions& block, std::uint64_t dynamic_bytes) {
+  const auto attribute = [function](CUfunction_attribute which) {
+    return static_cast<std::uint64_t>(function_attribute(function, which));
+  };
+  require_block_fits(block);
+  if (const std::uint64_t threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+      block.count() > threads) {
+    skip("block {} has {} threads; with {} registers a thread and its launch bounds, this kernel allows {}",
+         to_string(block), block.count(), attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), threads);
+  }
+  const std::uint64_t bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + dynamic_bytes;
+  if (const std::uint64_t limit = device_limit(cudaDevAttrMaxSharedMemoryPerBlockOptin); bytes > limit)
+    skip("needs {} bytes of shared memory a block; this GPU allows {}", bytes, limit);
+  if (dynamic_bytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES))
+    DRIVER_CHECK(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                 static_cast<int>(dynamic_bytes));
+}
+
+}  // namespace
+
+PreparedLaunches::PreparedLaunches(const DeclaredVariant& variant, const Strings& modules, Scope& scope,
+                                   Call& call)
+    : stream_(static_cast<cudaStream_t>(call.fields().stream)) {
+  for (std::size_t i = 0; i < variant.launches.size(); ++i)
+    add(variant.launches[i], load(modules.at(i), scope, call), scope, call);
+}
+
+const PreparedLaunches::LoadedModule& PreparedLaunches::load(const std::string& file, Scope& scope,
+                                                             Call& call) {
+  LoadedModule& module = modules_[file];
+  if (module.handle) return module;
+  module.facts = Module::read(file);
+  CUmodule handle = nullptr;
+  if (const CUresult result = DRIVER_FUNCTION(cuModuleLoadData)(&handle, module.facts.cubin.data());
+      result != CUDA_SUCCESS)
+    throw PointEnded{result == CUDA_ERROR_OUT_OF_MEMORY ? Status::skipped : Status::failed,
+                     "its code cannot be loaded: " + describe(result)};
+  module.handle.reset(handle);
+
+  for (const DeclaredBuffer& declared : scope.declaration().buffers) {
+    if (declared.symbol.empty()) continue;
+    match_symbol(declared, module.facts, scope);
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    DRIVER_CHECK(cuModuleGetGlobal_v2, &address, &bytes, handle,
+                 find_named(module.facts.variables, declared.symbol)->symbol.c_str());
+    const Region from = buffer(declared.name, scope, call);
+    if (from.bytes > bytes)
+      skip("buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes, declared.symbol, bytes);
+    copies_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
+  }
+  return module;
+}
+
+Region PreparedLaunches::buffer(const std::string& name, Scope& scope, Call& call) {
+  const Buffer typed = scope.buffer(name);
+  const std::vector<Buffer>& buffers = scope.declaration().plugin.buffers;
+  if (const Buffer* own = find_named(buffers, name)) {
+    const warpsweep_array& array = call.arrays()[static_cast<std::size_t>(own - buffers.data())];
+    return {static_cast<std::byte*>(array.data), bytes_of(array, typed), Place::device};
+  }
+  if (const auto known = scratch_.find(name); known != scratch_.end()) return known->second;
+
+  const std::size_t bytes = bytes_of({.length = scope.length(name)}, typed);
+  const auto allocate = [&] {
+    return Region{static_cast<std::byte*>(call.allocate(bytes)), bytes, Place::device};
+  };
+  const Region region = scratch_[name] = allocate();
+  const std::vector<DeclaredBuffer>& all_declared = scope.declaration().buffers;
+  if (const DeclaredBuffer* declared = find_named(all_declared, name); !declared->from.empty()) {
+    // Each buffer has its own stream of random numbers, and the plugin's buffers have the first ones.
+    const std::size_t stream = buffers.size() + static_cast<std::size_t>(declared - all_declared.data());
+    const Allocation values(Place::pageable, bytes);
+    fill_as_declared(values.region(), *declared, scope, detail::random_key(call.fields().seed, stream));
+    copy(values.region(), copies_.emplace_back(allocate(), region).first);
+  }
+  return region;
+}
+
+void PreparedLaunches::add(const DeclaredLaunch& declared, const LoadedModule& module, Scope& scope,
+                           Call& call) {
+  Launch& launch = launches_.emplace_back();
+  launch.block = scope.enter(declared);
+  launch.grid = grid_of(declared, launch.block, scope);
+  launch.shared_bytes = declared.shared.empty() ? 0 : scope.count(declared.shared);
+  const Module::Kernel& kernel = *find_named(module.facts.kernels, scope.instantiate(declared.kernel));
+  DRIVER_CHECK(cuModuleGetFunction, &launch.function, module.handle.get(), kernel.symbol.c_str());
+  require_resources(launch.function, launch.block, launch.shared_bytes);
+  require_grid_fits(launch.grid);
+  fingerprint_ += fmt::format("{} {} {} {}", kernel.code, to_string(launch.grid), to_string(launch.block),
+                              launch.shared_bytes);
+
+  for (const Argument& argument : match_arguments(declared, kernel, scope)) {
+    std::uint64_t& word = launch.values.emplace_back();
+    if (!argument.number.empty()) {
+      const Value value =
+          is_floating(argument.type->element) ? scope.real(argument.number) : scope.number(argument.number);
+      if (!fits(*argument.type, value))
+        skip("the argument {} is {}, which does not fit the kernel's {}", quote(argument.number),
+             as_real(value), argument.type->name);
+      store_as(argument.type->element, value, &word);
+    }
+    fingerprint_ += fmt::format(" {}{},", argument.buffer, word);
+    if (!argument.buffer.empty())
+      word = std::bit_cast<std::uint64_t>(buffer(argument.buffer, scope, call).data);
+  }
+  for (std::uint64_t& word : launch.values) launch.addresses.push_back(&word);
+}
+
+void PreparedLaunches::reset() const {
+  for (const auto& [from, to] : copies_)
+    CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, stream_));
+}
+
+void PreparedLaunches::launch() const {
+  const auto narrow = [](std::uint64_t count) { return static_cast<unsigned>(count); };
+  for (const Launch& each : launches_) {
+    const CUresult result = DRIVER_FUNCTION(cuLaunchKernel)(
+        each.function, narrow(each.grid.x), narrow(each.grid.y), narrow(each.grid.z), narrow(each.block.x),
+        narrow(each.block.y), narrow(each.block.z), narrow(each.shared_bytes), stream_, each.addresses.data(),
+        nullptr);
+    if (result != CUDA_SUCCESS) throw PointEnded{Status::failed, describe(result)};
+  }
+}
+
+}  // namespace warpsweep
