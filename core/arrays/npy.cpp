@@ -6,9 +6,11 @@
 #include <array>
 #include <cctype>
 #include <cstring>
+#include <numeric>
 
 #include "arrays/array_name.hpp"
 #include "arrays/zip.hpp"
+#include "model/data_types.hpp"
 #include "model/error.hpp"
 
 namespace warpsweep {
@@ -18,26 +20,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 
 constexpr std::size_t max_header_bytes = 1 << 16;
 
-// NumPy has no bfloat16 and no 8-bit floats, so such a buffer is stored as its bits.
-std::string_view type_code(Element element) {
-  constexpr std::array values{"|u1", "<u2", "<u4", "<u8", "|i1", "<i2", "<i4",
-                              "<i8", "<f2", "<u2", "<f4", "<f8", "|u1", "|u1"};
-  return values.at(static_cast<std::size_t>(element));
-}
-
-// The other codes under which people save the same bits. ml_dtypes saves E5M2 as a float of one byte, and its
-// other types as bytes of no type. PyTorch's users view them as signed integers.
-Strings other_codes(Element element) {
-  switch (element) {
-    case Element::u8: return {"|b1"};
-    case Element::bf16: return {"|V2", "<i2"};
-    case Element::f32: return {"<c8"};
-    case Element::f64: return {"<c16"};
-    case Element::f8_e4m3: return {"|V1", "|i1"};
-    case Element::f8_e5m2: return {"|f1", "|i1"};
-    default: return {};
-  }
-}
+std::string_view type_code(Element element) { return facts_of(element).numpy_codes.substr(0, 3); }
 
 // In the header's Python dictionary, the text between `open` and `close` that follows `key`.
 std::string_view entry(std::string_view header, std::string_view key, char open, char close) {
@@ -64,6 +47,10 @@ std::string conversion_advice(std::string_view type, Element element) {
   return "convert it with astype()";
 }
 
+bool has_rows(const Shape& shape) {
+  return std::ranges::count_if(shape, [](std::uint64_t extent) { return extent > 1; }) > 1;
+}
+
 // Reads the header with which `start` begins, and returns the number of elements.
 std::uint64_t read_header(const std::string& name, std::string_view start, const Buffer& buffer,
                           ArrayFile& array) {
@@ -83,8 +70,7 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
     if (buffer.converts_files && is_floating(buffer.element) && type == type_code(real)) array.element = real;
   }
   const bool is_complex = type.starts_with("<c");
-  if ((type != type_code(array.element) && !contains(other_codes(array.element), type)) ||
-      (is_complex && buffer.lanes % 2 != 0)) {
+  if (!contains(split(facts_of(array.element).numpy_codes), type) || (is_complex && buffer.lanes % 2 != 0)) {
     throw InputError("{} holds elements of type {}, and the buffer needs {} ('{}'); {}", name, quote(type),
                      name_of(buffer.element), type_code(buffer.element),
                      conversion_advice(type, buffer.element));
@@ -95,11 +81,15 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
     const auto extent = parse<std::uint64_t>(trim(word));
     if (!extent || __builtin_mul_overflow(count, *extent, &count))
       throw InputError("{} has a damaged shape", name);
-    if (*extent > 1) array.shape.push_back(*extent);
+    array.shape.push_back(*extent);
   }
-  if (array.shape.size() > 1 && entry(header, "fortran_order", ' ', ',') == "True")
+  if (has_rows(array.shape) && entry(header, "fortran_order", ' ', ',') == "True")
     throw InputError("{} is in Fortran order; save numpy.ascontiguousarray() of it", name);
-  if (!is_complex && !array.shape.empty() && array.shape.back() == buffer.lanes) array.shape.pop_back();
+  // The lanes of a vector lie along the last extent.
+  if (const std::uint64_t lanes = buffer.lanes / (is_complex ? 2 : 1); lanes > 1 && !array.shape.empty()) {
+    array.shape.back() /= lanes;
+    if (array.shape.back() == 1) array.shape.pop_back();
+  }
   return count;
 }
 
@@ -132,6 +122,10 @@ std::string choose_member(const ArrayName& name, const Strings& members, const B
 }
 
 }  // namespace
+
+std::uint64_t length_of(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
 
 ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   const ArrayName parts(name);
@@ -169,12 +163,12 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
     throw InputError("{} has {} bytes, which is not a whole number of {} elements", name.string(), bytes,
                      buffer.type_name());
   if (bytes == 0) throw InputError("{} is empty", name.string());
-  array.length = bytes / item_bytes;
+  if (array.shape.empty() || length_of(array.shape) != bytes / item_bytes) array.shape = {bytes / item_bytes};
   return array;
 }
 
 void require_shape_fits(const ArrayFile& array, const Buffer& buffer, std::uint64_t length) {
-  if (array.shape.size() < 2 || length == array.length || length == 0) return;
+  if (!has_rows(array.shape) || length == length_of(array.shape) || length == 0) return;
   throw InputError(
       "buffer {} has {}, but {} is an array of {}. Save an array of the buffer's size or, to use only its "
       "first elements, save ravel() of it",

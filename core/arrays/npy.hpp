@@ -10,13 +10,17 @@
 
 namespace warpsweep {
 
+// The extents of an array, in items of its buffer.
+using Shape = std::vector<std::uint64_t>;
+
+std::uint64_t length_of(const Shape& shape);
+
 struct ArrayFile {
   fs::path path;
-  std::string member;                // Set if the file is an archive.
-  Element element = Element::u8;     // The buffer's, unless that converts files.
-  std::uint64_t offset = 0;          // Of the first element, in bytes.
-  std::uint64_t length = 0;          // In items of the buffer.
-  std::vector<std::uint64_t> shape;  // The extents above one, without that of a vector's lanes.
+  std::string member;             // Set if the file is an archive.
+  Element element = Element::u8;  // The buffer's, unless that converts files.
+  std::uint64_t offset = 0;       // Of the first element, in bytes.
+  Shape shape;                    // A raw file has one extent.
 };
 
 // Finds the data for a buffer. `name` is a path, or "FILE.npz:KEY". NumPy data is recognised by its first

@@ -2,18 +2,9 @@
 
 #include "compile/build_cache.hpp"
 #include "compile/code_hash.hpp"
-#include "model/fields.hpp"
 
 namespace warpsweep {
 namespace {
-
-// The values of parameters are in each point, so their defaults need not make rows stale. The defaults of
-// tuning, with which the reference runs, are in the variants and stay.
-std::string hash_of(Declaration declaration) {
-  declaration.source.clear();
-  for (Parameter& parameter : declaration.plugin.parameters) parameter.default_value.clear();
-  return Hash().add(to_bytes(declaration)).text('d');
-}
 
 Build default_build(const PluginSource& source, const DeclaredVariant& variant) {
   const Descriptor& plugin = source.declared->plugin;
@@ -50,7 +41,7 @@ void add_needed_macros(const Build& build, const Sources& sources, Defines& defi
         Scope scope(declared, default_configuration(declared.plugin, variant.name, build.point),
                     build.source->folder);
         scope.enter(launch);
-        defines[name] = scope.macro_value(formula);
+        defines[name] = scope.spell(formula);
       }
     }
   }
@@ -62,8 +53,8 @@ void add_plain_kernels(const Declaration& declared, Strings& kernels) {
   Strings plain;
   for (const DeclaredVariant& variant : declared.variants) {
     for (const DeclaredLaunch& launch : variant.launches) {
-      if (launch.defines.empty() && launch.kernel.find('<') == std::string::npos)
-        add_missing(plain, {launch.kernel});
+      if (launch.defines.empty() && launch.kernel.text.find('<') == std::string::npos)
+        add_missing(plain, {launch.kernel.text});
     }
   }
   if (std::ranges::all_of(kernels, [&](const std::string& each) { return contains(plain, each); }))
@@ -88,8 +79,7 @@ Builds::Builds(std::function<int()> architecture, Notice notice)
 Builds::Known& Builds::known(const PluginSource& source) {
   if (const auto found = std::ranges::find(known_, source, &Known::source); found != known_.end())
     return *found;
-  return known_.emplace_back(
-      Known{.source = source, .declaration_hash = source.declared ? hash_of(*source.declared) : ""});
+  return known_.emplace_back(Known{.source = source});
 }
 
 const SourceFile& Builds::file_of(const PluginSource& source, const fs::path& path, const Defines& defines) {
@@ -158,7 +148,7 @@ std::string Builds::hash(const Build& build) {
   for (const auto& [name, value] : defines) hash.code.add(name).add(value);
   hash.machine.add(toolchain().identity);
   if (source.declared) {
-    hash.code.add(known(source).declaration_hash);
+    hash.code.add(source.declared->hash);
     if (!source.path.empty())
       hash.code.add(source.has_cu_plugin() ? file_of(source, source.path, {}).hash
                                            : plugin_files_.hash(source.path));

@@ -64,7 +64,6 @@ class Builds {
   struct Known {
     PluginSource source;
     std::map<std::pair<fs::path, Defines>, SourceFile> files;
-    std::string declaration_hash;
     std::optional<Compiler> compiler;  // That of the declared kernels.
     std::optional<Used> used;
   };

@@ -5,7 +5,7 @@
 #include "compile/elf.hpp"
 #include "compile/main_source.hpp"
 #include "model/error.hpp"
-#include "syntax/source_kernels.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {

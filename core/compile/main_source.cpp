@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "declared/scope.hpp"
+#include "model/data_types.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {

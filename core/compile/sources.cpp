@@ -1,25 +1,19 @@
 #include "compile/sources.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 
 #include "model/hash.hpp"
+#include "syntax/cpp.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
 
 void add_words(std::string_view code, std::set<std::string, std::less<>>& words) {
-  const auto in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
-  while (!code.empty()) {
-    auto length = static_cast<std::size_t>(std::ranges::find_if_not(code, in_word) - code.begin());
-    if (length != 0) words.emplace(code.substr(0, length));
-    if (code.starts_with("//")) length = code.find('\n');
-    if (code.starts_with("/*")) length = code.find("*/");
-    if (code.starts_with("'\"'") || code.starts_with("\\\"'")) length = 3;
-    if (code.starts_with('"')) length = std::min(code.find_first_of("\"\n", 1), code.size() - 1) + 1;
-    code.remove_prefix(std::clamp<std::size_t>(length, 1, code.size()));
+  for (const std::string_view piece : pieces_of(code)) {
+    if (!is_identifier(piece.substr(0, 1)) && !piece.starts_with('.')) continue;
+    for (std::string& word : split(piece, '.')) words.insert(std::move(word));
   }
 }
 

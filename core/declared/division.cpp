@@ -28,28 +28,32 @@ ItemGroup item_group_of(const std::string& buffer, const Declaration& declaratio
 }
 
 std::string why_not_divisible(const DeclaredVariant& variant, const Declaration& declaration) {
-  const std::string& divider = declaration.plugin.divider()->name;
-  Strings varying{divider};
-  const auto varies = [&](std::string_view code) {
-    return std::ranges::any_of(pieces_of(code),
-                               [&](std::string_view word) { return contains(varying, word); });
+  const Parameter& divider = *declaration.plugin.divider();
+  Strings varying{divider.column()};
+  const auto varies = [&](const Expression& expression) {
+    return std::ranges::any_of(expression.operands,
+                               [&](const auto& each) { return contains(varying, each.name); });
   };
   // One length may be computed from another, so each round can find more.
   for (std::size_t round = 0; round < declaration.buffers.size(); ++round) {
     for (const DeclaredBuffer& buffer : declaration.buffers) {
-      if (varies(buffer.length)) add_missing(varying, {buffer.name});
+      if (buffer.length && varies(*buffer.length)) add_missing(varying, {buffer.name});
     }
   }
-  std::string compiled;
+  std::vector<std::variant<std::string, Expression>> compiled;
   for (const DeclaredLaunch& launch : variant.launches) {
-    compiled += " " + launch.kernel.substr(std::min(launch.kernel.find('<'), launch.kernel.size()));
-    for (const auto& each : launch.defines) compiled += " " + each.second;
+    std::ranges::copy(launch.kernel.pieces, std::back_inserter(compiled));
+    for (const auto& each : launch.defines)
+      std::ranges::copy(each.second.pieces, std::back_inserter(compiled));
   }
-  if (!varies(compiled)) return "";
+  if (std::ranges::none_of(compiled, [&](const auto& piece) {
+        return std::holds_alternative<Expression>(piece) && varies(std::get<Expression>(piece));
+      }))
+    return "";
   return fmt::format(
       "variant {1} uses {0}, or a length that depends on it, in a template argument or a macro. That value "
       "differs from chunk to chunk, so pass {0} as an argument",
-      divider, variant.name);
+      divider.name, variant.name);
 }
 
 }  // namespace warpsweep

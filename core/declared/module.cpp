@@ -16,8 +16,8 @@ std::vector<ModuleSpec> module_specs(const DeclaredVariant& variant, Scope& scop
   for (const DeclaredLaunch& launch : variant.launches) {
     scope.enter(launch);
     Defines& defines = specs.emplace_back().defines;
-    for (const auto& [name, formula] : launch.defines) defines[name] = scope.macro_value(formula);
-    add_missing(kernels[defines], {scope.instantiate(launch.kernel)});
+    for (const auto& [name, value] : launch.defines) defines[name] = scope.spell(value);
+    add_missing(kernels[defines], {scope.spell(launch.kernel)});
   }
   for (ModuleSpec& spec : specs) spec.kernels = kernels[spec.defines];
   return specs;

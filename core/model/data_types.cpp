@@ -2,10 +2,51 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
+#include <cmath>
 #include <map>
 
 namespace warpsweep {
 namespace {
+
+// NumPy has no bfloat16 and no 8-bit floats, so those are stored as their bits. ml_dtypes saves E5M2 as a
+// float of one byte, and its other types as bytes of no type. PyTorch's users view them as signed integers.
+//
+// The rounding error of a sum follows the size of its terms, and not that of a result in which they have
+// cancelled. So a tolerance's absolute part is a share of the largest output. For a dot product of up to 2^20
+// terms in float, that share lies between the error of another order of summing and the size of one term. The
+// narrow types are mostly summed in float and rounded once, which their relative part allows for.
+constexpr auto element_table = std::to_array<ElementFacts>({
+    {"uint8", 1, "|u1 |b1", false},
+    {"uint16", 2, "<u2", false},
+    {"uint32", 4, "<u4", false},
+    {"uint64", 8, "<u8", false},
+    {"int8", 1, "|i1"},
+    {"int16", 2, "<i2"},
+    {"int32", 4, "<i4"},
+    {"int64", 8, "<i8"},
+    {"float16", 2, "<f2", true, 10, 65504, {0x1p-10, 0x1p-9}},
+    {"bfloat16", 2, "<u2 |V2 <i2", true, 7, 0x1.fep127, {0x1p-8, 0x1p-7}},
+    {"float32", 4, "<f4 <c8", true, 23, FLT_MAX, {1e-4, 1e-6}},
+    {"float64", 8, "<f8 <c16", true, 52, DBL_MAX, {1e-12, 1e-12}},
+    {"float8_e4m3", 1, "|u1 |V1 |i1", true, 3, 448, {0x1p-7, 0x1p-3}},
+    {"float8_e5m2", 1, "|u1 |f1 |i1", true, 2, 57344, {0x1p-7, 0x1p-2}},
+});
+
+// Rounds to the nearest, and a tie to even. The types of one byte saturate, and the others overflow to
+// infinity, whose bits follow those of the largest number.
+std::uint64_t bits_of_real(double number, const ElementFacts& type) {
+  const int sign_bit = static_cast<int>(8 * type.bytes) - 1;
+  const int least_exponent = 2 - (1 << (sign_bit - type.fraction_bits - 1));
+  const auto encode = [&](double size) {
+    const int exponent = std::max(std::ilogb(size), least_exponent);
+    return (static_cast<std::uint64_t>(exponent - least_exponent) << type.fraction_bits) +
+           static_cast<std::uint64_t>(std::nearbyint(std::ldexp(size, type.fraction_bits - exponent)));
+  };
+  const std::uint64_t magnitude =
+      std::min(encode(std::abs(number)), encode(type.largest) + (type.bytes > 1 ? 1 : 0));
+  return magnitude | std::uint64_t{std::signbit(number) ? 1U : 0U} << sign_bit;
+}
 
 struct Table {
   std::map<std::string, DataType, std::less<>> types;
@@ -63,9 +104,8 @@ Table make_table() {
                                       {"ulonglong", u64}}) {
     for (unsigned lanes = 1; lanes <= 4; ++lanes) table.add(stem + std::to_string(lanes), element, lanes);
     // From CUDA 13 on, a vector of 32 bytes names its alignment.
-    for (const char* ending :
-         size_of(element) == 8 ? std::vector{"4_16a", "4_32a"} : std::vector<const char*>())
-      table.add(std::string(stem) + ending, element, 4);
+    if (size_of(element) != 8) continue;
+    for (const char* ending : {"4_16a", "4_32a"}) table.add(std::string(stem) + ending, element, 4);
   }
   return table;
 }
@@ -76,6 +116,17 @@ const Table& table() {
 }
 
 }  // namespace
+
+const ElementFacts& facts_of(Element element) { return element_table.at(static_cast<std::size_t>(element)); }
+
+std::vector<std::byte> bytes_of(const Value& number, Element element) {
+  const auto* whole = std::get_if<std::int64_t>(&number);
+  const auto bits = is_floating(element) ? bits_of_real(as_real(number), facts_of(element))
+                    : whole != nullptr   ? static_cast<std::uint64_t>(*whole)
+                                       : static_cast<std::uint64_t>(static_cast<__int128_t>(as_real(number)));
+  const std::span bytes = std::as_bytes(std::span(&bits, 1)).first(size_of(element));
+  return {bytes.begin(), bytes.end()};
+}
 
 const DataType* find_data_type(std::string_view name) {
   const auto found = table().types.find(name.starts_with("std::") ? name.substr(5) : name);

@@ -1,12 +1,30 @@
-// The element types that a sweep file can name, by their names in CUDA C++ and in NumPy.
+// The facts about each element, and the types that a sweep file can name, by their names in CUDA C++ and
+// NumPy.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "model/arithmetic.hpp"
 #include "model/descriptor.hpp"
 
 namespace warpsweep {
+
+struct ElementFacts {
+  std::string_view name;
+  std::size_t bytes;
+  // The types under which NumPy files hold it. The first is the one to write.
+  std::string_view numpy_codes;
+  bool is_signed = true;
+  int fraction_bits = 0;  // This and the rest are for reals.
+  double largest = 0;
+  // The default tolerance. Its absolute part is a share of the largest expected value.
+  Tolerance tolerance;
+};
+
+const ElementFacts& facts_of(Element element);
+// A finite number as an element. An integer must fit, and a real is rounded as CUDA rounds it.
+std::vector<std::byte> bytes_of(const Value& number, Element element);
 
 struct DataType {
   std::string name;  // As C++ spells it.

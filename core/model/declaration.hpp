@@ -7,14 +7,20 @@
 #include <string>
 #include <vector>
 
-#include "model/descriptor.hpp"
+#include "model/expression.hpp"
 
 namespace warpsweep {
 
-// An expression as the user typed it. It is empty if its key was left out.
-using Formula = std::string;
-using Formulas = std::vector<Formula>;
+using Expressions = std::vector<Expression>;
 using Defines = std::map<std::string, std::string>;
+
+// C++ in which values stand for names: a kernel with its template arguments, or what a macro expands to.
+struct Snippet {
+  std::string text;  // As it was typed.
+  std::vector<std::variant<std::string, Expression>> pieces;
+
+  bool operator==(const Snippet&) const = default;
+};
 
 // The parts of a buffer's declaration that struct Buffer has no members for. A scratch buffer belongs to the
 // variants that use it, and has no Buffer.
@@ -22,20 +28,28 @@ struct DeclaredBuffer {
   std::string name;
   std::string type;  // A type, or the parameter that names one.
   bool is_scratch = false;
-  Formula length;
-  Formula from, to;  // The range of its seeded values. `from` alone is the value of all elements.
+  std::optional<Expression> length;
+  std::optional<Expression> from, to;  // The range of its seeded values. `from` alone is the value of all.
   std::string symbol;
 
   bool operator==(const DeclaredBuffer&) const = default;
 };
 
+struct PointerTo {
+  std::string buffer;
+
+  bool operator==(const PointerTo&) const = default;
+};
+using NullPointer = std::monostate;
+using DeclaredArgument = std::variant<NullPointer, PointerTo, Expression>;
+
 struct DeclaredLaunch {
-  std::string kernel;  // Its template arguments may name parameters.
-  Formulas arguments;  // Each may also be a buffer's name, or "null".
-  Formulas block;      // Empty if the launch has the point's block.
-  Formulas grid, items, items_per_block;
-  Formula shared;
-  Defines defines;  // A formula for each macro.
+  Snippet kernel;
+  std::vector<DeclaredArgument> arguments;
+  Expressions block;  // Empty if the launch has the point's block.
+  Expressions grid, items, items_per_block;
+  std::optional<Expression> shared;
+  std::map<std::string, Snippet> defines;
 
   bool operator==(const DeclaredLaunch&) const = default;
 };
@@ -53,7 +67,10 @@ struct Declaration {
   std::vector<DeclaredBuffer> buffers;
   std::vector<DeclaredVariant> variants;
   std::string reference;  // A variant, or empty.
-  Formula operations;
+  std::optional<Expression> operations;
+  // Covers all that the sweep file has declared, but for the paths of code and the defaults of the problem's
+  // parameters, whose values each point has.
+  std::string hash;
 
   bool operator==(const Declaration&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/columns.hpp"
+#include "model/data_types.hpp"
 #include "model/error.hpp"
 
 namespace warpsweep {
@@ -12,22 +13,14 @@ std::string_view name_of(Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string_view name_of(Element element) {
-  constexpr std::array names{"uint8",   "uint16",  "uint32",      "uint64",     "int8",
-                             "int16",   "int32",   "int64",       "float16",    "bfloat16",
-                             "float32", "float64", "float8_e4m3", "float8_e5m2"};
-  return names.at(static_cast<std::size_t>(element));
-}
+std::string_view name_of(Element element) { return facts_of(element).name; }
 
 std::string_view name_of(Role role) {
   constexpr std::array names{"absent", "input", "output", "in-out"};
   return names.at(static_cast<std::size_t>(role));
 }
 
-std::size_t size_of(Element element) {
-  constexpr std::array<std::size_t, 14> sizes{1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 1, 1};
-  return sizes.at(static_cast<std::size_t>(element));
-}
+std::size_t size_of(Element element) { return facts_of(element).bytes; }
 
 std::string to_string(const Dimensions& dimensions) {
   const auto [x, y, z] = dimensions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
@@ -46,10 +47,16 @@ WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, scales_tolerance
                  converts_files, used, resident, group_items)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order, takes_defines, tuning)
 WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)
+WARPSWEEP_FIELDS(Expression::Operand, name, kind, is_length)
+WARPSWEEP_FIELDS(Expression::Term, form, constant, operands)
+WARPSWEEP_FIELDS(Expression::Step, action, operation, argument)
+WARPSWEEP_FIELDS(Expression, text, operands, terms, program)
+WARPSWEEP_FIELDS(Snippet, text, pieces)
+WARPSWEEP_FIELDS(PointerTo, buffer)
 WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, length, from, to, symbol)
 WARPSWEEP_FIELDS(DeclaredLaunch, kernel, arguments, block, grid, items, items_per_block, shared, defines)
 WARPSWEEP_FIELDS(DeclaredVariant, name, launches)
-WARPSWEEP_FIELDS(Declaration, source, plugin, buffers, variants, reference, operations)
+WARPSWEEP_FIELDS(Declaration, source, plugin, buffers, variants, reference, operations, hash)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
 
 template <class Archive>

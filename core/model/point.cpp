@@ -24,6 +24,11 @@ Dimensions Point::block() const {
   return {extent("block.x"), extent("block.y"), extent("block.z")};
 }
 
+void Point::set_block(const Dimensions& block) {
+  for (std::size_t i = 0; const std::uint64_t extent : {block.x, block.y, block.z})
+    cells[block_columns[i++]] = std::to_string(extent);
+}
+
 Memory Point::memory_of(std::string_view buffer) const {
   const std::string_view own = (*this)[memory_prefix.add_to(buffer)];
   return static_cast<Memory>(find_name(memory_names, own.empty() ? (*this)["memory"] : own).value_or(0));

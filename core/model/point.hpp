@@ -39,6 +39,7 @@ struct Point {
 
   std::string_view operator[](std::string_view column) const { return cell(cells, column); }
   Dimensions block() const;
+  void set_block(const Dimensions& block);
   Memory memory_of(std::string_view buffer) const;
   bool is_pipelined() const { return (*this)["memory"] == "pipelined"; }
   std::uint64_t seed() const { return parse<std::uint64_t>((*this)["seed"]).value_or(1); }

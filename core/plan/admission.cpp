@@ -78,7 +78,7 @@ void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {
       point[positions_[i]] = plan_->pool->encode(parameter.kind, resolution.derived[parameters_[i]]);
   }
   for (Filter& filter : *filters_) {
-    if ((filter.rule->after_resolve || filter.rule->may_be_guarded) && !filter.passes(point)) {
+    if (filter.timing != Filter::Timing::at_once && !filter.passes(point)) {
       ++filter.removed;
       return;
     }

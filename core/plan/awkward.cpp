@@ -67,7 +67,7 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
           ? std::vector<std::int64_t>{1, 33, 128, 263}
           : std::vector<std::int64_t>{1, 2, 7, 31, 33, 256, 1023, 1025, 4096, 100003};
   const bool files_fix_lengths = has_files_of_fixed_shape(sweep);
-  const auto is_from_option = [](const Axis& axis) { return axis.where.line == 0; };
+  const auto is_from_option = [](const Axis& axis) { return axis.where.is_in_option(); };
   for (AxisGroup& group : sweep.groups) {
     if (std::ranges::any_of(group, is_from_option)) continue;
     if (!files_fix_lengths) set_lengths(group, lengths);

@@ -25,7 +25,7 @@ Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.pool = plan.poo
   std::vector<Filter> no_rules;
   for (std::size_t i = 0; i < written_.size(); ++i) {
     Entry& entry = entries_.emplace_back();
-    for (const Rule& rule : ruled_[i].rules) entry.filters.emplace_back(rule, frame_);
+    entry.filters = filters_of(ruled_[i].rules, frame_);
     for (const bool cpu_only : {false, true})
       std::ranges::move(spaces_of(written_[i], cpu_only, frame_, none, no_rules),
                         std::back_inserter(entry.listed));

@@ -26,8 +26,8 @@ class Expansion {
       : sweep_(&file.sweeps[index]),
         index_(index),
         may_be_short_(options.cpu_only || !sweep_->is_strict),
+        filters_(filters_before_resolving(sweep_->rules, plan)),
         admission_(*sweep_, plan, plugins, filters_, collector) {
-    for (const Rule& rule : sweep_->rules) filters_.emplace_back(rule, plan);
     Held held(plan.columns.size());
     for (std::size_t i = 0; i < held.size(); ++i) {
       if (plan.columns[i] != "variant" && sweep_->sweep.searches(plan.columns[i])) held[i] = no_value;
@@ -80,7 +80,7 @@ class Expansion {
           static_cast<double>(admission_.kept()) * static_cast<double>(size_) / static_cast<double>(tried_);
     for (const Filter& filter : filters_) {
       const Rule& rule = *filter.rule;
-      if (filter.removed != 0 || rule.where.line != 0) count_removal(planned, rule, filter.removed);
+      if (filter.removed != 0 || rule.where) count_removal(planned, rule, filter.removed);
     }
     if (admission_.repeats() != 0)
       planned.removals.push_back({"equal to another point", admission_.repeats()});
@@ -91,7 +91,7 @@ class Expansion {
 
  private:
   static std::string name_of(const Rule& rule) {
-    return rule.where.line == 0 ? rule.label : fmt::format("{} (line {})", rule.label, rule.where.line);
+    return rule.where ? fmt::format("{} (line {})", rule.label, rule.where->line) : rule.label;
   }
 
   void note_rules_on_blocks(Planned& planned) const {
@@ -101,7 +101,7 @@ class Expansion {
       if (variant.on_gpu && variant.block_dimensions == 0) add_missing(variants, {variant.name});
     }
     for (const Rule& rule : sweep_->rules) {
-      if (variants.empty() || rule.where.line == 0 || contains(rule.columns, "variant") ||
+      if (variants.empty() || !rule.where || contains(rule.columns, "variant") ||
           std::ranges::find_first_of(rule.columns, block_columns) == rule.columns.end())
         continue;
       add_missing(planned.notes, {fmt::format("{} does not apply where the variant chooses its own block: {}",
@@ -179,8 +179,8 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
   std::map<std::pair<int, int>, std::pair<const Rule*, std::uint64_t>> totals;
   for (const Expansion& expansion : expansions) {
     for (const Filter& filter : expansion.filters()) {
-      if (!filter.rule->is_exclude) continue;
-      auto& [rule, removed] = totals[{filter.rule->where.line, filter.rule->where.column}];
+      if (!std::holds_alternative<Rule::Exclusion>(filter.rule->test)) continue;
+      auto& [rule, removed] = totals[{filter.rule->where->line, filter.rule->where->column}];
       rule = filter.rule;
       removed += expansion.is_search() ? 1 : filter.removed;  // A search meets its points only later.
     }
@@ -188,7 +188,7 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
   for (const auto& [place, total] : totals) {
     if (total.second == 0)
       planned.warnings.push_back(
-          fmt::format("{}: {} matches no point", total.first->where.text(), total.first->label));
+          fmt::format("{}: {} matches no point", total.first->where->text(), total.first->label));
   }
 }
 

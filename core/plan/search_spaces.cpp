@@ -44,9 +44,7 @@ SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
       sweeps_.push_back({std::move(sweep)});
   });
   mistakes.throw_if_any();
-  for (auto& [definition, filters] : sweeps_) {
-    for (const Rule& rule : definition.rules) filters.emplace_back(rule, plan);
-  }
+  for (auto& [definition, filters] : sweeps_) filters = filters_of(definition.rules, plan);
 
   std::map<std::pair<std::vector<ValueId>, std::string>, std::size_t> places;
   std::vector<std::vector<std::size_t>> groups;

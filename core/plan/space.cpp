@@ -17,24 +17,6 @@ std::uint64_t saturated_product(std::uint64_t left, std::uint64_t right) {
 
 }  // namespace
 
-Filter::Filter(const Rule& source, const Plan& plan) : rule(&source) {
-  for (const std::string& column : source.columns) positions.push_back(plan.position_of(column));
-  test = source.bind(positions);
-}
-
-bool Filter::passes(std::span<const ValueId> point) const {
-  return std::ranges::any_of(positions, [&](std::size_t at) { return point[at] == no_value; }) || test(point);
-}
-
-bool Filter::passes_so_far(std::span<const ValueId> point) const {
-  try {
-    return passes(point);
-  } catch (const Mistake&) {
-    if (rule->may_be_guarded) return true;
-    throw;
-  }
-}
-
 Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
              const Held& held, std::vector<Filter>& filters)
     : digits_(1),
@@ -115,7 +97,7 @@ void Space::place_filters(std::vector<Filter>& filters) {
 
   auto unplaced = digits_.begin() + 1;
   for (Filter& filter : filters) {
-    if (filter.rule->after_resolve) continue;
+    if (filter.timing == Filter::Timing::after_resolve) continue;
     const auto is_read = [&](const Column& column) {
       return std::ranges::count(filter.positions, column.position) != 0;
     };

@@ -12,22 +12,9 @@
 #include <span>
 #include <vector>
 
-#include "sweep/reader.hpp"
+#include "plan/filter.hpp"
 
 namespace warpsweep {
-
-// A rule that knows where its columns are in a point, and counts what it removes.
-struct Filter {
-  const Rule* rule;
-  std::vector<std::size_t> positions;
-  Rule::Test test;
-  std::uint64_t removed = 0;
-
-  Filter(const Rule& source, const Plan& plan);
-  bool passes(std::span<const ValueId> point) const;
-  // Before the problem is resolved, an error is put off if an earlier rule may yet remove the point.
-  bool passes_so_far(std::span<const ValueId> point) const;
-};
 
 // For each column of a plan, the value at which it is held, if it is. No axis changes such a column.
 using Held = std::vector<std::optional<ValueId>>;

@@ -23,19 +23,10 @@ class Space::Survey {
       ranges_[position] = values->extremes(row(begin), row(end - 1) + 1);
   }
 
-  bool may_hold(const Filter& filter) {
-    bounds_.clear();
-    for (const std::size_t position : filter.positions) {
-      const auto [low, high] = ranges_[position];
-      if (low == no_value) return true;  // A point in which a column is empty passes.
-      bounds_.push_back(low >= min_integer ? Bounds({low, high}) : std::nullopt);
-    }
-    return !filter.rule->may_hold || filter.rule->may_hold(bounds_);
-  }
-
   bool rules_may_hold(std::size_t depth) {
     return std::ranges::all_of(std::span(space_->digits_).subspan(depth), [this](const Digit& digit) {
-      return std::ranges::all_of(digit.filters, [this](const Filter* filter) { return may_hold(*filter); });
+      return std::ranges::all_of(digit.filters,
+                                 [this](const Filter* filter) { return filter->may_pass(ranges_); });
     });
   }
 
@@ -65,7 +56,6 @@ class Space::Survey {
   std::uint64_t steps_left_;
   std::vector<std::pair<ValueId, ValueId>>
       ranges_;  // The least and the greatest id that each column may have.
-  std::vector<Bounds> bounds_;
   std::vector<std::uint64_t> found_;
 };
 

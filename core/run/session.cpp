@@ -1,8 +1,8 @@
 #include "run/session.hpp"
 
 #include "plan/shards.hpp"
+#include "syntax/cpp.hpp"
 #include "syntax/document.hpp"
-#include "syntax/source_kernels.hpp"
 
 namespace warpsweep {
 namespace {

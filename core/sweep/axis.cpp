@@ -5,7 +5,7 @@
 
 #include "arrays/array_name.hpp"
 #include "model/data_types.hpp"
-#include "sweep/formulas.hpp"
+#include "syntax/cpp.hpp"
 #include "syntax/keys.hpp"
 #include "syntax/scalars.hpp"
 
@@ -238,7 +238,7 @@ ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
 ValueId AxisReader::read_file(const Node& node) {
   fs::path path = node.as_text("a file's path");
   std::error_code error;
-  const bool from_option = node.where.line == 0;
+  const bool from_option = node.where.is_in_option();
   if (from_option && path.is_relative())
     path = fs::proximate(path.parent_path() / ".", folder_ / ".", error) / path.filename();
   const fs::path full = folder_ / path;

@@ -30,6 +30,11 @@ AxisType integer(const std::string& name, std::int64_t minimum, std::int64_t max
   return axis;
 }
 
+std::pair<std::string, std::string_view> split_at_dot(std::string_view typed) {
+  const std::string start = lower(typed.substr(0, typed.find('.')));
+  return {start, typed.substr(std::min(start.size() + 1, typed.size()))};
+}
+
 }  // namespace
 
 AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
@@ -59,16 +64,20 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
   names_ = names_of(types_);
 }
 
-AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
-  const std::string start = lower(typed.substr(0, typed.find('.')));
-  const std::string_view rest = typed.substr(std::min(start.size() + 1, typed.size()));
-  if (start == "define") {
-    if (!is_identifier(rest)) refuse(where, "{} names no macro; write define.NAME", quote(typed));
-    const std::string name = define_prefix.add_to(rest);
-    return contains(names_, name) ? types_[find_name(names_, name).value_or(0)]
-                                  : built_in(name, Kind::define, "");
+std::optional<AxisType> AxisTypes::find(std::string_view typed) const {
+  const auto [start, rest] = split_at_dot(typed);
+  if (start == "define" && is_identifier(rest)) {
+    const AxisType* known = find_named(types_, define_prefix.add_to(rest));
+    return known != nullptr ? *known : built_in(define_prefix.add_to(rest), Kind::define, "");
   }
-  if (const auto index = find_name(names_, start == "param" ? rest : typed)) return types_[*index];
+  const auto index = find_name(names_, start == "param" ? rest : typed);
+  return index ? std::optional(types_[*index]) : std::nullopt;
+}
+
+AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
+  if (std::optional<AxisType> axis = find(typed)) return std::move(*axis);
+  const auto [start, rest] = split_at_dot(typed);
+  if (start == "define") refuse(where, "{} names no macro; write define.NAME", quote(typed));
   if (start == "size") refuse(where, "plugin {} has no size; {}", plugin_->name, suggest(names_, ""));
   if (start == "memory" && find_name(names_of(plugin_->buffers), rest)) {
     refuse(where, "buffer {} is in device memory in every mode", quote(rest));

@@ -22,8 +22,9 @@ class AxisTypes {
   explicit AxisTypes(const Descriptor& plugin);
 
   const std::vector<AxisType>& all() const { return types_; }
-  // The axis that a user's name means. Any define.<NAME> is one. Throws a Mistake.
-  AxisType named(std::string_view typed, const Location& where) const;
+  // The axis that a user's name means. Any define.<NAME> is one.
+  std::optional<AxisType> find(std::string_view typed) const;
+  AxisType named(std::string_view typed, const Location& where) const;  // Throws a Mistake if there is none.
 
  private:
   const Descriptor* plugin_;

@@ -94,6 +94,28 @@ void read_divide(const Node& node, Declaration& declaration) {
   }
 }
 
+// The order of a mapping's keys has no say, and nor has how its entries came there.
+// NOLINTNEXTLINE(misc-no-recursion): the nesting of a document is bounded.
+void add_to_hash(const Node& node, Hash& hash) {
+  std::map<std::string_view, const Node*> entries;
+  for (const Node::Entry& entry : node.entries) entries.emplace(trim(entry.key->text), entry.value);
+  hash.add(trim(node.text)).add(fmt::format("{} {}", node.items.size(), entries.size()));
+  for (const Node* item : node.items) add_to_hash(*item, hash);
+  for (const auto& [key, value] : entries) add_to_hash(*value, hash.add(key));
+}
+
+// It is made of the sweep file's own words, so it does not change when a later version gains a key.
+std::string hash_of(const Fields& fields, const Declaration& declaration) {
+  Hash hash;
+  for (const std::string& key : declaration_keys) {
+    if (fields[key] != nullptr && !contains({"source", "extends", "parameters"}, key))
+      add_to_hash(*fields[key], hash.add(key));
+  }
+  for (const Parameter& each : declaration.plugin.parameters) hash.add(each.name).add(name_of(each.kind));
+  // A buffer's seeded values follow from its place.
+  return hash.add(join(names_of(declaration.buffers))).text('d');
+}
+
 }  // namespace
 
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes) {
@@ -178,13 +200,14 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
     if (declared.type.empty()) {
       mistakes.add(
           {where, fmt::format("no variant has the scratch buffer {} among its arguments", declared.name)});
-    } else if (declared.length.empty() && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
+    } else if (!declared.length && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
       mistakes.add(
           {where, fmt::format("buffer {} needs a `length`, or a file that gives it one", declared.name)});
     }
   }
   stop_after_mistakes();
 
+  declaration.hash = hash_of(fields, declaration);
   sweep.source.declared = declaration;
   sweep.plugin = declaration.plugin;
   check_macros(sweep.source, axes, draft);

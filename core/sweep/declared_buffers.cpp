@@ -5,7 +5,7 @@
 namespace warpsweep {
 namespace {
 
-const Strings role_names{"scratch", "input", "output", "in-out"};  // In the order of Role.
+const Strings role_names{"input", "output", "in-out", "scratch"};
 
 // Returns nothing for text that is no path, and starts with no file parameter.
 std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draft) {
@@ -81,7 +81,7 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
        {std::pair("tolerance", is_written(buffer.role)), {"symbol", buffer.role == Role::input}}) {
     if (const Field* field = fields.find(key); field != nullptr && !is_allowed)
       refuse(field->key->where, "`{}` does not apply to a buffer whose role is {}", key,
-             role_names[static_cast<std::size_t>(buffer.role)]);
+             declared.is_scratch ? "scratch" : name_of(buffer.role));
   }
   if (fields["fill"] != nullptr) read_fill(*fields["fill"], formulas, declared, buffer, draft);
   if (declared.is_scratch) return;  // Each variant that uses it has read its type and its length.
@@ -120,13 +120,14 @@ void name_buffers(const Node* buffers, DeclarationDraft& draft) {
           find_named(plugin.buffers, field.name) != nullptr)
         refuse(field.key->where, "{} names a parameter or a buffer already", quote(field.name));
       const Node* role = Fields(field.value, "a buffer", buffer_keys, mistakes)["role"];
-      const auto chosen =
-          static_cast<Role>(role == nullptr ? 1 : *find_name(role_names, choose(role_names, *role, "role")));
-      if (is_extension && chosen != Role::absent)
+      const std::string& chosen = role == nullptr ? role_names[0] : choose(role_names, *role, "role");
+      if (is_extension && chosen != "scratch")
         refuse(field.key->where,
                "with `extends`, the other plugin supplies the buffers; only `role: scratch` can be added");
-      draft.declaration.buffers.push_back({.name = field.name, .is_scratch = chosen == Role::absent});
-      if (chosen != Role::absent) plugin.buffers.push_back({.name = field.name, .role = chosen});
+      draft.declaration.buffers.push_back({.name = field.name, .is_scratch = chosen == "scratch"});
+      for (const Role each : {Role::input, Role::output, Role::in_out}) {
+        if (name_of(each) == chosen) plugin.buffers.push_back({.name = field.name, .role = each});
+      }
       draft.buffer_nodes[field.name] = field.value;
     });
   }

@@ -1,6 +1,7 @@
 // Checks a declaration that has been read against its source and its compiled code.
-#include "declared/arguments.hpp"
+#include "declared/launches.hpp"
 #include "sweep/declaration.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {
@@ -14,13 +15,14 @@ Location place_of(const UnknownName& unknown, std::size_t variant, const Declara
   }
   for (std::size_t other = 0; other < draft.launch_nodes.size(); ++other) {  // Variants may share a build.
     const std::vector<DeclaredLaunch>& theirs = draft.declaration.variants[other].launches;
-    if (const auto same = std::ranges::find(theirs, unknown.name, &DeclaredLaunch::kernel);
+    if (const auto same =
+            std::ranges::find(theirs, unknown.name, [](const auto& each) { return each.kernel.text; });
         same != theirs.end())
       return draft.launch_nodes[other].at(static_cast<std::size_t>(same - theirs.begin())).kernel;
   }
   const auto found = std::ranges::find(launches, unknown.name, [&](const DeclaredLaunch& launch) {
     scope.enter(launch);
-    return scope.instantiate(launch.kernel);
+    return scope.spell(launch.kernel);
   });
   return draft.launch_nodes[variant]
       .at(static_cast<std::size_t>(found - launches.begin()) % launches.size())
@@ -90,9 +92,12 @@ void check_signatures(const PluginSource& source, std::size_t index, const Decla
     try {
       ask(nodes[i].arguments, [&] {
         scope.enter(launch);
-        const Module::Kernel& kernel = *find_named(modules[i].kernels, scope.instantiate(launch.kernel));
-        for (const Argument& argument : match_arguments(launch, kernel, scope))
-          is_writable[argument.buffer] |= !argument.is_const;
+        const Module::Kernel& kernel = *find_named(modules[i].kernels, scope.spell(launch.kernel));
+        match_arguments(launch, kernel, scope);
+        for (std::size_t at = 0; at < launch.arguments.size(); ++at) {
+          if (const auto* pointer = std::get_if<PointerTo>(&launch.arguments[at]))
+            is_writable[pointer->buffer] |= !CppType(kernel.parameters[at]).points_to_const;
+        }
       });
     } catch (const ArgumentError& error) {
       draft.context.mistakes.add(

@@ -1,5 +1,4 @@
 // The `variants` of a declared plugin.
-#include "declared/scope.hpp"
 #include "sweep/declaration.hpp"
 #include "syntax/scalars.hpp"
 #include "syntax/tokens.hpp"
@@ -82,8 +81,10 @@ class VariantReader {
       DeclaredLaunch start = shared;
       for (const auto& [name, value] : read_defines(fields["defines"])) start.defines[name] = value;
       if (const Node* block = fields["block"]; block != nullptr && plain_dimensions(*block)) {
-        const Dimensions fixed = read_plain_block(*block);
-        start.block = {std::to_string(fixed.x), std::to_string(fixed.y), std::to_string(fixed.z)};
+        const auto [x, y, z] = read_plain_block(*block);
+        start.block.clear();
+        for (const std::uint64_t extent : {x, y, z})
+          start.block.push_back(formulas_.number(with_text(*block, std::to_string(extent))));
       } else if (block != nullptr) {
         start.block = formulas_.dimensions(*block);
       }
@@ -91,15 +92,11 @@ class VariantReader {
     }
   }
 
-  Defines read_defines(const Node* node) {
-    Defines defines;
+  std::map<std::string, Snippet> read_defines(const Node* node) {
+    std::map<std::string, Snippet> defines;
     const Fields fields = named_fields(node, "`defines`", *mistakes_);
     for (const Field& field : fields.all()) {
       defines[field.name] = formulas_.macro_value(*field.value);
-      if (defines[field.name].find(define_prefix.text) != std::string::npos)
-        refuse(field.value->where,
-               "a value under `defines` cannot use a define.* axis, because each variant is first compiled "
-               "without those axes; use a `tuning` parameter instead");
       draft_->macros.push_back({field.name, field.key->where});
     }
     return defines;
@@ -114,8 +111,11 @@ class VariantReader {
       nodes.arguments = arguments->where;
       nodes.each_argument = arguments->as_list();
     }
-    for (const Node* argument : nodes.each_argument)
-      read_scratch(launch.arguments.emplace_back(formulas_.argument(*argument)));
+    for (const Node* argument : nodes.each_argument) {
+      if (const auto* pointer =
+              std::get_if<PointerTo>(&launch.arguments.emplace_back(formulas_.argument(*argument))))
+        read_scratch(pointer->buffer);
+    }
 
     if ((fields["items"] == nullptr) == (fields["grid"] == nullptr))
       refuse(where, "give either `items`, which the grid is to cover, or `grid`, the number of blocks");
@@ -143,8 +143,9 @@ class VariantReader {
 
   void note_names(const DeclaredVariant& declared) {
     const auto takes_block = [](const DeclaredLaunch& launch) {
-      const std::string text = join(launch.block);
-      return launch.block.empty() || std::ranges::any_of(pieces_of(text), names_block);
+      return launch.block.empty() || std::ranges::any_of(launch.block, [](const Expression& extent) {
+               return std::ranges::any_of(extent.operands, names_block, &Expression::Operand::name);
+             });
     };
     if (std::ranges::none_of(declared.launches, takes_block)) variant_->block_dimensions = 0;
     for (const NameUse& use : formulas_.used()) {

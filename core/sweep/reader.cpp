@@ -237,20 +237,16 @@ class SweepReader {
   }
 
   void read_rules(const AxisTypes& types, const Strings& given) {
-    sweep_.rules.push_back(block_fits_variant(sweep_.sweep.plugin, context_->pool));
+    sweep_.rules.push_back(block_fits_variant(sweep_.sweep.plugin, types));
     for (const char* key : {"require", "exclude"}) {
       if (fields_[key] == nullptr) continue;
       for (const Node* node : fields_[key]->as_list()) {
         mistakes_->attempt([&] {
           sweep_.rules.push_back(std::string_view(key) == "require"
-                                     ? read_require(*node, types, given, context_->pool)
+                                     ? read_require(*node, types, given)
                                      : read_exclude(*node, types, given, values_, *mistakes_));
         });
       }
-    }
-    for (bool waits = false; Rule & rule : sweep_.rules) {
-      rule.may_be_guarded = waits;
-      waits = waits || rule.after_resolve;
     }
   }
 
@@ -325,8 +321,6 @@ std::vector<SweepDefinition> read_again(const Plan& plan, const SweepText& given
     std::erase_if(sweep.groups, [](const AxisGroup& group) { return group[0].values.size() == 0; });
     if (group_with(sweep, "memory") != nullptr)
       mistakes.attempt([&] { tie_chunks_to_memory(sweep, *plan.pool); });
-    for (Rule& rule : sweep.rules)
-      rule.after_resolve = rule.may_be_guarded = false;  // A plan's entries and rows have the derived values.
   }
   return sweeps;
 }

@@ -28,23 +28,10 @@ class Entries {
   std::string text_;
 };
 
-// "const float* __restrict__" becomes "float".
-std::string bare_type(std::string_view type) {
-  Strings words;
-  for (const std::string& word : split(boost::replace_all_copy(std::string(type), "*", " "))) {
-    if (!contains({"const", "volatile", "__restrict__", "__restrict", "__grid_constant__"}, word))
-      words.push_back(word);
-  }
-  return usual_type_name(join(words, " "));
-}
-
-bool is_pointer(const SourceKernel::Parameter& parameter) {
-  return parameter.type.find('*') != std::string::npos;
-}
-
 bool is_integer(const SourceKernel::Parameter& parameter) {
-  const DataType* type = find_data_type(bare_type(parameter.type));
-  return !is_pointer(parameter) && type != nullptr && !is_floating(type->element) && type->name != "bool";
+  const CppType taken(parameter.type);
+  const DataType* type = find_data_type(taken.base);
+  return taken.pointers == 0 && type != nullptr && !is_floating(type->element) && type->name != "bool";
 }
 
 std::string name_for(const SourceKernel::Parameter& parameter, std::size_t position) {
@@ -107,15 +94,16 @@ class Starter {
  private:
   void add_argument(const SourceKernel::Parameter& parameter, const std::string& name,
                     const std::string& length) {
-    const std::string type = bare_type(parameter.type);
-    if (!is_pointer(parameter)) {
+    const CppType taken(parameter.type);
+    const std::string type = usual_type_name(taken.base);
+    if (taken.pointers == 0) {
       parameters_.add(name, fmt::format("{}  # FILL IN", type == "bool"          ? "false"
                                                          : is_integer(parameter) ? "1024"
                                                                                  : "1.0"));
       return;
     }
     const bool is_known = find_data_type(type) != nullptr || parameters_.has(type);
-    const bool is_output = parameter.type.find("const") > parameter.type.find('*');
+    const bool is_output = !taken.points_to_const;
     has_output_ = has_output_ || is_output;
     buffers_.add(name, fmt::format("{{type: {}, length: {}{}}}  # FILL IN: {}the length{}",
                                    is_known ? type : "float", length, is_output ? ", role: output" : "",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "syntax/source_kernels.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 

@@ -15,7 +15,7 @@ namespace warpsweep {
 namespace {
 
 Location locate(Location start, std::string_view text, std::size_t offset) {
-  if (start.line == 0) return start;
+  if (start.is_in_option()) return start;
   const std::string_view before = text.substr(0, offset);
   return {start.origin, static_cast<int>(std::ranges::count(before, '\n') + 1),
           static_cast<int>(before.size() - before.rfind('\n'))};
@@ -34,7 +34,7 @@ class Builder final : public YAML::EventHandler {
     return !open_.empty() && open_.back().bracketed ? open_.back().node : nullptr;
   }
   Location at(const YAML::Mark& mark) const {
-    if (start_.line == 0 || mark.is_null()) return start_;
+    if (start_.is_in_option() || mark.is_null()) return start_;
     const auto offset = static_cast<std::size_t>(mark.pos);
     return offset < text_.size() ? Location{start_.origin, mark.line + 1, mark.column + 1}
                                  : locate(start_, text_, text_.find_last_not_of(" \r\n") + 1);

@@ -10,7 +10,7 @@ namespace warpsweep {
 constexpr std::size_t max_mistakes = 50;
 
 std::string Location::text() const {
-  return line == 0 ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);
+  return is_in_option() ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);
 }
 
 void Mistakes::add(Mistake mistake) {

@@ -20,6 +20,7 @@ struct Location {
   int line = 0;             // From 1. Zero in an option.
   int column = 0;
 
+  bool is_in_option() const { return line == 0; }
   std::string text() const;
 };
 

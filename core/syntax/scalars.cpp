@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
-#include "syntax/expression.hpp"
+#include "syntax/parser.hpp"
 
 namespace warpsweep {
 namespace {
@@ -28,9 +28,9 @@ std::vector<Token> number_tokens(const Node& node, std::string_view wanted, std:
   return tokens;
 }
 
-Value evaluate(std::vector<Token> tokens, const Node& node) {
+Value evaluate(std::vector<Token> tokens, const Node& node, Expression::Wanted wanted = {}) {
   try {
-    return Expression(std::move(tokens), node.text, node.where).evaluate({});
+    return parse_expression(std::move(tokens), node.text, node.where).expression.evaluate({}, wanted);
   } catch (const ArithmeticError& error) {
     refuse(node.where, "{} {}", quote(node.text), error.cause);
   }
@@ -84,8 +84,7 @@ double read_real(const Node& node) {
   const bool percent = text.ends_with('%');
   const Node number = with_text(node, text.substr(0, text.size() - (percent ? 1 : 0)));
   std::vector<Token> tokens = number_tokens(number, "a number, such as 0.25, 1e-3 or 25%", "");
-  make_real(tokens);
-  const double value = std::get<double>(evaluate(std::move(tokens), number));
+  const double value = as_real(evaluate(std::move(tokens), number, Expression::Wanted::real));
   if (!std::isfinite(value)) refuse(node.where, "{} is out of range", quote(text));
   // Through decimal text, so that 0.7% is the very number that 0.007 is.
   return percent ? parse<double>(fmt::format("{:.15g}", value / 100)).value_or(0) : value;

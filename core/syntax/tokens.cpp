@@ -203,14 +203,6 @@ std::optional<std::string_view> argument_of(std::string_view function, std::stri
   return name.substr(function.size() + 1, name.size() - function.size() - 2);
 }
 
-void make_real(std::vector<Token>& tokens) {
-  for (Token& token : tokens) {
-    if (token.type != Token::Type::integer) continue;
-    token.type = Token::Type::real;
-    token.real = static_cast<double>(token.integer);
-  }
-}
-
 std::vector<Token> tokenise(std::string_view source, const Location& where) {
   Scanner scanner(source, where);
   std::vector<Token> tokens{scanner.next()};

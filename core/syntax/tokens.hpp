@@ -28,7 +28,4 @@ std::optional<std::string_view> argument_of(std::string_view function, std::stri
 // The last token is the end. Throws a Mistake at `where`.
 std::vector<Token> tokenise(std::string_view source, const Location& where);
 
-// Turns each integer into a real, so that 1 / 2 is a half.
-void make_real(std::vector<Token>& tokens);
-
 }  // namespace warpsweep

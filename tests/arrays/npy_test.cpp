@@ -16,7 +16,7 @@ std::string locate(const char* type, const char* order, const char* shape, Eleme
   box.write(name, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
                       std::string(24, 'x'));
   try {
-    return std::to_string(locate_array(box.path(name), {.element = element}).length);
+    return std::to_string(length_of(locate_array(box.path(name), {.element = element}).shape));
   } catch (const InputError& error) {
     return error.what();
   }
@@ -54,10 +54,10 @@ TEST_CASE("npy: a file is raw only by its ending, or for a buffer of bytes") {
     for (const Element element : {Element::f32, Element::u16, Element::f8_e4m3})
       CHECK_THROWS_WITH(locate_array(file, {.element = element}), doctest::Contains("is not NumPy data"));
     for (const Element element : {Element::u8, Element::i8})
-      CHECK(locate_array(file, {.element = element}).length == 8);
+      CHECK(locate_array(file, {.element = element}).shape == Shape{8});
   }
   for (const char* name : {"a.bin", "a.raw", "A.BIN"})
-    CHECK(locate_array(box.write(name, "1.5,2\r\n3"), {.element = Element::f32}).length == 2);
+    CHECK(locate_array(box.write(name, "1.5,2\r\n3"), {.element = Element::f32}).shape == Shape{2});
   CHECK_THROWS(locate_array(box.write("a.npy", "text"), {.element = Element::u8}));
 }
 
@@ -138,7 +138,7 @@ TEST_CASE("npz: an array is found by its key, by its buffer's name, or as the on
   const auto last_of = [&](const char* name, const char* buffer, unsigned lanes = 1) {
     const ArrayFile array =
         locate_array(box.path(name), {.name = buffer, .element = Element::f32, .lanes = lanes});
-    std::vector<float> values(array.length * lanes);
+    std::vector<float> values(length_of(array.shape) * lanes);
     read_array(array, std::as_writable_bytes(std::span(values)));
     return values.back();
   };

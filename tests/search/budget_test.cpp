@@ -104,7 +104,7 @@ TEST_CASE("search: leaving out ranges of values never loses a point that a rando
       Documents documents;
       Mistakes mistakes;
       const std::vector<SweepDefinition> sweeps = read_again(plan, plan.text, documents, mistakes);
-      std::vector<Filter> filters{Filter(sweeps[0].rules.at(1), plan)};
+      std::vector<Filter> filters = filters_of(sweeps[0].rules, plan);
       CHECK(spaces_of(sweeps[0], false, plan, Held(plan.columns.size()), filters)
                 .at(0)
                 .list_valid(10'000)

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <span>
 
+#include "model/data_types.hpp"
 #include "system/parallel.hpp"
 #include "worker/gpu/elements.hpp"
 #include "worker/gpu/kernels.hpp"
@@ -56,12 +57,11 @@ void sort_by_value(std::span<Bits> elements, Element element) {
       for (std::size_t i = begin; i < end; ++i) elements[i] = static_cast<Bits>(change(elements[i]));
     });
   };
-  const bool is_signed_integer = element >= Element::i8 && element <= Element::i64;
+  const bool is_signed_integer = facts_of(element).is_signed && !is_floating(element);
   if (is_signed_integer) change_each([](Bits bits) { return bits ^ sign; });
   if (is_floating(element)) {
     // E4M3 has no infinity. With a mantissa of one bit, its lowest number takes that place.
-    const int mantissa_bits = std::array{10, 7, 23, 52, 1, 2}.at(static_cast<std::size_t>(element) -
-                                                                 static_cast<std::size_t>(Element::f16));
+    const int mantissa_bits = element == Element::f8_e4m3 ? 1 : facts_of(element).fraction_bits;
     const std::uint64_t minus_infinity =
         std::uint64_t{std::numeric_limits<Bits>::max()} >> mantissa_bits << mantissa_bits;
     change_each([=](Bits bits) { return bits >= sign && bits <= minus_infinity ? ~bits : bits | sign; });

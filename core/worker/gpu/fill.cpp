@@ -1,6 +1,5 @@
 #include "worker/gpu/fill.hpp"
 
-#include <cstring>
 #include <warpsweep/detail/elements.hpp>
 
 #include "arrays/npy.hpp"
@@ -36,15 +35,15 @@ void fill_integers(Region region, const DeclaredBuffer& buffer, Scope& scope, st
   const bool is_bool = scope.type(buffer.type).name == "bool";
   const __int128_t lowest = std::numeric_limits<T>::min(),
                    highest = is_bool ? 1 : std::numeric_limits<T>::max();
-  const auto bound = [&](const Formula& formula) -> __int128_t {
+  const auto bound = [&](const Expression& formula) -> __int128_t {
     const Value value = scope.number(formula);
     const auto* whole = std::get_if<std::int64_t>(&value);
     if (whole != nullptr && *whole >= lowest && *whole <= highest) return *whole;
-    throw InputError("the fill {} of buffer {} is not a value of {}", quote(formula), buffer.name,
+    throw InputError("the fill {} of buffer {} is not a value of {}", quote(formula.text), buffer.name,
                      scope.type(buffer.type).name);
   };
-  const __int128_t from = buffer.from.empty() ? lowest : bound(buffer.from);
-  const __int128_t to = buffer.from.empty() ? highest : buffer.to.empty() ? from : bound(buffer.to);
+  const __int128_t from = !buffer.from ? lowest : bound(*buffer.from);
+  const __int128_t to = !buffer.from ? highest : !buffer.to ? from : bound(*buffer.to);
   if (to < from) throw InputError("the fill of buffer {} ends below its start", buffer.name);
   const auto count = static_cast<__uint128_t>(to - from + 1);
   generate<T>(region, [=](std::size_t i) {
@@ -54,8 +53,8 @@ void fill_integers(Region region, const DeclaredBuffer& buffer, Scope& scope, st
 
 template <class T>
 void fill_reals(Region region, const DeclaredBuffer& buffer, Scope& scope, std::uint64_t key) {
-  const double from = buffer.from.empty() ? -1 : scope.real(buffer.from);
-  const double to = buffer.from.empty() ? 1 : buffer.to.empty() ? from : scope.real(buffer.to);
+  const double from = !buffer.from ? -1 : scope.real(*buffer.from);
+  const double to = !buffer.from ? 1 : !buffer.to ? from : scope.real(*buffer.to);
   generate<T>(region, [=](std::size_t i) { return from + (to - from) * random_value<double>(key, i); });
 }
 
@@ -63,7 +62,7 @@ void fill_reals(Region region, const DeclaredBuffer& buffer, Scope& scope, std::
 
 void fill_from_file(Region region, const Buffer& buffer, const fs::path& file) {
   const ArrayFile array = locate_array(file, buffer);
-  std::size_t filled = std::min(array.length * buffer.item_bytes(), region.bytes);
+  std::size_t filled = std::min(length_of(array.shape) * buffer.item_bytes(), region.bytes);
   if (array.element == buffer.element) {
     read_array(array, {region.data, filled});
   } else {
@@ -82,16 +81,6 @@ void fill_as_declared(Region region, const DeclaredBuffer& buffer, Scope& scope,
     } else {
       fill_reals<T>(region, buffer, scope, key);
     }
-  });
-}
-
-void store_as(Element element, const Value& value, void* to) {
-  with_type(element, [&]<class T>(T) {
-    T converted = static_cast<T>(as_real(value));
-    if constexpr (std::is_integral_v<T>) {
-      if (const auto* whole = std::get_if<std::int64_t>(&value)) converted = static_cast<T>(*whole);
-    }
-    std::memcpy(to, static_cast<const void*>(&converted), sizeof(T));
   });
 }
 

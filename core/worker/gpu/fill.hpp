@@ -12,7 +12,4 @@ void fill_from_file(Region region, const Buffer& buffer, const std::filesystem::
 // Writes the constant or the seeded values that a declaration asks for. Throws InputError.
 void fill_as_declared(Region region, const DeclaredBuffer& buffer, Scope& scope, std::uint64_t key);
 
-// Converts a number to an element, and writes that to `to`.
-void store_as(Element element, const Value& value, void* to);
-
 }  // namespace warpsweep

@@ -124,7 +124,7 @@ void Call::resolve() {
   std::map<std::size_t, ArrayFile> files;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
     if (const fs::path file = path_of(buffers[i].file); !file.empty())
-      arrays_[i].length = (files[i] = locate_array(file, buffers[i])).length;
+      arrays_[i].length = length_of((files[i] = locate_array(file, buffers[i])).shape);
   }
   run(Step::resolve);
   for (warpsweep_array& array : arrays_) {

@@ -87,13 +87,13 @@ class DeclaredPlugin final : public Plugin {
       const std::uint64_t length = call.arrays()[i].length = scope.length(buffer.name);
       for (const auto* file : {&buffer.file, &buffer.expected_file}) {
         if (!*file) continue;
-        const std::uint64_t stored = locate_array(call.path_of(*file), buffer).length;
+        const std::uint64_t stored = length_of(locate_array(call.path_of(*file), buffer).shape);
         if (stored == length || (stored > length && file == &buffer.file && is_read(buffer.role))) continue;
         throw InputError("buffer {} is declared with {} elements, but {} has {}", buffer.name, length,
                          call.path_of(*file).string(), stored);
       }
     }
-    if (!declaration().operations.empty()) call.fields().operations = scope.real(declaration().operations);
+    if (declaration().operations) call.fields().operations = scope.real(*declaration().operations);
   }
 
   void fill(Call& call) const {
@@ -111,7 +111,7 @@ class DeclaredPlugin final : public Plugin {
                                             const Point& point, Call& call) const {
     Scope scope(declaration(), point, folder_);
     for (std::size_t i = 0; i < descriptor_.buffers.size(); ++i)
-      scope.set_length(descriptor_.buffers[i].name, call.arrays()[i].length);
+      scope.set_shape(descriptor_.buffers[i].name, {call.arrays()[i].length});
     try {
       auto launches = std::make_unique<PreparedLaunches>(variant, modules, scope, call);
       call.fingerprint = launches->fingerprint();

@@ -1,6 +1,7 @@
 #include "worker/variants/prepared_launches.hpp"
 
 #include <bit>
+#include <cstring>
 #include <warpsweep/detail/elements.hpp>
 
 #include "worker/gpu/fill.hpp"
@@ -12,16 +13,6 @@ namespace {
 template <class... Arguments>
 [[noreturn]] void skip(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw PointEnded{Status::skipped, fmt::format(format, std::forward<Arguments>(arguments)...)};
-}
-
-Dimensions grid_of(const DeclaredLaunch& launch, const Dimensions& block, Scope& scope) {
-  if (launch.items.empty()) return scope.dimensions(launch.grid);
-  const Dimensions items = scope.dimensions(launch.items),
-                   each = scope.dimensions(launch.items_per_block, block);
-  const auto blocks = [](std::uint64_t count, std::uint64_t per_block) {
-    return per_block == 0 ? 0 : ceil_div(count, per_block);
-  };
-  return {blocks(items.x, each.x), blocks(items.y, each.y), blocks(items.z, each.z)};
 }
 
 void require_grid_fits(const Dimensions& grid) {
@@ -101,7 +92,7 @@ Region PreparedLaunches::buffer(const std::string& name, Scope& scope, Call& cal
   };
   const Region region = scratch_[name] = allocate();
   const std::vector<DeclaredBuffer>& all_declared = scope.declaration().buffers;
-  if (const DeclaredBuffer* declared = find_named(all_declared, name); !declared->from.empty()) {
+  if (const DeclaredBuffer* declared = find_named(all_declared, name); declared->from) {
     // Each buffer has its own stream of random numbers, and the plugin's buffers have the first ones.
     const std::size_t stream = buffers.size() + static_cast<std::size_t>(declared - all_declared.data());
     const Allocation values(Place::pageable, bytes);
@@ -113,32 +104,18 @@ Region PreparedLaunches::buffer(const std::string& name, Scope& scope, Call& cal
 
 void PreparedLaunches::add(const DeclaredLaunch& declared, const LoadedModule& module, Scope& scope,
                            Call& call) {
-  Launch& launch = launches_.emplace_back();
-  launch.block = scope.enter(declared);
-  launch.grid = grid_of(declared, launch.block, scope);
-  launch.shared_bytes = declared.shared.empty() ? 0 : scope.count(declared.shared);
-  const Module::Kernel& kernel = *find_named(module.facts.kernels, scope.instantiate(declared.kernel));
-  DRIVER_CHECK(cuModuleGetFunction, &launch.function, module.handle.get(), kernel.symbol.c_str());
-  require_resources(launch.function, launch.block, launch.shared_bytes);
+  auto& [launch, function, addresses] = launches_.emplace_back(launch_of(declared, module.facts, scope));
+  DRIVER_CHECK(cuModuleGetFunction, &function, module.handle.get(), launch.kernel.symbol.c_str());
+  require_resources(function, launch.block, launch.shared_bytes);
   require_grid_fits(launch.grid);
-  fingerprint_ += fmt::format("{} {} {} {}", kernel.code, to_string(launch.grid), to_string(launch.block),
-                              launch.shared_bytes);
-
-  for (const Argument& argument : match_arguments(declared, kernel, scope)) {
-    std::uint64_t& word = launch.values.emplace_back();
-    if (!argument.number.empty()) {
-      const Value value =
-          is_floating(argument.type->element) ? scope.real(argument.number) : scope.number(argument.number);
-      if (!fits(*argument.type, value))
-        skip("the argument {} is {}, which does not fit the kernel's {}", quote(argument.number),
-             as_real(value), argument.type->name);
-      store_as(argument.type->element, value, &word);
+  fingerprint_ += launch.text();
+  for (auto& [bytes, pointers] : launch.arguments) {
+    for (const auto& [offset, name] : pointers) {
+      const Region region = buffer(name, scope, call);
+      std::memcpy(&bytes[offset], static_cast<const void*>(&region.data), sizeof(void*));
     }
-    fingerprint_ += fmt::format(" {}{},", argument.buffer, word);
-    if (!argument.buffer.empty())
-      word = std::bit_cast<std::uint64_t>(buffer(argument.buffer, scope, call).data);
+    addresses.push_back(bytes.data());
   }
-  for (std::uint64_t& word : launch.values) launch.addresses.push_back(&word);
 }
 
 void PreparedLaunches::reset() const {
@@ -148,10 +125,10 @@ void PreparedLaunches::reset() const {
 
 void PreparedLaunches::launch() const {
   const auto narrow = [](std::uint64_t count) { return static_cast<unsigned>(count); };
-  for (const Launch& each : launches_) {
+  for (const auto& [each, function, addresses] : launches_) {
     const CUresult result = DRIVER_FUNCTION(cuLaunchKernel)(
-        each.function, narrow(each.grid.x), narrow(each.grid.y), narrow(each.grid.z), narrow(each.block.x),
-        narrow(each.block.y), narrow(each.block.z), narrow(each.shared_bytes), stream_, each.addresses.data(),
+        function, narrow(each.grid.x), narrow(each.grid.y), narrow(each.grid.z), narrow(each.block.x),
+        narrow(each.block.y), narrow(each.block.z), narrow(each.shared_bytes), stream_, addresses.data(),
         nullptr);
     if (result != CUDA_SUCCESS) throw PointEnded{Status::failed, describe(result)};
   }

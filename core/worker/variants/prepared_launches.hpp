@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "declared/arguments.hpp"
+#include "declared/launches.hpp"
 #include "worker/gpu/cuda.hpp"
 #include "worker/gpu/driver.hpp"
 #include "worker/gpu/memory.hpp"
@@ -32,12 +32,10 @@ class PreparedLaunches {
     Module facts;
     std::unique_ptr<CUmod_st, Unload> handle;
   };
-  struct Launch {
+  struct BoundLaunch {
+    Launch launch;
     CUfunction function = nullptr;
-    Dimensions grid, block;
-    std::uint64_t shared_bytes = 0;
-    std::vector<std::uint64_t> values;  // Each argument lies at the start of a word.
-    mutable std::vector<void*> addresses;
+    mutable std::vector<void*> addresses;  // Of the arguments.
   };
 
   const LoadedModule& load(const std::string& file, Scope& scope, Call& call);
@@ -46,7 +44,7 @@ class PreparedLaunches {
 
   cudaStream_t stream_;
   std::map<std::string, LoadedModule> modules_;
-  std::deque<Launch> launches_;
+  std::deque<BoundLaunch> launches_;
   std::map<std::string, Region> scratch_;
   std::vector<std::pair<Region, Region>> copies_;  // From and to, before each launch.
   std::string fingerprint_;

@@ -5,6 +5,8 @@
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
+#include "sweep/formulas.hpp"
+#include "syntax/scalars.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -103,7 +105,7 @@ TEST_CASE("divide: a buffer divides if its length is the parameter times a const
                                                                                 {"n * n", 0},
                                                                                 {"k", 0},
                                                                                 {"1000", 0}}) {
-    declaration.buffers = {{.name = "x", .length = length}};
+    declaration.buffers = {{.name = "x", .length = FormulaReader(declaration).number(with_text({}, length))}};
     for (const char* n : {"1000", "100003"})
       CHECK_MESSAGE(
           item_group_of("x", declaration, {{{"param.n", n}, {"param.k", "7"}}}, "").items == group_items,
@@ -112,13 +114,14 @@ TEST_CASE("divide: a buffer divides if its length is the parameter times a const
 }
 
 TEST_CASE("divide: a variant may be compiled for a length that does not depend on the items") {
-  const Declaration declaration{.plugin = {.parameters = {{.name = "n", .divides = true}}},
-                                .buffers = {{.name = "y", .length = "length(x)"},
-                                            {.name = "x", .length = "2 * n"},
-                                            {.name = "taps", .length = "5"}}};
+  Declaration declaration{.plugin = {.parameters = {{.name = "n", .divides = true}}},
+                          .buffers = {{"y"}, {"x"}, {"taps"}}};
+  FormulaReader reader(declaration);
+  for (std::size_t i = 0; const char* length : {"length(x)", "2 * n", "5"})
+    declaration.buffers[i++].length = reader.number(with_text({}, length));
   for (const auto& [value, divides] : {std::pair("length(taps)", true), {"length(y)", false}, {"n", false}}) {
     DeclaredVariant variant;
-    variant.launches.emplace_back().defines = {{"COUNT", value}};
+    variant.launches.emplace_back().defines = {{"COUNT", reader.macro_value(with_text({}, value))}};
     CHECK_MESSAGE(why_not_divisible(variant, declaration).empty() == divides, value);
   }
 }

@@ -1,4 +1,4 @@
-#include "syntax/expression.hpp"
+#include "syntax/parser.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,22 +34,24 @@ constexpr std::array<Infix, 15> infixes{{
     {"^", exponent, Operator::power},
 }};
 
-}  // namespace
-
 // NOLINTBEGIN(misc-no-recursion): `depth` bounds it.
-class Expression::Parser {
+class Parser {
  public:
-  Parser(Expression& target, std::string_view source, const Location& where)
-      : target_(&target), source_(source), where_(where) {}
+  Parser(std::vector<Token> tokens, std::string_view source, const Location& where)
+      : tokens_(std::move(tokens)), source_(source), where_(where) {}
 
-  void parse_all() {
+  Parsed parse_all() {
     parse(any, 0);
     if (next().type != Token::Type::end) unexpected("an operator");
+    return std::move(parsed_);
   }
 
  private:
-  const Token& next() const { return target_->tokens_[at_]; }
-  std::vector<Step>& program() const { return target_->program_; }
+  using Action = Expression::Action;
+  using Step = Expression::Step;
+
+  const Token& next() const { return tokens_[at_]; }
+  std::vector<Step>& program() { return parsed_.expression.program; }
 
   bool take(std::string_view symbol) {
     const bool found = next().type == Token::Type::symbol && next().text == symbol;
@@ -70,8 +72,7 @@ class Expression::Parser {
 
   std::size_t emit(Action action, Operator operation = {}, std::size_t argument = 0) {
     program().push_back({action, operation, argument});
-    target_->is_quantity_ =
-        action == Action::negate || (action == Action::apply && operation < Operator::less);
+    parsed_.is_quantity = action == Action::negate || (action == Action::apply && operation < Operator::less);
     return program().size() - 1;
   }
 
@@ -92,19 +93,20 @@ class Expression::Parser {
       call(depth + 1);
     } else if (next().type == Token::Type::symbol || next().type == Token::Type::end) {
       unexpected("a number or a name");
-    } else if (next().type == Token::Type::name && target_->tokens_[at_ + 1].type == Token::Type::symbol &&
-               target_->tokens_[at_ + 1].text == "(") {
+    } else if (next().type == Token::Type::name && tokens_[at_ + 1].type == Token::Type::symbol &&
+               tokens_[at_ + 1].text == "(") {
       refuse(where_,
              "{} is not a function; there are min, max, ceil_div, sizeof and length, and x ^ 0.5 is a square "
              "root",
              quote(next().text));
     } else {
-      emit(Action::push, {}, at_++);
+      emit(Action::push, {}, parsed_.terms.size());
+      parsed_.terms.push_back(tokens_[at_++]);
     }
   }
 
   void call(std::size_t depth) {
-    const std::string& name = target_->tokens_[at_++].text;
+    const std::string& name = tokens_[at_++].text;
     const Operator operation = name == "min"   ? Operator::min
                                : name == "max" ? Operator::max
                                                : Operator::ceil_div;
@@ -155,7 +157,7 @@ class Expression::Parser {
     const std::span steps = std::span(program()).last(length);
     const auto literal = [&](std::size_t step) -> long double {
       const Token* token =
-          steps[step].action == Action::push ? &target_->tokens_[steps[step].argument] : nullptr;
+          steps[step].action == Action::push ? &parsed_.terms[steps[step].argument] : nullptr;
       return token != nullptr && token->type == Token::Type::integer ? token->integer : 0;
     };
     const Operator operation = steps[2].action == Action::apply ? steps[2].operation : Operator::add;
@@ -163,10 +165,11 @@ class Expression::Parser {
                                    : operation == Operator::shift ? literal(0) * std::exp2(literal(1))
                                                                   : 0;
     if (first_step != 0x1p63L || literal(3) < 1) return;
-    Token& folded = target_->tokens_[steps[0].argument];
+    Token& folded = parsed_.terms[steps[0].argument];
     folded.integer = static_cast<std::int64_t>(first_step - literal(3));
     folded.text = std::to_string(folded.integer);
     program().resize(program().size() - length + 1);
+    parsed_.terms.resize(parsed_.terms.size() - 2);
   }
 
   // `a < b <= c` means `a < b and b <= c`.
@@ -191,103 +194,31 @@ class Expression::Parser {
   void note_comparison(const Step& left, const Step& right) {
     if (left.action != Action::push || right.action != Action::push) return;
     const auto is_name = [&](const Step& step) {
-      return target_->tokens_[step.argument].type == Token::Type::name;
+      return parsed_.terms[step.argument].type == Token::Type::name;
     };
-    if (is_name(left) && !is_name(right)) target_->comparisons_.push_back({left.argument, right.argument});
-    if (is_name(right) && !is_name(left)) target_->comparisons_.push_back({right.argument, left.argument});
+    if (is_name(left)) parsed_.comparisons.push_back({left.argument, right.argument});
+    if (is_name(right)) parsed_.comparisons.push_back({right.argument, left.argument});
   }
 
-  Expression* target_;
+  std::vector<Token> tokens_;
+  Parsed parsed_;
   std::string_view source_;
   Location where_;
   std::size_t at_ = 0;
 };
 // NOLINTEND(misc-no-recursion)
 
-Expression::Expression(std::vector<Token> tokens, std::string_view source, const Location& where)
-    : tokens_(std::move(tokens)) {
-  Parser(*this, source, where).parse_all();
-}
+}  // namespace
 
-Value Expression::evaluate(const Lookup& lookup) const {
-  const auto value_of = [&](std::size_t index) -> Value {
-    const Token& token = tokens_[index];
-    if (token.type == Token::Type::integer) return token.integer;
-    if (token.type == Token::Type::name) return lookup(index);
-    return token.type == Token::Type::real ? Value(token.real) : Value(std::string_view(token.text));
-  };
-  stack_.clear();
-  for (std::size_t at = 0; at < program_.size();) {
-    const Step& step = program_[at++];
-    if (step.action == Action::push) {
-      stack_.push_back(value_of(step.argument));
-      continue;
-    }
-    Value& top = stack_.back();
-    if (step.action == Action::negate) {
-      top = apply(Operator::subtract, std::int64_t{0}, top);
-    } else if (step.action == Action::invert) {
-      top = std::int64_t{is_true(top) ? 0 : 1};
-    } else if (step.action == Action::apply || step.action == Action::chain) {
-      Value& below = stack_[stack_.size() - 2];
-      below = apply(step.operation, below, top);
-      if (step.action == Action::chain && is_true(below)) {
-        below = top;
-      } else if (step.action == Action::chain) {
-        at = step.argument;
-      }
-      stack_.pop_back();
-    } else if (const bool truth = is_true(top); truth == (step.action == Action::or_else)) {
-      top = std::int64_t{truth ? 1 : 0};
-      at = step.argument;
-    } else {
-      stack_.pop_back();
-    }
+Parsed parse_expression(std::vector<Token> tokens, std::string_view source, const Location& where) {
+  Parsed parsed = Parser(std::move(tokens), source, where).parse_all();
+  parsed.expression.text = trim(source);
+  for (const Token& token : parsed.terms) {
+    auto& constant = parsed.expression.terms.emplace_back().constant = token.integer;
+    if (token.type == Token::Type::real) constant = token.real;
+    if (token.type == Token::Type::text) constant = token.text;
   }
-  return stack_.back();
-}
-
-// No jump is taken. The value with which one may arrive is noted, and joins the top of the stack at its
-// target.
-Bounds Expression::bounds(const std::function<Bounds(std::size_t)>& lookup) const {
-  struct Jump {
-    std::size_t target;
-    Interval value;
-    bool is_certain;
-  };
-  std::vector<Bounds> stack;
-  std::vector<Jump> jumps;
-  const auto pop = [&] {
-    const Bounds top = stack.back();
-    stack.pop_back();
-    return top;
-  };
-  const auto may_jump = [&](const Step& step, const Bounds& condition, std::int64_t truth) {
-    const auto [low, high] = truth_of(condition);
-    if (low == truth || high == truth) jumps.push_back({step.argument, {truth, truth}, low == high});
-  };
-  for (std::size_t at = 0; at < program_.size(); ++at) {
-    const Step& step = program_[at];
-    if (step.action == Action::push) {
-      const Token& token = tokens_[step.argument];
-      stack.push_back(token.type == Token::Type::name      ? lookup(step.argument)
-                      : token.type == Token::Type::integer ? Bounds({token.integer, token.integer})
-                                                           : std::nullopt);
-    } else if (step.action == Action::negate) {
-      stack.push_back(apply(Operator::subtract, Bounds({0, 0}), pop()));
-    } else if (step.action == Action::invert) {
-      stack.push_back(apply(Operator::subtract, Bounds({1, 1}), Bounds(truth_of(pop()))));
-    } else if (step.action == Action::apply || step.action == Action::chain) {
-      const Bounds right = pop(), result = apply(step.operation, pop(), right);
-      if (step.action == Action::chain) may_jump(step, result, 0);
-      stack.push_back(step.action == Action::chain ? right : result);
-    } else {
-      may_jump(step, pop(), step.action == Action::or_else ? 1 : 0);
-    }
-    for (; !jumps.empty() && jumps.back().target == at + 1; jumps.pop_back())
-      stack.back() = jumps.back().is_certain ? jumps.back().value : either(stack.back(), jumps.back().value);
-  }
-  return stack.back();
+  return parsed;
 }
 
 }  // namespace warpsweep

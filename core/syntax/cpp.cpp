@@ -1,29 +1,52 @@
-#include "syntax/source_kernels.hpp"
+#include "syntax/cpp.hpp"
 
-#include <fmt/format.h>
+#include <cctype>
 
 namespace warpsweep {
 namespace {
 
-// Leaves out comments, strings, preprocessor lines and code under #if 0, and makes each run of white space
+bool is_in_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; }
+
+// The length of the piece that `code` starts with.
+std::size_t piece_length(std::string_view code) {
+  const auto through = [&](std::string_view end, std::size_t from) {
+    return std::min(code.find(end, from), code.size() - end.size()) + end.size();
+  };
+  if (code.starts_with("/*")) return through("*/", 2);
+  if (code.starts_with("//")) return std::min(code.find('\n'), code.size());
+  if (const std::size_t open = code.substr(0, 20).find('(');
+      code.starts_with("R\"") && open != std::string_view::npos)
+    return through(fmt::format("){}\"", code.substr(2, open - 2)), open);
+  // An apostrophe may also separate digits, or stand in the text of an #error.
+  if (code[0] == '"' || (code[0] == '\'' && code.substr(0, 4).rfind('\'') >= 2)) {
+    std::size_t end = 1;
+    while (end < code.size() && code[end] != code[0] && code[end] != '\n') end += code[end] == '\\' ? 2 : 1;
+    return end < code.size() && code[end] == code[0] ? end + 1 : std::min(end, code.size());
+  }
+  return std::max<std::size_t>(std::ranges::find_if_not(code, is_in_word) - code.begin(), 1);
+}
+
+// Leaves out comments, literals, preprocessor lines and code under #if 0, and makes each run of white space
 // one space.
 std::string plain_code(std::string_view source) {
-  std::string code;
-  while (!source.empty()) {
-    const auto through = [&](std::string_view end, std::size_t from) {
-      std::size_t at = source.find(end, from);
-      while (at != std::string_view::npos && trim(source.substr(0, at)).ends_with('\\'))
-        at = source.find(end, at + 1);
-      return std::min(at, source.size() - 1) + end.size();
-    };
-    std::size_t skipped = static_cast<unsigned char>(source[0]) <= ' ' ? 1 : 0;
-    if (source.starts_with("//") || source.starts_with('#')) skipped = through("\n", 0);
-    if (source.starts_with("#if 0")) skipped = std::min(through("#endif", 0), through("#else", 0));
-    if (source.starts_with("/*")) skipped = through("*/", 2);
-    if (source.starts_with('"') || (source.starts_with('\'') && source.substr(0, 4).rfind('\'') >= 2))
-      skipped = through(source.substr(0, 1), 1);
-    if (skipped == 0 || !code.ends_with(' ')) code += skipped == 0 ? source[0] : ' ';
-    source.remove_prefix(std::clamp<std::size_t>(skipped, 1, source.size()));
+  std::string code, directive;
+  bool is_disabled = false;
+  for (const std::string_view piece : pieces_of(source)) {
+    const bool is_blank = static_cast<unsigned char>(piece[0]) <= ' ' ||
+                          (piece.size() > 1 && !is_in_word(piece.back())) || piece.starts_with("//");
+    if (piece == "\n" && !directive.ends_with('\\')) {
+      is_disabled = is_disabled ? !directive.starts_with("#endif") && !directive.starts_with("#else")
+                                : directive == "#if0";
+      directive.clear();
+    }
+    if (!is_blank && (piece == "#" || !directive.empty())) {
+      directive += piece;
+    } else if (!is_blank && !is_disabled) {
+      code += piece;
+    } else if (!code.ends_with(' ')) {
+      code += ' ';
+    }
+    if (piece == "\n" && !directive.empty()) directive += ' ';
   }
   return code;
 }
@@ -85,13 +108,43 @@ std::optional<SourceKernel> kernel_in(std::string_view head) {
 }  // namespace
 
 std::vector<std::string_view> pieces_of(std::string_view code) {
-  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
   std::vector<std::string_view> pieces;
-  for (; !code.empty(); code.remove_prefix(pieces.back().size())) {
-    const auto length = std::ranges::find_if_not(code, in_word) - code.begin();
-    pieces.push_back(code.substr(0, std::max<std::size_t>(length, 1)));
-  }
+  for (; !code.empty(); code.remove_prefix(pieces.back().size()))
+    pieces.push_back(code.substr(0, piece_length(code)));
   return pieces;
+}
+
+void require_cpp_name(std::string_view text, std::string_view what, const Location& where) {
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_:<>,. +-*/%()!=&|").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  const auto count = [&](char c) { return std::ranges::count(text, c); };
+  if (count('<') > 0 && count('>') == 0)
+    refuse(where,
+           "{} ends too soon. Inside [ ] or {{ }}, YAML splits a value at each comma, so put it in quotes",
+           quote(text));
+  const std::string_view head = trim(text.substr(0, text.find('<')));
+  const bool has_comment =
+      text.find("//") != std::string_view::npos || text.find("/*") != std::string_view::npos;
+  if (head.empty() ||
+      !std::ranges::all_of(
+          split(head, ':'),
+          [](const std::string& part) { return std::ranges::all_of(split(part), is_identifier); }) ||
+      !std::ranges::all_of(text, is_allowed) || count('(') != count(')') || has_comment)
+    refuse(where, "{} is not the name of {}", quote(text), what);
+}
+
+CppType::CppType(std::string_view text) : pointers(static_cast<std::size_t>(std::ranges::count(text, '*'))) {
+  Strings words = split(text.substr(0, std::min(text.find('*'), text.find("(*"))));
+  points_to_const = contains(words, "const");
+  std::erase_if(words, [](const std::string& word) {
+    return contains({"const", "volatile", "__restrict__", "__restrict", "__grid_constant__"}, word);
+  });
+  base = join(words, " ");
+  // The complex numbers of Thrust and libcu++ have the layout of CUDA's own.
+  if (base.ends_with("::complex<float>")) base = "float2";
+  if (base.ends_with("::complex<double>")) base = "double2";
 }
 
 std::string SourceKernel::signature() const {

@@ -1,0 +1,41 @@
+// What warpsweep reads of C++ without a compiler.
+#pragma once
+
+#include "syntax/mistakes.hpp"
+
+namespace warpsweep {
+
+// Cuts C++ into words, comments, literals, and the single characters between them. A dot counts as a letter.
+std::vector<std::string_view> pieces_of(std::string_view code);
+// Cuts a list at the commas that are outside all brackets, and trims the parts.
+Strings split_list(std::string_view list);
+// Refuses what is no C++ name, with or without template arguments.
+void require_cpp_name(std::string_view text, std::string_view what, const Location& where);
+
+// A parameter's type, as a source or the demangler spells it: "const float*", or "float (*) [32]".
+struct CppType {
+  std::string base;  // Without qualifiers.
+  std::size_t pointers;
+  bool points_to_const = false;
+
+  explicit CppType(std::string_view text);
+};
+
+struct SourceKernel {
+  struct Parameter {
+    std::string type, name;  // The type of a template's type parameter is "typename" or "class".
+    std::string default_value;
+  };
+
+  std::string name;  // With its namespaces.
+  std::vector<Parameter> template_parameters, parameters;
+  bool is_one_dimensional = false;  // Its body reads its index in x, and not in y.
+
+  std::string signature() const;  // "template <int N> scale(const float* x, int n)"
+};
+
+// Finds the kernels in a source by its text alone. A template cannot be compiled until someone has chosen its
+// arguments, so this is how `new --from` and the message for a wrong name learn what the source offers.
+std::vector<SourceKernel> find_kernels(std::string_view source);
+
+}  // namespace warpsweep

@@ -1,0 +1,225 @@
+// What a declaration comes to at a point. None of this needs a GPU or a compiler.
+#include "declared/launches.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <cstring>
+#include <random>
+
+#include "support/kernels.hpp"
+#include "support/planning.hpp"
+#include "worker/gpu/elements.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+// A sweep whose one variant has these keys, of a kernel that the toy compiler knows.
+std::string declaring(const Sandbox& box, const std::string& keys, const std::string& rest = "") {
+  return fmt::format(R"(plugin:
+  source: '{}'
+  parameters: {{n: 1000, m: 70, FLAG: true, T: float, alpha: 0.5}}
+  buffers: {{x: {{type: float, length: n * m}}, y: {{type: float, length: n, role: output}}}}
+  variants: {{v: {{{}}}}}
+{})",
+                     box.write("scale.cu", "").string(), keys, rest);
+}
+
+// The launch at the sweep's first point, if the kernel has these parameters.
+Launch first_launch(const std::string& keys, const std::string& rest = "",
+                    const Strings& parameters = {"float const*", "float*", "int"}) {
+  const Sandbox box;
+  const Plan plan = plan_toy(declaring(box, keys, rest)).plan;
+  const Declaration& declaration = *plan.sweeps[0].source.declared;
+  const DeclaredLaunch& launch = declaration.variants[0].launches[0];
+  Scope scope(declaration, plan.point(0), "");
+  scope.enter(launch);
+  return launch_of(launch, {.kernels = {{.name = scope.spell(launch.kernel), .parameters = parameters}}},
+                   scope);
+}
+
+std::string geometry(const std::string& keys, const std::string& rest = "") {
+  const Launch launch = first_launch("kernel: scale, arguments: [x, y, n], " + keys, rest);
+  return fmt::format("{} of {}, {}", to_string(launch.grid), to_string(launch.block), launch.shared_bytes);
+}
+
+template <class T>
+std::vector<std::byte> bytes_in(T value) {
+  std::vector<std::byte> bytes(sizeof(T));
+  std::memcpy(bytes.data(), static_cast<const void*>(&value), sizeof(T));
+  return bytes;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it.
+std::string random_expression(std::mt19937& random, int depth) {
+  const auto one_of = [&](const Strings& all) { return all[random() % all.size()]; };
+  if (depth == 0)
+    return one_of({"n",
+                   "M",
+                   "alpha",
+                   "FLAG",
+                   "true",
+                   "false",
+                   "threads",
+                   "block",
+                   "block.y",
+                   "sizeof(T)",
+                   "sizeof(double2)",
+                   "(60%)",
+                   "1/2",
+                   "3",
+                   "0",
+                   "2.5",
+                   "1Ki",
+                   "(T == 'float16')",
+                   "(FLAG == true)",
+                   "(block == '8x4')",
+                   "define.TILE",
+                   "(define.TILE == true)"});
+  const std::string left = random_expression(random, depth - 1);
+  const std::string right = random_expression(random, static_cast<int>(random() % depth));
+  if (random() % 4 == 0) return fmt::format("{}({}, {})", one_of({"min", "max", "ceil_div"}), left, right);
+  return fmt::format("({} {} {})", left, one_of({"+", "-", "*", "/", "%", "<", "==", "and", "or"}), right);
+}
+
+}  // namespace
+
+TEST_CASE("launches: the grid covers the items, by the block or by what a block handles") {
+  CHECK(geometry("items: n") == "4 of 256, 0");
+  CHECK(geometry("items: n", "axes: {n: 1024}") == "4 of 256, 0");
+  CHECK(geometry("items: n", "axes: {n: 1025}") == "5 of 256, 0");
+  CHECK(geometry("items: n", "axes: {block: 96}") == "11 of 96, 0");
+  CHECK(geometry("items: [n, m], block: 32x8") == "32x9 of 32x8, 0");
+  CHECK(geometry("items: [n, m, 5], block: 8x4x2") == "125x18x3 of 8x4x2, 0");
+  CHECK(geometry("items: [n, m], block: 32x8, items_per_block: 4 * block.x") == "8x9 of 32x8, 0");
+  CHECK(geometry("items: length(x), items_per_block: 8 * threads") == "35 of 256, 0");
+  CHECK(geometry("grid: [m, 3], block: [W, 2], tuning: {W: 16}, shared: threads * sizeof(T)",
+                 "axes: {W: 48, T: double}") == "70x3 of 48x2, 768");
+}
+
+TEST_CASE("launches: block is a number in one dimension, and text in several") {
+  CHECK(geometry("grid: block", "axes: {block: 64}") == "64 of 64, 0");
+  CHECK(geometry("block: 8x4, grid: 1 + (block == '8x4')") == "2 of 8x4, 0");
+  CHECK_THROWS_WITH_AS(geometry("block: 8x4, grid: block"), doctest::Contains("`threads` is its size"),
+                       InputError);
+}
+
+TEST_CASE("launches: each argument has the bytes of its parameter's type, and says where its pointers go") {
+  const auto third = [](const std::string& value, const std::string& type) {
+    return first_launch("kernel: scale, grid: 1, arguments: [x, null, " + value + "]", "",
+                        {"float const*", "float*", type})
+        .arguments;
+  };
+  const std::vector<Argument> arguments = third("n", "int");
+  REQUIRE(arguments[0].pointers.size() == 1);
+  CHECK(arguments[0].pointers[0].buffer == "x");
+  CHECK(arguments[0].pointers[0].offset == 0);
+  CHECK(arguments[0].bytes == bytes_in(nullptr));
+  CHECK(arguments[1].pointers.empty());
+  CHECK(arguments[1].bytes == bytes_in(nullptr));
+  CHECK(arguments[2].bytes == bytes_in(1000));
+  CHECK(third("-m", "short")[2].bytes == bytes_in(std::int16_t{-70}));
+  CHECK(third("2^40 + n", "unsigned long")[2].bytes == bytes_in((1UL << 40) + 1000));
+  CHECK(third("2.0^63", "unsigned long")[2].bytes == bytes_in(1UL << 63));
+  CHECK(third("FLAG", "bool")[2].bytes == bytes_in(true));
+  CHECK(third("1 / n", "float")[2].bytes == bytes_in(0.001F));
+  CHECK(third("60%", "double")[2].bytes == bytes_in(0.6));
+  CHECK(third("alpha", "__half")[2].bytes == bytes_in(__half(0.5F)));
+  for (const auto& [value, type] :
+       {std::pair("n", "char"), {"-1", "unsigned int"}, {"alpha", "int"}, {"2", "bool"}})
+    CHECK_THROWS_AS(third(value, type), PointEnded);
+}
+
+TEST_CASE("launches: a kernel's template arguments get their values") {
+  const std::string keys =
+      "kernel: 'scale<T, ns::n, block.y * W, FLAG>', arguments: [x, y, n], grid: 1, tuning: {W: 3}";
+  CHECK(first_launch(keys + ", block: 8x4", "axes: {T: half}").kernel.name ==
+        "scale<__half, ns::n, 4 * 3, 1>");
+}
+
+TEST_CASE("launches: a real is rounded to each type as CUDA rounds it") {
+  std::mt19937_64 random(1);
+  std::vector<double> numbers{0.0, -0.0, 448, 464, 465, 65504, 65519.9, 65520, 1e39, -1e308, 5e-324};
+  while (numbers.size() < 20'000) {  // Few bits make ties likely.
+    const auto bits = static_cast<double>(random() >> (11 + random() % 53));
+    const int spread = numbers.size() % 2 == 0 ? 40 : 320;
+    numbers.push_back(std::ldexp(random() % 2 == 0 ? bits : -bits,
+                                 static_cast<int>(random() % spread) - spread / 2 - std::ilogb(bits + 1)));
+  }
+  for (const Element element :
+       {Element::f16, Element::bf16, Element::f32, Element::f64, Element::f8_e4m3, Element::f8_e5m2}) {
+    const auto differs = [&](double number) {
+      return with_type(
+          element, [&]<class T>(T) { return bytes_of(number, element) != bytes_in(static_cast<T>(number)); });
+    };
+    CHECK_MESSAGE(std::ranges::count_if(numbers, differs) == 0, std::string(name_of(element)));
+  }
+}
+
+TEST_CASE("launches: a buffer has the shape of its file") {
+  const Sandbox box;
+  const std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (3, 1, 8), }\n";
+  box.write("x.npy", std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+                         std::string(96, 0));
+  Declaration declaration{.buffers = {{.name = "x", .type = "float"}, {.name = "packed", .type = "float4"}}};
+  for (const char* name : {"x", "packed"})
+    declaration.plugin.buffers.push_back({.name = name, .file = DataFile{{}, "x.npy"}});
+  Scope scope(declaration, {}, box.path(""));
+  CHECK(scope.shape("x") == Shape{3, 1, 8});
+  CHECK(scope.shape("packed") == Shape{3, 1, 2});
+  CHECK(scope.length("packed") == 6);
+}
+
+// The rule compares the expression with the value that the declaration gives it at one point, and so must
+// keep just the points at which the declaration has that value.
+TEST_CASE("expressions: a rule and a declaration give any expression the same value") {
+  const Sandbox box;
+  const std::string axes =
+      "axes: {n: [-7, 12], m: 0, FLAG: [false, true], T: [half, double], block: [64, 8x4], define.TILE: "
+      "[true, 16]}\n";
+  std::mt19937 random(1);
+  int compared = 0;
+  for (int round = 0; round < 300; ++round) {
+    const std::string text = random_expression(random, round % 4);
+    CAPTURE(text);
+    const std::string sweep = declaring(
+        box, fmt::format("kernel: scale, arguments: [x, x, 1], block: 8x4, grid: \"{}\"", text), axes);
+    const std::string fixed =
+        boost::replace_all_copy(boost::replace_all_copy(sweep, "n * m", "1"), "length: n", "length: 1");
+    const Plan all = plan_toy(fixed).plan;
+    const Declaration& declaration = *all.sweeps[0].source.declared;
+    std::map<std::string, double> values;
+    try {
+      for (std::size_t i = 0; i < all.size(); ++i)
+        values[all.point(i).hash()] =
+            as_real(Scope(declaration, all.point(i), "").number(declaration.variants[0].launches[0].grid[0]));
+    } catch (const InputError&) {
+      CHECK_THROWS_AS(plan_toy(fmt::format("{}require: \"({}) + 0 != 0.125\"", fixed, text)), LocatedError);
+      continue;
+    }
+    const double wanted = values.at(all.point(random() % all.size()).hash());
+    const Plan kept = plan_toy(fmt::format("{}require: \"({}) + 0 == {:.17e}\"", fixed, text, wanted)).plan;
+    CHECK(std::ssize(kept.entries) ==
+          std::ranges::count(values, wanted, [](const auto& each) { return each.second; }));
+    for (std::size_t i = 0; i < kept.size(); ++i) CHECK(values.at(kept.point(i).hash()) == wanted);
+    ++compared;
+  }
+  CHECK(compared > 150);
+}
+
+TEST_CASE("expressions: true, sizeof and percentages have their values in a rule") {
+  const Sandbox box;
+  const auto kept = [&](const std::string& rule) {
+    return plan_toy(
+               declaring(
+                   box, "kernel: scale, arguments: [x, y, n], grid: 1",
+                   "axes: {FLAG: [false, true], n: [1, 2, 3], define.TILE: [true, false]}\nrequire: " + rule))
+        .plan.size();
+  };
+  CHECK(kept("FLAG == true") == 6);
+  CHECK(kept("define.TILE == true") == 6);
+  CHECK(kept("define.TILE == 'false'") == 6);
+  CHECK(kept("n * sizeof(float) <= 8") == 8);
+  CHECK(kept("n <= 60% * 2") == 4);
+  CHECK_THROWS_WITH_AS(kept("length(x) > 1"), doctest::Contains("cannot use length(x)"), LocatedError);
+}
+
+}  // namespace warpsweep::test
