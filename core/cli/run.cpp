@@ -17,11 +17,11 @@ ExitStatus run_source(JobSource& source, const Plan& plan, Purpose purpose, RunO
   run.target = session.device.target_for(plan);
   run.record.description = plan.description;
   Reporter reporter(purpose == Purpose::time ? "" : purpose == Purpose::check ? "checked" : "launched");
-  return run_jobs(source, run, session, reporter);
+  return run_jobs(plan, source, run, session, reporter);
 }
 
 ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
-  PlanSource source(plan, session.builds, purpose, !run.save_buffers.empty());
+  SweepSource source(plan, session.builds, purpose, !run.save_buffers.empty());
   return run_source(source, plan, purpose, run, session);
 }
 
@@ -60,7 +60,7 @@ ExitStatus run_command(const Strings& words) {
   const Planned planned = session.plan(files->front(), run.record.sweep_text);
   run.record.shard = planned.shard;
   const fs::path results = output_of(output, run.record);
-  if (!profile) run.output = run.resume.destination = results;
+  if (!profile) run.output = results;
   const Purpose purpose = profile ? Purpose::profile : Purpose::time;
   if (points.empty()) return run_plan(planned.plan, purpose, run, session);
 

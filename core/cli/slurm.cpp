@@ -68,7 +68,7 @@ ExitStatus submit_command(const Strings& words) {
   batch.sbatch =
       SbatchChoices::read({dashes == words.end() ? dashes : dashes + 1, words.end()}, omit.value_or(""));
   batch.run.record = record_of(files->front(), {"warpsweep-slurm", "submit"}, words);
-  batch.run.output = batch.run.resume.destination = output_of(output, batch.run.record);
+  batch.run.output = output_of(output, batch.run.record);
 
   std::optional<Session> session(std::in_place, batch.sweep, say, relay);
   if (only_print) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/declaration.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {

@@ -75,4 +75,20 @@ struct Declaration {
   bool operator==(const Declaration&) const = default;
 };
 
+// Where a plugin's code comes from, and how to compile it.
+struct PluginSource {
+  std::filesystem::path path;  // A shared library or a .cu plugin. It is empty if all is declared.
+  Strings flags, libraries;
+  std::filesystem::path folder;    // Relative paths in the flags and in the points start from here.
+  std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
+  std::optional<Declaration> declared;
+
+  bool has_cu_plugin() const { return path.extension() == ".cu"; }
+  bool has_built_plugin() const { return !path.empty() && !has_cu_plugin(); }
+  bool is_compiled_on_demand() const { return declared || has_cu_plugin(); }
+  // The source that the define axes apply to.
+  const std::filesystem::path& main_file() const { return declared ? declared->source : path; }
+  bool operator==(const PluginSource&) const = default;
+};
+
 }  // namespace warpsweep

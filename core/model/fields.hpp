@@ -10,7 +10,9 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "model/plan.hpp"
+#include "model/declaration.hpp"
+#include "model/point.hpp"
+#include "model/settings.hpp"
 
 namespace cereal {
 

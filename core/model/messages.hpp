@@ -10,9 +10,10 @@
 #include <variant>
 #include <vector>
 
+#include "model/declaration.hpp"
 #include "model/machine.hpp"
 #include "model/outcome.hpp"
-#include "model/plan.hpp"
+#include "model/settings.hpp"
 
 namespace warpsweep {
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <string>
 #include <string_view>
 
@@ -48,5 +49,26 @@ struct Point {
   std::string hash() const;
   std::string label() const;  // "array_sum tuned size=1024 block=32x8 memory=pinned"
 };
+
+// What planning knows of a problem.
+struct ProblemFacts {
+  double bytes = 0;  // The size of all its buffers together.
+  double operations = 0;
+  std::string skip_reason;
+};
+
+// A stretch of a plan. It is number `index`, counted from 0, of the `count` shards that cover the plan.
+struct Shard {
+  std::size_t index = 0, count = 1;
+  std::size_t first = 0, points = 0;
+  std::size_t plan_points = 0;
+};
+
+// The positions first, first + 1 and so on, of `count` consecutive points or rows.
+inline std::vector<std::size_t> indices(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
 
 }  // namespace warpsweep

@@ -55,6 +55,7 @@ class ValueList {
   // The least and the greatest id at the indices from `begin` up to `end`, of which there must be one.
   std::pair<ValueId, ValueId> extremes(std::uint64_t begin, std::uint64_t end) const;
   const std::vector<Run>& runs() const { return runs_; }
+  void serialize(auto& archive) { archive(runs_, size_); }
 
  private:
   std::vector<Run> runs_;

@@ -16,19 +16,19 @@ std::vector<std::size_t> problem_parameters(const Descriptor& plugin) {
 
 }  // namespace
 
-Admission::Admission(const SweepDefinition& sweep, const Plan& plan, Plugins& plugins,
-                     std::vector<Filter>& filters, Collector& collector)
+Admission::Admission(const Sweep& sweep, const Plan& plan, Plugins& plugins, std::vector<Filter>& filters,
+                     Collector& collector)
     : sweep_(&sweep),
       plan_(&plan),
       plugins_(&plugins),
       filters_(&filters),
       collector_(&collector),
       variant_position_(plan.position_of("variant")),
-      parameters_(problem_parameters(sweep.sweep.plugin)),
+      parameters_(problem_parameters(sweep.plugin)),
       problems_(parameters_.size()),
       key_(parameters_.size()) {
   for (const std::size_t index : parameters_)
-    positions_.push_back(plan.position_of(sweep.sweep.plugin.parameters[index].column()));
+    positions_.push_back(plan.position_of(sweep.plugin.parameters[index].column()));
 }
 
 void Admission::add(std::span<const ValueId> combination, ValueId variant, const Collector::Origin& origin) {
@@ -59,18 +59,17 @@ void Admission::resolve_new_problems() {
   std::vector<Values> questions;
   for (auto problem = static_cast<std::uint32_t>(resolutions_.size()); problem < problems_.size();
        ++problem) {
-    Values& values = questions.emplace_back(sweep_->sweep.plugin.parameters.size());
+    Values& values = questions.emplace_back(sweep_->plugin.parameters.size());
     for (std::size_t i = 0; i < parameters_.size(); ++i)
       values[parameters_[i]] = plan_->pool->spell(problems_[problem][i]);
   }
   if (questions.empty()) return;
-  std::ranges::move(
-      ask(sweep_->where, [&] { return plugins_->resolve(sweep_->sweep, std::move(questions)); }),
-      std::back_inserter(resolutions_));
+  std::ranges::move(ask(sweep_->axes.where, [&] { return plugins_->resolve(*sweep_, std::move(questions)); }),
+                    std::back_inserter(resolutions_));
 }
 
 void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {
-  const Descriptor& plugin = sweep_->sweep.plugin;
+  const Descriptor& plugin = sweep_->plugin;
   const Resolution& resolution = resolutions_.at(candidate.problem);
   for (std::size_t i = 0; i < parameters_.size() && !resolution.derived.empty(); ++i) {
     const Parameter& parameter = plugin.parameters[parameters_[i]];
@@ -85,7 +84,7 @@ void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {
   }
   ProblemFacts facts = resolution.facts;
   if (!resolution.error.empty()) {
-    if (sweep_->is_strict) refuse(sweep_->where, "{}: {}", plugin.name, printable(resolution.error));
+    if (sweep_->is_strict) refuse(sweep_->axes.where, "{}: {}", plugin.name, printable(resolution.error));
     facts.skip_reason = resolution.error;
   }
   point[variant_position_] = candidate.variant;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "plan/collector.hpp"
-#include "plan/space.hpp"
+#include "plan/filter.hpp"
+#include "sweep/plugins.hpp"
 
 namespace warpsweep {
 
@@ -11,7 +12,7 @@ namespace warpsweep {
 // is asked about once.
 class Admission {
  public:
-  Admission(const SweepDefinition& sweep, const Plan& plan, Plugins& plugins, std::vector<Filter>& filters,
+  Admission(const Sweep& sweep, const Plan& plan, Plugins& plugins, std::vector<Filter>& filters,
             Collector& collector);
 
   // `variant` is the one that will run. This flushes by itself when enough combinations wait.
@@ -32,7 +33,7 @@ class Admission {
   void resolve_new_problems();
   void admit(const Candidate& candidate, std::span<ValueId> point);
 
-  const SweepDefinition* sweep_;
+  const Sweep* sweep_;
   const Plan* plan_;
   Plugins* plugins_;
   std::vector<Filter>* filters_;

@@ -1,7 +1,5 @@
 #include "plan/awkward.hpp"
 
-#include "sweep/chunks_axis.hpp"
-
 namespace warpsweep {
 namespace {
 
@@ -15,7 +13,8 @@ void set_lengths(AxisGroup& group, const std::vector<std::int64_t>& lengths) {
   AxisGroup changed = group;
   for (Axis& axis : changed) {
     axis.values = {};
-    for (const std::int64_t length : is_length(axis.type) ? lengths : std::vector<std::int64_t>()) {
+    if (!is_length(axis.type)) return;
+    for (const std::int64_t length : lengths) {
       if (length >= parse<std::int64_t>(axis.type.minimum).value_or(1) &&
           length <= parse<std::int64_t>(axis.type.maximum).value_or(length))
         axis.values.add(length);
@@ -40,18 +39,17 @@ void add_blocks(AxisGroup& axes, const Descriptor& plugin) {
 
 // An input file can be cut or repeated to one length. But it cannot take another shape, and expected values
 // suit only their own inputs.
-bool has_files_of_fixed_shape(const SweepDefinition& sweep) {
-  const Descriptor& plugin = sweep.sweep.plugin;
+bool has_files_of_fixed_shape(const Sweep& sweep) {
+  const Descriptor& plugin = sweep.plugin;
   const bool has_shape = std::ranges::count_if(plugin.parameters, is_length) > 1;
   return std::ranges::any_of(plugin.buffers, [&](const Buffer& buffer) {
     const auto sets_its_file = [&](const Axis& axis) {
       return axis.type.name == plugin.parameters[*buffer.file->parameter].name && axis.values.size() != 0 &&
              axis.values[0] != no_value;
     };
-    if (sweep.sweep.source.declared && sweep.sweep.source.path.empty())
-      return buffer.file || buffer.expected_file;
+    if (sweep.source.declared && sweep.source.path.empty()) return buffer.file || buffer.expected_file;
     return buffer.file && (has_shape || buffer.role == Role::output) &&
-           std::ranges::any_of(sweep.groups, [&](const AxisGroup& group) {
+           std::ranges::any_of(sweep.axes.groups, [&](const AxisGroup& group) {
              return std::ranges::any_of(group, sets_its_file);
            });
   });
@@ -59,8 +57,8 @@ bool has_files_of_fixed_shape(const SweepDefinition& sweep) {
 
 }  // namespace
 
-SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
-  const Descriptor& plugin = sweep.sweep.plugin;
+Sweep with_awkward_values(Sweep sweep, ValuePool& pool) {
+  const Descriptor& plugin = sweep.plugin;
   // Lengths multiply, so several lengths get few values each.
   const std::vector<std::int64_t> lengths =
       std::ranges::count_if(plugin.parameters, is_length) > 1
@@ -68,7 +66,7 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
           : std::vector<std::int64_t>{1, 2, 7, 31, 33, 256, 1023, 1025, 4096, 100003};
   const bool files_fix_lengths = has_files_of_fixed_shape(sweep);
   const auto is_from_option = [](const Axis& axis) { return axis.where.is_in_option(); };
-  for (AxisGroup& group : sweep.groups) {
+  for (AxisGroup& group : sweep.axes.groups) {
     if (std::ranges::any_of(group, is_from_option)) continue;
     if (!files_fix_lengths) set_lengths(group, lengths);
     if (group.size() == 1 && group[0].type.name == "memory") {
@@ -77,16 +75,16 @@ SweepDefinition with_awkward_values(SweepDefinition sweep, ValuePool& pool) {
         if (mode != "pipelined" || plugin.divider() != nullptr) group[0].values.add(pool.add(mode));
       }
     }
-    if (group.size() == 3 && group[0].type.name == "block.x" && !sweep.has_block_parts)
+    if (group.size() == 3 && group[0].type.name == "block.x" && !sweep.axes.has_block_parts)
       add_blocks(group, plugin);
   }
   // By default, such small jobs would be one chunk.
   if (plugin.divider() != nullptr && find_named(plugin.parameters, chunks_column) == nullptr &&
-      group_with(sweep, chunks_column) == nullptr)
-    sweep.groups.push_back(
-        {{AxisTypes(plugin).named(chunks_column, sweep.where), ValueList(3), sweep.where}});
+      sweep.axes.group_with(chunks_column) == nullptr)
+    sweep.axes.groups.push_back(
+        {{AxisTypes(plugin).named(chunks_column, sweep.axes.where), ValueList(3), sweep.axes.where}});
   constexpr std::uint64_t points_of_a_search = 300;
-  if (std::exchange(sweep.sweep.search, std::nullopt))
+  if (std::exchange(sweep.search, std::nullopt))
     sweep.sample = {.count = points_of_a_search, .where = sweep.search_where};
   sweep.is_strict = false;
   return sweep;

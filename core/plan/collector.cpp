@@ -4,17 +4,16 @@
 
 namespace warpsweep {
 
-void require_same_method(const SweepDefinition& first, const SweepDefinition& second) {
-  const bool has_same_code = first.sweep.source == second.sweep.source;
-  if (has_same_code && first.sweep.settings.text() == second.sweep.settings.text()) return;
+void require_same_method(const Sweep& first, const Sweep& second) {
+  const bool has_same_code = first.source == second.source;
+  if (has_same_code && first.settings.text() == second.settings.text()) return;
   refuse(second.start,
          "this sweep and the one at {} share a point but differ in `{}`; a file has one row for a point",
          first.start.text(), has_same_code ? "measure" : "plugin` or `compile");
 }
 
-Collector::Collector(const SweepFile& file, Plan& plan)
-    : file_(&file),
-      plan_(&plan),
+Collector::Collector(Plan& plan)
+    : plan_(&plan),
       has_search_(plan.has_search()),
       points_(plan.columns.size() + (has_search_ ? 1 : 0)),
       problems_(plan.columns.size()) {
@@ -27,7 +26,7 @@ Collector::Collector(const SweepFile& file, Plan& plan)
 }
 
 bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin) {
-  const Location& where = file_->sweeps[origin.sweep].where;
+  const Location& where = plan_->sweeps[origin.sweep].axes.where;
   // Two searches may have equal entries and different spaces, so the sweep is a part of such an entry's key.
   if (has_search_) {
     key_.assign(point.begin(), point.end());
@@ -36,7 +35,7 @@ bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, c
   const auto [row, is_new] = points_.add(has_search_ ? key_ : point);
   if (!is_new) {
     if (origins_[row].sweep != origin.sweep)
-      require_same_method(file_->sweeps[origins_[row].sweep], file_->sweeps[origin.sweep]);
+      require_same_method(plan_->sweeps[origins_[row].sweep], plan_->sweeps[origin.sweep]);
     return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;
   }
   if (points_.size() > max_points) {

@@ -4,13 +4,13 @@
 #include <tuple>
 #include <vector>
 
+#include "plan/plan.hpp"
 #include "plan/tuple_table.hpp"
-#include "sweep/reader.hpp"
 
 namespace warpsweep {
 
 // Two sweeps that share a point must compile and measure it alike. Throws a Mistake.
-void require_same_method(const SweepDefinition& first, const SweepDefinition& second);
+void require_same_method(const Sweep& first, const Sweep& second);
 
 // Gathers the distinct points of a file's sweeps, and puts them in the order in which they run.
 class Collector {
@@ -21,7 +21,7 @@ class Collector {
     std::uint64_t number, problem_order;
   };
 
-  Collector(const SweepFile& file, Plan& plan);
+  explicit Collector(Plan& plan);
 
   // False if the sweep has given this point before. Throws a Mistake.
   bool add(std::span<const ValueId> point, const ProblemFacts& facts, const Origin& origin);
@@ -30,7 +30,6 @@ class Collector {
   void finish();
 
  private:
-  const SweepFile* file_;
   Plan* plan_;
   bool has_search_;
   TupleTable points_, problems_;

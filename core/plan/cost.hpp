@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
 

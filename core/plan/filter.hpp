@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/reader.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
 

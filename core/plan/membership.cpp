@@ -1,5 +1,7 @@
 #include "plan/membership.hpp"
 
+#include "sweep/reader.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -14,25 +16,23 @@ bool breaks_a_rule(const std::vector<Filter>& filters, std::span<const ValueId> 
 
 }  // namespace
 
-Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.pool = plan.pool} {
-  Mistakes ignored;  // The file need not be valid without its --set options.
-  written_ = read_again(plan, {plan.text.file, plan.text.text}, documents_, ignored);
-  ruled_ = read_again(plan, plan.text, documents_, ignored);
-  frame_.columns = plan.columns;
-  add_missing(frame_.columns, columns_of(written_));
+Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.columns = plan.columns, .pool = plan.pool} {
+  for (const Sweep& sweep : plan.sweeps)
+    frame_.sweeps.push_back({.plugin = sweep.plugin, .axes = sweep.written_axes.value_or(sweep.axes)});
+  add_missing(frame_.columns, columns_of(frame_.sweeps));
 
   const Held none(frame_.columns.size());
   std::vector<Filter> no_rules;
-  for (std::size_t i = 0; i < written_.size(); ++i) {
+  for (std::size_t i = 0; i < frame_.sweeps.size(); ++i) {
     Entry& entry = entries_.emplace_back();
-    entry.filters = filters_of(ruled_[i].rules, frame_);
+    entry.filters = filters_of(plan.sweeps[i].rules, frame_);
     for (const bool cpu_only : {false, true})
-      std::ranges::move(spaces_of(written_[i], cpu_only, frame_, none, no_rules),
+      std::ranges::move(spaces_of(frame_.sweeps[i], cpu_only, frame_, none, no_rules),
                         std::back_inserter(entry.listed));
     for (const Variant& variant : plan.sweeps[i].plugin.variants) {
       const ValueId id = plan.pool->add(variant.name);
       if (std::ranges::count(entry.listed, id, &Space::variant) == 0)
-        entry.unlisted.emplace_back(written_[i], variant, id, frame_, none, no_rules);
+        entry.unlisted.emplace_back(frame_.sweeps[i], variant, id, frame_, none, no_rules);
     }
   }
 }

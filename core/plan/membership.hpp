@@ -34,10 +34,7 @@ class Membership {
   Fit fit_in(std::size_t sweep, Space& space, const Point& point);
 
   const Plan* plan_;
-  Documents documents_;
-  std::vector<SweepDefinition> written_;
-  std::vector<SweepDefinition> ruled_;  // With the --set options, since a rule may name an axis of theirs.
-  Plan frame_;                          // It has only the columns and the pool.
+  Plan frame_;  // It has no points, and its sweeps have only their written axes.
   std::vector<Entry> entries_;
 };
 

@@ -5,169 +5,85 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "plan/admission.hpp"
 #include "plan/awkward.hpp"
+#include "plan/expansion.hpp"
 #include "plan/search_spaces.hpp"
 #include "plan/shards.hpp"
-#include "plan/shuffle.hpp"
-#include "sweep/chunks_axis.hpp"
+#include "sweep/reader.hpp"
 
 namespace warpsweep {
 namespace {
 
-constexpr std::uint64_t max_misses =
-    10'000'000;  // A sample of a huge space gives up after so many misses in a row.
+std::string name_of(const Rule& rule) {
+  return rule.where ? fmt::format("{} (line {})", rule.label, rule.where->line) : rule.label;
+}
 
-// Goes through one sweep's combinations, or a random sample of them, and counts what its rules remove.
-class Expansion {
- public:
-  Expansion(const SweepFile& file, std::uint32_t index, const PlanOptions& options, const Plan& plan,
-            Plugins& plugins, Collector& collector)
-      : sweep_(&file.sweeps[index]),
-        index_(index),
-        may_be_short_(options.cpu_only || !sweep_->is_strict),
-        filters_(filters_before_resolving(sweep_->rules, plan)),
-        admission_(*sweep_, plan, plugins, filters_, collector) {
-    Held held(plan.columns.size());
-    for (std::size_t i = 0; i < held.size(); ++i) {
-      if (plan.columns[i] != "variant" && sweep_->sweep.searches(plan.columns[i])) held[i] = no_value;
-    }
-    spaces_ = spaces_of(*sweep_, options.cpu_only, plan, held, filters_);
-    for (const Space& space : spaces_) size_ = std::min(size_ + space.size(), max_sampled_combinations + 1);
+void note_rules_on_blocks(const Expansion& expansion, Planned& planned) {
+  const Sweep& sweep = expansion.sweep();
+  Strings variants;
+  for (const Space& space : expansion.spaces()) {
+    const Variant& variant = sweep.plugin.variant(planned.plan.pool->text(space.variant()));
+    if (variant.on_gpu && variant.block_dimensions == 0) add_missing(variants, {variant.name});
   }
-
-  std::uint64_t size() const { return size_; }
-
-  void run() {
-    if (!sweep_->sample) {
-      const Filter& block_fits = filters_[0];
-      for (std::uint32_t space = 0; space < spaces_.size(); ++space) {
-        const std::uint64_t before = block_fits.removed;
-        spaces_[space].walk(candidate_of(space));
-        if (block_fits.removed - before == spaces_[space].size())
-          without_block_.push_back(spaces_[space].variant());
-      }
-      admission_.flush();
-      tried_ = size_;
-    } else {
-      draw(*sweep_->sample);
-    }
+  for (const Rule& rule : sweep.rules) {
+    if (variants.empty() || !rule.where || contains(rule.columns, "variant") ||
+        std::ranges::find_first_of(rule.columns, block_columns) == rule.columns.end())
+      continue;
+    add_missing(planned.notes, {fmt::format("{} does not apply where the variant chooses its own block: {}",
+                                            name_of(rule), join(variants))});
   }
+}
 
-  void report(Planned& planned) const {
-    const std::string& plugin = sweep_->sweep.plugin.name;
-    if (spaces_.empty())
-      planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
-    for (const ValueId variant : without_block_) {
-      planned.warnings.push_back(fmt::format(
-          "{} {} has no points: every block in the sweep has more dimensions than this variant supports",
-          plugin, planned.plan.pool->text(variant)));
-    }
-    Strings causes;
-    for (const Filter& filter : filters_) {
-      if (filter.removed != 0)
-        causes.push_back(fmt::format("{} removes {}", filter.rule->label, filter.removed));
-    }
-    if (admission_.kept() == 0 && !spaces_.empty())
-      refuse(sweep_->where, "no point is left of {}: {}", counted(tried_, "combination"), join(causes, "; "));
-    note_rules_on_blocks(planned);
-    if (is_search()) return;
+void count_removal(Planned& planned, const Rule& rule, std::uint64_t count) {
+  const std::string reason = name_of(rule);
+  const auto known = std::ranges::find(planned.removals, reason, &Planned::Removal::reason);
+  (known != planned.removals.end() ? *known : planned.removals.emplace_back(reason, 0)).count += count;
+}
 
-    planned.combinations += tried_;
-    planned.untried += std::min(size_ - tried_, UINT64_MAX / 2 - planned.untried);
-    if (tried_ != 0)
-      planned.valid +=
-          static_cast<double>(admission_.kept()) * static_cast<double>(size_) / static_cast<double>(tried_);
-    for (const Filter& filter : filters_) {
-      const Rule& rule = *filter.rule;
-      if (filter.removed != 0 || rule.where) count_removal(planned, rule, filter.removed);
-    }
-    if (admission_.repeats() != 0)
-      planned.removals.push_back({"equal to another point", admission_.repeats()});
+// Adds what the rules have removed, and what the user may not have meant.
+void report(const Expansion& expansion, Planned& planned) {
+  const Sweep& sweep = expansion.sweep();
+  const std::uint64_t tried = expansion.tried();
+  const std::string& plugin = sweep.plugin.name;
+  if (expansion.spaces().empty())
+    planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
+  for (const ValueId variant : expansion.without_block()) {
+    planned.warnings.push_back(fmt::format(
+        "{} {} has no points: every block in the sweep has more dimensions than this variant supports",
+        plugin, planned.plan.pool->text(variant)));
   }
-
-  bool is_search() const { return sweep_->sweep.search.has_value(); }
-  const std::vector<Filter>& filters() const { return filters_; }
-
- private:
-  static std::string name_of(const Rule& rule) {
-    return rule.where ? fmt::format("{} (line {})", rule.label, rule.where->line) : rule.label;
+  Strings causes;
+  for (const Filter& filter : expansion.filters()) {
+    if (filter.removed != 0)
+      causes.push_back(fmt::format("{} removes {}", filter.rule->label, filter.removed));
   }
+  if (expansion.admission().kept() == 0 && !expansion.spaces().empty())
+    refuse(sweep.axes.where, "no point is left of {}: {}", counted(tried, "combination"), join(causes, "; "));
+  note_rules_on_blocks(expansion, planned);
+  if (sweep.search) return;
 
-  void note_rules_on_blocks(Planned& planned) const {
-    Strings variants;
-    for (const Space& space : spaces_) {
-      const Variant& variant = sweep_->sweep.plugin.variant(planned.plan.pool->text(space.variant()));
-      if (variant.on_gpu && variant.block_dimensions == 0) add_missing(variants, {variant.name});
-    }
-    for (const Rule& rule : sweep_->rules) {
-      if (variants.empty() || !rule.where || contains(rule.columns, "variant") ||
-          std::ranges::find_first_of(rule.columns, block_columns) == rule.columns.end())
-        continue;
-      add_missing(planned.notes, {fmt::format("{} does not apply where the variant chooses its own block: {}",
-                                              name_of(rule), join(variants))});
-    }
+  planned.combinations += tried;
+  planned.untried += std::min(expansion.size() - tried, UINT64_MAX / 2 - planned.untried);
+  if (tried != 0)
+    planned.valid += static_cast<double>(expansion.admission().kept()) *
+                     static_cast<double>(expansion.size()) / static_cast<double>(tried);
+  for (const Filter& filter : expansion.filters()) {
+    const Rule& rule = *filter.rule;
+    if (filter.removed != 0 || rule.where) count_removal(planned, rule, filter.removed);
   }
+  if (expansion.admission().repeats() != 0)
+    planned.removals.push_back({"equal to another point", expansion.admission().repeats()});
+}
 
-  static void count_removal(Planned& planned, const Rule& rule, std::uint64_t count) {
-    const std::string reason = name_of(rule);
-    const auto known = std::ranges::find(planned.removals, reason, &Planned::Removal::reason);
-    (known != planned.removals.end() ? *known : planned.removals.emplace_back(reason, 0)).count += count;
-  }
-
-  Space::Visit candidate_of(std::uint32_t space) {
-    return [this, space](std::span<const ValueId> point, std::uint64_t number) {
-      admission_.add(point, spaces_[space].variant(),
-                     {index_, space, number, spaces_[space].problem_order(number)});
-    };
-  }
-
-  // The first valid points of a random order of all combinations are a uniform sample of the valid ones.
-  void draw(const Sample& sample) {
-    const Shuffle order(size_, sample.seed);
-    std::vector<Space::Visit> visits;
-    for (std::uint32_t space = 0; space < spaces_.size(); ++space) visits.push_back(candidate_of(space));
-    for (std::uint64_t last_find = 0; admission_.kept() < sample.count && tried_ < size_; ++tried_) {
-      if (size_ > max_combinations && tried_ - last_find > max_misses) break;
-      std::uint64_t number = order[tried_];
-      std::size_t space = 0;
-      for (; number >= spaces_[space].size(); ++space) number -= spaces_[space].size();
-      const std::uint64_t before = admission_.kept();
-      spaces_[space].try_one(number, visits[space]);
-      if (admission_.kept() + admission_.waiting() == sample.count || tried_ % max_misses == max_misses / 2)
-        admission_.flush();
-      if (admission_.kept() != before) last_find = tried_;
-    }
-    admission_.flush();
-    if (admission_.kept() < sample.count && !may_be_short_) {
-      refuse(sample.where,
-             "a sample of {} is asked for, but {} valid points were found in {} of {} combinations; lower "
-             "the count{}",
-             sample.count, admission_.kept(), tried_, size_,
-             tried_ < size_ ? ", or narrow the axes to where the rules hold" : "");
-    }
-  }
-
-  const SweepDefinition* sweep_;
-  std::uint32_t index_;
-  bool may_be_short_;  // The count of a sample was chosen for other axes, as when the CPU stands in for the
-                       // GPU.
-  std::vector<Filter> filters_;
-  Admission admission_;
-  std::vector<Space> spaces_;
-  std::vector<ValueId> without_block_;  // The variants that take none of the sweep's blocks.
-  std::uint64_t size_ = 0, tried_ = 0;
-};
-
-void check_size(const SweepFile& file, const std::deque<Expansion>& expansions) {
+void check_size(const std::deque<Expansion>& expansions) {
   std::uint64_t walked = 0;
-  for (std::size_t i = 0; i < expansions.size(); ++i) {
-    const SweepDefinition& sweep = file.sweeps[i];
-    if (expansions[i].size() > max_sampled_combinations)
-      refuse(sweep.where, "more than 10^18 combinations; narrow an axis");
-    walked += sweep.sample ? 0 : expansions[i].size();
+  for (const Expansion& expansion : expansions) {
+    const Sweep& sweep = expansion.sweep();
+    if (expansion.size() > max_sampled_combinations)
+      refuse(sweep.axes.where, "more than 10^18 combinations; narrow an axis");
+    walked += sweep.sample ? 0 : expansion.size();
     if (walked > max_combinations) {
-      refuse(sweep.where,
+      refuse(sweep.axes.where,
              "{} combinations before rules, and the limit is 10^8; narrow an axis, or take a `sample`",
              walked);
     }
@@ -182,7 +98,7 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
       if (!std::holds_alternative<Rule::Exclusion>(filter.rule->test)) continue;
       auto& [rule, removed] = totals[{filter.rule->where->line, filter.rule->where->column}];
       rule = filter.rule;
-      removed += expansion.is_search() ? 1 : filter.removed;  // A search meets its points only later.
+      removed += expansion.sweep().search ? 1 : filter.removed;  // A search meets its points only later.
     }
   }
   for (const auto& [place, total] : totals) {
@@ -192,22 +108,29 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
   }
 }
 
-void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins, Planned& planned,
-            Mistakes& mistakes) {
-  Plan& plan = planned.plan;
-  plan.description = file.description;
-  plan.columns = columns_of(file.sweeps);
-  for (const SweepDefinition& sweep : file.sweeps) plan.sweeps.push_back(sweep.sweep);
+void adapt(Sweep& sweep, const PlanOptions& options, Planned& planned) {
+  ValuePool& pool = *planned.plan.pool;
+  const auto warn = [&](const std::string& text) {
+    planned.warnings.push_back(sweep.axes.where.text() + ": " + text);
+  };
+  if (options.awkward) sweep = with_awkward_values(std::move(sweep), pool);
+  if (!sweep.axes.tie_chunks_to_memory(pool) && !options.awkward)
+    warn("chunks has no effect without `memory: pipelined`");
+  if (sweep.plugin.divider() == nullptr && sweep.axes.asks_for_pipelining(pool))
+    warn(sweep.plugin.name + " does not say how its buffers divide, so its pipelined points will be skipped");
+}
 
-  Collector collector(file, plan);
+void expand(const PlanOptions& options, Plugins& plugins, Planned& planned, Mistakes& mistakes) {
+  Plan& plan = planned.plan;
+  plan.columns = columns_of(plan.sweeps);
+  Collector collector(plan);
   std::deque<Expansion> expansions;
-  for (std::uint32_t i = 0; i < file.sweeps.size(); ++i)
-    expansions.emplace_back(file, i, options, plan, plugins, collector);
-  check_size(file, expansions);
+  for (std::uint32_t i = 0; i < plan.sweeps.size(); ++i) expansions.emplace_back(plan, i, plugins, collector);
+  check_size(expansions);
   for (Expansion& expansion : expansions) {
     mistakes.attempt([&] {
       expansion.run();
-      expansion.report(planned);
+      report(expansion, planned);
     });
     if (collector.size() > max_points) break;
   }
@@ -215,7 +138,7 @@ void expand(const SweepFile& file, const PlanOptions& options, Plugins& plugins,
   if (collector.size() == 0 && options.gpu_is_missing)
     throw MachineError("there is no GPU, and no plugin here has a CPU variant to run instead");
   if (collector.size() == 0)
-    refuse(file.sweeps[0].where, "no plugin here has a CPU variant, so nothing can run without a GPU");
+    refuse(plan.sweeps[0].axes.where, "no plugin here has a CPU variant, so nothing can run without a GPU");
   if (!options.cpu_only && !options.awkward) warn_of_idle_excludes(expansions, planned);
   collector.finish();
 }
@@ -237,26 +160,17 @@ Shard in_points(const Shard& shard, const Plan& plan) {
 
 Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
                    Plugins& plugins) {
-  Planned planned;
-  Documents documents;
+  Planned planned{{.file = file, .cpu_only = options.cpu_only}};
   Mistakes mistakes;
   mistakes.attempt([&] {
-    planned.plan.text = {file, std::string(text), options.sets, options.cpu_only};
-    SweepFile sweeps =
-        read_sweep_file(planned.plan.text, documents,
-                        {file.parent_path(), {}, &plugins, *planned.plan.pool, mistakes, planned.warnings});
+    auto [description, sweeps] =
+        read_sweep_file(file, text, options.sets,
+                        {file.parent_path(), plugins, *planned.plan.pool, mistakes, planned.warnings});
     mistakes.throw_if_any();
-    for (SweepDefinition& sweep : sweeps.sweeps) {
-      if (options.awkward) sweep = with_awkward_values(std::move(sweep), *planned.plan.pool);
-      if (!tie_chunks_to_memory(sweep, *planned.plan.pool) && !options.awkward)
-        planned.warnings.push_back(
-            fmt::format("{}: chunks has no effect without `memory: pipelined`", sweep.where.text()));
-      if (sweep.sweep.plugin.divider() == nullptr && asks_for_pipelining(sweep, *planned.plan.pool))
-        planned.warnings.push_back(
-            fmt::format("{}: {} does not say how its buffers divide, so its pipelined points will be skipped",
-                        sweep.where.text(), sweep.sweep.plugin.name));
-    }
-    expand(sweeps, options, plugins, planned, mistakes);
+    planned.plan.description = std::move(description);
+    planned.plan.sweeps = std::move(sweeps);
+    for (Sweep& sweep : planned.plan.sweeps) adapt(sweep, options, planned);
+    expand(options, plugins, planned, mistakes);
     if (planned.plan.has_search()) SearchSpaces(planned.plan).require_searchable();
   });
   mistakes.throw_if_any();

@@ -1,5 +1,5 @@
 // Turns a sweep file into its plan, in four steps. The reader checks every name and value, and makes a
-// definition of each sweep. A Space goes through the combinations of each variant, and applies the rules. The
+// Sweep of each entry. A Space goes through the combinations of each variant, and applies the rules. The
 // Admission has the plugin resolve each problem. The Collector drops repeated points, and orders the rest so
 // that the points of one problem run together. Each step notes the user's mistakes and goes on, so that all
 // of them are reported at once.
@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "plan/plan.hpp"
 #include "sweep/plugins.hpp"
 
 namespace warpsweep {

@@ -7,7 +7,8 @@
 
 namespace warpsweep {
 
-SearchSpace::SearchSpace(const Plan& plan, std::vector<std::size_t> entries, std::deque<BoundSweep>& sweeps)
+SearchSpace::SearchSpace(const Plan& plan, std::vector<std::size_t> entries,
+                         std::span<std::vector<Filter>> filters)
     : plan_(&plan), entries_(std::move(entries)), random_(settings().seed) {
   const std::span<const ValueId> first = plan.values_of(entries_[0]);
   base_.assign(first.begin(), first.end());
@@ -19,8 +20,7 @@ SearchSpace::SearchSpace(const Plan& plan, std::vector<std::size_t> entries, std
   for (const std::size_t entry : entries_)
     variants_of_sweep[plan.entries[entry].sweep].insert(plan.values_of(entry)[plan.position_of("variant")]);
   for (const auto& [index, variants] : variants_of_sweep) {
-    for (Space& space :
-         spaces_of(sweeps[index].definition, plan.text.cpu_only, plan, held, sweeps[index].filters)) {
+    for (Space& space : spaces_of(plan.sweeps[index], plan.cpu_only, plan, held, filters[index])) {
       if (!variants.contains(space.variant()) || space.size() == 0) continue;
       parts_.push_back({&plan.sweeps[index], Draws(std::move(space), random_())});
     }

@@ -12,16 +12,11 @@
 
 namespace warpsweep {
 
-// A sweep as it was read, with its rules bound to the plan's columns.
-struct BoundSweep {
-  SweepDefinition definition;
-  std::vector<Filter> filters;
-};
-
 // A rule that cannot be worked out for some configuration makes these methods throw a LocatedError.
 class SearchSpace final : public Domain {
  public:
-  SearchSpace(const Plan& plan, std::vector<std::size_t> entries, std::deque<BoundSweep>& sweeps);
+  // `filters` has those of each of the plan's sweeps.
+  SearchSpace(const Plan& plan, std::vector<std::size_t> entries, std::span<std::vector<Filter>> filters);
 
   const std::vector<std::size_t>& entries() const { return entries_; }  // Its entries of the plan.
   const SearchSettings& settings() const { return *plan_->sweep_of(entries_[0]).search; }

@@ -38,14 +38,7 @@ bool has_two_methods_for_a_plugin(const std::vector<Sweep>& sweeps) {
 
 SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
   if (!plan.has_search()) return;
-  Mistakes mistakes;
-  mistakes.attempt([&] {
-    for (SweepDefinition& sweep : read_again(plan, plan.text, documents_, mistakes))
-      sweeps_.push_back({std::move(sweep)});
-  });
-  mistakes.throw_if_any();
-  for (auto& [definition, filters] : sweeps_) filters = filters_of(definition.rules, plan);
-
+  for (const Sweep& sweep : plan.sweeps) filters_.push_back(filters_of(sweep.rules, plan));
   std::map<std::pair<std::vector<ValueId>, std::string>, std::size_t> places;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t entry = 0; entry < plan.size(); ++entry) {
@@ -60,7 +53,7 @@ SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
   }
   for (std::vector<std::size_t>& entries : groups) {
     const Descriptor& plugin = plan.sweep_of(entries[0]).plugin;
-    const SearchSpace& space = spaces_.emplace_back(plan, std::move(entries), sweeps_);
+    const SearchSpace& space = spaces_.emplace_back(plan, std::move(entries), filters_);
     by_problem_.emplace(problem_key(plugin, space.target()), spaces_.size() - 1);
   }
 }
@@ -81,18 +74,14 @@ std::map<std::size_t, Configuration> SearchSpaces::find(const Point& point) {
 
 // ---- What a plan must meet ----
 
-const SweepDefinition& SearchSpaces::definition_of(const Sweep* sweep) const {
-  return sweeps_[static_cast<std::size_t>(sweep - plan_->sweeps.data())].definition;
-}
-
 void SearchSpaces::require_searchable() {
   with_places([&] {
     for (const SearchSpace& space : spaces_) {
-      const SweepDefinition& definition = definition_of(&plan_->sweep_of(space.entries()[0]));
+      const Sweep& sweep = plan_->sweep_of(space.entries()[0]);
       if (space.combinations() > max_sampled_combinations)
-        refuse(definition.where, "more than 10^18 combinations; narrow an axis");
+        refuse(sweep.axes.where, "more than 10^18 combinations; narrow an axis");
       if (const std::uint64_t budget = space.settings().points; budget != 0 && budget < space.variants())
-        refuse(definition.search_where,
+        refuse(sweep.search_where,
                "a search measures every variant, so {0} variants need a budget of {0} or more",
                space.variants());
     }
@@ -107,7 +96,7 @@ void SearchSpaces::require_valid_points() {
   for (SearchSpace& space : spaces_) of_sweep[&plan_->sweep_of(space.entries()[0])].push_back(&space);
   for (const auto& [sweep, spaces] : of_sweep) {
     if (!has_valid_point(spaces))
-      refuse(definition_of(sweep).where,
+      refuse(sweep->axes.where,
              "no valid point was found for the search; narrow the axes to where the rules hold");
   }
 }
@@ -122,7 +111,7 @@ void SearchSpaces::require_few_points() {
   for (SearchSpace& space : spaces_) {
     points += space.quota(std::min(space.combinations() + 1, 2000 + tries_for_a_point * space.quota(0)));
     if (points > max_points)
-      refuse(definition_of(&plan_->sweep_of(space.entries()[0])).search_where,
+      refuse(plan_->sweep_of(space.entries()[0]).search_where,
              "the searches would measure more than {} points; lower the budget, or give fewer problems",
              max_points);
   }
@@ -136,7 +125,7 @@ void SearchSpaces::require_same_methods() {
     for (const auto& [place, configuration] : find(point)) {
       for (const Sweep* other : spaces_[place].sweeps_with(configuration)) {
         if (own->search || own->source != other->source)
-          require_same_method(definition_of(std::min(own, other)), definition_of(std::max(own, other)));
+          require_same_method(*std::min(own, other), *std::max(own, other));
       }
     }
   };

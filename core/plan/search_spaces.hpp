@@ -4,8 +4,7 @@
 
 namespace warpsweep {
 
-// Reads the axes and rules of a plan's searches again. A plan is thus plain data, which a Slurm task can be
-// given.
+// The spaces of all of a plan's searches.
 class SearchSpaces {
  public:
   explicit SearchSpaces(const Plan& plan);
@@ -22,14 +21,12 @@ class SearchSpaces {
   void require_searchable();
 
  private:
-  const SweepDefinition& definition_of(const Sweep* sweep) const;
   void require_valid_points();
   void require_few_points();
   void require_same_methods();
 
   const Plan* plan_;
-  Documents documents_;
-  std::deque<BoundSweep> sweeps_;
+  std::vector<std::vector<Filter>> filters_;  // Of each sweep.
   std::deque<SearchSpace> spaces_;
   std::multimap<std::string, std::size_t> by_problem_;
 };

@@ -17,14 +17,14 @@ std::uint64_t saturated_product(std::uint64_t left, std::uint64_t right) {
 
 }  // namespace
 
-Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
-             const Held& held, std::vector<Filter>& filters)
+Space::Space(const Sweep& sweep, const Variant& variant, ValueId listed, const Plan& plan, const Held& held,
+             std::vector<Filter>& filters)
     : digits_(1),
       point_(plan.columns.size(), no_value),
       memory_position_(plan.position_of("memory")),
       variant_position_(plan.position_of("variant")),
       variant_(plan.pool->add(variant.name)) {
-  const Descriptor& plugin = sweep.sweep.plugin;
+  const Descriptor& plugin = sweep.plugin;
   point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
   point_[variant_position_] = listed;
   if (variant.block_dimensions != 0) {
@@ -41,7 +41,7 @@ Space::Space(const SweepDefinition& sweep, const Variant& variant, ValueId liste
   for (std::size_t i = 0; i < point_.size(); ++i) point_[i] = held[i].value_or(point_[i]);
 
   std::size_t problem_digits = 1;
-  for (const AxisGroup& group : sweep.groups) {
+  for (const AxisGroup& group : sweep.axes.groups) {
     add_digit(group, variant, listed, plan, held);
     if (std::ranges::any_of(group, [](const Axis& axis) { return !axis.type.tuning; }))
       problem_digits = digits_.size();
@@ -209,11 +209,11 @@ ValueId encode_cell(const Descriptor& plugin, const std::string& column, std::st
   return pool.encode(may_be_integer ? Kind::integer : Kind::text, text);
 }
 
-std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,
+std::vector<Space> spaces_of(const Sweep& sweep, bool cpu_only, const Plan& plan, const Held& held,
                              std::vector<Filter>& filters) {
-  const Descriptor& plugin = sweep.sweep.plugin;
-  const auto group = std::ranges::find_if(sweep.groups, variant_axis);
-  if (group == sweep.groups.end()) return {};
+  const Descriptor& plugin = sweep.plugin;
+  const auto group = std::ranges::find_if(sweep.axes.groups, variant_axis);
+  if (group == sweep.axes.groups.end()) return {};
   const ValueList& given = variant_axis(*group)->values;
   const bool has_gpu_variant = std::ranges::any_of(plugin.variants, &Variant::on_gpu);
 
@@ -221,8 +221,9 @@ std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const 
   for (std::uint64_t i = 0; i < given.size(); ++i) {
     if (given[i] != no_value && std::ranges::count(listed, given[i]) == 0) listed.push_back(given[i]);
   }
-  for (const Variant& variant : given[0] == no_value ? plugin.variants : std::vector<Variant>()) {
-    if (variant.on_gpu || !has_gpu_variant) listed.push_back(plan.pool->add(variant.name));
+  for (const Variant& variant : plugin.variants) {
+    if (given[0] == no_value && (variant.on_gpu || !has_gpu_variant))
+      listed.push_back(plan.pool->add(variant.name));
   }
 
   std::vector<Space> spaces;

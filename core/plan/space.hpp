@@ -25,8 +25,8 @@ class Space {
   using Visit = std::function<void(std::span<const ValueId> point, std::uint64_t number)>;
 
   // `variant` runs where the sweep says `listed`: the two differ when the CPU stands in for the GPU.
-  Space(const SweepDefinition& sweep, const Variant& variant, ValueId listed, const Plan& plan,
-        const Held& held, std::vector<Filter>& filters);
+  Space(const Sweep& sweep, const Variant& variant, ValueId listed, const Plan& plan, const Held& held,
+        std::vector<Filter>& filters);
 
   // Points carry the listed variant, which is the one that rules speak of. This is the one that runs.
   ValueId variant() const { return variant_; }
@@ -88,7 +88,7 @@ ValueId encode_cell(const Descriptor& plugin, const std::string& column, std::st
                     ValuePool& pool);
 
 // The spaces of a sweep, in the order of its variants.
-std::vector<Space> spaces_of(const SweepDefinition& sweep, bool cpu_only, const Plan& plan, const Held& held,
+std::vector<Space> spaces_of(const Sweep& sweep, bool cpu_only, const Plan& plan, const Held& held,
                              std::vector<Filter>& filters);
 
 }  // namespace warpsweep

@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/hash.hpp"
+#include "model/values.hpp"
 
 namespace warpsweep {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/plan.hpp"
+#include "model/point.hpp"
 
 namespace warpsweep {
 namespace {

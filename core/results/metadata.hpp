@@ -6,7 +6,7 @@
 #include <string>
 
 #include "model/machine.hpp"
-#include "model/plan.hpp"
+#include "model/point.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 

@@ -14,6 +14,9 @@ class OutdatedCounts {
   void add(const Row& row);
 
   std::size_t total() const { return total_; }
+  void say_they_are_kept(const Notice& notice) const {
+    if (total_ != 0) notice("keeping, but not ranking, " + text());
+  }
   std::string text() const;  // "3 outdated rows: 2 whose code has changed, 1 that the rules forbid"
 
  private:

@@ -32,7 +32,7 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
   for (const std::string& hash : hashes_) {
     const auto index = static_cast<std::size_t>(std::ranges::find(known, hash) - known.begin());
     std::optional<Job> job =
-        index < plan.size() ? whole_.job_at(index) : whole_.job_of(stored[index - plan.size()]);
+        index < plan.size() ? whole_.listed.job_at(index) : whole_.job_of(stored[index - plan.size()]);
     if (!job)
       throw InputError(
           "point {} is in the results file, but this sweep does not have it; give the same --set options as "

@@ -15,8 +15,6 @@ class ChosenSource final : public JobSource {
   // Throws InputError for a hash that is of no point of the plan.
   ChosenSource(const Plan& plan, Builds& builds, const Rows& stored, const Strings& hashes, Purpose purpose);
 
-  const Plan& plan() const override { return whole_.plan(); }
-  Strings columns() const override { return whole_.columns(); }
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& /*row*/) override {}  // Run it with ResumeOptions::retry_all.
   std::size_t points_left() const override { return pending_.size(); }
@@ -24,7 +22,7 @@ class ChosenSource final : public JobSource {
   Cells cells_for(const Job& job) override { return search_cells_[job.point.hash()]; }
 
  private:
-  PlanSource whole_;
+  SweepSource whole_;
   Strings hashes_;
   std::vector<Job> pending_;
   std::map<std::string, Cells> search_cells_;  // A searched point keeps its place in its search.

@@ -1,5 +1,5 @@
-// Where the run loop gets its work. A plan is one source of jobs. A source may also choose each batch from
-// the rows that it has been told so far.
+// Where the run loop gets its work. A plan's points are one source of jobs. Its searches are another, which
+// chooses each batch from the rows that it has been told so far.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 
 #include "model/messages.hpp"
 #include "model/row.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
 
@@ -25,11 +26,6 @@ struct Job {
 class JobSource {
  public:
   virtual ~JobSource() = default;
-
-  // The plan whose sweeps its jobs are of.
-  virtual const Plan& plan() const = 0;
-  // The identity columns that its points may have, and those of the metrics that its sweeps name.
-  virtual Strings columns() const = 0;
 
   // Resuming comes first. The loop asks for the job that a stored row would answer, if its point is one of
   // this source's. It then passes the rows that still hold to reuse(), in the order of the file.

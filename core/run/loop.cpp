@@ -9,19 +9,30 @@
 namespace warpsweep {
 namespace {
 
+// The identity columns that its points may have, and those of the metrics that its sweeps name.
+Strings columns_to_store(const Plan& plan) {
+  Strings all = plan.columns;
+  for (const Sweep& sweep : plan.sweeps) {
+    for (const std::string& metric : sweep.settings.counters.value_or(Strings()))
+      add_missing(all, {counter_prefix.add_to(metric)});
+  }
+  return all;
+}
+
 class Loop {
  public:
-  Loop(JobSource& source, const RunOptions& options, Session& session, Observer& observer)
+  Loop(const Plan& plan, JobSource& source, const RunOptions& options, Session& session, Observer& observer)
       : source_(&source),
         options_(&options),
         notice_(session.notice),
         observer_(&observer),
         builds_(&session.builds),
         stamps_(session.builds, options.target),
-        standings_(source.plan(), options.resume.destination, stamps_, options.resume.any_machine),
+        standings_(plan, options.merged_into.value_or(options.output), stamps_, options.resume.any_machine),
         executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
-        header_(std::make_shared<Header>(results_columns(source.columns()))),
+        columns_(columns_to_store(plan)),
+        header_(std::make_shared<Header>(results_columns(columns_))),
         record_(options.record) {
     record_.id = unique_name('r');
     record_.started = utc_now();
@@ -61,7 +72,7 @@ class Loop {
     if (!output_->lock.is_held())
       notice_(fmt::format("warning: the file system of {} has no locks; see that no other run writes it",
                           options_->output.string()));
-    const Resumed resumed = resume(*source_, table.rows, stamps_, options_->resume);
+    const Resumed resumed = resume(*source_, table.rows, standings_, options_->resume);
     for (const std::size_t i : resumed.reused) {
       counts_.add(table.rows[i].status());
       observer_->reused(table.rows[i]);
@@ -69,14 +80,14 @@ class Loop {
     resumed.report(table.rows, notice_);
     record_.reused = resumed.reused.size();
     ranks_ = resumed.ranks;
-    if (resumed.has_changed_rows) table.appendable = false;
+    if (standings_.has_changed_a_row()) table.appendable = false;
 
     Strings changes;
     if (!resumed.stale.empty())
       changes.push_back((options_->resume.fresh ? "dropping " : "replacing ") +
                         counted(resumed.stale.size(), "row"));
     if (table.torn) changes.emplace_back("dropping a last line that was cut short");
-    if (const auto& history = store_.emplace(*output_, source_->columns(), resumed.stale).history())
+    if (const auto& history = store_.emplace(*output_, columns_, resumed.stale).history())
       notice_(fmt::format("{}; the old file is {}", join(changes), history->string()));
   }
 
@@ -111,10 +122,11 @@ class Loop {
     const Stamp stamp = stamps_.of(job);
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
-    cells["source"] = stamps_.source_hash(job);
-    cells["files"] = stamps_.further_files(job);
     cells.merge(source_->cells_for(job));
-    if (job.purpose == Purpose::time) cells.merge(standings_.of_new_row(job));
+    if (store_ && job.purpose == Purpose::time) {
+      cells.merge(standings_.of_new_row(job));
+      cells.insert({{"source", stamps_.source_hash(job)}, {"files", stamps_.further_files(job)}});
+    }
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
     cells.insert({{"run", record_.id},
@@ -176,6 +188,7 @@ class Loop {
   Stamps stamps_;
   Standings standings_;
   Executor executor_;
+  Strings columns_;
   std::shared_ptr<const Header> header_;
   RunRecord record_;
   std::string host_ = host_name();
@@ -197,8 +210,9 @@ void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, cons
     notice(fmt::format("{} more searches fall short", shortfalls.size() - max_shown));
 }
 
-ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer) {
-  return Loop(source, options, session, observer).run();
+ExitStatus run_jobs(const Plan& plan, JobSource& source, const RunOptions& options, Session& session,
+                    Observer& observer) {
+  return Loop(plan, source, options, session, observer).run();
 }
 
 }  // namespace warpsweep

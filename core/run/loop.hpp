@@ -10,6 +10,8 @@ namespace warpsweep {
 
 struct RunOptions {
   fs::path output;  // If this is empty, nothing is resumed and nothing is stored.
+  std::optional<fs::path>
+      merged_into;  // The results file that the rows end up in, if `output` is only a part.
   std::optional<Target> target;
   ResumeOptions resume;
   bool fail_fast = false;
@@ -34,6 +36,7 @@ class Observer {
 void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, const Notice& notice);
 
 // Whatever it throws, the rows that were finished are in the file.
-ExitStatus run_jobs(JobSource& source, const RunOptions& options, Session& session, Observer& observer);
+ExitStatus run_jobs(const Plan& plan, JobSource& source, const RunOptions& options, Session& session,
+                    Observer& observer);
 
 }  // namespace warpsweep

@@ -7,22 +7,8 @@
 
 namespace warpsweep {
 
-PlanSource::PlanSource(const Plan& plan, Builds& builds, Purpose purpose, bool relaunch)
-    : plan_(&plan), purpose_(purpose), relaunch_(relaunch), searches_(plan, builds), has_row_(plan.size()) {
-  if (plan.has_search() && purpose != Purpose::time)
-    throw InputError(
-        "a search chooses its points by their times, and this command times nothing; give the points as a "
-        "sweep without `search`");
-}
-
-Strings PlanSource::columns() const {
-  Strings all = plan_->columns;
-  for (const Sweep& sweep : plan_->sweeps) {
-    for (const std::string& metric : sweep.settings.counters.value_or(Strings()))
-      add_missing(all, {counter_prefix.add_to(metric)});
-  }
-  return all;
-}
+PlanSource::PlanSource(const Plan& plan, Purpose purpose, bool relaunch)
+    : plan_(&plan), purpose_(purpose), relaunch_(relaunch), has_row_(plan.size()) {}
 
 Job PlanSource::job_at(std::size_t index) const {
   return {&plan_->sweep_of(index), plan_->point(index), purpose_, plan_->problem_of(index).skip_reason,
@@ -35,38 +21,27 @@ std::vector<std::size_t> PlanSource::pending() const {
   return points;
 }
 
-Strings PlanSource::point_hashes() const {
+Strings PlanSource::hashes() const {
   Strings hashes;
   hashes.reserve(plan_->size());
   for (std::size_t i = 0; i < plan_->size(); ++i)
     hashes.push_back(plan_->sweep_of(i).search ? "" : plan_->point(i).hash());
-  if (searches().empty()) return hashes;
-  std::unordered_set<std::string> listed(hashes.begin(), hashes.end());
-  for (const SearchRows& rows : searches()) {
-    std::multimap<double, std::string_view> by_step;
-    for (const auto& [configuration, result] : rows.all())
-      by_step.emplace(result.row.number("search_step").value_or(0), result.row["point"]);
-    for (const auto& [step, hash] : by_step) {
-      if (listed.emplace(hash).second) hashes.emplace_back(hash);
-    }
-  }
   return hashes;
 }
 
 std::optional<Job> PlanSource::job_of(const Row& row) {
   if (hashes_.empty()) {
-    hashes_ = point_hashes();
+    hashes_ = hashes();
     index_of_hash_.reserve(plan_->size());
     for (std::size_t i = 0; i < plan_->size(); ++i) index_of_hash_.emplace(hashes_[i], i);
   }
   const auto found = index_of_hash_.find(row["point"]);
-  return found == index_of_hash_.end() ? searches_.job_of(row) : job_at(found->second);
+  return found == index_of_hash_.end() ? std::nullopt : std::optional(job_at(found->second));
 }
 
 void PlanSource::reuse(const Row& row) {
   if (const auto found = index_of_hash_.find(row["point"]); found != index_of_hash_.end())
     has_row_[found->second] = true;
-  searches_.reuse(row);
 }
 
 std::vector<Job> PlanSource::next_batch() {
@@ -86,7 +61,40 @@ std::vector<Job> PlanSource::next_batch() {
       batch.emplace_back(job_at(next_)).purpose = Purpose::check;
     }
   }
-  return batch.empty() ? searches_.next_batch() : batch;
+  return batch;
+}
+
+SweepSource::SweepSource(const Plan& plan, Builds& builds, Purpose purpose, bool relaunch)
+    : listed(plan, purpose, relaunch), searches(plan, builds) {
+  if (plan.has_search() && purpose != Purpose::time)
+    throw InputError(
+        "a search chooses its points by their times, and this command times nothing; give the points as a "
+        "sweep without `search`");
+}
+
+std::optional<Job> SweepSource::job_of(const Row& row) {
+  std::optional<Job> job = listed.job_of(row);
+  return job ? std::move(job) : searches.job_of(row);
+}
+
+std::vector<Job> SweepSource::next_batch() {
+  std::vector<Job> batch = listed.next_batch();
+  return batch.empty() ? searches.next_batch() : std::move(batch);
+}
+
+Strings SweepSource::point_hashes() const {
+  Strings hashes = listed.hashes();
+  if (searches.all().empty()) return hashes;
+  std::unordered_set<std::string> known(hashes.begin(), hashes.end());
+  for (const SearchRows& rows : searches.all()) {
+    std::multimap<double, std::string_view> by_step;
+    for (const auto& [configuration, result] : rows.all())
+      by_step.emplace(result.row.number("search_step").value_or(0), result.row["point"]);
+    for (const auto& [step, hash] : by_step) {
+      if (known.emplace(hash).second) hashes.emplace_back(hash);
+    }
+  }
+  return hashes;
 }
 
 }  // namespace warpsweep

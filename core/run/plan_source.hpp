@@ -6,41 +6,52 @@
 
 namespace warpsweep {
 
-// Gives a job for each point of a plan that has no row yet, and then the jobs of its searches.
-class PlanSource : public JobSource {
+// Gives a job for each listed point of a plan that has no row yet.
+class PlanSource final : public JobSource {
  public:
   // With `relaunch`, a point that keeps its row gets a job too, which is checked and not timed.
-  PlanSource(const Plan& plan, Builds& builds, Purpose purpose = Purpose::time, bool relaunch = false);
+  PlanSource(const Plan& plan, Purpose purpose, bool relaunch);
 
-  const Plan& plan() const override { return *plan_; }
-  Strings columns() const override;
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override;
-  void retry(const Point& point) override { searches_.retry(point); }
-  std::size_t points_left() const override { return pending().size() + searches_.points_left(); }
-  bool ends_by_time() const override { return searches_.ends_by_time(); }
+  std::size_t points_left() const override { return pending().size(); }
   std::vector<Job> next_batch() override;
-  Cells cells_for(const Job& job) override { return searches_.cells_for(job); }
-  void record(const Job& job, const Row& row) override { searches_.record(job, row); }
-  const Row* best_so_far() const override { return searches_.best_so_far(); }
-  std::vector<Shortfall> shortfalls() const override { return searches_.shortfalls(); }
 
-  std::vector<std::size_t> pending() const;  // The points without a row, other than those of searches.
-  const std::vector<SearchRows>& searches() const { return searches_.searches(); }
-  // The hash of each entry, which is empty for a search's. Those of the searches' rows follow.
-  Strings point_hashes() const;
+  std::vector<std::size_t> pending() const;  // The entries without a row, other than those of searches.
+  Strings hashes() const;                    // Of each entry. That of a search's is empty.
   Job job_at(std::size_t index) const;
 
  private:
   const Plan* plan_;
   Purpose purpose_;
   bool relaunch_;
-  SearchSource searches_;
   std::vector<bool> has_row_;
   Strings hashes_;  // Filled only if there are stored rows, so that a first run starts at once.
   std::unordered_map<std::string_view, std::size_t> index_of_hash_;
   std::vector<double> work_through_;  // The estimated work up to and including each pending point.
   std::size_t next_ = 0, next_pending_ = 0;
+};
+
+// All that a sweep file asks for: its listed points, and then its searches, which learn from those rows too.
+class SweepSource : public JobSource {
+ public:
+  SweepSource(const Plan& plan, Builds& builds, Purpose purpose = Purpose::time, bool relaunch = false);
+
+  std::optional<Job> job_of(const Row& row) override;
+  void reuse(const Row& row) override { listed.reuse(row), searches.reuse(row); }
+  void retry(const Point& point) override { searches.retry(point); }
+  std::size_t points_left() const override { return listed.points_left() + searches.points_left(); }
+  bool ends_by_time() const override { return searches.ends_by_time(); }
+  std::vector<Job> next_batch() override;
+  Cells cells_for(const Job& job) override { return searches.cells_for(job); }
+  void record(const Job& job, const Row& row) override { searches.record(job, row); }
+  const Row* best_so_far() const override { return searches.best_so_far(); }
+  std::vector<Shortfall> shortfalls() const override { return searches.shortfalls(); }
+
+  Strings point_hashes() const;  // Those of the listed points, and then those of the searches' rows.
+
+  PlanSource listed;
+  SearchSource searches;
 };
 
 }  // namespace warpsweep

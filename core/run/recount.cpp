@@ -22,7 +22,7 @@ std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const R
   for (const Row& row : rows) hashes.emplace_back(row["point"]);
   ChosenSource source(plan, session.builds, rows, hashes, Purpose::time);
   RowKeeper keeper;
-  run_jobs(source, {.target = session.device.target_for(plan)}, session, keeper);
+  run_jobs(plan, source, {.target = session.device.target_for(plan)}, session, keeper);
   return std::move(keeper.rows);
 }
 

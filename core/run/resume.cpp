@@ -30,7 +30,7 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
   if (outside.size() != outdated.total())
     notice(fmt::format("keeping {} from other sweeps or devices; --fresh starts empty",
                        counted(outside.size() - outdated.total(), "row")));
-  if (outdated.total() != 0) notice("keeping, but not ranking, " + outdated.text());
+  outdated.say_they_are_kept(notice);
   std::size_t untimed = 0, doubtful = 0;
   for (const std::size_t i : reused) {
     untimed += is_timed(rows[i].status()) ? 0 : 1;
@@ -46,11 +46,11 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
                     counted(doubtful, "row")));
 }
 
-Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOptions& options) {
+Resumed resume(JobSource& source, Rows& rows, Standings& standings, const ResumeOptions& options) {
+  Stamps& stamps = standings.stamps();
   if (options.fresh) return {.stale = indices(0, rows.size())};
   compile_for_further_files(source, rows, stamps);
   Resumed result;
-  Standings standings(source.plan(), options.destination, stamps, options.any_machine);
   standings.note_local_builds(rows);
   std::unordered_set<RowKey, RowKey::Hasher> seen(rows.size());
   for (std::size_t i = rows.size(); i-- > 0;) {  // Backwards, so that the later of two rows is kept.
@@ -78,7 +78,6 @@ Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOption
   for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})
     std::ranges::reverse(*list);
   for (const std::size_t i : result.reused) source.reuse(rows[i]);
-  result.has_changed_rows = standings.has_changed_a_row();
   return result;
 }
 

@@ -12,7 +12,6 @@ struct ResumeOptions {
   bool retry_all = false;       // No row of the source's points is kept.
   bool any_machine = false;     // Rows from another device, driver or compiler are kept too.
   bool marks_stale = false;     // The caller keeps the stale rows, so they are marked like those outside.
-  fs::path destination;         // The results file that the rows end up in. A task's go into a part first.
 };
 
 // Each list holds positions of rows, in ascending order.
@@ -22,13 +21,12 @@ struct Resumed {
       stale;  // They are of the source's points, but no longer hold or are repeated later.
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
-  bool has_changed_rows = false;     // Their standing is not as it was stored.
 
   // Says how many rows are kept although they are outdated, outside the source, without a time, or doubtful.
   void report(const Rows& rows, const Notice& notice) const;
 };
 
 // Tells the source which rows it can reuse, and brings the standing of the rows that stay up to date.
-Resumed resume(JobSource& source, Rows& rows, Stamps& stamps, const ResumeOptions& options);
+Resumed resume(JobSource& source, Rows& rows, Standings& standings, const ResumeOptions& options);
 
 }  // namespace warpsweep

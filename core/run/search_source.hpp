@@ -16,23 +16,22 @@
 
 namespace warpsweep {
 
-// PlanSource calls the methods that JobSource describes.
-class SearchSource {
+class SearchSource final : public JobSource {
  public:
   SearchSource(const Plan& plan, Builds& builds);
 
-  std::optional<Job> job_of(const Row& row);
-  void reuse(const Row& row);  // It passes over a row that is of no search.
-  void retry(const Point& point);
-  std::size_t points_left() const;
-  bool ends_by_time() const;
-  std::vector<Job> next_batch();
-  Cells cells_for(const Job& job);
-  void record(const Job& job, const Row& row);
-  const Row* best_so_far() const;
-  const std::vector<JobSource::Shortfall>& shortfalls() const { return shortfalls_; }
+  std::optional<Job> job_of(const Row& row) override;
+  void reuse(const Row& row) override;  // It passes over a row that is of no search.
+  void retry(const Point& point) override;
+  std::size_t points_left() const override;
+  bool ends_by_time() const override;
+  std::vector<Job> next_batch() override;
+  Cells cells_for(const Job& job) override;
+  void record(const Job& job, const Row& row) override;
+  const Row* best_so_far() const override;
+  std::vector<Shortfall> shortfalls() const override { return shortfalls_; }
 
-  const std::vector<SearchRows>& searches() const { return searches_; }
+  const std::vector<SearchRows>& all() const { return searches_; }
 
  private:
   struct Running {
@@ -62,7 +61,7 @@ class SearchSource {
   Builds* builds_;
   SearchSpaces spaces_;
   std::vector<SearchRows> searches_;
-  std::vector<JobSource::Shortfall> shortfalls_;
+  std::vector<Shortfall> shortfalls_;
   std::size_t next_ = 0;
   std::optional<Running> running_;
   std::size_t started_ = 0, unfinished_ = 0;  // They count the searches that had work to do in this run.

@@ -50,7 +50,7 @@ Standings::Standings(const Plan& plan, const fs::path& output, Stamps& stamps, b
       stamps_(&stamps),
       any_machine_(any_machine),
       folder_(output.parent_path()),
-      own_file_(path_from(output, plan.sweeps.at(0).source.folder / fs::path(plan.text.file).filename())) {}
+      own_file_(path_from(output, plan.sweeps.at(0).source.folder / plan.file.filename())) {}
 
 // ---- The rows of the plan's points ----
 
@@ -58,7 +58,7 @@ Membership& Standings::membership() { return membership_ ? *membership_ : member
 
 // The columns in which only a --set has given the point its value.
 std::string Standings::columns_set(const Point& point) {
-  if (plan_->text.sets.empty()) return "";
+  if (!plan_->sweeps[0].written_axes) return "";
   const std::vector<Fit> fits = membership().fits(point);
   const auto nearest = std::ranges::min_element(
       fits, {}, [](const Fit& fit) { return std::pair(fit.is_forbidden, fit.unlisted.size()); });
@@ -136,7 +136,9 @@ std::string Standings::why_left_out(const Row& row, const Point& point, std::vec
   };
   const bool has_its_problem = std::ranges::all_of(fits[0].unlisted, tunes);
   const bool is_own = !is_of_another_file(row);
-  if (is_own && has_its_problem ? !fits[0].unlisted.empty() : row["outdated"] == "axes") return "axes";
+  const bool judges_its_axes = is_own && has_its_problem;
+  if (judges_its_axes && !fits[0].unlisted.empty()) return "axes";
+  if (!judges_its_axes && row["outdated"] == "axes") return "axes";
   if ((is_own || has_its_problem) && std::ranges::all_of(fits, &Fit::is_forbidden)) return "rules";
   return is_own ? "" : mark_if_among(row, {"rules"});
 }
@@ -171,7 +173,7 @@ std::string Standings::what_has_changed(const Row& row, const Job& job) {
 bool Standings::has_same_inputs(const Row& row, const Job& job) {
   const Strings macros = type_defines(row, job.point, job.sweep->plugin);
   if (macros.empty() && !is_of_another_file(row)) return stamps_->problem_hash(job) == row["problem"];
-  Sweep own = *job.sweep;
+  Sweep own{job.sweep->source, job.sweep->plugin};
   if (is_of_another_file(row)) own.source.folder = (folder_ / row["sweep"]).parent_path();
   for (const std::string& macro : macros)
     own.plugin.parameters.insert(own.plugin.parameters.begin(), {.name = macro, .kind = Kind::define});

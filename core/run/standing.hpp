@@ -24,6 +24,7 @@ class Standings {
   // Marks any other row, if it is of a plugin of the plan. `job` is that of its point, if the run has one.
   void judge(Row& row, const std::optional<Job>& job);
 
+  Stamps& stamps() const { return *stamps_; }
   bool has_changed_a_row() const { return has_changed_a_row_; }
 
  private:

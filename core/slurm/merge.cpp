@@ -35,13 +35,13 @@ void move_sweep_paths(Table& part, const fs::path& from, const fs::path& to) {
   }
 }
 
-// Appends the rows of all the files to `rows`, and their columns to `columns`. They go into `output`, unless
-// that is empty because they were written for it.
-void read_parts(std::span<const fs::path> parts, const fs::path& output, Rows& rows, Strings& columns,
-                const Notice& notice) {
+// Appends the rows of all the files to `rows`, and their columns to `columns`. `moved_to` is the file that
+// they go into, unless they were written for it.
+void read_parts(std::span<const fs::path> parts, const std::optional<fs::path>& moved_to, Rows& rows,
+                Strings& columns, const Notice& notice) {
   for (const fs::path& path : parts) {
     Table part = read_table(path);
-    if (!output.empty()) move_sweep_paths(part, path, output);
+    if (moved_to) move_sweep_paths(part, path, *moved_to);
     if (part.torn) notice(fmt::format("the last line of {} was cut short, and is left out", path.string()));
     if (part.header) add_missing(columns, part.header->names());
     std::ranges::move(part.rows, std::back_inserter(rows));
@@ -85,11 +85,12 @@ Merged join_without_plan(Rows rows, const std::vector<Part>& parts, const Notice
 Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds& builds,
                     const Notice& notice) {
   constexpr std::size_t max_named = 1000;
-  PlanSource source(plan, builds);
+  SweepSource source(plan, builds);
   Stamps stamps(builds);
+  Standings standings(plan, output, stamps, true);
   std::vector<bool> current(rows.size());
   for (const std::size_t row :
-       resume(source, rows, stamps, {.any_machine = true, .marks_stale = true, .destination = output}).reused)
+       resume(source, rows, standings, {.any_machine = true, .marks_stale = true}).reused)
     current[row] = true;
   Joined joined = join_rows(std::move(rows), current);
   refuse_conflicts(joined, true);
@@ -97,7 +98,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
   auto [missing, outside] = arrange(joined.rows, source.point_hashes());
   std::erase_if(missing,
                 [&](std::size_t index) { return index >= plan.size() || plan.sweep_of(index).search; });
-  if (const std::size_t stale = source.pending().size() - missing.size())
+  if (const std::size_t stale = source.listed.pending().size() - missing.size())
     notice(fmt::format("warning: for {}, the settings have changed since the row was measured",
                        counted(stale, "point")));
   if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
@@ -108,7 +109,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
                        missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : ""));
     if (outside != 0) notice("give merge the --set and --device that the shards ran with");
   }
-  return {std::move(joined), missing.size() + count_unfinished(source.searches(), notice), outside};
+  return {std::move(joined), missing.size() + count_unfinished(source.searches.all(), notice), outside};
 }
 
 // Replaces the output's rows, and adds the runs of the parts to its metadata.
@@ -120,7 +121,7 @@ void write_joined(const Rewrite& output, const Strings& columns, const Joined& j
   for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
   OutdatedCounts outdated;
   for (const Row& row : joined.rows) outdated.add(row);
-  if (outdated.total() != 0) notice("keeping, but not ranking, " + outdated.text());
+  outdated.say_they_are_kept(notice);
   if (const auto mixture = mixed_gpus(joined.rows)) notice("warning: " + *mixture);
 
   const DeferStop until_both_files_are_written;
@@ -161,7 +162,7 @@ void merge_parts(const Submission& submission, std::chrono::seconds timeout, con
   const std::vector<fs::path> parts = submission.parts();
   if (parts.empty()) return;
   Strings columns = output.columns();
-  read_parts(parts, "", output.table.rows, columns, notice);
+  read_parts(parts, std::nullopt, output.table.rows, columns, notice);
   Joined joined = join_rows(std::move(output.table.rows));
   // Only a local run into the same output can have caused a conflict.
   if (!joined.conflicts.empty())

@@ -3,8 +3,6 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "sweep/reader.hpp"
-
 namespace warpsweep {
 
 std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, const Notice& notice) {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "model/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
 

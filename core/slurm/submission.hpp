@@ -34,6 +34,7 @@ struct Submission {
   fs::path home() const;  // OUT.slurm
   fs::path folder() const { return home() / name; }
   fs::path sweep_copy() const { return folder() / "sweep.yaml"; }
+  fs::path sweeps_file() const { return folder() / "sweeps"; }
   fs::path task_file(std::size_t task) const;
   fs::path part(std::size_t task) const;
   // The parts that are still to be merged.

@@ -90,19 +90,20 @@ class Submitter {
  private:
   // Returns the rows to drop.
   std::vector<std::size_t> choose_points(Rows& rows) {
-    PlanSource& source = source_.emplace(plan_, session_->builds);
+    SweepSource& source = source_.emplace(plan_, session_->builds);
     Stamps stamps(session_->builds);
-    const Resumed resumed = resume(source, rows, stamps, options_->run.resume);
+    Standings standings(plan_, options_->run.output, stamps, true);
+    const Resumed resumed = resume(source, rows, standings, options_->run.resume);
     resumed.report(rows, session_->notice);
     assignment_.points = source.point_hashes();
     assignment_.tasks.resize(assignment_.points.size());
     for (const std::size_t i : resumed.outside) {
       if (rows[i].is_searched()) assignment_.others.emplace_back(rows[i]["point"]);
     }
-    places_ = source.pending();
+    places_ = source.listed.pending();
     points_ = places_.size();
     std::vector<JobSource::Shortfall> shortfalls;
-    for (const SearchRows& search : source.searches()) {
+    for (const SearchRows& search : source.searches.all()) {
       const std::size_t left = search.jobs_left();
       if (left == 0) {
         if (const auto shortfall = search.shortfall(false)) shortfalls.push_back(*shortfall);
@@ -173,6 +174,8 @@ class Submitter {
     snapshot_of(submission_).add_program();
     snapshot_of(submission_).add_plugins(frozen, session_->builds);
 
+    write_sweeps(submission_, frozen);
+
     const Shards shards(frozen, submission_.tasks);
     Stamps stamps(session_->builds);
     for (std::size_t task = 0; task < submission_.tasks; ++task) {
@@ -182,7 +185,7 @@ class Submitter {
         assignment_.tasks[place] = task;
       write_task(submission_.task_file(task),
                  {.plan = shard_of(frozen, shard),
-                  .fingerprint = fingerprint(pending_, shard, stamps),
+                  .contents = hash_of_contents(pending_, shard, stamps),
                   .retried = retried_in(task),
                   .sweep_file = run.record.sweep_file,
                   .command = run.record.command,
@@ -235,7 +238,7 @@ class Submitter {
   Assignment assignment_;
   Plan pending_;
   std::vector<std::size_t> places_;  // Where the pending points are in the whole plan.
-  std::optional<PlanSource> source_;
+  std::optional<SweepSource> source_;
   std::vector<std::pair<const SearchRows*, std::size_t>>
       unfinished_searches_;  // With the points left of each.
   std::size_t points_ = 0, reused_rows_ = 0, other_rows_ = 0;

@@ -21,18 +21,40 @@ void load(Archive& archive, ValuePool& pool) {
 }
 
 template <class Archive>
+void save(Archive& archive, const Location& where) {
+  archive(std::string(where.origin), where.line, where.column);
+}
+
+template <class Archive>
+void load(Archive& archive, Location& where) {
+  std::string origin;
+  archive(origin, where.line, where.column);
+  where.origin = lasting(origin);
+}
+
+template <class Archive>
+void serialize(Archive& archive, AxisType& type) {
+  archive(static_cast<Parameter&>(type), type.column);
+}
+
+// The sweeps and the pool are the same for all tasks, and have a file of their own.
+template <class Archive>
 void serialize(Archive& archive, Plan& plan) {
-  auto& [description, columns, sweeps, problems, entries, values, text, pool] = plan;
-  archive(description, columns, sweeps, problems, entries, values, text, *pool);
+  auto& [file, description, cpu_only, columns, sweeps, problems, entries, values, pool] = plan;
+  archive(file, description, cpu_only, columns, problems, entries, values);
 }
 
 WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
 WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
-WARPSWEEP_FIELDS(SweepText, file, text, sets, cpu_only)
-WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search)
+WARPSWEEP_FIELDS(Sample, count, seed, where)
+WARPSWEEP_FIELDS(ValueList::Run, start, first, step, count)
+WARPSWEEP_FIELDS(Axis, type, values, where)
+WARPSWEEP_FIELDS(AxisGroups, groups, where, has_block_parts)
+WARPSWEEP_FIELDS(Rule, label, where, columns, test, reads_derived)
+WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search, sample, axes, written_axes, rules, start,
+                 search_where, is_strict)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
-WARPSWEEP_FIELDS(Task, plan, fingerprint, retried, sweep_file, command, device, save_buffers, fail_fast,
-                 quiet)
+WARPSWEEP_FIELDS(Task, plan, contents, retried, sweep_file, command, device, save_buffers, fail_fast, quiet)
 
 namespace {
 
@@ -40,15 +62,15 @@ constexpr int early_warning = SIGUSR1;
 
 // The warning of a time limit is held back until a row is written, and again once the last row is. A point
 // that needs more than the limit then ends its task, instead of being requeued for ever.
-struct TaskSource final : PlanSource {
-  using PlanSource::PlanSource;
+struct TaskSource final : SweepSource {
+  using SweepSource::SweepSource;
 
   void record(const Job& job, const Row& row) override {
-    PlanSource::record(job, row);
+    SweepSource::record(job, row);
     if (job.purpose == Purpose::time) hold_back(early_warning, job.share_done == 1);
   }
   std::vector<Job> next_batch() override {
-    std::vector<Job> batch = PlanSource::next_batch();
+    std::vector<Job> batch = SweepSource::next_batch();
     has_ended = batch.empty();
     return batch;
   }
@@ -56,9 +78,10 @@ struct TaskSource final : PlanSource {
   bool has_ended = false;
 };
 
-Task read_task(const fs::path& path) {
+void read_values(const fs::path& path, auto&... values) {
   try {
-    return from_bytes<Task>(read_file(path));
+    std::istringstream stream(read_file(path));
+    cereal::BinaryInputArchive{stream}(values...);
   } catch (const cereal::Exception&) {
     throw MachineError("{} was cut short, as by a full disk; submit again", path.string());
   }
@@ -85,7 +108,9 @@ void require_working_plugins(const Plan& plan, Session& session) {
 
 ExitStatus measure(const Submission& submission, std::size_t index, Observer& observer, const Notice& notice,
                    const Notice& relay) {
-  const Task task = read_task(submission.task_file(index));
+  Task task;
+  read_values(submission.task_file(index), task);
+  read_values(submission.sweeps_file(), task.plan.sweeps, *task.plan.pool);
   notice(fmt::format("{}: task {} starts on {}, with CUDA_VISIBLE_DEVICES={}", utc_now(), index, host_name(),
                      environment_variable("CUDA_VISIBLE_DEVICES")));
   if (!environment_variable("WARPSWEEP_SETUP_FAILED").empty())
@@ -93,12 +118,13 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
   Session session({.device = task.device}, notice, relay);
   require_working_plugins(task.plan, session);
   if (Stamps stamps(session.builds);
-      fingerprint(task.plan, {.points = task.plan.size()}, stamps) != task.fingerprint)
+      hash_of_contents(task.plan, {.points = task.plan.size()}, stamps) != task.contents)
     throw MachineError("an input file or a linked library has changed since submission; submit again");
 
   const RunOptions run{.output = submission.part(index),
+                       .merged_into = submission.output,
                        .target = session.device.target_for(task.plan),
-                       .resume = {.any_machine = true, .destination = submission.output},
+                       .resume = {.any_machine = true},
                        .fail_fast = task.fail_fast,
                        .quiet = task.quiet,
                        .save_buffers = task.save_buffers,
@@ -108,7 +134,7 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
                                   .command = task.command}};
   TaskSource source(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
   for (const Cells& point : task.retried) source.retry({point});
-  const ExitStatus status = run_jobs(source, run, session, observer);
+  const ExitStatus status = run_jobs(task.plan, source, run, session, observer);
   if (task.plan.has_search() && source.has_ended && !source.leaves_work())
     submission.note_searches_ended(index);
   for (const auto& [message, leaves_work] : source.shortfalls()) {
@@ -119,11 +145,16 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
 
 }  // namespace
 
+void write_sweeps(const Submission& submission, const Plan& plan) {
+  OutputFile(submission.sweeps_file(), OutputFile::Mode::truncate)
+      .write(to_bytes(plan.sweeps) + to_bytes(*plan.pool));
+}
+
 void write_task(const fs::path& path, const Task& task) {
   OutputFile(path, OutputFile::Mode::truncate).write(to_bytes(task));
 }
 
-std::string fingerprint(const Plan& plan, const Shard& shard, Stamps& stamps) {
+std::string hash_of_contents(const Plan& plan, const Shard& shard, Stamps& stamps) {
   Hash hash;
   for (const std::size_t index : indices(shard.first, shard.points)) {
     const Stamp stamp = stamps.portable({&plan.sweep_of(index), plan.point(index)});

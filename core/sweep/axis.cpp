@@ -219,9 +219,10 @@ ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
     return parse<ValueId>(word).has_value();
   });
   ValueList ids;
-  for (const std::string& word : spaced ? words : Strings()) ids.add(integer_of(type, with_text(node, word)));
-  for (const Node* item : spaced ? std::vector<const Node*>() : node.as_list()) {
-    if (item->is(Node::Type::map)) {
+  for (const Node* item : node.as_list()) {
+    if (spaced) {
+      for (const std::string& word : words) ids.add(integer_of(type, with_text(node, word)));
+    } else if (item->is(Node::Type::map)) {
       read_range(type, *item, ids);
     } else {
       warn_of_missing_comma(*item);

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/values.hpp"
 #include "sweep/axis_types.hpp"
 
 namespace warpsweep {

@@ -46,9 +46,9 @@ void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft)
   }
   const Node& node = *fields["extends"];
   Descriptor& plugin = draft.declaration.plugin = ask(node.where, [&] {
-    source.path = draft.context.plugins->find(std::string(trim(node.as_text("a plugin's name or path"))),
-                                              source.folder);
-    return draft.context.plugins->describe(source);
+    source.path =
+        draft.context.plugins.find(std::string(trim(node.as_text("a plugin's name or path"))), source.folder);
+    return draft.context.plugins.describe(source);
   });
   // The extended plugin's tuning parameters apply only to its own variants, and the sweep's define axes only
   // to the declared variants.

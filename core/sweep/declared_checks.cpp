@@ -60,7 +60,7 @@ void check_macros(const PluginSource& source, const Strings& axes, const Declara
     if (contains(axes, define_prefix.add_to(name)))
       context.mistakes.add(
           {where, fmt::format("{0} is set here and by the axis define.{0}; keep one", name)});
-    if (!ask(where, [&, &macro = name] { return context.plugins->mentions(source, macro); }))
+    if (!ask(where, [&, &macro = name] { return context.plugins.mentions(source, macro); }))
       add_missing(context.warnings, {fmt::format("{}: {} never mentions {}", where.text(),
                                                  source.main_file().filename().string(), quote(name))});
   }
@@ -74,7 +74,7 @@ void check_signatures(const PluginSource& source, std::size_t index, const Decla
               source.folder);
   std::vector<Module> modules;
   try {
-    modules = ask(nodes[0].kernel, [&] { return draft.context.plugins->modules_of(source, variant); });
+    modules = ask(nodes[0].kernel, [&] { return draft.context.plugins.modules_of(source, variant); });
   } catch (const UnknownName& unknown) {
     refuse(place_of(unknown, index, draft, scope), "{}", unknown.message);
   }

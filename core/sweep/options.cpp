@@ -25,7 +25,7 @@ double read_percentage(const Node& node, std::string_view name) {
 
 // Every metric's name has two underscores after its unit. Nsight Compute takes names with commas between
 // them, so they may come that way here too.
-std::optional<Strings> read_metrics(const Node& node, Plugins* plugins, Mistakes& mistakes) {
+std::optional<Strings> read_metrics(const Node& node, Plugins& plugins, Mistakes& mistakes) {
   if (!node.is(Node::Type::list) &&
       node.as_text("true, false or a list of metrics").find("__") == std::string::npos)
     return read_boolean(node) ? std::optional(Strings()) : std::nullopt;
@@ -39,7 +39,7 @@ std::optional<Strings> read_metrics(const Node& node, Plugins* plugins, Mistakes
               item->where,
               "{} is not the name of a metric; write it as Nsight Compute does, such as dram__bytes_read.sum",
               quote(name));
-        if (plugins != nullptr) ask(item->where, [&] { plugins->require_metric(name); });
+        ask(item->where, [&] { plugins.require_metric(name); });
         add_missing(names, {name});
       });
     }
@@ -48,7 +48,7 @@ std::optional<Strings> read_metrics(const Node& node, Plugins* plugins, Mistakes
   return names;
 }
 
-void read_setting(const Setting& setting, const Node& node, Plugins* plugins, Mistakes& mistakes,
+void read_setting(const Setting& setting, const Node& node, Plugins& plugins, Mistakes& mistakes,
                   Settings& settings) {
   constexpr std::int64_t max_count = 10'000'000;
   switch (setting.type) {
@@ -68,7 +68,7 @@ void read_setting(const Setting& setting, const Node& node, Plugins* plugins, Mi
 
 }  // namespace
 
-Settings read_settings(const Fields& measure, Plugins* plugins, Mistakes& mistakes) {
+Settings read_settings(const Fields& measure, Plugins& plugins, Mistakes& mistakes) {
   Settings settings;
   for (const Setting& setting : setting_table) {
     if (const Node* node = measure[setting.name])

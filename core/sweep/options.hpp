@@ -7,8 +7,7 @@ namespace warpsweep {
 
 inline const Strings compile_keys{"flags", "libraries"};
 
-// `plugins` is null if the names of metrics have been checked already.
-Settings read_settings(const Fields& measure, Plugins* plugins, Mistakes& mistakes);
+Settings read_settings(const Fields& measure, Plugins& plugins, Mistakes& mistakes);
 // A search by energy switches that on in the settings.
 SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes);
 Sample read_sample(const Node& node, Mistakes& mistakes);

@@ -7,7 +7,7 @@
 #include "declared/module.hpp"
 #include "model/error.hpp"
 #include "model/messages.hpp"
-#include "syntax/mistakes.hpp"
+#include "sweep/sweep.hpp"
 
 namespace warpsweep {
 

@@ -271,11 +271,11 @@ const std::string& Node::as_text(std::string_view wanted) const {
 
 const Node& Documents::parse_file(std::string name, std::string_view text, Mistakes& mistakes) {
   text = without_bom(text);
-  return parse({origins_.emplace_back(std::move(name)), 1, 1}, text, mistakes);
+  return parse({lasting(std::move(name)), 1, 1}, text, mistakes);
 }
 
 const Node& Documents::parse_option(std::string option, std::string_view text, Mistakes& mistakes) {
-  return parse({origins_.emplace_back(std::move(option))}, text, mistakes);
+  return parse({lasting(std::move(option))}, text, mistakes);
 }
 
 const Node& Documents::parse(Location start, std::string_view text, Mistakes& mistakes) {

@@ -47,7 +47,6 @@ class Documents {
  private:
   const Node& parse(Location start, std::string_view text, Mistakes& mistakes);
 
-  std::deque<std::string> origins_;
   std::deque<Node> nodes_;
 };
 

@@ -1,13 +1,18 @@
 #include "syntax/mistakes.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <set>
 
 #include "model/error.hpp"
 
 namespace warpsweep {
 
 constexpr std::size_t max_mistakes = 50;
+
+std::string_view lasting(std::string origin) {
+  static std::set<std::string> all;
+  return *all.insert(std::move(origin)).first;
+}
 
 std::string Location::text() const {
   return is_in_option() ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);

@@ -15,8 +15,12 @@ namespace warpsweep {
 
 constexpr std::size_t max_nesting = 32;  // Of YAML, and of the brackets of an expression.
 
+// A copy that lasts as long as the program. Each node of a document has a Location, so they share their
+// origin.
+std::string_view lasting(std::string origin);
+
 struct Location {
-  std::string_view origin;  // A file's name, or a --set option.
+  std::string_view origin;  // A file's name, or a --set option. It is lasting().
   int line = 0;             // From 1. Zero in an option.
   int column = 0;
 

@@ -12,8 +12,6 @@ class Bisection final : public JobSource {
  public:
   Bisection(const Plan& plan, std::size_t budget) : plan_(&plan), budget_(budget) {}
 
-  const Plan& plan() const override { return *plan_; }
-  Strings columns() const override { return plan_->columns; }
   std::optional<Job> job_of(const Row& row) override { return Job{plan_->sweeps.data(), row.point()}; }
   void reuse(const Row& row) override { learn(row); }
   std::size_t points_left() const override { return budget_; }
@@ -56,7 +54,7 @@ TEST_CASE("loop: a source chooses each point from the last row, and resumes") {
   const auto bisect = [&](std::size_t budget) {
     Bisection source(plan, budget);
     Observer nobody;
-    CHECK(run_jobs(source, {.output = box.path("out.csv")}, session, nobody) == ExitStatus::bad_rows);
+    CHECK(run_jobs(plan, source, {.output = box.path("out.csv")}, session, nobody) == ExitStatus::bad_rows);
     return std::pair(source.low, source.high);
   };
 

@@ -101,11 +101,8 @@ TEST_CASE("search: leaving out ranges of values never loses a point that a rando
                             "{from: 8, to: 2, step: -3}}\nrequire: '" +
                             rule + "'")
                             .plan;
-      Documents documents;
-      Mistakes mistakes;
-      const std::vector<SweepDefinition> sweeps = read_again(plan, plan.text, documents, mistakes);
-      std::vector<Filter> filters = filters_of(sweeps[0].rules, plan);
-      CHECK(spaces_of(sweeps[0], false, plan, Held(plan.columns.size()), filters)
+      std::vector<Filter> filters = filters_of(plan.sweeps[0].rules, plan);
+      CHECK(spaces_of(plan.sweeps[0], false, plan, Held(plan.columns.size()), filters)
                 .at(0)
                 .list_valid(10'000)
                 .value()

@@ -1,13 +1,8 @@
-#include "model/plan.hpp"
+#include "plan/plan.hpp"
 
 #include <algorithm>
 
 namespace warpsweep {
-
-bool Sweep::searches(std::string_view column) const {
-  if (column == "memory" || memory_prefix.starts(column)) return search && search->by == By::total;
-  return search && plugin.tunes(column);
-}
 
 std::size_t Plan::position_of(std::string_view column) const {
   return static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
@@ -38,17 +33,14 @@ bool Plan::on_gpu(std::size_t index) const {
 }
 
 Plan Plan::subset(std::span<const std::size_t> points) const {
-  Plan part{.description = description, .columns = columns, .sweeps = sweeps, .text = text};
-  if (has_search()) {
-    for (const std::string& each : pool->texts()) part.pool->add(each);
-  }
+  Plan part{file, description, cpu_only, columns, sweeps};
+  part.pool = pool;
   std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
   for (const std::size_t index : points) {
     const auto [problem, is_new] = renumbered.try_emplace(entries[index].problem, part.problems.size());
     if (is_new) part.problems.push_back(problem_of(index));
     part.entries.push_back({static_cast<std::uint32_t>(part.size()), entries[index].sweep, problem->second});
-    for (const ValueId id : values_of(index))
-      part.values.push_back(id == no_value || id >= min_integer ? id : part.pool->add(pool->text(id)));
+    std::ranges::copy(values_of(index), std::back_inserter(part.values));
   }
   return part;
 }
