@@ -20,6 +20,9 @@ bool CompilerWatch::wait(Process& process, double timeout, int socket) {
     answered = poll(&watched, 1, turn_milliseconds) > 0;
     lock.lock();
     resumed_.wait(lock, [this] { return !paused_ || cancelled_; });
+    // A child that was being forked during a pause may have got the signal to stop, and missed the one to go
+    // on.
+    kill(-process.id(), SIGCONT);
     answered = answered || process.wait_for(std::chrono::seconds(0));
   }
   groups_.erase(process.id());

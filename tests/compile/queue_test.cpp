@@ -5,6 +5,7 @@
 #include "compile/build_queue.hpp"
 #include "support/compilers.hpp"
 #include "support/kernels.hpp"
+#include "support/rows.hpp"
 #include "support/workers.hpp"
 
 namespace warpsweep::test {
@@ -29,6 +30,12 @@ TEST_CASE("queue: the compilers are stopped while a CPU variant is timed") {
   box.write("seen", "");
   CHECK(run->wait_for(std::chrono::minutes(2)).value().succeeded());
   CHECK(box.rows().size() == 2);
+}
+
+TEST_CASE("queue: a part of a compiler that has missed the end of a pause still goes on") {
+  const FakeCompiler box(R"(sh -c 'kill -STOP $$')");
+  check_all(box.measure("plugin: own.cu\naxes: {define.N: [1, 2]}\nmeasure: {samples: 1, timeout: 6s}"),
+            "ok");
 }
 
 TEST_CASE("queue: the time left allows for the builds to come") {
