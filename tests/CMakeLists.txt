@@ -36,6 +36,17 @@ install(TARGETS added DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_AL
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1.1 ${CMAKE_CURRENT_BINARY_DIR}/v1.1 SYMBOLIC)
 install(DIRECTORY compatibility/v1.1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
 
+# The two programs again, each with one more file, which adds a made-up kind of variant.
+function(warpsweep_with_recipes target source path)
+  add_executable(${target}_with_recipes ${source} $<TARGET_OBJECTS:${target}>)
+  target_link_libraries(${target}_with_recipes PRIVATE $<TARGET_PROPERTY:${target},LINK_LIBRARIES>)
+  get_target_property(name ${target} OUTPUT_NAME)
+  set_target_properties(${target}_with_recipes PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY recipes/${path})
+  install(TARGETS ${target}_with_recipes DESTINATION tests/recipes/${path} COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+warpsweep_with_recipes(warpsweep_cli recipes/supervisor.cpp bin)
+warpsweep_with_recipes(warpsweep_worker recipes/worker.cpp libexec/warpsweep)
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

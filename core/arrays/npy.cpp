@@ -129,7 +129,7 @@ std::uint64_t length_of(const Shape& shape) {
 
 ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   const ArrayName parts(name);
-  ArrayFile array{.path = parts.file, .element = buffer.element};
+  ArrayFile array{.name = name, .path = parts.file, .element = buffer.element};
   std::error_code error;
   std::uint64_t bytes = fs::file_size(array.path, error);
   if (error) throw InputError("cannot read {}: {}", array.path.string(), error.message());

@@ -16,6 +16,7 @@ using Shape = std::vector<std::uint64_t>;
 std::uint64_t length_of(const Shape& shape);
 
 struct ArrayFile {
+  std::string name;  // As it was given.
   fs::path path;
   std::string member;             // Set if the file is an archive.
   Element element = Element::u8;  // The buffer's, unless that converts files.

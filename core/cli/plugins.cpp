@@ -92,16 +92,16 @@ ExitStatus plugins_command(const Strings& words) {
   if (!names->empty() && contains({".yaml", ".yml"}, fs::path(names->front()).extension().string()))
     throw InputError("{0} is a sweep file; `warpsweep plan {0}` shows what it runs", names->front());
   Session session(sweep, say, relay);
-  PluginSource source;
-  if (!names->empty()) source.path = session.find(names->front(), "");
-  const std::vector<Descriptor> plugins =
-      names->empty() ? usable_plugins(session.catalog) : std::vector{session.describe(source)};
+  const fs::path file = names->empty() ? "" : session.catalog.find(names->front(), "");
+  const std::vector<Descriptor> plugins = names->empty()
+                                              ? usable_plugins(session.catalog)
+                                              : std::vector{session.describe({{library_code(file)}})};
   if (schema) {
     print(sweep_schema(plugins));
   } else if (names->empty()) {
     list(plugins);
   } else {
-    show(plugins[0], source.path);
+    show(plugins[0], file);
   }
   return ExitStatus::fine;
 }

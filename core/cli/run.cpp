@@ -26,10 +26,10 @@ ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session&
 }
 
 std::string sweep_of_all_variants(const std::string& plugin, Session& session) {
-  const PluginSource source{session.find(plugin, "")};
+  const fs::path file = session.catalog.find(plugin, "");
   return fmt::format("plugin: '{}'\naxes: {{variant: [{}]}}",
-                     boost::replace_all_copy(source.path.string(), "'", "''"),
-                     join(names_of(session.describe(source).variants)));
+                     boost::replace_all_copy(file.string(), "'", "''"),
+                     join(names_of(session.describe({{library_code(file)}}).variants)));
 }
 
 }  // namespace

@@ -26,6 +26,17 @@ std::optional<std::string> hash_by_build_id(const fs::path& path) {
   return Hash().add(start.substr(at + note.size(), 16)).text('b');
 }
 
+// A line of ldd is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
+std::vector<fs::path> ask_loader(const fs::path& file) {
+  std::vector<fs::path> found;
+  for (const std::string& line : split(capture({{"ldd", file}}, std::chrono::minutes(1)).output, '\n')) {
+    const std::size_t arrow = line.find(" => "), start = arrow == std::string::npos ? 1 : arrow + 4;
+    const fs::path path = line.substr(start, line.rfind(" (") - start);
+    if (std::error_code unknown; fs::is_regular_file(path, unknown)) found.push_back(path);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::string hash_library(const fs::path& path) {
@@ -49,15 +60,18 @@ std::string hash_library(const fs::path& path) {
 std::vector<fs::path> loaded_libraries(const fs::path& library) {
   const std::string file = read_file(library);
   if (std::ranges::all_of(Elf(file, library.string()).needed_libraries(), is_runtime)) return {};
-  std::vector<fs::path> found;
-  // A line is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
-  for (const std::string& line : split(capture({{"ldd", library}}, std::chrono::minutes(1)).output, '\n')) {
-    const std::size_t arrow = line.find(" => "), start = arrow == std::string::npos ? 1 : arrow + 4;
-    const fs::path path = line.substr(start, line.rfind(" (") - start);
-    if (std::error_code unknown; fs::is_regular_file(path, unknown) && !is_runtime(path))
-      found.push_back(path);
-  }
+  std::vector<fs::path> found = ask_loader(library);
+  std::erase_if(found, is_runtime);
   return found;
+}
+
+// ldd spells their paths from the file's own folder.
+std::set<fs::path> with_libraries_beside(const fs::path& file) {
+  std::set<fs::path> all{file};
+  for (const fs::path& library : ask_loader(file)) {
+    if (library.native().starts_with(file.parent_path().native() + "/")) all.insert(library);
+  }
+  return all;
 }
 
 bool holds_system_libraries(const fs::path& folder) {

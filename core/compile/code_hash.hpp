@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ std::string hash_library(const fs::path& path);
 
 // The shared libraries that the loader brings in with this one, other than the runtimes of C and C++.
 std::vector<fs::path> loaded_libraries(const fs::path& library);
+// A program or a library, with the libraries that it finds through $ORIGIN.
+std::set<fs::path> with_libraries_beside(const fs::path& file);
 // Whether a folder is that of the system's libraries or of the toolkit's, and not one of the user's.
 bool holds_system_libraries(const fs::path& folder);
 

@@ -1,7 +1,8 @@
-// A plugin that a sweep file declares from plain __global__ functions. The reader has checked each part, and
-// core/declared works out what they come to at a point.
+// What a sweep file says of its plugin: the code of its variants, and what it declares itself. The reader has
+// checked each part, and core/declared works out what they come to at a point.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -18,8 +19,6 @@ using Defines = std::map<std::string, std::string>;
 struct Snippet {
   std::string text;  // As it was typed.
   std::vector<std::variant<std::string, Expression>> pieces;
-
-  bool operator==(const Snippet&) const = default;
 };
 
 // The parts of a buffer's declaration that struct Buffer has no members for. A scratch buffer belongs to the
@@ -31,14 +30,10 @@ struct DeclaredBuffer {
   std::optional<Expression> length;
   std::optional<Expression> from, to;  // The range of its seeded values. `from` alone is the value of all.
   std::string symbol;
-
-  bool operator==(const DeclaredBuffer&) const = default;
 };
 
 struct PointerTo {
   std::string buffer;
-
-  bool operator==(const PointerTo&) const = default;
 };
 using NullPointer = std::monostate;
 using DeclaredArgument = std::variant<NullPointer, PointerTo, Expression>;
@@ -50,19 +45,16 @@ struct DeclaredLaunch {
   Expressions grid, items, items_per_block;
   std::optional<Expression> shared;
   std::map<std::string, Snippet> defines;
-
-  bool operator==(const DeclaredLaunch&) const = default;
 };
 
 struct DeclaredVariant {
   std::string name;
+  std::size_t code = 0;  // Its place among the plugin's codes.
   std::vector<DeclaredLaunch> launches;
-
-  bool operator==(const DeclaredVariant&) const = default;
 };
 
+// It is empty for a plugin that the sweep file only names.
 struct Declaration {
-  std::filesystem::path source;
   Descriptor plugin;  // With `extends`, the other plugin's parameters, buffers and variants come first.
   std::vector<DeclaredBuffer> buffers;
   std::vector<DeclaredVariant> variants;
@@ -72,22 +64,47 @@ struct Declaration {
   // parameters, whose values each point has.
   std::string hash;
 
-  bool operator==(const Declaration&) const = default;
+  bool operator==(const Declaration& other) const { return hash == other.hash && plugin == other.plugin; }
 };
 
-// Where a plugin's code comes from, and how to compile it.
+// A file with the code of some of a plugin's variants. What is done with it is up to its kind: run/kinds.hpp
+// lists the kinds for the supervisor, and worker/variants/launcher.hpp for the worker.
+struct Code {
+  std::string kind;
+  std::filesystem::path file;
+  std::optional<std::chrono::milliseconds>
+      compile_time;            // A build's rough share of the cores, unless it comes built.
+  bool takes_defines = false;  // The sweep's define axes apply to it.
+
+  bool operator==(const Code&) const = default;
+};
+
+// The kind of a C++ plugin, which states a problem too.
+inline const std::string library_kind = "library";
+
+// `file` is a shared library, or a .cu file that is compiled into one.
+inline Code library_code(const std::filesystem::path& file) {
+  if (file.extension() != ".cu") return {library_kind, file};
+  return {library_kind, file, std::chrono::seconds(1), true};
+}
+
 struct PluginSource {
-  std::filesystem::path path;  // A shared library or a .cu plugin. It is empty if all is declared.
+  std::vector<Code> codes;
   Strings flags, libraries;
   std::filesystem::path folder;    // Relative paths in the flags and in the points start from here.
   std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
-  std::optional<Declaration> declared;
+  Declaration declaration;
 
-  bool has_cu_plugin() const { return path.extension() == ".cu"; }
-  bool has_built_plugin() const { return !path.empty() && !has_cu_plugin(); }
-  bool is_compiled_on_demand() const { return declared || has_cu_plugin(); }
-  // The source that the define axes apply to.
-  const std::filesystem::path& main_file() const { return declared ? declared->source : path; }
+  // The library that states the problem and has the undeclared variants. Null if the sweep file declares all.
+  const Code* library() const { return codes.at(0).kind == library_kind ? codes.data() : nullptr; }
+  // The code that the define axes apply to, or null.
+  const Code* defined_code() const {
+    const auto found = std::ranges::find_if(codes, &Code::takes_defines);
+    return found == codes.end() ? nullptr : &*found;
+  }
+  bool is_compiled() const {
+    return std::ranges::any_of(codes, [](const Code& each) { return each.compile_time.has_value(); });
+  }
   bool operator==(const PluginSource&) const = default;
 };
 

@@ -32,8 +32,6 @@ struct Expression {
     Form form = Form::constant;
     std::variant<std::int64_t, double, std::string> constant;
     std::array<std::size_t, 3> operands{};  // The last two forms have one for each extent of the block.
-
-    bool operator==(const Term&) const = default;
   };
 
   enum class Action : std::uint8_t {
@@ -49,8 +47,6 @@ struct Expression {
     Action action;
     Operator operation;
     std::size_t argument;
-
-    bool operator==(const Step&) const = default;
   };
 
   // Where a real is wanted, all arithmetic is in reals, so that 1 / n is not zero.
@@ -66,7 +62,6 @@ struct Expression {
   // What it may evaluate to while each operand stays within its bounds.
   Bounds bounds(const std::function<Bounds(std::size_t)>& read) const;
   const Operand* lone_operand() const;  // Null unless it consists of one name and nothing else.
-  bool operator==(const Expression&) const = default;
 };
 
 }  // namespace warpsweep

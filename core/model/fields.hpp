@@ -3,6 +3,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
+#include <cereal/types/chrono.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
@@ -57,8 +58,8 @@ WARPSWEEP_FIELDS(Snippet, text, pieces)
 WARPSWEEP_FIELDS(PointerTo, buffer)
 WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, length, from, to, symbol)
 WARPSWEEP_FIELDS(DeclaredLaunch, kernel, arguments, block, grid, items, items_per_block, shared, defines)
-WARPSWEEP_FIELDS(DeclaredVariant, name, launches)
-WARPSWEEP_FIELDS(Declaration, source, plugin, buffers, variants, reference, operations, hash)
+WARPSWEEP_FIELDS(DeclaredVariant, name, code, launches)
+WARPSWEEP_FIELDS(Declaration, plugin, buffers, variants, reference, operations, hash)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
 
 template <class Archive>

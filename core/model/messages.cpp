@@ -9,15 +9,16 @@ WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, me
 WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
 WARPSWEEP_FIELDS(Outcome, status, message, cells)
 WARPSWEEP_FIELDS(DescribeRequest, library)
-WARPSWEEP_FIELDS(PluginCode, library, problem_library, declared, modules, reference_modules, reference_limit)
+WARPSWEEP_FIELDS(VariantCode, kind, files, limit)
+WARPSWEEP_FIELDS(PluginCode, library, problem_library, planned_library, declaration, hash, variant, reference)
 WARPSWEEP_FIELDS(HostUse, must_be_quiet)
 WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(MetricRequest, name)
 WARPSWEEP_FIELDS(MetricVerdict, mistake)
-WARPSWEEP_FIELDS(MeasureRequest, code, planned_from, folder, point, problem, settings, purpose, cutoff_us,
-                 gpu, may_capture, may_experiment, may_change_types, compilers_are_running, save_buffers)
+WARPSWEEP_FIELDS(MeasureRequest, code, variant, folder, point, problem, settings, purpose, cutoff_us, gpu,
+                 may_capture, may_experiment, may_change_types, compilers_are_running, save_buffers)
 WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker, why_no_counters,
                  why_no_energy)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)

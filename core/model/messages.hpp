@@ -28,14 +28,21 @@ struct DescribeRequest {  // Replied to with a Descriptor.
 // A problem's parameters as text, in the plugin's order; empty where one has no value.
 using Values = std::vector<std::string>;
 
-// The files that a plugin runs from.
+// What a variant runs from, once it is built.
+struct VariantCode {
+  std::string kind;
+  Strings files;
+  std::string limit;  // The compiler's message, if it exceeds a limit of this GPU and so has no files.
+};
+
+// What a plugin runs from at one point.
 struct PluginCode {
-  std::string library;          // Empty if all of the plugin is declared.
-  std::string problem_library;  // The build of it that makes the inputs and computes the reference.
-  std::optional<Declaration> declared;
-  Strings modules, reference_modules;  // One for each launch of a declared variant, and of the reference.
-  // The compiler's message, if the reference variant exceeds a limit of this GPU and cannot be built.
-  std::string reference_limit;
+  // Three builds of the library that states the problem: the point's own, the one that makes the inputs and
+  // computes the reference, and the one that the sweep was planned from. They are empty if it is declared.
+  std::string library, problem_library, planned_library;
+  Declaration declaration;
+  std::string hash;  // Tells one declared problem from another.
+  VariantCode variant, reference;
 };
 
 struct ResolveRequest {  // Replied to with a Resolution for each problem.
@@ -68,7 +75,7 @@ enum class Purpose : std::uint8_t { time, check, profile };
 
 struct MeasureRequest {  // Replied to with a Measurement.
   PluginCode code;
-  std::string planned_from;  // The library that the sweep was planned from, or else the declaration's hash.
+  Variant variant;
   std::string folder;
   Point point;
   std::string problem;  // The problem's hash.

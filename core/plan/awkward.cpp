@@ -47,7 +47,7 @@ bool has_files_of_fixed_shape(const Sweep& sweep) {
       return axis.type.name == plugin.parameters[*buffer.file->parameter].name && axis.values.size() != 0 &&
              axis.values[0] != no_value;
     };
-    if (sweep.source.declared && sweep.source.path.empty()) return buffer.file || buffer.expected_file;
+    if (sweep.source.library() == nullptr) return buffer.file || buffer.expected_file;
     return buffer.file && (has_shape || buffer.role == Role::output) &&
            std::ranges::any_of(sweep.axes.groups, [&](const AxisGroup& group) {
              return std::ranges::any_of(group, sets_its_file);

@@ -16,7 +16,6 @@ constexpr double gpu_operation_rate = 2e7, cpu_operation_rate = 1e5;
 constexpr int usual_samples = 18, min_samples = 4, counter_passes = 12;
 constexpr Time min_series_time = 6ms, sample_overhead = 20us, point_overhead = 200us;
 constexpr Time pass_overhead = 30ms, energy_window = 550ms;
-constexpr Time compiling_plugin = 1s, compiling_kernel = 20ms;  // A build's share of the cores.
 
 // Bounded, so that a million of them add up without overflow.
 Time time_of(double microseconds) { return Time(static_cast<Time::rep>(std::min(microseconds, 1e11))); }
@@ -46,9 +45,13 @@ Time transfers(const ProblemFacts& problem, std::string_view memory, const Setti
   return 2 * series(time_of(problem.bytes / 2 / (memory == "global" ? pageable_rate : link_rate)), settings);
 }
 
+Time compiling(const Sweep& sweep) {
+  const Code* code = sweep.source.defined_code();
+  return code != nullptr ? code->compile_time.value_or(0ms) : 0ms;
+}
+
 Time searching(const Sweep& sweep, Time each_point) {
-  if (sweep.source.is_compiled_on_demand())
-    each_point += sweep.source.declared ? compiling_kernel : compiling_plugin;
+  each_point += compiling(sweep);
   const Time by_points =
                  time_of(static_cast<double>(sweep.search->points) * static_cast<double>(each_point.count())),
              by_time = time_of(sweep.search->seconds * 1e6);
@@ -98,7 +101,7 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
     add(transfers(problem, memory, settings), new_mode);
     if (!compiled) continue;
     const bool is_new = builds.insert(defines).second;
-    const Time build = plan.sweep_of(index).source.declared ? compiling_kernel : compiling_plugin;
+    const Time build = compiling(plan.sweep_of(index));
     add(build, is_new);
     if (is_new) cost.compiling = build;
   }

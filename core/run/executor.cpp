@@ -23,7 +23,7 @@ std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
   constexpr std::size_t jobs_at_a_time = 512;
   upcoming = upcoming.first(std::min(upcoming.size(), jobs_at_a_time));
   for (const Job& job : upcoming) {
-    if (job.sweep->source.is_compiled_on_demand() && job.skip_reason.empty()) builds_->start(build_of(job));
+    if (job.skip_reason.empty()) builds_->start(build_of(job));
   }
   return upcoming.size();
 }
@@ -34,7 +34,6 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
       job.purpose == Purpose::time && job.sweep->search && job.sweep->search->by == By::energy;
   if (needs_energy && !gpu_)
     throw InputError("a search by energy needs GPU variants, since a CPU's energy is not measured");
-  const PluginSource& source = job.sweep->source;
   const auto start = std::chrono::steady_clock::now();
   const Build build = build_of(job);
   PluginCode code;
@@ -50,21 +49,20 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   if (unbuilt) return *unbuilt;
 
   const std::string library = code.library;
-  MeasureRequest request{
-      .code = std::move(code),
-      .planned_from = source.declared ? builds_->hash({&source}) : builds_->library({&source}).string(),
-      .folder = job.sweep->source.folder,
-      .point = job.point,
-      .problem = stamp.problem,
-      .settings = job.sweep->settings,
-      .purpose = job.purpose,
-      .cutoff_us = job.cutoff_us,
-      .gpu = gpu_,
-      .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-      .may_experiment =
-          job.purpose != Purpose::check || !cannot_vary_inputs_.contains(variant_key(job.point)),
-      .may_change_types = !build.problem_defines.empty(),
-      .save_buffers = save_buffers_};
+  MeasureRequest request{.code = std::move(code),
+                         .variant = job.sweep->plugin.variant(job.point["variant"]),
+                         .folder = job.sweep->source.folder,
+                         .point = job.point,
+                         .problem = stamp.problem,
+                         .settings = job.sweep->settings,
+                         .purpose = job.purpose,
+                         .cutoff_us = job.cutoff_us,
+                         .gpu = gpu_,
+                         .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+                         .may_experiment = job.purpose != Purpose::check ||
+                                           !cannot_vary_inputs_.contains(variant_key(job.point)),
+                         .may_change_types = !build.problem_defines.empty(),
+                         .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
   constexpr int max_attempts = 4;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {

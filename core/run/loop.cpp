@@ -150,7 +150,7 @@ class Loop {
     }
     const PluginSource& source = job.sweep->source;
     const bool has_new_compiler =
-        source.is_compiled_on_demand() &&
+        source.is_compiled() &&
         record_.compilers.emplace(job.sweep->plugin.name, builds_->compiler_name(source)).second;
     if (executor_.ceilings() == record_.ceilings && !has_new_compiler) return;
     record_.ceilings = executor_.ceilings();

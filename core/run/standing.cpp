@@ -39,6 +39,11 @@ Strings type_defines(const Row& row, const Point& point, const Descriptor& plugi
   return macros;
 }
 
+// Such code is built by the user, and so perhaps anew for each machine.
+bool has_built_code(const Sweep& sweep) {
+  return sweep.source.library() != nullptr && !sweep.source.library()->compile_time;
+}
+
 std::string mark_if_among(const Row& row, const Strings& causes) {
   return contains(causes, row["outdated"]) ? std::string(row["outdated"]) : "";
 }
@@ -81,8 +86,7 @@ void Standings::adopt(Row& row, const Job& job) {
 // ---- The other rows ----
 
 void Standings::note_local_builds(const Rows& rows) {
-  if (std::ranges::none_of(plan_->sweeps, [](const Sweep& sweep) { return sweep.source.has_built_plugin(); }))
-    return;
+  if (std::ranges::none_of(plan_->sweeps, has_built_code)) return;
   const std::string host = host_name(), gpu = stamps_->gpu_model();
   for (const Row& row : rows) {
     if ((row["host"] == host || row["device"] == gpu) && !local_builds_.contains(row["build"]))
@@ -158,8 +162,8 @@ std::string Standings::what_has_changed(const Row& row, const Job& job) {
     if (is_of_another_file(row) && stamps_->source_hash(job) == row["source"])
       return mark_if_among(row, {"code", "inputs"});
     // Another machine may have a library of its own, built from the same source for its GPU.
-    const bool may_be_own_copy = job.sweep->source.has_built_plugin() && !any_machine_ &&
-                                 stamp.device.empty() && !local_builds_.contains(row["build"]);
+    const bool may_be_own_copy = has_built_code(*job.sweep) && !any_machine_ && stamp.device.empty() &&
+                                 !local_builds_.contains(row["build"]);
     if (!may_be_own_copy || row["outdated"] == "code") return "code";
   }
   try {

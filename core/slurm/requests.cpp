@@ -122,8 +122,8 @@ Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& ch
   for (const ProblemFacts& problem : plan.problems) {
     if (problem.skip_reason.empty()) largest = std::max(largest, problem.bytes);
   }
-  const bool compiles = std::ranges::any_of(
-      plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled_on_demand(); });
+  const bool compiles =
+      std::ranges::any_of(plan.sweeps, [](const Sweep& sweep) { return sweep.source.is_compiled(); });
 
   // Slurm may send the signal up to 60 s early, so the warning comes 20 to 80 s before the limit.
   Strings options{"--requeue", "--signal=B:USR1@20"};

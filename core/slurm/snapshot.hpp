@@ -20,7 +20,6 @@ class Snapshot {
 
  private:
   void add(const fs::path& file) const;
-  void add_binary(const fs::path& file) const;
 
   fs::path root_;
 };

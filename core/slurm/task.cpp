@@ -44,7 +44,8 @@ void serialize(Archive& archive, Plan& plan) {
   archive(file, description, cpu_only, columns, problems, entries, values);
 }
 
-WARPSWEEP_FIELDS(PluginSource, path, flags, libraries, folder, snapshot, declared)
+WARPSWEEP_FIELDS(Code, kind, file, compile_time, takes_defines)
+WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, snapshot, declaration)
 WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
 WARPSWEEP_FIELDS(Sample, count, seed, where)
 WARPSWEEP_FIELDS(ValueList::Run, start, first, step, count)
@@ -94,9 +95,9 @@ void require_working_plugins(const Plan& plan, Session& session) {
     try {
       const PluginSource& source = plan.sweeps[entry.sweep].source;
       if (!seen.insert(entry.sweep).second) continue;
-      if (!source.path.empty()) session.describe(source);
-      for (std::size_t i = 0; source.declared && i < source.declared->variants.size(); ++i)
-        session.builds.default_modules(source, source.declared->variants[i]);
+      if (source.library() != nullptr) session.describe(source);
+      for (const DeclaredVariant& variant : source.declaration.variants)
+        session.builds.built(default_build(source, variant));
     } catch (const InputError& error) {
       throw MachineError(
           "a plugin that worked at submission fails on this node; if it needs modules or libraries, load "

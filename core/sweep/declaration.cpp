@@ -19,25 +19,18 @@ Kind kind_of(const Node& node) {
              : Kind::integer;
 }
 
-fs::path source_file(const Node& node, const fs::path& folder) {
-  const fs::path path = folder / trim(node.as_text("the path of a CUDA source file"));
-  std::error_code unknown;
-  if (!fs::is_regular_file(path, unknown))
-    refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
-           quote(path.string()));
-  return fs::canonical(path.parent_path() / ".") / path.filename();
-}
-
-std::string plugin_name(const Node* given, const Node& source) {
-  std::string name(given != nullptr ? trim(given->as_text("a name")) : fs::path(source.text).stem().string());
+std::string plugin_name(const Node* given, const Node* source) {
+  std::string name(given != nullptr ? trim(given->as_text("a name"))
+                                    : fs::path(source->text).stem().string());
   if (given == nullptr) std::ranges::replace(name, '-', '_');
   if (!is_identifier(name))
-    refuse((given != nullptr ? *given : source).where,
+    refuse((given != nullptr ? given : source)->where,
            "{} is not a valid name for a plugin: give a `name` of letters, digits and _", quote(name));
   return name;
 }
 
-void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft) {
+void extend(const Fields& fields, DeclarationDraft& draft) {
+  PluginSource& source = draft.source;
   for (const char* key : {"name", "parameters", "operations", "reference", "divide"}) {
     if (const Field* field = fields.find(key))
       draft.context.mistakes.add(
@@ -46,12 +39,13 @@ void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft)
   }
   const Node& node = *fields["extends"];
   Descriptor& plugin = draft.declaration.plugin = ask(node.where, [&] {
-    source.path =
-        draft.context.plugins.find(std::string(trim(node.as_text("a plugin's name or path"))), source.folder);
+    source.codes = {library_code(draft.context.plugins.find(
+        std::string(trim(node.as_text("a plugin's name or path"))), source.folder))};
     return draft.context.plugins.describe(source);
   });
   // The extended plugin's tuning parameters apply only to its own variants, and the sweep's define axes only
   // to the declared variants.
+  source.codes[0].takes_defines = false;
   for (Variant& variant : plugin.variants) variant.takes_defines = false;
   for (Parameter& parameter : plugin.parameters) {
     if (parameter.kind == Kind::define) {
@@ -66,10 +60,62 @@ void extend(const Fields& fields, PluginSource& source, DeclarationDraft& draft)
 void read_problem(const Fields& fields, DeclarationDraft& draft) {
   Mistakes& mistakes = draft.context.mistakes;
   Descriptor& plugin = draft.declaration.plugin;
-  mistakes.attempt([&] { plugin.name = plugin_name(fields["name"], *fields["source"]); });
+  if (fields["name"] == nullptr && fields["source"] == nullptr)
+    refuse(draft.where, "a declared plugin needs `source`");
+  mistakes.attempt([&] { plugin.name = plugin_name(fields["name"], fields["source"]); });
   const Fields parameters = named_fields(fields["parameters"], "`parameters`", mistakes);
   for (const Field& field : parameters.all())
     mistakes.attempt([&] { plugin.parameters.push_back(read_parameter(field, draft)); });
+}
+
+// Variants may share a tuning parameter, and each keeps its own default.
+void add_tuning(const Field& field, Variant& variant, DeclarationDraft& draft) {
+  Descriptor& plugin = draft.declaration.plugin;
+  Parameter parameter = read_parameter(field, draft);
+  Parameter* known = find_named(plugin.parameters, field.name);
+  const bool is_shared = std::ranges::any_of(
+      plugin.variants, [&](const Variant& each) { return each.tuning.contains(parameter.column()); });
+  if (field.name == "size" || (known != nullptr && !is_shared) || draft.buffer_nodes.contains(field.name) ||
+      find_named(plugin.buffers, field.name) != nullptr)
+    refuse(field.key->where, "{} names a parameter or a buffer of the problem already", quote(field.name));
+  if (known != nullptr && (known->kind != parameter.kind || known->unit != parameter.unit))
+    refuse(field.value->where, "{} is of another kind in an earlier variant", quote(field.name));
+  variant.tuning[parameter.column()] = std::exchange(parameter.default_value, "");
+  parameter.tuning = true;
+  (known != nullptr ? *known : plugin.parameters.emplace_back(parameter)).variants.push_back(variant.name);
+}
+
+const VariantSyntax* syntax_of(const Node& variant, const DeclarationDraft& draft) {
+  const std::vector<const VariantSyntax*> all = draft.context.plugins.syntaxes();
+  for (const VariantSyntax* syntax : std::span(all).subspan(1)) {
+    for (const Node::Entry& entry : variant.entries) {
+      if (find_name({syntax->keys[0]}, trim(entry.key->text))) return syntax;
+    }
+  }
+  return all[0];
+}
+
+void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDraft& draft) {
+  Mistakes& mistakes = draft.context.mistakes;
+  Descriptor& plugin = draft.declaration.plugin;
+  if (find_named(plugin.variants, field.name) != nullptr)
+    refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
+  const std::size_t earlier_mistakes = mistakes.count();
+  Strings keys = syntax.keys;
+  keys.emplace_back("tuning");
+  const Fields fields(field.value, "a variant", keys, mistakes);
+  Variant& variant = plugin.variants.emplace_back(field.name);
+  const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
+  for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
+  if (mistakes.count() != earlier_mistakes) return;
+
+  DeclaredVariant& declared = draft.declaration.variants.emplace_back(field.name);
+  draft.launch_nodes.emplace_back();
+  const Code code = syntax.read(field, fields, draft);
+  std::vector<Code>& codes = draft.source.codes;
+  declared.code = static_cast<std::size_t>(std::ranges::find(codes, code) - codes.begin());
+  if (declared.code == codes.size()) codes.push_back(code);
+  variant.takes_defines = code.takes_defines;
 }
 
 void read_reference(const Node& node, DeclarationDraft& draft) {
@@ -117,6 +163,15 @@ std::string hash_of(const Fields& fields, const Declaration& declaration) {
 }
 
 }  // namespace
+
+fs::path code_file(const Node& node, const DeclarationDraft& draft) {
+  const fs::path path = draft.context.folder / trim(node.as_text("the path of a CUDA source file"));
+  std::error_code unknown;
+  if (!fs::is_regular_file(path, unknown))
+    refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
+           quote(path.string()));
+  return fs::canonical(path.parent_path() / ".") / path.filename();
+}
 
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes) {
   const auto name_of = [](const Node& key) {
@@ -172,21 +227,24 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
   };
   const Fields fields(&node, "`plugin`", declaration_keys, mistakes);
   stop_after_mistakes();
-  for (const char* key : {"source", "variants"}) {
-    if (fields[key] == nullptr) refuse(node.where, "a declared plugin needs `{}`", key);
-  }
-  DeclarationDraft draft{context};
-  Declaration& declaration = draft.declaration;
-  declaration.source = source_file(*fields["source"], context.folder);
+  if (fields["variants"] == nullptr) refuse(node.where, "a declared plugin needs `variants`");
+  Declaration& declaration = sweep.source.declaration;
+  DeclarationDraft draft{context, sweep.source, declaration, fields, node.where};
+  if (fields["source"] != nullptr) code_file(*fields["source"], draft);
   if (fields["extends"] != nullptr) {
-    extend(fields, sweep.source, draft);
+    extend(fields, draft);
   } else {
     read_problem(fields, draft);
   }
   name_buffers(fields["buffers"], draft);
   stop_after_mistakes();
 
-  read_variants(*fields["variants"], draft);
+  const Fields variants = named_fields(fields["variants"], "`variants`", mistakes);
+  if (variants.all().empty())
+    refuse(fields["variants"]->where,
+           "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
+  for (const Field& field : variants.all())
+    mistakes.attempt([&] { read_variant(field, *syntax_of(*field.value, draft), draft); });
   read_buffers(draft);
   if (fields["operations"] != nullptr)
     mistakes.attempt(
@@ -194,25 +252,16 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
   stop_after_mistakes();
   if (fields["divide"] != nullptr) read_divide(*fields["divide"], declaration);
   if (fields["reference"] != nullptr) read_reference(*fields["reference"], draft);
-  for (const DeclaredBuffer& declared : declaration.buffers) {
-    const Buffer* buffer = find_named(declaration.plugin.buffers, declared.name);
-    const Location& where = draft.buffer_nodes.at(declared.name)->where;
-    if (declared.type.empty()) {
-      mistakes.add(
-          {where, fmt::format("no variant has the scratch buffer {} among its arguments", declared.name)});
-    } else if (!declared.length && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
-      mistakes.add(
-          {where, fmt::format("buffer {} needs a `length`, or a file that gives it one", declared.name)});
-    }
-  }
+  check_buffers(draft);
   stop_after_mistakes();
 
   declaration.hash = hash_of(fields, declaration);
-  sweep.source.declared = declaration;
   sweep.plugin = declaration.plugin;
-  check_macros(sweep.source, axes, draft);
-  for (std::size_t i = 0; i < declaration.variants.size(); ++i)
-    mistakes.attempt([&] { check_signatures(sweep.source, i, draft); });
+  check_macros(axes, draft);
+  for (std::size_t i = 0; i < declaration.variants.size(); ++i) {
+    if (const auto check = syntax_of(*variants.all()[i].value, draft)->check)
+      mistakes.attempt([&] { check(i, draft); });
+  }
 }
 
 }  // namespace warpsweep

@@ -20,13 +20,30 @@ struct DeclarationDraft {
   };
 
   const ReadContext& context;
-  Declaration declaration;
+  PluginSource& source;
+  Declaration& declaration;
+  const Fields& fields;  // Those of `plugin`.
+  Location where;
   std::map<std::string, const Node*> buffer_nodes;     // Each buffer's mapping.
   std::vector<std::vector<LaunchNodes>> launch_nodes;  // For each variant.
   std::multimap<std::string, NameUse> define_axes;     // Those that each variant's formulas name.
   std::vector<NameUse> macros;                         // Those under `defines`.
 };
 
+// How a sweep file declares a variant of one kind.
+struct VariantSyntax {
+  Strings keys;  // A variant that has the first of them is of this kind. Any variant may have `tuning` too.
+  // Fills in the last of the declaration's variants and its plugin's, and returns their code. Throws a
+  // Mistake.
+  Code (*read)(const Field& variant, const Fields& keys, DeclarationDraft& draft);
+  // Checks the variant with this index against its code, once all is read. It may be null.
+  void (*check)(std::size_t variant, const DeclarationDraft& draft) = nullptr;
+};
+
+const VariantSyntax& kernel_syntax();
+
+// A file of code that a node names.
+std::filesystem::path code_file(const Node& node, const DeclarationDraft& draft);
 // The entries of a mapping whose keys are the user's own names.
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes);
 
@@ -34,12 +51,12 @@ Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes);
 Parameter read_parameter(const Field& field, const DeclarationDraft& draft);
 // These take a null node for a key that is left out. They note mistakes, and go on.
 void name_buffers(const Node* buffers, DeclarationDraft& draft);
-void read_variants(const Node& variants, DeclarationDraft& draft);
 void read_buffers(DeclarationDraft& draft);
 void read_expected_files(const Node& files, DeclarationDraft& draft);
-void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft);
+void check_buffers(const DeclarationDraft& draft);
+void check_macros(const Strings& axes, const DeclarationDraft& draft);
 // Compiles the variant with this index, and matches its arguments with its kernels.
-void check_signatures(const PluginSource& source, std::size_t index, const DeclarationDraft& draft);
+void check_signatures(std::size_t index, const DeclarationDraft& draft);
 
 // Fills in the plugin of a sweep whose `compile` has been read. It compiles each variant once, and matches
 // the arguments to the kernels. `axes` has the names of the sweep's axes. Throws a Mistake or a LocatedError.

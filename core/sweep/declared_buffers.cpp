@@ -161,4 +161,18 @@ void read_expected_files(const Node& files, DeclarationDraft& draft) {
   }
 }
 
+void check_buffers(const DeclarationDraft& draft) {
+  for (const DeclaredBuffer& declared : draft.declaration.buffers) {
+    const Buffer* buffer = find_named(draft.declaration.plugin.buffers, declared.name);
+    const Location& where = draft.buffer_nodes.at(declared.name)->where;
+    if (declared.type.empty()) {
+      draft.context.mistakes.add(
+          {where, fmt::format("no variant has the scratch buffer {} among its arguments", declared.name)});
+    } else if (!declared.length && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
+      draft.context.mistakes.add(
+          {where, fmt::format("buffer {} needs a `length`, or a file that gives it one", declared.name)});
+    }
+  }
+}
+
 }  // namespace warpsweep

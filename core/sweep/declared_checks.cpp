@@ -45,7 +45,8 @@ void warn_of_read_only_outputs(const DeclaredVariant& variant, const std::map<st
 
 }  // namespace
 
-void check_macros(const PluginSource& source, const Strings& axes, const DeclarationDraft& draft) {
+void check_macros(const Strings& axes, const DeclarationDraft& draft) {
+  const PluginSource& source = draft.source;
   const ReadContext& context = draft.context;
   for (const auto& [variant, use] : draft.define_axes) {
     if (!contains(axes, use.name)) {
@@ -61,12 +62,14 @@ void check_macros(const PluginSource& source, const Strings& axes, const Declara
       context.mistakes.add(
           {where, fmt::format("{0} is set here and by the axis define.{0}; keep one", name)});
     if (!ask(where, [&, &macro = name] { return context.plugins.mentions(source, macro); }))
-      add_missing(context.warnings, {fmt::format("{}: {} never mentions {}", where.text(),
-                                                 source.main_file().filename().string(), quote(name))});
+      add_missing(context.warnings,
+                  {fmt::format("{}: {} never mentions {}", where.text(),
+                               source.defined_code()->file.filename().string(), quote(name))});
   }
 }
 
-void check_signatures(const PluginSource& source, std::size_t index, const DeclarationDraft& draft) {
+void check_signatures(std::size_t index, const DeclarationDraft& draft) {
+  const PluginSource& source = draft.source;
   const Descriptor& plugin = draft.declaration.plugin;
   const DeclaredVariant& variant = draft.declaration.variants[index];
   const std::vector<DeclarationDraft::LaunchNodes>& nodes = draft.launch_nodes[index];
@@ -81,7 +84,7 @@ void check_signatures(const PluginSource& source, std::size_t index, const Decla
   for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
     const Location& where = draft.buffer_nodes.at(buffer.name)->where;
     try {
-      if (index == 0 && !buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
+      if (!buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
     } catch (const ArgumentError& error) {
       draft.context.mistakes.add({where, error.message});
     }

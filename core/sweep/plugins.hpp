@@ -16,6 +16,8 @@ struct UnknownName {
   std::string name, message;
 };
 
+struct VariantSyntax;
+
 // What planning asks of plugins. Each method may throw an InputError.
 class Plugins {
  public:
@@ -24,6 +26,8 @@ class Plugins {
   Plugins& operator=(const Plugins&) = delete;
   virtual ~Plugins() = default;
 
+  // How each kind of variant is declared. The first is that of a variant which no other claims.
+  virtual std::vector<const VariantSyntax*> syntaxes() const = 0;
   // The file that a name or a path means. A relative path starts from `folder`.
   virtual std::filesystem::path find(const std::string& typed, const std::filesystem::path& folder) = 0;
   virtual Descriptor describe(const PluginSource& source) = 0;

@@ -113,8 +113,9 @@ class SweepReader {
     if (plugin->is(Node::Type::map)) return read_declaration(*plugin, typed_axis_names(), *context_, sweep_);
 
     const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
-    source.path = ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); });
-    if (!compile.all().empty() && !source.is_compiled_on_demand())
+    source.codes = {
+        library_code(ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); }))};
+    if (!compile.all().empty() && !source.is_compiled())
       refuse(compile.all()[0].key->where,
              "`compile` is for a plugin that is a .cu file, or is declared here");
     sweep_.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
@@ -133,13 +134,13 @@ class SweepReader {
     const Location& where = field.key->where;
     const PluginSource& source = sweep_.source;
     const std::string macro(define_prefix.remove_from(field.name));
-    if (!source.is_compiled_on_demand()) refuse(where, "{} needs a plugin that is a .cu file", field.name);
+    if (source.defined_code() == nullptr) refuse(where, "{} needs a plugin that is a .cu file", field.name);
     if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
       refuse(where,
              "{} never mentions {}, so it would change nothing; the names of macros are case-sensitive",
-             source.main_file().filename().string(), quote(macro));
+             source.defined_code()->file.filename().string(), quote(macro));
     }
-    if (!source.declared) note_if_it_sets_types(macro, *field.value);
+    if (source.defined_code() == source.library()) note_if_it_sets_types(macro, *field.value);
   }
 
   // A define that changes the type of a buffer changes the problem, whether or not the plugin says so.

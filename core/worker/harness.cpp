@@ -6,12 +6,12 @@
 #include "model/error.hpp"
 #include "worker/probes/probing.hpp"
 #include "worker/problem/digests.hpp"
+#include "worker/problem/problem.hpp"
 #include "worker/problem/weak_check.hpp"
 #include "worker/timing/pipeline.hpp"
 #include "worker/timing/placement.hpp"
 #include "worker/timing/rates.hpp"
-#include "worker/variants/declared_plugin.hpp"
-#include "worker/variants/library.hpp"
+#include "worker/variants/plugin.hpp"
 
 namespace warpsweep {
 namespace {
@@ -175,12 +175,13 @@ void Harness::set_up(const Plugin& plugin, const MeasureRequest& request, bool o
 
 Measurement Harness::run_point(const MeasureRequest& request) {
   heartbeat_->enter(Phase::load);
-  const std::shared_ptr<const Plugin> opened = open_plugin(request.code, request.point, request.folder);
+  const std::shared_ptr<const Plugin> opened =
+      open_plugin(std::make_shared<PluginCode>(request.code), request.point, request.folder);
   const Plugin& plugin = *opened;
-  if (!request.code.declared && request.planned_from != request.code.library)
-    require_same_declarations(load_library(request.planned_from).descriptor(), plugin.descriptor(),
+  if (request.code.planned_library != request.code.library)
+    require_same_declarations(load_library(request.code.planned_library).descriptor(), plugin.descriptor(),
                               request.may_change_types);
-  const bool on_gpu = plugin.descriptor().variant(request.point["variant"]).on_gpu;
+  const bool on_gpu = request.variant.on_gpu;
   set_up(plugin, request, on_gpu);
   std::optional<Trial> trial(std::in_place, plugin, request, *workspace_,
                              on_gpu ? &instruments_->gpu : nullptr, *heartbeat_);

@@ -14,20 +14,20 @@
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/metric_names.hpp"
+#include "worker/problem/problem.hpp"
 #include "worker/variants/call.hpp"
-#include "worker/variants/declared_plugin.hpp"
-#include "worker/variants/library.hpp"
+#include "worker/variants/plugin.hpp"
 
 namespace warpsweep {
 namespace {
 
-Resolution resolve(const PluginCode& code, Values values, const fs::path& folder) {
+Resolution resolve(const std::shared_ptr<const PluginCode>& code, Values values, const fs::path& folder) {
   Point problem;
-  for (std::size_t i = 0; code.declared && i < values.size(); ++i)
-    problem.cells[code.declared->plugin.parameters.at(i).column()] = values[i];
+  for (std::size_t i = 0; const Parameter& parameter : code->declaration.plugin.parameters)
+    problem.cells[parameter.column()] = values.at(i++);
   try {
     const auto plugin = open_plugin(code, problem, folder);
-    values.resize(plugin->descriptor().parameters.size());  // The planner may have added defines.
+    values.resize(plugin->descriptor().parameters.size());  // A sweep file may have added some.
     return resolve_problem(*plugin, values, folder);
   } catch (const InputError& error) {
     return {.error = error.what()};
@@ -60,10 +60,11 @@ class Server {
   std::vector<Resolution> serve(const ResolveRequest& request) {
     heartbeat_->enter(Phase::load);
     if (!request.code.library.empty()) load_library(request.code.library);
+    const auto code = std::make_shared<const PluginCode>(request.code);
     std::vector<Resolution> resolutions;
     for (const Values& values : request.problems) {
       heartbeat_->enter(Phase::resolve);
-      resolutions.push_back(resolve(request.code, values, request.folder));
+      resolutions.push_back(resolve(code, values, request.folder));
     }
     return resolutions;
   }

@@ -49,8 +49,8 @@ TEST_CASE(
 TEST_CASE("machines: an nvcc that is too old, or does not know the GPU, is named as the cause") {
   Sandbox box;
   box.write("own.cu", small_plugin);
-  const PluginSource source{.path = box.path("own.cu")};
-  Builds on_a_future_gpu([] { return 990; }, [](std::string_view) {});
+  const PluginSource source{{library_code(box.path("own.cu"))}};
+  Builds on_a_future_gpu(open_library, [] { return 990; }, [](std::string_view) {});
   CHECK_THROWS_WITH_AS(on_a_future_gpu.library({&source}),
                        doctest::Contains("cannot compile for this GPU, which is sm_990"), MachineError);
 

@@ -81,12 +81,12 @@ TEST_CASE("resume: a changed plugin makes rows stale and a rebuild does not") {
 
 TEST_CASE("compile: the build's hash follows the user's own libraries") {
   const Sandbox box;
-  const PluginSource source{box.write("a.cu", ""), {"-L."}, {"own", "part.o"}, box.path()};
+  const PluginSource source{{library_code(box.write("a.cu", ""))}, {"-L."}, {"own", "part.o"}, box.path()};
   std::set<std::string> hashes;
   for (const auto& [archive, object] : {std::pair("1", "1"), {"2", "1"}, {"2", "2"}, {"2", "2"}}) {
     box.write("libown.a", archive);
     box.write("part.o", object);
-    hashes.insert(SourceFile(source.path, source, {}).hash);
+    hashes.insert(SourceFile(source.codes[0].file, source, {}).hash);
   }
   CHECK(hashes.size() == 3);
 }

@@ -28,7 +28,7 @@ Launch first_launch(const std::string& keys, const std::string& rest = "",
                     const Strings& parameters = {"float const*", "float*", "int"}) {
   const Sandbox box;
   const Plan plan = plan_toy(declaring(box, keys, rest)).plan;
-  const Declaration& declaration = *plan.sweeps[0].source.declared;
+  const Declaration& declaration = plan.sweeps[0].source.declaration;
   const DeclaredLaunch& launch = declaration.variants[0].launches[0];
   Scope scope(declaration, plan.point(0), "");
   scope.enter(launch);
@@ -185,7 +185,7 @@ TEST_CASE("expressions: a rule and a declaration give any expression the same va
     const std::string fixed =
         boost::replace_all_copy(boost::replace_all_copy(sweep, "n * m", "1"), "length: n", "length: 1");
     const Plan all = plan_toy(fixed).plan;
-    const Declaration& declaration = *all.sweeps[0].source.declared;
+    const Declaration& declaration = all.sweeps[0].source.declaration;
     std::map<std::string, double> values;
     try {
       for (std::size_t i = 0; i < all.size(); ++i)

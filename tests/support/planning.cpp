@@ -1,6 +1,6 @@
 #include "support/planning.hpp"
 
-#include "model/error.hpp"
+#include "sweep/declaration.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -11,9 +11,9 @@ std::vector<Resolution> resolve_declared(const Sweep& sweep, const std::vector<V
     Point problem;
     for (std::size_t i = 0; i < values.size(); ++i)
       problem.cells[sweep.plugin.parameters[i].column()] = values[i];
-    Scope scope(*sweep.source.declared, problem, sweep.source.folder);
+    Scope scope(sweep.source.declaration, problem, sweep.source.folder);
     ProblemFacts& facts = resolutions.emplace_back().facts;
-    for (const DeclaredBuffer& buffer : sweep.source.declared->buffers)
+    for (const DeclaredBuffer& buffer : sweep.source.declaration.buffers)
       facts.bytes += buffer.is_scratch ? 0 : static_cast<double>(scope.length(buffer.name));
   }
   return resolutions;
@@ -21,6 +21,7 @@ std::vector<Resolution> resolve_declared(const Sweep& sweep, const std::vector<V
 
 class ToyPlugins final : public Plugins {
  public:
+  std::vector<const VariantSyntax*> syntaxes() const override { return {&kernel_syntax()}; }
   std::filesystem::path find(const std::string& typed, const std::filesystem::path& /*folder*/) override {
     if (typed != "toy" && typed != "toy.cu")
       throw InputError("unknown plugin {}; {}", quote(typed), suggest({"toy"}, typed));
@@ -40,8 +41,8 @@ class ToyPlugins final : public Plugins {
 
   // Whatever the source, the kernel `scale` is all that it has.
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
-    const Descriptor& plugin = source.declared->plugin;
-    Scope scope(*source.declared, default_configuration(plugin, variant.name, default_problem(plugin)),
+    const Descriptor& plugin = source.declaration.plugin;
+    Scope scope(source.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
                 source.folder);
     std::vector<Module> modules;
     for (const ModuleSpec& spec : module_specs(variant, scope)) {
@@ -50,14 +51,14 @@ class ToyPlugins final : public Plugins {
         if (!name.starts_with("scale")) throw UnknownName{name, "no such kernel"};
         module.kernels.push_back({.name = name, .parameters = {"float const*", "float*", "int"}});
       }
-      for (const std::string& name : symbols_of(*source.declared))
+      for (const std::string& name : symbols_of(source.declaration))
         module.variables.push_back({.name = name, .pointer = "float*"});
     }
     return modules;
   }
 
   std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override {
-    if (sweep.source.declared) return resolve_declared(sweep, problems);
+    if (sweep.source.library() == nullptr) return resolve_declared(sweep, problems);
     constexpr std::size_t size = 0, n = 1, mode = 3, depth = 6;
     std::vector<Resolution> resolutions;
     for (Values& values : problems) {

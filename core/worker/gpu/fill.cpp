@@ -60,8 +60,7 @@ void fill_reals(Region region, const DeclaredBuffer& buffer, Scope& scope, std::
 
 }  // namespace
 
-void fill_from_file(Region region, const Buffer& buffer, const fs::path& file) {
-  const ArrayFile array = locate_array(file, buffer);
+void fill_from_file(Region region, const Buffer& buffer, const ArrayFile& array) {
   std::size_t filled = std::min(length_of(array.shape) * buffer.item_bytes(), region.bytes);
   if (array.element == buffer.element) {
     read_array(array, {region.data, filled});

@@ -17,12 +17,12 @@ void require_divisible(const Descriptor& plugin, const Point& point) {
 }
 
 Division::Division(const Plugin& plugin, const Point& point, const Problem& problem)
-    : values_(values_of(plugin.descriptor(), point)), groupings_(problem.buffers().size()) {
+    : point_(point), groupings_(problem.buffers().size()) {
   if (!point.is_pipelined()) return;
   const Parameter* divider = plugin.descriptor().divider();
   const std::uint64_t items = parse<std::uint64_t>(point[divider->column()]).value_or(0);
   if (items == 0) return;
-  divider_ = divider - plugin.descriptor().parameters.data();
+  divider_ = divider->column();
 
   std::vector<Grouping> dividing;
   for (std::size_t i = 0; i < groupings_.size(); ++i) {
@@ -40,9 +40,9 @@ Division::Division(const Plugin& plugin, const Point& point, const Problem& prob
   chunks_ = cut_into_chunks(items, dividing, parse<std::uint64_t>(point[chunks_column]));
 }
 
-Values Division::values(std::size_t chunk) const {
-  Values own = values_;
-  if (divider_) own[*divider_] = std::to_string(chunks_[chunk].count);
+Point Division::point(std::size_t chunk) const {
+  Point own = point_;
+  if (divider_) own.cells[*divider_] = std::to_string(chunks_[chunk].count);
   return own;
 }
 

@@ -16,14 +16,14 @@ class Division {
 
   std::size_t size() const { return chunks_.size(); }
   std::uint64_t first_item(std::size_t chunk) const { return chunks_[chunk].first; }
-  Values values(std::size_t chunk) const;  // The point's parameters, with the chunk's number of items.
+  Point point(std::size_t chunk) const;  // It has the chunk's number of items.
   bool divides(std::size_t buffer) const { return groupings_[buffer].has_value(); }
   // What a chunk sees of any copy of a buffer.
   Region part(Region whole, std::size_t buffer, std::size_t chunk) const;
 
  private:
-  Values values_;
-  std::optional<std::size_t> divider_;
+  Point point_;
+  std::optional<std::string> divider_;  // Its column.
   std::vector<std::optional<Grouping>> groupings_;
   std::vector<Stretch> chunks_{1};
 };

@@ -67,7 +67,7 @@ OtherInputs::OtherInputs(const MeasureRequest& request, const Problem& usual, Gp
                          Heartbeat& heartbeat) {
   // Expected values from a file are for the problem's own inputs alone.
   for (std::size_t i = 0; i < usual.buffers().size(); ++i) {
-    if (!usual.expected_file(i).empty()) return;
+    if (usual.expected_file(i) != nullptr) return;
   }
   MeasureRequest next = request;
   const std::uint64_t seed = request.point.seed() + 1;

@@ -4,7 +4,7 @@
 
 #include "worker/gpu/fill.hpp"
 #include "worker/problem/tolerance.hpp"
-#include "worker/variants/library.hpp"
+#include "worker/variants/plugin.hpp"
 
 namespace warpsweep {
 namespace {
@@ -24,7 +24,7 @@ std::vector<std::uint64_t> resolved_lengths(const Plugin& plugin, const MeasureR
 }  // namespace
 
 const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& request) {
-  if (request.code.declared || request.code.problem_library == request.code.library) return &built;
+  if (request.code.problem_library == request.code.library) return &built;
   const Plugin& usual = load_library(request.code.problem_library);
   const auto own_lengths = resolved_lengths(built, request);
   try {
@@ -41,7 +41,6 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
                  const std::function<void(Problem&)>& change_inputs)
     : plugin_(plugin.shared_from_this()),
       hash_(request.problem),
-      planned_from_(request.planned_from),
       buffers_(plugin.descriptor().buffers),
       call_(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder),
       inputs_(buffers().size()),
@@ -49,7 +48,7 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
   heartbeat.enter(Phase::resolve);
   call_.resolve();
   resolved_lengths_ = lengths_of(call_);
-  require_memory(request, plugin.descriptor().variant(request.point["variant"]).on_gpu);
+  require_memory(request, request.variant.on_gpu);
 
   heartbeat.enter(Phase::fill);
   call_.fields().seed = request.point.seed();
@@ -69,18 +68,8 @@ Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, 
   }
 }
 
-bool Problem::serves(const Plugin& plugin, const MeasureRequest& request) const {
-  // Two libraries may have one plugin name, and so the same hash for different problems.
-  if (request.problem != hash_ || request.planned_from != planned_from_) return false;
-  // A declared plugin is made anew for each point.
-  return &plugin == plugin_.get() ||
-         (request.code.declared && plugin.descriptor().buffers == plugin_->descriptor().buffers &&
-          resolved_lengths(plugin, request) == resolved_lengths_);
-}
-
-fs::path Problem::expected_file(std::size_t buffer) const {
-  return call_.path_of(role(buffer) == Role::output ? buffers()[buffer].file
-                                                    : buffers()[buffer].expected_file);
+const ArrayFile* Problem::expected_file(std::size_t buffer) const {
+  return role(buffer) == Role::output ? call_.file(buffer) : call_.expected_file(buffer);
 }
 
 bool Problem::has_lengths_from_inputs() const { return lengths_of(call_) != resolved_lengths_; }
@@ -107,9 +96,7 @@ void Problem::fill() {
     if (!is_read(role(i))) continue;
     inputs_[i] = Allocation(Place::pageable, bytes(i));
     call_.arrays()[i].data = input(i).data;
-    if (const fs::path file = call_.path_of(buffers()[i].file); !file.empty()) {
-      fill_from_file(input(i), buffers()[i], file);
-    }
+    if (const ArrayFile* file = call_.file(i)) fill_from_file(input(i), buffers()[i], *file);
   }
   call_.run(Step::fill);
   for (std::size_t i = 0; i < buffers().size(); ++i) {
@@ -159,9 +146,9 @@ void Problem::read_expected_files() {
   bool some_from_files = false;
   bool all_known = true;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
-    if (const fs::path file = expected_file(i); !file.empty()) {
+    if (const ArrayFile* file = expected_file(i)) {
       expected_[i] = Allocation(Place::pageable, bytes(i));
-      fill_from_file(expected(i), buffers()[i], file);
+      fill_from_file(expected(i), buffers()[i], *file);
       some_from_files = true;
     }
     all_known = all_known && (has_expected(i) || !is_written(role(i)));

@@ -19,8 +19,11 @@ class Problem {
   Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
           const std::function<void(Problem&)>& change_inputs = {});
 
-  // Whether it is the problem that `plugin` would make for this request.
-  bool serves(const Plugin& plugin, const MeasureRequest& request) const;
+  // Whether it is the problem that `plugin` would make for this request. Two plugins may have one name, and
+  // so the same hash for different problems.
+  bool serves(const Plugin& plugin, const MeasureRequest& request) const {
+    return request.problem == hash_ && plugin.origin() == plugin_->origin();
+  }
 
   const Plugin& plugin() const { return *plugin_; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
@@ -29,7 +32,7 @@ class Problem {
   Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
   std::size_t bytes(std::size_t buffer) const { return bytes_of(arrays()[buffer], buffers()[buffer]); }
   double items() const { return call_.fields().items; }
-  const std::string& reference_fingerprint() const { return call_.fingerprint; }
+  const std::string& reference_text() const { return call_.reference_text; }
   double operations() const { return call_.fields().operations; }
 
   // Whether the plugin has sized an output after seeing the inputs.
@@ -40,7 +43,7 @@ class Problem {
   // Why the reference has declined this problem, if it has.
   const std::string& why_no_reference() const { return call_.said(); }
   bool has_expected(std::size_t buffer) const { return static_cast<bool>(expected_[buffer]); }
-  fs::path expected_file(std::size_t buffer) const;  // Empty if the expected values come from no file.
+  const ArrayFile* expected_file(std::size_t buffer) const;  // Null if the expected values come from no file.
   Region expected(std::size_t buffer) const { return expected_[buffer].region(); }
 
   // These two take each buffer's used part, wherever it is. The first is false if the plugin cannot judge.
@@ -58,7 +61,7 @@ class Problem {
   auto with_outputs(const std::vector<Region>& outputs, const Work& step);
 
   std::shared_ptr<const Plugin> plugin_;
-  std::string hash_, planned_from_;
+  std::string hash_;
   std::vector<Buffer> buffers_;
   Call call_;
   std::vector<std::uint64_t> resolved_lengths_;
@@ -66,6 +69,11 @@ class Problem {
   bool has_reference_ = false;
   std::optional<std::string> expected_answer_;
 };
+
+// A declared plugin is made for a single problem, whose parameters give its buffers their types. Throws
+// InputError.
+std::shared_ptr<const Plugin> open_plugin(std::shared_ptr<const PluginCode> code, const Point& point,
+                                          const fs::path& folder);
 
 // The build that makes a request's problem. That is the default build, unless the point's own, `built`, has
 // other buffers.

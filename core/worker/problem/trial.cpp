@@ -34,7 +34,6 @@ class ProfilerRange {
 Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
              Heartbeat& heartbeat)
     : request_(&request),
-      variant_(&plugin.descriptor().variant(request.point["variant"])),
       workspace_(&workspace),
       gpu_(gpu),
       heartbeat_(&heartbeat),
@@ -43,7 +42,8 @@ Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspac
 }
 
 void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
-  Call& call = calls_.emplace_back(plugin, division_.values(chunk), request_->folder);
+  Call& call =
+      calls_.emplace_back(plugin, values_of(plugin.descriptor(), division_.point(chunk)), request_->folder);
   const Problem& problem = workspace_->problem();
   for (std::size_t i = 0; i < workspace_->size(); ++i) {
     const Region part = division_.part(workspace_->working(i).region(), i, chunk);
@@ -54,7 +54,6 @@ void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
   warpsweep_call& fields = call.fields();
   const Dimensions block = request_->point.block();
   fields.seed = request_->point.seed();
-  fields.variant = static_cast<std::uint32_t>(variant_ - plugin.descriptor().variants.data());
   fields.block[0] = static_cast<std::uint32_t>(block.x);
   fields.block[1] = static_cast<std::uint32_t>(block.y);
   fields.block[2] = static_cast<std::uint32_t>(block.z);
@@ -66,12 +65,9 @@ void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
 }
 
 Trial::~Trial() {
-  for (std::size_t chunk = 0; chunk < prepared_; ++chunk) {
+  for (std::unique_ptr<Launcher>& launcher : launchers_) {
     heartbeat_->enter(Phase::prepare);
-    try {
-      calls_[chunk].run(Step::release);
-    } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
-    }
+    launcher.reset();
   }
 }
 
@@ -90,19 +86,20 @@ void Trial::prepare() {
   for (Call& call : calls_) {
     heartbeat_->enter(Phase::prepare);
     call.allocate = allocate;
-    ++prepared_;
-    call.run(Step::prepare);
+    const PluginCode& code = request_->code;
+    launchers_.push_back(
+        prepare_launcher({code.variant, code.declaration, division_.point(launchers_.size()), call}));
     call.allocate = nullptr;
   }
   wait();
 }
 
-void Trial::run_for_all_chunks(Step step) {
-  for (Call& call : calls_) call.run(step);
+void Trial::launch_unseen() {
+  for (const auto& launcher : launchers_) launcher->launch();
 }
 
 void Trial::launch_once() {
-  if (prepared_ == 0) prepare();
+  if (launchers_.empty()) prepare();
   poison();
   reset();
   wait();
@@ -120,7 +117,7 @@ void Trial::launch_chunk(std::size_t chunk) {
     ++launches_;
     heartbeat_->enter(Phase::launch);
   }
-  calls_[chunk].run(Step::launch);
+  launchers_[chunk]->launch();
 }
 
 void Trial::poison() {
@@ -131,7 +128,7 @@ void Trial::poison() {
 
 void Trial::restore() {
   workspace_->restore_in_place_buffers();
-  run_for_all_chunks(Step::reset);
+  for (const auto& launcher : launchers_) launcher->reset();
 }
 
 void Trial::reset() {
@@ -155,7 +152,7 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
       for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", 1);
     }
     const CheckResult result =
-        (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, *variant_, poison_);
+        (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, variant(), poison_);
     max_error_ = std::max(max_error_, result.max_error);
     if (result.checked) count_checked();
     return result;
@@ -178,12 +175,12 @@ bool Trial::passes_on_inputs_of(const Problem& other) {
     poison();
     for (std::size_t i = 0; i < workspace_->size(); ++i)
       copy(other.input(i), workspace_->working(i).region());
-    run_for_all_chunks(Step::reset);
+    for (const auto& launcher : launchers_) launcher->reset();
     wait();
     launch();
     wait();
     heartbeat_->enter(Phase::check);
-    return verify_outputs(*workspace_, *variant_, poison_).checked;
+    return verify_outputs(*workspace_, variant(), poison_).checked;
   } catch (const PointEnded&) {
     return false;
   }

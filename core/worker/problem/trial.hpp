@@ -10,6 +10,7 @@
 #include "worker/gpu/gpu.hpp"
 #include "worker/problem/division.hpp"
 #include "worker/problem/verify.hpp"
+#include "worker/variants/launcher.hpp"
 
 namespace warpsweep {
 
@@ -24,15 +25,15 @@ class Trial {
   ~Trial();
 
   const MeasureRequest& request() const { return *request_; }
-  const Variant& variant() const { return *variant_; }
+  const Variant& variant() const { return request_->variant; }
   const Workspace& workspace() const { return *workspace_; }
   Gpu* gpu() const { return gpu_; }
   Heartbeat& heartbeat() const { return *heartbeat_; }
   const Division& division() const { return division_; }
   // Whether the prepared variant is the reference itself.
   bool repeats_reference() const {
-    const std::string& own = calls_[0].fingerprint;
-    return calls_.size() == 1 && !own.empty() && own == workspace_->problem().reference_fingerprint();
+    const std::string own = launchers_[0]->text();
+    return calls_.size() == 1 && !own.empty() && own == workspace_->problem().reference_text();
   }
 
   void prepare();
@@ -48,8 +49,7 @@ class Trial {
   void wait();
   // A launch in parts, so that other work can be queued between them. The chunks are taken in order.
   void launch_chunk(std::size_t chunk);
-  // Calls the plugin, without counting a launch or telling the heartbeat.
-  void run_for_all_chunks(Step step);
+  void launch_unseen();  // Neither counts the launch nor tells the heartbeat.
 
   // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
   // `circumstances` starts the message of a wrong launch.
@@ -67,16 +67,15 @@ class Trial {
   void add_call(const Plugin& plugin, std::size_t chunk);
 
   const MeasureRequest* request_;
-  const Variant* variant_;
   const Workspace* workspace_;
   Gpu* gpu_;
   Heartbeat* heartbeat_;
   Division division_;
   std::deque<Call> calls_;  // One for each chunk.
   std::deque<GuardedBuffer> scratch_;
+  std::vector<std::unique_ptr<Launcher>> launchers_;  // One for each call, once the variant is prepared.
   std::byte poison_{};
   std::optional<double> max_error_;
-  std::size_t prepared_ = 0;  // How many of the calls have been prepared.
   std::uint64_t launches_ = 0, checked_launches_ = 0, latest_checked_ = 0;
 };
 

@@ -60,7 +60,7 @@ Placement find_placement(Trial& trial, const Gate& gate) {
     workspace.restore_in_place_buffers();
     trial.wait();
     trial.heartbeat().enter(Phase::capture);
-    found.capture = capture(gpu, [&] { trial.run_for_all_chunks(Step::launch); });
+    found.capture = capture(gpu, [&] { trial.launch_unseen(); });
     trial.heartbeat().enter(Phase::launch);
     trial.wait();
     trial.heartbeat().enter(Phase::check);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "arrays/npy.hpp"
 #include "model/error.hpp"
 #include "system/parallel.hpp"
 
@@ -37,7 +36,8 @@ Call::Call(const Plugin& plugin, const Values& values, const fs::path& folder)
       texts_(values),
       lists_(values.size()),
       values_(values.size()),
-      needed_lengths_(plugin.descriptor().buffers.size()) {
+      needed_lengths_(plugin.descriptor().buffers.size()),
+      files_(needed_lengths_.size()) {
   std::uint64_t size = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Parameter& parameter = plugin.descriptor().parameters.at(i);
@@ -121,10 +121,12 @@ bool Call::try_run(Step step) {
 
 void Call::resolve() {
   const std::vector<Buffer>& buffers = plugin_->descriptor().buffers;
-  std::map<std::size_t, ArrayFile> files;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    if (const fs::path file = path_of(buffers[i].file); !file.empty())
-      arrays_[i].length = length_of((files[i] = locate_array(file, buffers[i])).shape);
+    auto& [own, expected] = files_[i];
+    if (const fs::path name = path_of(buffers[i].file); !name.empty())
+      arrays_[i].length = length_of(own.emplace(locate_array(name, buffers[i])).shape);
+    if (const fs::path name = path_of(buffers[i].expected_file); !name.empty())
+      expected = locate_array(name, buffers[i]);
   }
   run(Step::resolve);
   for (warpsweep_array& array : arrays_) {
@@ -132,8 +134,12 @@ void Call::resolve() {
       throw PointEnded{Status::failed, "resolve gave a buffer an unknown role"};
     if (array.role == WARPSWEEP_ABSENT) array.length = 0;
   }
-  for (const auto& [i, file] : files)
-    require_shape_fits(file, buffers[i], needed_lengths_[i] != 0 ? needed_lengths_[i] : arrays_[i].length);
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    if (file(i) != nullptr)
+      require_shape_fits(*file(i), buffers[i],
+                         needed_lengths_[i] != 0 ? needed_lengths_[i] : arrays_[i].length);
+    if (path_of(buffers[i].file).empty()) files_[i][0].reset();  // The plugin may have cleared its parameter.
+  }
 }
 
 void Call::say(warpsweep_call* call, const char* text, std::uint64_t length) {

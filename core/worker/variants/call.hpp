@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "arrays/npy.hpp"
 #include "model/messages.hpp"
-#include "system/files.hpp"
 #include "worker/variants/plugin.hpp"
 
 namespace warpsweep {
@@ -32,15 +32,19 @@ class Call {
   const fs::path& folder() const { return folder_; }
   // The values now, which resolve may have changed.
   Values values() const;
-  // Empty if there is no such file, or if its parameter has no value.
-  fs::path path_of(const std::optional<DataFile>& file) const;
+  // What resolve() has found for a buffer's `file` and `expected_file`, or null.
+  const ArrayFile* file(std::size_t buffer) const {
+    return files_[buffer][0] ? &*files_[buffer][0] : nullptr;
+  }
+  const ArrayFile* expected_file(std::size_t buffer) const {
+    return files_[buffer][1] ? &*files_[buffer][1] : nullptr;
+  }
 
   // Gives the plugin scratch memory. It may throw PointEnded.
   std::function<void*(std::uint64_t bytes)> allocate;
 
-  // A declared plugin sets this as it prepares a variant or runs the reference. If the two are equal, the
-  // variant is the reference's own code and launch, and comparing their outputs proves nothing.
-  std::string fingerprint;
+  // The Launcher::text() of a variant that has run as the reference.
+  std::string reference_text;
 
   // Runs a step and returns what it said. Throws PointEnded unless it succeeds. A step that the plugin lacks
   // succeeds.
@@ -53,6 +57,7 @@ class Call {
   void resolve();
 
  private:
+  fs::path path_of(const std::optional<DataFile>& file) const;  // Empty if there is none, or it has no value.
   static void say(warpsweep_call* call, const char* text, std::uint64_t length);
   static void* scratch(warpsweep_call* call, std::uint64_t bytes);
 
@@ -64,6 +69,7 @@ class Call {
   std::vector<warpsweep_value> values_;
   std::vector<warpsweep_array> arrays_;
   std::vector<std::uint64_t> needed_lengths_;
+  std::vector<std::array<std::optional<ArrayFile>, 2>> files_;
   std::string said_;
   // No exception may pass through the plugin, so a failure of scratch() is kept here until the step ends.
   std::exception_ptr scratch_error_;

@@ -1,5 +1,4 @@
-#include "worker/variants/library.hpp"
-
+// A plugin that is a shared library, and its variants.
 #include <algorithm>
 #include <array>
 #include <boost/dll/shared_library.hpp>
@@ -7,20 +6,22 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "worker/variants/call.hpp"
 #include "worker/variants/description.hpp"
+#include "worker/variants/launcher.hpp"
 
 namespace warpsweep {
 namespace {
 
 class Library final : public Plugin {
  public:
-  explicit Library(const warpsweep_plugin& table)
-      : descriptor_(read_description(table)),
-        steps_{table.resolve, table.fill,   table.reference, table.gpu_reference, table.prepare,
-               nullptr,       table.launch, table.check,     table.answer,        table.release} {}
+  Library(std::string path, const warpsweep_plugin& table)
+      : path_(std::move(path)),
+        descriptor_(read_description(table)),
+        steps_{table.resolve, table.fill,  table.reference, table.gpu_reference, table.prepare,
+               table.launch,  table.check, table.answer,    table.release} {}
 
   const Descriptor& descriptor() const override { return descriptor_; }
+  const std::string& origin() const override { return path_; }
   bool has(Step step) const override { return steps_.at(static_cast<std::size_t>(step)) != nullptr; }
 
   void run(Step step, Call& call) const override {
@@ -32,8 +33,27 @@ class Library final : public Plugin {
   }
 
  private:
+  std::string path_;
   Descriptor descriptor_;
-  std::array<warpsweep_step, 10> steps_;  // In the order of Step.
+  std::array<warpsweep_step, 9> steps_;  // In the order of Step.
+};
+
+class LibraryLauncher final : public Launcher {
+ public:
+  explicit LibraryLauncher(Call& call) : call_(&call) {}
+  LibraryLauncher(const LibraryLauncher&) = delete;
+  LibraryLauncher& operator=(const LibraryLauncher&) = delete;
+  ~LibraryLauncher() override {
+    try {
+      call_->run(Step::release);
+    } catch (const PointEnded&) {  // NOLINT(bugprone-empty-catch): the point has its outcome already.
+    }
+  }
+
+  void launch() override { call_->run(Step::launch); }
+
+ private:
+  Call* call_;
 };
 
 const warpsweep_plugin* open_entry(const std::string& path) {
@@ -66,7 +86,7 @@ std::shared_ptr<const Plugin> open(const std::string& path) {
   }
   warpsweep_plugin table{};
   std::memcpy(&table, entry, std::min<std::size_t>(entry->struct_size, sizeof(warpsweep_plugin)));
-  return std::make_shared<Library>(table);
+  return std::make_shared<Library>(path, table);
 }
 
 }  // namespace
@@ -75,6 +95,16 @@ const Plugin& load_library(const std::string& path) {
   static auto& loaded = *new std::map<std::string, std::shared_ptr<const Plugin>>;
   const auto found = loaded.find(path);
   return found != loaded.end() ? *found->second : *loaded.emplace(path, open(path)).first->second;
+}
+
+std::unique_ptr<Launcher> prepare_library_variant(const Preparation& preparation) {
+  const Descriptor& plugin = load_library(preparation.code.files.at(0)).descriptor();
+  Call& call = preparation.call;
+  call.fields().variant =
+      static_cast<std::uint32_t>(&plugin.variant(preparation.point["variant"]) - plugin.variants.data());
+  auto launcher = std::make_unique<LibraryLauncher>(call);  // It releases even what is only half prepared.
+  call.run(Step::prepare);
+  return launcher;
 }
 
 }  // namespace warpsweep

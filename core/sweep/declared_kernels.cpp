@@ -1,4 +1,4 @@
-// The `variants` of a declared plugin.
+// A variant that is declared as launches of kernels.
 #include "sweep/declaration.hpp"
 #include "syntax/scalars.hpp"
 #include "syntax/tokens.hpp"
@@ -46,8 +46,8 @@ class VariantReader {
         formulas_(draft.declaration, field.name) {}
 
   void read() {
-    DeclaredVariant& declared = draft_->declaration.variants.emplace_back(field_->name);
-    std::vector<DeclarationDraft::LaunchNodes>& nodes = draft_->launch_nodes.emplace_back();
+    DeclaredVariant& declared = draft_->declaration.variants.back();
+    std::vector<DeclarationDraft::LaunchNodes>& nodes = draft_->launch_nodes.back();
     const Fields& fields = *fields_;
     variant_->block = {256};
     variant_->block_dimensions = 1;
@@ -173,46 +173,19 @@ class VariantReader {
   FormulaReader formulas_;
 };
 
-// Variants may share a tuning parameter, and each keeps its own default.
-void add_tuning(const Field& field, Variant& variant, DeclarationDraft& draft) {
-  Descriptor& plugin = draft.declaration.plugin;
-  Parameter parameter = read_parameter(field, draft);
-  Parameter* known = find_named(plugin.parameters, field.name);
-  const bool is_shared = std::ranges::any_of(
-      plugin.variants, [&](const Variant& each) { return each.tuning.contains(parameter.column()); });
-  if (field.name == "size" || (known != nullptr && !is_shared) || draft.buffer_nodes.contains(field.name) ||
-      find_named(plugin.buffers, field.name) != nullptr)
-    refuse(field.key->where, "{} names a parameter or a buffer of the problem already", quote(field.name));
-  if (known != nullptr && (known->kind != parameter.kind || known->unit != parameter.unit))
-    refuse(field.value->where, "{} is of another kind in an earlier variant", quote(field.name));
-  variant.tuning[parameter.column()] = std::exchange(parameter.default_value, "");
-  parameter.tuning = true;
-  (known != nullptr ? *known : plugin.parameters.emplace_back(parameter)).variants.push_back(variant.name);
+Code read_kernels(const Field& variant, const Fields& keys, DeclarationDraft& draft) {
+  if (draft.fields["source"] == nullptr) refuse(draft.where, "a declared plugin needs `source`");
+  Code code{"kernels", code_file(*draft.fields["source"], draft), std::chrono::milliseconds(20), true};
+  VariantReader(variant, keys, draft).read();
+  return code;
 }
 
 }  // namespace
 
-void read_variants(const Node& variants, DeclarationDraft& draft) {
-  Mistakes& mistakes = draft.context.mistakes;
-  Descriptor& plugin = draft.declaration.plugin;
-  const Fields all = named_fields(&variants, "`variants`", mistakes);
-  if (all.all().empty())
-    refuse(variants.where,
-           "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
-  Strings keys = launch_keys;
-  add_missing(keys, {"tuning", "launches"});
-  for (const Field& field : all.all()) {
-    mistakes.attempt([&] {
-      if (find_named(plugin.variants, field.name) != nullptr)
-        refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
-      const std::size_t earlier_mistakes = mistakes.count();
-      const Fields fields(field.value, "a variant", keys, mistakes);
-      Variant& variant = plugin.variants.emplace_back(field.name);
-      const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
-      for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
-      if (mistakes.count() == earlier_mistakes) VariantReader(field, fields, draft).read();
-    });
-  }
+const VariantSyntax& kernel_syntax() {
+  static const VariantSyntax syntax{split(join(launch_keys, " ") + " launches"), read_kernels,
+                                    check_signatures};
+  return syntax;
 }
 
 }  // namespace warpsweep

@@ -1,0 +1,112 @@
+#include "compile/code.hpp"
+
+#include "declared/scope.hpp"
+
+namespace warpsweep {
+
+Defines defines_of(const Point& point) {
+  Defines defines;
+  for (const auto& [column, value] : point.cells) {
+    if (define_prefix.starts(column)) defines.emplace(define_prefix.remove_from(column), value);
+  }
+  return defines;
+}
+
+Build default_build(const PluginSource& source, const DeclaredVariant& variant) {
+  const Descriptor& plugin = source.declaration.plugin;
+  return {&source, default_configuration(plugin, variant.name, default_problem(plugin))};
+}
+
+const Toolchain& Compilers::toolchain() {
+  if (!toolchain_) toolchain_ = find_toolchain(architecture());
+  return *toolchain_;
+}
+
+Headers Compilers::further_headers(const Tasks& tasks) {
+  add(tasks);
+  Headers all;
+  std::set<const FurtherHeaders*> lists;
+  for (const CompileTask& task : tasks) lists.insert(&queue.further_headers(task));
+  for (const FurtherHeaders* list : lists) all.insert(list->hashes.begin(), list->hashes.end());
+  return all;
+}
+
+// Paths are left out, since Slurm's tasks compile a copy of the sources.
+CodeHash Compilers::hash_of(const Headers& headers) {
+  std::map<std::pair<std::string, std::string_view>, bool> is_the_machines;
+  for (const auto& [file, hash] : headers)
+    is_the_machines[{file.filename(), hash}] = toolchain().is_the_machines(file);
+  CodeHash all;
+  for (const auto& [header, machines] : is_the_machines)
+    (machines ? all.machine : all.code).add(header.second);
+  return all;
+}
+
+void Compilers::add(const Tasks& tasks) {
+  for (const CompileTask& task : tasks) {
+    if (queue.add(task) && announced_.insert(task.file->path).second)
+      notice(fmt::format("compiling {}", printable(task.file->path.filename().string())));
+  }
+}
+
+Strings Compilers::await(const Tasks& tasks) {
+  add(tasks);
+  Strings paths;
+  for (const CompileTask& task : tasks) paths.push_back(queue.await(task));
+  return paths;
+}
+
+const SourceFile& CompiledCode::file_with(const Defines& defines) {
+  Defines headers = defines;
+  std::erase_if(headers, [](const auto& each) {
+    return !each.second.starts_with('"') && !each.second.starts_with('<');
+  });
+  const auto [found, is_new] = files_.try_emplace(headers, code_->file, *source_, headers);
+  if (is_new) {
+    for (const fs::path& library : found->second.flags.library_files) compilers_->files.hash(library);
+  }
+  return found->second;
+}
+
+const CompiledCode::Used& CompiledCode::used() {
+  if (used_) return *used_;
+  Used found{compilers_->further_headers(default_tasks())};
+  found.hash = compilers_->hash_of(found.headers);
+  add_loaded_libraries(found.hash);
+  return used_.emplace(std::move(found));
+}
+
+std::string CompiledCode::hash(const Build& build) {
+  const Defines defines = defines_for(build);
+  CodeHash hash = used().hash;
+  hash.code.add(file_with(defines).hash);
+  for (const auto& [name, value] : defines) hash.code.add(name).add(value);
+  hash.machine.add(compilers_->toolchain().identity).add(compiler_name());
+  return hash.text('b');
+}
+
+std::string CompiledCode::source_hash(const Build& build) {
+  const SourceFile& file = file_with(defines_for(build));
+  Hash hash = used().hash.code;
+  for (const fs::path& library : file.flags.library_files) hash.add(compilers_->files.hash(library));
+  return hash.add(file.sources.hash).text('s');
+}
+
+std::set<fs::path> CompiledCode::files(const Build& build) {
+  const Sources& scanned = file_with(defines_for(build)).sources;
+  std::set<fs::path> all = scanned.files;
+  for (const auto& [header, hash] : used().headers) {
+    if (!compilers_->toolchain().is_the_machines(header)) all.insert(header);
+  }
+  if (scanned.computes_includes) all.merge(sources_beside(all));
+  return all;
+}
+
+bool CompiledCode::mentions(const std::string& macro) {
+  return file_with({}).sources.words.contains(macro) ||
+         std::ranges::any_of(used().headers, [&](const auto& each) {
+           return !compilers_->toolchain().is_the_machines(each.first) && has_word(each.first, macro);
+         });
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,105 @@
+// Answers the planner's questions about plugins.
+#include "run/kinds.hpp"
+#include "run/session.hpp"
+#include "syntax/cpp.hpp"
+
+namespace warpsweep {
+namespace {
+
+class SessionPlugins final : public Plugins {
+ public:
+  explicit SessionPlugins(Session& session) : session_(&session) {}
+
+  std::vector<const VariantSyntax*> syntaxes() const override {
+    std::vector<const VariantSyntax*> all;
+    for (const VariantKind& kind : variant_kinds()) {
+      if (kind.syntax != nullptr) all.push_back(kind.syntax);
+    }
+    return all;
+  }
+
+  fs::path find(const std::string& typed, const fs::path& folder) override {
+    return session_->catalog.find(typed, folder);
+  }
+  Descriptor describe(const PluginSource& source) override { return session_->describe(source); }
+  bool mentions(const PluginSource& source, const std::string& macro) override {
+    return session_->builds.mentions(source, macro);
+  }
+  void require_metric(const std::string& name) override { session_->worker.require_metric(name); }
+
+  bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) override {
+    const auto with = [&](const std::string& value) {
+      return Build{&source, {{{define_prefix.add_to(macro), value}}}};
+    };
+    for (const std::string& value : values) session_->builds.start(with(value));
+    const Descriptor usual = session_->describe(source);
+    return std::ranges::any_of(values, [&](const std::string& value) {
+      try {
+        return !std::ranges::equal(session_->worker.describe(session_->builds.library(with(value))).buffers,
+                                   usual.buffers, {}, &Buffer::type_name, &Buffer::type_name);
+      } catch (const InputError&) {
+        return false;  // Its rows will say what is wrong with it.
+      }
+    });
+  }
+
+  std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
+    const fs::path& file = source.codes[variant.code].file;
+    try {
+      std::vector<Module> modules;
+      for (const std::string& built : session_->builds.built(default_build(source, variant)).files)
+        modules.push_back(Module::read(built));
+      return modules;
+    } catch (const CompileError& error) {
+      if (error.bad_name.empty())
+        throw InputError("variant {} does not compile with its defaults:\n{}", variant.name, error.what());
+      const std::vector<SourceKernel> kernels = find_kernels(read_file(file));
+      std::string message = error.what();
+      if (std::ranges::count(kernels, error.bad_name, &SourceKernel::name) > 1)
+        message = fmt::format("{} has several kernels {}; give each overload a name of its own",
+                              file.filename().string(), quote(error.bad_name));
+      for (const SourceKernel& kernel : kernels)
+        message += "\n  it has " + printable(kernel.signature(), 400);
+      throw UnknownName{error.bad_name, message};
+    }
+  }
+
+  // Each problem is resolved by the build that has its types.
+  std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) override {
+    const std::vector<Parameter>& parameters = sweep.plugin.parameters;
+    std::map<Cells, std::vector<std::size_t>> groups;
+    for (std::size_t problem = 0; problem < problems.size(); ++problem) {
+      Cells defines;
+      for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (parameters[i].sets_types && !problems[problem][i].empty())
+          defines[parameters[i].column()] = problems[problem][i];
+      }
+      groups[defines].push_back(problem);
+    }
+    std::vector<Resolution> resolutions(problems.size());
+    for (const auto& [defines, members] : groups) {
+      PluginCode code{.declaration = sweep.source.declaration};
+      try {
+        code.library = session_->builds.library({&sweep.source, {defines}});
+      } catch (const CompileError&) {
+        code.library =
+            session_->builds.library({&sweep.source});  // The rows of these problems will have the error.
+      }
+      std::vector<Values> questions;
+      for (const std::size_t problem : members) questions.push_back(std::move(problems[problem]));
+      std::vector<Resolution> answers =
+          session_->worker.resolve(std::move(code), sweep.source.folder, std::move(questions));
+      for (std::size_t i = 0; i < members.size(); ++i) resolutions[members[i]] = std::move(answers.at(i));
+    }
+    return resolutions;
+  }
+
+ private:
+  Session* session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plugins> plugins_of(Session& session) { return std::make_unique<SessionPlugins>(session); }
+
+}  // namespace warpsweep

@@ -1,0 +1,47 @@
+// The worker's side of a kind of variant: it prepares a launch.
+#pragma once
+
+#include "worker/variants/call.hpp"
+
+namespace warpsweep {
+
+// A variant that is ready to be launched on the buffers of one Call. Its methods throw PointEnded.
+class Launcher {
+ public:
+  Launcher() = default;
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  virtual ~Launcher() = default;
+
+  virtual void reset() {}  // Runs untimed before each launch.
+  virtual void launch() = 0;
+  // Two launchers with the same text run the same code in the same way. It is empty if the kind cannot tell.
+  virtual std::string text() const { return ""; }
+};
+
+struct Preparation {
+  const VariantCode& code;
+  const Declaration& declaration;
+  const Point& point;  // That of a chunk has the chunk's number of items.
+  Call& call;          // It has the buffers, the stream and the scratch memory, and outlasts the launcher.
+};
+
+// These throw PointEnded and InputError.
+using Prepare = std::unique_ptr<Launcher> (*)(const Preparation& preparation);
+std::unique_ptr<Launcher> prepare_library_variant(const Preparation& preparation);
+std::unique_ptr<Launcher> prepare_kernels(const Preparation& preparation);
+
+// The kinds of variant, by name. The supervisor's list is in run/kinds.hpp.
+inline std::map<std::string, Prepare>& launcher_kinds() {
+  static std::map<std::string, Prepare> kinds{
+      {library_kind, prepare_library_variant},
+      {"kernels", prepare_kernels},
+  };
+  return kinds;
+}
+
+inline std::unique_ptr<Launcher> prepare_launcher(const Preparation& preparation) {
+  return launcher_kinds().at(preparation.code.kind)(preparation);
+}
+
+}  // namespace warpsweep
