@@ -99,7 +99,7 @@ warpsweep_layer(worker/gpu USES model system arrays declared sdk LINKS CUDA::cud
 warpsweep_layer(worker/variants USES model system arrays declared sdk worker/gpu LINKS ${CMAKE_DL_LIBS})
 warpsweep_layer(worker/problem USES model system arrays declared sdk worker/gpu worker/variants)
 warpsweep_layer(worker/timing USES model system worker/gpu worker/problem)
-warpsweep_layer(worker/probes USES model worker/gpu worker/timing LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
+warpsweep_layer(worker/probes USES model worker/gpu worker/problem LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
 warpsweep_layer(worker USES model system arrays worker/gpu worker/variants worker/problem worker/timing worker/probes
                 PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
 

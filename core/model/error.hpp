@@ -32,7 +32,19 @@ struct ErrorOf : Error {
 };
 
 using InputError = ErrorOf<ExitStatus::bad_input>;  // The user can mend it by changing what they gave.
-using MachineError = ErrorOf<ExitStatus::machine>;  // No GPU, a full disk, an output in use.
+
+// No GPU, a full disk, an output in use.
+struct MachineError : ErrorOf<ExitStatus::machine> {
+  using ErrorOf::ErrorOf;
+
+  // Marks a fault of the GPU that may pass by itself.
+  MachineError passing_if(bool condition) {
+    may_pass = condition;
+    return *this;
+  }
+
+  bool may_pass = false;
+};
 
 // Errors whose lines each start with their place in a file, as a compiler's do.
 struct LocatedError : InputError {

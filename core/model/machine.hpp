@@ -18,7 +18,8 @@ struct Device {
 
 struct Devices {
   std::vector<Device> gpus;
-  std::string why_none;  // CUDA's words, if there is no GPU.
+  std::string why_none;   // CUDA's words, if there is no GPU.
+  bool may_pass = false;  // That fault may pass by itself.
   std::string driver, toolkit;
 };
 

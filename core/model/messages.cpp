@@ -6,7 +6,7 @@ namespace warpsweep {
 
 WARPSWEEP_FIELDS(Point, cells)
 WARPSWEEP_FIELDS(Device, name, uuid, architecture, multiprocessors, peak_mhz, memory_bytes, l2_bytes)
-WARPSWEEP_FIELDS(Devices, gpus, why_none, driver, toolkit)
+WARPSWEEP_FIELDS(Devices, gpus, why_none, may_pass, driver, toolkit)
 WARPSWEEP_FIELDS(Outcome, status, message, cells)
 WARPSWEEP_FIELDS(DescribeRequest, library)
 WARPSWEEP_FIELDS(VariantCode, kind, files, limit)
@@ -18,10 +18,11 @@ WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(MetricRequest, name)
 WARPSWEEP_FIELDS(MetricVerdict, mistake)
 WARPSWEEP_FIELDS(MeasureRequest, code, variant, folder, point, problem, settings, purpose, cutoff_us, gpu,
-                 may_capture, may_experiment, may_change_types, compilers_are_running, save_buffers)
-WARPSWEEP_FIELDS(Measurement, outcome, ceilings, worker_is_unusable, needs_fresh_worker, why_no_counters,
-                 why_no_energy)
-WARPSWEEP_FIELDS(ErrorReply, machine_fault, message)
+                 may_capture, timed, may_change_types, compilers_are_running, save_buffers)
+WARPSWEEP_FIELDS(PointTiming, kernel_us, sm_mhz, is_ordered)
+WARPSWEEP_FIELDS(Measurement, outcome, sequel, timed, ceilings, worker_is_unusable, needs_fresh_worker,
+                 why_no_counters, why_no_energy)
+WARPSWEEP_FIELDS(ErrorReply, machine_fault, may_pass, message)
 
 template <class Archive>
 void serialize(Archive& /*archive*/, DevicesRequest& /*message*/) {}

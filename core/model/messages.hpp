@@ -71,7 +71,23 @@ struct MetricVerdict {
   std::string mistake;  // Empty if some GPU has the metric, or if there is no CUPTI to ask.
 };
 
-enum class Purpose : std::uint8_t { time, check, profile };
+enum class Purpose : std::uint8_t {
+  time,
+  check,
+  profile,
+  // The rest are sequels, which the supervisor asks for once it has the outcome of one of those. The first
+  // two are experiments that the plugin never agreed to, so a crash or a hang in them is not the point's
+  // fault.
+  probe,            // Reads counters and energy.
+  other_inputs,     // Sees whether the variant gives the old answer for new inputs.
+  negative_inputs,  // Checks it on those inputs, if they have both signs.
+};
+
+// What a probe needs to know of the point's timing.
+struct PointTiming {
+  double kernel_us = 0, sm_mhz = 0;
+  bool is_ordered = false;  // Its work runs in order with what is queued on the worker's stream.
+};
 
 struct MeasureRequest {  // Replied to with a Measurement.
   PluginCode code;
@@ -84,15 +100,16 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
-  // Allows extra launches: with other inputs when checking, and for counters and energy when timing.
-  bool may_experiment = true;
+  PointTiming timed;              // For a probe.
   bool may_change_types = false;  // The point has a define that belongs to its problem.
   bool compilers_are_running = false;
   std::string save_buffers;  // A folder, or empty.
 };
 
 struct Measurement {
-  Outcome outcome;
+  Outcome outcome;  // That of a sequel has only what it adds.
+  std::optional<Purpose> sequel;
+  PointTiming timed;
   Ceilings ceilings;  // All that this worker has measured so far.
   // Its CUDA context or its memory can no longer be trusted, or holds settings that would reach the next
   // point.
@@ -106,6 +123,7 @@ struct Measurement {
 // The reply to a request that ended in an Error.
 struct ErrorReply {
   bool machine_fault = false;
+  bool may_pass = false;  // See MachineError.
   std::string message;
 };
 
@@ -149,16 +167,11 @@ class Heartbeat {
     since_ = Clock::now();
     phase_ = phase;
   }
-  // Marks work that the plugin never agreed to, on other inputs or under a probe, where a crash or a hang is
-  // not the point's fault.
-  void set_experimenting(bool experimenting) { experimenting_ = experimenting; }
-  bool is_experimenting() const { return experimenting_; }
   Phase phase() const { return phase_; }
   Clock::time_point since() const { return since_; }
 
  private:
   std::atomic<Phase> phase_ = Phase::start;
-  std::atomic<bool> experimenting_ = false;
   std::atomic<Clock::time_point> since_ = Clock::now();
 };
 

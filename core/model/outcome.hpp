@@ -45,6 +45,15 @@ struct Outcome {
     set("caveats", join(words, " "));
     add_message(explanation);
   }
+  // A point that has gone wrong in a sequel keeps only the digest of its expected outputs.
+  void add_sequel(Outcome sequel) {
+    if (is_timed(sequel.status)) {
+      if (!sequel.message.empty()) add_message(sequel.message);
+      cells.merge(sequel.cells);
+    } else {
+      *this = std::move(sequel);
+    }
+  }
 };
 
 // Thrown wherever measuring a point cannot go on.

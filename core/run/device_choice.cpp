@@ -1,6 +1,8 @@
 #include "run/device_choice.hpp"
 
-#include "run/recovery.hpp"
+#include <thread>
+
+#include "system/signals.hpp"
 
 namespace warpsweep {
 
@@ -15,7 +17,7 @@ DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
 const Devices& DeviceChoice::devices() {
   if (devices_) return *devices_;
   Devices found = worker_->devices();
-  for (int attempts = 1; await_recovery(found.why_none, attempts); ++attempts) {
+  for (int attempts = 1; await_recovery(found.may_pass, attempts); ++attempts) {
     worker_->replace();  // The CUDA runtime does not try to start twice.
     found = worker_->devices();
   }
@@ -40,6 +42,22 @@ std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
   if (index_ >= found.gpus.size())
     throw MachineError("there is no GPU {}: this machine has {}, numbered from 0", index_, found.gpus.size());
   return Target{static_cast<int>(index_), found.gpus[index_], found.driver, found.toolkit};
+}
+
+std::optional<std::chrono::seconds> time_to_recover(bool may_pass, int attempts) {
+  constexpr int max_waits = 6;  // About a minute in all.
+  if (!may_pass || attempts > max_waits) return std::nullopt;
+  return std::chrono::seconds(1 << (attempts - 1));
+}
+
+bool await_recovery(bool may_pass, int attempts) {
+  const auto pause = time_to_recover(may_pass, attempts);
+  if (!pause) return false;
+  for (const auto end = std::chrono::steady_clock::now() + *pause; std::chrono::steady_clock::now() < end;) {
+    throw_if_stopped();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return true;
 }
 
 }  // namespace warpsweep

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
+
 #include "run/worker.hpp"
 
 namespace warpsweep {
@@ -33,5 +36,11 @@ class DeviceChoice {
   Worker* worker_;
   std::optional<Devices> devices_;
 };
+
+// How long to wait for a fault of the GPU to pass, after so many failures. It is empty for a fault that does
+// not pass by itself, and once the waits add up to a minute.
+std::optional<std::chrono::seconds> time_to_recover(bool may_pass, int attempts);
+// Waits that long, and returns whether to try again. Throws Stopped.
+bool await_recovery(bool may_pass, int attempts);
 
 }  // namespace warpsweep

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "model/clock.hpp"
-#include "run/recovery.hpp"
+#include "run/device_choice.hpp"
 
 namespace warpsweep {
 namespace {
@@ -49,24 +49,22 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   if (unbuilt) return *unbuilt;
 
   const std::string library = code.library;
-  MeasureRequest request{.code = std::move(code),
-                         .variant = job.sweep->plugin.variant(job.point["variant"]),
-                         .folder = job.sweep->source.folder,
-                         .point = job.point,
-                         .problem = stamp.problem,
-                         .settings = job.sweep->settings,
-                         .purpose = job.purpose,
-                         .cutoff_us = job.cutoff_us,
-                         .gpu = gpu_,
-                         .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-                         .may_experiment = job.purpose != Purpose::check ||
-                                           !cannot_vary_inputs_.contains(variant_key(job.point)),
-                         .may_change_types = !build.problem_defines.empty(),
-                         .save_buffers = save_buffers_};
+  const MeasureRequest request{.code = std::move(code),
+                               .variant = job.sweep->plugin.variant(job.point["variant"]),
+                               .folder = job.sweep->source.folder,
+                               .point = job.point,
+                               .problem = stamp.problem,
+                               .settings = job.sweep->settings,
+                               .purpose = job.purpose,
+                               .cutoff_us = job.cutoff_us,
+                               .gpu = gpu_,
+                               .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+                               .may_change_types = !build.problem_defines.empty(),
+                               .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
   constexpr int max_attempts = 4;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
-    Outcome outcome = measure_with_retries(request, needs_energy);
+    Outcome outcome = measure_with_sequels(request, needs_energy);
     if (!may_have_read_other_files(job, library, outcome.status)) return outcome;
     worker_->replace();
   }
@@ -88,8 +86,10 @@ Measurement Executor::ask_worker(MeasureRequest& request) {
   BuildQueue& queue = builds_->queue();
   request.compilers_are_running = queue.unfinished() != 0;
   try {
-    return std::get<Measurement>(
+    auto measured = std::get<Measurement>(
         worker_->ask(request, request.settings, [&](HostUse use) { queue.set_paused(use.must_be_quiet); }));
+    for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
+    return measured;
   } catch (...) {
     queue.set_paused(false);
     throw;
@@ -102,24 +102,18 @@ void Executor::say_once(std::string_view probe, const std::string& why_missing) 
 }
 
 // A point gets another try only where its own code is not to blame.
-Outcome Executor::measure_with_retries(MeasureRequest& request, bool needs_energy) {
+Measurement Executor::measure_with_retries(MeasureRequest& request) {
   bool killed_before = false;
   for (int device_faults = 0;;) {
-    std::string fault;
+    std::optional<MachineError> fault;
     try {
       Measurement measured = ask_worker(request);
-      for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
-      if (measured.worker_is_unusable || measured.needs_fresh_worker) worker_->replace();
-      if (measured.needs_fresh_worker) continue;
-      // This throws a plain Error, because the handler below would retry a MachineError.
-      if (needs_energy && !measured.why_no_energy.empty())
-        throw Error(ExitStatus::machine, "cannot search by energy: {}", measured.why_no_energy);
-      say_once("counters", measured.why_no_counters);
-      say_once("energy", measured.why_no_energy);
-      return std::move(measured.outcome);
+      if (!measured.needs_fresh_worker) return measured;
+      worker_->replace();
+      continue;
     } catch (const MachineError& error) {
       worker_->replace();
-      fault = error.what();
+      fault = error;
     } catch (const WorkerLost& lost) {
       if (lost.phase == Phase::capture && request.may_capture) {
         // Code that exits on any CUDA error, say, meets errors there that a launch never would.
@@ -127,28 +121,63 @@ Outcome Executor::measure_with_retries(MeasureRequest& request, bool needs_energ
         cannot_capture_.insert(variant_key(request.point));
         continue;
       }
-      if (lost.experimenting && request.may_experiment) {
-        request.may_experiment = false;
-        // Each point gets its own try at the probes, since a search by energy cannot do without them.
-        if (request.purpose == Purpose::check) {
-          cannot_vary_inputs_.insert(variant_key(request.point));
-        } else {
-          notice_(fmt::format("warning: {} keeps its time, but lacks counters and energy: {}",
-                              request.point.label(), printable(lost.message)));
-        }
-        continue;
-      }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.
       if (!lost.timed_out && lost.ending.signal == SIGKILL && !std::exchange(killed_before, true)) continue;
-      if (lost.phase != Phase::start && lost.phase != Phase::open_gpu) {
-        return Outcome{lost.timed_out ? Status::timeout : Status::failed, lost.message};
-      }
-      fault = printable(lost.message);
+      if (lost.phase != Phase::start && lost.phase != Phase::open_gpu)
+        return {{lost.timed_out ? Status::timeout : Status::failed, lost.message}};
+      fault = MachineError("{}", printable(lost.message));
     }
-    ++device_faults;
-    if (!await_recovery(fault, device_faults) && device_faults >= device_attempts)
-      throw MachineError("{} (tried {} times)", fault, device_faults);
+    if (!await_recovery(fault->may_pass, ++device_faults) && device_faults >= device_attempts)
+      throw MachineError("{} (tried {} times)", fault->what(), device_faults);
   }
+}
+
+// Wrong outputs are wrong wherever they are seen. After any other trouble, the point only lacks the
+// experiment.
+Measurement Executor::experiment(MeasureRequest& request) {
+  const bool is_probe = request.purpose == Purpose::probe;
+  std::string trouble;
+  try {
+    // Each point gets its own try at the probes, since a search by energy cannot do without them.
+    if (is_probe || !cannot_vary_inputs_.contains(variant_key(request.point))) {
+      Measurement measured = ask_worker(request);
+      if (is_timed(measured.outcome.status) || measured.outcome.status == Status::wrong) return measured;
+      trouble = measured.outcome.message;
+    }
+  } catch (const MachineError& error) {
+    trouble = error.what();
+  } catch (const WorkerLost& lost) {
+    trouble = lost.message;
+  }
+  if (!trouble.empty()) worker_->replace();
+  if (is_probe) {
+    notice_(fmt::format("warning: {} keeps its time, but lacks counters and energy: {}",
+                        request.point.label(), printable(trouble)));
+    return {{Status::ok,
+             "it has no counters or energy, since the variant crashed, hung or failed while they were read"}};
+  }
+  cannot_vary_inputs_.insert(variant_key(request.point));
+  return {{Status::ok,
+           "the check on a second set of inputs was left out, because the reference or the variant crashed "
+           "or hung on them"}};
+}
+
+// A worker whose context keeps this point's settings can still serve this point's sequels.
+Outcome Executor::measure_with_sequels(MeasureRequest request, bool needs_energy) {
+  Measurement last = measure_with_retries(request);
+  Outcome outcome = last.outcome;
+  request.timed = last.timed;
+  while (last.sequel) {
+    request.purpose = *last.sequel;
+    last = request.purpose == Purpose::negative_inputs ? measure_with_retries(request) : experiment(request);
+    outcome.add_sequel(last.outcome);
+  }
+  if (last.worker_is_unusable) worker_->replace();
+  if (needs_energy && !last.why_no_energy.empty())
+    throw MachineError("cannot search by energy: {}", last.why_no_energy);
+  say_once("counters", last.why_no_counters);
+  say_once("energy", last.why_no_energy);
+  return outcome;
 }
 
 }  // namespace warpsweep

@@ -28,7 +28,9 @@ class Executor {
 
  private:
   Measurement ask_worker(MeasureRequest& request);
-  Outcome measure_with_retries(MeasureRequest& request, bool needs_energy);
+  Measurement measure_with_retries(MeasureRequest& request);
+  Measurement experiment(MeasureRequest& request);
+  Outcome measure_with_sequels(MeasureRequest request, bool needs_energy);
   bool may_have_read_other_files(const Job& job, const std::string& library, Status status);
   void say_once(std::string_view probe, const std::string& why_missing);
 

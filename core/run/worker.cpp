@@ -160,7 +160,7 @@ class Worker::Child {
     if (const std::string_view words = trim(tail_); !words.empty()) {
       message += fmt::format("; its last output: {}", trim(words.substr(words.rfind('\n') + 1)));
     }
-    throw WorkerLost{phase, heartbeat_->is_experimenting(), timed_out, ending, message};
+    throw WorkerLost{phase, timed_out, ending, message};
   }
 
   const Notice* forward_;
@@ -192,7 +192,7 @@ Reply Worker::ask(const Request& request, const Settings& settings,
     throw;
   }
   if (const auto* failure = std::get_if<ErrorReply>(&reply)) {
-    if (failure->machine_fault) throw MachineError("{}", failure->message);
+    if (failure->machine_fault) throw MachineError("{}", failure->message).passing_if(failure->may_pass);
     throw InputError("{}", failure->message);
   }
   return reply;

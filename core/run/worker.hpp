@@ -13,7 +13,6 @@ namespace warpsweep {
 // Thrown when the worker died, or was killed for taking too long. The next request starts a new one.
 struct WorkerLost {
   Phase phase;
-  bool experimenting;  // See Heartbeat.
   bool timed_out;
   ProcessExit ending;
   std::string message;

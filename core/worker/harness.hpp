@@ -5,9 +5,7 @@
 
 #include "worker/gpu/context_state.hpp"
 #include "worker/problem/other_inputs.hpp"
-#include "worker/timing/ceilings.hpp"
-#include "worker/timing/sampling.hpp"
-#include "worker/timing/transfers.hpp"
+#include "worker/timing/columns.hpp"
 
 namespace warpsweep {
 
@@ -22,33 +20,43 @@ class Harness {
 
  private:
   struct Instruments {
-    Instruments(int index, Heartbeat& heartbeat) : gpu(index), ceilings(gpu), transfers(gpu, heartbeat) {}
+    Instruments(int index, Heartbeat& heartbeat)
+        : gpu(index), timers(gpu.peak_mhz()), ceilings(gpu, timers), transfers(timers, heartbeat) {}
 
     Gpu gpu;
+    Timers timers;
     ContextState context;
     CeilingMeter ceilings;
     TransferTimer transfers;
   };
 
+  // The problem of the latest point, and what has been made or found out for it so far.
+  struct Shared {
+    Problem problem;
+    std::optional<std::string> digest;    // Of its expected outputs.
+    std::optional<std::string> weakness;  // Why its check is weak.
+    std::optional<OtherInputs> other_inputs;
+    std::unique_ptr<Workspace> workspace;
+  };
+
   Instruments& open(int gpu);
-  Gpu* gpu_for(const Plugin& plugin, const MeasureRequest& request, bool on_gpu);
-  void set_up(const Plugin& plugin, const MeasureRequest& request, bool on_gpu);
-  Measurement run_point(const MeasureRequest& request);
-  void try_other_inputs(const Plugin& plugin, const MeasureRequest& request, std::optional<Trial>& trial,
-                        Outcome& outcome);
-  void take_probes(const Plugin& plugin, const MeasureRequest& request, const Sampled& sampled,
-                   Measurement& measurement);
-  void add_transfers(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
-                     Timing total);
+  void set_up(const MeasureRequest& request);
+  Trial new_trial(const MeasureRequest& request);
+  Measurement serve(const MeasureRequest& request);
+  Outcome launch_and_verify(Trial& trial);
+  Measurement check(const MeasureRequest& request);
+  Measurement time(const MeasureRequest& request);
+  void add_totals_and_rates(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
+                            const Timing& kernel);
+  Measurement try_other_inputs(const MeasureRequest& request);
 
   Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;
-  std::unique_ptr<Problem> problem_;
-  std::unique_ptr<Workspace> workspace_;
-  std::optional<OtherInputs> other_inputs_;
-  std::optional<std::string> weakness_;  // Why the problem's check is weak, once that has been looked into.
-  std::optional<std::string> digest_;    // Of the problem's expected outputs.
-  bool has_problem_of_point_ = false;    // The point that is being measured has come as far as its problem.
+  std::unique_ptr<Shared> shared_;
+  // These are about the point that is being measured.
+  std::shared_ptr<const Plugin> plugin_;
+  Gpu* gpu_ = nullptr;                 // Set if the variant or the reference needs it, and the run has one.
+  std::optional<std::string> digest_;  // Set once it has come as far as its problem.
 };
 
 }  // namespace warpsweep

@@ -46,8 +46,10 @@ class Server {
   Reply answer(const Request& request) {
     try {
       return std::visit([this](const auto& each) -> Reply { return serve(each); }, request);
+    } catch (const MachineError& error) {
+      return ErrorReply{true, error.may_pass, error.what()};
     } catch (const Error& error) {
-      return ErrorReply{error.status() == ExitStatus::machine, error.what()};
+      return ErrorReply{.message = error.what()};
     }
   }
 

@@ -3,7 +3,7 @@
 #include "results/table.hpp"
 #include "slurm/submission.hpp"
 #include "support/planning.hpp"
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 namespace warpsweep::test {
 namespace {

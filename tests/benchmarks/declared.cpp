@@ -10,7 +10,7 @@
 #include "benchmarks/growth.hpp"
 #include "support/workers.hpp"
 #include "worker/gpu/gpu.hpp"
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 namespace warpsweep::test {
 namespace {

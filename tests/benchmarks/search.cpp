@@ -5,7 +5,7 @@
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "results/table.hpp"
 #include "run/worker.hpp"
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -74,7 +74,7 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
 
 }  // namespace
 
-Capture capture(const Gpu& gpu, const Action& launch) {
+Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
   CUDA_CHECK(cudaStreamBeginCapture(worker_stream(), cudaStreamCaptureModeGlobal));
   bool launched = true;
   try {

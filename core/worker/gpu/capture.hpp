@@ -26,6 +26,6 @@ struct Capture {
 };
 
 // Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.
-Capture capture(const Gpu& gpu, const Action& launch);
+Capture capture(const Gpu& gpu, const std::function<void()>& launch);
 
 }  // namespace warpsweep

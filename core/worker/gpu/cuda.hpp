@@ -16,6 +16,7 @@ inline std::string describe(cudaError_t error) {
 // "CUDA 12.4" for 12040.
 std::string cuda_version(int number);
 
+bool may_pass(cudaError_t error);  // Whether the fault may pass by itself.
 // Throws a CudaError unless the call has succeeded.
 void check_cuda(cudaError_t error, const char* call, const char* file, int line);
 

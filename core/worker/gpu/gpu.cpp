@@ -62,6 +62,7 @@ Devices list_devices() {
     int driver = 0;
     cudaDriverGetVersion(&driver);
     devices.gpus.clear();
+    devices.may_pass = error.may_pass;
     devices.why_none = driver == 0 ? "no NVIDIA driver is installed" : error.cause;
   }
   return devices;
@@ -86,8 +87,7 @@ void require_block_fits(const Dimensions& block) {
 
 Gpu::Gpu(int index)
     : index_(select_device(index)),
-      l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))),
-      timer_(peak_mhz()) {}
+      l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))) {}
 
 int Gpu::attribute(cudaDeviceAttr which) const { return attribute_of(index_, which); }
 

@@ -2,9 +2,9 @@
 
 #include "model/machine.hpp"
 #include "model/outcome.hpp"
+#include "worker/gpu/cuda.hpp"
 #include "worker/gpu/cuda_error.hpp"
 #include "worker/gpu/stream_check.hpp"
-#include "worker/gpu/timer.hpp"
 
 namespace warpsweep {
 
@@ -19,7 +19,7 @@ void require_block_fits(const Dimensions& block);
 // The worker's GPU.
 class Gpu {
  public:
-  explicit Gpu(int index);  // Makes the context, and brings the clock up.
+  explicit Gpu(int index);  // Makes the context.
 
   int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
@@ -31,14 +31,12 @@ class Gpu {
   // Queues what puts L2 into this state.
   void prepare_l2(Cache cache);
 
-  Timer& timer() { return timer_; }
   StreamCheck& stream_check() { return stream_check_; }
 
  private:
   int index_;
   Allocation l2_filler_;   // Written, for a cold cache.
   Allocation l2_sweeper_;  // Only read, for a clean one.
-  Timer timer_;
   StreamCheck stream_check_;
 };
 

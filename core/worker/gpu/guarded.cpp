@@ -4,7 +4,7 @@
 #include <cstring>
 #include <random>
 
-#include "worker/gpu/series.hpp"
+#include "model/clock.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,5 +1,6 @@
 #include "worker/probes/probing.hpp"
 
+#include "model/clock.hpp"
 #include "worker/gpu/driver.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/probes/counters.hpp"
@@ -9,8 +10,7 @@
 namespace warpsweep {
 namespace {
 
-void add_counters(Trial& trial, const Strings& named, const Timing& timing, Heartbeat& heartbeat,
-                  Outcome& outcome) {
+void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
   trial.launch_once();  // Loading the kernels must not be counted.
   Strings metrics = usual_metrics();
   add_missing(metrics, named);
@@ -19,7 +19,7 @@ void add_counters(Trial& trial, const Strings& named, const Timing& timing, Hear
   // CUPTI's own work between the launches must not count against their timeout.
   const auto finish = [&] {
     trial.wait();
-    heartbeat.enter(Phase::probe);
+    trial.heartbeat().enter(Phase::probe);
   };
   finish();
   const auto before = [&] {
@@ -32,7 +32,8 @@ void add_counters(Trial& trial, const Strings& named, const Timing& timing, Hear
   const MetricValues values =
       read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
-  add_counter_columns(outcome, values, named, {timing.median, timing.sm_mhz});
+  add_counter_columns(outcome, values, named,
+                      {trial.request().timed.kernel_us, trial.request().timed.sm_mhz});
 
   Strings lacking = named;
   std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
@@ -49,9 +50,9 @@ bool restores_on_host(const Workspace& workspace) {
   });
 }
 
-void add_energy(Trial& trial, const Sampled& sampled, Outcome& outcome) {
-  const double kernel_us = sampled.timing.median;
-  const bool must_wait = !sampled.is_ordered || restores_on_host(trial.workspace());
+void add_energy(Trial& trial, Outcome& outcome) {
+  const double kernel_us = trial.request().timed.kernel_us;
+  const bool must_wait = !trial.request().timed.is_ordered || restores_on_host(trial.workspace());
   static const EnergyCounter counter(describe_device(trial.gpu()->index()).uuid);  // A worker uses one GPU.
   counter.millijoules();  // Finds a missing counter before anything is launched.
   const QuietHost quiet;  // A host that falls behind would leave the GPU idle.
@@ -84,11 +85,11 @@ void add_energy(Trial& trial, const Sampled& sampled, Outcome& outcome) {
 
 }  // namespace
 
-void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measurement& measurement) {
+void probe(Trial& trial, Measurement& measurement) {
   Outcome& outcome = measurement.outcome;
-  const auto attempt = [&](std::string_view what, std::string& why_missing, const Action& take) {
+  const auto attempt = [&](std::string_view what, std::string& why_missing, const auto& take) {
     try {
-      heartbeat.enter(Phase::probe);
+      trial.heartbeat().enter(Phase::probe);
       take();
     } catch (const ProbeUnavailable& unavailable) {
       why_missing = unavailable.what();
@@ -99,10 +100,9 @@ void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measureme
   const Settings& settings = trial.request().settings;
   if (settings.counters)
     attempt("counters are", measurement.why_no_counters,
-            [&] { add_counters(trial, *settings.counters, sampled.timing, heartbeat, outcome); });
+            [&] { add_counters(trial, *settings.counters, outcome); });
   // Energy comes last, since it leaves the card at its power limit.
-  if (settings.energy)
-    attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, sampled, outcome); });
+  if (settings.energy) attempt("energy is", measurement.why_no_energy, [&] { add_energy(trial, outcome); });
 }
 
 }  // namespace warpsweep

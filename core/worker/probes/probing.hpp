@@ -1,12 +1,12 @@
 // Takes the probes that a sweep asks for: counters and energy. They come after all of a point's timing and
-// checking, in a trial of their own, so that they can change no time.
+// checking, in a request of their own, so that they can change no time.
 #pragma once
 
-#include "worker/timing/sampling.hpp"
+#include "worker/problem/trial.hpp"
 
 namespace warpsweep {
 
 // Adds the probes' columns to the measurement's outcome, or says there why it cannot.
-void probe(Trial& trial, const Sampled& sampled, Heartbeat& heartbeat, Measurement& measurement);
+void probe(Trial& trial, Measurement& measurement);
 
 }  // namespace warpsweep

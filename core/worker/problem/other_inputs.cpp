@@ -96,7 +96,7 @@ OtherInputs::OtherInputs(const MeasureRequest& request, const Problem& usual, Gp
   }
 }
 
-bool OtherInputs::gets_old_answer_from(Trial& trial, const Problem& usual) const {
+bool OtherInputs::have_another_answer_than(const Problem& usual) const {
   bool answers_differ = false;
   for (std::size_t i = 0; problem_ && i < usual.buffers().size(); ++i) {
     if (problem_->bytes(i) != usual.bytes(i)) return false;
@@ -105,7 +105,7 @@ bool OtherInputs::gets_old_answer_from(Trial& trial, const Problem& usual) const
       answers_differ |=
           compare(problem_->expected(i), usual.expected(i), buffer.element, buffer.tolerance).count != 0;
   }
-  return answers_differ && trial.passes_on_inputs_of(*problem_);
+  return answers_differ;
 }
 
 void OtherInputs::check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,

@@ -15,9 +15,10 @@ class OtherInputs {
   // has values that are not finite. Inputs from a file or from the plugin's own fill keep their signs.
   OtherInputs(const MeasureRequest& request, const Problem& usual, Gpu* gpu, Heartbeat& heartbeat);
 
-  // Launches a prepared variant on these inputs. Returns true if it gives the usual problem's answer all the
-  // same. Its workspace is spoilt afterwards.
-  bool gets_old_answer_from(Trial& trial, const Problem& usual) const;
+  // Whether they fit the usual problem's buffers, and have other right outputs.
+  bool have_another_answer_than(const Problem& usual) const;
+  const Problem& problem() const { return *problem_; }
+  bool has_negative_values() const { return has_negative_values_; }
   // Prepares and checks the variant on these inputs, if they have negative values. Throws PointEnded.
   void check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,
                              Heartbeat& heartbeat);

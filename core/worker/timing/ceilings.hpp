@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "worker/gpu/gpu.hpp"
+#include "worker/timing/timers.hpp"
 
 namespace warpsweep {
 
@@ -35,7 +36,7 @@ inline const char* arithmetic_name(Element type) { return type == Element::f64 ?
 // Measures each ceiling when it is first needed.
 class CeilingMeter {
  public:
-  explicit CeilingMeter(Gpu& gpu) : gpu_(&gpu) {}
+  CeilingMeter(Gpu& gpu, Timers& timers) : gpu_(&gpu), timers_(&timers) {}
 
   // Nothing if the job moves no bytes, or there is no room to measure.
   std::optional<double> min_time_us(Traffic on_device, Traffic over_link, double kernel_us);
@@ -52,6 +53,7 @@ class CeilingMeter {
   void record(const char* name, double bytes_or_operations, const Action& work, bool watches_clock = false);
 
   Gpu* gpu_;
+  Timers* timers_;
   Ceilings rates_;  // The best rate that has been measured on each path.
   int device_measurements_ = 0, link_measurements_ = 0, arithmetic_repeats_ = 0;
 };

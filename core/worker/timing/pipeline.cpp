@@ -69,11 +69,11 @@ void Pipeline::check() {
   check_on(up_.get(), down_.get(), "it is wrong while its copies overlap with its launches");
 }
 
-Timing Pipeline::time() {
+Timing Pipeline::time(Timers& timers) {
   Copies all = all_uploads_;
   all.insert(all.end(), all_downloads_.begin(), all_downloads_.end());
   const Steps steps{[this] { restore(); }, [this] { queue(up_.get(), down_.get()); }};
-  return time_with_copies(trial_->gpu()->timer(), trial_->request().settings, steps, all, true);
+  return time_with_copies(timers, trial_->request().settings, steps, all, true);
 }
 
 }  // namespace warpsweep

@@ -15,12 +15,12 @@ namespace warpsweep {
 // Its methods throw PointEnded.
 class Pipeline {
  public:
-  // The trial has been launched and verified. `used` has each buffer's used part, and `is_ordered` is that of
-  // the trial's Placement.
+  // The trial has been launched and verified. `used` has each buffer's used part, and `is_ordered` says that
+  // its work runs in order with the worker's stream.
   Pipeline(Trial& trial, const std::vector<Region>& used, bool is_ordered);
 
-  void check();   // Judges the outputs that arrive on the host.
-  Timing time();  // From the start of the first upload to the end of the last download.
+  void check();                 // Judges the outputs that arrive on the host.
+  Timing time(Timers& timers);  // From the start of the first upload to the end of the last download.
 
  private:
   using Copies = std::vector<Copy>;

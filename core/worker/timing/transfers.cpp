@@ -20,14 +20,15 @@ void queue_copies(std::span<const Copy> copies, cudaStream_t stream) {
 }
 
 // The host does part of a pageable copy itself, which a gate would hide or wait for in vain.
-Timing time_with_copies(Timer& timer, const Settings& settings, const Steps& steps,
+Timing time_with_copies(Timers& timers, const Settings& settings, const Steps& steps,
                         std::span<const Copy> copies, bool watches_clock) {
   const QuietHost quiet;
   const auto is_pageable = [](const Copy& each) {
     return each.from.place == Place::pageable || each.to.place == Place::pageable;
   };
-  if (std::ranges::none_of(copies, is_pageable)) return timer.series(settings, steps, watches_clock);
-  Timing timing = run_host_series(settings, [&] { return timer.ungated(steps); }, {timer.tick_us()});
+  if (std::ranges::none_of(copies, is_pageable)) return timers.series(settings, steps, watches_clock);
+  Timing timing =
+      run_host_series(settings, [&] { return timers.ungated.time(steps); }, {timers.clock.tick_us()});
   timing.ungated = true;
   return timing;
 }
@@ -57,7 +58,7 @@ std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settin
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
   const Steps steps{[&] { heartbeat_->enter(Phase::check); }, [&] { queue_copies(copies, worker_stream()); }};
-  const Timing timing = time_with_copies(gpu_->timer(), settings, steps, copies);
+  const Timing timing = time_with_copies(*timers_, settings, steps, copies);
   if (timing.shared_gpu || timing.cores_lost > 0) return timing;  // The next point may have better luck.
   constexpr std::size_t max_cached_timings = 1024;
   if (known_.size() == max_cached_timings) known_.clear();

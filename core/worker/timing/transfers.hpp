@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worker/problem/workspace.hpp"
+#include "worker/timing/timers.hpp"
 
 namespace warpsweep {
 
@@ -21,13 +22,13 @@ inline bool is_empty(const Copy& copy) { return copy.from.bytes == 0 || copy.to.
 void queue_copies(std::span<const Copy> copies, cudaStream_t stream);
 
 // Times steps that make these copies.
-Timing time_with_copies(Timer& timer, const Settings& settings, const Steps& steps,
+Timing time_with_copies(Timers& timers, const Settings& settings, const Steps& steps,
                         std::span<const Copy> copies, bool watches_clock = false);
 
 // Times uploads and downloads, once for all points that move the same bytes in the same way.
 class TransferTimer {
  public:
-  TransferTimer(Gpu& gpu, Heartbeat& heartbeat) : gpu_(&gpu), heartbeat_(&heartbeat) {}
+  TransferTimer(Timers& timers, Heartbeat& heartbeat) : timers_(&timers), heartbeat_(&heartbeat) {}
 
   // Nothing if the point copies nothing in that direction.
   std::optional<Timing> upload(const Workspace& workspace, const Settings& settings);
@@ -37,7 +38,7 @@ class TransferTimer {
  private:
   std::optional<Timing> time(std::vector<Copy> copies, const Settings& settings);
 
-  Gpu* gpu_;
+  Timers* timers_;
   Heartbeat* heartbeat_;
   std::map<std::string, Timing> known_;
 };

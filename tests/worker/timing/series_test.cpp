@@ -1,4 +1,4 @@
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 #include "support/sandbox.hpp"
 #include "worker/timing/ceilings.hpp"

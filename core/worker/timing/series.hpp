@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/clock.hpp"
@@ -44,6 +45,31 @@ std::optional<std::size_t> interval_rank(std::size_t count);
 // `tick_us` is the step of the clock that took the samples, or zero.
 Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0);
 
+// It is fed readings until the rule is met, or until the first few have all been slower than `cutoff_us`. So
+// its caller decides what is measured in between, and can interleave two.
+class Series {
+ public:
+  Series(Settings settings, double tick_us, std::optional<double> cutoff_us = {})
+      : settings_(std::move(settings)), tick_us_(tick_us), cutoff_us_(cutoff_us) {}
+
+  // `seconds` is how long the series has taken with this reading. Returns the timing once it is complete.
+  std::optional<Timing> add(const Reading& reading, double seconds);
+  double rest_seconds() const {
+    return rest_seconds_;
+  }  // How long the GPU is to rest before the next launch.
+
+ private:
+  Timing timing_of(std::span<const Reading> kept) const;
+  Timing timing_when_time_is_up() const;
+
+  Settings settings_;
+  double tick_us_;
+  std::optional<double> cutoff_us_;
+  std::vector<Reading> all_, at_full_clock_;
+  std::size_t next_look_ = 0;
+  double rest_seconds_ = 0;
+};
+
 // Tests replace the host's clock with one of their own.
 struct SeriesClock {
   double tick_us = 0;
@@ -53,7 +79,7 @@ struct SeriesClock {
 
 using Sampler = std::function<Reading()>;
 
-// Takes samples until the rule is met, or until the first few have all been slower than `cutoff_us`.
+// Feeds one series, and rests as it asks.
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
                   std::optional<double> cutoff_us = {});
 // The same for samples that the host's cores work on.

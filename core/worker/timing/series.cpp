@@ -1,4 +1,4 @@
-#include "worker/gpu/series.hpp"
+#include "worker/timing/series.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
@@ -44,14 +44,6 @@ void spread_over_ticks(std::vector<double>& sorted_us, double tick_us) {
   std::ranges::sort(sorted_us);
 }
 
-Timing timing_of(std::span<const Reading> kept, const Settings& settings, double tick_us) {
-  Timing timing = summarise(each_of(kept, &Reading::us), settings.precision, tick_us);
-  timing.host_us = median_of(each_of(kept, &Reading::host_us));
-  timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
-  timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);
-  return timing;
-}
-
 // A sample at a lowered clock counts as slower only if it is over 1.5 times the cutoff.
 bool is_clearly_slower(std::span<const Reading> readings, double cutoff_us) {
   return std::ranges::all_of(
@@ -94,40 +86,52 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
   return timing;
 }
 
+Timing Series::timing_of(std::span<const Reading> kept) const {
+  Timing timing = summarise(each_of(kept, &Reading::us), settings_.precision, tick_us_);
+  timing.host_us = median_of(each_of(kept, &Reading::host_us));
+  timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
+  timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);
+  return timing;
+}
+
+// A few samples at the full clock, from before the load lowered it, are not the point's time.
+Timing Series::timing_when_time_is_up() const {
+  if (settings_.samples != 0) return timing_of(std::span(all_).last(settings_.samples));
+  const std::size_t enough = std::clamp((all_.size() + 1) / 2, min_samples, min_samples_to_converge);
+  return timing_of(at_full_clock_.size() >= enough ? at_full_clock_ : all_);
+}
+
+std::optional<Timing> Series::add(const Reading& reading, double seconds) {
+  all_.push_back(reading);
+  if (!reading.low_clock) at_full_clock_.push_back(reading);
+  if (cutoff_us_ && all_.size() >= min_samples && is_clearly_slower(all_, *cutoff_us_)) {
+    Timing timing = timing_of(all_);
+    timing.converged = false;
+    timing.stopped_early = true;
+    return timing;
+  }
+  const std::size_t fixed = settings_.samples, kept = at_full_clock_.size();
+  if (fixed != 0 && kept == fixed) return timing_of(at_full_clock_);
+  if (fixed == 0 && kept >= std::max(next_look_, min_samples_to_converge) && seconds >= shortest_seconds) {
+    if (const Timing timing = timing_of(at_full_clock_); timing.converged) return timing;
+    next_look_ = kept + 1 + kept / 8;  // Each look sorts, so they grow rarer.
+  }
+  const double left = settings_.max_time - seconds;
+  if (left <= 0 && all_.size() >= (fixed != 0 ? fixed : min_samples)) return timing_when_time_is_up();
+  // The rest leaves time for the launch that follows it.
+  const double rest = std::min(rest_per_launch * reading.us / 1e6, left - reading.us / 1e6);
+  rest_seconds_ = kept != all_.size() && rest >= shortest_rest_seconds ? rest : 0;
+  return std::nullopt;
+}
+
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
                   std::optional<double> cutoff_us) {
-  const std::size_t fixed = settings.samples;
-  std::vector<Reading> all, at_full_clock;
-  const double start = clock.now();
-  for (std::size_t next_look = min_samples_to_converge;;) {
-    const Reading reading = all.emplace_back(sample());
-    if (!reading.low_clock) at_full_clock.push_back(reading);
-    if (cutoff_us && all.size() >= min_samples && is_clearly_slower(all, *cutoff_us)) {
-      Timing timing = timing_of(all, settings, clock.tick_us);
-      timing.converged = false;
-      timing.stopped_early = true;
-      return timing;
-    }
-    const double spent = clock.now() - start;
-    if (fixed != 0 ? at_full_clock.size() == fixed
-                   : at_full_clock.size() >= next_look && spent >= shortest_seconds) {
-      const Timing timing = timing_of(at_full_clock, settings, clock.tick_us);
-      if (fixed != 0 || timing.converged) return timing;
-      next_look =
-          at_full_clock.size() + 1 + at_full_clock.size() / 8;  // Each look sorts, so they grow rarer.
-    }
-    const double left = settings.max_time - spent;
-    if (left <= 0 && all.size() >= (fixed != 0 ? fixed : min_samples)) break;
-    // The rest leaves time for the launch that follows it.
-    const double rest = std::min(rest_per_launch * reading.us / 1e6, left - reading.us / 1e6);
-    if (at_full_clock.size() != all.size() && rest >= shortest_rest_seconds) clock.sleep(rest);
+  Series series(settings, clock.tick_us, cutoff_us);
+  for (const double start = clock.now();;) {
+    const Reading reading = sample();
+    if (const std::optional<Timing> timing = series.add(reading, clock.now() - start)) return *timing;
+    if (series.rest_seconds() > 0) clock.sleep(series.rest_seconds());
   }
-  // The time is up. A few samples at the full clock, from before the load lowered it, are not the point's
-  // time.
-  if (fixed == 0 &&
-      at_full_clock.size() >= std::clamp((all.size() + 1) / 2, min_samples, min_samples_to_converge))
-    return timing_of(at_full_clock, settings, clock.tick_us);
-  return timing_of(std::span(all).last(fixed != 0 ? fixed : all.size()), settings, clock.tick_us);
 }
 
 Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,

@@ -1,0 +1,58 @@
+// A GPU's stopwatches, and the watches for what may disturb them: a lowered clock, and other processes.
+#pragma once
+
+#include "worker/timing/stopwatches.hpp"
+
+namespace warpsweep {
+
+class ClockWatch {
+ public:
+  explicit ClockWatch(double peak_mhz);  // Brings the clock up.
+
+  // For a step `after`. A reading of the full clock takes 5 us. It is made while the clock is still as the
+  // work left it.
+  void queue_reading(cudaStream_t stream);
+  void add_reading_to(Reading& reading) const;
+  // Keeps a kernel on the GPU for so long, and returns what that saw of the clocks.
+  const TimerFlags& spin(std::uint64_t duration_ns);
+
+  double warm_mhz() const { return warm_mhz_; }  // The clock of this card when it is awake and has no load.
+  double tick_us() const { return tick_us_; }    // The step of the counter that events read.
+
+ private:
+  PinnedFlags flags_;
+  double warm_mhz_ = 0, tick_us_ = 0;
+};
+
+// Looks out for other processes on the GPU during one series.
+class NeighbourWatch {
+ public:
+  explicit NeighbourWatch(ClockWatch& clock) : clock_(&clock) {}
+
+  void look_now_and_then();
+  bool saw_one();  // It takes a last look.
+
+ private:
+  void look();
+
+  ClockWatch* clock_;
+  bool saw_one_ = false;
+  int confirmations_left_ = 4;
+  double next_look_ = 0;
+};
+
+struct Timers {
+  explicit Timers(double peak_mhz) : clock(peak_mhz) {}
+
+  // Takes a series of samples under the watch for neighbours.
+  Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {});
+  // A series that is gated, unless the gate gives up. With `watches_clock`, the series pauses between
+  // launches once the SM clock has dropped.
+  Timing series(const Settings& settings, Steps steps, bool watches_clock = false);
+
+  GatedStopwatch gated;
+  UngatedStopwatch ungated;
+  ClockWatch clock;
+};
+
+}  // namespace warpsweep

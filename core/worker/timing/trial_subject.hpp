@@ -1,0 +1,38 @@
+#pragma once
+
+#include "worker/gpu/capture.hpp"
+#include "worker/problem/trial.hpp"
+#include "worker/timing/timers.hpp"
+
+namespace warpsweep {
+
+// Does with a real trial what the policy asks.
+class TrialSubject final : public Subject {
+ public:
+  // `used` has each buffer's used part. `timers` is null for a CPU variant.
+  TrialSubject(Trial& trial, const std::vector<Region>& used, Timers* timers);
+
+  Situation situation() const override;
+  Stopwatch& ungated() override;
+  Reading sample(Stopwatch& stopwatch, Care care) override;
+  Timing series(Stopwatch& stopwatch, Care care) override;
+  bool verify(bool only_outputs) override { return trial_->verify(only_outputs).checked; }
+  double time_after_rewriting(Stopwatch& stopwatch) override;
+  Stopwatch& gated(StreamName stream) override;
+  Captured capture() override;
+  bool gate_holds(StreamName stream, double launch_us) override;
+
+  const Capture& kernels() const { return capture_; }  // What capture() has learnt of them.
+
+ private:
+  void queue_check(cudaStream_t stream) const;
+
+  Trial* trial_;
+  const Workspace* workspace_;
+  const std::vector<Region>* used_;
+  Timers* timers_;
+  HostStopwatch on_host_;
+  Capture capture_;
+};
+
+}  // namespace warpsweep
