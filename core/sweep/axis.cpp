@@ -199,7 +199,7 @@ void AxisReader::read_range(const AxisType& type, const Node& range, ValueList& 
     refuse(range.where, "{} takes no range; list its values, with quotes round text that has {{ or ': '",
            type.name);
   }
-  const Fields fields(&range, "a range", {"from", "to", "step", "times"}, *mistakes_);
+  const Fields fields(&range, "a range", names_of(range_keys), *mistakes_);
   if (fields["from"] == nullptr || fields["to"] == nullptr ||
       (fields["step"] != nullptr && fields["times"] != nullptr)) {
     refuse(range.where, "a range is {{from: A, to: B}}, with either `step: N` or `times: N`");

@@ -7,6 +7,7 @@
 
 #include "model/values.hpp"
 #include "sweep/axis_types.hpp"
+#include "sweep/key_tables.hpp"
 
 namespace warpsweep {
 

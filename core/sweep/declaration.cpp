@@ -153,7 +153,7 @@ void add_to_hash(const Node& node, Hash& hash) {
 // It is made of the sweep file's own words, so it does not change when a later version gains a key.
 std::string hash_of(const Fields& fields, const Declaration& declaration) {
   Hash hash;
-  for (const std::string& key : declaration_keys) {
+  for (const std::string& key : names_of(declaration_keys)) {
     if (fields[key] != nullptr && !contains({"source", "extends", "parameters"}, key))
       add_to_hash(*fields[key], hash.add(key));
   }
@@ -197,7 +197,7 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
   AxisType type;
   type.name = field.name;
   if (value->is(Node::Type::map)) {
-    value = Fields(value, "a file parameter", {"file"}, context.mistakes)["file"];
+    value = Fields(value, "a file parameter", names_of(file_keys), context.mistakes)["file"];
     if (value == nullptr) refuse(field.value->where, "a file parameter is written as {{file: PATH}}");
     type.kind = Kind::file;
   } else if (contains({"true", "false"}, lower(value->as_text("a number, a type or {file: PATH}")))) {
@@ -225,7 +225,7 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
   const auto stop_after_mistakes = [&] {
     if (mistakes.count() != earlier_mistakes) mistakes.throw_if_any();
   };
-  const Fields fields(&node, "`plugin`", declaration_keys, mistakes);
+  const Fields fields(&node, "`plugin`", names_of(declaration_keys), mistakes);
   stop_after_mistakes();
   if (fields["variants"] == nullptr) refuse(node.where, "a declared plugin needs `variants`");
   Declaration& declaration = sweep.source.declaration;

@@ -6,12 +6,6 @@
 
 namespace warpsweep {
 
-inline const Strings declaration_keys{"name",       "source",   "extends",   "parameters", "buffers",
-                                      "operations", "variants", "reference", "divide"};
-inline const Strings buffer_keys{"type", "length", "role", "fill", "tolerance", "symbol"};
-inline const Strings launch_keys{"kernel",          "arguments", "block",  "items",
-                                 "items_per_block", "grid",      "shared", "defines"};
-
 // What the parts of a declaration add to as they are read.
 struct DeclarationDraft {
   struct LaunchNodes {

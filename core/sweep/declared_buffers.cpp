@@ -42,7 +42,7 @@ void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declar
            "`role: in-out`; expected values go under `reference`");
   }
   if (node.is(Node::Type::map)) {
-    const Fields range(&node, "`fill`", {"from", "to"}, draft.context.mistakes);
+    const Fields range(&node, "`fill`", names_of(fill_keys), draft.context.mistakes);
     if (range["from"] == nullptr || range["to"] == nullptr)
       refuse(node.where, "a range of values is {{from: A, to: B}}");
     declared.from = formulas.number(*range["from"]);
@@ -60,7 +60,7 @@ Tolerance read_tolerance(const Node& node, Mistakes& mistakes) {
   if (node.is(Node::Type::text))
     refuse(node.where, "say which tolerance this is: {{absolute: {0}}} or {{relative: {0}}}",
            printable(node.text));
-  const Fields fields(&node, "`tolerance`", {"absolute", "relative"}, mistakes);
+  const Fields fields(&node, "`tolerance`", names_of(tolerance_keys), mistakes);
   const auto part = [&](const char* name) {
     const double value = fields[name] != nullptr ? read_real(*fields[name]) : 0;
     if (value < 0) refuse(fields[name]->where, "a tolerance cannot be negative");
@@ -71,7 +71,7 @@ Tolerance read_tolerance(const Node& node, Mistakes& mistakes) {
 
 void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
   const Node& node = *draft.buffer_nodes.at(declared.name);
-  const Fields fields(&node, "a buffer", buffer_keys, draft.context.mistakes);
+  const Fields fields(&node, "a buffer", names_of(buffer_keys), draft.context.mistakes);
   Buffer unused;
   Buffer& buffer =
       declared.is_scratch ? unused : *find_named(draft.declaration.plugin.buffers, declared.name);
@@ -119,7 +119,7 @@ void name_buffers(const Node* buffers, DeclarationDraft& draft) {
       if (find_named(plugin.parameters, field.name) != nullptr ||
           find_named(plugin.buffers, field.name) != nullptr)
         refuse(field.key->where, "{} names a parameter or a buffer already", quote(field.name));
-      const Node* role = Fields(field.value, "a buffer", buffer_keys, mistakes)["role"];
+      const Node* role = Fields(field.value, "a buffer", names_of(buffer_keys), mistakes)["role"];
       const std::string& chosen = role == nullptr ? role_names[0] : choose(role_names, *role, "role");
       if (is_extension && chosen != "scratch")
         refuse(field.key->where,

@@ -76,7 +76,7 @@ class VariantReader {
     const Node& list = *(*fields_)["launches"];
     if (list.items.empty()) refuse(list.where, "`launches` is a list, with a '-' before each launch");
     for (const Node* item : list.items) {
-      const Fields fields(item, "a launch", launch_keys, *mistakes_);
+      const Fields fields(item, "a launch", names_of(launch_keys), *mistakes_);
       if (fields["kernel"] == nullptr) refuse(item->where, "a launch needs a `kernel`");
       DeclaredLaunch start = shared;
       for (const auto& [name, value] : read_defines(fields["defines"])) start.defines[name] = value;
@@ -136,7 +136,7 @@ class VariantReader {
   void read_scratch(const std::string& argument) {
     DeclaredBuffer* buffer = find_named(draft_->declaration.buffers, argument);
     if (buffer == nullptr || !buffer->is_scratch) return;
-    const Fields fields(draft_->buffer_nodes.at(argument), "a buffer", buffer_keys, *mistakes_);
+    const Fields fields(draft_->buffer_nodes.at(argument), "a buffer", names_of(buffer_keys), *mistakes_);
     if (fields["type"] != nullptr) buffer->type = formulas_.type(*fields["type"]);
     if (fields["length"] != nullptr) buffer->length = formulas_.number(*fields["length"]);
   }
@@ -183,7 +183,7 @@ Code read_kernels(const Field& variant, const Fields& keys, DeclarationDraft& dr
 }  // namespace
 
 const VariantSyntax& kernel_syntax() {
-  static const VariantSyntax syntax{split(join(launch_keys, " ") + " launches"), read_kernels,
+  static const VariantSyntax syntax{split(join(names_of(launch_keys), " ") + " launches"), read_kernels,
                                     check_signatures};
   return syntax;
 }

@@ -81,7 +81,7 @@ Sample read_sample(const Node& node, Mistakes& mistakes) {
   Sample sample{.where = node.where};
   const Node* count = &node;
   if (node.is(Node::Type::map)) {
-    const Fields fields(&node, "`sample`", {"count", "seed"}, mistakes);
+    const Fields fields(&node, "`sample`", names_of(sample_keys), mistakes);
     if (fields["seed"] != nullptr) sample.seed = read_count(*fields["seed"], "seed", 0, INT64_MAX);
     count = fields["count"];
     if (count == nullptr) refuse(node.where, "`sample` needs a count, as in {{count: 100, seed: 1}}");
@@ -97,7 +97,7 @@ SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mista
            "a plain value of `search` is a number of points; for a time limit, write `search: {{time: {}}}`",
            printable(node.text));
   if (node.is(Node::Type::text)) return {.points = read_count(node, "the budget", 1, max_points)};
-  const Fields fields(&node, "`search`", {"points", "time", "seed", "minimize"}, mistakes);
+  const Fields fields(&node, "`search`", names_of(search_keys), mistakes);
   if (fields["points"] == nullptr && fields["time"] == nullptr)
     refuse(node.where, "`search` needs a budget, as in {{points: 200}} or {{time: 5min}}");
   SearchSettings search;

@@ -5,8 +5,6 @@
 
 namespace warpsweep {
 
-inline const Strings compile_keys{"flags", "libraries"};
-
 Settings read_settings(const Fields& measure, Plugins& plugins, Mistakes& mistakes);
 // A search by energy switches that on in the settings.
 SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes);

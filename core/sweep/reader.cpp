@@ -11,12 +11,10 @@
 namespace warpsweep {
 namespace {
 
-const Strings sweep_keys{"description", "plugin", "axes",   "zip",     "require",
-                         "exclude",     "sample", "search", "measure", "compile"};
 constexpr std::size_t max_sweeps = 1000;
 
 Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
-  Strings keys = sweep_keys;
+  Strings keys = names_of(sweep_keys);
   if (is_root) keys.emplace_back("sweeps");
   const auto name_of = [&](const Node& key) -> std::string {
     if (key.text.starts_with("x-")) return "";  // A place for anchors.
@@ -25,7 +23,7 @@ Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
     }
     if (find_name(names_of(setting_table), key.text))
       refuse(key.where, "{} belongs under `measure:`", quote(key.text));
-    if (find_name(declaration_keys, key.text))
+    if (find_name(names_of(declaration_keys), key.text))
       refuse(key.where, "{} belongs under `plugin:`", quote(key.text));
     return choose(keys, key, "key");
   };
@@ -108,7 +106,7 @@ class SweepReader {
     if (plugin == nullptr) refuse(sweep_.start, "no plugin is named; add `plugin: NAME`");
     PluginSource& source = sweep_.source;
     source.folder = context_->folder;
-    const Fields compile = nested("compile", compile_keys);
+    const Fields compile = nested("compile", names_of(compile_keys));
     read_compile(compile, source);
     if (plugin->is(Node::Type::map)) return read_declaration(*plugin, typed_axis_names(), *context_, sweep_);
 

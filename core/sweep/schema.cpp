@@ -4,98 +4,60 @@
 
 #include "model/settings.hpp"
 #include "sweep/axis_types.hpp"
+#include "sweep/key_tables.hpp"
 
 namespace warpsweep {
 namespace {
 
 using Json = nlohmann::json;
 
-// What does not depend on a plugin. A number may be text, such as 2^20.
-constexpr const char* common = R"({
-  "$schema": "http://json-schema.org/draft-07/schema#",
-  "title": "warpsweep sweep file",
-  "type": "object",
-  "patternProperties": {"^x-": {"description": "a place for anchors"}},
-  "additionalProperties": false,
-  "properties": {
-    "description": {"type": "string", "description": "free text"},
-    "plugin": {"description": "a plugin's name, a path to a .so or .cu file, or a declaration of kernels",
-               "anyOf": [{"type": "string", "pattern": "/|\\.(so|cu)$"}, {"$ref": "#/definitions/declaration"}]},
-    "axes": {"type": "object", "description": "every combination of these values is a point"},
-    "zip": {"type": "array", "description": "lists of axes that move together",
-            "items": {"type": ["array", "string"], "items": {"type": "string"}}},
-    "require": {"type": ["array", "string"], "items": {"type": "string"},
-                "description": "keep the points where all of these rules hold"},
-    "exclude": {"type": ["array", "object"], "items": {"type": "object"},
-                "description": "drop the points that match all keys of an entry"},
-    "sample": {"type": ["object", "integer", "string"], "description": "a uniform sample of the valid points",
-               "required": ["count"], "additionalProperties": false,
-               "properties": {"count": {"$ref": "#/definitions/number"}, "seed": {"$ref": "#/definitions/number"}}},
-    "search": {"type": ["object", "integer", "string"], "description": "look for the fastest configuration of each problem",
-               "anyOf": [{"required": ["points"]}, {"required": ["time"]}], "additionalProperties": false,
-               "properties": {"points": {"$ref": "#/definitions/number", "description": "the most points for each problem"},
-                              "time": {"$ref": "#/definitions/number", "description": "the most time for each problem, such as 5min"},
-                              "seed": {"$ref": "#/definitions/number"}, "minimize": {"enum": ["kernel", "total", "energy"]}}},
-    "measure": {"type": "object", "additionalProperties": false},
-    "compile": {"type": "object", "additionalProperties": false, "description": "for a .cu plugin or declared kernels", "properties": {
-      "flags": {"type": ["array", "string"], "items": {"type": "string"}},
-      "libraries": {"type": ["array", "string"], "items": {"type": "string"}}}}
-  },
-  "definitions": {
-    "number": {"type": ["number", "string"], "pattern": "^[ (+-]*[0-9.]"},
-    "text": {"type": ["string", "number", "boolean", "null"]},
-    "range": {"type": "object", "required": ["from", "to"], "additionalProperties": false, "properties": {
-      "from": {"$ref": "#/definitions/number"}, "to": {"$ref": "#/definitions/number"},
-      "step": {"$ref": "#/definitions/number"}, "times": {"$ref": "#/definitions/number"}}},
-    "numbers": {"anyOf": [{"$ref": "#/definitions/number"}, {"$ref": "#/definitions/range"}]},
-    "list": {"anyOf": [{"$ref": "#/definitions/numbers"}, {"type": "array", "items": {"$ref": "#/definitions/numbers"}}]}
-  }
-})";
-
-// The parts of a declared plugin. A variant has the keys of a launch too.
-constexpr const char* declared = R"({
+// The kinds of value that keys share. A number may be text, such as 2^20.
+constexpr const char* values = R"({
+  "number": {"type": ["number", "string"], "pattern": "^[ (+-]*[0-9.]"},
+  "text": {"type": ["string", "number", "boolean", "null"]},
+  "words": {"type": ["array", "string"], "items": {"type": "string"}},
+  "numbers": {"anyOf": [{"$ref": "#/definitions/number"}, {"$ref": "#/definitions/range"}]},
+  "list": {"anyOf": [{"$ref": "#/definitions/numbers"}, {"type": "array", "items": {"$ref": "#/definitions/numbers"}}]},
   "formula": {"type": ["number", "string", "boolean"]},
   "formulas": {"anyOf": [{"$ref": "#/definitions/formula"},
                          {"type": "array", "minItems": 1, "maxItems": 3, "items": {"$ref": "#/definitions/formula"}}]},
-  "parameters": {"type": "object", "additionalProperties": {"anyOf": [
-    {"$ref": "#/definitions/formula"},
-    {"type": "object", "required": ["file"], "additionalProperties": false, "properties": {"file": {"type": "string"}}}]}},
-  "buffer": {"type": "object", "required": ["type"], "additionalProperties": false, "properties": {
-    "type": {"type": "string", "description": "an element type, or a parameter that names one"},
-    "length": {"$ref": "#/definitions/formula", "description": "the number of elements; by default, that of its file"},
-    "role": {"enum": ["input", "output", "in-out", "scratch"], "default": "input"},
-    "fill": {"description": "a number, a range of seeded values, or a raw, .npy or FILE.npz:KEY file", "anyOf": [
-      {"$ref": "#/definitions/formula"},
-      {"type": "object", "required": ["from", "to"], "additionalProperties": false,
-       "properties": {"from": {"$ref": "#/definitions/formula"}, "to": {"$ref": "#/definitions/formula"}}}]},
-    "tolerance": {"type": "object", "additionalProperties": false,
-                  "properties": {"absolute": {"$ref": "#/definitions/number"}, "relative": {"$ref": "#/definitions/number"}}},
-    "symbol": {"type": "string", "description": "the __constant__ or __device__ variable that it is copied to"}}},
-  "launch": {"type": "object", "additionalProperties": false, "properties": {
-    "kernel": {"type": "string", "description": "its name; template arguments may name parameters"},
-    "arguments": {"type": ["array", "string", "number"], "items": {"$ref": "#/definitions/text"},
-                  "description": "buffers, null and expressions"},
-    "block": {"$ref": "#/definitions/formulas", "description": "the block's size; plain numbers are a default that the block axis overrides"},
-    "items": {"$ref": "#/definitions/formulas", "description": "what the grid covers"},
-    "items_per_block": {"$ref": "#/definitions/formulas", "description": "how many items one block handles; the default is one for each thread"},
-    "grid": {"$ref": "#/definitions/formulas", "description": "the number of blocks, instead of items"},
-    "shared": {"$ref": "#/definitions/formula", "description": "bytes of dynamic shared memory"},
-    "defines": {"type": "object", "additionalProperties": {"$ref": "#/definitions/text"},
-                "description": "macros computed from the point"}}},
-  "declaration": {"type": "object", "required": ["source", "variants"], "additionalProperties": false, "properties": {
-    "name": {"type": "string", "description": "by default, that of the source"},
-    "source": {"type": "string", "description": "a CUDA source with plain __global__ functions"},
-    "extends": {"type": "string", "description": "a plugin that supplies the problem and its own variants"},
-    "parameters": {"$ref": "#/definitions/parameters", "description": "the axes that define the problem, with their defaults"},
-    "buffers": {"type": "object", "additionalProperties": {"$ref": "#/definitions/buffer"}},
-    "operations": {"$ref": "#/definitions/formula", "description": "the job's arithmetic operations"},
-    "divide": {"type": "string", "description": "the parameter that counts independent items; it allows memory: pipelined"},
-    "variants": {"type": "object", "minProperties": 1, "additionalProperties": {"$ref": "#/definitions/variant"}},
-    "reference": {"type": ["string", "object"], "additionalProperties": {"type": "string"},
-                  "description": "a variant, or a file for each output"}}}
+  "parameters": {"type": "object",
+                 "additionalProperties": {"anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/file"}]}}
 })";
 
 Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+
+Json mapping_of(std::span<const Key> keys, const Strings& required = {}) {
+  Json mapping{{"type", "object"}, {"additionalProperties", false}};
+  if (!required.empty()) mapping["required"] = required;
+  for (const auto& [name, own, help] : keys) {
+    Json& property = mapping["properties"][name] =
+        is_identifier(own) ? reference(own) : Json::parse(fmt::format("{{{}}}", own));
+    if (*help != 0) property["description"] = help;
+  }
+  return mapping;
+}
+
+Json shared_definitions() {
+  Json all = Json::parse(values);
+  all.update(Json{{"range", mapping_of(range_keys, {"from", "to"})},
+                  {"sample", mapping_of(sample_keys, {"count"})},
+                  {"search", mapping_of(search_keys)},
+                  {"compile", mapping_of(compile_keys)},
+                  {"declaration", mapping_of(declaration_keys, {"source", "variants"})},
+                  {"file", mapping_of(file_keys, {"file"})},
+                  {"buffer", mapping_of(buffer_keys, {"type"})},
+                  {"fill", mapping_of(fill_keys, {"from", "to"})},
+                  {"tolerance", mapping_of(tolerance_keys)},
+                  {"launch", mapping_of(launch_keys)},
+                  {"variant", mapping_of(launch_keys)}});
+  all["sample"]["type"] = all["search"]["type"] = {"object", "integer", "string"};
+  all["search"]["anyOf"] = Json::parse(R"([{"required": ["points"]}, {"required": ["time"]}])");
+  all["variant"]["properties"]["tuning"] = reference("parameters");
+  all["variant"]["properties"]["launches"] = {
+      {"type", "array"}, {"minItems", 1}, {"items", reference("launch")}};
+  return all;
+}
 
 Json schema_of(const Setting& setting) {
   constexpr std::array types{"number", "number", "integer", "boolean", "boolean"};
@@ -150,23 +112,21 @@ Json rule_for(const std::string& name) {
 }  // namespace
 
 std::string sweep_schema(const std::vector<Descriptor>& plugins) {
-  Json schema = Json::parse(common);
-  Json& definitions = schema["definitions"];
-  definitions.update(Json::parse(declared));
-  definitions["variant"] = definitions["launch"];
-  definitions["variant"]["properties"]["tuning"] = reference("parameters");
-  definitions["variant"]["properties"]["launches"] = {
-      {"type", "array"}, {"minItems", 1}, {"items", reference("launch")}};
+  Json schema = mapping_of(sweep_keys);
+  schema["patternProperties"]["^x-"]["description"] = "a place for anchors";
+  Json definitions = shared_definitions();
   for (const Setting& setting : setting_table)
     schema["properties"]["measure"]["properties"][setting.name] = schema_of(setting);
   for (const Descriptor& plugin : plugins) {
     schema["properties"]["plugin"]["anyOf"].push_back(
         {{"const", plugin.name}, {"description", plugin.description}});
-    schema["definitions"]["axes_of_" + plugin.name] = axes_of(plugin);
+    definitions["axes_of_" + plugin.name] = axes_of(plugin);
     schema["allOf"].push_back(rule_for(plugin.name));
   }
-  Json sweep = schema;
-  for (const char* key : {"$schema", "title", "definitions"}) sweep.erase(key);
+  const Json sweep = schema;
+  schema.update(Json{{"$schema", "http://json-schema.org/draft-07/schema#"},
+                     {"title", "warpsweep sweep file"},
+                     {"definitions", definitions}});
   schema["properties"]["sweeps"] = {{"type", "array"},
                                     {"minItems", 1},
                                     {"items", sweep},

@@ -51,15 +51,6 @@ TEST_CASE("schema: the shipped experiments are valid and mistakes are not") {
   }
 }
 
-TEST_CASE("schema: it has each key that a declaration can have") {
-  const auto definitions = nlohmann::json::parse(sweep_schema({}))["definitions"];
-  for (const auto& [name, keys] :
-       {std::pair("declaration", declaration_keys), {"buffer", buffer_keys}, {"launch", launch_keys}}) {
-    CHECK(definitions[name]["properties"].size() == keys.size());
-    for (const std::string& key : keys) CHECK(definitions[name]["properties"].contains(key));
-  }
-}
-
 TEST_CASE("plan: a sample gives the real size of its space, and memory follows the points that are kept") {
   const Sandbox box;
   box.write("s.yaml",

@@ -1,0 +1,79 @@
+// The keys of a sweep file. The readers accept just these, and the JSON Schema is made of them.
+#pragma once
+
+namespace warpsweep {
+
+struct Key {
+  const char* name;
+  // The name of one of the schema's definitions, or else the members of a schema of its own.
+  const char* values;
+  const char* help = "";
+};
+
+inline constexpr Key sweep_keys[] = {
+    {"description", R"("type": "string")", "free text"},
+    {"plugin",
+     R"("anyOf": [{"type": "string", "pattern": "/|\\.(so|cu)$"}, {"$ref": "#/definitions/declaration"}])",
+     "a plugin's name, a path to a .so or .cu file, or a declaration of kernels"},
+    {"axes", R"("type": "object")", "every combination of these values is a point"},
+    {"zip", R"("type": "array", "items": {"$ref": "#/definitions/words"})",
+     "lists of axes that move together"},
+    {"require", "words", "keep the points where all of these rules hold"},
+    {"exclude", R"("type": ["array", "object"], "items": {"type": "object"})",
+     "drop the points that match all keys of an entry"},
+    {"sample", "sample", "a uniform sample of the valid points"},
+    {"search", "search", "look for the fastest configuration of each problem"},
+    {"measure", R"("type": "object", "additionalProperties": false)"},
+    {"compile", "compile", "for a .cu plugin or declared kernels"},
+};
+inline constexpr Key range_keys[] = {
+    {"from", "number"}, {"to", "number"}, {"step", "number"}, {"times", "number"}};
+inline constexpr Key sample_keys[] = {{"count", "number"}, {"seed", "number"}};
+inline constexpr Key search_keys[] = {
+    {"points", "number", "the most points for each problem"},
+    {"time", "number", "the most time for each problem, such as 5min"},
+    {"seed", "number"},
+    {"minimize", R"("enum": ["kernel", "total", "energy"])"},
+};
+inline constexpr Key compile_keys[] = {{"flags", "words"}, {"libraries", "words"}};
+
+inline constexpr Key declaration_keys[] = {
+    {"name", R"("type": "string")", "by default, that of the source"},
+    {"source", R"("type": "string")", "a CUDA source with plain __global__ functions"},
+    {"extends", R"("type": "string")", "a plugin that supplies the problem and its own variants"},
+    {"parameters", "parameters", "the axes that define the problem, with their defaults"},
+    {"buffers", R"("type": "object", "additionalProperties": {"$ref": "#/definitions/buffer"})"},
+    {"operations", "formula", "the job's arithmetic operations"},
+    {"variants",
+     R"("type": "object", "minProperties": 1, "additionalProperties": {"$ref": "#/definitions/variant"})"},
+    {"reference", R"("type": ["string", "object"], "additionalProperties": {"type": "string"})",
+     "a variant, or a file for each output"},
+    {"divide", R"("type": "string")",
+     "the parameter that counts independent items; it allows memory: pipelined"},
+};
+inline constexpr Key file_keys[] = {{"file", R"("type": "string")"}};
+inline constexpr Key buffer_keys[] = {
+    {"type", R"("type": "string")", "an element type, or a parameter that names one"},
+    {"length", "formula", "the number of elements; by default, that of its file"},
+    {"role", R"("enum": ["input", "output", "in-out", "scratch"], "default": "input")"},
+    {"fill", R"("anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/fill"}])",
+     "a number, a range of seeded values, or a raw, .npy or FILE.npz:KEY file"},
+    {"tolerance", "tolerance"},
+    {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
+};
+inline constexpr Key fill_keys[] = {{"from", "formula"}, {"to", "formula"}};
+inline constexpr Key tolerance_keys[] = {{"absolute", "number"}, {"relative", "number"}};
+inline constexpr Key launch_keys[] = {
+    {"kernel", R"("type": "string")", "its name; template arguments may name parameters"},
+    {"arguments", R"("type": ["array", "string", "number"], "items": {"$ref": "#/definitions/text"})",
+     "buffers, null and expressions"},
+    {"block", "formulas", "the block's size; plain numbers are a default that the block axis overrides"},
+    {"items", "formulas", "what the grid covers"},
+    {"items_per_block", "formulas", "how many items one block handles; the default is one for each thread"},
+    {"grid", "formulas", "the number of blocks, instead of items"},
+    {"shared", "formula", "bytes of dynamic shared memory"},
+    {"defines", R"("type": "object", "additionalProperties": {"$ref": "#/definitions/text"})",
+     "macros computed from the point"},
+};
+
+}  // namespace warpsweep
