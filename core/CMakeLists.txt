@@ -5,21 +5,24 @@ target_include_directories(warpsweep_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CUR
 target_compile_features(warpsweep_sdk INTERFACE cxx_std_20)
 # As an option, since CMake knows the feature cuda_std_20 only from 3.25.2 and Debian 12 has 3.25.1.
 target_compile_options(warpsweep_sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-target_link_libraries(warpsweep_sdk INTERFACE CUDA::cudart_static)
+target_link_libraries(warpsweep_sdk INTERFACE warpsweep_prebuilt CUDA::cudart_static)
+target_link_options(warpsweep_sdk INTERFACE LINKER:--wrap=cudaFuncSetAttribute) # See sdk/shared_memory.cpp.
 set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
 install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
 
-# Plugins that are compiled on demand link this, and they have no sanitizer's runtime.
-add_library(warpsweep_prebuilt STATIC sdk/prebuilt.cpp)
-target_link_libraries(warpsweep_prebuilt PRIVATE warpsweep_sdk)
+# Plugins link this, and those that are compiled on demand have no sanitizer's runtime.
+add_library(warpsweep_prebuilt STATIC sdk/prebuilt.cpp sdk/shared_memory.cpp)
+target_include_directories(warpsweep_prebuilt PRIVATE sdk)
+target_link_libraries(warpsweep_prebuilt PRIVATE CUDA::cudart_static)
 target_compile_options(warpsweep_prebuilt PRIVATE -O2 -g0 -fno-sanitize=all -fno-lto)
 set_target_properties(
   warpsweep_prebuilt
-  PROPERTIES POSITION_INDEPENDENT_CODE ON
+  PROPERTIES EXPORT_NAME prebuilt
+             POSITION_INDEPENDENT_CODE ON
              CXX_VISIBILITY_PRESET hidden
              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsweep)
-install(TARGETS warpsweep_prebuilt DESTINATION lib/warpsweep)
+install(TARGETS warpsweep_prebuilt EXPORT warpsweep-targets DESTINATION lib/warpsweep)
 
 # A project that fetches warpsweep may have no build type, and the checks would then take many times as long.
 add_compile_options($<$<AND:$<OR:$<CONFIG:Release>,$<CONFIG:>>,$<COMPILE_LANGUAGE:CXX>>:-O2>)

@@ -23,7 +23,7 @@ std::string response_file(const Strings& words, std::string_view separator) {
 // nvcc puts one -Xlinker before the file, and the file supplies the others.
 std::string linker_options(const CompileTask& task) {
   const Flags& flags = task.file->flags;
-  Strings words{"--exclude-libs=ALL", "--no-undefined", prebuilt_sdk()};
+  Strings words{"--exclude-libs=ALL", "--no-undefined", "--wrap=cudaFuncSetAttribute", prebuilt_sdk()};
   for (const auto* folders : {&flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders)
       words.insert(words.end(), {"-L" + folder.string(), "-rpath=" + folder.string()});

@@ -19,7 +19,8 @@ struct Stop {
   std::string reason;
 };
 
-// The shared memory that a kernel has just been refused, and the most that the GPU gives a block.
+// The shared memory that a kernel has just been refused, and the most that the GPU gives a block. The SDK's
+// library notes it.
 struct SharedMemoryRefusal {
   std::size_t wanted, limit;
 };
@@ -62,22 +63,3 @@ inline void check(cudaError_t error) {
 }
 
 }  // namespace warpsweep
-
-// CUDA answers a request for too much shared memory with no more than "invalid value". For a kernel, this
-// overload is chosen before the runtime's own, and lets check() tell that limit from a mistake.
-template <class... Arguments>
-cudaError_t cudaFuncSetAttribute(void (*kernel)(Arguments...), cudaFuncAttribute attribute, int value) {
-  const void* function = reinterpret_cast<const void*>(kernel);
-  const cudaError_t error = cudaFuncSetAttribute(function, attribute, value);
-  if (error == cudaErrorInvalidValue && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize &&
-      value > 0) {
-    int device = 0, limit = 0;
-    cudaFuncAttributes own{};
-    cudaGetDevice(&device);
-    cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-    cudaFuncGetAttributes(&own, function);
-    warpsweep::detail::shared_memory_refusal = {own.sharedSizeBytes + static_cast<std::size_t>(value),
-                                                static_cast<std::size_t>(limit)};
-  }
-  return error;
-}
