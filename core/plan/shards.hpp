@@ -1,5 +1,5 @@
-// Cuts a plan into stretches of about equal cost, alike on every machine. It is cut between pieces, each of
-// which is a point, or else all entries of a problem that is searched.
+// Cuts a plan into stretches of about equal cost, alike on every machine. A problem that is searched is
+// never cut.
 #pragma once
 
 #include <cstddef>
@@ -24,20 +24,9 @@ class Shards {
   std::chrono::microseconds cost(const Shard& shard) const;
 
  private:
-  using Time = std::chrono::microseconds;
-
-  Time cost(std::size_t begin, std::size_t end) const;
-  std::size_t furthest_end(std::size_t begin, Time capacity) const;
-  std::vector<std::size_t> earliest_starts(std::size_t shards, Time capacity) const;
-  Time least_capacity(std::size_t shards) const;
-  std::size_t cut(const Plan& plan, std::size_t low, std::size_t high, Time aim) const;
-
   std::size_t count_;
-  std::vector<std::size_t> pieces_;  // The plan index at which each piece starts, followed by the plan's
-                                     // size. The members below are indexed by piece.
-  std::vector<Cost> costs_;
-  std::vector<Time> before_;  // The cost of all points before each, and before the end.
-  std::vector<std::size_t> starts_;
+  std::vector<Cost> costs_;          // Of each entry.
+  std::vector<std::size_t> starts_;  // The first entry of each shard that has work, and then the plan's size.
 };
 
 // The plan of a shard's points alone.
