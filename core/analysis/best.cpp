@@ -58,19 +58,13 @@ std::optional<Mode> by_total(Entrants entrants) {
     const Entrant fastest = entrants[0];
     return Mode{std::move(entrants), {fastest.row, fastest.launch, fastest.row}, fastest.launch.median};
   }
-  Entrants by_transfers = entrants;
-  const auto middle = by_transfers.begin() + (std::ssize(entrants) - 1) / 2;
-  std::ranges::nth_element(by_transfers, middle, {},
-                           [](const Entrant& each) { return each.total->median - each.launch.median; });
+  ModeTotals totals;
+  for (const Entrant& each : entrants) totals.add(*each.row);
   const Entrant fastest = entrants[0];
-  const Estimate total{middle->total->median + (fastest.launch.median - middle->launch.median),
-                       middle->total->low + (fastest.launch.low - middle->launch.low),
-                       middle->total->high + (fastest.launch.high - middle->launch.high)};
-  // The total above comes from four rounded cells. If it differs from the row's own total only by rounding,
-  // the row's own total is shown.
+  const Estimate total = totals.of(*fastest.row);
   const double shown =
-      std::abs(total.median - fastest.total->median) < 0.0025 ? fastest.total->median : total.median;
-  return Mode{std::move(entrants), {fastest.row, total, middle->row}, shown};
+      std::abs(total.median - fastest.total->median) < rounding_us ? fastest.total->median : total.median;
+  return Mode{std::move(entrants), {fastest.row, total, &totals.typical()}, shown};
 }
 
 // The total to show beside a mode's fastest kernel.
@@ -126,13 +120,13 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
       if (&each != &winner && !differ(standing.time, best) && !differ(each.launch, fastest))
         contest.ties.push_back(each.row);
       const double time = standing.time.median + (each.launch.median - fastest.median);
-      contest.placings.push_back({each.row, time});
+      contest.ranks.push_back({each.row, time});
       if ((*each.row)["variant"] != "baseline" || (baseline && *baseline <= time)) continue;
       baseline = time;
       baseline_row = each.row;
     }
   }
-  if (modes.size() > 1) std::ranges::stable_sort(contest.placings, {}, &Placing::cost);
+  if (modes.size() > 1) std::ranges::stable_sort(contest.ranks, {}, &Rank::cost);
   contest.over_baseline = speed_up(baseline, best.median);
   add_caveats(contest, "", *winner.row);
   if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
@@ -195,8 +189,8 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
 std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count) {
   std::vector<std::size_t> places;
   std::set<std::string_view> variants;
-  for (std::size_t place = 0; place < contest.placings.size(); ++place) {
-    if (variants.insert((*contest.placings[place].row)["variant"]).second || place < count)
+  for (std::size_t place = 0; place < contest.ranks.size(); ++place) {
+    if (variants.insert((*contest.ranks[place].row)["variant"]).second || place < count)
       places.push_back(place);
   }
   return places;

@@ -1,11 +1,9 @@
 // Decides which configuration solves each problem fastest. `best` and the report only show what is found
 // here.
 //
-// The rows of one memory mode move the same bytes, so their transfer times differ only by noise. Within a
-// mode, kernel time therefore decides. The mode then competes with the total of its fastest kernel and its
-// median transfers, and that total is the one to show, even if the winner's own row had slower or faster
-// transfers. Pipelined rows are the exception: each has a total that was measured as one span, and competes
-// with that.
+// Within a memory mode, kernel time decides. The mode then competes with the total that ModeTotals gives its
+// fastest kernel, and that total is the one to show, even if the winner's own row had slower or faster
+// transfers.
 #pragma once
 
 #include <optional>
@@ -25,7 +23,7 @@ struct Standing {
 
 // A row, and the time or energy with which it competed, in the unit of Row::cost(). By total time, that is
 // its kernel's and its mode's transfers.
-struct Placing {
+struct Rank {
   const Row* row;
   double cost;
 };
@@ -39,7 +37,7 @@ struct Contest {
   std::optional<double> total_us;
   std::vector<const Row*> ties;     // The fastest comes first.
   std::vector<Standing> standings;  // The fastest comes first.
-  std::vector<Placing> placings;    // Of all its rows. The winner comes first, and the others by their times.
+  std::vector<Rank> ranks;          // Of all its rows. The winner comes first, and the others by their times.
   std::optional<double> over_baseline;  // The winner's speed-up over the best row of the variant `baseline`.
   std::optional<double> over_cpu;       // Its speed-up over the CPU, by total time.
   std::optional<int> lead_over_cpu;  // By the contest's own time: 1 if the GPU wins, 0 for a tie, or else -1.
@@ -52,7 +50,7 @@ struct Contest {
 // mode that was searched by energy competes by that.
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by = {});
 
-// The places, from 0, of the first `count` placings, and then of the best of each variant not among them.
+// The places, from 0, of the first `count` ranks, and then of the best of each variant not among them.
 std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count);
 
 }  // namespace warpsweep

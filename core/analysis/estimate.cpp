@@ -26,6 +26,35 @@ bool differ(const Estimate& left, const Estimate& right) {
   return std::max(left.low - right.high, right.low - left.high) > tie_microseconds;
 }
 
+void ModeTotals::add(const Row& row) {
+  const double transfers_us = *row.cost(By::total) - *row.cost(By::kernel);
+  transfers_.emplace_back(transfers_us, &row);
+  if (typical_ != nullptr &&
+      std::abs(*typical_->cost(By::total) - *typical_->cost(By::kernel) - transfers_us) >= rounding_us)
+    typical_ = nullptr;
+}
+
+void ModeTotals::remove(const Row& row) {
+  std::erase_if(transfers_, [&](const auto& each) { return each.second == &row; });
+  typical_ = nullptr;
+}
+
+const Row& ModeTotals::typical() const {
+  if (typical_ != nullptr) return *typical_;
+  const auto middle = transfers_.begin() + (std::ssize(transfers_) - 1) / 2;
+  std::ranges::nth_element(transfers_, middle, {}, [](const auto& each) { return each.first; });
+  return *(typical_ = middle->second);
+}
+
+Estimate ModeTotals::of(const Row& row) const {
+  if (row.has_measured_total()) return estimate_of(row, By::total).value();
+  const Estimate own = estimate_of(row, By::kernel).value(),
+                 total = estimate_of(typical(), By::total).value(),
+                 kernel = estimate_of(typical(), By::kernel).value();
+  return {total.median + (own.median - kernel.median), total.low + (own.low - kernel.low),
+          total.high + (own.high - kernel.high)};
+}
+
 std::vector<Caveat> one_sided_disturbances(const Row& slower, const Row& faster, By by) {
   std::vector<Caveat> found;
   for (const Caveat caveat : disturbances) {

@@ -10,6 +10,9 @@ namespace warpsweep {
 // Medians move by this much from one series to the next, which their intervals cannot show.
 constexpr double tie_microseconds = 0.2;
 
+// A total is made of four rounded cells, so two that differ by less than this are the same.
+constexpr double rounding_us = 0.0025;
+
 // How far the interval is taken to reach either side of a median that has too few samples for one.
 constexpr double assumed_spread = 0.1;
 
@@ -26,6 +29,23 @@ struct Estimate {
 // Returns nothing for a row that has no figure of that kind.
 std::optional<Estimate> estimate_of(const Row& row, By by);
 bool differ(const Estimate& left, const Estimate& right);
+
+// The totals with which the rows of one problem and memory mode compete. They move the same bytes, so their
+// transfers differ only by noise, and each row gets the median transfers beside its own kernel. A pipelined
+// row is the exception, since its total was measured as one span.
+class ModeTotals {
+ public:
+  void add(const Row& row);  // It must have a total, and outlast this.
+  void remove(const Row& row);
+
+  bool is_empty() const { return transfers_.empty(); }
+  const Row& typical() const;  // The row with the median transfers. There must be one.
+  Estimate of(const Row& row) const;
+
+ private:
+  mutable std::vector<std::pair<double, const Row*>> transfers_;
+  mutable const Row* typical_ = nullptr;
+};
 
 // The disturbances that only the slower of two rows has, which may be all the difference between them.
 std::vector<Caveat> one_sided_disturbances(const Row& slower, const Row& faster, By by);

@@ -32,7 +32,7 @@ Levels levels_of(const std::string& column, const Contest& contest) {
     const double number = parse<double>(text).value_or(0);
     return std::pair(std::isfinite(number) ? number : 0, text);
   };
-  for (const Placing& each : contest.placings) {
+  for (const Rank& each : contest.ranks) {
     const std::string_view text = (*each.row)[column];
     if (!text.empty() && sorted.insert(key_of(text)).second) is_numeric = is_numeric && parse<double>(text);
   }
@@ -45,7 +45,7 @@ Levels levels_of(const std::string& column, const Contest& contest) {
                                ? std::string(values[first].second)
                                : fmt::format("{} to {}", values[first].second, values[last].second));
   }
-  for (const Placing& each : contest.placings) {
+  for (const Rank& each : contest.ranks) {
     const std::string_view text = (*each.row)[column];
     const auto place =
         static_cast<std::size_t>(std::ranges::lower_bound(values, key_of(text)) - values.begin());
@@ -74,7 +74,7 @@ void refit(Levels& levels, std::vector<double>& residuals) {
 }  // namespace
 
 std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& axes) {
-  if (contest.placings.size() < min_rows) return {};
+  if (contest.ranks.size() < min_rows) return {};
   const Row& winner = *contest.winner;
   std::vector<Levels> all;
   for (const std::string& column : identity_columns(winner.header().names())) {
@@ -85,7 +85,7 @@ std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& a
     if (Levels levels = levels_of(column, contest); levels.names.size() > 1) all.push_back(std::move(levels));
   }
   std::vector<double> residuals;
-  for (const Placing& each : contest.placings)
+  for (const Rank& each : contest.ranks)
     residuals.push_back(std::log(
         std::max(each.row->cost(contest.by == By::energy ? By::energy : By::kernel).value_or(0), 1e-3)));
   for (int round = 0; round < fitting_rounds; ++round) {

@@ -37,7 +37,7 @@ std::optional<BindingCeiling> binding_ceiling(const Row& row) {
 
 std::vector<const Row*> pareto_front(const Contest& contest) {
   std::vector<std::tuple<double, double, const Row*>> measured;
-  for (const Placing& each : contest.placings) {
+  for (const Rank& each : contest.ranks) {
     if (const std::optional<double> energy = each.row->cost(By::energy))
       measured.emplace_back(*each.row->cost(By::kernel), *energy, each.row);
   }

@@ -13,11 +13,11 @@ std::optional<Overall> choose_among(const std::vector<const Contest*>& contests,
   std::map<std::string, Merit> merits;
   for (const Contest* contest : contests) {
     std::set<std::string> seen;  // Two rows may have one label, and then the faster counts.
-    for (const Placing& placing : contest->placings) {
+    for (const Rank& placing : contest->ranks) {
       const auto [configuration, is_new] = seen.insert(axes.configuration(*placing.row));
       if (!is_new) continue;
       Merit& merit = merits[*configuration];
-      const double slowdown = placing.cost / std::max(contest->placings[0].cost, 1e-3);
+      const double slowdown = placing.cost / std::max(contest->ranks[0].cost, 1e-3);
       merit = {merit.problems + 1, std::max(merit.worst, slowdown), merit.sum + slowdown};
     }
   }
@@ -29,11 +29,11 @@ std::optional<Overall> choose_among(const std::vector<const Contest*>& contests,
       })->first;
   Overall overall;
   for (const Contest* contest : contests) {
-    const auto own = std::ranges::find(contest->placings, chosen,
-                                       [&](const Placing& each) { return axes.configuration(*each.row); });
+    const auto own = std::ranges::find(contest->ranks, chosen,
+                                       [&](const Rank& each) { return axes.configuration(*each.row); });
     Overall::Part& part = overall.parts.emplace_back(contest);
-    if (own == contest->placings.end()) continue;
-    part.place = own - contest->placings.begin();
+    if (own == contest->ranks.end()) continue;
+    part.place = own - contest->ranks.begin();
     overall.example = own->row;
   }
   return overall;

@@ -12,7 +12,7 @@ namespace warpsweep {
 struct Overall {
   struct Part {
     const Contest* contest;
-    std::optional<std::size_t> place;  // Among its placings, unless the choice has no time for this problem.
+    std::optional<std::size_t> place;  // Among its ranks, unless the choice has no time for this problem.
   };
 
   const Row* example = nullptr;  // A row that has the chosen configuration.

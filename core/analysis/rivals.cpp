@@ -5,7 +5,7 @@ namespace {
 
 Rivals winner_and_rival(const Contest& contest) {
   Rivals others;
-  for (const Placing& each : contest.placings) {
+  for (const Rank& each : contest.ranks) {
     if (each.row != contest.winner && memory_mode(*each.row) == memory_mode(*contest.winner))
       others.push_back(each.row);
   }
@@ -34,7 +34,7 @@ std::vector<Rivals> usual_rivals(const std::vector<Contest>& contests) {
 Rivals rivals_of(const Row& row, const std::vector<Contest>& contests) {
   for (const Contest& contest : contests) {
     if (contest.winner == &row) return winner_and_rival(contest);
-    if (std::ranges::count(contest.placings, &row, &Placing::row) != 0) return {contest.winner, &row};
+    if (std::ranges::count(contest.ranks, &row, &Rank::row) != 0) return {contest.winner, &row};
   }
   return {&row};
 }

@@ -9,7 +9,7 @@ std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t c
   std::vector<Listed> all;
   for (const Contest& contest : contests) {
     for (const std::size_t place : leading_places(contest, count))
-      all.push_back({&contest, contest.placings[place].row, contest.placings[place].cost, place + 1});
+      all.push_back({&contest, contest.ranks[place].row, contest.ranks[place].cost, place + 1});
   }
   return all;
 }
@@ -20,7 +20,7 @@ std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
   std::vector<Listed> all;
   for (const Overall& choice : choices) {
     for (const auto& [contest, place] : choice.parts) {
-      const Placing* own = place ? &contest->placings[*place] : nullptr;
+      const Rank* own = place ? &contest->ranks[*place] : nullptr;
       all.push_back(own != nullptr ? Listed{contest, own->row, own->cost, *place + 1}
                                    : Listed{contest, choice.example});
     }

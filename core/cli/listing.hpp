@@ -14,7 +14,7 @@ struct Listed {
   std::size_t place = 0;
 
   std::optional<double> slowdown() const {
-    const double best = contest->placings[0].cost;
+    const double best = contest->ranks[0].cost;
     return cost && best > 0 ? std::optional(*cost / best) : std::nullopt;
   }
   std::string own(std::string_view column) const { return std::string(cost ? (*row)[column] : ""); }

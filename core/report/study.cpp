@@ -44,7 +44,7 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Standings& totals
     json["leaders"] = json["importance"] = Json::array();
     for (const std::size_t at : leading_places(contest, leaders))
       json["leaders"].push_back(
-          {{"row", place(contest.placings[at].row)}, {"place", at + 1}, {"cost", contest.placings[at].cost}});
+          {{"row", place(contest.ranks[at].row)}, {"place", at + 1}, {"cost", contest.ranks[at].cost}});
     for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
       json["importance"].push_back(
           {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});

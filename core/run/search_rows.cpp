@@ -17,16 +17,32 @@ bool has_same_memory(const Point& point, const Row& row) {
 
 }  // namespace
 
+void SearchRows::rank(Results::value_type& entry) {
+  auto& [row, time] = entry.second;
+  const auto totals = totals_.find(memory_mode(row));
+  if (const auto own = estimate_of(row, row.ranked_by(space_->settings().by)))
+    time = totals != totals_.end() ? totals->second.of(row).median : own->median;
+  if (time) by_time_.emplace(*time, &entry);
+}
+
 void SearchRows::add(const Configuration& configuration, const Row& row) {
-  const By by = space_->settings().by;
-  std::optional<double> time = is_timed(row.status()) ? row.cost(row.ranked_by(by)) : std::nullopt;
-  if (time && by == By::total && !row.has_measured_total())
-    *time += transfers_us_.try_emplace(memory_mode(row), row.number("total_us").value_or(*time) - *time)
-                 .first->second;
-  const auto [result, is_new] = results_.insert_or_assign(configuration, Result{row, time});
-  if (!is_new)
-    std::erase_if(by_time_, [replaced = &*result](const auto& each) { return each.second == replaced; });
-  if (time) by_time_.emplace(*time, &*result);
+  const auto has_total = [this](const Row& each) {
+    return space_->settings().by == By::total && estimate_of(each, By::total);
+  };
+  const std::string mode = memory_mode(row);
+  const Row* typical = totals_.contains(mode) ? &totals_[mode].typical() : nullptr;
+  const bool is_new = !results_.contains(configuration);
+  if (!is_new && has_total(results_.at(configuration).row))
+    totals_[mode].remove(results_.at(configuration).row);
+  Results::value_type& added = *results_.insert_or_assign(configuration, Result{row}).first;
+  if (has_total(row)) totals_[mode].add(added.second.row);
+  std::erase_if(totals_, [](const auto& each) { return each.second.is_empty(); });
+  if (is_new && typical == (totals_.contains(mode) ? &totals_[mode].typical() : nullptr)) {
+    rank(added);
+  } else {
+    by_time_.clear();
+    for (Results::value_type& each : results_) rank(each);
+  }
   seconds_ = std::max(seconds_, row.number("search_s").value_or(0));
   if (const auto step = parse<std::size_t>(row["search_step"])) steps_.insert(*step);
   retried_.erase(configuration);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/estimate.hpp"
 #include "plan/search_spaces.hpp"
 #include "run/jobs.hpp"
 
@@ -46,10 +47,12 @@ class SearchRows {
   std::optional<JobSource::Shortfall> shortfall(bool ran_dry) const;
 
  private:
+  void rank(Results::value_type& entry);
+
   SearchSpace* space_;
   Results results_;
   std::multimap<double, const Results::value_type*> by_time_;
-  std::map<std::string, double> transfers_us_;  // Of each memory mode. They differ within one only by noise.
+  std::map<std::string, ModeTotals> totals_;  // By memory mode, if it is searched by total time.
   std::set<Configuration> retried_;
   std::set<std::string, std::less<>> variants_;  // Those that have a row.
   std::set<std::size_t> steps_;
