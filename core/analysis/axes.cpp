@@ -94,11 +94,6 @@ void Axes::tell_apart(const std::vector<const Row*>& problems) {
   }
 }
 
-Strings Axes::tuning(std::string_view plugin) const {
-  const Columns& columns = plugins_.find(plugin)->second;
-  return {columns.tuning.begin(), columns.tuning.end()};
-}
-
 bool Axes::tunes(std::string_view plugin, std::string_view column) const {
   return always_tunes(column) || plugins_.find(plugin)->second.tuning.contains(column);
 }

@@ -14,8 +14,6 @@ class Axes {
  public:
   explicit Axes(const Rows& rows);
 
-  // The parameters and defines that tune. The variant, block and memory mode always tune, and are not listed.
-  Strings tuning(std::string_view plugin) const;
   // Whether a column tunes the plugin, and whether it tells the plugin's problems apart. A part of the
   // problem that has one value throughout does neither.
   bool tunes(std::string_view plugin, std::string_view column) const;

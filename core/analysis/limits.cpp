@@ -35,6 +35,17 @@ std::optional<BindingCeiling> binding_ceiling(const Row& row) {
   return known && known->pct >= limiting_pct ? known : std::nullopt;
 }
 
+// Rows on the CPU or with a warm cache have no ceiling, so there the job's own proportions tell.
+std::string_view telling_rate(const Row& row) {
+  const double flops = row.number("gflop_per_s").value_or(0), bytes = row.number("gb_per_s").value_or(0),
+               items = row.number("items_per_s").value_or(0);
+  const std::optional<BindingCeiling> ceiling = binding_ceiling(row);
+  if (flops > 0 && (ceiling ? ceiling->name != "bandwidth" : flops >= bytes)) return "gflop_per_s";
+  const bool moves_a_bit_an_item = row["ceiling_pct"].empty() && 8e9 * bytes >= items;
+  if (bytes > 0 && (ceiling || moves_a_bit_an_item || items == 0)) return "gb_per_s";
+  return items > 0 ? "items_per_s" : "";
+}
+
 std::vector<const Row*> pareto_front(const Contest& contest) {
   std::vector<std::tuple<double, double, const Row*>> measured;
   for (const Rank& each : contest.ranks) {

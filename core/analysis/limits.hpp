@@ -15,6 +15,10 @@ struct BindingCeiling {
 // bandwidth and the job mainly moves bytes.
 std::optional<BindingCeiling> binding_ceiling(const Row& row);
 
+// The column of the rate that says most about a row: its arithmetic, its bytes or its items. It is empty if
+// the row has none of them.
+std::string_view telling_rate(const Row& row);
+
 // The rows of the fastest kernel's memory mode that no other beats in both kernel time and energy, the
 // fastest first.
 std::vector<const Row*> pareto_front(const Contest& contest);

@@ -10,7 +10,7 @@ from wording import amount, axis_name, joined, shortened
 
 @dataclass(frozen=True)
 class Family:
-    """Rows are sorted by kernel time, or if pipelined by their total, so the first of any group is its best.
+    """Rows are sorted by what ranks them, so the first of any group is its best.
 
     They gain three columns. `case` numbers the problems. `trace` names the file, device and cache state, as far as
     they vary: rows that differ in these are overlaid, and never compete. `lag` is the kernel's time over the
@@ -22,6 +22,7 @@ class Family:
     contests: pd.DataFrame  # The winning rows, with the columns of their contests.
     standings: pd.DataFrame  # The fastest row of each memory mode, with its place by total time.
     problem_axes: list[str]  # `size`, and the others that vary.
+    shared_axes: list[str]  # The rest of the problem.
     tuning_axes: list[str]
     compares_types: bool  # Its problems differ in an element type.
 
@@ -34,13 +35,11 @@ class Family:
 
     def constants(self) -> str:
         """What all of its problems share, and titles leave out."""
-        shared = [name for name in _problem_columns(self.rows, self.tuning_axes) if name not in self.problem_axes]
         row = records(self.rows.head(1))[0]
-        return settings(row, [name for name in shared if (name, row[name]) != ("seed", "1")])
+        return settings(row, [name for name in self.shared_axes if (name, row[name]) != ("seed", "1")])
 
     def configuration(self, row: Row) -> str:
-        mode = "" if row["mode"] == CPU else f"memory={row['mode']}"
-        return joined([shortened(row["variant"]), settings(row, ["block", *self.tuning_axes]), mode])
+        return joined(map(shortened, row["configuration"].split(" ")))
 
     def first_contest(self, case: int) -> Row | None:
         """The one with the fastest kernel."""
@@ -64,20 +63,15 @@ def families(study: Study) -> list[Family]:
 
 
 def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
-    tuning = study.tuning.get(plugin, []) + (["chunks"] if "chunks" in rows else [])
-    axes = ["size", *(name for name in _problem_columns(rows, tuning) if rows[name].nunique() > 1)]
+    roles = study.roles[plugin]
+    axes = ["size", *roles["varying"]]
     rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
     standings = study.standings.join(rows, on="row", how="inner")
     has_types = any(axis in study.type_columns for axis in axes)
-    ranked = rows.loc[rows["overlapped_us"].fillna(rows["kernel_us"]).sort_values(kind="stable").index]
-    return Family(plugin, ranked, contests, standings, axes, tuning, has_types)
-
-
-def _problem_columns(rows: pd.DataFrame, tuning: list[str]) -> list[str]:
-    """Other than `size`."""
-    return [name for name in rows.columns if name.startswith(("seed", "param.", "define.")) and name not in tuning]
+    ranked = rows.sort_values("ranked_us", kind="stable")
+    return Family(plugin, ranked, contests, standings, axes, roles["constant"], roles["tuning"], has_types)
 
 
 def _traces(rows: pd.DataFrame) -> pd.Series:

@@ -43,7 +43,7 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     def grid(column: str) -> pd.DataFrame:
         return pd.DataFrame(cells.pivot_table(column, "line", across, aggfunc="first"), index=lines, columns=columns)
 
-    what, time = ("total", "overlapped_us") if cells["overlapped_us"].notna().all() else ("kernel", "kernel_us")
+    what, time = cells["ranked_by"].iloc[0], "ranked_us"
     times, occupancy = grid(time), grid("occupancy_pct")
     least = cells[time].min()
     scale, unit = style.time_unit(least)

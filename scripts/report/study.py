@@ -29,16 +29,18 @@ class Study:
     """Identity cells stay text, since a float cannot hold every size or seed.
 
     Rows gain the columns `file`, `mode`, `block`, `timed`, `assumed` (of an interval), `binding` and `binding_pct`
-    for the ceiling that binds, and `overlapped_us` for a total that was measured as one span. Every time has an
-    interval, and the fastest row of a memory mode has the total with which that mode competed. Contests and standings
-    are those of core/analysis/best.hpp, and name rows by their index.
+    for the ceiling that binds, `telling_rate` for the name of a column, `overlapped_us` for a total that was
+    measured as one span, `ranked_by` and `ranked_us` for what ranks a row within its memory mode, and `search_cost`
+    for what its search minimised. Every time has an interval, and the fastest row of a memory mode has the total with
+    which that mode competed. Contests and standings are those of core/analysis/best.hpp, and name rows by their index.
+    Such a row has its label in `configuration`.
     """
 
     rows: pd.DataFrame
     contests: pd.DataFrame  # `winner`, `by`, `ties`, `front`, `contest_caveats`, `leaders`, `importance`, speed-ups.
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
-    tuning: dict[str, list[str]]  # Each plugin's parameters and defines that do not change the problem.
+    roles: dict[str, dict[str, list[str]]]  # Each plugin's `tuning` columns, and its problem's `varying` and `constant`.
     type_columns: list[str]  # The parameters and defines whose values are element types.
     tie_us: float
     assumed_spread: float
@@ -73,7 +75,7 @@ def load(folder: Path) -> Study:
         columns=["row", "place", "ties"],
     ).astype({"row": int})
     sources = [Source(name, file["warnings"], file["runs"]) for name, file in zip(names, files, strict=True)]
-    facts = {key: given[key] for key in ("tuning", "type_columns", "tie_us", "assumed_spread", "version")}
+    facts = {key: given[key] for key in ("roles", "type_columns", "tie_us", "assumed_spread", "version")}
     return Study(rows, contests, standings, sources, **facts)
 
 

@@ -17,25 +17,21 @@ def progress_chart(family: Family, case: int) -> Chart | None:
     rows = family.rows[family.rows["case"] == case].dropna(subset="search_step").sort_values("search_step")
     if rows.empty:
         return None
-    by_total = rows["search_by"] == "total"
-    within_mode = rows["overlapped_us"].fillna(rows["kernel_us"])
-    rows = rows.assign(time=rows["total_us"].where(by_total, within_mode), mode=rows["mode"].mask(by_total, ""))
-    if by_energy := (rows["search_by"] == "energy").all():
-        rows = rows.assign(time=rows["energy_mj"]).dropna(subset="time")
+    by_energy = (rows["search_by"] == "energy").all()
+    rows = rows.dropna(subset="search_cost").assign(mode=rows["mode"].mask(rows["search_by"] == "total", ""))
     searches = [each for _, each in rows.groupby(["trace", "mode"], sort=False)]
     if not searches:
         return None
-    scale, unit = (1, "mJ") if by_energy else style.time_unit(rows["time"].min())
+    scale, unit = (1e3, "mJ") if by_energy else style.time_unit(rows["search_cost"].min())
     shown = searches[:_MAX_SEARCHES]
     figure, panels = style.panels(f"{family.title(records(rows.head(1))[0])}: the search", len(shown), 2.6)
     for axes, each in zip(panels, shown, strict=True):
-        times = each["time"] / scale
+        times = each["search_cost"] / scale
         axes.plot(each["search_step"], times, "o", color=COLOURS[7], markersize=2)
         axes.step(each["search_step"], times.cummin(), where="post", color=COLOURS[0])
         names = [each["trace"].iloc[0], each["mode"].iloc[0]]
         axes.set(yscale="log", xlabel="points measured", title=shortened(joined(names, ", ")) if len(shown) > 1 else "")
-        is_total = each["mode"].iloc[0] == "" or each["overlapped_us"].notna().any()
-        by = "energy" if by_energy else "total" if is_total else "kernel"
+        by = each["ranked_by" if each["search_by"].iloc[0] == "kernel" else "search_by"].iloc[0]
         axes.set_ylabel(f"{quantity(by)} ({unit})")
         axes.grid(axis="y")
         style.plain_ticks(axes.yaxis)
