@@ -26,7 +26,7 @@ std::string_view meaning_of_stall(std::string_view reason) {
 
 // The share of its peak and the name of the busiest level of memory.
 std::pair<double, std::string_view> busiest_memory(const Row& row) {
-  const auto share = [&](const char* column) { return row.number(column).value_or(0); };
+  const auto share = [&](ColumnName column) { return row.number(column).value_or(0); };
   return std::max<std::pair<double, std::string_view>>({{share("dram_pct"), "DRAM"},
                                                         {share("l2_pct"), "the L2 cache"},
                                                         {share("l1_pct"), "L1, with shared memory,"}});

@@ -121,11 +121,11 @@ Strings Change::differences() const {
   Strings found;
   if (old_row == nullptr || new_row == nullptr) return found;
   if (!changed_outputs.empty()) found.emplace_back("outputs");
-  for (const auto& [column, what] : {std::pair("point", "winner"),
-                                     {"problem", "inputs"},
-                                     {"measure", "settings"},
-                                     {"device", "device"},
-                                     {"driver", "driver"}}) {
+  for (const auto& [column, what] : {std::pair<ColumnName, const char*>(ColumnName("point"), "winner"),
+                                     {ColumnName("problem"), "inputs"},
+                                     {ColumnName("measure"), "settings"},
+                                     {ColumnName("device"), "device"},
+                                     {ColumnName("driver"), "driver"}}) {
     if ((*old_row)[column] != (*new_row)[column]) found.emplace_back(what);
   }
   const std::string_view old_threads = (*old_row)["cpu_threads"], new_threads = (*new_row)["cpu_threads"];

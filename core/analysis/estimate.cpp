@@ -10,8 +10,8 @@ std::optional<Estimate> estimate_of(const Row& row, By by) {
   if (!median || *median < 0 || !is_timed(row.status())) return std::nullopt;
   if (by == By::energy)
     return Estimate{*median, *median * (1 - energy_spread), *median * (1 + energy_spread)};
-  const auto [low, high] = by == By::kernel ? std::array{"kernel_us_low", "kernel_us_high"}
-                                            : std::array{"total_us_low", "total_us_high"};
+  const auto [low, high] = by == By::kernel ? std::array<ColumnName, 2>{"kernel_us_low", "kernel_us_high"}
+                                            : std::array<ColumnName, 2>{"total_us_low", "total_us_high"};
   // Version 1.0 gave an interval of no width where a GPU's events tick too coarsely to tell its samples
   // apart.
   constexpr double coarse_tick_us = 1.024;

@@ -3,11 +3,6 @@
 #include <span>
 
 namespace warpsweep {
-namespace {
-
-constexpr std::array prefixes{parameter_prefix, memory_prefix, define_prefix};
-
-}  // namespace
 
 CellType type_of(std::string_view column) {
   for (const auto table : {std::span<const Column>(identity_table), std::span<const Column>(result_table)}) {
@@ -21,13 +16,13 @@ CellType type_of(std::string_view column) {
 
 bool is_identity_column(std::string_view column) {
   return contains(fixed_identity_columns, column) || column == chunks_column ||
-         std::ranges::any_of(prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
+         std::ranges::any_of(identity_prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
 }
 
 Strings identity_columns(const Strings& wanted) {
   Strings columns = fixed_identity_columns;
   if (contains(wanted, chunks_column)) columns.push_back(chunks_column);
-  for (const Prefix& prefix : prefixes) {
+  for (const Prefix& prefix : identity_prefixes) {
     for (const std::string& column : wanted) {
       if (prefix.starts(column)) add_missing(columns, {column});
     }

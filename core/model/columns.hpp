@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -136,7 +137,7 @@ struct ResultColumn : Column {
 struct Prefix {
   std::string_view text;
 
-  bool starts(std::string_view column) const { return column.starts_with(text); }
+  constexpr bool starts(std::string_view column) const { return column.starts_with(text); }
   std::string add_to(std::string_view name) const { return std::string(text).append(name); }
   std::string_view remove_from(std::string_view column) const {
     return column.substr(starts(column) ? text.size() : 0);
@@ -144,11 +145,28 @@ struct Prefix {
 };
 
 inline constexpr Prefix parameter_prefix{"param."}, memory_prefix{"memory."}, define_prefix{"define."};
+inline constexpr std::array identity_prefixes{parameter_prefix, memory_prefix, define_prefix};
 inline constexpr Prefix counter_prefix{"counter."};  // For the metrics that a sweep names. They are results.
 inline const Strings fixed_identity_columns = names_of(identity_table);
 // An identity column that a file has only if a sweep sets it. Its cell is empty where the default applies.
 inline const std::string chunks_column = "chunks";
 inline const Strings block_columns{"block.x", "block.y", "block.z"};
+
+// The name by which a cell is read. One that is written out must be of a known column, or it does not
+// compile. A misspelt name would otherwise read as an empty cell.
+struct ColumnName : std::string_view {
+  consteval ColumnName(const char* literal) : std::string_view(literal) {
+    const auto is_in = [this](const auto& table) {
+      return std::ranges::count(table, std::string_view(*this), &Column::name) != 0;
+    };
+    if (!is_in(identity_table) && !is_in(result_table) && compare("chunks") != 0 &&
+        !counter_prefix.starts(*this) &&
+        std::ranges::none_of(identity_prefixes, [this](const Prefix& each) { return each.starts(*this); }))
+      throw std::invalid_argument("no such column");
+  }
+  constexpr ColumnName(std::string_view name) : std::string_view(name) {}
+  ColumnName(const std::string& name) : std::string_view(name) {}
+};
 
 // A column that warpsweep does not know, such as one that a user added, holds labels.
 CellType type_of(std::string_view column);

@@ -38,7 +38,7 @@ class PointHash {
 struct Point {
   Cells cells;
 
-  std::string_view operator[](std::string_view column) const { return cell(cells, column); }
+  std::string_view operator[](ColumnName column) const { return cell(cells, column); }
   Dimensions block() const;
   void set_block(const Dimensions& block);
   Memory memory_of(std::string_view buffer) const;

@@ -49,7 +49,7 @@ std::string_view Row::at(std::size_t position) const {
   return std::string_view(text_).substr(begin, ends_[position] - begin);
 }
 
-std::string_view Row::operator[](std::string_view column) const {
+std::string_view Row::operator[](ColumnName column) const {
   const auto position = header_->find(column);
   return position ? at(*position) : std::string_view();
 }
@@ -71,7 +71,7 @@ By Row::searched_by() const {
 }
 
 std::optional<double> Row::cost(By by) const {
-  if (by != By::energy) return number(by == By::kernel ? "kernel_us" : "total_us");
+  if (by != By::energy) return by == By::kernel ? number("kernel_us") : number("total_us");
   const std::optional<double> millijoules = number("energy_mj");
   return millijoules ? std::optional(1e3 * *millijoules) : std::nullopt;
 }

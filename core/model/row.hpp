@@ -53,8 +53,8 @@ class Row {
   const Header& header() const { return *header_; }
   std::string_view at(std::size_t position) const;
   // Empty if the cell is, or if the file has no such column.
-  std::string_view operator[](std::string_view column) const;
-  std::optional<double> number(std::string_view column) const { return parse<double>((*this)[column]); }
+  std::string_view operator[](ColumnName column) const;
+  std::optional<double> number(ColumnName column) const { return parse<double>((*this)[column]); }
 
   // A copy with other cells. `header` starts with the row's own columns, and has those that change.
   Row with(const std::shared_ptr<const Header>& header, const Cells& changes) const;

@@ -45,7 +45,8 @@ std::vector<ValueId> Membership::values_of(const Point& point, const Descriptor&
                                ? find_named(plugin.buffers, memory_prefix.remove_from(column))
                                : nullptr;
     const bool follows_memory = buffer != nullptr && !buffer->resident && point[column].empty();
-    values.push_back(encode_cell(plugin, column, point[follows_memory ? "memory" : column], *frame_.pool));
+    values.push_back(
+        encode_cell(plugin, column, follows_memory ? point["memory"] : point[column], *frame_.pool));
   }
   return values;
 }

@@ -198,7 +198,7 @@ Configuration SearchSpace::configuration_of(const Point& point) const {
   for (const std::size_t position : positions_) {
     const std::string& column = plan_->columns[position];
     const bool follows_memory = memory_prefix.starts(column) && point[column].empty();
-    configuration.push_back(encode(position, point[follows_memory ? "memory" : column]));
+    configuration.push_back(encode(position, follows_memory ? point["memory"] : point[column]));
   }
   return configuration;
 }

@@ -43,8 +43,8 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
     pending_.push_back(std::move(*job));
     if (index < plan.size()) continue;
     Cells& cells = search_cells_[hash] = {{"search_stage", std::string(stage_confirmed)}};
-    for (const char* column : {"search", "search_step", "search_s"})
-      cells[column] = stored[index - plan.size()][column];
+    for (const ColumnName column : std::array<ColumnName, 3>{"search", "search_step", "search_s"})
+      cells[std::string(column)] = stored[index - plan.size()][column];
     if (const Row& row = stored[index - plan.size()]; row.is_searched())
       cells["search_by"] = name_of(row.searched_by());
   }

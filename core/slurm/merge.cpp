@@ -50,11 +50,14 @@ void read_parts(std::span<const fs::path> parts, const std::optional<fs::path>& 
 
 std::string describe_conflict(const std::pair<Row, Row>& conflict) {
   const auto& [kept, dropped] = conflict;
-  const auto [column, what] =
-      kept["build"] != dropped["build"]       ? std::pair("build", "plugin builds")
-      : kept["files"] != dropped["files"]     ? std::pair("files", "headers or tuning files")
-      : kept["problem"] != dropped["problem"] ? std::pair("problem", "inputs")
-                                              : std::pair("measure", "`measure` settings");
+  constexpr auto causes =
+      std::to_array<std::pair<ColumnName, const char*>>({{ColumnName("build"), "plugin builds"},
+                                                         {ColumnName("files"), "headers or tuning files"},
+                                                         {ColumnName("problem"), "inputs"},
+                                                         {ColumnName("measure"), "`measure` settings"}});
+  const auto [column, what] = *std::find_if(causes.begin(), causes.end() - 1, [&](const auto& each) {
+    return conflict.first[each.first] != conflict.second[each.first];
+  });
   return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(), what,
                      quote(dropped[column]), printable(dropped["started"]), quote(kept[column]),
                      printable(kept["started"]));

@@ -31,8 +31,8 @@ TEST_CASE("best: the winner, its ties and its speed-ups") {
   const Row winner = only(winners(rows));
   CHECK(winner["variant"] == "tuned");
   CHECK(winner["block.x"] == "256");
-  CHECK(winner["by"] == "total");
-  CHECK(winner["tied"] == "tuned block=128 memory=global");
+  CHECK(winner["by"sv] == "total");
+  CHECK(winner["tied"sv] == "tuned block=128 memory=global");
   CHECK(number(winner, "speedup_baseline") == 2);
   CHECK(number(winner, "speedup_cpu") == 5);
   CHECK(number(winner, "ceiling_pct") == 93);
@@ -48,7 +48,7 @@ TEST_CASE("best: noise in transfers never decides between two blocks") {
   const Row winner = only(winners({timed_row("a", 10, {{"upload_us", "5050"}}),
                                    timed_row("a", 12, {{"upload_us", "5000"}, {"block.x", "64"}})}));
   CHECK(winner["block.x"] == "256");
-  CHECK(winner["ties"] == "0");
+  CHECK(winner["ties"sv] == "0");
 }
 
 TEST_CASE("best: one slow transfer does not lose a memory mode its win") {
@@ -98,12 +98,12 @@ TEST_CASE("best: totals compete across memory modes, and kernel times within one
 
 TEST_CASE("best: two series of one kernel whose intervals nearly meet are a tie") {
   CHECK(only(winners({timed_row("a", 60.3, {{"kernel_us_high", "60.5"}}),
-                      timed_row("b", 60.9, {{"kernel_us_low", "60.6"}})}))["ties"] == "1");
+                      timed_row("b", 60.9, {{"kernel_us_low", "60.6"}})}))["ties"sv] == "1");
 }
 
 TEST_CASE("best: times tie within 0.2 us, or if their intervals overlap") {
   const auto ties = [](double time, const Cells& changes) {
-    return only(winners({timed_row("a", 4), timed_row("b", time, changes)}))["ties"] == "1";
+    return only(winners({timed_row("a", 4), timed_row("b", time, changes)}))["ties"sv] == "1";
   };
   CHECK(ties(4.15, {}));
   CHECK_FALSE(ties(4.25, {}));

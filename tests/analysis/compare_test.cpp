@@ -21,7 +21,7 @@ std::string verdict(File before, File after, Strings options = {}) {
   options.emplace_back("--csv");
   const Result result = run_compare(before, after, options);
   const Row row = only(parse_csv(result.out), {{"variant", "a"}});
-  return fmt::format("{} {}", row["verdict"], result.status);
+  return fmt::format("{} {}", row["verdict"sv], result.status);
 }
 
 File taking(double time, const Cells& changes = {}) { return {timed_row("a", time, changes)}; }

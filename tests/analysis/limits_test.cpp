@@ -22,7 +22,7 @@ TEST_CASE("best: it names the ceiling that binds, and none where that is unknown
     cells.insert({{"gb_per_s", "100"}, {"gflop_per_s", "51000"}, {"ceiling_pct", "3.2"}});
     write_rows(box.path("out.csv"), {timed_row("gemm", 100, cells)});
     const Row row = only(csv_of(box, {"best", "out.csv", "--csv"}));
-    return fmt::format("{} {}", row["binding"], row["binding_pct"]);
+    return fmt::format("{} {}", row["binding"sv], row["binding_pct"sv]);
   };
   CHECK(binding({{"compute_pct", "77"}, {"compute_type", "fp32"}}) == "FP32 77.00");
   CHECK_CONTAINS(box.run({"best", "out.csv"}).out, "51 TFLOP/s       77.0%  FP32");
@@ -55,7 +55,7 @@ TEST_CASE("best: by energy, another row may win, and rows within 1.5% tie") {
   CHECK(only(csv_of(box, {"best", "out.csv", "--csv"}))["variant"] == "fast");
   const Row best = only(csv_of(box, {"best", "out.csv", "--by", "energy", "--csv"}));
   CHECK(fmt::format("{} {} {} {} {}", best["variant"], best["kernel_us"], best["energy_mj"],
-                    best["speedup_baseline"], best["ties"]) == "frugal 120.000 40 2.0000 1");
+                    best["speedup_baseline"sv], best["ties"sv]) == "frugal 120.000 40 2.0000 1");
   const Result top = box.run({"best", "out.csv", "--by", "energy", "--top", "3"});
   CHECK_CONTAINS(top.out, "40.5 mJ");
   CHECK_CONTAINS(top.err, "left out: 1 row without an energy");
@@ -90,7 +90,8 @@ TEST_CASE("compare: by energy, a point that draws more fails although its time i
   write_rows(box.path("old.csv"), {energy_row("a", 100, 60, by_energy), energy_row("b", 150, 50, by_energy)});
   write_rows(box.path("new.csv"), {energy_row("a", 100, 60, by_energy), energy_row("c", 300, 40, by_energy)});
   const Row change = only(csv_of(box, {"compare", "old.csv", "new.csv", "--csv"}));
-  CHECK(fmt::format("{} {} {}", change["verdict"], change["old_mj"], change["new_mj"]) == "faster 50 40");
+  CHECK(fmt::format("{} {} {}", change["verdict"sv], change["old_mj"sv], change["new_mj"sv]) ==
+        "faster 50 40");
 }
 
 TEST_CASE("search: by energy, it measures that, follows it, and stops no point early") {

@@ -32,7 +32,7 @@ TEST_CASE("best: --top lists the leaders, and then the best of each other varian
   const Rows rows = csv_of(box, {"best", "out.csv", "--top", "2", "--csv"});
   CHECK(column(rows, "define.TILE") == Strings{"8", "16", "", "32", "16", ""});
   CHECK(column(rows, "place") == split("1 2 4 1 2 4"));
-  CHECK(rows[4]["slowdown"] == "1.2000");
+  CHECK(rows[4]["slowdown"sv] == "1.2000");
   CHECK_CONTAINS(box.run({"best", "out.csv", "--top", "2"}).out, "20.0%");
   REQUIRE_STATUS(box.run({"best", "out.csv", "--top", "0"}), 2);
 }
@@ -52,7 +52,7 @@ TEST_CASE("best: --overall minimises the worst slowdown, and passes over what we
   rows.push_back(tile_row(7, 4, 5));
   rows[0] = tile_row(100, 8, 12);
   CHECK(column(overall(), "define.TILE") == Strings{"32", "32", "32"});
-  CHECK(overall().at(2)["slowdown"] == "");
+  CHECK(overall().at(2)["slowdown"sv] == "");
   CHECK_CONTAINS(box.run({"best", "out.csv", "--overall"}).err,
                  "no configuration has a time for every problem");
 }
@@ -176,7 +176,7 @@ TEST_CASE("compare: by total time, a search has the winner that best shows") {
   write_rows(box.path("out.csv"), {row(1, 40, "950"), row(2, 20, "1000"), row(3, 60, "1000")});
   const Row change = only(csv_of(box, {"compare", "out.csv", "out.csv", "--csv"}));
   CHECK(change["define.TILE"] == "2");
-  CHECK(change["new_us"] == only(csv_of(box, {"best", "out.csv", "--csv"}))["total_us"]);
+  CHECK(change["new_us"sv] == only(csv_of(box, {"best", "out.csv", "--csv"}))["total_us"]);
 }
 
 }  // namespace warpsweep::test

@@ -112,7 +112,7 @@ TEST_CASE("answers: a kernel made 5% slower is caught") {
       std::ranges::minmax(over, {}, [](const Row& row) { return number(row, "old_us"); });
   report("a kernel with 5% more work",
          fmt::format("slower at {} of {} points, from {} us (ratio {}) to {} us (ratio {})", caught,
-                     over.size(), least["old_us"], least["ratio"], most["old_us"], most["ratio"]),
+                     over.size(), least["old_us"sv], least["ratio"sv], most["old_us"sv], most["ratio"sv]),
          "every point over 20 us", caught == over.size());
 }
 

@@ -16,7 +16,7 @@ std::array<double, 3> replayed(const fs::path& table) {
   REQUIRE_STATUS(result, 0);
   std::vector<double> times;
   for (const Row& row : parse_csv(read_file(table)))
-    times.push_back(row.number("time_ms").value_or(HUGE_VAL));
+    times.push_back(row.number("time_ms"sv).value_or(HUGE_VAL));
   const double optimum = std::ranges::min(times), seeds = 20;
   std::array<double, 3> shares{};
   double best = 0;

@@ -15,7 +15,7 @@ TEST_CASE("run: a CPU sweep writes checked rows that claim nothing of a GPU") {
   check_all(rows, "ok");
   CHECK(column(rows, "size") == Strings{"1000", "65536"});
   CHECK(column(rows, "variant") == Strings{"cpu", "cpu"});
-  for (const char* name :
+  for (const std::string_view name :
        {"block.x", "memory", "cache", "param.width", "upload_us", "ceiling_pct", "driver", "sm_mhz"}) {
     CHECK_MESSAGE(rows[0][name] == "", name);
   }

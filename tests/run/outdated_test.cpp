@@ -25,7 +25,7 @@ void change_rows(const Sandbox& box, const Cells& changes) {
   write_rows(box.path("out.csv"), rows);
 }
 
-std::string winning(const Sandbox& box, const Result& run, const char* axis) {
+std::string winning(const Sandbox& box, const Result& run, std::string_view axis) {
   const Strings points = agreed_winners(box, run);
   REQUIRE(points.size() == 1);
   REQUIRE(printed_winners(run.out).size() == 1);

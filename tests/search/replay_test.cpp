@@ -30,7 +30,7 @@ TEST_CASE("replay: it finds the optimum, and sees only the times that it has pai
   REQUIRE(rows.size() == 80);
   CHECK(where(rows, {{"row", "253"}}).size() == 2);
   CHECK(rows[79]["seed"] == "2");
-  CHECK(rows[79]["step"] == "40");
+  CHECK(rows[79]["step"sv] == "40");
   CHECK_CONTAINS(box.run({"replay", "t.csv", "--time", "ms", "--points", "40", "--seeds", "2"}).out,
                  "1.000  1.000");
 

@@ -24,7 +24,8 @@
 
 namespace warpsweep::test {
 
-using Names = Strings;  // The tests of version 1 are never edited, and call it this.
+using Names = Strings;    // The tests of version 1 are never edited, and call it this.
+using std::operator""sv;  // For the columns of the commands' own tables, which are none of a results file.
 
 constexpr int skipped_status = 77;
 

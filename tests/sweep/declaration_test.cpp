@@ -175,7 +175,7 @@ TEST_CASE("declared: the shipped examples plan, and an extended plugin keeps its
   REQUIRE_STATUS(
       box.run({"run", example("own_sum"), "--device", "cpu", "--set", "size=999", "-o", "own.csv"}), 0);
   const Row alone = only(box.measure("plugin: array_sum\naxes: {variant: cpu, size: 999}"));
-  for (const char* name : {"status", "point", "problem", "answer"})
+  for (const std::string_view name : {"status", "point", "problem", "answer"})
     CHECK(only(box.rows("own.csv"))[name] == alone[name]);
   CHECK_CONTAINS(box.read("own.meta.json"), R"("array_sum": "NVRTC 1)");
 }
