@@ -7,9 +7,19 @@
 
 #include <vector>
 
+#include "analysis/best.hpp"
 #include "model/row.hpp"
 
 namespace warpsweep {
+
+// The rows that `explain` sets side by side.
+using Rivals = std::vector<const Row*>;
+
+// For each contest on a GPU: its winner, and the best row of `baseline`, or a middling row if there is none
+// or it has won. The second is of the winner's memory mode, so that the two differ in their kernels alone.
+std::vector<Rivals> usual_rivals(const std::vector<Contest>& contests);
+// The winner of the row's contest, and the row. A winner gets its usual rival.
+Rivals rivals_of(const Row& row, const std::vector<Contest>& contests);
 
 inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
 

@@ -4,8 +4,6 @@
 #include <boost/math/distributions/normal.hpp>
 #include <cmath>
 
-#include "analysis/doubts.hpp"
-#include "analysis/pairs.hpp"
 #include "model/digest.hpp"
 
 namespace warpsweep {

@@ -45,7 +45,7 @@ struct CompareOptions {
 };
 
 struct Comparison {
-  std::vector<Change> changes;  // As pairs.hpp has them.
+  std::vector<Change> changes;  // As pair_up() gives them.
   bool fails = false;
   Strings warnings;
 
@@ -58,5 +58,13 @@ By usual_comparison(std::span<const ResultsFile> files);
 
 // Compares the second of two files with the first. Throws InputError if they have nothing to compare.
 Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options);
+
+// Decides which rows of two files are compared with each other. Those of a sweep pair by their point. A
+// search visits other points each time, so where either file has one, the problem's two winners pair instead.
+// The changes have their rows and times, and no verdicts yet. They are in the order of the old file.
+std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows, By by);
+
+// A warning for each reason to doubt a comparison's verdicts, with the number of points that it applies to.
+Strings doubts_about(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by);
 
 }  // namespace warpsweep

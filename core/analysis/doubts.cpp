@@ -1,4 +1,4 @@
-#include "analysis/doubts.hpp"
+#include "analysis/changes.hpp"
 
 namespace warpsweep {
 namespace {

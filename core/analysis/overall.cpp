@@ -1,4 +1,4 @@
-#include "analysis/overall.hpp"
+#include "analysis/best.hpp"
 
 namespace warpsweep {
 namespace {

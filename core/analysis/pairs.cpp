@@ -1,11 +1,10 @@
-#include "analysis/pairs.hpp"
-
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "analysis/best.hpp"
-#include "results/mixtures.hpp"
+#include "analysis/changes.hpp"
+#include "results/join.hpp"
 
 namespace warpsweep {
 namespace {

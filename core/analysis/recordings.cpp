@@ -6,7 +6,6 @@
 #include "analysis/axes.hpp"
 #include "results/csv.hpp"
 #include "results/spreadsheet.hpp"
-#include "results/table.hpp"
 
 namespace warpsweep {
 namespace {

@@ -2,10 +2,9 @@
 
 #include <future>
 
+#include "results/csv.hpp"
 #include "results/join.hpp"
 #include "results/metadata.hpp"
-#include "results/mixtures.hpp"
-#include "results/table.hpp"
 
 namespace warpsweep {
 namespace {

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "arrays/array_name.hpp"
 #include "arrays/zip.hpp"
 #include "model/data_types.hpp"
 #include "model/error.hpp"

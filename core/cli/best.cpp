@@ -3,7 +3,6 @@
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/listing.hpp"
 #include "cli/options.hpp"
 #include "report/export.hpp"
 
@@ -26,7 +25,8 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
     cells.insert(cells.end(),
                  {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
                   std::to_string(tied.size()), join(tied, "; "), contest.caveats});
-    cells.insert(cells.end(), {std::string((*contest.winner)["energy_mj"]), std::string((*contest.winner)["gflop_per_s"])});
+    cells.insert(cells.end(), {std::string((*contest.winner)["energy_mj"]),
+                               std::string((*contest.winner)["gflop_per_s"])});
     const std::optional<BindingCeiling> ceiling = binding_ceiling(*contest.winner);
     cells.insert(cells.end(), {ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : ""});
     print_csv_line(cells);

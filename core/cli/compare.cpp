@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "results/mixtures.hpp"
+#include "results/join.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,12 +1,10 @@
 #include "analysis/causes.hpp"
 #include "analysis/results_file.hpp"
-#include "analysis/rivals.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"
 #include "run/chosen_source.hpp"
-#include "run/recount.hpp"
 
 namespace warpsweep {
 namespace {

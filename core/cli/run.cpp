@@ -6,7 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/reporter.hpp"
 #include "cli/sweep_options.hpp"
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "run/chosen_source.hpp"
 
 namespace warpsweep {

@@ -6,7 +6,6 @@
 #include "cli/reporter.hpp"
 #include "cli/sweep_options.hpp"
 #include "slurm/ending.hpp"
-#include "slurm/follow.hpp"
 #include "slurm/submit.hpp"
 #include "slurm/task.hpp"
 #include "system/signals.hpp"

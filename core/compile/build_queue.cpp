@@ -2,8 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "compile/nvcc.hpp"
-#include "compile/nvrtc.hpp"
+#include "compile/processes.hpp"
 #include "model/clock.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "compile/build_cache.hpp"
-#include "compile/compile_error.hpp"
-#include "compile/compiler_watch.hpp"
+#include "compile/compile_task.hpp"
+#include "compile/processes.hpp"
 
 namespace warpsweep {
 

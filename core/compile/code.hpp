@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "compile/build_queue.hpp"
-#include "compile/code_hash.hpp"
+#include "compile/elf.hpp"
 #include "model/hash.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"

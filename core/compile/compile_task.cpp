@@ -1,8 +1,44 @@
 #include "compile/compile_task.hpp"
 
+#include "compile/main_source.hpp"
 #include "model/hash.hpp"
 
 namespace warpsweep {
+namespace {
+
+bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+Strings from_first_error(const std::string& log) {
+  constexpr std::size_t max_lines = 20;
+  static const Strings signs{
+      ": error", "error :", "error   :", "catastrophic", "fatal", "undefined reference", "cannot find"};
+  Strings lines = split(log, '\n');
+  const auto first = std::ranges::find_if(lines, [](const std::string& line) {
+    return std::ranges::any_of(signs, [&](const std::string& sign) { return has(line, sign); });
+  });
+  if (first != lines.end()) lines.erase(lines.begin(), first);
+  lines.resize(std::min(lines.size(), max_lines));
+  return lines;
+}
+
+// `line` is such as: warpsweep_names(2): error: identifier "x" is undefined
+std::optional<CompileError> error_in_name(const CompileTask& task, std::string_view line) {
+  if (!line.starts_with(names_file)) return std::nullopt;
+  Strings names = task.kernels;
+  names.insert(names.end(), task.variables.begin(), task.variables.end());
+  line.remove_prefix(names_file.size() + 1);
+  const std::size_t number = parse<std::size_t>(line.substr(0, line.find(')'))).value_or(0);
+  if (number == 0 || number > names.size()) return std::nullopt;
+  // The compiler's other words here are about the generated code.
+  const std::string_view cause = line.substr(line.find(": ", line.find("error")) + 2);
+  CompileError error("{} has no {} {}{}", task.file->path.filename().string(),
+                     number <= task.kernels.size() ? "kernel" : "variable", quote(names[number - 1]),
+                     has(cause, "warpsweep") ? "" : fmt::format(" ({})", cause));
+  error.bad_name = names[number - 1];
+  return error;
+}
+
+}  // namespace
 
 SourceFile::SourceFile(fs::path file, const PluginSource& source, Defines header_defines)
     : path(std::move(file)),
@@ -37,6 +73,37 @@ std::string target_of(const CompileTask& task) {
   if (task.architecture == 0) return std::to_string(usual_architecture);
   // Code for just this GPU may use instructions such as wgmma, which later ones need not have.
   return std::to_string(task.architecture) + (task.architecture >= first_with_own_features ? "a" : "");
+}
+
+std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result) {
+  // A source that redefines a swept macro is refused. Otherwise the row would show the sweep's value although
+  // the source's value ran.
+  for (const auto& [macro, value] : task.defines) {
+    if (has(result.log, fmt::format("\"{}\" redefined", macro)) ||
+        has(result.log, fmt::format("'{}' redefined", macro)))
+      return CompileError("the source defines {0} again; put its default inside #ifndef {0}", macro);
+  }
+  if (!result.product.empty()) return std::nullopt;
+  Strings lines = from_first_error(result.log);
+  if (lines.empty() || result.was_interrupted) return CompileError("{}", result.ending);
+  const Flags& flags = task.file->flags;
+  if (has(lines[0], "nvcc fatal") && has(lines[0], "architecture") && flags.architecture.empty() &&
+      !flags.has_own_targets) {
+    throw MachineError(
+        "nvcc {} cannot compile for this GPU, which is sm_{}; name a toolkit that can in CUDACXX. CUDA 13 "
+        "starts at sm_75, and Blackwell needs CUDA 12.8",
+        task.toolchain->version, target_of(task));
+  }
+  if (auto error = error_in_name(task, lines[0])) return error;
+
+  if (task.architecture == 0 && (has(lines[0], ".target") || has(lines[0], "sm_")))
+    lines[0] += fmt::format(
+        " (without a GPU, it is compiled for sm_{}; name another as in `compile: {{flags: [-arch=sm_90a]}}`)",
+        target_of(task));
+  CompileError error("{}", join(lines, "\n"));
+  error.has_log = true;
+  error.exceeds_limit = has(lines[0], "uses too much");
+  return error;
 }
 
 }  // namespace warpsweep

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <regex>
 
-#include "compile/code_hash.hpp"
+#include "compile/elf.hpp"
 #include "model/error.hpp"
 #include "system/host.hpp"
 

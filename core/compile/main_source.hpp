@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compile/compile_task.hpp"
+#include "declared/module.hpp"
 
 namespace warpsweep {
 
@@ -17,5 +18,11 @@ std::string main_source(const CompileTask& task);
 // The expressions whose mangled names are needed. For each kernel, and then for each variable, there are two:
 // its address, and that of a variable whose name spells out its type.
 Strings wanted_names(const CompileTask& task);
+
+// The mangled names of what the address table points to, in its order.
+Strings symbols_in_address_table(std::string_view cubin);
+
+// `symbols` are the mangled forms of the task's wanted_names().
+Module make_module(const CompileTask& task, std::string cubin, const Strings& symbols);
 
 }  // namespace warpsweep

@@ -1,10 +1,8 @@
-#include "compile/nvcc.hpp"
-
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "compile/cubin.hpp"
 #include "compile/main_source.hpp"
+#include "compile/processes.hpp"
 #include "model/error.hpp"
 
 namespace warpsweep {

@@ -6,9 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "model/rounding.hpp"
-
 namespace warpsweep {
+
+constexpr std::uint64_t ceil_div(std::uint64_t whole, std::uint64_t part) {
+  return whole / part + (whole % part != 0 ? 1 : 0);
+}
 
 constexpr std::uint64_t max_chunks = 4096;
 

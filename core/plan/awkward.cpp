@@ -1,4 +1,4 @@
-#include "plan/awkward.hpp"
+#include "plan/planner.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,8 +1,98 @@
 #include "plan/expansion.hpp"
 
-#include "plan/shuffle.hpp"
+#include "model/error.hpp"
+#include "plan/draws.hpp"
 
 namespace warpsweep {
+namespace {
+
+std::vector<std::size_t> problem_parameters(const Descriptor& plugin) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < plugin.parameters.size(); ++i) {
+    const Parameter& each = plugin.parameters[i];
+    if (!each.tuning && (each.kind != Kind::define || each.sets_types)) indices.push_back(i);
+  }
+  return indices;
+}
+
+}  // namespace
+
+Admission::Admission(const Sweep& sweep, const Plan& plan, Plugins& plugins, std::vector<Filter>& filters,
+                     Collector& collector)
+    : sweep_(&sweep),
+      plan_(&plan),
+      plugins_(&plugins),
+      filters_(&filters),
+      collector_(&collector),
+      variant_position_(plan.position_of("variant")),
+      parameters_(problem_parameters(sweep.plugin)),
+      problems_(parameters_.size()),
+      key_(parameters_.size()) {
+  for (const std::size_t index : parameters_)
+    positions_.push_back(plan.position_of(sweep.plugin.parameters[index].column()));
+}
+
+void Admission::add(std::span<const ValueId> combination, ValueId variant, const Collector::Origin& origin) {
+  constexpr std::size_t batch_size = 4096;
+  for (std::size_t i = 0; i < key_.size(); ++i) key_[i] = combination[positions_[i]];
+  values_.insert(values_.end(), combination.begin(), combination.end());
+  candidates_.push_back({origin, variant, problems_.add(key_).first});
+  if (candidates_.size() == batch_size) flush();
+}
+
+void Admission::flush() {
+  resolve_new_problems();
+  const std::size_t width = plan_->columns.size();
+  for (std::size_t i = 0; i < candidates_.size(); ++i)
+    admit(candidates_[i], std::span(values_).subspan(i * width, width));
+  candidates_.clear();
+  values_.clear();
+
+  // Rules may remove nearly all of a million problems, and remembering those would be of no use.
+  constexpr std::size_t spare_problems = 16'384;
+  if (problems_.size() > kept_ + spare_problems) {
+    problems_.clear();
+    resolutions_.clear();
+  }
+}
+
+void Admission::resolve_new_problems() {
+  std::vector<Values> questions;
+  for (auto problem = static_cast<std::uint32_t>(resolutions_.size()); problem < problems_.size();
+       ++problem) {
+    Values& values = questions.emplace_back(sweep_->plugin.parameters.size());
+    for (std::size_t i = 0; i < parameters_.size(); ++i)
+      values[parameters_[i]] = plan_->pool->spell(problems_[problem][i]);
+  }
+  if (questions.empty()) return;
+  std::ranges::move(ask(sweep_->axes.where, [&] { return plugins_->resolve(*sweep_, std::move(questions)); }),
+                    std::back_inserter(resolutions_));
+}
+
+void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {
+  const Descriptor& plugin = sweep_->plugin;
+  const Resolution& resolution = resolutions_.at(candidate.problem);
+  for (std::size_t i = 0; i < parameters_.size() && !resolution.derived.empty(); ++i) {
+    const Parameter& parameter = plugin.parameters[parameters_[i]];
+    if (parameter.derived)
+      point[positions_[i]] = plan_->pool->encode(parameter.kind, resolution.derived[parameters_[i]]);
+  }
+  for (Filter& filter : *filters_) {
+    if (filter.timing != Filter::Timing::at_once && !filter.passes(point)) {
+      ++filter.removed;
+      return;
+    }
+  }
+  ProblemFacts facts = resolution.facts;
+  if (!resolution.error.empty()) {
+    if (sweep_->is_strict) refuse(sweep_->axes.where, "{}: {}", plugin.name, printable(resolution.error));
+    facts.skip_reason = resolution.error;
+  }
+  point[variant_position_] = candidate.variant;
+  const std::size_t before = collector_->size();
+  kept_ += collector_->add(point, facts, candidate.origin) ? 1 : 0;
+  repeats_ += collector_->size() == before ? 1 : 0;
+}
 
 Expansion::Expansion(const Plan& plan, std::uint32_t index, Plugins& plugins, Collector& collector)
     : sweep_(&plan.sweeps[index]),

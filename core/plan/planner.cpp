@@ -5,7 +5,6 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "plan/awkward.hpp"
 #include "plan/expansion.hpp"
 #include "plan/search_spaces.hpp"
 #include "plan/shards.hpp"

@@ -20,7 +20,7 @@ struct PlanOptions {
   Strings sets;                 // "AXIS=V1,V2"
   bool cpu_only = false;        // CPU variants stand in for the GPU's.
   bool gpu_is_missing = false;  // They do so for want of a GPU, so an empty plan is the machine's fault.
-  bool awkward = false;         // Plan what `check` runs; see awkward.hpp.
+  bool awkward = false;         // Plan what `check` runs; see with_awkward_values().
   std::optional<Shard> shard;   // Only its index and count are read.
 };
 
@@ -44,5 +44,14 @@ struct Planned {
 // mistakes.
 Planned plan_sweep(const std::filesystem::path& file, std::string_view text, const PlanOptions& options,
                    Plugins& plugins);
+
+// For `check`: the same sweep on the lengths, blocks and memory modes at which kernels are likeliest to be
+// wrong. Axes that --set gave stay as they are. The sweep's own blocks stay too, since its rules may insist
+// on them. A search has no times to go by, and becomes a sample.
+Sweep with_awkward_values(Sweep sweep, ValuePool& pool);
+
+// Drops the points whose buffers exceed 256 MiB, and returns their number. Such points arise when an awkward
+// length is the side of a matrix, or an exponent.
+std::size_t drop_large_problems(Plan& plan);
 
 }  // namespace warpsweep

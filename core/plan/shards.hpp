@@ -2,13 +2,26 @@
 // never cut.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "plan/cost.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
+
+// Roughly how long a point takes to measure. Shards are cut by it, so it is in integers, which every machine
+// adds up alike.
+struct Cost {
+  std::chrono::microseconds first;        // The cost if a worker starts with this point.
+  std::chrono::microseconds next;         // The cost after the previous point, whose inputs it may share.
+  std::chrono::microseconds compiling{};  // The part of `next` that goes into its build.
+};
+
+// The cost of each of these points, if they run in this order.
+std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> points);
 
 // Reads "I/N" into `index` and `count`. Throws InputError.
 Shard parse_shard(std::string_view typed);

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "report/winners.hpp"
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,7 @@
 // Writes the winners as C++17. A user's text reaches it only as an escaped string or as a plain identifier.
 #include <cctype>
 
-#include "report/winners.hpp"
+#include "report/export.hpp"
 
 namespace warpsweep {
 namespace {

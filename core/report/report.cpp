@@ -1,12 +1,136 @@
 #include "report/report.hpp"
 
-#include "report/study.hpp"
+#include <nlohmann/json.hpp>
+
+#include "analysis/axes.hpp"
+#include "analysis/best.hpp"
+#include "analysis/limits.hpp"
+#include "model/data_types.hpp"
+#include "results/csv.hpp"
+#include "results/metadata.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
+
+using Json = nlohmann::json;
+
+// What the contests of a file have found about its rows.
+struct Verdicts {
+  std::map<const Row*, Standing> totals;  // Of the fastest row of each memory mode.
+  std::map<const Row*, double> total_us;  // With which each row has competed.
+  std::set<const Row*> named;
+};
+
+template <class Number>
+Json number_or_null(std::optional<Number> number) {
+  return number ? Json(*number) : Json();
+}
+
+// A row is named by its place among the rows of all files, of which `rows_before` precede this file's.
+Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Verdicts& verdicts) {
+  const auto place = [&](const Row* row) {
+    verdicts.named.insert(row);
+    return rows_before + (row - rows.data());
+  };
+  const auto places = [&](const std::vector<const Row*>& list) {
+    Json all = Json::array();
+    std::ranges::transform(list, std::back_inserter(all), place);
+    return all;
+  };
+  constexpr std::size_t leaders = 10;
+  const Axes axes(rows);
+  Json contests = Json::array();
+  for (const Contest& contest : find_best(rows)) {
+    Json& json = contests.emplace_back(Json{{"by", name_of(contest.by)},
+                                            {"winner", place(contest.winner)},
+                                            {"ties", places(contest.ties)},
+                                            {"front", places(pareto_front(contest))},
+                                            {"over_baseline", number_or_null(contest.over_baseline)},
+                                            {"over_cpu", number_or_null(contest.over_cpu)},
+                                            {"contest_caveats", printable(contest.caveats)},
+                                            {"lead_over_cpu", number_or_null(contest.lead_over_cpu)}});
+    json["leaders"] = json["importance"] = Json::array();
+    for (const std::size_t at : leading_places(contest, leaders))
+      json["leaders"].push_back(
+          {{"row", place(contest.ranks[at].row)}, {"place", at + 1}, {"cost", contest.ranks[at].cost}});
+    for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
+      json["importance"].push_back(
+          {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});
+    for (const Standing& standing : contest.standings) {
+      json["standings"].push_back({{"row", place(standing.row)}, {"ties", places(standing.ties)}});
+      if (contest.by == By::total) verdicts.totals.emplace(standing.row, standing);
+    }
+    if (contest.by != By::total) continue;
+    for (const auto& [row, cost] : contest.ranks) verdicts.total_us.emplace(row, cost);
+  }
+  return contests;
+}
+
+// The cells that differ from the row's own once it is judged. Every time has an interval, a CPU row has its
+// kernel time as its total, and the fastest row of a memory mode has the total with which the mode competed.
+Cells judged_cells(const Row& row, const Verdicts& verdicts, const Axes& axes) {
+  const std::optional<Estimate> kernel = estimate_of(row, By::kernel);
+  std::optional<Estimate> total = row.on_gpu() ? estimate_of(row, By::total) : kernel;
+  const bool assumed = (kernel && kernel->interval_is_assumed) || (total && total->interval_is_assumed);
+  Cells cells{{"mode", memory_mode(row)},
+              {"timed", kernel && kernel->median > 0 ? "1" : ""},
+              {"assumed", assumed ? "1" : ""}};
+  cells["telling_rate"] = telling_rate(row);
+  cells["ranked_by"] = name_of(row.ranked_by(By::kernel));
+  cells["ranked_us"] = row[cells["ranked_by"] + "_us"];
+  if (verdicts.named.contains(&row)) cells["configuration"] = axes.configuration(row);
+  if (row.is_searched()) {
+    const By by = row.searched_by();
+    const auto competed = verdicts.total_us.find(&row);
+    const std::optional<double> cost = by == By::total && competed != verdicts.total_us.end()
+                                           ? competed->second
+                                           : row.cost(row.ranked_by(by));
+    cells.insert({{"search_by", name_of(by)}, {"search_cost", cost ? fmt::to_string(*cost) : ""}});
+  }
+  if (row.has_measured_total()) cells["overlapped_us"] = row["total_us"];
+  if (const auto ceiling = binding_ceiling(row))
+    cells.insert({{"binding", ceiling->name}, {"binding_pct", fmt::to_string(ceiling->pct)}});
+  if (const auto standing = verdicts.totals.find(&row); standing != verdicts.totals.end()) {
+    total = standing->second.time;
+    for (const ColumnName column : std::array<ColumnName, 2>{"upload_us", "download_us"})
+      cells[std::string(column)] = (*standing->second.transfers)[column];
+  }
+  for (const auto& [column, time] : {std::pair("kernel_us", kernel), {"total_us", total}}) {
+    if (!time) continue;
+    for (const auto& [ending, value] :
+         {std::pair("", time->median), {"_low", time->low}, {"_high", time->high}})
+      cells[std::string(column) + ending] = fmt::format("{:.3f}", value);
+  }
+  return cells;
+}
+
+// The identity columns that hold element types.
+std::set<std::string> type_columns(const Rows& rows) {
+  std::set<std::string> columns;
+  for (const Row& row : rows) {
+    for (const std::size_t i : row.header().identity()) {
+      if (find_data_type(row.at(i)) != nullptr) columns.insert(row.header().names()[i]);
+    }
+  }
+  return columns;
+}
+
+// The part that each of a plugin's identity columns plays, other than those that all plugins have.
+Json roles_of(std::string_view plugin, const Strings& columns, const Axes& axes) {
+  Json roles{{"tuning", Json::array()}, {"varying", Json::array()}, {"constant", Json::array()}};
+  for (const std::string& column : columns) {
+    if (column == "seed" || column == chunks_column || parameter_prefix.starts(column) ||
+        define_prefix.starts(column))
+      roles[axes.tunes(plugin, column)            ? "tuning"
+            : axes.states_problem(plugin, column) ? "varying"
+                                                  : "constant"]
+          .push_back(column);
+  }
+  return roles;
+}
 
 constexpr int libraries_missing = 4;  // The package's exit status.
 
@@ -51,6 +175,47 @@ void require_a_page(const fs::path& output) {
 }
 
 }  // namespace
+
+void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) {
+  Json study{
+      {"version", WARPSWEEP_VERSION}, {"tie_us", tie_microseconds}, {"assumed_spread", assumed_spread}};
+  for (const Column& column : result_table) {
+    if (column.type == CellType::integer || column.type == CellType::real)
+      study["numbers"].push_back(column.name);
+  }
+  Strings columns = results_columns(identity_columns(files));
+  add_missing(columns, {"mode", "timed", "assumed", "binding", "telling_rate", "ranked_by", "configuration"});
+  for (const char* column : {"binding_pct", "overlapped_us", "ranked_us", "search_cost"})
+    study["numbers"].push_back(columns.emplace_back(column));
+  std::string csv;
+  append_line(csv, columns);
+  Rows rows;
+  for (const ResultsFile& file : files) std::ranges::copy(file.rows, std::back_inserter(rows));
+  const Axes axes(rows);
+  study["type_columns"] = type_columns(rows);
+  for (const Row& row : rows) {
+    Json& roles = study["roles"][printable(row["plugin"])];
+    if (roles.is_null()) roles = roles_of(row["plugin"], columns, axes);
+  }
+  for (std::ptrdiff_t rows_before = 0; const ResultsFile& file : files) {
+    Verdicts verdicts;
+    study["files"].push_back({{"name", printable(file.name)},
+                              {"rows", file.rows.size()},
+                              {"warnings", file.warnings},
+                              {"runs", Json::parse(recorded_runs(file.name))},
+                              {"contests", contests_of(file.rows, rows_before, verdicts)}});
+    rows_before += std::ssize(file.rows);
+    for (const Row& row : file.rows) {
+      const Cells judged = judged_cells(row, verdicts, axes);
+      Strings cells;
+      for (const std::string& column : columns)
+        cells.emplace_back(judged.contains(column) ? cell(judged, column) : row[column]);
+      append_line(csv, cells);
+    }
+  }
+  replace_file(folder / "rows.csv", csv);
+  replace_file(folder / "study.json", study.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 void write_report(const Strings& names, const fs::path& page, const std::string& figures,
                   const Notice& notice) {

@@ -1,9 +1,10 @@
-// Makes one table of the rows of several files.
+// Makes one table of the rows of several files, and finds what makes them unfit to compare.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -31,5 +32,28 @@ struct Arranged {
 
 // Puts rows in the order of their points in a plan, and the others last.
 Arranged arrange(Rows& rows, const Strings& point_hashes);
+
+// How many rows are outdated, for each cause.
+class OutdatedCounts {
+ public:
+  void add(const Row& row);
+
+  std::size_t total() const { return total_; }
+  void say_they_are_kept(const Notice& notice) const {
+    if (total_ != 0) notice("keeping, but not ranking, " + text());
+  }
+  std::string text() const;  // "3 outdated rows: 2 whose code has changed, 1 that the rules forbid"
+
+ private:
+  std::map<std::string, std::size_t> counts_;
+  std::size_t total_ = 0;
+};
+
+// These pass over outdated rows.
+// A sentence for each plugin that has rows from several builds with the same defines on one device.
+Strings mixed_builds(const Rows& rows);
+// A sentence, if the rows come from several GPU models.
+std::optional<std::string> mixed_gpus(const Rows& rows);
+std::optional<std::string> mixed_cpus(const Rows& rows);
 
 }  // namespace warpsweep

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 
 namespace warpsweep {
 
@@ -48,5 +48,17 @@ std::string path_from(const fs::path& output, const fs::path& file);
 fs::path companion(const fs::path& output, std::string_view ending);
 // Copies a results file, or its metadata, into OUT.history, and returns the copy.
 fs::path keep_in_history(const fs::path& output, const fs::path& file);
+
+// Replaces all rows of a results file in one step, as merging and submitting do.
+class Rewrite : public LockedOutput {
+ public:
+  explicit Rewrite(const fs::path& output, std::chrono::seconds timeout = {});
+
+  // Returns where the old file was kept, if one of its rows is not among the new ones.
+  std::optional<fs::path> commit(const Strings& wanted_columns, const Rows& rows) const;
+
+ private:
+  std::vector<std::uint64_t> old_digests_;
+};
 
 }  // namespace warpsweep

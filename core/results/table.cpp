@@ -1,5 +1,3 @@
-#include "results/table.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <ranges>

@@ -3,6 +3,15 @@
 #include <set>
 
 namespace warpsweep {
+namespace {
+
+struct RowKeeper final : Observer {
+  void finished(const Job& /*job*/, const Row& row) override { rows.emplace(row["point"], row); }
+
+  std::map<std::string, Row, std::less<>> rows;
+};
+
+}  // namespace
 
 std::string complete_hash(const Strings& hashes, std::string_view typed, std::string_view where) {
   const std::string start = lower(trim(typed));
@@ -52,6 +61,19 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
 
 std::optional<Job> ChosenSource::job_of(const Row& row) {
   return contains(hashes_, row["point"]) ? whole_.job_of(row) : std::nullopt;
+}
+
+std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const Rows& rows, Session& session) {
+  for (Sweep& sweep : plan.sweeps) {
+    if (!sweep.settings.counters) sweep.settings.counters.emplace();
+    sweep.settings.transfers = false;
+  }
+  Strings hashes;
+  for (const Row& row : rows) hashes.emplace_back(row["point"]);
+  ChosenSource source(plan, session.builds, rows, hashes, Purpose::time);
+  RowKeeper keeper;
+  run_jobs(plan, source, {.target = session.device.target_for(plan)}, session, keeper);
+  return std::move(keeper.rows);
 }
 
 }  // namespace warpsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/loop.hpp"
 #include "run/plan_source.hpp"
 
 namespace warpsweep {
@@ -27,5 +28,10 @@ class ChosenSource final : public JobSource {
   std::vector<Job> pending_;
   std::map<std::string, Cells> search_cells_;  // A searched point keeps its place in its search.
 };
+
+// Measures the points of these stored rows again with counters, and stores nothing. The time is taken again
+// too, so that it belongs to the same code and GPU as the counters. Returns the new rows by their points'
+// hashes.
+std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const Rows& rows, Session& session);
 
 }  // namespace warpsweep

@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "model/error.hpp"
-#include "plan/cost.hpp"
+#include "plan/shards.hpp"
 
 namespace warpsweep {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "results/mixtures.hpp"
+#include "results/join.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,6 +1,6 @@
 #include "run/stamps.hpp"
 
-#include "arrays/array_name.hpp"
+#include "arrays/npy.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
 

@@ -10,8 +10,8 @@
 #include <array>
 
 #include "model/clock.hpp"
-#include "system/channel.hpp"
 #include "system/host.hpp"
+#include "system/process.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {

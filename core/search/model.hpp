@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "search/features.hpp"
+#include "search/domain.hpp"
 
 namespace warpsweep {
 

@@ -2,7 +2,7 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
-#include "search/vertex.hpp"
+#include "search/candidates.hpp"
 
 namespace warpsweep {
 namespace {

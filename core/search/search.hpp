@@ -2,7 +2,7 @@
 // their times.
 //
 // The first proposals are random. After those, a model is fitted to the times so far, and chooses each batch
-// from candidates near the best configurations and far from them, and vertex.hpp adds one on long axes. The
+// from candidates near the best configurations and far from them, and at_vertex() adds one on long axes. The
 // model is fitted to the ranks of the times, since a few configurations are often a hundred times slower than
 // the rest, and would drown the differences that matter. A failure ranks last. The model sees a bounded
 // number of times, so a proposal costs no more late in a long search than early.

@@ -2,11 +2,9 @@
 
 #include "results/join.hpp"
 #include "results/metadata.hpp"
-#include "results/mixtures.hpp"
-#include "results/rewrite.hpp"
+#include "results/output.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"
-#include "slurm/missing.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {

@@ -1,7 +1,7 @@
-#include "slurm/missing.hpp"
-
 #include <ranges>
 #include <unordered_set>
+
+#include "slurm/merge.hpp"
 
 namespace warpsweep {
 

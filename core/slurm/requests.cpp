@@ -1,9 +1,8 @@
-#include "slurm/requests.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "model/error.hpp"
+#include "slurm/queue.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

@@ -4,7 +4,7 @@
 
 #include "plan/shards.hpp"
 #include "results/join.hpp"
-#include "results/rewrite.hpp"
+#include "results/output.hpp"
 #include "run/plan_source.hpp"
 #include "slurm/ending.hpp"
 #include "slurm/merge.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/loop.hpp"
-#include "slurm/requests.hpp"
+#include "slurm/queue.hpp"
 #include "slurm/submission.hpp"
 
 namespace warpsweep {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arrays/array_name.hpp"
+#include "arrays/npy.hpp"
 #include "model/data_types.hpp"
 #include "syntax/cpp.hpp"
 #include "syntax/keys.hpp"
-#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

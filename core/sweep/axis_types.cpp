@@ -2,7 +2,7 @@
 
 #include "model/chunks.hpp"
 #include "model/settings.hpp"
-#include "syntax/scalars.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,9 +1,7 @@
-#include "sweep/binder.hpp"
-
 #include "model/data_types.hpp"
+#include "sweep/rules.hpp"
 #include "syntax/keys.hpp"
 #include "syntax/parser.hpp"
-#include "syntax/scalars.hpp"
 
 namespace warpsweep {
 namespace {

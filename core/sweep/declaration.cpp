@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "declared/division.hpp"
-#include "syntax/scalars.hpp"
+#include "declared/scope.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

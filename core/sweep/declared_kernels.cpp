@@ -1,7 +1,7 @@
 // A variant that is declared as launches of kernels.
 #include "sweep/declaration.hpp"
-#include "syntax/scalars.hpp"
-#include "syntax/tokens.hpp"
+#include "syntax/keys.hpp"
+#include "syntax/parser.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,9 +1,9 @@
 #include "sweep/formulas.hpp"
 
 #include "model/data_types.hpp"
-#include "sweep/binder.hpp"
+#include "sweep/rules.hpp"
 #include "syntax/cpp.hpp"
-#include "syntax/scalars.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 

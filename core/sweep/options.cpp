@@ -1,7 +1,6 @@
-#include "sweep/options.hpp"
-
 #include "sweep/plugins.hpp"
-#include "syntax/scalars.hpp"
+#include "sweep/reader.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

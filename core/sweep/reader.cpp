@@ -6,7 +6,6 @@
 #include "model/data_types.hpp"
 #include "model/error.hpp"
 #include "sweep/declaration.hpp"
-#include "sweep/options.hpp"
 
 namespace warpsweep {
 namespace {

@@ -27,4 +27,11 @@ SweepFile read_sweep_file(const std::string& name, std::string_view text, const 
 // The identity columns that the points of these sweeps may have, or that their rules read.
 Strings columns_of(std::span<const Sweep> sweeps);
 
+// The keys of a sweep that are the same for every plugin.
+Settings read_settings(const Fields& measure, Plugins& plugins, Mistakes& mistakes);
+// A search by energy switches that on in the settings.
+SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes);
+Sample read_sample(const Node& node, Mistakes& mistakes);
+void read_compile(const Fields& compile, PluginSource& source);
+
 }  // namespace warpsweep

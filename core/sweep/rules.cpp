@@ -1,7 +1,6 @@
 #include "sweep/rules.hpp"
 
-#include "sweep/binder.hpp"
-#include "syntax/scalars.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,13 +1,29 @@
-// The keys of a map, matched to the names that may stand there.
+// Single values as people type them, and the keys of a map. What is wrong is reported as a Mistake that says
+// what would be right.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "model/descriptor.hpp"
 #include "syntax/document.hpp"
 
 namespace warpsweep {
+
+// `unit` is what the number counts; only "bytes" admits a suffix such as MiB.
+std::int64_t read_integer(const Node& node, std::string_view unit = "");
+double read_real(const Node& node);  // "5%" is 0.05.
+double read_seconds(const Node& node);
+bool read_boolean(const Node& node);
+Dimensions read_block(const Node& node);
+
+constexpr std::int64_t max_block_extent = 1 << 20;  // So that a block's threads fit 64 bits.
+
+// A node with other text at the same place, to read a part of its value.
+Node with_text(const Node& node, std::string_view text);
 
 struct Field {
   std::string name;  // In its own spelling, not the file's.
@@ -15,6 +31,7 @@ struct Field {
   const Node* value;
 };
 
+// The keys of a map, matched to the names that may stand there.
 class Fields {
  public:
   // `name_of` gives the name that a key means, or nothing to pass over it, or throws a Mistake.

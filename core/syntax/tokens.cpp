@@ -1,10 +1,10 @@
-#include "syntax/tokens.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cmath>
 #include <optional>
+
+#include "syntax/parser.hpp"
 
 namespace warpsweep {
 namespace {

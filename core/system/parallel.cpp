@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <ctime>
 #include <deque>
 #include <system_error>
 #include <thread>
 
-#include "model/rounding.hpp"
+#include "model/chunks.hpp"
+#include "model/clock.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
@@ -122,6 +124,26 @@ Pool& pool() {
   return instance;
 }
 
+// Of all threads, those that have ended too.
+std::chrono::nanoseconds process_time() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+// Asks for every core for longer than the scheduler's time slice, and returns the share that other processes
+// got.
+double share_of_other_processes() {
+  const auto start = Clock::now();
+  const auto before = process_time();
+  parallel_ranges(parallel_threads(), 1, [&](std::size_t, std::size_t) {
+    while (Clock::now() - start < 30ms) {
+    }
+  });
+  const Seconds wanted = (Clock::now() - start) * std::min(parallel_threads(), usable_cores());
+  return 1 - (process_time() - before) / wanted;
+}
+
 }  // namespace
 
 unsigned parallel_threads() {
@@ -145,5 +167,20 @@ void parallel_ranges(std::size_t count, std::size_t grain,
 }
 
 std::vector<ThreadTimes> thread_times() { return pool().thread_times(); }
+
+CoreWatch::CoreWatch() : process_before_(process_time()), before_(thread_times()), start_(Clock::now()) {}
+
+double CoreWatch::share_lost() const {
+  std::chrono::nanoseconds of_other_threads = process_time() - process_before_;
+  const std::vector<ThreadTimes> now = thread_times();
+  Seconds longest{};
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    of_other_threads -= now[i].running - (i < before_.size() ? before_[i].running : 0ns);
+    if (i < before_.size()) longest = std::max<Seconds>(longest, now[i].waiting - before_[i].waiting);
+  }
+  // A variant's own threads may have ended with their statistics, and may themselves have kept ours waiting.
+  if (of_other_threads > 500us) return share_of_other_processes();
+  return longest < 1ms ? 0 : std::min(longest / (Clock::now() - start_), 1.0);
+}
 
 }  // namespace warpsweep

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <cstring>
 #include <thread>
 #include <vector>
@@ -32,6 +34,22 @@ Strings environment_of(const Command& command) {
     if (!command.environment.contains(name) && !contains(command.unset, name)) entries.emplace_back(*entry);
   }
   return entries;
+}
+
+struct Frame {
+  static constexpr std::uint32_t expected_mark = 0x57535031;
+
+  std::uint32_t mark = expected_mark;  // Tells a message from a plugin's stray write to the socket.
+  std::uint32_t length = 0;
+};
+
+bool receive_all(int socket, void* data, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(data) + done, size - done, 0));
+    if (count <= 0) return false;
+    done += static_cast<std::size_t>(count);
+  }
+  return true;
 }
 
 }  // namespace
@@ -98,6 +116,25 @@ Captured capture(Command command, Seconds timeout) {
   Process process(command);
   process.wait_for(timeout);
   return {process.kill(), read_file(output), read_file(errors)};
+}
+
+bool send_message(int socket, std::string_view message) {
+  const Frame frame{.length = static_cast<std::uint32_t>(message.size())};
+  const std::string bytes = std::string(reinterpret_cast<const char*>(&frame), sizeof(frame)).append(message);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = TEMP_FAILURE_RETRY(send(socket, &bytes[done], bytes.size() - done, MSG_NOSIGNAL));
+    if (count < 0) return false;
+    done += static_cast<std::size_t>(count);
+  }
+  return true;
+}
+
+std::optional<std::string> receive_message(int socket) {
+  Frame frame;
+  if (!receive_all(socket, &frame, sizeof(frame)) || frame.mark != Frame::expected_mark) return std::nullopt;
+  std::string message(frame.length, '\0');
+  if (!receive_all(socket, message.data(), message.size())) return std::nullopt;
+  return message;
 }
 
 }  // namespace warpsweep

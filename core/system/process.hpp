@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "model/clock.hpp"
 #include "model/text.hpp"
@@ -54,5 +55,11 @@ struct Captured {
 
 // Runs a command to its end, or kills it after `timeout`.
 Captured capture(Command command, Seconds timeout);
+
+// Processes talk in whole messages over a stream socket, each after its length.
+// This returns false if the other end has gone.
+bool send_message(int socket, std::string_view message);
+// Waits for a message. Nothing if the other end has gone, or sent something else.
+std::optional<std::string> receive_message(int socket);
 
 }  // namespace warpsweep

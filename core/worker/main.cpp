@@ -9,14 +9,13 @@
 #include <cstdlib>
 
 #include "model/error.hpp"
-#include "system/channel.hpp"
+#include "system/process.hpp"
 #include "system/signals.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/metric_names.hpp"
 #include "worker/problem/problem.hpp"
 #include "worker/variants/call.hpp"
-#include "worker/variants/plugin.hpp"
 
 namespace warpsweep {
 namespace {

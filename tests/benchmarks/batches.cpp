@@ -1,6 +1,6 @@
 #include "benchmarks/scoreboard.hpp"
 #include "plan/shards.hpp"
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "slurm/submission.hpp"
 #include "support/planning.hpp"
 #include "worker/timing/series.hpp"

@@ -5,7 +5,7 @@
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 #include "worker/gpu/memory.hpp"
-#include "worker/probes/nvml.hpp"
+#include "worker/probes/energy.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "benchmarks/scoreboard.hpp"
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "support/rows.hpp"
 #include "support/version1.hpp"
 

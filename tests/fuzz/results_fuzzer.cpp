@@ -4,7 +4,6 @@
 
 #include "model/error.hpp"
 #include "results/csv.hpp"
-#include "results/table.hpp"
 
 namespace {
 

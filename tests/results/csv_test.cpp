@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {

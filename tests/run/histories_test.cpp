@@ -2,7 +2,7 @@
 // still hold, and each row's answer says what it was really measured with.
 #include <thread>
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "support/compilers.hpp"
 #include "support/winners.hpp"
 

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "support/workers.hpp"
 
 namespace warpsweep::test {

@@ -1,4 +1,4 @@
-#include "slurm/requests.hpp"
+#include "slurm/queue.hpp"
 #include "support/cluster.hpp"
 #include "support/kernels.hpp"
 #include "support/planning.hpp"

@@ -1,7 +1,6 @@
 #include "support/rows.hpp"
 
 #include "results/csv.hpp"
-#include "results/table.hpp"
 
 namespace warpsweep::test {
 

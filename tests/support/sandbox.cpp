@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "results/table.hpp"
+#include "results/csv.hpp"
 #include "run/worker.hpp"
 #include "worker/timing/series.hpp"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "report/study.hpp"
+#include "report/report.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {

@@ -9,7 +9,7 @@
 #include "compile/nvrtc/opened_files.hpp"
 #include "model/error.hpp"
 #include "model/nvrtc_messages.hpp"
-#include "system/channel.hpp"
+#include "system/process.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,6 +1,6 @@
 #include "worker/gpu/cuda.hpp"
 
-#include "worker/gpu/cuda_error.hpp"
+#include "worker/gpu/driver.hpp"
 
 namespace warpsweep {
 

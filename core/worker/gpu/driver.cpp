@@ -2,8 +2,6 @@
 
 #include <boost/dll/shared_library.hpp>
 
-#include "worker/gpu/cuda_error.hpp"
-
 namespace warpsweep {
 
 void* find_in_driver(const char* name) {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "worker/probes/counters.hpp"
 #include "worker/probes/cupti.hpp"
-#include "worker/probes/metrics.hpp"
 
 #ifdef WARPSWEEP_HAS_CUPTI
 namespace warpsweep {

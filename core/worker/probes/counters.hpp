@@ -6,10 +6,26 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
-#include "worker/probes/metrics.hpp"
+#include "model/outcome.hpp"
 
 namespace warpsweep {
+
+using MetricValues = std::map<std::string, double, std::less<>>;  // By Nsight Compute's names.
+
+// What `counters: true` reads. Each further metric may cost another pass, which is another launch under the
+// profiler.
+const Strings& usual_metrics();
+
+// What the timed samples have shown. The clock is read just after a launch.
+struct TimedLaunch {
+  double kernel_us, sm_mhz;
+};
+
+// A column whose metrics this GPU lacks stays empty. `named` are the sweep's own metrics.
+void add_counter_columns(Outcome& outcome, const MetricValues& values, const Strings& named,
+                         TimedLaunch timed);
 
 struct ProfiledLaunch {
   int gpu;                               // CUDA's number for it.

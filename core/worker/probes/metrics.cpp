@@ -1,8 +1,7 @@
-#include "worker/probes/metrics.hpp"
-
 #include <cmath>
 
 #include "model/machine.hpp"
+#include "worker/probes/counters.hpp"
 
 namespace warpsweep {
 namespace {

@@ -5,7 +5,6 @@
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/probes/counters.hpp"
 #include "worker/probes/energy.hpp"
-#include "worker/probes/nvml.hpp"
 
 namespace warpsweep {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "worker/gpu/fill.hpp"
-#include "worker/problem/tolerance.hpp"
-#include "worker/variants/plugin.hpp"
+#include "worker/problem/weak_check.hpp"
+#include "worker/variants/call.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,7 +1,7 @@
 // A trial takes one variant through one point. It prepares the variant, launches it, and checks what a launch
 // has left. Before a checked launch, the outputs are filled with poison, so that an element which the variant
 // never writes cannot pass on the strength of an earlier launch. The series of timed launches is built from
-// these steps in sampling.hpp. A pipelined job is prepared and launched once for each of its chunks.
+// these steps in worker/timing. A pipelined job is prepared and launched once for each of its chunks.
 #pragma once
 
 #include <deque>

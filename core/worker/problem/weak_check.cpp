@@ -1,5 +1,6 @@
 #include "worker/problem/weak_check.hpp"
 
+#include "model/data_types.hpp"
 #include "worker/gpu/compare.hpp"
 
 namespace warpsweep {
@@ -47,6 +48,17 @@ std::string why_output_is_weak(Region expected, const Buffer& buffer) {
 }
 
 }  // namespace
+
+double largest_result(const Magnitudes& expected) {
+  const bool is_sentinel =
+      expected.largest >= 1e9 && expected.second > 0 && expected.second < 1e-6 * expected.largest;
+  return is_sentinel ? expected.second : expected.largest;
+}
+
+Tolerance default_tolerance(Element element, double largest) {
+  const Tolerance& shares = facts_of(element).tolerance;
+  return {shares.absolute * largest, shares.relative};
+}
 
 std::string why_check_is_weak(const Problem& problem, std::span<const Region> used) {
   std::optional<bool> doing_nothing_passes;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "worker/gpu/guarded.hpp"
+#include "worker/gpu/memory.hpp"
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "system/core_watch.hpp"
+#include "system/parallel.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,9 +1,8 @@
-#include "worker/variants/description.hpp"
-
 #include <algorithm>
 #include <cstring>
 
 #include "model/error.hpp"
+#include "worker/variants/call.hpp"
 
 namespace warpsweep {
 namespace {

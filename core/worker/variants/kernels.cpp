@@ -5,8 +5,8 @@
 #include <deque>
 #include <warpsweep/detail/elements.hpp>
 
-#include "declared/division.hpp"
 #include "declared/launches.hpp"
+#include "declared/scope.hpp"
 #include "worker/gpu/driver.hpp"
 #include "worker/gpu/fill.hpp"
 #include "worker/gpu/gpu.hpp"

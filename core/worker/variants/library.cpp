@@ -6,7 +6,7 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "worker/variants/description.hpp"
+#include "worker/variants/call.hpp"
 #include "worker/variants/launcher.hpp"
 
 namespace warpsweep {

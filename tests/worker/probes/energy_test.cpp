@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "support/sandbox.hpp"
-#include "worker/probes/nvml.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/kernels.hpp"
 #include "support/sandbox.hpp"
-#include "worker/probes/metric_names.hpp"
+#include "worker/probes/chip.hpp"
 
 namespace warpsweep::test {
 namespace {

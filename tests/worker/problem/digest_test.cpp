@@ -4,7 +4,7 @@
 #include "support/references.hpp"
 #include "support/rows.hpp"
 #include "worker/problem/digests.hpp"
-#include "worker/problem/tolerance.hpp"
+#include "worker/problem/weak_check.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -114,7 +114,7 @@ WARPSWEEP_PLUGIN(own, "") {{
   REQUIRE_STATUS(compared, 1);
   CHECK_CONTAINS(compared.out, "1 changed");
   CHECK_CONTAINS(compared.out, "the reference gives other values for y");
-  CHECK(only(csv_of(box, split("compare old.csv new.csv --allow-changed --csv")))["verdict"] == "changed");
+  CHECK(only(csv_of(box, split("compare old.csv new.csv --allow-changed --csv")))["verdict"sv] == "changed");
 }
 
 TEST_CASE("expected: --allow-changed hides no slowdown, and other inputs or an old file are no change") {
@@ -123,7 +123,7 @@ TEST_CASE("expected: --allow-changed hides no slowdown, and other inputs or an o
     write_rows(box.path("old.csv"), {timed_row("a", 100, before)});
     write_rows(box.path("new.csv"), {timed_row("a", time, {{"expected", "y:1::h2:"}})});
     const Result result = box.run(split("compare old.csv new.csv --csv " + options));
-    return fmt::format("{} {}", only(parse_csv(result.out))["verdict"], result.status);
+    return fmt::format("{} {}", only(parse_csv(result.out))["verdict"sv], result.status);
   };
   CHECK(verdict({{"expected", "y:1::h1:"}}, 200) == "changed 1");
   CHECK(verdict({{"expected", "y:1::h1:"}}, 200, "--allow-changed") == "slower 1");

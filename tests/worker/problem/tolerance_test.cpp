@@ -1,10 +1,9 @@
 // The trial by which the default tolerance was chosen.
-#include "worker/problem/tolerance.hpp"
-
 #include <numeric>
 
 #include "support/sandbox.hpp"
 #include "worker/gpu/elements.hpp"
+#include "worker/problem/weak_check.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -1,12 +1,12 @@
 // All of pipelined copies that needs no GPU.
-#include "declared/division.hpp"
+#include "declared/scope.hpp"
 #include "model/chunks.hpp"
 #include "run/search_rows.hpp"
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
 #include "sweep/formulas.hpp"
-#include "syntax/scalars.hpp"
+#include "syntax/keys.hpp"
 
 namespace warpsweep::test {
 namespace {

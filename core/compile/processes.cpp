@@ -1,4 +1,4 @@
-#include "compile/compiler_watch.hpp"
+#include "compile/processes.hpp"
 
 #include <poll.h>
 

@@ -1,0 +1,60 @@
+// The compilers as child processes.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+#include "compile/compile_task.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
+
+namespace warpsweep {
+
+// Lets several threads each wait for a compiler, while another pauses or cancels all of them at once.
+class CompilerWatch {
+ public:
+  struct Cancelled {};
+
+  // Waits until the process has ended, or `socket` has something to read. Returns false if it has killed the
+  // process after `timeout` seconds, in which pauses do not count. Throws Cancelled.
+  bool wait(Process& process, double timeout, int socket = -1);
+
+  void set_paused(bool paused);
+  void cancel();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable resumed_;
+  std::set<pid_t> groups_;
+  bool paused_ = false, cancelled_ = false;
+};
+
+// Runs nvcc in a folder of its own. nvcc hands its arguments to a shell, so the user's paths reach it only in
+// files that the host compiler reads, and the user's macros only in the generated source.
+CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch);
+
+// NVRTC has no C or C++ library. This folder in the cache has stand-ins for the headers that kernels often
+// include, with the parts that device code can use. A source that needs more does not compile here, and goes
+// to nvcc.
+//
+// They are files, because a header that NVRTC is given in memory wins even over a file of that name beside
+// the one that includes it, such as libcu++'s own "climits".
+fs::path standard_header_folder();
+
+// The supervisor's end of a warpsweep-nvrtc process. The process starts when it is first needed and serves
+// many builds, since loading NVRTC takes longer than a small build does.
+class NvrtcProcess {
+ public:
+  CompileResult compile(const CompileTask& task, CompilerWatch& watch);
+
+ private:
+  void start(const Toolchain& toolchain);
+
+  FileDescriptor socket_;
+  std::optional<Process> process_;
+  fs::path standard_headers_;
+  int builds_ = 0;
+};
+
+}  // namespace warpsweep
