@@ -10,7 +10,7 @@ bool always_tunes(std::string_view column) {
          memory_prefix.starts(column) || contains(block_columns, column);
 }
 
-void note_differences(const Row& row, const Row& first, std::set<std::string, std::less<>>& columns) {
+void note_differences(const Row& row, const Row& first, NameSet& columns) {
   for (const std::size_t i : row.header().identity()) {
     const std::string& column = row.header().names()[i];
     if (row.at(i) != first[column] && !always_tunes(column)) columns.insert(column);
@@ -81,7 +81,7 @@ void Axes::note_stored_roles(const Rows& rows) {
 // problem after all.
 void Axes::tell_apart(const std::vector<const Row*>& problems) {
   std::unordered_map<std::string, const Row*> first_of_label;
-  std::map<std::string_view, std::set<std::string, std::less<>>> telling;
+  std::map<std::string_view, NameSet> telling;
   for (const Row* row : problems) {
     const auto [first, is_new] = first_of_label.emplace(problem(*row), row);
     if (!is_new) note_differences(*row, *first->second, telling[(*row)["plugin"]]);

@@ -25,7 +25,7 @@ class Axes {
 
  private:
   struct Columns {
-    std::set<std::string, std::less<>> tuning, varying;
+    NameSet tuning, varying;
     std::map<std::string, bool, std::less<>> stored;  // Whether each tunes, as far as the rows say.
   };
 

@@ -178,8 +178,7 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
 
   std::vector<Contest> contests;
   for (Entrants& problem : grouped(timed, problem_of)) {
-    Entrants on_cpu = problem;
-    std::erase_if(on_cpu, on_gpu);
+    const Entrants on_cpu = those_of(problem, std::not_fn(on_gpu));
     if (std::ranges::any_of(problem, on_gpu)) std::erase_if(problem, std::not_fn(on_gpu));
     for (const Entrants& rivals : grouped(problem, conditions_of)) add_contests(rivals, by, on_cpu, contests);
   }

@@ -187,7 +187,7 @@ std::string describe_limit(const Row& row) {
                                  std::ceil(std::max(memory_pct, sm_pct)));
   if (const std::string_view meaning = meaning_of_stall(row["top_stall"]); !meaning.empty())
     text += fmt::format(" Its warps mostly {} ({}).", meaning, row["top_stall"]);
-  if (memory_mode(row).find("zero-copy") != std::string::npos)
+  if (has_text(memory_mode(row), "zero-copy"))
     text += " It also works in host memory, and the counters do not see PCIe.";
   return text;
 }

@@ -52,7 +52,7 @@ Tables from_results(const Table& table, const std::string& name,
                     name));
   const Strings& columns = table.header->names();
   const std::size_t time = column_named(columns, time_column.value_or("kernel_us"), name);
-  if (columns[time].find("_us") == std::string::npos)
+  if (!has_text(columns[time], "_us"))
     throw InputError("column {} of {} holds no times; try kernel_us or total_us", columns[time], name);
   const Axes axes(table.rows);
   Tables all{identity_columns(columns)};
@@ -68,8 +68,7 @@ Tables from_results(const Table& table, const std::string& name,
     if (is_new)
       all.problems.push_back(
           {axes.problem(row) + (row.on_gpu() ? " memory=" + printable(key[2]) : " on the CPU")});
-    Strings line;
-    for (const std::string& axis : all.axes) line.emplace_back(row[axis]);
+    Strings line = each_of(all.axes, [&](const std::string& axis) { return std::string(row[axis]); });
     const std::optional<double> cost =
         time_column ? parse<double>(row.at(time)) : row.cost(row.ranked_by(By::kernel));
     all.problems[place->second].add(std::move(line), is_timed(row.status()) ? cost : std::nullopt, number++);
@@ -170,7 +169,7 @@ double RecordedProblem::share_of_optimum(std::span<const std::size_t> visits, st
   double optimum = HUGE_VAL, best = HUGE_VAL;
   for (const std::optional<double>& time : recording.times)
     optimum = std::min(optimum, time.value_or(HUGE_VAL));
-  for (const std::size_t visit : visits.first(std::min(points, visits.size())))
+  for (const std::size_t visit : visits | std::views::take(points))
     best = std::min(best, recording.times[visit].value_or(HUGE_VAL));
   return best == optimum ? 1 : optimum / best;
 }

@@ -12,8 +12,7 @@ struct ResultsFile {
   Strings columns;
   Rows rows;  // There is one for each point and device, and at least one. None is outdated.
   Strings warnings;
-  std::map<std::string, std::string, std::less<>>
-      gpu_of_run;  // The UUID of each run's GPU, if the metadata has it.
+  Cells gpu_of_run;  // The UUID of each run's GPU, if the metadata has it.
 };
 
 // Passes on the files' warnings. Throws InputError for a file that is not a results file, or has no rows.

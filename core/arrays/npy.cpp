@@ -35,8 +35,7 @@ std::string plain_type(std::string_view code) {
 }
 
 std::string conversion_advice(std::string_view type, Element element) {
-  if (type.find('V') != std::string_view::npos)
-    return "view() it as the type that it holds, and then convert it with astype()";
+  if (has_text(type, "V")) return "view() it as the type that it holds, and then convert it with astype()";
   if (element == Element::bf16) {
     return "convert it with astype(ml_dtypes.bfloat16) or, if it holds the bits already, save view('uint16') "
            "of it";
@@ -110,8 +109,7 @@ bool may_be_raw(const fs::path& path, const Buffer& buffer) {
 
 // Without a key, the array is the archive's only one, or the one that has the buffer's name.
 std::string choose_member(const ArrayName& name, const Strings& members, const Buffer& buffer) {
-  Strings keys;
-  for (const std::string& member : members) keys.push_back(member.substr(0, member.rfind(".npy")));
+  const Strings keys = each_of(members, [](const auto& each) { return each.substr(0, each.rfind(".npy")); });
   const std::string key = !name.member.empty() ? name.member : keys.size() == 1 ? keys[0] : buffer.name;
   if (contains(keys, key)) return key + ".npy";
   if (!name.member.empty())

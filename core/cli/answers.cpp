@@ -28,7 +28,7 @@ std::string difference(const std::string& tie, const std::string& winner) {
 std::string ties_of(const Contest& contest, const Axes& axes, const std::string& winner) {
   constexpr std::size_t max_named = 2;
   Strings named;
-  for (const Row* tie : std::span(contest.ties).first(std::min(contest.ties.size(), max_named)))
+  for (const Row* tie : contest.ties | std::views::take(max_named))
     named.push_back(difference(axes.configuration(*tie), winner) +
                     ((*tie)["caveats"].empty() ? "" : fmt::format(" ({})", (*tie)["caveats"])));
   if (contest.ties.size() > max_named)
@@ -144,10 +144,9 @@ void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const St
     cells.clear();
     for (const std::string& column : identity)
       cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
-    cells.insert(cells.end(),
-                 {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
-                  each.cost ? std::to_string(each.place) : "",
-                  each.contest->by == By::energy ? "" : decimal(each.cost, 3), decimal(each.slowdown(), 4)});
+    append(cells, {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
+                   each.cost ? std::to_string(each.place) : "",
+                   each.contest->by == By::energy ? "" : decimal(each.cost, 3), decimal(each.slowdown(), 4)});
     for (const std::string& column : copied) cells.push_back(each.own(column));
     print_csv_line(cells);
   }

@@ -20,15 +20,12 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
     cells.clear();
     for (const std::string& column : copied)
       cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : (*contest.winner)[column]);
-    Strings tied;
-    for (const Row* row : contest.ties) tied.push_back(axes.configuration(*row));
-    cells.insert(cells.end(),
-                 {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
-                  std::to_string(tied.size()), join(tied, "; "), contest.caveats});
-    cells.insert(cells.end(), {std::string((*contest.winner)["energy_mj"]),
-                               std::string((*contest.winner)["gflop_per_s"])});
+    const Strings tied = each_of(contest.ties, [&](const Row* row) { return axes.configuration(*row); });
     const std::optional<BindingCeiling> ceiling = binding_ceiling(*contest.winner);
-    cells.insert(cells.end(), {ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : ""});
+    append(cells, {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
+                   std::to_string(tied.size()), join(tied, "; "), contest.caveats,
+                   std::string((*contest.winner)["energy_mj"]), std::string((*contest.winner)["gflop_per_s"]),
+                   ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : ""});
     print_csv_line(cells);
   }
 }

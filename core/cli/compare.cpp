@@ -39,13 +39,13 @@ void print_csv(const std::vector<Change>& changes, const Strings& identity, By b
   for (const Change& change : changes) {
     cells.clear();
     for (const std::string& column : identity) cells.emplace_back(change.row()[column]);
-    cells.insert(cells.end(), {name_of(change.verdict), cost_cell(by, median_of(change.old_time)),
-                               cost_cell(by, median_of(change.new_time)), decimal(change.ratio(), 4),
-                               cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
-                               cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
-                               join(change.differences(), " "), cell_of(&change.row(), "point"),
-                               cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats"),
-                               cell_of(change.old_row, "point")});
+    append(cells, {name_of(change.verdict), cost_cell(by, median_of(change.old_time)),
+                   cost_cell(by, median_of(change.new_time)), decimal(change.ratio(), 4),
+                   cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
+                   cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
+                   join(change.differences(), " "), cell_of(&change.row(), "point"),
+                   cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats"),
+                   cell_of(change.old_row, "point")});
     print_csv_line(cells);
   }
 }
@@ -81,7 +81,7 @@ void print_changes(ByVerdict grouped, bool with_device, By by) {
   for (auto& [verdict, changes] : grouped) {
     std::ranges::stable_sort(
         changes, {}, [](const Change* each) { return -std::abs(std::log(each->ratio().value_or(1))); });
-    for (const Change* change : std::span(changes).first(std::min(changes.size(), max_lines_per_verdict)))
+    for (const Change* change : changes | std::views::take(max_lines_per_verdict))
       lines.push_back(line_of(*change, with_device, by));
     if (changes.size() > max_lines_per_verdict) {
       lines.push_back({name_of(verdict), fmt::format("... and {} more; --csv prints all",

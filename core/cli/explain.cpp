@@ -22,7 +22,7 @@ std::vector<Rivals> rivals_to_explain(const ResultsFile& file, const Strings& ty
   for (const std::string& each : typed) add_missing(wanted, {complete_hash(hashes, each, file.name)});
   Rivals chosen;
   for (const std::string& hash : wanted) {
-    const Row& row = file.rows[static_cast<std::size_t>(std::ranges::find(hashes, hash) - hashes.begin())];
+    const Row& row = file.rows[index_of(hashes, hash)];
     if (!row.on_gpu()) throw InputError("point {} is of a CPU variant, which has no counters", hash);
     if (!estimate_of(row, By::kernel))
       throw InputError("point {} has no time to explain; it is {}: {}", hash, row["status"],

@@ -9,9 +9,7 @@ namespace warpsweep {
 namespace {
 
 Strings cells_of(const Plan& plan, std::size_t index) {
-  Strings cells;
-  for (const ValueId id : plan.values_of(index)) cells.push_back(plan.pool->spell(id));
-  return cells;
+  return each_of(plan.values_of(index), [&](ValueId id) { return plan.pool->spell(id); });
 }
 
 void print_csv(const Plan& plan) {
@@ -48,9 +46,7 @@ void print_searches(const Plan& plan) {
 }
 
 std::vector<std::size_t> listed_points(const Plan& plan) {
-  std::vector<std::size_t> points = indices(0, plan.size());
-  std::erase_if(points, [&](std::size_t index) { return plan.sweep_of(index).search.has_value(); });
-  return points;
+  return those_of(indices(0, plan.size()), [&](std::size_t index) { return !plan.sweep_of(index).search; });
 }
 
 std::size_t count_points(const Plan& plan) {

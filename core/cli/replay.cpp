@@ -24,8 +24,8 @@ void add_summary(const RecordedProblem& problem, const Visits& visits, std::vect
   for (const std::size_t part : {8, 4, 2, 1}) {
     const std::size_t points = visits[0].size() / part;
     if (points < 10 && part != 1) continue;
-    std::vector<double> shares;
-    for (const auto& each : visits) shares.push_back(problem.share_of_optimum(each, points));
+    const auto shares =
+        each_of(visits, [&](const auto& each) { return problem.share_of_optimum(each, points); });
     const double mean =
         std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
     const auto near = std::ranges::count_if(shares, [](double share) { return share >= 1 / 1.02; });

@@ -34,7 +34,7 @@ void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,
 }
 
 RunRecord record_of(const fs::path& sweep_file, Strings command, const Strings& words) {
-  command.insert(command.end(), words.begin(), words.end());
+  append(command, words);
   return {.sweep_file = sweep_file, .sweep_text = read_sweep_text(sweep_file), .command = command};
 }
 

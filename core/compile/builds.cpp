@@ -85,9 +85,7 @@ Tasks Builds::all_tasks(const Build& build) {
   Tasks all;
   if (!build.source->is_compiled()) return all;
   const Codes& codes = codes_of(*build.source);
-  const auto add = [&](const Build& each) {
-    std::ranges::move(codes[code_of(each)]->tasks(each), std::back_inserter(all));
-  };
+  const auto add = [&](const Build& each) { append(all, codes[code_of(each)]->tasks(each)); };
   try {
     if (build.source->library() != nullptr) add(problem_build(build));
     if (!build.source->declaration.reference.empty()) add(reference_of(build));

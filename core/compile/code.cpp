@@ -51,9 +51,7 @@ void Compilers::add(const Tasks& tasks) {
 
 Strings Compilers::await(const Tasks& tasks) {
   add(tasks);
-  Strings paths;
-  for (const CompileTask& task : tasks) paths.push_back(queue.await(task));
-  return paths;
+  return each_of(tasks, [this](const CompileTask& task) { return queue.await(task).string(); });
 }
 
 const SourceFile& CompiledCode::file_with(const Defines& defines) {

@@ -6,15 +6,13 @@
 namespace warpsweep {
 namespace {
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 Strings from_first_error(const std::string& log) {
   constexpr std::size_t max_lines = 20;
   static const Strings signs{
       ": error", "error :", "error   :", "catastrophic", "fatal", "undefined reference", "cannot find"};
   Strings lines = split(log, '\n');
   const auto first = std::ranges::find_if(lines, [](const std::string& line) {
-    return std::ranges::any_of(signs, [&](const std::string& sign) { return has(line, sign); });
+    return std::ranges::any_of(signs, [&](const std::string& sign) { return has_text(line, sign); });
   });
   if (first != lines.end()) lines.erase(lines.begin(), first);
   lines.resize(std::min(lines.size(), max_lines));
@@ -25,7 +23,7 @@ Strings from_first_error(const std::string& log) {
 std::optional<CompileError> error_in_name(const CompileTask& task, std::string_view line) {
   if (!line.starts_with(names_file)) return std::nullopt;
   Strings names = task.kernels;
-  names.insert(names.end(), task.variables.begin(), task.variables.end());
+  append(names, task.variables);
   line.remove_prefix(names_file.size() + 1);
   const std::size_t number = parse<std::size_t>(line.substr(0, line.find(')'))).value_or(0);
   if (number == 0 || number > names.size()) return std::nullopt;
@@ -33,7 +31,7 @@ std::optional<CompileError> error_in_name(const CompileTask& task, std::string_v
   const std::string_view cause = line.substr(line.find(": ", line.find("error")) + 2);
   CompileError error("{} has no {} {}{}", task.file->path.filename().string(),
                      number <= task.kernels.size() ? "kernel" : "variable", quote(names[number - 1]),
-                     has(cause, "warpsweep") ? "" : fmt::format(" ({})", cause));
+                     has_text(cause, "warpsweep") ? "" : fmt::format(" ({})", cause));
   error.bad_name = names[number - 1];
   return error;
 }
@@ -79,15 +77,15 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
   // A source that redefines a swept macro is refused. Otherwise the row would show the sweep's value although
   // the source's value ran.
   for (const auto& [macro, value] : task.defines) {
-    if (has(result.log, fmt::format("\"{}\" redefined", macro)) ||
-        has(result.log, fmt::format("'{}' redefined", macro)))
+    if (has_text(result.log, fmt::format("\"{}\" redefined", macro)) ||
+        has_text(result.log, fmt::format("'{}' redefined", macro)))
       return CompileError("the source defines {0} again; put its default inside #ifndef {0}", macro);
   }
   if (!result.product.empty()) return std::nullopt;
   Strings lines = from_first_error(result.log);
   if (lines.empty() || result.was_interrupted) return CompileError("{}", result.ending);
   const Flags& flags = task.file->flags;
-  if (has(lines[0], "nvcc fatal") && has(lines[0], "architecture") && flags.architecture.empty() &&
+  if (has_text(lines[0], "nvcc fatal") && has_text(lines[0], "architecture") && flags.architecture.empty() &&
       !flags.has_own_targets) {
     throw MachineError(
         "nvcc {} cannot compile for this GPU, which is sm_{}; name a toolkit that can in CUDACXX. CUDA 13 "
@@ -96,13 +94,13 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
   }
   if (auto error = error_in_name(task, lines[0])) return error;
 
-  if (task.architecture == 0 && (has(lines[0], ".target") || has(lines[0], "sm_")))
+  if (task.architecture == 0 && (has_text(lines[0], ".target") || has_text(lines[0], "sm_")))
     lines[0] += fmt::format(
         " (without a GPU, it is compiled for sm_{}; name another as in `compile: {{flags: [-arch=sm_90a]}}`)",
         target_of(task));
   CompileError error("{}", join(lines, "\n"));
   error.has_log = true;
-  error.exceeds_limit = has(lines[0], "uses too much");
+  error.exceeds_limit = has_text(lines[0], "uses too much");
   return error;
 }
 

@@ -90,9 +90,7 @@ std::string hash_library(const fs::path& path) {
 std::vector<fs::path> loaded_libraries(const fs::path& library) {
   const std::string file = read_file(library);
   if (std::ranges::all_of(Elf(file, library.string()).needed_libraries(), is_runtime)) return {};
-  std::vector<fs::path> found = ask_loader(library);
-  std::erase_if(found, is_runtime);
-  return found;
+  return those_of(ask_loader(library), std::not_fn(is_runtime));
 }
 
 // ldd spells their paths from the file's own folder.

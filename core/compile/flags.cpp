@@ -35,8 +35,7 @@ Strings split_options(const Strings& typed) {
           word.size() > 1 && word[0] == '-' &&
           (std::isalpha(static_cast<unsigned char>(word[1])) != 0 || word[1] == '-');
       // In [ ], YAML has cut -gencode's value at its commas.
-      const bool continues_targets =
-          is_gencode(before) && before.find("arch=") != std::string::npos && !looks_like_option;
+      const bool continues_targets = is_gencode(before) && has_text(before, "arch=") && !looks_like_option;
       if (options.empty() || (looks_like_option && !is_inside && !contains(forwarding, before))) {
         options.push_back(word);
       } else {
@@ -75,7 +74,7 @@ fs::path existing(const PluginSource& source, std::string_view typed) {
 // sources would miss.
 bool forwards_include(const std::string& option) {
   return std::ranges::any_of(Strings{"=-I", ",-I", "=-i", ",-i"},
-                             [&](const std::string& sign) { return option.find(sign) != std::string::npos; });
+                             [&](const std::string& sign) { return has_text(option, sign); });
 }
 
 // Some of nvcc's own options start with -l too.
@@ -133,8 +132,7 @@ void add_define(std::string_view text, Flags& flags) {
 }
 
 void add_library(const PluginSource& source, std::string_view typed, Flags& flags) {
-  if (typed.find('/') != std::string_view::npos || typed.ends_with(".a") || typed.ends_with(".so") ||
-      typed.ends_with(".o")) {
+  if (has_text(typed, "/") || typed.ends_with(".a") || typed.ends_with(".so") || typed.ends_with(".o")) {
     flags.libraries.push_back(existing(source, typed));
     flags.library_folders.push_back(fs::path(flags.libraries.back()).parent_path());
     return;

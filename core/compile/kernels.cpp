@@ -41,7 +41,7 @@ class Kernels final : public CompiledCode {
     Tasks all;
     for (const DeclaredVariant* variant : variants_) {
       try {
-        std::ranges::move(tasks_for(default_build(*source_, *variant), compiler), std::back_inserter(all));
+        append(all, tasks_for(default_build(*source_, *variant), compiler));
       } catch (const InputError&) {
         continue;  // It is reported when that variant is checked.
       }
@@ -71,7 +71,7 @@ class Kernels final : public CompiledCode {
     Strings plain;
     for (const DeclaredVariant* variant : variants_) {
       for (const DeclaredLaunch& launch : variant->launches) {
-        if (launch.defines.empty() && launch.kernel.text.find('<') == std::string::npos)
+        if (launch.defines.empty() && !has_text(launch.kernel.text, "<"))
           add_missing(plain, {launch.kernel.text});
       }
     }

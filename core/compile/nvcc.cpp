@@ -24,9 +24,9 @@ std::string linker_options(const CompileTask& task) {
   Strings words{"--exclude-libs=ALL", "--no-undefined", "--wrap=cudaFuncSetAttribute", prebuilt_sdk()};
   for (const auto* folders : {&flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders)
-      words.insert(words.end(), {"-L" + folder.string(), "-rpath=" + folder.string()});
+      append(words, {"-L" + folder.string(), "-rpath=" + folder.string()});
   }
-  words.insert(words.end(), flags.libraries.begin(), flags.libraries.end());
+  append(words, flags.libraries);
   return response_file(words, "\n-Xlinker ");
 }
 
@@ -52,8 +52,8 @@ Strings command_of(const CompileTask& task) {
     words.push_back(target.ends_with('a') ? fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target)
                                           : "-arch=sm_" + target);
   }
-  words.insert(words.end(), flags.options.begin(), flags.options.end());
-  words.insert(words.end(), {"--keep", "--keep-dir=."});  // Or nvcc would remove the rules that -MD leaves.
+  append(words, flags.options);
+  append(words, {"--keep", "--keep-dir=."});  // Or nvcc would remove the rules that -MD leaves.
   return words;
 }
 
@@ -89,7 +89,7 @@ std::set<fs::path> headers_read(const fs::path& folder) {
 // Some of nvcc's tools fail on a full disk without saying why, and nvcc then removes what they wrote.
 void require_room_to_compile(const fs::path& folder, std::string_view log) {
   constexpr std::uintmax_t needed_bytes = 32 << 20, max_quoted_bytes = 1000;
-  const auto mentions = [&](const char* words) { return log.find(words) != std::string_view::npos; };
+  const auto mentions = [&](const char* words) { return has_text(log, words); };
   std::error_code unknown;
   if (mentions("No space left on device") || mentions("Disk quota exceeded") ||
       fs::space(folder, unknown).available < needed_bytes)

@@ -126,7 +126,7 @@ Strings options_of(const CompileTask& task, const fs::path& standard_headers) {
       options.push_back(word);
     }
   }
-  if (join(options).find("-std=") == std::string::npos) options.emplace_back("-std=c++20");
+  if (!has_text(join(options), "-std=")) options.emplace_back("-std=c++20");
   for (const auto& folders : {flags.include_folders, {standard_headers}, task.toolchain->include_folders}) {
     for (const fs::path& folder : folders) options.push_back("-I" + folder.string());
   }

@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-void add_words(std::string_view code, std::set<std::string, std::less<>>& words) {
+void add_words(std::string_view code, NameSet& words) {
   for (const std::string_view piece : pieces_of(code)) {
     if (!is_identifier(piece.substr(0, 1)) && !piece.starts_with('.')) continue;
     for (std::string& word : split(piece, '.')) words.insert(std::move(word));
@@ -18,7 +18,7 @@ void add_words(std::string_view code, std::set<std::string, std::less<>>& words)
 }
 
 // `directive` is a line of the preprocessor's, without its #.
-void add_optional_macros(std::string_view directive, std::set<std::string, std::less<>>& macros) {
+void add_optional_macros(std::string_view directive, NameSet& macros) {
   constexpr std::string_view define = "define";
   if (directive.starts_with("if") || directive.starts_with("elif")) add_words(directive, macros);
   if (!directive.starts_with(define)) return;
@@ -104,7 +104,7 @@ std::set<fs::path> sources_beside(const std::set<fs::path>& files) {
 
 bool has_word(const fs::path& file, const std::string& word) {
   if (file.native().starts_with(fs::weakly_canonical(sdk_folder() / "warpsweep").native())) return false;
-  std::set<std::string, std::less<>> words;
+  NameSet words;
   add_words(read_file(file), words);
   return words.contains(word);
 }

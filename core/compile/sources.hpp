@@ -12,11 +12,10 @@ namespace warpsweep {
 // defines and the GPU. This needs no compiler, so a login node can tell which of a thousand builds have
 // changed. It may miss a header, so the compiler has the last word; see build_cache.hpp.
 struct Sources {
-  std::string hash;                                  // Covers the files' contents, and not their paths.
-  std::set<std::string, std::less<>> words;          // Every word of the user's code outside its comments.
-  std::set<std::string, std::less<>> unroll_counts;  // The words that follow `#pragma unroll`.
-  std::set<std::string, std::less<>>
-      optional_macros;             // Those that it tests or defines, and so can do without.
+  std::string hash;                // Covers the files' contents, and not their paths.
+  NameSet words;                   // Every word of the user's code outside its comments.
+  NameSet unroll_counts;           // The words that follow `#pragma unroll`.
+  NameSet optional_macros;         // Those that it tests or defines, and so can do without.
   std::set<fs::path> files;        // A file is listed under each path that reaches it.
   bool computes_includes = false;  // A macro gives the name in one of its #include lines.
 };

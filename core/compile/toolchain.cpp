@@ -66,8 +66,8 @@ void add_folders(Toolchain& toolchain) {
     }
   }
   toolchain.system_headers = system_header_folders();
-  for (const fs::path& folder :
-       toolchain.system_headers) {  // Debian's toolkit is there, where NVRTC does not look.
+  // Debian's toolkit is among them, where NVRTC does not look.
+  for (const fs::path& folder : toolchain.system_headers) {
     if (toolchain.toolkit_headers.empty() && fs::exists(folder / "cuda_runtime.h")) add_includes(folder);
   }
   for (const fs::path& folder : toolchain.library_folders) {

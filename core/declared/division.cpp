@@ -41,9 +41,8 @@ std::string why_not_divisible(const DeclaredVariant& variant, const Declaration&
   }
   std::vector<std::variant<std::string, Expression>> compiled;
   for (const DeclaredLaunch& launch : variant.launches) {
-    std::ranges::copy(launch.kernel.pieces, std::back_inserter(compiled));
-    for (const auto& each : launch.defines)
-      std::ranges::copy(each.second.pieces, std::back_inserter(compiled));
+    append(compiled, launch.kernel.pieces);
+    for (const auto& each : launch.defines) append(compiled, each.second.pieces);
   }
   if (std::ranges::none_of(compiled, [&](const auto& piece) {
         return std::holds_alternative<Expression>(piece) && varies(std::get<Expression>(piece));

@@ -24,11 +24,8 @@ std::vector<ModuleSpec> module_specs(const DeclaredVariant& variant, Scope& scop
 }
 
 Strings symbols_of(const Declaration& declaration) {
-  Strings symbols;
-  for (const DeclaredBuffer& buffer : declaration.buffers) {
-    if (!buffer.symbol.empty()) symbols.push_back(buffer.symbol);
-  }
-  return symbols;
+  return those_of(each_of(declaration.buffers, &DeclaredBuffer::symbol),
+                  [](auto& each) { return !each.empty(); });
 }
 
 std::string Module::encode() const { return to_bytes(*this); }

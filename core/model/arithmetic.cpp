@@ -120,9 +120,9 @@ Value apply(Operator operation, const Value& left, const Value& right) {
   const auto* second = std::get_if<Integer>(&right);
   if (first != nullptr && second != nullptr) return on_integers(operation, *first, *second);
 
-  const bool has_text =
+  const bool uses_text =
       std::holds_alternative<std::string_view>(left) || std::holds_alternative<std::string_view>(right);
-  if (has_text && operation >= Operator::equal)
+  if (uses_text && operation >= Operator::equal)
     return Integer{(left == right) == (operation == Operator::equal)};
   if (operation >= Operator::less) return compare(operation, as_real(left), as_real(right));
   const double result = on_reals(operation, as_real(left), as_real(right));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/ranges.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -35,11 +37,8 @@ std::vector<Stretch> cut_into_chunks(std::uint64_t items, std::span<const Groupi
   const auto start_of = [&](std::uint64_t chunk) {
     return chunk == count ? items : static_cast<std::uint64_t>(__uint128_t{steps} * chunk / count) * step;
   };
-  std::vector<Stretch> chunks;
-  chunks.reserve(count);
-  for (std::uint64_t chunk = 0; chunk < count; ++chunk)
-    chunks.push_back({start_of(chunk), start_of(chunk + 1) - start_of(chunk)});
-  return chunks;
+  return each_of(indices(0, count),
+                 [&](std::size_t i) { return Stretch{start_of(i), start_of(i + 1) - start_of(i)}; });
 }
 
 }  // namespace warpsweep

@@ -33,8 +33,8 @@ Strings identity_columns(const Strings& wanted) {
 Strings results_columns(const Strings& wanted) {
   Strings columns = identity_columns(wanted);
   add_missing(columns, names_of(result_table));
-  Strings counters = wanted;
-  std::erase_if(counters, [](const std::string& column) { return !counter_prefix.starts(column); });
+  const Strings counters =
+      those_of(wanted, [](const std::string& column) { return counter_prefix.starts(column); });
   columns.insert(std::ranges::find(columns, "limiter") + 1, counters.begin(), counters.end());
   add_missing(columns, wanted);
   return columns;

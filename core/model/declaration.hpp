@@ -72,8 +72,8 @@ struct Declaration {
 struct Code {
   std::string kind;
   std::filesystem::path file;
-  std::optional<std::chrono::milliseconds>
-      compile_time;            // A build's rough share of the cores, unless it comes built.
+  // A build's rough share of the cores, unless it comes built.
+  std::optional<std::chrono::milliseconds> compile_time;
   bool takes_defines = false;  // The sweep's define axes apply to it.
 
   bool operator==(const Code&) const = default;
@@ -98,10 +98,7 @@ struct PluginSource {
   // The library that states the problem and has the undeclared variants. Null if the sweep file declares all.
   const Code* library() const { return codes.at(0).kind == library_kind ? codes.data() : nullptr; }
   // The code that the define axes apply to, or null.
-  const Code* defined_code() const {
-    const auto found = std::ranges::find_if(codes, &Code::takes_defines);
-    return found == codes.end() ? nullptr : &*found;
-  }
+  const Code* defined_code() const { return find_where(codes, &Code::takes_defines); }
   bool is_compiled() const {
     return std::ranges::any_of(codes, [](const Code& each) { return each.compile_time.has_value(); });
   }

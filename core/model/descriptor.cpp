@@ -45,16 +45,12 @@ std::string Buffer::type_name() const {
 }
 
 const Parameter* Descriptor::parameter_in(std::string_view column) const {
-  const auto found = std::ranges::find_if(parameters, [&](const Parameter& each) {
+  return find_where(parameters, [&](const Parameter& each) {
     return column.ends_with(each.name) && each.column() == column;  // The first test spares most strings.
   });
-  return found == parameters.end() ? nullptr : &*found;
 }
 
-const Parameter* Descriptor::divider() const {
-  const auto found = std::ranges::find_if(parameters, &Parameter::divides);
-  return found == parameters.end() ? nullptr : &*found;
-}
+const Parameter* Descriptor::divider() const { return find_where(parameters, &Parameter::divides); }
 
 std::string Descriptor::fault_in_division() const {
   constexpr std::uint64_t max_group_items = 1 << 20;

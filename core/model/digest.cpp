@@ -73,10 +73,9 @@ bool differ(const Digest& one, const Digest& other) {
 std::string to_string(const std::vector<Digest>& digests) {
   Strings words;
   for (const Digest& digest : digests) {
-    Strings sums;
-    std::ranges::transform(digest.sums, std::back_inserter(sums), sum_text);
     words.push_back(fmt::format("{}:{}:{}:{}:{}", digest.name, digest.elements,
-                                digest.is_sorted ? "sorted" : "", digest.hash, join(sums, "/")));
+                                digest.is_sorted ? "sorted" : "", digest.hash,
+                                join(each_of(digest.sums, sum_text), "/")));
   }
   return join(words, " ");
 }

@@ -46,8 +46,7 @@ std::string Point::hash() const {
 }
 
 std::string Point::label() const {
-  Strings columns;
-  for (const auto& each : cells) columns.push_back(each.first);
+  const Strings columns = each_of(cells, &Cells::value_type::first);
 
   Strings words;
   for (const std::string& column : identity_columns(columns)) {

@@ -64,11 +64,4 @@ struct Shard {
   std::size_t plan_points = 0;
 };
 
-// The positions first, first + 1 and so on, of `count` consecutive points or rows.
-inline std::vector<std::size_t> indices(std::size_t first, std::size_t count) {
-  std::vector<std::size_t> all(count);
-  std::iota(all.begin(), all.end(), first);
-  return all;
-}
-
 }  // namespace warpsweep

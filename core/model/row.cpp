@@ -4,16 +4,6 @@
 #include <utility>
 
 namespace warpsweep {
-namespace {
-
-Strings in_order(const Header& header, const Cells& cells) {
-  Strings ordered;
-  ordered.reserve(header.names().size());
-  for (const std::string& column : header.names()) ordered.emplace_back(cell(cells, column));
-  return ordered;
-}
-
-}  // namespace
 
 Header::Header(Strings names) : names_(std::move(names)) {
   for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -42,7 +32,8 @@ Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(s
 }
 
 Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells)
-    : Row(header, in_order(*header, cells)) {}
+    : Row(header, each_of(header->names(),
+                          [&](const std::string& column) { return std::string(cell(cells, column)); })) {}
 
 std::string_view Row::at(std::size_t position) const {
   const std::size_t begin = position == 0 ? 0 : ends_[position - 1];

@@ -1,17 +1,20 @@
 // Names as people type them, and numbers as text whatever the locale.
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/ranges.hpp"
+
 namespace warpsweep {
 
 using Strings = std::vector<std::string>;
+using NameSet = std::set<std::string, std::less<>>;
 
 // The name that `typed` means: an exact match, else the only one that differs in case, '-' or '_' alone.
 std::optional<std::size_t> find_name(const Strings& names, std::string_view typed);
@@ -23,19 +26,17 @@ std::string suggest(const Strings& names, std::string_view typed);
 
 template <class Things>
 Strings names_of(const Things& things) {
-  Strings names;
-  for (const auto& thing : things) names.emplace_back(thing.name);
-  return names;
+  return each_of(things, [](const auto& thing) { return std::string(thing.name); });
 }
 
 // Null if none of the things has exactly this name.
 template <class Things>
 auto* find_named(Things& things, std::string_view name) {
-  const auto found = std::ranges::find_if(things, [&](const auto& thing) { return thing.name == name; });
-  return found == things.end() ? nullptr : &*found;
+  return find_where(things, [&](const auto& thing) { return thing.name == name; });
 }
 
 bool contains(const Strings& names, std::string_view name);
+inline bool has_text(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 void add_missing(Strings& names, const Strings& more);  // Appends those that `names` lacks.
 bool is_identifier(std::string_view text);
 Strings split(std::string_view text, char separator = ' ');  // Leaves out empty parts.

@@ -18,10 +18,9 @@ Collector::Collector(Plan& plan)
       points_(plan.columns.size() + (has_search_ ? 1 : 0)),
       problems_(plan.columns.size()) {
   for (const Sweep& sweep : plan.sweeps) {
-    std::vector<std::size_t>& positions = problem_positions_.emplace_back();
-    for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-      if (sweep.plugin.is_problem_column(plan.columns[i])) positions.push_back(i);
-    }
+    problem_positions_.push_back(those_of(indices(0, plan.columns.size()), [&](std::size_t i) {
+      return sweep.plugin.is_problem_column(plan.columns[i]);
+    }));
   }
 }
 
@@ -68,7 +67,7 @@ void Collector::finish() {
   if (!std::ranges::is_sorted(plan_->entries, {}, place)) std::ranges::stable_sort(plan_->entries, {}, place);
   if (!has_search_) plan_->values = points_.release();
   for (std::uint32_t row = 0; has_search_ && row < points_.size(); ++row)
-    std::ranges::copy(points_[row].first(plan_->columns.size()), std::back_inserter(plan_->values));
+    append(plan_->values, points_[row].first(plan_->columns.size()));
 }
 
 }  // namespace warpsweep

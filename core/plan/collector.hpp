@@ -26,7 +26,7 @@ class TupleTable {
   // The row's number, and whether it is new.
   std::pair<std::uint32_t, bool> add(std::span<const ValueId> row) {
     if (size() != 0 && std::ranges::equal(row, (*this)[latest_])) return {latest_, false};
-    values_.insert(values_.end(), row.begin(), row.end());
+    append(values_, row);
     const auto [found, is_new] = index_.insert(size());
     if (!is_new) values_.resize(values_.size() - width_);
     return {latest_ = *found, is_new};

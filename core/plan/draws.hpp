@@ -92,8 +92,8 @@ class Draws {
   Shuffle order_;
   std::optional<std::vector<std::uint64_t>> valid_;  // Their places in the order, if they are all known.
   std::uint64_t survey_after_ = 1024;                // In misses.
-  std::optional<std::uint64_t>
-      given_up_after_;  // The last find before that. No other cursor need look further.
+  // The last find before a cursor gave up. No other need look further.
+  std::optional<std::uint64_t> given_up_after_;
 };
 
 }  // namespace warpsweep

@@ -7,12 +7,10 @@ namespace warpsweep {
 namespace {
 
 std::vector<std::size_t> problem_parameters(const Descriptor& plugin) {
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < plugin.parameters.size(); ++i) {
+  return those_of(indices(0, plugin.parameters.size()), [&](std::size_t i) {
     const Parameter& each = plugin.parameters[i];
-    if (!each.tuning && (each.kind != Kind::define || each.sets_types)) indices.push_back(i);
-  }
-  return indices;
+    return !each.tuning && (each.kind != Kind::define || each.sets_types);
+  });
 }
 
 }  // namespace
@@ -35,7 +33,7 @@ Admission::Admission(const Sweep& sweep, const Plan& plan, Plugins& plugins, std
 void Admission::add(std::span<const ValueId> combination, ValueId variant, const Collector::Origin& origin) {
   constexpr std::size_t batch_size = 4096;
   for (std::size_t i = 0; i < key_.size(); ++i) key_[i] = combination[positions_[i]];
-  values_.insert(values_.end(), combination.begin(), combination.end());
+  append(values_, combination);
   candidates_.push_back({origin, variant, problems_.add(key_).first});
   if (candidates_.size() == batch_size) flush();
 }
@@ -65,8 +63,8 @@ void Admission::resolve_new_problems() {
       values[parameters_[i]] = plan_->pool->spell(problems_[problem][i]);
   }
   if (questions.empty()) return;
-  std::ranges::move(ask(sweep_->axes.where, [&] { return plugins_->resolve(*sweep_, std::move(questions)); }),
-                    std::back_inserter(resolutions_));
+  append(resolutions_,
+         ask(sweep_->axes.where, [&] { return plugins_->resolve(*sweep_, std::move(questions)); }));
 }
 
 void Admission::admit(const Candidate& candidate, std::span<ValueId> point) {

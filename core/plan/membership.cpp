@@ -27,8 +27,7 @@ Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.columns = plan.
     Entry& entry = entries_.emplace_back();
     entry.filters = filters_of(plan.sweeps[i].rules, frame_);
     for (const bool cpu_only : {false, true})
-      std::ranges::move(spaces_of(frame_.sweeps[i], cpu_only, frame_, none, no_rules),
-                        std::back_inserter(entry.listed));
+      append(entry.listed, spaces_of(frame_.sweeps[i], cpu_only, frame_, none, no_rules));
     for (const Variant& variant : plan.sweeps[i].plugin.variants) {
       const ValueId id = plan.pool->add(variant.name);
       if (std::ranges::count(entry.listed, id, &Space::variant) == 0)
@@ -38,24 +37,19 @@ Membership::Membership(const Plan& plan) : plan_(&plan), frame_{.columns = plan.
 }
 
 std::vector<ValueId> Membership::values_of(const Point& point, const Descriptor& plugin) const {
-  std::vector<ValueId> values;
-  values.reserve(frame_.columns.size());
-  for (const std::string& column : frame_.columns) {
+  return each_of(frame_.columns, [&](const std::string& column) {
     const Buffer* buffer = memory_prefix.starts(column)
                                ? find_named(plugin.buffers, memory_prefix.remove_from(column))
                                : nullptr;
     const bool follows_memory = buffer != nullptr && !buffer->resident && point[column].empty();
-    values.push_back(
-        encode_cell(plugin, column, follows_memory ? point["memory"] : point[column], *frame_.pool));
-  }
-  return values;
+    return encode_cell(plugin, column, follows_memory ? point["memory"] : point[column], *frame_.pool);
+  });
 }
 
 Membership::Fit Membership::fit_in(std::size_t sweep, Space& space, const Point& point) {
   const Descriptor& plugin = plan_->sweeps[sweep].plugin;
   std::vector<ValueId> values = values_of(point, plugin);
-  Strings unlisted;
-  for (const std::size_t position : space.differences(values)) unlisted.push_back(frame_.columns[position]);
+  Strings unlisted = each_of(space.differences(values), [&](std::size_t at) { return frame_.columns[at]; });
   for (const auto& [column, value] : point.cells) {
     if (!contains(frame_.columns, column)) unlisted.push_back(column);
   }

@@ -4,10 +4,6 @@
 
 namespace warpsweep {
 
-std::size_t Plan::position_of(std::string_view column) const {
-  return static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
-}
-
 Point Plan::point(std::size_t index) const {
   Point point;
   const std::span<const ValueId> row = values_of(index);
@@ -18,10 +14,8 @@ Point Plan::point(std::size_t index) const {
 }
 
 bool Plan::needs_gpu() const {
-  for (std::size_t i = 0; i < size(); ++i) {
-    if (on_gpu(i)) return true;
-  }
-  return false;
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, size()),
+                             [this](std::size_t i) { return on_gpu(i); });
 }
 
 bool Plan::has_search() const {
@@ -40,7 +34,7 @@ Plan Plan::subset(std::span<const std::size_t> points) const {
     const auto [problem, is_new] = renumbered.try_emplace(entries[index].problem, part.problems.size());
     if (is_new) part.problems.push_back(problem_of(index));
     part.entries.push_back({static_cast<std::uint32_t>(part.size()), entries[index].sweep, problem->second});
-    std::ranges::copy(values_of(index), std::back_inserter(part.values));
+    append(part.values, values_of(index));
   }
   return part;
 }

@@ -33,7 +33,7 @@ struct Plan {
   }
   const Sweep& sweep_of(std::size_t index) const { return sweeps[entries[index].sweep]; }
   const ProblemFacts& problem_of(std::size_t index) const { return problems[entries[index].problem]; }
-  std::size_t position_of(std::string_view column) const;
+  std::size_t position_of(std::string_view column) const { return index_of(columns, column); }
   Point point(std::size_t index) const;
   bool on_gpu(std::size_t index) const;
   bool needs_gpu() const;

@@ -37,9 +37,7 @@ SearchSpace::SearchSpace(const Plan& plan, std::vector<std::size_t> entries,
 }
 
 std::vector<ValueList> SearchSpace::lists_at(std::size_t position) const {
-  std::vector<ValueList> lists;
-  for (const Part& part : parts_) lists.push_back(part.space().values_at(position));
-  return lists;
+  return each_of(parts_, [&](const Part& part) { return part.space().values_at(position); });
 }
 
 const std::vector<SearchAxis>& SearchSpace::axes() const {
@@ -133,8 +131,7 @@ Configuration SearchSpace::with_defaults(Configuration configuration, const Part
   return configuration;
 }
 
-std::vector<Configuration> SearchSpace::one_of_each_variant(
-    const std::set<std::string, std::less<>>& except) {
+std::vector<Configuration> SearchSpace::one_of_each_variant(const NameSet& except) {
   std::vector<Configuration> all;
   std::set<ValueId> variants;
   for (Part& part : parts_) {
@@ -155,11 +152,9 @@ std::vector<Configuration> SearchSpace::one_of_each_variant(
 
 const Sweep* SearchSpace::sweep_of(const Configuration& configuration) {
   const std::vector<ValueId> values = values_of(configuration);
-  auto part = parts_.end();
-  with_places([&] {
-    part = std::ranges::find_if(parts_, [&](Part& each) { return each.draws.space().has(values); });
-  });
-  return part == parts_.end() ? nullptr : part->sweep;
+  const Part* part = nullptr;
+  with_places([&] { part = find_where(parts_, [&](Part& each) { return each.draws.space().has(values); }); });
+  return part != nullptr ? part->sweep : nullptr;
 }
 
 std::vector<const Sweep*> SearchSpace::sweeps_with(const Configuration& configuration) {
@@ -194,13 +189,11 @@ ValueId SearchSpace::encode(std::size_t position, std::string_view text) const {
 }
 
 Configuration SearchSpace::configuration_of(const Point& point) const {
-  Configuration configuration;
-  for (const std::size_t position : positions_) {
+  return each_of(positions_, [&](std::size_t position) {
     const std::string& column = plan_->columns[position];
-    const bool follows_memory = memory_prefix.starts(column) && point[column].empty();
-    configuration.push_back(encode(position, follows_memory ? point["memory"] : point[column]));
-  }
-  return configuration;
+    return encode(position,
+                  memory_prefix.starts(column) && point[column].empty() ? point["memory"] : point[column]);
+  });
 }
 
 }  // namespace warpsweep

@@ -41,7 +41,7 @@ class SearchSpace final : public Domain {
   bool allows(const Configuration& configuration) override { return sweep_of(configuration) != nullptr; }
   std::vector<Configuration> draw(std::size_t count, std::uint64_t max_tries) override;
   // A configuration of each variant that has one: its default if the sweep allows that.
-  std::vector<Configuration> one_of_each_variant(const std::set<std::string, std::less<>>& except = {});
+  std::vector<Configuration> one_of_each_variant(const NameSet& except = {});
 
   const Sweep* sweep_of(const Configuration& configuration);  // Null if it is not valid.
   std::vector<const Sweep*> sweeps_with(const Configuration& configuration);

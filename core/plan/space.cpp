@@ -6,8 +6,7 @@ namespace warpsweep {
 namespace {
 
 const Axis* variant_axis(const AxisGroup& group) {
-  const auto found = std::ranges::find(group, "variant", [](const Axis& axis) { return axis.type.name; });
-  return found == group.end() ? nullptr : &*found;
+  return find_where(group, [](const Axis& axis) { return axis.type.name == "variant"; });
 }
 
 std::uint64_t saturated_product(std::uint64_t left, std::uint64_t right) {
@@ -118,14 +117,9 @@ Filter* Space::set(const Digit& digit, std::uint64_t value) {
   return failed == digit.filters.end() ? nullptr : *failed;
 }
 
-void Space::walk(const Visit& visit) { walk_from(0, 0, visit); }
-
 // NOLINTNEXTLINE(misc-no-recursion): a level for each axis with several values, of which there are under 30.
 void Space::walk_from(std::size_t depth, std::uint64_t number, const Visit& visit) {
-  if (depth == digits_.size()) {
-    visit(point_, number);
-    return;
-  }
+  if (depth == digits_.size()) return visit(point_, number);
   const Digit& digit = digits_[depth];
   for (std::uint64_t value = 0; value < digit.size; ++value) {
     if (Filter* filter = set(digit, value)) {
@@ -183,8 +177,7 @@ std::vector<std::size_t> Space::differences(std::span<const ValueId> point) {
       nearest[position] = point[position];
       if (!matches && !values->contains(point[position])) found.push_back(position);
     }
-    if (!matches && found.size() == before)
-      std::ranges::transform(digit.columns, std::back_inserter(found), &Column::position);
+    if (!matches && found.size() == before) append(found, each_of(digit.columns, &Column::position));
   }
   for (std::size_t i = 0; i < point.size(); ++i) {
     if (point[i] != nearest[i]) found.push_back(i);

@@ -37,7 +37,7 @@ class Space {
   std::uint64_t problem_order(std::uint64_t number) const { return number / per_problem_; }
 
   // Visits each combination that the rules keep. A rule cuts off all that share the axes it reads.
-  void walk(const Visit& visit);
+  void walk(const Visit& visit) { walk_from(0, 0, visit); }
   // Visits one combination if the rules keep it.
   void try_one(std::uint64_t number, const Visit& visit);
   // The numbers of all combinations that the rules keep, or nothing if they cannot be found in `max_steps`.

@@ -54,8 +54,7 @@ class Space::Survey {
 
   Space* space_;
   std::uint64_t steps_left_;
-  std::vector<std::pair<ValueId, ValueId>>
-      ranges_;  // The least and the greatest id that each column may have.
+  std::vector<std::pair<ValueId, ValueId>> ranges_;  // The least and the greatest id of each column.
   std::vector<std::uint64_t> found_;
 };
 

@@ -35,11 +35,7 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Verdicts& verdict
     verdicts.named.insert(row);
     return rows_before + (row - rows.data());
   };
-  const auto places = [&](const std::vector<const Row*>& list) {
-    Json all = Json::array();
-    std::ranges::transform(list, std::back_inserter(all), place);
-    return all;
-  };
+  const auto places = [&](const std::vector<const Row*>& list) { return Json(each_of(list, place)); };
   constexpr std::size_t leaders = 10;
   const Axes axes(rows);
   Json contests = Json::array();
@@ -190,7 +186,7 @@ void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) 
   std::string csv;
   append_line(csv, columns);
   Rows rows;
-  for (const ResultsFile& file : files) std::ranges::copy(file.rows, std::back_inserter(rows));
+  for (const ResultsFile& file : files) append(rows, file.rows);
   const Axes axes(rows);
   study["type_columns"] = type_columns(rows);
   for (const Row& row : rows) {
@@ -207,10 +203,9 @@ void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) 
     rows_before += std::ssize(file.rows);
     for (const Row& row : file.rows) {
       const Cells judged = judged_cells(row, verdicts, axes);
-      Strings cells;
-      for (const std::string& column : columns)
-        cells.emplace_back(judged.contains(column) ? cell(judged, column) : row[column]);
-      append_line(csv, cells);
+      append_line(csv, each_of(columns, [&](const std::string& column) {
+                    return std::string(judged.contains(column) ? cell(judged, column) : row[column]);
+                  }));
     }
   }
   replace_file(folder / "rows.csv", csv);

@@ -47,7 +47,7 @@ void append_cell(std::string& text, std::string_view cell) {
 
 void unescape(std::string& cell) {
   if (cell.starts_with('\'')) cell.erase(0, 1);
-  if (cell.find('\\') == std::string::npos) return;
+  if (!has_text(cell, "\\")) return;
   std::string plain;
   for (std::string_view rest = cell; !rest.empty();) {
     const auto byte = escaped_byte(rest);

@@ -12,15 +12,12 @@ namespace warpsweep {
 namespace {
 
 bool measure_the_same(const Row& left, const Row& right) {
-  return std::ranges::all_of(Strings{"build", "files", "problem", "measure"},
+  return std::ranges::all_of(measuring_columns,
                              [&](const std::string& column) { return left[column] == right[column]; });
 }
 
 Rows picked(Rows& rows, const std::vector<std::size_t>& indices) {
-  Rows result;
-  result.reserve(indices.size());
-  for (const std::size_t index : indices) result.push_back(std::move(rows[index]));
-  return result;
+  return each_of(indices, [&](std::size_t index) { return std::move(rows[index]); });
 }
 
 std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
@@ -84,9 +81,8 @@ Arranged arrange(Rows& rows, const Strings& point_hashes) {
   std::ranges::stable_sort(order, {}, [&](std::size_t row) { return ranks[row]; });
   rows = picked(rows, order);
 
-  std::vector<std::size_t> missing = indices(0, point_hashes.size());
-  std::erase_if(missing, [&](std::size_t point) { return has_row[point]; });
-  return {missing, static_cast<std::size_t>(std::ranges::count(ranks, point_hashes.size()))};
+  return {those_of(indices(0, point_hashes.size()), [&](std::size_t point) { return !has_row[point]; }),
+          static_cast<std::size_t>(std::ranges::count(ranks, point_hashes.size()))};
 }
 
 void OutdatedCounts::add(const Row& row) {
@@ -124,9 +120,7 @@ Strings mixed_builds(const Rows& rows) {
         fmt::format("the rows of {} mix builds, {} and {}: their code or compiler differed",
                     printable(row["plugin"]), printable(first), printable(row["build"]));
   }
-  Strings all;
-  for (const auto& [plugin, sentence] : sentences) all.push_back(sentence);
-  return all;
+  return each_of(sentences, [](const auto& each) { return each.second; });
 }
 
 std::optional<std::string> mixed_gpus(const Rows& rows) { return mixed_models(rows, true); }

@@ -12,10 +12,12 @@
 
 namespace warpsweep {
 
+inline const Strings measuring_columns{"build", "files", "problem", "measure"};
+
 struct Joined {
   Rows rows;                // One for each point and device.
   std::size_t repeats = 0;  // The number of rows that were dropped for another row of their point.
-  // Kept and dropped rows of one point that differ in build, inputs or settings, and of which neither was
+  // Kept and dropped rows of one point that differ in one of those columns, and of which neither was
   // more current than the other.
   std::vector<std::pair<Row, Row>> conflicts;
 };

@@ -122,9 +122,9 @@ std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::
 
 std::string recorded_runs(const fs::path& output) { return runs_of(output).dump(); }
 
-std::map<std::string, std::string, std::less<>> recorded_gpus(const fs::path& output) {
+Cells recorded_gpus(const fs::path& output) {
   const Json::json_pointer uuid("/gpu/uuid");
-  std::map<std::string, std::string, std::less<>> gpus;
+  Cells gpus;
   for (const Json& run : runs_of(output)) {
     if (run["run"].is_string() && run.contains(uuid) && run[uuid].is_string()) gpus[run["run"]] = run[uuid];
   }

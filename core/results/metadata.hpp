@@ -36,7 +36,7 @@ std::vector<fs::path> join_metadata(const fs::path& output, std::span<const fs::
 // As a JSON array, which is empty if the metadata is missing or cannot be read.
 std::string recorded_runs(const fs::path& output);
 // The UUID of the GPU of each run that had one.
-std::map<std::string, std::string, std::less<>> recorded_gpus(const fs::path& output);
+Cells recorded_gpus(const fs::path& output);
 // The latest run of each shard of the latest plan. Only `id`, `shard` and `reused` are read.
 std::vector<RunRecord> recorded_shards(const fs::path& output);
 

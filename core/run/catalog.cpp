@@ -65,7 +65,7 @@ const std::vector<Catalog::Entry>& Catalog::entries_of(std::size_t folder) {
 }
 
 fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
-  if (typed.find('/') != std::string::npos || typed.ends_with(".so") || typed.ends_with(".cu")) {
+  if (has_text(typed, "/") || typed.ends_with(".so") || typed.ends_with(".cu")) {
     return existing_plugin_file(typed, folder);
   }
   Strings known;

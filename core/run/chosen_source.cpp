@@ -39,7 +39,7 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
   for (const std::string& typed : hashes) add_missing(hashes_, {complete_hash(known, typed, "this sweep")});
 
   for (const std::string& hash : hashes_) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(known, hash) - known.begin());
+    const std::size_t index = index_of(known, hash);
     std::optional<Job> job =
         index < plan.size() ? whole_.listed.job_at(index) : whole_.job_of(stored[index - plan.size()]);
     if (!job)
@@ -68,8 +68,7 @@ std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const R
     if (!sweep.settings.counters) sweep.settings.counters.emplace();
     sweep.settings.transfers = false;
   }
-  Strings hashes;
-  for (const Row& row : rows) hashes.emplace_back(row["point"]);
+  const Strings hashes = each_of(rows, [](const Row& row) { return std::string(row["point"]); });
   ChosenSource source(plan, session.builds, rows, hashes, Purpose::time);
   RowKeeper keeper;
   run_jobs(plan, source, {.target = session.device.target_for(plan)}, session, keeper);

@@ -203,8 +203,7 @@ class Loop {
 
 void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, const Notice& notice) {
   constexpr std::size_t max_shown = 20;
-  for (const auto& [message, leaves_work] :
-       std::span(shortfalls).first(std::min(shortfalls.size(), max_shown)))
+  for (const auto& [message, leaves_work] : shortfalls | std::views::take(max_shown))
     notice((leaves_work ? "" : "warning: ") + message);
   if (shortfalls.size() > max_shown)
     notice(fmt::format("{} more searches fall short", shortfalls.size() - max_shown));

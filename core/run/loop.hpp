@@ -9,9 +9,8 @@
 namespace warpsweep {
 
 struct RunOptions {
-  fs::path output;  // If this is empty, nothing is resumed and nothing is stored.
-  std::optional<fs::path>
-      merged_into;  // The results file that the rows end up in, if `output` is only a part.
+  fs::path output;                      // If this is empty, nothing is resumed and nothing is stored.
+  std::optional<fs::path> merged_into;  // Where the rows end up, if `output` is only a part.
   std::optional<Target> target;
   ResumeOptions resume;
   bool fail_fast = false;

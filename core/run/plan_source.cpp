@@ -16,17 +16,13 @@ Job PlanSource::job_at(std::size_t index) const {
 }
 
 std::vector<std::size_t> PlanSource::pending() const {
-  std::vector<std::size_t> points = indices(0, plan_->size());
-  std::erase_if(points, [&](std::size_t index) { return has_row_[index] || plan_->sweep_of(index).search; });
-  return points;
+  return those_of(indices(0, plan_->size()),
+                  [&](auto i) { return !has_row_[i] && !plan_->sweep_of(i).search; });
 }
 
 Strings PlanSource::hashes() const {
-  Strings hashes;
-  hashes.reserve(plan_->size());
-  for (std::size_t i = 0; i < plan_->size(); ++i)
-    hashes.push_back(plan_->sweep_of(i).search ? "" : plan_->point(i).hash());
-  return hashes;
+  return each_of(indices(0, plan_->size()),
+                 [&](auto i) { return plan_->sweep_of(i).search ? "" : plan_->point(i).hash(); });
 }
 
 std::optional<Job> PlanSource::job_of(const Row& row) {

@@ -11,11 +11,8 @@ class SessionPlugins final : public Plugins {
   explicit SessionPlugins(Session& session) : session_(&session) {}
 
   std::vector<const VariantSyntax*> syntaxes() const override {
-    std::vector<const VariantSyntax*> all;
-    for (const VariantKind& kind : variant_kinds()) {
-      if (kind.syntax != nullptr) all.push_back(kind.syntax);
-    }
-    return all;
+    return those_of(each_of(variant_kinds(), &VariantKind::syntax),
+                    [](auto* each) { return each != nullptr; });
   }
 
   fs::path find(const std::string& typed, const fs::path& folder) override {
@@ -46,10 +43,7 @@ class SessionPlugins final : public Plugins {
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
     const fs::path& file = source.codes[variant.code].file;
     try {
-      std::vector<Module> modules;
-      for (const std::string& built : session_->builds.built(default_build(source, variant)).files)
-        modules.push_back(Module::read(built));
-      return modules;
+      return each_of(session_->builds.built(default_build(source, variant)).files, Module::read);
     } catch (const CompileError& error) {
       if (error.bad_name.empty())
         throw InputError("variant {} does not compile with its defaults:\n{}", variant.name, error.what());
@@ -82,11 +76,10 @@ class SessionPlugins final : public Plugins {
       try {
         code.library = session_->builds.library({&sweep.source, {defines}});
       } catch (const CompileError&) {
-        code.library =
-            session_->builds.library({&sweep.source});  // The rows of these problems will have the error.
+        // The rows of these problems will have the error.
+        code.library = session_->builds.library({&sweep.source});
       }
-      std::vector<Values> questions;
-      for (const std::size_t problem : members) questions.push_back(std::move(problems[problem]));
+      auto questions = each_of(members, [&](std::size_t problem) { return std::move(problems[problem]); });
       std::vector<Resolution> answers =
           session_->worker.resolve(std::move(code), sweep.source.folder, std::move(questions));
       for (std::size_t i = 0; i < members.size(); ++i) resolutions[members[i]] = std::move(answers.at(i));

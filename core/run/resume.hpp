@@ -17,8 +17,7 @@ struct ResumeOptions {
 // Each list holds positions of rows, in ascending order.
 struct Resumed {
   std::vector<std::size_t> reused;
-  std::vector<std::size_t>
-      stale;  // They are of the source's points, but no longer hold or are repeated later.
+  std::vector<std::size_t> stale;    // Of the source's points, but no longer right, or repeated later.
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
 

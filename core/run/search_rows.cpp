@@ -57,7 +57,7 @@ std::vector<Configuration> SearchRows::required() const {
   std::vector<Configuration> all(retried_.begin(), retried_.end());
   auto covered = variants_;
   for (const Configuration& each : retried_) covered.emplace(space_->point_of(each)["variant"]);
-  std::ranges::move(space_->one_of_each_variant(covered), std::back_inserter(all));
+  append(all, space_->one_of_each_variant(covered));
   return all;
 }
 

@@ -14,8 +14,7 @@ class SearchRows {
  public:
   struct Result {
     Row row;
-    std::optional<double>
-        time;  // The time, or else the energy, that the search minimises. A failure has none.
+    std::optional<double> time;  // The time or the energy that is minimised. A failure has none.
   };
   using Results = std::map<Configuration, Result>;
 
@@ -54,7 +53,7 @@ class SearchRows {
   std::multimap<double, const Results::value_type*> by_time_;
   std::map<std::string, ModeTotals> totals_;  // By memory mode, if it is searched by total time.
   std::set<Configuration> retried_;
-  std::set<std::string, std::less<>> variants_;  // Those that have a row.
+  NameSet variants_;  // Those that have a row.
   std::set<std::size_t> steps_;
   double seconds_ = 0;
 };

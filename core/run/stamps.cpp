@@ -21,9 +21,7 @@ std::vector<fs::path> fixed_files(const Sweep& sweep) {
 // The timeout has no say in a launch that has ended in time.
 bool has_settings(const Row& row, std::string_view settings) {
   const auto without_timeout = [](std::string_view text) {
-    Strings words = split(text);
-    std::erase_if(words, [](const std::string& word) { return word.starts_with("timeout="); });
-    return words;
+    return those_of(split(text), [](const std::string& word) { return !word.starts_with("timeout="); });
   };
   return row["measure"] == settings ||
          (is_timed(row.status()) && without_timeout(row["measure"]) == without_timeout(settings));

@@ -9,11 +9,8 @@ namespace {
 using Fit = Membership::Fit;
 
 std::string tuning_columns(const Job& job) {
-  Strings columns;
-  for (const auto& [column, value] : job.point.cells) {
-    if (job.sweep->plugin.tunes(column)) columns.push_back(column);
-  }
-  return join(columns, " ");
+  const auto tunes = [&](const std::string& column) { return job.sweep->plugin.tunes(column); };
+  return join(those_of(each_of(job.point.cells, &Cells::value_type::first), tunes), " ");
 }
 
 // Keeps the fits that the point is nearest to. An entry of `sweeps` that is about other problems, or about

@@ -44,8 +44,7 @@ class Standings {
   fs::path folder_;       // The output's. The column `sweep` has paths from there.
   std::string own_file_;  // The plan's sweep file, as that column has it.
   std::map<std::string, bool, std::less<>> is_another_file_;
-  std::set<std::string, std::less<>>
-      local_builds_;  // Those that have run on this host, or on its GPU's model.
+  NameSet local_builds_;  // Those that have run on this host, or on its GPU's model.
   std::optional<Membership> membership_;
   std::shared_ptr<const Header> header_;  // That of the last row that was changed.
   bool has_changed_a_row_ = false;

@@ -19,10 +19,6 @@ constexpr std::uint64_t max_draws = 100'000, max_changes = 10'000;
 
 }  // namespace
 
-void Candidates::stock_up(std::size_t wanted, std::uint64_t max_tries) {
-  for (Configuration& each : domain_->draw(wanted, max_tries)) stock_.push_back(std::move(each));
-}
-
 std::vector<Configuration> Candidates::at_random(std::size_t count) {
   std::erase_if(stock_, [this](const Configuration& each) { return taken_->contains(each); });
   while (stock_.size() < count) {
@@ -93,14 +89,14 @@ std::vector<Configuration> Candidates::around(std::span<const Configuration> par
       }
     }
   }
-  stock_up(std::min(far_candidates, max_stock - std::min(stock_.size(), max_stock)), max_draws);
+  const std::size_t room = max_stock - std::min(stock_.size(), max_stock);
+  append(stock_, domain_->draw(std::min(far_candidates, room), max_draws));
   const std::size_t wanted = found.size() + near_candidates / thinning;
   for (std::uint64_t i = 0; i < max_changes && found.size() < wanted && !domain_->axes().empty(); ++i)
     offer(changed(parents[below(parents.size())]));
   for (std::size_t i = 0; i < blended_candidates / thinning; ++i) offer(blended(parents));
   std::ranges::shuffle(stock_, random_);
-  for (const Configuration& each : std::span(stock_).first(std::min(stock_.size(), far_candidates)))
-    offer(each);
+  for (const Configuration& each : stock_ | std::views::take(far_candidates)) offer(each);
   return found;
 }
 

@@ -25,7 +25,7 @@ class Candidates {
 
  private:
   std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
-  void stock_up(std::size_t wanted, std::uint64_t max_tries);
+
   ValueId other_value(std::size_t axis, ValueId value);
   Configuration blended(std::span<const Configuration> parents);
   Configuration changed(Configuration parent);

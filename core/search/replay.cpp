@@ -27,13 +27,13 @@ class RecordedDomain : public Domain {
   }
 
   std::vector<Configuration> one_of_each_variant() const {
+    if (!recording_->variant_axis) return {};
     std::map<ValueId, Configuration> chosen;
-    for (const std::size_t index : recording_->variant_axis ? undrawn_ : std::vector<std::size_t>()) {
+    for (const std::size_t index : undrawn_) {
       const Configuration& configuration = recording_->configurations[index];
       chosen.try_emplace(configuration[*recording_->variant_axis], configuration);
     }
-    const auto all = std::views::values(chosen);
-    return {all.begin(), all.end()};
+    return each_of(chosen, [](const auto& each) { return each.second; });
   }
 
   std::size_t index_of(const Configuration& configuration) const { return index_of_.at(configuration); }

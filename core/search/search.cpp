@@ -18,15 +18,13 @@ double normal_quantile(double share) { return std::sqrt(2.0) * boost::math::erf_
 
 // The score of each of these ascending times. Equal times share a rank.
 std::vector<double> scores_of(std::span<const double> times) {
-  std::vector<double> scores;
-  for (const double time : times) {
+  return each_of(times, [&](double time) {
     const auto equal = std::ranges::equal_range(times, time);
     const double rank =
         static_cast<double>(equal.begin() - times.begin()) + static_cast<double>(equal.size()) / 2;
     const double score = normal_quantile(rank / static_cast<double>(times.size()));
-    scores.push_back(score > 0 ? slow_half * score : score);
-  }
-  return scores;
+    return score > 0 ? slow_half * score : score;
+  });
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ namespace {
 
 // The parts in the order of their shards, since a shell's glob puts 10 before 2.
 std::vector<Part> parts_named(const Strings& files) {
-  std::vector<Part> parts;
-  for (const std::string& file : files) parts.push_back({file, recorded_shards(file)});
+  std::vector<Part> parts =
+      each_of(files, [](const std::string& file) { return Part{file, recorded_shards(file)}; });
   std::ranges::stable_sort(
       parts, {}, [](const Part& part) { return part.shards.empty() ? 0 : part.shards[0].shard->first; });
   return parts;
@@ -42,23 +42,22 @@ void read_parts(std::span<const fs::path> parts, const std::optional<fs::path>& 
     if (moved_to) move_sweep_paths(part, path, *moved_to);
     if (part.torn) notice(fmt::format("the last line of {} was cut short, and is left out", path.string()));
     if (part.header) add_missing(columns, part.header->names());
-    std::ranges::move(part.rows, std::back_inserter(rows));
+    append(rows, std::move(part.rows));
   }
 }
 
 std::string describe_conflict(const std::pair<Row, Row>& conflict) {
   const auto& [kept, dropped] = conflict;
-  constexpr auto causes =
-      std::to_array<std::pair<ColumnName, const char*>>({{ColumnName("build"), "plugin builds"},
-                                                         {ColumnName("files"), "headers or tuning files"},
-                                                         {ColumnName("problem"), "inputs"},
-                                                         {ColumnName("measure"), "`measure` settings"}});
-  const auto [column, what] = *std::find_if(causes.begin(), causes.end() - 1, [&](const auto& each) {
-    return conflict.first[each.first] != conflict.second[each.first];
+  const Cells causes{{"build", "plugin builds"},
+                     {"files", "headers or tuning files"},
+                     {"problem", "inputs"},
+                     {"measure", "`measure` settings"}};
+  const std::string& column = *find_where(measuring_columns, [&](const std::string& each) {
+    return conflict.first[each] != conflict.second[each];
   });
-  return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(), what,
-                     quote(dropped[column]), printable(dropped["started"]), quote(kept[column]),
-                     printable(kept["started"]));
+  return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(),
+                     causes.at(column), quote(dropped[column]), printable(dropped["started"]),
+                     quote(kept[column]), printable(kept["started"]));
 }
 
 void refuse_conflicts(const Joined& joined, bool has_sweep) {
@@ -103,7 +102,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
     notice(fmt::format("warning: for {}, the settings have changed since the row was measured",
                        counted(stale, "point")));
   if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
-  for (const std::size_t index : std::span(missing).first(std::min(missing.size(), max_named)))
+  for (const std::size_t index : missing | std::views::take(max_named))
     notice("missing: " + plan.point(index).label());
   if (!missing.empty()) {
     notice(fmt::format("{} of {} have no row{}", missing.size(), counted(plan.size(), "point"),
@@ -138,8 +137,7 @@ void write_joined(const Rewrite& output, const Strings& columns, const Joined& j
 ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan* plan, Session& session) {
   const Notice& notice = session.notice;
   const std::vector<Part> parts = parts_named(files);
-  std::vector<fs::path> paths;
-  for (const Part& part : parts) paths.push_back(part.path);
+  const std::vector<fs::path> paths = each_of(parts, &Part::path);
   Rewrite rewrite(output);
   rewrite.table.rows = {};
   Rows rows;
@@ -180,12 +178,12 @@ Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submis
   Rows rows;
   for (const fs::path& part : submission ? submission->parts() : std::vector<fs::path>()) {
     try {
-      std::ranges::move(read_table(part).rows, std::back_inserter(rows));
+      append(rows, read_table(part).rows);
     } catch (const InputError&) {
       if (fs::exists(part)) throw;
     }
   }
-  if (fs::exists(output)) std::ranges::move(read_table(output).rows, std::back_inserter(rows));
+  if (fs::exists(output)) append(rows, read_table(output).rows);
   return join_rows(std::move(rows)).rows;
 }
 

@@ -14,16 +14,16 @@ Strings sbatch(const Submission& submission, std::string_view name, const String
   // --parsable stands twice, since a last option without its value swallows the next word.
   Strings words{"sbatch", "--parsable",
                 fmt::format("--job-name={}{}", printable(submission.output.stem().string(), 60), name)};
-  words.insert(words.end(), options.begin(), options.end());
+  append(words, options);
   const std::string path = fmt::format("{}/{}", boost::replace_all_copy(logs, "%", "%%"), log);
-  words.insert(words.end(), {"--parsable", "--open-mode=append", "--output=" + path, "--error=" + path});
+  append(words, {"--parsable", "--open-mode=append", "--output=" + path, "--error=" + path});
   return words;
 }
 
 void add_script(Strings& words, const Submission& submission, const fs::path& setup, const std::string& job) {
   const Snapshot snapshot = snapshot_of(submission);
-  words.insert(words.end(), {snapshot.job_script(), setup, job == "merge" ? submission.verdict() : "",
-                             snapshot.program(), "slurm", job, submission.output, submission.name});
+  append(words, {snapshot.job_script(), setup, job == "merge" ? submission.verdict() : "", snapshot.program(),
+                 "slurm", job, submission.output, submission.name});
 }
 
 // Some partitions refuse a job without a GPU, and some accept it and never start it.

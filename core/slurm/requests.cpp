@@ -19,7 +19,7 @@ bool is_among(std::string_view word, std::string_view options) {
 }
 
 bool has_value(std::string_view option) {
-  return option.starts_with("--") ? option.find('=') != std::string_view::npos : option.size() > 2;
+  return option.starts_with("--") ? has_text(option, "=") : option.size() > 2;
 }
 
 // The value of the last of these options, or else `unless_typed`.
@@ -50,7 +50,7 @@ bool is_decided(const Strings& typed, std::string_view options, std::string_view
 
 bool decides_gpus(const Strings& typed) {
   const auto names_them = [resources = lower(typed_resources(typed))](const std::string& name) {
-    return resources.find(name) != std::string::npos;
+    return has_text(resources, name);
   };
   return std::ranges::any_of(split("gpu mps shard none"), names_them) ||
          is_decided(typed, "-G --gpus --gpus-per-node --gpus-per-socket --gpus-per-task --tres-per-task",
@@ -136,7 +136,7 @@ Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& ch
   std::erase_if(options, [&](const std::string& option) {
     return contains(choices.omitted, option.substr(2, option.find('=') - 2));
   });
-  options.insert(options.end(), typed.begin(), typed.end());
+  append(options, typed);
   if (!plan.needs_gpu() || decides_gpus(typed) || contains(choices.omitted, "gres")) return options;
   // The last --gres counts, so it repeats the user's.
   const std::string others = typed_resources(typed);

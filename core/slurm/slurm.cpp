@@ -96,7 +96,7 @@ States states(unsigned user, const std::string& cluster, const std::string& mark
   States found;
   for (const std::string& line : split(output_of(on_cluster(words, cluster)), '\n')) {
     const Strings fields = split(line, '|');
-    if (fields.size() > 3 && line.find(mark) != std::string::npos) found[fields[0]] = {fields[1], fields[2]};
+    if (fields.size() > 3 && has_text(line, mark)) found[fields[0]] = {fields[1], fields[2]};
   }
   return found;
 }

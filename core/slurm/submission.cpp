@@ -26,7 +26,7 @@ Submission Submission::create(const fs::path& output) {
   // Slurm cannot have a backslash in a log's path, and a control character would break the parsing of
   // squeue's output.
   const std::string path = fs::absolute(output);
-  if (path.find('\\') != std::string::npos || printable(path) != path)
+  if (has_text(path, "\\") || printable(path) != path)
     throw InputError("a batch's output cannot have a backslash or a control character in its path: {}",
                      quote(path));
   return {.output = fs::absolute(output), .name = unique_name('s'), .user = getuid()};

@@ -110,7 +110,7 @@ class Submitter {
         continue;
       }
       unfinished_searches_.emplace_back(&search, left);
-      std::ranges::copy(search.space().entries(), std::back_inserter(places_));
+      append(places_, search.space().entries());
       points_ += left;
     }
     report_shortfalls(shortfalls, session_->notice);
@@ -239,8 +239,7 @@ class Submitter {
   Plan pending_;
   std::vector<std::size_t> places_;  // Where the pending points are in the whole plan.
   std::optional<SweepSource> source_;
-  std::vector<std::pair<const SearchRows*, std::size_t>>
-      unfinished_searches_;  // With the points left of each.
+  std::vector<std::pair<const SearchRows*, std::size_t>> unfinished_searches_;  // With their points left.
   std::size_t points_ = 0, reused_rows_ = 0, other_rows_ = 0;
 };
 

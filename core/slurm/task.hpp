@@ -17,8 +17,7 @@ struct Task {
 };
 
 // Only the copy of the program that wrote a task reads it, so the form is free to change.
-void write_sweeps(const Submission& submission,
-                  const Plan& plan);  // The part of the plan that all tasks share.
+void write_sweeps(const Submission& submission, const Plan& plan);  // The part that all tasks share.
 void write_task(const fs::path& path, const Task& task);
 // A hash of the inputs and the code of a shard's points, which every machine agrees on.
 std::string hash_of_contents(const Plan& plan, const Shard& shard, Stamps& stamps);

@@ -121,10 +121,7 @@ void AxisReader::add_rounded(Axis& axis) {
 
 Axis AxisReader::default_axis(const AxisType& type, const Location& where) {
   if (type.default_value.empty() || type.kind == Kind::define) return {type, ValueList(no_value), where};
-  Node node;
-  node.type = Node::Type::text;
-  node.where = where;
-  node.text = type.default_value;
+  const Node node{Node::Type::text, where, type.default_value};
   try {
     return {type, ValueList(read_one(type, node)), where};
   } catch (const Mistake& mistake) {
@@ -166,10 +163,8 @@ ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
 std::vector<Axis> AxisReader::default_block(const Location& where) {
   const Descriptor any_plugin;
   const AxisTypes types(any_plugin);
-  std::vector<Axis> axes;
-  for (const std::string& column : block_columns)
-    axes.push_back(default_axis(types.named(column, where), where));
-  return axes;
+  return each_of(block_columns,
+                 [&](const auto& column) { return default_axis(types.named(column, where), where); });
 }
 
 std::vector<Axis> AxisReader::read_blocks(const Node& values) {
@@ -230,9 +225,8 @@ ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
   }
   if (ids.size() == 0 || ids.size() > max_listed_values)
     refuse(node.where, "{} needs 1 to {} integers", type.name, max_listed_values);
-  Strings numbers;
-  for (std::uint64_t i = 0; i < ids.size(); ++i) numbers.push_back(std::to_string(ids[i]));
-  return pool_->add(join(numbers, " "));
+  return pool_->add(
+      join(each_of(indices(0, ids.size()), [&](auto i) { return std::to_string(ids[i]); }), " "));
 }
 
 ValueId AxisReader::read_file(const Node& node) {
@@ -256,8 +250,7 @@ ValueId AxisReader::read_file(const Node& node) {
 // what C gives another type or value: 1e3, 0xFFFFFFFF, or 1/3 beside a real.
 ValueId AxisReader::read_define(const Node& node) {
   const std::string_view text = trim(node.as_text("a number or text"));
-  if (text.empty() || printable(text) != text || text.ends_with('\\') ||
-      text.find("/*") != std::string_view::npos) {
+  if (text.empty() || printable(text) != text || text.ends_with('\\') || has_text(text, "/*")) {
     refuse(node.where, "a define's value must be one line of code, not {}", quote(text));
   }
   const bool only_digits = text.find_first_not_of("0123456789,") == std::string_view::npos;

@@ -56,8 +56,7 @@ class GroupReader {
       refuse(where, "zipped axes need equally many values, but {} has {} and {} has {}", into[0].type.name,
              into[0].values.size(), name, from[0].values.size());
     }
-    into.insert(into.end(), from.begin(), from.end());
-    from.clear();
+    append(into, std::exchange(from, {}));
     group_of_[name] = target;
   }
 
@@ -103,9 +102,8 @@ AxisGroups read_axis_groups(const Fields& axes, const Node* zips, const Location
 }
 
 AxisGroup* AxisGroups::group_with(std::string_view column) {
-  const auto found = std::ranges::find_if(
+  return find_where(
       groups, [&](const AxisGroup& group) { return std::ranges::count(group, column, column_of) != 0; });
-  return found == groups.end() ? nullptr : &*found;
 }
 
 bool AxisGroups::asks_for_pipelining(ValuePool& pool) {
@@ -125,7 +123,7 @@ bool AxisGroups::tie_chunks_to_memory(ValuePool& pool) {
     refuse(where, "memory, chunks and the axes that are zipped with them have over 10^6 combinations");
 
   AxisGroup joined = *with_memory;
-  joined.insert(joined.end(), inner.begin(), inner.end());
+  append(joined, inner);
   const AxisGroup given = joined;
   for (Axis& axis : joined) axis.values = {};
   const ValueList& modes = values_in(*with_memory, "memory");

@@ -79,7 +79,7 @@ class Binder {
 
   std::size_t index_of(const Expression::Operand& operand) {
     if (std::ranges::count(operands_, operand) == 0) operands_.push_back(operand);
-    return static_cast<std::size_t>(std::ranges::find(operands_, operand) - operands_.begin());
+    return warpsweep::index_of(operands_, operand);
   }
 
   AxisType admitted(const std::string& typed) const {

@@ -14,9 +14,8 @@ Kind kind_of(const Node& node) {
   const std::string_view text = trim(node.text);
   if (!text.empty() && (is_identifier(text.substr(0, 1)) || text.starts_with("::"))) return Kind::type;
   const double value = read_real(node);
-  return text.find('.') != std::string_view::npos || text.ends_with('%') || value != std::floor(value)
-             ? Kind::real
-             : Kind::integer;
+  return has_text(text, ".") || text.ends_with('%') || value != std::floor(value) ? Kind::real
+                                                                                  : Kind::integer;
 }
 
 std::string plugin_name(const Node* given, const Node* source) {
@@ -113,7 +112,7 @@ void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDr
   draft.launch_nodes.emplace_back();
   const Code code = syntax.read(field, fields, draft);
   std::vector<Code>& codes = draft.source.codes;
-  declared.code = static_cast<std::size_t>(std::ranges::find(codes, code) - codes.begin());
+  declared.code = index_of(codes, code);
   if (declared.code == codes.size()) codes.push_back(code);
   variant.takes_defines = code.takes_defines;
 }

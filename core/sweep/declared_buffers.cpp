@@ -140,10 +140,8 @@ void read_buffers(DeclarationDraft& draft) {
 
 void read_expected_files(const Node& files, DeclarationDraft& draft) {
   std::vector<Buffer>& buffers = draft.declaration.plugin.buffers;
-  Strings outputs;
-  for (const Buffer& buffer : buffers) {
-    if (is_written(buffer.role)) outputs.push_back(buffer.name);
-  }
+  const Strings outputs =
+      names_of(those_of(buffers, [](const Buffer& each) { return is_written(each.role); }));
   const Fields fields(
       &files, "`reference`", [&](const Node& key) { return choose(outputs, key, "output"); },
       draft.context.mistakes);

@@ -100,7 +100,7 @@ Snippet FormulaReader::kernel(const Node& node) {
                    node.where);
   std::string before;
   for (const std::string_view piece : pieces_of(kernel.text)) {
-    const bool is_argument = before.find('<') != std::string::npos && !before.ends_with("::");
+    const bool is_argument = has_text(before, "<") && !before.ends_with("::");
     before += piece;
     if (is_argument && define_prefix.starts(piece))
       refuse(node.where, "a template argument cannot be a define axis; make {} a `tuning` parameter",

@@ -33,7 +33,7 @@ std::optional<Strings> read_metrics(const Node& node, Plugins& plugins, Mistakes
     for (const std::string& part : split(item->as_text("a metric's name"), ',')) {
       const std::string name(counter_prefix.remove_from(trim(part)));
       mistakes.attempt([&] {
-        if (name.find("__") == std::string::npos || !is_identifier(join(split(name, '.'), "_")))
+        if (!has_text(name, "__") || !is_identifier(join(split(name, '.'), "_")))
           refuse(
               item->where,
               "{} is not the name of a metric; write it as Nsight Compute does, such as dram__bytes_read.sum",

@@ -61,7 +61,7 @@ class SweepReader {
         layers_{defaults["axes"], own["axes"]},
         context_(&context),
         mistakes_(&context.mistakes) {
-    layers_.insert(layers_.end(), overrides.begin(), overrides.end());
+    append(layers_, overrides);
   }
 
   Sweep read(const Location& start) {
@@ -184,8 +184,8 @@ class SweepReader {
   const Fields* own_;
   const Fields* defaults_;
   Fields fields_;
-  std::vector<const Node*>
-      layers_;  // The maps of axes: the file's defaults, the sweep's own, and each --set.
+  // The maps of axes: the file's defaults, the sweep's own, and each --set.
+  std::vector<const Node*> layers_;
   const ReadContext* context_;
   Mistakes* mistakes_;
   Sweep sweep_;

@@ -120,9 +120,8 @@ class Starter {
 std::string starter_sweep(const std::string& name, const std::string& source,
                           const std::vector<SourceKernel>& kernels) {
   Starter starter;
-  Strings variants;
-  for (const SourceKernel& kernel : kernels)
-    variants.push_back(kernel.name.substr(kernel.name.rfind(':') + 1));
+  Strings variants =
+      each_of(kernels, [](const auto& each) { return each.name.substr(each.name.rfind(':') + 1); });
   // Speed-ups and explanations are relative to the variant of this name.
   if (!contains(variants, "baseline")) variants.at(0) = "baseline";
   for (std::size_t i = 0; i < kernels.size(); ++i) starter.add(kernels[i], variants[i]);

@@ -83,7 +83,7 @@ std::vector<SourceKernel::Parameter> parameters_in(std::string_view list) {
 
 // `head` runs from the end of the previous declaration to the opening brace.
 std::optional<SourceKernel> kernel_in(std::string_view head) {
-  if (head.find("__global__") == std::string_view::npos) return std::nullopt;
+  if (!has_text(head, "__global__")) return std::nullopt;
   SourceKernel kernel;
   if (const std::size_t at = head.find('<', head.find("template")); at < head.find("__global__")) {
     const std::string_view list = bracketed(head.substr(at), '>');
@@ -125,8 +125,7 @@ void require_cpp_name(std::string_view text, std::string_view what, const Locati
            "{} ends too soon. Inside [ ] or {{ }}, YAML splits a value at each comma, so put it in quotes",
            quote(text));
   const std::string_view head = trim(text.substr(0, text.find('<')));
-  const bool has_comment =
-      text.find("//") != std::string_view::npos || text.find("/*") != std::string_view::npos;
+  const bool has_comment = has_text(text, "//") || has_text(text, "/*");
   if (head.empty() ||
       !std::ranges::all_of(
           split(head, ':'),
@@ -170,7 +169,7 @@ std::vector<SourceKernel> find_kernels(std::string_view source) {
     if (std::optional<SourceKernel> kernel = kernel_in(head)) {
       kernel->name.insert(0, join(scopes, ""));
       const std::string_view body = bracketed(std::string_view(code).substr(end), '}');
-      kernel->is_one_dimensional = body.find("Idx.x") != body.npos && body.find("Idx.y") == body.npos;
+      kernel->is_one_dimensional = has_text(body, "Idx.x") && !has_text(body, "Idx.y");
       kernels.push_back(std::move(*kernel));
     }
     constexpr std::string_view keyword = "namespace ";

@@ -113,10 +113,7 @@ class Builder final : public YAML::EventHandler {
                                  "with ! in quotes",
                                  quote(tag))});
     }
-    Node& node = nodes_->emplace_back();
-    node.type = type;
-    node.where = at(mark);
-    return node;
+    return nodes_->emplace_back(type, at(mark));
   }
 
   void open(Node::Type type, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,

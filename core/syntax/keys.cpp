@@ -57,8 +57,7 @@ void check_is_whole(const Node::Entry& entry) {
   if (closes_more('(', ')') || closes_more('<', '>'))
     refuse(entry.key->where,
            "a comma cut {} off the value before it; inside {{ }}, put such a value in quotes", quote(key));
-  if (key.find(':') != std::string::npos)
-    refuse(entry.key->where, "{} needs a space after the ':'", quote(key));
+  if (has_text(key, ":")) refuse(entry.key->where, "{} needs a space after the ':'", quote(key));
   if (!key.empty() && key[0] >= '0' && key[0] <= '9') {
     refuse(entry.key->where,
            "a comma cut {} off the value before it; put a list in [ ], and write numbers without commas",
@@ -67,14 +66,6 @@ void check_is_whole(const Node::Entry& entry) {
 }
 
 }  // namespace
-
-Node with_text(const Node& node, std::string_view text) {
-  Node part;
-  part.type = Node::Type::text;
-  part.where = node.where;
-  part.text = trim(text);
-  return part;
-}
 
 std::int64_t read_integer(const Node& node, std::string_view unit) {
   std::vector<Token> tokens = number_tokens(node, "an integer, such as 1000, 2^20 or 1Mi", unit);
@@ -141,7 +132,7 @@ Dimensions read_block(const Node& node) {
     for (const Node* item : node.items) extents.push_back(read_extent(*item, node));
   } else {
     std::string text = node.as_text("a block, such as 256, 32x8 or 8x8x4");
-    if (text.find('*') != std::string::npos && text.find("**") == std::string::npos) {
+    if (has_text(text, "*") && !has_text(text, "**")) {
       refuse(node.where, "{} may be one dimension or several; write 32x8 or 256", quote(text));
     }
     boost::replace_all(text, "\u00D7", "x");
@@ -180,11 +171,6 @@ Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mi
 Fields::Fields(const Node* map, std::string_view what, const Strings& names, Mistakes& mistakes)
     : Fields(map, what, [&](const Node& key) { return choose(names, key, "key"); }, mistakes) {}
 
-const Field* Fields::find(std::string_view name) const {
-  const auto found = std::ranges::find(fields_, name, &Field::name);
-  return found == fields_.end() ? nullptr : &*found;
-}
-
 const Node* Fields::operator[](std::string_view name) const {
   const Field* field = find(name);
   return field == nullptr ? nullptr : field->value;
@@ -205,7 +191,7 @@ void Fields::erase(std::string_view name) {
 const std::string& choose(const Strings& names, const Node& node, std::string_view what) {
   const std::string& typed = node.as_text(fmt::format("a {}", what));
   if (const auto index = find_name(names, trim(typed))) return names[*index];
-  if (typed.find(',') != std::string::npos)
+  if (has_text(typed, ","))
     refuse(node.where, "{} is read as a single {}; to give several, put them in [ ]", quote(typed), what);
   refuse(node.where, "unknown {} {}; {}", what, quote(typed), suggest(names, typed));
 }

@@ -23,7 +23,9 @@ Dimensions read_block(const Node& node);
 constexpr std::int64_t max_block_extent = 1 << 20;  // So that a block's threads fit 64 bits.
 
 // A node with other text at the same place, to read a part of its value.
-Node with_text(const Node& node, std::string_view text);
+inline Node with_text(const Node& node, std::string_view text) {
+  return {Node::Type::text, node.where, std::string(trim(text))};
+}
 
 struct Field {
   std::string name;  // In its own spelling, not the file's.
@@ -43,7 +45,7 @@ class Fields {
   Fields(const Node* map, std::string_view what, const Strings& names, Mistakes& mistakes);
 
   const std::vector<Field>& all() const { return fields_; }
-  const Field* find(std::string_view name) const;
+  const Field* find(std::string_view name) const { return find_named(fields_, name); }
   const Node* operator[](std::string_view name) const;  // Null if it is not given.
 
   // Takes from `defaults` the fields that this lacks.

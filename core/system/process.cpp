@@ -20,8 +20,7 @@ namespace warpsweep {
 namespace {
 
 std::vector<char*> pointers_to(Strings& texts) {
-  std::vector<char*> pointers;
-  for (std::string& text : texts) pointers.push_back(text.data());
+  std::vector<char*> pointers = each_of(texts, [](std::string& text) { return text.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }

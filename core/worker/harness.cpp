@@ -135,8 +135,8 @@ void Harness::set_up(const MeasureRequest& request) {
   const Plugin& maker = *maker_of_problem(*plugin_, request);
   if (!shared_ || !shared_->problem.serves(maker, request)) {
     shared_.reset();  // The two may not fit at once.
-    shared_.reset(new Shared{
-        Problem(maker, request, gpu_, *heartbeat_)});  // NOLINT(modernize-make-unique): it cannot move.
+    // NOLINTNEXTLINE(modernize-make-unique): it cannot move.
+    shared_.reset(new Shared{Problem(maker, request, gpu_, *heartbeat_)});
   }
   if (!shared_->digest && request.purpose == Purpose::time)
     shared_->digest = digest_expected(shared_->problem);

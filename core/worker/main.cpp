@@ -62,12 +62,10 @@ class Server {
     heartbeat_->enter(Phase::load);
     if (!request.code.library.empty()) load_library(request.code.library);
     const auto code = std::make_shared<const PluginCode>(request.code);
-    std::vector<Resolution> resolutions;
-    for (const Values& values : request.problems) {
+    return each_of(request.problems, [&](const Values& values) {
       heartbeat_->enter(Phase::resolve);
-      resolutions.push_back(resolve(code, values, request.folder));
-    }
-    return resolutions;
+      return resolve(code, values, request.folder);
+    });
   }
 
   Devices serve(const DevicesRequest& /*request*/) {

@@ -21,8 +21,8 @@ struct Capture {
   bool unjoined = false;   // It forked to another stream and never came back.
   std::optional<LaunchFacts> largest_kernel;
   std::uint64_t local_bytes = 0;  // The most that a thread of any of its kernels has, for spills and stack.
-  std::map<const void*, int>
-      carveouts;  // The kernels that have a preferred shared-memory carve-out, in percent.
+  // The kernels that have a preferred shared-memory carve-out, in percent.
+  std::map<const void*, int> carveouts;
 };
 
 // Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.

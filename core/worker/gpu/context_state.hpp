@@ -28,8 +28,8 @@ class ContextState {
   std::map<cudaLimit, std::size_t> restored_limits_;
   bool is_as_found_ = true;
   Stream untouched_ = make_stream();  // Never given any work. It has the default attributes to copy.
-  std::map<const void*, std::pair<int, std::string>>
-      carveouts_;  // Each with the configuration that it came from.
+  // Each with the configuration that it came from.
+  std::map<const void*, std::pair<int, std::string>> carveouts_;
 };
 
 }  // namespace warpsweep

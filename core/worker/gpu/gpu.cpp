@@ -27,7 +27,7 @@ std::string driver_version() {
   CUDA_CHECK(cudaDriverGetVersion(&number));
   std::ifstream module("/proc/driver/nvidia/version");
   for (std::string word; module >> word && word != "GCC";) {
-    if (word.find('.') != std::string::npos) return fmt::format("{} ({})", cuda_version(number), word);
+    if (has_text(word, ".")) return fmt::format("{} ({})", cuda_version(number), word);
   }
   return cuda_version(number);
 }

@@ -24,8 +24,8 @@ constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr double always_fits = 4 << 20;  // Less is not worth asking the system about.
 
-constexpr std::size_t wiped_bytes_per_ns = 200;  // A low estimate of how fast the driver wipes freed device
-                                                 // memory. No API says when the wiping is done.
+// A low estimate of how fast the driver wipes freed device memory. No API says when the wiping is done.
+constexpr std::size_t wiped_bytes_per_ns = 200;
 std::chrono::steady_clock::time_point wiped_at;
 
 [[noreturn]] void no_room(Place place, double bytes) {

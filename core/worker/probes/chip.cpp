@@ -3,12 +3,6 @@
 #ifdef WARPSWEEP_HAS_CUPTI
 namespace warpsweep {
 
-std::vector<const char*> c_strings(const Strings& names) {
-  std::vector<const char*> pointers(names.size());
-  std::ranges::transform(names, pointers.begin(), [](const std::string& name) { return name.c_str(); });
-  return pointers;
-}
-
 Strings Chip::all_names() {
   const auto chips = CUPTI_CALL(cuptiProfilerHostGetSupportedChips,
                                 CUpti_Profiler_Host_GetSupportedChips_Params, .numChips = 0);
@@ -32,7 +26,7 @@ Chip::Host Chip::open() const {
 // Metrics share passes only if they are added in one call.
 Chip::Host Chip::open_with(const Strings& metrics) const {
   Host host = open();
-  std::vector<const char*> names = c_strings(metrics);
+  std::vector<const char*> names = each_of(metrics, [](const std::string& name) { return name.c_str(); });
   CUPTI_CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
              .pHostObject = host.get(), .ppMetricNames = names.data(), .numMetrics = names.size());
   return host;
@@ -85,7 +79,7 @@ CuptiImage Chip::schedule(const Strings& metrics) const {
 
 MetricValues Chip::evaluate(const Strings& metrics, const CuptiImage& counts) const {
   const Host host = open();
-  std::vector<const char*> names = c_strings(metrics);
+  std::vector<const char*> names = each_of(metrics, [](const std::string& name) { return name.c_str(); });
   std::vector<double> numbers(names.size());
   CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
              .pHostObject = host.get(), .pCounterDataImage = counts.data(),

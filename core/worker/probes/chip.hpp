@@ -10,8 +10,6 @@ namespace warpsweep {
 
 using CuptiImage = std::vector<std::uint8_t>;  // CUPTI's word for a buffer that only it can read.
 
-std::vector<const char*> c_strings(const Strings& names);
-
 // CUPTI's knowledge of one chip's metrics, such as GH100's. It needs no GPU. Its methods throw
 // ProbeUnavailable.
 class Chip {

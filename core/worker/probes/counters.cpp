@@ -71,7 +71,7 @@ class RangeProfiler {
 
  private:
   void configure(const Strings& metrics, const CuptiImage& schedule) {
-    std::vector<const char*> names = c_strings(metrics);
+    std::vector<const char*> names = each_of(metrics, [](const std::string& name) { return name.c_str(); });
     counts_.resize(CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize,
                               CUpti_RangeProfiler_GetCounterDataSize_Params,
                               .pRangeProfilerObject = profiler_, .pMetricNames = names.data(),

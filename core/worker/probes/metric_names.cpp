@@ -15,7 +15,7 @@ std::string advice_on(const std::string& name) {
   for (const char* chip_name : {"GH100", "GA100", "AD102"}) {
     const Chip chip(chip_name);
     const Strings own = chip.base_metrics();
-    bases.insert(bases.end(), own.begin(), own.end());
+    append(bases, own);
     if (!contains(own, base)) continue;
     Strings whole = chip.endings_of(base);
     for (std::string& each : whole) each.insert(0, base);

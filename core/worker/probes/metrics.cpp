@@ -103,7 +103,7 @@ const Strings& usual_metrics() {
                   "smsp__inst_executed.sum",
                   "smsp__thread_inst_executed_pred_on.sum",
                   "smsp__warps_active.sum"};
-    std::ranges::transform(stall_reasons, std::back_inserter(names), stall_metric);
+    append(names, each_of(stall_reasons, stall_metric));
     return names;
   }();
   return all;

@@ -34,8 +34,8 @@ void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
   add_counter_columns(outcome, values, named,
                       {trial.request().timed.kernel_us, trial.request().timed.sm_mhz});
 
-  Strings lacking = named;
-  std::erase_if(lacking, [&](const std::string& metric) { return values.contains(metric); });
+  const Strings lacking =
+      those_of(named, [&](const std::string& metric) { return !values.contains(metric); });
   if (!lacking.empty())
     throw ProbeUnavailable(fmt::format(
         "this GPU lacks {}, but the other counters were read; `ncu --query-metrics` lists what it has",

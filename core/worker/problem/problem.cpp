@@ -10,9 +10,7 @@ namespace warpsweep {
 namespace {
 
 std::vector<std::uint64_t> lengths_of(const Call& call) {
-  std::vector<std::uint64_t> lengths;
-  for (const warpsweep_array& array : call.arrays()) lengths.push_back(array.length);
-  return lengths;
+  return each_of(call.arrays(), &warpsweep_array::length);
 }
 
 std::vector<std::uint64_t> resolved_lengths(const Plugin& plugin, const MeasureRequest& request) {

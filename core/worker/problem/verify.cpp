@@ -103,10 +103,7 @@ CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, s
 }
 
 std::vector<Region> used_parts(const Workspace& workspace) {
-  std::vector<Region> parts;
-  parts.reserve(workspace.size());
-  for (std::size_t i = 0; i < workspace.size(); ++i) parts.push_back(used_part(workspace, i));
-  return parts;
+  return each_of(indices(0, workspace.size()), [&](std::size_t i) { return used_part(workspace, i); });
 }
 
 bool outputs_untouched(const Workspace& workspace, std::byte poison) {

@@ -71,7 +71,7 @@ void Pipeline::check() {
 
 Timing Pipeline::time(Timers& timers) {
   Copies all = all_uploads_;
-  all.insert(all.end(), all_downloads_.begin(), all_downloads_.end());
+  append(all, all_downloads_);
   const Steps steps{[this] { restore(); }, [this] { queue(up_.get(), down_.get()); }};
   return time_with_copies(timers, trial_->request().settings, steps, all, true);
 }

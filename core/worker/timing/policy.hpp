@@ -86,8 +86,8 @@ class Sampling {
   // Whether the device is still busy long after a launch of this time should have ended.
   bool outlasts(const Timing& timing);
 
-  std::optional<double>
-      unpoisoned_us;  // Set if the variant is far faster when its last outputs are still there.
+  // Set if the variant is far faster when its last outputs are still there.
+  std::optional<double> unpoisoned_us;
 
  private:
   double check_more_launches(Stopwatch& stopwatch, const Timing& timing, double seconds);

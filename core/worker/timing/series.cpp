@@ -18,12 +18,6 @@ constexpr double finest_us = 0.05;
 constexpr double rest_per_launch = 3;
 constexpr double shortest_rest_seconds = 100e-6;  // A sleep cannot be shorter.
 
-std::vector<double> each_of(std::span<const Reading> readings, double Reading::* value) {
-  std::vector<double> values;
-  for (const Reading& reading : readings) values.push_back(reading.*value);
-  return values;
-}
-
 double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

@@ -54,9 +54,8 @@ class Series {
 
   // `seconds` is how long the series has taken with this reading. Returns the timing once it is complete.
   std::optional<Timing> add(const Reading& reading, double seconds);
-  double rest_seconds() const {
-    return rest_seconds_;
-  }  // How long the GPU is to rest before the next launch.
+  // How long the GPU is to rest before the next launch.
+  double rest_seconds() const { return rest_seconds_; }
 
  private:
   Timing timing_of(std::span<const Reading> kept) const;

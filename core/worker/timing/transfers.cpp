@@ -34,18 +34,14 @@ Timing time_with_copies(Timers& timers, const Settings& settings, const Steps& s
 }
 
 std::optional<Timing> TransferTimer::upload(const Workspace& workspace, const Settings& settings) {
-  std::vector<Copy> copies;
-  copies.reserve(workspace.size());
-  for (std::size_t i = 0; i < workspace.size(); ++i) copies.push_back(upload_of(workspace, i));
-  return time(copies, settings);
+  const auto upload = [&](std::size_t i) { return upload_of(workspace, i); };
+  return time(each_of(indices(0, workspace.size()), upload), settings);
 }
 
 std::optional<Timing> TransferTimer::download(const Workspace& workspace, const std::vector<Region>& used,
                                               const Settings& settings) {
-  std::vector<Copy> copies;
-  copies.reserve(workspace.size());
-  for (std::size_t i = 0; i < workspace.size(); ++i) copies.push_back(download_of(workspace, i, used[i]));
-  return time(copies, settings);
+  const auto download = [&](std::size_t i) { return download_of(workspace, i, used[i]); };
+  return time(each_of(indices(0, workspace.size()), download), settings);
 }
 
 std::optional<Timing> TransferTimer::time(std::vector<Copy> copies, const Settings& settings) {

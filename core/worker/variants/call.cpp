@@ -17,13 +17,9 @@ void parallel_for(std::uint64_t count, std::uint64_t grain, void (*body)(void*, 
 std::string spell(const Parameter& parameter, const warpsweep_value& value) {
   if (parameter.kind == Kind::integer) return std::to_string(value.integer);
   if (parameter.kind == Kind::real) return fmt::format("{}", value.real);
-  if (parameter.kind == Kind::list) {
-    Strings numbers;
-    for (const std::int64_t number : std::span(static_cast<const std::int64_t*>(value.data), value.length)) {
-      numbers.push_back(std::to_string(number));
-    }
-    return join(numbers, " ");
-  }
+  if (parameter.kind == Kind::list)
+    return fmt::to_string(
+        fmt::join(std::span(static_cast<const std::int64_t*>(value.data), value.length), " "));
   return {static_cast<const char*>(value.data), value.length};
 }
 
@@ -161,9 +157,7 @@ void* Call::scratch(warpsweep_call* call, std::uint64_t bytes) {
 }
 
 Values values_of(const Descriptor& plugin, const Point& point) {
-  Values values;
-  for (const Parameter& parameter : plugin.parameters) values.emplace_back(point[parameter.column()]);
-  return values;
+  return each_of(plugin.parameters, [&](const Parameter& each) { return std::string(point[each.column()]); });
 }
 
 Values problem_values_of(const Descriptor& plugin, const Point& point) {
