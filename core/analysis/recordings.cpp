@@ -47,9 +47,9 @@ Tables from_results(const Table& table, const std::string& name,
     throw InputError("{} has no rows{}", name, table.rows.empty() ? "" : " but outdated ones");
   if (std::ranges::any_of(table.rows, &Row::is_searched))
     notice(
-        fmt::format("warning: {} holds only the points that a search chose, which are mostly fast, so the "
-                    "replay will look better than a real search",
-                    name));
+        "warning: {} holds only the points that a search chose, which are mostly fast, so the "
+        "replay will look better than a real search",
+        name);
   const Strings& columns = table.header->names();
   const std::size_t time = column_named(columns, time_column.value_or("kernel_us"), name);
   if (!has_text(columns[time], "_us"))
@@ -128,10 +128,10 @@ Tables with_axes_checked(Tables all, const Notice& notice) {
     std::set<std::string_view> values;
     for (const Strings& line : lines) values.insert(line[axis]);
     if (4 * values.size() > lines.size() && values.size() >= min_rows_to_judge)
-      notice(fmt::format(
+      notice(
           "warning: column {} counts as an axis, and has {} values; if it holds a measured result and not a "
           "setting, remove the column, or the search will seem better than it is",
-          quote(all.axes[axis]), values.size()));
+          quote(all.axes[axis]), values.size());
   }
   return all;
 }
@@ -181,8 +181,8 @@ std::vector<RecordedProblem> read_recordings(const std::string& name,
   std::vector<RecordedProblem> problems;
   for (Gathered& each : gathered) {
     if (each.repeats != 0)
-      notice(fmt::format("warning: {}: leaving out {} whose configuration an earlier row has", each.label,
-                         counted(each.repeats, "row")));
+      notice("warning: {}: leaving out {} whose configuration an earlier row has", each.label,
+             counted(each.repeats, "row"));
     if (std::ranges::count(each.times, std::optional<double>()) == std::ssize(each.times)) continue;
     problems.push_back(
         {each.label, {each.lines, std::move(each.times), find_name(axes, "variant")}, std::move(each.rows)});

@@ -39,8 +39,7 @@ std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice
   std::vector<ResultsFile> files;
   for (std::future<ResultsFile>& each : reading) {
     const ResultsFile& file = files.emplace_back(each.get());
-    for (const std::string& warning : file.warnings)
-      notice(fmt::format("warning: {}: {}", file.name, warning));
+    for (const std::string& warning : file.warnings) notice("warning: {}: {}", file.name, warning);
   }
   return files;
 }

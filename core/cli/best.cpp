@@ -46,12 +46,11 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
   if (contests.empty()) throw InputError("{} has no timed row: {}", file.name, untimed.text());
   if (const auto count =
           std::ranges::count_if(contests, [](const Contest& each) { return each.winner->is_unconfirmed(); }))
-    say(fmt::format("warning: a search was stopped before it had confirmed {}; run it again to finish it",
-                    counted(count, "winner")));
+    say("warning: a search was stopped before it had confirmed {}; run it again to finish it",
+        counted(count, "winner"));
   if (untimed.total() != 0) say("left out: " + untimed.text());
   if (lacking != 0)
-    say(fmt::format("left out: {} without {}", counted(lacking, "row"),
-                    by == By::energy ? "an energy" : "a total"));
+    say("left out: {} without {}", counted(lacking, "row"), by == By::energy ? "an energy" : "a total");
 }
 
 }  // namespace
@@ -72,13 +71,12 @@ ExitStatus best_command(const Strings& words) {
                 "also write the winners to a .json file, or to a C++ header with a function that finds the "
                 "nearest problem's winner");
   options.flag("csv", csv, "print CSV, with every tie");
-  const auto names = options.parse(words, 1, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, 1);
 
   if (overall && (top || exported)) throw InputError("--overall goes with neither --top nor --export");
   const std::size_t top_count = top ? count_in(*top, "--top") : 0;
   const std::optional<By> by = parse_by(by_name);
-  const std::vector<ResultsFile> files = read_results(*names, say);
+  const std::vector<ResultsFile> files = read_results(names, say);
   const std::vector<Contest> contests = find_best(files[0].rows, by);
   say_what_is_left_out(files[0], contests, by);
   const Axes axes(files[0].rows);

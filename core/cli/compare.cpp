@@ -113,8 +113,7 @@ std::string summary(const Comparison& comparison, const ByVerdict& grouped, By b
 ExitStatus compare_command(const Strings& words) {
   std::optional<std::string> by_name;
   std::string threshold = "2%";
-  bool allow_lost = false;
-  bool allow_changed = false;
+  CompareOptions rule;
   bool csv = false;
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
                   "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
@@ -123,17 +122,15 @@ ExitStatus compare_command(const Strings& words) {
       "by", "kernel|total|energy", by_name,
       "what to compare (default kernel, or energy if NEW.csv comes from a search that minimized energy)");
   options.value("threshold", "2%", threshold, "the least change that counts");
-  options.flag("allow-lost", allow_lost, "pass although points are missing or newly skipped");
-  options.flag("allow-changed", allow_changed,
+  options.flag("allow-lost", rule.allow_lost, "pass although points are missing or newly skipped");
+  options.flag("allow-changed", rule.allow_changed,
                "pass although the expected outputs of a problem have changed");
   options.flag("csv", csv, "print CSV, with a line for every point");
-  const auto names = options.parse(words, 2, 2);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 2, 2);
 
   const std::optional<By> by = parse_by(by_name);
-  CompareOptions rule{
-      .threshold = parse_threshold(threshold), .allow_lost = allow_lost, .allow_changed = allow_changed};
-  const std::vector<ResultsFile> files = read_results(*names, say);
+  rule.threshold = parse_threshold(threshold);
+  const std::vector<ResultsFile> files = read_results(names, say);
   rule.by = by.value_or(usual_comparison(files));
   const Comparison comparison = compare_results(files, rule);
   ByVerdict grouped;

@@ -34,10 +34,10 @@ bool is_quantity(std::string_view text) {
 
 }  // namespace
 
-void print(std::string_view text) {
+const Notice print = [](std::string_view text) {
   start_line();
   std::fwrite(text.data(), 1, text.size(), stdout);
-}
+};
 
 void print_table(const std::vector<Strings>& lines, std::string_view indent) {
   std::vector<std::size_t> widths(lines.at(0).size());
@@ -68,11 +68,11 @@ void print_csv_line(const Strings& cells) {
   print(line);
 }
 
-void say(std::string_view line) {
+const Notice say = [](std::string_view line) {
   std::fflush(stdout);
   start_line();
   write_error(std::string(line) + "\n");
-}
+};
 
 void relay(std::string_view text) {
   if (cursor == Cursor::after_status) start_line();

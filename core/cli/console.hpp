@@ -5,17 +5,18 @@
 #include <string_view>
 #include <vector>
 
+#include "model/error.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
 
-void print(std::string_view text);
+extern const Notice print;
 // Aligned columns under the first line. Those that hold only numbers are aligned right.
 void print_table(const std::vector<Strings>& lines, std::string_view indent = "");
 
 void print_csv_line(const Strings& cells);
 
-void say(std::string_view line);
+extern const Notice say;  // One line.
 // What a plugin printed, less the bytes that would steer a terminal.
 void relay(std::string_view text);
 

@@ -17,11 +17,11 @@ void print_gpus(const Devices& devices) {
                      format_bytes(static_cast<double>(gpu.l2_bytes)), gpu.uuid});
   }
   print_table(lines);
-  print(fmt::format("driver: {}\n", devices.driver));
+  print("driver: {}\n", devices.driver);
 }
 
 void print_ceilings(Worker& worker, int gpu) {
-  const Ceilings ceilings = worker.ceilings(gpu);
+  const Ceilings ceilings = worker.ask_for<Ceilings>(CeilingsRequest{gpu});
   worker.replace();  // A worker uses one GPU.
   for (const bool arithmetic : {false, true}) {
     std::vector<Strings> lines{{fmt::format("ceilings of GPU {}", gpu), arithmetic ? "GFLOP/s" : "GB/s"}};
@@ -38,18 +38,18 @@ ExitStatus devices_command(const Strings& words) {
   bool ceilings = false;
   Options options("warpsweep devices [--ceilings]", "Lists the GPUs.");
   options.flag("ceilings", ceilings, "measure each one's memory, PCIe, FP32 and FP64 rates");
-  if (!options.parse(words, 0, 0)) return ExitStatus::fine;
+  options.parse(words, 0, 0);
 
   Worker worker(relay);
-  const Devices devices = worker.devices();
+  const Devices devices = worker.ask_for<Devices>(DevicesRequest{});
   if (devices.gpus.empty() && ceilings)
     throw MachineError("there is no GPU to measure ({})", devices.why_none);
   if (devices.gpus.empty()) {
-    print(fmt::format("no GPU ({})\n", devices.why_none));
+    print("no GPU ({})\n", devices.why_none);
   } else {
     print_gpus(devices);
   }
-  print(fmt::format("cpu: {}, {}\n", cpu_model(), counted(usable_cores(), "core")));
+  print("cpu: {}, {}\n", cpu_model(), counted(usable_cores(), "core"));
   for (int gpu = 0; ceilings && gpu < std::ssize(devices.gpus); ++gpu) print_ceilings(worker, gpu);
   return ExitStatus::fine;
 }

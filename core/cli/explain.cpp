@@ -61,16 +61,16 @@ void print_explanation(Rivals rivals, const Axes& axes) {
   print(setting_of(*rivals[0]) + "\n");
   for (std::size_t i = 0; i < rivals.size(); ++i) {
     const Row& row = *rivals[i];
-    print(fmt::format("  {} is {}{}, point {}\n", letter_of(i), axes.configuration(row),
-                      setting_of(row) == setting_of(*rivals[0]) ? "" : " for " + setting_of(row),
-                      printable(row["point"])));
+    print("  {} is {}{}, point {}\n", letter_of(i), axes.configuration(row),
+          setting_of(row) == setting_of(*rivals[0]) ? "" : " for " + setting_of(row),
+          printable(row["point"]));
   }
   print("\n");
   print_side_by_side(rivals);
   print("\n");
   for (std::size_t i = 0; i < rivals.size(); ++i) {
     if (const std::string limit = describe_limit(*rivals[i]); !limit.empty())
-      print(fmt::format("  {} {}\n", letter_of(i), limit));
+      print("  {} {}\n", letter_of(i), limit);
   }
   for (std::size_t i = 1; i < rivals.size(); ++i) {
     for (const std::string& line : explain_difference(*rivals[i], letter_of(i), *rivals[0], letter_of(0)))
@@ -93,12 +93,11 @@ ExitStatus explain_command(const Strings& words) {
                    "explain these points instead of the winners; a single point is compared with the winner "
                    "of its problem");
   declare_sweep_options(options, sweep);
-  const auto names = options.parse(words, 1, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, 1);
 
-  if (lower(fs::path(names->front()).extension().string()) == ".csv")
+  if (lower(fs::path(names[0]).extension().string()) == ".csv")
     throw InputError("explain takes the sweep file, and the results file after -o");
-  const RunRecord record = record_of(names->front(), {}, {});
+  const RunRecord record = record_of(names[0], {}, {});
   const fs::path results = output_of(output, record);
   if (!fs::exists(results))
     throw InputError("there is no {}; run the sweep first, or name its results file with -o",
@@ -117,8 +116,8 @@ ExitStatus explain_command(const Strings& words) {
   std::map<std::string, Row, std::less<>> counted_rows;
   if (!uncounted.empty()) {
     Session session(sweep, say, relay);
-    Plan plan = session.plan(names->front(), record.sweep_text).plan;
-    say(fmt::format("reading the counters of {}", counted(uncounted.size(), "point")));
+    Plan plan = session.plan(names[0], record.sweep_text).plan;
+    say("reading the counters of {}", counted(uncounted.size(), "point"));
     counted_rows = measure_with_counters(std::move(plan), uncounted, session);
   }
 
@@ -130,7 +129,7 @@ ExitStatus explain_command(const Strings& words) {
     }
     std::erase_if(rivals, [&](const Row* row) {
       if (is_timed(row->status())) return false;
-      say(fmt::format("{}: {}: {}", (*row)["status"], row->point().label(), printable((*row)["message"])));
+      say("{}: {}: {}", (*row)["status"], row->point().label(), printable((*row)["message"]));
       status = std::max(status, ExitStatus::bad_rows);
       return true;
     });

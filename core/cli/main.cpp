@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/options.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 
@@ -42,7 +43,11 @@ ExitStatus dispatch(std::string_view program, std::string_view job, std::span<co
       return dispatch(program, job, subcommands, {words[1], "--help"});
     print(usage);
   } else if (const auto index = find_name(names_of(subcommands), words[0])) {
-    return subcommands[*index].run({words.begin() + 1, words.end()});
+    try {
+      return subcommands[*index].run({words.begin() + 1, words.end()});
+    } catch (const HelpShown&) {
+      return ExitStatus::fine;
+    }
   } else {
     throw InputError("unknown command {}; {}", quote(words[0]), suggest(shown, words[0]));
   }
@@ -78,7 +83,7 @@ const std::array subcommands{
 };
 
 int report(ExitStatus status, std::string_view message) {
-  say(fmt::format("warpsweep: {}", message));
+  say("warpsweep: {}", message);
   return static_cast<int>(status);
 }
 
@@ -101,8 +106,8 @@ int run(const Strings& words) {
     return static_cast<int>(status);
   } catch (const Stopped& stopped) {
     const bool stores_rows = contains({"run", "slurm"}, words.at(0));
-    say(fmt::format("warpsweep: stopped ({}){}", strsignal(stopped.signal),
-                    stores_rows ? "; finished rows are kept, and running again resumes" : ""));
+    say("warpsweep: stopped ({}){}", strsignal(stopped.signal),
+        stores_rows ? "; finished rows are kept, and running again resumes" : "");
     return stopped.exit_status();
   } catch (const LocatedError& error) {
     say(error.what());

@@ -17,16 +17,15 @@ ExitStatus merge_command(const Strings& words) {
                 "list the points of this sweep that no part has; also pass the --set, --device and "
                 "--plugin-path that the shards ran with");
   declare_sweep_options(options, sweep);
-  const auto files = options.parse(words, 1, SIZE_MAX);
-  if (!files) return ExitStatus::fine;
+  const Strings files = options.parse(words, 1, SIZE_MAX);
   if (output.empty()) throw InputError("name the joined file with -o OUT.csv");
   if (sweep_file.empty() && (!sweep.sets.empty() || !sweep.device.empty() || !sweep.plugin_paths.empty()))
     throw InputError("--set, --device and --plugin-path go with --sweep");
 
   Session session(sweep, say, relay);
-  if (sweep_file.empty()) return merge_files(*files, output, nullptr, session);
+  if (sweep_file.empty()) return merge_files(files, output, nullptr, session);
   const Plan plan = session.plan(sweep_file, read_sweep_text(sweep_file)).plan;
-  return merge_files(*files, output, &plan, session);
+  return merge_files(files, output, &plan, session);
 }
 
 }  // namespace warpsweep

@@ -17,8 +17,7 @@ void write_plugin(const fs::path& folder, const std::string& name) {
   make_folders(folder);
   for (const fs::directory_entry& file : fs::directory_iterator(installation() / "share/warpsweep/template"))
     replace_file(folder / renamed(file.path().filename()), renamed(read_file(file)));
-  say(fmt::format("wrote {0}/{1}.cu; try it with: warpsweep run {0}/{1}.yaml --device auto", folder.string(),
-                  name));
+  say("wrote {0}/{1}.cu; try it with: warpsweep run {0}/{1}.yaml --device auto", folder.string(), name);
 }
 
 void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
@@ -30,8 +29,8 @@ void write_declaration(const fs::path& folder, const std::string& name, const fs
   const fs::path file = folder / (name + ".yaml");
   replace_file(file,
                starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), kernels));
-  say(fmt::format("wrote {0} for {1}; correct the lines marked FILL IN, and then try: warpsweep run {0}",
-                  file.string(), counted(kernels.size(), "kernel")));
+  say("wrote {0} for {1}; correct the lines marked FILL IN, and then try: warpsweep run {0}", file.string(),
+      counted(kernels.size(), "kernel"));
 }
 
 }  // namespace
@@ -43,10 +42,9 @@ ExitStatus new_command(const Strings& words) {
       "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.");
   options.value("from", "KERNEL.cu", source,
                 "write only NAME/NAME.yaml, a sweep file that declares the kernels of this source");
-  const auto names = options.parse(words, 1, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, 1);
 
-  const fs::path folder = names->front();
+  const fs::path folder = names[0];
   const std::string name = folder.filename();
   if (!is_identifier(name))
     throw InputError("{} is not a valid name for a plugin: use letters, digits and _", quote(name));

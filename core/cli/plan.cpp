@@ -26,8 +26,7 @@ constexpr std::size_t max_lines_shown = 200;
 
 void print_first(const std::vector<Strings>& lines, std::size_t count) {
   print_table(lines);
-  if (count > max_lines_shown)
-    print(fmt::format("... and {} more; --csv prints all\n", count - max_lines_shown));
+  if (count > max_lines_shown) print("... and {} more; --csv prints all\n", count - max_lines_shown);
 }
 
 void print_searches(const Plan& plan) {
@@ -71,18 +70,16 @@ void print_summary(const Planned& planned) {
   print_first(lines, listed.size());
 
   if (planned.shard) {
-    print(fmt::format("\n{} in shard {}/{}", counted(planned.shard->points, "point"), planned.shard->index,
-                      planned.shard->count));
+    print("\n{} in shard {}/{}", counted(planned.shard->points, "point"), planned.shard->index,
+          planned.shard->count);
   }
   const std::string points = counted(planned.shard ? planned.shard->plan_points : listed.size(), "point");
-  print(
-      fmt::format("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination")));
+  print("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination"));
   if (planned.untried != 0) {
-    print(fmt::format("about {:.0f} of those are valid, estimated from the {} that the sample has tried\n",
-                      *parse<double>(fmt::format("{:.2g}", planned.valid)), planned.combinations));
+    print("about {:.0f} of those are valid, estimated from the {} that the sample has tried\n",
+          *parse<double>(fmt::format("{:.2g}", planned.valid)), planned.combinations);
   }
-  for (const auto& [reason, count] : planned.removals)
-    print(fmt::format("{:>10} removed: {}\n", count, reason));
+  for (const auto& [reason, count] : planned.removals) print("{:>10} removed: {}\n", count, reason);
 }
 
 }  // namespace
@@ -98,13 +95,12 @@ ExitStatus plan_command(const Strings& words) {
   options.flag("csv", csv, "print the identity columns and `point` of every point");
   declare_sweep_options(options, sweep);
   declare_shard(options, sweep);
-  const auto files = options.parse(words, 1, 1);
-  if (!files) return ExitStatus::fine;
+  const Strings files = options.parse(words, 1, 1);
   if (count && csv) throw InputError("give --count or --csv, not both");
 
-  const Planned planned = Session(sweep, say, relay).plan(files->front(), read_sweep_text(files->front()));
+  const Planned planned = Session(sweep, say, relay).plan(files[0], read_sweep_text(files[0]));
   if (count) {
-    print(fmt::format("{}\n", count_points(planned.plan)));
+    print("{}\n", count_points(planned.plan));
   } else if (csv) {
     print_csv(planned.plan);
   } else {

@@ -21,7 +21,7 @@ void print_section(const std::vector<Strings>& lines) {
 }
 
 void show(const Descriptor& plugin, const fs::path& path) {
-  print(fmt::format("{}: {}\n{}\n", plugin.name, printable(plugin.description), path.string()));
+  print("{}: {}\n{}\n", plugin.name, printable(plugin.description), path.string());
   if (!plugin.checks) print("It has no reference, so its rows are `unchecked`.\n");
 
   std::vector<Strings> lines{{"parameter", "values", "unit", "default", "tunes", "meaning"}};
@@ -86,19 +86,17 @@ ExitStatus plugins_command(const Strings& words) {
                   "Lists the plugins, or shows the parameters, buffers and variants of one.");
   options.flag("schema", schema, "print a JSON Schema of sweep files, for editors");
   declare_plugin_path(options, sweep);
-  const auto names = options.parse(words, 0, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 0, 1);
 
-  if (!names->empty() && contains({".yaml", ".yml"}, fs::path(names->front()).extension().string()))
-    throw InputError("{0} is a sweep file; `warpsweep plan {0}` shows what it runs", names->front());
+  if (!names.empty() && contains({".yaml", ".yml"}, fs::path(names[0]).extension().string()))
+    throw InputError("{0} is a sweep file; `warpsweep plan {0}` shows what it runs", names[0]);
   Session session(sweep, say, relay);
-  const fs::path file = names->empty() ? "" : session.catalog.find(names->front(), "");
-  const std::vector<Descriptor> plugins = names->empty()
-                                              ? usable_plugins(session.catalog)
-                                              : std::vector{session.describe({{library_code(file)}})};
+  const fs::path file = names.empty() ? "" : session.catalog.find(names[0], "");
+  const std::vector<Descriptor> plugins =
+      names.empty() ? usable_plugins(session.catalog) : std::vector{session.describe({{library_code(file)}})};
   if (schema) {
     print(sweep_schema(plugins));
-  } else if (names->empty()) {
+  } else if (names.empty()) {
     list(plugins);
   } else {
     show(plugins[0], file);

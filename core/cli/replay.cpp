@@ -15,7 +15,7 @@ using Visits = std::vector<std::vector<std::size_t>>;  // For each seed.
 void print_visits(const RecordedProblem& problem, const Visits& visits) {
   for (std::size_t seed = 0; seed < visits.size(); ++seed) {
     for (std::size_t step = 0; step < visits[seed].size(); ++step)
-      print(fmt::format("{},{},{}\n", seed + 1, step + 1, problem.rows[visits[seed][step]]));
+      print("{},{},{}\n", seed + 1, step + 1, problem.rows[visits[seed][step]]);
   }
 }
 
@@ -50,12 +50,11 @@ ExitStatus replay_command(const Strings& words) {
                 "read any CSV: this column has the times, and the others are axes");
   options.flag("csv", csv,
                "print seed,step,row for each configuration tried; row 1 is the first row after the header");
-  const auto names = options.parse(words, 1, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, 1);
   if (!typed_points) throw InputError("give the budget, as in --points 200");
   const std::size_t points = count_in(*typed_points, "--points"), seeds = count_in(typed_seeds, "--seeds");
 
-  const std::vector<RecordedProblem> problems = read_recordings(names->front(), time_column, say);
+  const std::vector<RecordedProblem> problems = read_recordings(names[0], time_column, say);
   std::vector<Strings> lines{{"problem", "configurations", "points", "mean", "worst", "seeds within 2%"}};
   if (csv) print("seed,step,row\n");
   for (const RecordedProblem& problem : problems) {

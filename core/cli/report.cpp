@@ -15,11 +15,10 @@ ExitStatus report_command(const Strings& words) {
   options.value("output,o", "REPORT.html", output,
                 "the page (default: beside the first file, with its name)");
   options.value("figures", "DIR", figures, "also write each figure there, as PNG and PDF");
-  const auto names = options.parse(words, 1, SIZE_MAX);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, SIZE_MAX);
 
-  const fs::path page = output.empty() ? companion(names->front(), ".html") : fs::path(output);
-  write_report(*names, page, figures, say);
+  const fs::path page = output.empty() ? companion(names[0], ".html") : fs::path(output);
+  write_report(names, page, figures, say);
   say("wrote " + page.string());
   return ExitStatus::fine;
 }

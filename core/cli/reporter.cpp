@@ -48,9 +48,8 @@ void Reporter::begin(const RunOptions& options, std::optional<std::size_t> point
   start_ = std::chrono::steady_clock::now();
   if (options.quiet) return;
   if (verb_.empty())
-    say(fmt::format("{} on {}{}",
-                    points ? "measuring " + counted(*points, "point") : "searching until the time is up",
-                    device_, reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row"))));
+    say("{} on {}{}", points ? "measuring " + counted(*points, "point") : "searching until the time is up",
+        device_, reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row")));
   if (is_terminal() && points > 0) show_status(fmt::format("0/{} points", *points));
 }
 
@@ -58,12 +57,12 @@ void Reporter::finished(const Job& job, const Row& row) {
   const Status status = row.status();
   const bool is_news = is_bad(status) && (job.purpose != Purpose::check || repeats_[cause_of(row)]++ == 0);
   if (is_news || (status == Status::skipped && skips_++ < max_skips_shown))
-    say(fmt::format("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"])));
+    say("{}: {}: {}", name_of(status), job.point.label(), printable(row["message"]));
   // If `check` has a message about a launch whose output was correct, the message is a warning, which is
   // given once for each variant.
   if (job.purpose == Purpose::check && is_timed(status) && !row["message"].empty() &&
       warned_.insert(fmt::format("{} {} {}", row["plugin"], row["variant"], row["message"])).second)
-    say(fmt::format("warning: {}: {}", job.point.label(), printable(row["message"])));
+    say("warning: {}: {}", job.point.label(), printable(row["message"]));
   if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
   if (job.replaces) forget(*job.replaces);
   count(row);
@@ -116,11 +115,10 @@ void Reporter::print_winners_of_file() const {
 
 void Reporter::end() {
   for (const auto& [cause, count] : repeats_) {
-    if (count > 1) say(fmt::format("{} more like this: {}", count - 1, printable(cause)));
+    if (count > 1) say("{} more like this: {}", count - 1, printable(cause));
   }
   if (!verb_.empty())
-    return say(
-        fmt::format("{} {} on {}: {}", verb_, counted(counts_.total(), "point"), device_, counts_.text()));
+    return say("{} {} on {}: {}", verb_, counted(counts_.total(), "point"), device_, counts_.text());
   Strings caveats;
   for (const auto& [caveat, count] : caveats_)
     caveats.push_back(fmt::format("{} {}", count, printable(caveat)));
@@ -131,11 +129,11 @@ void Reporter::end() {
   const bool is_of_chosen_points = options_->resume.retry_all;
   for (const Row& row : rows_) {
     if (const auto time = row.cost(By::kernel); is_of_chosen_points && time)
-      print(fmt::format("{}: {}\n", row.point().label(), format_microseconds(*time)));
+      print("{}: {}\n", row.point().label(), format_microseconds(*time));
   }
   if (!is_of_chosen_points) print_winners_of_file();
-  say(fmt::format("{}: {}{} ({})", options_->output.string(), counts_.text(),
-                  is_of_chosen_points ? ", and its other rows are kept" : "", format_seconds(seconds())));
+  say("{}: {}{} ({})", options_->output.string(), counts_.text(),
+      is_of_chosen_points ? ", and its other rows are kept" : "", format_seconds(seconds()));
   if (!caveats.empty()) say(about_caveats);
 }
 

@@ -48,16 +48,15 @@ ExitStatus run_command(const Strings& words) {
       "point", "HASH", points,
       "measure only this point, even if it has a row; HASH is the start of its value in the `point` column");
   options.flag("profile", profile, "launch each point once in an NVTX range, for Nsight; writes no rows");
-  const auto files = options.parse(words, 1, 1);
-  if (!files) return ExitStatus::fine;
+  const Strings files = options.parse(words, 1, 1);
   if (!points.empty() && run.resume.fresh)
     throw InputError(
         "--fresh would drop the rows of all other points; --point alone measures its point again");
 
   std::signal(SIGPIPE, SIG_IGN);  // A night's run outlives whatever reads its progress.
-  run.record = record_of(files->front(), {"warpsweep", "run"}, words);
+  run.record = record_of(files[0], {"warpsweep", "run"}, words);
   Session session(sweep, say, relay);
-  const Planned planned = session.plan(files->front(), run.record.sweep_text);
+  const Planned planned = session.plan(files[0], run.record.sweep_text);
   run.record.shard = planned.shard;
   const fs::path results = output_of(output, run.record);
   if (!profile) run.output = results;
@@ -78,11 +77,10 @@ ExitStatus check_command(const Strings& words) {
       "Tries every variant on awkward sizes and blocks in all memory modes, and times nothing.\n"
       "A sweep file gives the variants, parameters, defines and rules. The default device is auto.");
   declare_sweep_options(options, sweep);
-  const auto names = options.parse(words, 1, 1);
-  if (!names) return ExitStatus::fine;
+  const Strings names = options.parse(words, 1, 1);
 
   Session session(sweep, say, relay);
-  const std::string& typed = names->front();
+  const std::string& typed = names[0];
   const bool is_sweep = contains({".yaml", ".yml"}, lower(fs::path(typed).extension().string()));
   const std::string text = is_sweep ? read_sweep_text(typed) : sweep_of_all_variants(typed, session);
   RunOptions run;

@@ -13,13 +13,12 @@
 namespace warpsweep {
 namespace {
 
-std::optional<Submission> submission_named(const Strings& words, const char* synopsis, const char* job) {
-  const auto files = Options(synopsis, job).parse(words, 1, 1);
-  if (!files) return std::nullopt;
-  std::optional<Submission> submission =
-      files->front().empty() ? std::nullopt : Submission::latest(files->front());
-  if (!submission) throw InputError("nothing was submitted with the output {}", quote(files->front()));
-  return submission;
+Submission submission_named(const Strings& words, const char* synopsis, const char* job) {
+  const Strings files = Options(synopsis, job).parse(words, 1, 1);
+
+  std::optional<Submission> submission = files[0].empty() ? std::nullopt : Submission::latest(files[0]);
+  if (!submission) throw InputError("nothing was submitted with the output {}", quote(files[0]));
+  return *submission;
 }
 
 std::string state_of(const slurm::States& states, const std::string& job, const std::string& once_forgotten) {
@@ -53,8 +52,7 @@ ExitStatus submit_command(const Strings& words) {
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);
   const auto dashes = std::ranges::find(words, "--");
-  const auto files = options.parse({words.begin(), dashes}, 1, 1);
-  if (!files) return ExitStatus::fine;
+  const Strings files = options.parse({words.begin(), dashes}, 1, 1);
 
   if (!shards) throw InputError("say how many tasks to use, as in --shards 8");
   if (lower(batch.sweep.device) == "auto")
@@ -66,7 +64,7 @@ ExitStatus submit_command(const Strings& words) {
   if (batch.setup) read_file(*batch.setup);
   batch.sbatch =
       SbatchChoices::read({dashes == words.end() ? dashes : dashes + 1, words.end()}, omit.value_or(""));
-  batch.run.record = record_of(files->front(), {"warpsweep-slurm", "submit"}, words);
+  batch.run.record = record_of(files[0], {"warpsweep-slurm", "submit"}, words);
   batch.run.output = output_of(output, batch.run.record);
 
   std::optional<Session> session(std::in_place, batch.sweep, say, relay);
@@ -86,46 +84,45 @@ ExitStatus submit_command(const Strings& words) {
 }
 
 ExitStatus status_command(const Strings& words) {
-  const auto submission =
+  const Submission submission =
       submission_named(words, "warpsweep-slurm status OUT.csv",
                        "Shows the points done, failed and left, and each task's state and log.");
-  if (!submission) return ExitStatus::fine;
 
-  const slurm::States states = submission->states();
-  const BatchProgress progress = progress_of(*submission);
+  const slurm::States states = submission.states();
+  const BatchProgress progress = progress_of(submission);
   const PointCount& all = progress.all;
-  print(fmt::format("{}: {} done, {} failed, {} left\n", counted(all.done + all.failed + all.left, "point"),
-                    all.done, all.failed, all.left));
-  if (submission->tasks == 0) return ExitStatus::fine;
+  print("{}: {} done, {} failed, {} left\n", counted(all.done + all.failed + all.left, "point"), all.done,
+        all.failed, all.left);
+  if (submission.tasks == 0) return ExitStatus::fine;
 
   std::vector<Strings> lines{{"task", "job", "state", "done", "failed", "left", "log"}};
   for (const auto& [task, count] : progress.tasks) {
-    const std::string job = fmt::format("{}_{}", submission->array.id, task);
+    const std::string job = fmt::format("{}_{}", submission.array.id, task);
     lines.push_back({std::to_string(task), job,
                      state_of(states, job, count.left == 0 ? "COMPLETED" : "ENDED"),
                      std::to_string(count.done), std::to_string(count.failed), std::to_string(count.left),
-                     short_path(submission->task_log(task))});
+                     short_path(submission.task_log(task))});
   }
-  if (!submission->merge.id.empty())
-    lines.push_back({"merge", submission->merge.id, state_of(states, submission->merge.id, "ENDED"), "", "",
-                     "", short_path(submission->merge_log())});
+  if (!submission.merge.id.empty())
+    lines.push_back({"merge", submission.merge.id, state_of(states, submission.merge.id, "ENDED"), "", "", "",
+                     short_path(submission.merge_log())});
   print("\n");
   print_table(lines);
   if (has_active_task(states)) return ExitStatus::fine;
-  if (!submission->parts().empty())
+  if (!submission.parts().empty())
     say("the tasks have ended, and their rows are not merged yet; `warpsweep-slurm cancel` merges them now");
   if (all.left != 0) say("no task is left; submitting again measures the rest");
   return ExitStatus::fine;
 }
 
 ExitStatus cancel_command(const Strings& words) {
-  const auto submission = submission_named(words, "warpsweep-slurm cancel OUT.csv",
-                                           "Cancels the jobs, and merges the rows that they have finished.");
-  if (!submission) return ExitStatus::fine;
+  const Submission submission =
+      submission_named(words, "warpsweep-slurm cancel OUT.csv",
+                       "Cancels the jobs, and merges the rows that they have finished.");
 
-  cancel_jobs(*submission);
-  await(*submission, say);
-  conclude(*submission, say);
+  cancel_jobs(submission);
+  await(submission, say);
+  conclude(submission, say);
   return ExitStatus::fine;
 }
 

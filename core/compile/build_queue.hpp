@@ -16,11 +16,8 @@ namespace warpsweep {
 
 class NvrtcProcess;
 
-class BuildQueue {
+class BuildQueue : Immovable {
  public:
-  BuildQueue() = default;
-  BuildQueue(const BuildQueue&) = delete;
-  BuildQueue& operator=(const BuildQueue&) = delete;
   ~BuildQueue();  // Kills the compilers.
 
   // Returns false if the build is cached, queued or known to fail.

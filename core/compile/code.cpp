@@ -45,7 +45,7 @@ CodeHash Compilers::hash_of(const Headers& headers) {
 void Compilers::add(const Tasks& tasks) {
   for (const CompileTask& task : tasks) {
     if (queue.add(task) && announced_.insert(task.file->path).second)
-      notice(fmt::format("compiling {}", printable(task.file->path.filename().string())));
+      notice("compiling {}", printable(task.file->path.filename().string()));
   }
 }
 

@@ -55,12 +55,10 @@ class Compilers {
 };
 
 // As it stands, this class serves a kind whose file the worker reads as it is.
-class CodeBuilds {
+class CodeBuilds : Immovable {
  public:
   CodeBuilds(const PluginSource& source, const Code& code, Compilers& compilers)
       : source_(&source), code_(&code), compilers_(&compilers) {}
-  CodeBuilds(const CodeBuilds&) = delete;
-  CodeBuilds& operator=(const CodeBuilds&) = delete;
   virtual ~CodeBuilds() = default;
 
   // It has the form of a CodeHash. It may compile the default build, which planning has done already.

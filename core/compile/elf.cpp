@@ -32,7 +32,7 @@ std::vector<fs::path> ask_loader(const fs::path& file) {
   for (const std::string& line : split(capture({{"ldd", file}}, std::chrono::minutes(1)).output, '\n')) {
     const std::size_t arrow = line.find(" => "), start = arrow == std::string::npos ? 1 : arrow + 4;
     const fs::path path = line.substr(start, line.rfind(" (") - start);
-    if (std::error_code unknown; fs::is_regular_file(path, unknown)) found.push_back(path);
+    if (is_file(path)) found.push_back(path);
   }
   return found;
 }
@@ -104,10 +104,7 @@ std::set<fs::path> with_libraries_beside(const fs::path& file) {
 
 bool holds_system_libraries(const fs::path& folder) {
   return std::ranges::any_of(split("libc.so.6 libstdc++.so.6 libcudart.so.12 libcudart.so.13 libcuda.so.1"),
-                             [&](const std::string& name) {
-                               std::error_code unknown;
-                               return fs::exists(folder / name, unknown);
-                             });
+                             [&](const std::string& name) { return is_file(folder / name); });
 }
 
 }  // namespace warpsweep

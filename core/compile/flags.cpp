@@ -97,8 +97,7 @@ void find_library_files(Flags& flags) {
         // A shared library from the linker's own folders is known once the plugin is built, by what it loads.
         if (ending == ".so" && i >= flags.library_folders.size()) continue;
         const fs::path file = folders[i] / fmt::format("lib{}{}", library.substr(2), ending);
-        if (std::error_code unknown; fs::exists(file, unknown) && !holds_system_libraries(folders[i]))
-          flags.library_files.push_back(file);
+        if (is_file(file) && !holds_system_libraries(folders[i])) flags.library_files.push_back(file);
       }
     }
   }
@@ -113,9 +112,7 @@ void find_option_files(Flags& flags) {
     const std::string text = texts[i];
     for (std::sregex_iterator match(text.begin(), text.end(), option), end; match != end; ++match) {
       for (const fs::path file : split(match->str(1) + match->str(2), ',')) {
-        if (std::error_code unknown;
-            !fs::is_regular_file(file, unknown) || std::ranges::count(flags.option_files, file) != 0)
-          continue;
+        if (!is_file(file) || std::ranges::count(flags.option_files, file) != 0) continue;
         texts.push_back(read_file(flags.option_files.emplace_back(file)));
       }
     }

@@ -96,8 +96,8 @@ class Kernels final : public CompiledCode {
         is_refused = error.bad_name.empty() && !error.exceeds_limit;
         if (is_refused && error.has_log) publish(mark(*task), error.what());
         if (is_refused)
-          compilers_->notice(fmt::format("NVRTC cannot compile {}, so warpsweep tries nvcc, which is slower",
-                                         printable(code_->file.filename().string())));
+          compilers_->notice("NVRTC cannot compile {}, so warpsweep tries nvcc, which is slower",
+                             printable(code_->file.filename().string()));
       }
     }
     if (is_refused) compilers_->add(default_tasks_for(Compiler::nvcc_cubin));

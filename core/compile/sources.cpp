@@ -50,8 +50,7 @@ class Scanner {
   }
 
   void add(const fs::path& path, bool is_users) {
-    std::error_code absent;
-    if (!fs::is_regular_file(path, absent)) return;
+    if (!is_file(path)) return;
     files_.insert(fs::absolute(path));
     if (seen_.insert(fs::canonical(path)).second) waiting_.emplace_back(path, is_users);
   }

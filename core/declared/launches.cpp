@@ -48,9 +48,8 @@ Argument pack(const DeclaredArgument& given, const CppType& parameter, Scope& sc
     const DataType& type = *find_data_type(parameter.base);
     const Value value = is_floating(type.element) ? scope.real(*number) : scope.number(*number);
     if (!fits(type, value))
-      throw PointEnded{Status::skipped,
-                       fmt::format("the argument {} is {}, which does not fit the kernel's {}",
-                                   quote(number->text), as_real(value), type.name)};
+      end_point(Status::skipped, "the argument {} is {}, which does not fit the kernel's {}",
+                quote(number->text), as_real(value), type.name);
     argument.bytes = bytes_of(value, type.element);
   }
   return argument;

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <boost/core/noncopyable.hpp>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
 #include <utility>
 
 namespace warpsweep {
+
+// The base of a class that owns something, or that is pointed into.
+using Immovable = boost::noncopyable;
 
 enum class ExitStatus : std::uint8_t { fine = 0, bad_rows = 1, bad_input = 2, machine = 3 };
 
@@ -52,6 +56,14 @@ struct LocatedError : InputError {
 };
 
 // Takes a line for the user. Only core/cli prints, so the layers below it are handed one of these.
-using Notice = std::function<void(std::string_view)>;
+struct Notice : std::function<void(std::string_view)> {
+  using function::function, function::operator();
+
+  template <class First, class... Rest>
+  void operator()(fmt::format_string<const First&, const Rest&...> format, const First& first,
+                  const Rest&... rest) const {
+    (*this)(fmt::format(format, first, rest...));
+  }
+};
 
 }  // namespace warpsweep

@@ -81,4 +81,10 @@ struct PointEnded {
   std::string message;
 };
 
+template <class... Arguments>
+[[noreturn]] void end_point(Status status, fmt::format_string<Arguments...> format,
+                            Arguments&&... arguments) {
+  throw PointEnded{status, fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
 }  // namespace warpsweep

@@ -17,11 +17,9 @@
 namespace warpsweep {
 
 // The columns of a results file, shared by its rows.
-class Header {
+class Header : Immovable {
  public:
   explicit Header(Strings names);
-  Header(const Header&) = delete;
-  Header& operator=(const Header&) = delete;
 
   const Strings& names() const { return names_; }
   std::optional<std::size_t> find(std::string_view name) const;

@@ -16,12 +16,9 @@
 namespace warpsweep {
 
 // Distinct tuples of values, all of one width, numbered in the order of their arrival.
-class TupleTable {
+class TupleTable : Immovable {
  public:
   explicit TupleTable(std::size_t width) : width_(width), index_(0, Hasher{this}, Equal{this}) {}
-  TupleTable(const TupleTable&) = delete;
-  TupleTable& operator=(const TupleTable&) = delete;
-  ~TupleTable() = default;
 
   // The row's number, and whether it is new.
   std::pair<std::uint32_t, bool> add(std::span<const ValueId> row) {

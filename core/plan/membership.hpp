@@ -6,7 +6,7 @@
 namespace warpsweep {
 
 // It goes by the axes as the file has them, without any --set.
-class Membership {
+class Membership : Immovable {
  public:
   // How a point fits one entry of `sweeps`.
   struct Fit {
@@ -16,9 +16,6 @@ class Membership {
   };
 
   explicit Membership(const Plan& plan);
-  Membership(const Membership&) = delete;
-  Membership& operator=(const Membership&) = delete;
-  ~Membership() = default;
 
   // There is a fit for each entry whose plugin has the point's variant, and for each GPU variant in place of
   // which that would run on the CPU.

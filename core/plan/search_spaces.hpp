@@ -5,12 +5,9 @@
 namespace warpsweep {
 
 // The spaces of all of a plan's searches.
-class SearchSpaces {
+class SearchSpaces : Immovable {
  public:
   explicit SearchSpaces(const Plan& plan);
-  SearchSpaces(const SearchSpaces&) = delete;
-  SearchSpaces& operator=(const SearchSpaces&) = delete;
-  ~SearchSpaces() = default;
 
   std::deque<SearchSpace>& all() { return spaces_; }  // In the order of the plan.
   // The point as a configuration of each space that has it, by the space's place in all(). Those of several

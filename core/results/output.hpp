@@ -9,12 +9,10 @@ namespace warpsweep {
 
 // Makes this process the one writer of a results file. The lock is on a file beside it, since the results
 // file itself is replaced now and then. The kernel drops it however the process ends.
-class WriterLock {
+class WriterLock : Immovable {
  public:
   // Throws MachineError if another process has it for longer than `timeout`.
   WriterLock(const fs::path& output, std::chrono::seconds timeout);
-  WriterLock(const WriterLock&) = delete;
-  WriterLock& operator=(const WriterLock&) = delete;
   ~WriterLock();
 
   // False on a file system without locks.

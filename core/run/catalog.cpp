@@ -10,8 +10,7 @@ namespace {
 
 fs::path existing_plugin_file(const std::string& typed, const fs::path& folder) {
   const fs::path path = folder / typed;
-  std::error_code unknown;
-  if (!fs::is_regular_file(path, unknown)) throw InputError("there is no file {}", quote(path.string()));
+  if (!is_file(path)) throw InputError("there is no file {}", quote(path.string()));
   return fs::canonical(path.parent_path() / ".") / path.filename();
 }
 
@@ -86,7 +85,7 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
       return entry.path;
     }
   }
-  if (std::error_code unknown; fs::is_regular_file(folder / (typed + ".cu"), unknown))
+  if (is_file(folder / (typed + ".cu")))
     throw InputError("unknown plugin {}; to compile the source here, write {}", quote(typed),
                      quote(typed + ".cu"));
   throw InputError("unknown plugin {}; {}{}", quote(typed), suggest(known, typed), faults);

@@ -16,12 +16,11 @@ DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
 
 const Devices& DeviceChoice::devices() {
   if (devices_) return *devices_;
-  Devices found = worker_->devices();
-  for (int attempts = 1; await_recovery(found.may_pass, attempts); ++attempts) {
+  for (int attempts = 1;; ++attempts) {
+    auto found = worker_->ask_for<Devices>(DevicesRequest{});
+    if (!await_recovery(found.may_pass, attempts)) return devices_.emplace(std::move(found));
     worker_->replace();  // The CUDA runtime does not try to start twice.
-    found = worker_->devices();
   }
-  return devices_.emplace(std::move(found));
 }
 
 int DeviceChoice::architecture() {

@@ -98,7 +98,7 @@ Measurement Executor::ask_worker(MeasureRequest& request) {
 
 void Executor::say_once(std::string_view probe, const std::string& why_missing) {
   if (!why_missing.empty() && said_.insert(why_missing).second)
-    notice_(fmt::format("warning: the rows keep their times, but lack {}: {}", probe, why_missing));
+    notice_("warning: the rows keep their times, but lack {}: {}", probe, why_missing);
 }
 
 // A point gets another try only where its own code is not to blame.
@@ -151,8 +151,8 @@ Measurement Executor::experiment(MeasureRequest& request) {
   }
   if (!trouble.empty()) worker_->replace();
   if (is_probe) {
-    notice_(fmt::format("warning: {} keeps its time, but lacks counters and energy: {}",
-                        request.point.label(), printable(trouble)));
+    notice_("warning: {} keeps its time, but lacks counters and energy: {}", request.point.label(),
+            printable(trouble));
     return {{Status::ok,
              "it has no counters or energy, since the variant crashed, hung or failed while they were read"}};
   }

@@ -70,8 +70,8 @@ class Loop {
   void open_store() {
     Table& table = output_.emplace(options_->output).table;
     if (!output_->lock.is_held())
-      notice_(fmt::format("warning: the file system of {} has no locks; see that no other run writes it",
-                          options_->output.string()));
+      notice_("warning: the file system of {} has no locks; see that no other run writes it",
+              options_->output.string());
     const Resumed resumed = resume(*source_, table.rows, standings_, options_->resume);
     for (const std::size_t i : resumed.reused) {
       counts_.add(table.rows[i].status());
@@ -88,7 +88,7 @@ class Loop {
                         counted(resumed.stale.size(), "row"));
     if (table.torn) changes.emplace_back("dropping a last line that was cut short");
     if (const auto& history = store_.emplace(*output_, columns_, resumed.stale).history())
-      notice_(fmt::format("{}; the old file is {}", join(changes), history->string()));
+      notice_("{}; the old file is {}", join(changes), history->string());
   }
 
   void run_batches() {
@@ -168,7 +168,7 @@ class Loop {
     try {
       record_end();
     } catch (const Error& error) {
-      notice_(fmt::format("warning: the end of this run is not recorded: {}", error.what()));
+      notice_("warning: the end of this run is not recorded: {}", error.what());
     }
   }
 
@@ -205,8 +205,7 @@ void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, cons
   constexpr std::size_t max_shown = 20;
   for (const auto& [message, leaves_work] : shortfalls | std::views::take(max_shown))
     notice((leaves_work ? "" : "warning: ") + message);
-  if (shortfalls.size() > max_shown)
-    notice(fmt::format("{} more searches fall short", shortfalls.size() - max_shown));
+  if (shortfalls.size() > max_shown) notice("{} more searches fall short", shortfalls.size() - max_shown);
 }
 
 ExitStatus run_jobs(const Plan& plan, JobSource& source, const RunOptions& options, Session& session,

@@ -80,8 +80,8 @@ class SessionPlugins final : public Plugins {
         code.library = session_->builds.library({&sweep.source});
       }
       auto questions = each_of(members, [&](std::size_t problem) { return std::move(problems[problem]); });
-      std::vector<Resolution> answers =
-          session_->worker.resolve(std::move(code), sweep.source.folder, std::move(questions));
+      auto answers = session_->worker.ask_for<std::vector<Resolution>>(
+          ResolveRequest{code, sweep.source.folder, std::move(questions)});
       for (std::size_t i = 0; i < members.size(); ++i) resolutions[members[i]] = std::move(answers.at(i));
     }
     return resolutions;

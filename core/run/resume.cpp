@@ -28,8 +28,8 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
   OutdatedCounts outdated;
   for (const std::size_t i : outside) outdated.add(rows[i]);
   if (outside.size() != outdated.total())
-    notice(fmt::format("keeping {} from other sweeps or devices; --fresh starts empty",
-                       counted(outside.size() - outdated.total(), "row")));
+    notice("keeping {} from other sweeps or devices; --fresh starts empty",
+           counted(outside.size() - outdated.total(), "row"));
   outdated.say_they_are_kept(notice);
   std::size_t untimed = 0, doubtful = 0;
   for (const std::size_t i : reused) {
@@ -41,9 +41,9 @@ void Resumed::report(const Rows& rows, const Notice& notice) const {
            " from before went wrong or could not run; --retry-failed tries again");
   if (doubtful != 0)
     notice(
-        fmt::format("keeping {} with the caveat throttled, shared-gpu or busy-host; --retry-doubtful "
-                    "measures such rows again",
-                    counted(doubtful, "row")));
+        "keeping {} with the caveat throttled, shared-gpu or busy-host; --retry-doubtful "
+        "measures such rows again",
+        counted(doubtful, "row"));
 }
 
 Resumed resume(JobSource& source, Rows& rows, Standings& standings, const ResumeOptions& options) {

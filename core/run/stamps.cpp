@@ -119,8 +119,8 @@ std::string Stamps::problem_hash(const Job& job) {
   for (const auto& [column, value] : job.point.cells) {
     if (!plugin.decides_answer(column)) continue;
     const Parameter* parameter = plugin.parameter_in(column);
-    const bool is_file = parameter != nullptr && parameter->kind == Kind::file;
-    hash.add(column).add(is_file ? contents_hash(job.sweep->source.folder / value) : value);
+    const bool names_file = parameter != nullptr && parameter->kind == Kind::file;
+    hash.add(column).add(names_file ? contents_hash(job.sweep->source.folder / value) : value);
   }
   for (const fs::path& file : fixed_files(*job.sweep)) hash.add(contents_hash(file));
   return hash.text('q');

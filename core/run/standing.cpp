@@ -102,8 +102,7 @@ void Standings::judge(Row& row, const std::optional<Job>& job) {
 bool Standings::is_of_another_file(const Row& row) {
   if (row["sweep"] == own_file_) return false;
   const auto [known, is_new] = is_another_file_.try_emplace(std::string(row["sweep"]));
-  std::error_code unknown;
-  if (is_new) known->second = fs::is_regular_file(folder_ / known->first, unknown);
+  if (is_new) known->second = is_file(folder_ / known->first);
   return known->second;
 }
 

@@ -200,13 +200,10 @@ Reply Worker::ask(const Request& request, const Settings& settings,
 
 void Worker::replace() { child_.reset(); }
 
-namespace {
-
 // A worker lost before it reached the plugin is the machine's fault, and otherwise the plugin's.
-template <class Answer>
-Answer ask_for(Worker& worker, const Request& request) {
+Reply Worker::ask_briefly(const Request& request) {
   try {
-    return std::get<Answer>(worker.ask(request, Settings{.timeout = 6}));
+    return ask(request, {.timeout = 6});
   } catch (const WorkerLost& lost) {
     if (lost.phase == Phase::start || lost.phase == Phase::open_gpu)
       throw MachineError("{}", printable(lost.message));
@@ -214,25 +211,13 @@ Answer ask_for(Worker& worker, const Request& request) {
   }
 }
 
-}  // namespace
-
 Descriptor Worker::describe(const fs::path& library) {
   try {
-    return ask_for<Descriptor>(*this, DescribeRequest{library});
+    return ask_for<Descriptor>(DescribeRequest{library});
   } catch (const InputError& error) {
     throw InputError("{}: {}", library.string(), error.what());
   }
 }
-
-std::vector<Resolution> Worker::resolve(PluginCode code, const fs::path& folder,
-                                        std::vector<Values> problems) {
-  return ask_for<std::vector<Resolution>>(*this,
-                                          ResolveRequest{std::move(code), folder, std::move(problems)});
-}
-
-Devices Worker::devices() { return ask_for<Devices>(*this, DevicesRequest{}); }
-
-Ceilings Worker::ceilings(int gpu) { return ask_for<Ceilings>(*this, CeilingsRequest{gpu}); }
 
 void Worker::require_metric(const std::string& name) {
   if (!can_check_metrics_) return;

@@ -19,12 +19,10 @@ struct WorkerLost {
 };
 
 // The supervisor's end of a worker process, which starts when it is first needed.
-class Worker {
+class Worker : Immovable {
  public:
   // `forward` gets what plugins print, up to a limit for each request.
   explicit Worker(Notice forward);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
   ~Worker();
 
   // Throws WorkerLost, the Error that the worker refused with, or Stopped. `settings` gives the time limits.
@@ -39,14 +37,17 @@ class Worker {
 
   // For requests outside a run, where a lost worker is an error.
   Descriptor describe(const fs::path& library);
-  std::vector<Resolution> resolve(PluginCode code, const fs::path& folder, std::vector<Values> problems);
-  Devices devices();
-  Ceilings ceilings(int gpu);
+  template <class Answer>
+  Answer ask_for(const Request& request) {
+    return std::get<Answer>(ask_briefly(request));
+  }
   // Throws InputError if no GPU has it. The name is left unchecked where CUPTI cannot tell.
   void require_metric(const std::string& name);
 
  private:
   class Child;
+
+  Reply ask_briefly(const Request& request);
 
   Notice forward_;
   std::unique_ptr<Child> child_;

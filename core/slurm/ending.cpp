@@ -30,7 +30,7 @@ void report_obstacles(const slurm::States& states, std::set<std::string>& report
   for (const auto& [job, state] : states) {
     if (task_of(job) && state.name == "PENDING" && !contains(usual, state.reason) &&
         reported.insert(state.reason).second)
-      notice(fmt::format("Slurm does not start job {} for now: {}", job, printable(state.reason)));
+      notice("Slurm does not start job {} for now: {}", job, printable(state.reason));
   }
 }
 
@@ -49,7 +49,7 @@ void wait_for_tasks(const Submission& submission, const Notice& notice) {
       if (quiet_looks == looks_to_be_sure) return;
     } catch (const MachineError& error) {
       if (answered == start || Clock::now() - answered > longest_outage) throw;
-      notice(fmt::format("warning: {}", error.what()));
+      notice("warning: {}", error.what());
     }
     // Ever more rarely, to spare the controller.
     const Clock::duration pause = quiet_looks != 0 ? Clock::duration() : (Clock::now() - start) / 20;
@@ -58,12 +58,10 @@ void wait_for_tasks(const Submission& submission, const Notice& notice) {
 }
 
 // The right to merge, for file systems without locks. Making a folder is atomic even on NFS.
-class Claim {
+class Claim : Immovable {
  public:
   explicit Claim(const Submission& submission)
       : path_(submission.folder() / "merging"), is_held_(fs::create_directory(path_)) {}
-  Claim(const Claim&) = delete;
-  Claim& operator=(const Claim&) = delete;
   ~Claim() {
     std::error_code gone;
     if (is_held_) fs::remove(path_, gone);
@@ -135,7 +133,7 @@ void merge_if_last(const Submission& submission, const Notice& notice) {
     if (const Claim claim(submission); claim.is_held())
       merge_and_judge(submission, std::chrono::minutes(1), notice);
   } catch (const std::exception& error) {
-    notice(fmt::format("warning: this task leaves the merging to the merge job: {}", error.what()));
+    notice("warning: this task leaves the merging to the merge job: {}", error.what());
   }
 }
 
@@ -186,7 +184,7 @@ BatchProgress progress_of(const Submission& submission) {
 
 ExitStatus conclude(const Submission& submission, const Notice& notice) {
   const BatchProgress progress = progress_of(submission);
-  notice(fmt::format("{}: {}", short_path(submission.output), progress.statuses.text()));
+  notice("{}: {}", short_path(submission.output), progress.statuses.text());
   auto status = static_cast<int>(progress.statuses.exit_status());
   Strings errors;
   for (const auto& [task, count] : progress.tasks) {
@@ -194,15 +192,14 @@ ExitStatus conclude(const Submission& submission, const Notice& notice) {
     if (count.left == 0 && error.empty()) continue;
     status =
         std::max({status, static_cast<int>(ExitStatus::bad_rows), submission.exit_status(task).value_or(0)});
-    if (!error.empty() && !contains(errors, error))
-      notice(fmt::format("task {}: {}", task, errors.emplace_back(error)));
+    if (!error.empty() && !contains(errors, error)) notice("task {}: {}", task, errors.emplace_back(error));
   }
   if (progress.all.left != 0) {
     status = std::max(status, static_cast<int>(ExitStatus::bad_rows));
-    notice(fmt::format(
+    notice(
         "{} still without a row; `warpsweep-slurm status` names the tasks' logs, and submitting again "
         "measures the rest",
-        counted(progress.all.left, "point")));
+        counted(progress.all.left, "point"));
   }
   return static_cast<ExitStatus>(status);
 }

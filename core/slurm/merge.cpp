@@ -26,8 +26,7 @@ void move_sweep_paths(Table& part, const fs::path& from, const fs::path& to) {
     if (row["sweep"] != old_path) {
       old_path = row["sweep"];
       const fs::path file = from.parent_path() / old_path;
-      std::error_code unknown;
-      new_path = fs::is_regular_file(file, unknown) ? path_from(to, file) : old_path;
+      new_path = is_file(file) ? path_from(to, file) : old_path;
     }
     if (new_path != old_path) row = row.with(part.header, {{"sweep", new_path}});
   }
@@ -40,7 +39,7 @@ void read_parts(std::span<const fs::path> parts, const std::optional<fs::path>& 
   for (const fs::path& path : parts) {
     Table part = read_table(path);
     if (moved_to) move_sweep_paths(part, path, *moved_to);
-    if (part.torn) notice(fmt::format("the last line of {} was cut short, and is left out", path.string()));
+    if (part.torn) notice("the last line of {} was cut short, and is left out", path.string());
     if (part.header) add_missing(columns, part.header->names());
     append(rows, std::move(part.rows));
   }
@@ -99,14 +98,13 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
   std::erase_if(missing,
                 [&](std::size_t index) { return index >= plan.size() || plan.sweep_of(index).search; });
   if (const std::size_t stale = source.listed.pending().size() - missing.size())
-    notice(fmt::format("warning: for {}, the settings have changed since the row was measured",
-                       counted(stale, "point")));
-  if (outside != 0) notice(fmt::format("keeping {} from other sweeps", counted(outside, "row")));
+    notice("warning: for {}, the settings have changed since the row was measured", counted(stale, "point"));
+  if (outside != 0) notice("keeping {} from other sweeps", counted(outside, "row"));
   for (const std::size_t index : missing | std::views::take(max_named))
     notice("missing: " + plan.point(index).label());
   if (!missing.empty()) {
-    notice(fmt::format("{} of {} have no row{}", missing.size(), counted(plan.size(), "point"),
-                       missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : ""));
+    notice("{} of {} have no row{}", missing.size(), counted(plan.size(), "point"),
+           missing.size() > max_named ? fmt::format("; the first {} are named", max_named) : "");
     if (outside != 0) notice("give merge the --set and --device that the shards ran with");
   }
   return {std::move(joined), missing.size() + count_unfinished(source.searches.all(), notice), outside};
@@ -116,8 +114,7 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
 void write_joined(const Rewrite& output, const Strings& columns, const Joined& joined,
                   std::span<const fs::path> parts, const Notice& notice) {
   if (joined.repeats != 0)
-    notice(fmt::format("leaving out {}, because there is a newer row for the same point",
-                       counted(joined.repeats, "row")));
+    notice("leaving out {}, because there is a newer row for the same point", counted(joined.repeats, "row"));
   for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
   OutdatedCounts outdated;
   for (const Row& row : joined.rows) outdated.add(row);
@@ -126,10 +123,9 @@ void write_joined(const Rewrite& output, const Strings& columns, const Joined& j
 
   const DeferStop until_both_files_are_written;
   for (const fs::path& part : join_metadata(output.path, parts))
-    notice(fmt::format("warning: the metadata of {} cannot be read, and is left out", part.string()));
+    notice("warning: the metadata of {} cannot be read, and is left out", part.string());
   if (const auto history = output.commit(columns, joined.rows))
-    notice(fmt::format("rows of {} are dropped or replaced; the old file is {}", output.path.string(),
-                       history->string()));
+    notice("rows of {} are dropped or replaced; the old file is {}", output.path.string(), history->string());
 }
 
 }  // namespace
@@ -152,7 +148,7 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
   for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) {
     if (!row.is_outdated()) counts.add(row.status());
   }
-  notice(fmt::format("{}: {}", output.string(), counts.text()));
+  notice("{}: {}", output.string(), counts.text());
   return missing != 0 ? ExitStatus::bad_rows : counts.exit_status();
 }
 
@@ -165,7 +161,7 @@ void merge_parts(const Submission& submission, std::chrono::seconds timeout, con
   Joined joined = join_rows(std::move(output.table.rows));
   // Only a local run into the same output can have caused a conflict.
   if (!joined.conflicts.empty())
-    notice(fmt::format("warning: {}; the later is kept", describe_conflict(joined.conflicts.front())));
+    notice("warning: {}; the later is kept", describe_conflict(joined.conflicts.front()));
   // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
   if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
   arrange(joined.rows, submission.assignment().points);

@@ -31,8 +31,7 @@ std::size_t count_missing(const std::vector<Part>& parts, const Rows& rows, cons
   const auto marked = static_cast<std::size_t>(std::ranges::count(covered, true));
   const std::size_t missing = covered.size() - std::min(points.size(), all_known ? marked : covered.size());
   if (missing != 0)
-    notice(
-        fmt::format("{} of {} have no row; --sweep names them", missing, counted(covered.size(), "point")));
+    notice("{} of {} have no row; --sweep names them", missing, counted(covered.size(), "point"));
   return missing;
 }
 
@@ -45,8 +44,7 @@ std::size_t count_unconfirmed(const Rows& rows, const Notice& notice) {
     all = all && row.is_unconfirmed();
   }
   const auto count = static_cast<std::size_t>(std::ranges::count(std::views::values(is_unconfirmed), true));
-  if (count != 0)
-    notice(fmt::format("the search of {} was stopped before its end", counted(count, "problem")));
+  if (count != 0) notice("the search of {} was stopped before its end", counted(count, "problem"));
   return count;
 }
 
@@ -63,7 +61,7 @@ std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Noti
         : rows.space().settings().seconds != 0
             ? "has not used up its time budget"
             : fmt::format("has {} of its {}", rows.all().size(), counted(rows.all().size() + left, "point"));
-    notice(fmt::format("missing: the search of {} {}", rows.space().target().label(), lack));
+    notice("missing: the search of {} {}", rows.space().target().label(), lack);
   }
   return count;
 }

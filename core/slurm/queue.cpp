@@ -44,9 +44,9 @@ slurm::Job queue_merge(const Submission& submission, const JobRequest& request, 
     }
   }
   notice(
-      fmt::format("warning: Slurm refused a merge job. The last task will merge the results. If that task is "
-                  "killed, run `warpsweep-slurm cancel` to merge them.\n{}",
-                  refusal));
+      "warning: Slurm refused a merge job. The last task will merge the results. If that task is "
+      "killed, run `warpsweep-slurm cancel` to merge them.\n{}",
+      refusal);
   return {};
 }
 

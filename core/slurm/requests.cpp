@@ -83,10 +83,9 @@ void check_sbatch_options(const Strings& typed) {
     }
   }
   // sbatch would run such a word as the job.
-  std::error_code no_path;
   for (auto word = typed.begin(); word != typed.end(); ++word) {
     const bool may_be_a_value = word != typed.begin() && word[-1].starts_with('-') && !has_value(word[-1]);
-    const bool is_script = fs::is_regular_file(*word, no_path) && read_file(*word, 2) == "#!";
+    const bool is_script = is_file(*word) && read_file(*word, 2) == "#!";
     if (is_script || (!word->starts_with('-') && !may_be_a_value))
       throw InputError("{} is not an option of sbatch; a script for the tasks goes with --setup",
                        quote(*word));

@@ -15,10 +15,6 @@ namespace {
 
 fs::path record_of(const Submission& submission) { return submission.home() / "latest.json"; }
 
-fs::path numbered(const Submission& submission, std::size_t task, std::string_view ending) {
-  return submission.folder() / fmt::format("{}.{}", task, ending);
-}
-
 }  // namespace
 
 Submission Submission::create(const fs::path& output) {
@@ -66,12 +62,6 @@ void Submission::save_as_latest() const {
 }
 
 fs::path Submission::home() const { return companion(output, ".slurm"); }
-fs::path Submission::task_file(std::size_t task) const { return numbered(*this, task, "task"); }
-fs::path Submission::part(std::size_t task) const { return numbered(*this, task, "csv"); }
-fs::path Submission::task_log(std::size_t task) const {
-  return logs() / fmt::format("{}_{}.log", array.id, task);
-}
-fs::path Submission::merge_log() const { return logs() / fmt::format("{}_merge.log", array.id); }
 
 std::vector<fs::path> Submission::parts() const {
   std::vector<fs::path> found;
@@ -108,17 +98,16 @@ Assignment Submission::assignment() const {
 }
 
 void Submission::save_exit_status(std::size_t task, std::optional<int> status) const {
-  OutputFile(numbered(*this, task, "exit"), OutputFile::Mode::truncate)
-      .write(status ? std::to_string(*status) : "");
+  OutputFile(numbered(task, "exit"), OutputFile::Mode::truncate).write(status ? std::to_string(*status) : "");
 }
 
 std::optional<int> Submission::exit_status(std::size_t task) const {
-  const fs::path file = numbered(*this, task, "exit");
+  const fs::path file = numbered(task, "exit");
   return fs::exists(file) ? parse<int>(read_file(file)) : std::nullopt;
 }
 
 void Submission::save_error(std::size_t task, std::string_view message) const {
-  const fs::path file = numbered(*this, task, "error");
+  const fs::path file = numbered(task, "error");
   if (message.empty()) {
     fs::remove(file);
   } else {
@@ -127,16 +116,8 @@ void Submission::save_error(std::size_t task, std::string_view message) const {
 }
 
 std::string Submission::error(std::size_t task) const {
-  const fs::path file = numbered(*this, task, "error");
+  const fs::path file = numbered(task, "error");
   return fs::exists(file) ? read_file(file) : "";
-}
-
-void Submission::note_searches_ended(std::size_t task) const {
-  replace_file(numbered(*this, task, "ended"), "");
-}
-
-bool Submission::have_searches_ended(std::size_t task) const {
-  return fs::exists(numbered(*this, task, "ended"));
 }
 
 slurm::States Submission::states() const {

@@ -35,13 +35,16 @@ struct Submission {
   fs::path folder() const { return home() / name; }
   fs::path sweep_copy() const { return folder() / "sweep.yaml"; }
   fs::path sweeps_file() const { return folder() / "sweeps"; }
-  fs::path task_file(std::size_t task) const;
-  fs::path part(std::size_t task) const;
+  fs::path numbered(std::size_t task, const char* ending) const {
+    return folder() / fmt::format("{}.{}", task, ending);
+  }
+  fs::path task_file(std::size_t task) const { return numbered(task, "task"); }
+  fs::path part(std::size_t task) const { return numbered(task, "csv"); }
   // The parts that are still to be merged.
   std::vector<fs::path> parts() const;
   fs::path logs() const { return home() / "logs"; }
-  fs::path task_log(std::size_t task) const;
-  fs::path merge_log() const;
+  fs::path task_log(std::size_t task) const { return logs() / fmt::format("{}_{}.log", array.id, task); }
+  fs::path merge_log() const { return logs() / (array.id + "_merge.log"); }
   // The file in which a merge saves the batch's exit status and summary, for job.sh to read. It lies with the
   // logs, because the next submission removes folder().
   fs::path verdict() const { return logs() / (name + ".verdict"); }
@@ -58,8 +61,8 @@ struct Submission {
   std::string error(std::size_t task) const;
 
   // A search that ends by time has no number of points to be counted against.
-  void note_searches_ended(std::size_t task) const;
-  bool have_searches_ended(std::size_t task) const;
+  void note_searches_ended(std::size_t task) const { replace_file(numbered(task, "ended"), ""); }
+  bool have_searches_ended(std::size_t task) const { return fs::exists(numbered(task, "ended")); }
 
   slurm::States states() const;
 };

@@ -44,7 +44,7 @@ class Submitter {
   std::string dry_run() {
     Rows rows = rows_so_far(submission_.output, Submission::latest(submission_.output));
     choose_points(rows);
-    session_->notice(fmt::format("would queue {}", summary()));
+    session_->notice("would queue {}", summary());
     if (submission_.tasks == 0) return "";
     const JobRequest request = request_with(options_->setup ? fs::absolute(*options_->setup) : "");
     submission_.array.id = "ARRAY";
@@ -130,8 +130,7 @@ class Submitter {
       throw MachineError(
           "this cluster allows no job arrays; use `warpsweep run --shard` in jobs of your own");
     submission_.tasks = most;
-    session_->notice(
-        fmt::format("using {}, the most that an array may have on this cluster", counted(most, "task")));
+    session_->notice("using {}, the most that an array may have on this cluster", counted(most, "task"));
   }
 
   std::vector<Cells> retried_in(std::size_t task) const {
@@ -203,8 +202,8 @@ class Submitter {
     Strings columns = output.columns();
     add_missing(columns, plan_.columns);
     if (const auto history = output.commit(columns, output.table.rows))
-      session_->notice(fmt::format("dropping the rows that are to be measured again; the old file is {}",
-                                   history->string()));
+      session_->notice("dropping the rows that are to be measured again; the old file is {}",
+                       history->string());
     submission_.save_as_latest();
   }
 
@@ -227,8 +226,8 @@ class Submitter {
     if (submission_.tasks == 0)
       return session_->notice("every point has its row, so nothing is queued; --fresh measures all");
     const std::string& merge = submission_.merge.id;
-    session_->notice(fmt::format("queued {} as job {}{}", summary(), submission_.array.id,
-                                 merge.empty() ? "" : fmt::format(", followed by the merge job {}", merge)));
+    session_->notice("queued {} as job {}{}", summary(), submission_.array.id,
+                     merge.empty() ? "" : fmt::format(", followed by the merge job {}", merge));
   }
 
   const SubmitOptions* options_;

@@ -112,8 +112,8 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
   Task task;
   read_values(submission.task_file(index), task);
   read_values(submission.sweeps_file(), task.plan.sweeps, *task.plan.pool);
-  notice(fmt::format("{}: task {} starts on {}, with CUDA_VISIBLE_DEVICES={}", utc_now(), index, host_name(),
-                     environment_variable("CUDA_VISIBLE_DEVICES")));
+  notice("{}: task {} starts on {}, with CUDA_VISIBLE_DEVICES={}", utc_now(), index, host_name(),
+         environment_variable("CUDA_VISIBLE_DEVICES"));
   if (!environment_variable("WARPSWEEP_SETUP_FAILED").empty())
     throw MachineError("the last command of the --setup file failed, so nothing is measured");
   Session session({.device = task.device}, notice, relay);

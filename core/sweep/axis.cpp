@@ -92,7 +92,7 @@ void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePo
 
 std::vector<Axis> AxisReader::read(const AxisType& type, const Node& values) {
   if (values.as_list().empty())
-    mistakes_->add({values.where, fmt::format("{} has no values; give one, or leave it out", type.name)});
+    mistakes_->add(values.where, "{} has no values; give one, or leave it out", type.name);
   if (type.name == "block") return read_blocks(values);
 
   const auto is_list = [](const Node* node) { return node->is(Node::Type::list); };

@@ -18,8 +18,7 @@ class GroupReader {
     read_.where = where;
     for (const Field& field : axes.all()) {
       if (contains(block_columns, field.name) && axes["block"] != nullptr)
-        mistakes_->add(
-            {field.key->where, "give either `block` or its parts `block.x`, `block.y`, `block.z`"});
+        mistakes_->add(field.key->where, "give either `block` or its parts `block.x`, `block.y`, `block.z`");
       read_.has_block_parts = read_.has_block_parts || contains(block_columns, field.name);
       group_of_[field.name] = given_.size();
       given_.push_back(values_.read(types_->named(field.name, field.key->where), *field.value));

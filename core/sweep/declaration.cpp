@@ -32,9 +32,8 @@ void extend(const Fields& fields, DeclarationDraft& draft) {
   PluginSource& source = draft.source;
   for (const char* key : {"name", "parameters", "operations", "reference", "divide"}) {
     if (const Field* field = fields.find(key))
-      draft.context.mistakes.add(
-          {field->key->where,
-           fmt::format("with `extends`, the other plugin supplies `{}`; leave it out", key)});
+      draft.context.mistakes.add(field->key->where,
+                                 "with `extends`, the other plugin supplies `{}`; leave it out", key);
   }
   const Node& node = *fields["extends"];
   Descriptor& plugin = draft.declaration.plugin = ask(node.where, [&] {
@@ -165,8 +164,7 @@ std::string hash_of(const Fields& fields, const Declaration& declaration) {
 
 fs::path code_file(const Node& node, const DeclarationDraft& draft) {
   const fs::path path = draft.context.folder / trim(node.as_text("the path of a CUDA source file"));
-  std::error_code unknown;
-  if (!fs::is_regular_file(path, unknown))
+  if (!is_file(path))
     refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
            quote(path.string()));
   return fs::canonical(path.parent_path() / ".") / path.filename();

@@ -20,10 +20,9 @@ std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draf
                     text.substr(std::min(head.size() + 1, text.size()))};
   }
   const std::string ending = std::filesystem::path(head).extension();
-  std::error_code absent;
   const bool looks_like_path =
       (ending.size() > 1 && is_identifier(ending.substr(1)) && !names_block(head)) || head != text;
-  if (!looks_like_path && !is_regular_file(draft.context.folder / text, absent)) return std::nullopt;
+  if (!looks_like_path && !is_file(draft.context.folder / text)) return std::nullopt;
 
   const ReadContext& context = draft.context;
   AxisType type;
@@ -164,11 +163,11 @@ void check_buffers(const DeclarationDraft& draft) {
     const Buffer* buffer = find_named(draft.declaration.plugin.buffers, declared.name);
     const Location& where = draft.buffer_nodes.at(declared.name)->where;
     if (declared.type.empty()) {
-      draft.context.mistakes.add(
-          {where, fmt::format("no variant has the scratch buffer {} among its arguments", declared.name)});
+      draft.context.mistakes.add(where, "no variant has the scratch buffer {} among its arguments",
+                                 declared.name);
     } else if (!declared.length && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
-      draft.context.mistakes.add(
-          {where, fmt::format("buffer {} needs a `length`, or a file that gives it one", declared.name)});
+      draft.context.mistakes.add(where, "buffer {} needs a `length`, or a file that gives it one",
+                                 declared.name);
     }
   }
 }

@@ -50,17 +50,17 @@ void check_macros(const Strings& axes, const DeclarationDraft& draft) {
   const ReadContext& context = draft.context;
   for (const auto& [variant, use] : draft.define_axes) {
     if (!contains(axes, use.name)) {
-      context.mistakes.add({use.where, fmt::format("{} is not an axis of this sweep", quote(use.name))});
+      context.mistakes.add(use.where, "{} is not an axis of this sweep", quote(use.name));
     } else if (variant == draft.declaration.reference) {
-      context.mistakes.add({use.where, fmt::format("the reference runs without the define axes; make {0} a "
-                                                   "`tuning` parameter, and add `defines: {{{0}: {0}}}`",
-                                                   define_prefix.remove_from(use.name))});
+      context.mistakes.add(use.where,
+                           "the reference runs without the define axes; make {0} a "
+                           "`tuning` parameter, and add `defines: {{{0}: {0}}}`",
+                           define_prefix.remove_from(use.name));
     }
   }
   for (const auto& [name, where] : draft.macros) {
     if (contains(axes, define_prefix.add_to(name)))
-      context.mistakes.add(
-          {where, fmt::format("{0} is set here and by the axis define.{0}; keep one", name)});
+      context.mistakes.add(where, "{0} is set here and by the axis define.{0}; keep one", name);
     if (!ask(where, [&, &macro = name] { return context.plugins.mentions(source, macro); }))
       add_missing(context.warnings,
                   {fmt::format("{}: {} never mentions {}", where.text(),

@@ -19,11 +19,8 @@ struct UnknownName {
 struct VariantSyntax;
 
 // What planning asks of plugins. Each method may throw an InputError.
-class Plugins {
+class Plugins : Immovable {
  public:
-  Plugins() = default;
-  Plugins(const Plugins&) = delete;
-  Plugins& operator=(const Plugins&) = delete;
   virtual ~Plugins() = default;
 
   // How each kind of variant is declared. The first is that of a variant which no other claims.

@@ -108,10 +108,10 @@ class Builder final : public YAML::EventHandler {
     // Quoted text has the tag "!" too; only the source tells it from a lone "!" that would be dropped.
     const auto offset = static_cast<std::size_t>(mark.pos);
     if (tag.size() > 1 || (tag == "!" && offset < text_.size() && text_[offset] == '!')) {
-      mistakes_->add(
-          {at(mark), fmt::format("YAML reads {} as a tag, and sweep files have none; put text that starts "
-                                 "with ! in quotes",
-                                 quote(tag))});
+      mistakes_->add(at(mark),
+                     "YAML reads {} as a tag, and sweep files have none; put text that starts "
+                     "with ! in quotes",
+                     quote(tag));
     }
     return nodes_->emplace_back(type, at(mark));
   }
@@ -151,13 +151,13 @@ class Builder final : public YAML::EventHandler {
 
   void add_entry(Node& map, const Node& key, const Node& value) {
     if (!key.is(Node::Type::text)) {
-      mistakes_->add({key.where, "a key must be a name"});
+      mistakes_->add(key.where, "a key must be a name");
     } else if (key.text != "<<") {
       map.entries.push_back({&key, &value, false});
     } else {
       for (const Node* source : value.as_list()) {
         if (!source->is(Node::Type::map))
-          mistakes_->add({key.where, "`<<` takes an alias of a map, or a list of them"});
+          mistakes_->add(key.where, "`<<` takes an alias of a map, or a list of them");
         for (const Node::Entry& each : source->entries) map.entries.push_back({each.key, each.value, true});
       }
     }

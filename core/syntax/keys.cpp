@@ -149,9 +149,8 @@ Dimensions read_block(const Node& node) {
 Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mistakes& mistakes) {
   if (map == nullptr || map->is(Node::Type::empty)) return;
   if (!map->is(Node::Type::map) || map->entries.size() > max_fields) {
-    mistakes.add(
-        {map->where, fmt::format("{} must be up to {} entries of `key: value`, with a space after each ':'",
-                                 what, max_fields)});
+    mistakes.add(map->where, "{} must be up to {} entries of `key: value`, with a space after each ':'", what,
+                 max_fields);
     return;
   }
   for (const Node::Entry& entry : map->entries) {

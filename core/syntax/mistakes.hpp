@@ -42,6 +42,10 @@ template <class... Arguments>
 class Mistakes {
  public:
   void add(Mistake mistake);
+  template <class... Arguments>
+  void add(const Location& where, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    add({where, fmt::format(format, std::forward<Arguments>(arguments)...)});
+  }
   std::size_t count() const { return found_.size(); }
 
   // Runs `step`, and notes the Mistake that it throws. True if there was none.

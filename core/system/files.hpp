@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "model/error.hpp"
+
 namespace warpsweep {
 
 namespace fs = std::filesystem;
@@ -30,6 +32,12 @@ class FileDescriptor {
  private:
   int descriptor_ = -1;
 };
+
+// False too if the system cannot tell.
+inline bool is_file(const fs::path& path) {
+  std::error_code unknown;
+  return fs::is_regular_file(path, unknown);
+}
 
 // The text for errno.
 std::string last_error();
@@ -60,11 +68,9 @@ class OutputFile {
 };
 
 // Written beside `path`, whose place it takes at once on commit(). Readers see all of it or none.
-class Replacement {
+class Replacement : Immovable {
  public:
   explicit Replacement(const fs::path& path);
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
   ~Replacement();
 
   void write(std::string_view bytes) { file_.write(bytes); }
@@ -85,11 +91,9 @@ void replace_file(const fs::path& path, std::string_view contents);
 void make_folders(const fs::path& path);
 
 // A new folder, removed with all that it holds.
-class TemporaryFolder {
+class TemporaryFolder : Immovable {
  public:
   explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   const fs::path& path() const { return path_; }

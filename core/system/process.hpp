@@ -32,11 +32,9 @@ struct ProcessExit {
 };
 
 // A child in a process group of its own. The whole group is killed when this goes.
-class Process {
+class Process : Immovable {
  public:
   explicit Process(const Command& command);  // Throws MachineError.
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
   ~Process() { kill(); }
 
   pid_t id() const { return id_; }

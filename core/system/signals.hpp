@@ -4,6 +4,8 @@
 #include <array>
 #include <csignal>
 
+#include "model/error.hpp"
+
 namespace warpsweep {
 
 inline constexpr std::array<int, 5> stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
@@ -18,11 +20,9 @@ struct Stopped {
 void handle_stop_signals();
 
 // Held by code that has something to clean up. That code calls throw_if_stopped() often.
-class DeferStop {
+class DeferStop : Immovable {
  public:
   DeferStop();
-  DeferStop(const DeferStop&) = delete;
-  DeferStop& operator=(const DeferStop&) = delete;
   ~DeferStop();
 };
 

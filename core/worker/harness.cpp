@@ -53,13 +53,11 @@ void require_same_declarations(const Descriptor& planned, Descriptor built, bool
     if (may_change_types) buffer.tolerance = planned.buffers[i].tolerance;
   }
   if (types_differ && !may_change_types)
-    throw PointEnded{
-        Status::failed,
-        "these defines change the type of a buffer; declare them with plugin.define_changes_problem()"};
+    end_point(Status::failed,
+              "these defines change the type of a buffer; declare them with plugin.define_changes_problem()");
   if (built != planned)
-    throw PointEnded{
-        Status::failed,
-        "with these defines the plugin declares other parameters, buffers or variants than without"};
+    end_point(Status::failed,
+              "with these defines the plugin declares other parameters, buffers or variants than without");
 }
 
 }  // namespace

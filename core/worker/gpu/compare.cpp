@@ -112,9 +112,7 @@ bool holds_only(Region region, std::byte value) {
 Allocation sorted_copy(Region region, Element element) {
   Allocation sorted = clone(region, Place::pageable);
   with_type(bits_of(element), [&]<class Bits>(Bits) {
-    if constexpr (std::is_unsigned_v<Bits>)
-      sort_by_value(std::span(reinterpret_cast<Bits*>(sorted.region().data), region.bytes / sizeof(Bits)),
-                    element);
+    if constexpr (std::is_unsigned_v<Bits>) sort_by_value(sorted.region().as<Bits>(), element);
   });
   return sorted;
 }
@@ -125,7 +123,7 @@ Magnitudes magnitudes_of(Region region, Element element) {
   with_type(element, [&]<class T>(T) {
     parallel_ranges(region.bytes / sizeof(T), 1 << 16, [&](std::size_t begin, std::size_t end) {
       Magnitudes found;
-      for (const T value : std::span(reinterpret_cast<const T*>(region.data) + begin, end - begin)) {
+      for (const T value : region.as<T>().subspan(begin, end - begin)) {
         const double magnitude = std::abs(widen(value));
         (magnitude <= DBL_MAX ? found.finite : found.not_finite) += 1;
         if (magnitude <= DBL_MAX) found.note(magnitude);
@@ -141,7 +139,7 @@ Magnitudes magnitudes_of(Region region, Element element) {
 
 std::vector<double> sample_magnitudes(Region region, Element element, std::size_t count) {
   return with_type(element, [&]<class T>(T) {
-    const std::span values(reinterpret_cast<const T*>(region.data), region.bytes / sizeof(T));
+    const std::span values = region.as<const T>();
     std::vector<double> sample;
     // An odd stride does not keep to one column of a matrix.
     for (std::size_t i = 0; i < values.size(); i += values.size() / count | 1)
@@ -151,8 +149,8 @@ std::vector<double> sample_magnitudes(Region region, Element element, std::size_
 }
 
 std::string element_text(Region region, Element element, std::uint64_t index) {
-  return with_type(element, [&]<class T>(T value) {
-    copy(region.part(index * sizeof(T), sizeof(T)), {reinterpret_cast<std::byte*>(&value), sizeof(T)});
+  return with_type(element, [&]<class T>(T) {
+    const T value = value_at<T>(region, index);
     if constexpr (std::is_arithmetic_v<T>) {
       return fmt::format("{}", +value);
     } else {

@@ -81,8 +81,8 @@ void require_block_fits(const Dimensions& block) {
   if (block.x <= widest.x && block.y <= widest.y && block.z <= widest.z && block.count() != 0 &&
       block.count() <= maximum)
     return;
-  throw PointEnded{Status::skipped, fmt::format("block {} has {} threads; this GPU allows {}, within {}",
-                                                to_string(block), block.count(), maximum, to_string(widest))};
+  end_point(Status::skipped, "block {} has {} threads; this GPU allows {}, within {}", to_string(block),
+            block.count(), maximum, to_string(widest));
 }
 
 Gpu::Gpu(int index)

@@ -37,16 +37,11 @@ class StreamCheck {
 
   // These two are about the checks that have run since reset().
   bool has_failed() const { return *findings().failed != 0; }
-  double max_error() const {
-    Difference total;
-    copy(total_.region(), {reinterpret_cast<std::byte*>(&total), sizeof(total)});
-    return total.max_error;
-  }
+  double max_error() const { return value_at<Difference>(total_.region()).max_error; }
 
  private:
   Findings findings() const {
-    return {reinterpret_cast<Difference*>(total_.region().data),
-            reinterpret_cast<std::uint32_t*>(failed_.region().data)};
+    return {total_.region().as<Difference>().data(), failed_.region().as<std::uint32_t>().data()};
   }
 
   Allocation total_{Place::device, sizeof(Difference)};

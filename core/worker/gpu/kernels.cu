@@ -18,6 +18,15 @@ __device__ std::uint64_t nanoseconds() {
   return now;
 }
 
+template <class... Parameters, class... Arguments>
+void queue(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
+           Arguments... arguments) {
+  kernel<<<blocks, threads, 0, stream>>>(arguments...);
+  CUDA_CHECK(cudaGetLastError());
+}
+
+uint4* vectors_of(Region region) { return region.as<uint4>().data(); }
+
 // ---- Timing ----
 
 __global__ void gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns) {
@@ -163,36 +172,27 @@ unsigned checking_blocks(Region region) { return std::min(blocks_for(region) + 1
 }  // namespace
 
 void queue_gate(TimerFlags* flags, std::uint64_t ticket, std::uint64_t timeout_ns, cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(flags, ticket, timeout_ns);
-  CUDA_CHECK(cudaGetLastError());
+  queue(gate, 1, 1, stream, flags, ticket, timeout_ns);
 }
 
 void queue_clock_reading(TimerFlags* flags, ClockReading reading, cudaStream_t stream) {
-  read_clock<<<1, 1, 0, stream>>>(flags, reading);
-  CUDA_CHECK(cudaGetLastError());
+  queue(read_clock, 1, 1, stream, flags, reading);
 }
 
 void queue_read(Region region, cudaStream_t stream) {
-  read_all<<<blocks_for(region, loads_in_flight), block_threads, 0, stream>>>(
-      reinterpret_cast<uint4*>(region.data));
-  CUDA_CHECK(cudaGetLastError());
+  queue(read_all, blocks_for(region, loads_in_flight), block_threads, stream, vectors_of(region));
 }
 
 void queue_write(Region region, cudaStream_t stream) {
-  write_all<<<blocks_for(region), block_threads, 0, stream>>>(reinterpret_cast<uint4*>(region.data));
-  CUDA_CHECK(cudaGetLastError());
+  queue(write_all, blocks_for(region), block_threads, stream, vectors_of(region));
 }
 
 void queue_copy(Region from, Region to, cudaStream_t stream) {
-  copy_all<<<blocks_for(from), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
-                                                           reinterpret_cast<uint4*>(to.data));
-  CUDA_CHECK(cudaGetLastError());
+  queue(copy_all, blocks_for(from), block_threads, stream, vectors_of(from), vectors_of(to));
 }
 
 void queue_fold(Region from, Region to, cudaStream_t stream) {
-  fold_all<<<blocks_for(to), block_threads, 0, stream>>>(reinterpret_cast<const uint4*>(from.data),
-                                                         reinterpret_cast<uint4*>(to.data));
-  CUDA_CHECK(cudaGetLastError());
+  queue(fold_all, blocks_for(to), block_threads, stream, vectors_of(from), vectors_of(to));
 }
 
 // At an H100's peak either is half a millisecond of work, which is too short for the power limit to lower the
@@ -200,29 +200,25 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
 double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream) {
   const unsigned blocks = 8 * multiprocessors;
   const int rounds = element == Element::f64 ? 128 : 256;
-  if (element == Element::f64) {
-    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999, 0.001, rounds);
-  } else {
-    multiply_add<<<blocks, block_threads, 0, stream>>>(0.999F, 0.001F, rounds);
-  }
-  CUDA_CHECK(cudaGetLastError());
+  if (element == Element::f64)
+    queue(multiply_add<double>, blocks, block_threads, stream, 0.999, 0.001, rounds);
+  if (element != Element::f64)
+    queue(multiply_add<float>, blocks, block_threads, stream, 0.999F, 0.001F, rounds);
   return 2.0 * blocks * block_threads * rounds * steps_a_round * independent_sums;
 }
 
 void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,
                    cudaStream_t stream) {
   with_type(element, [&]<class T>(T) {
-    compare_all<<<checking_blocks(actual), block_threads, 0, stream>>>(
-        reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
-        actual.bytes / sizeof(T), allowed, findings);
+    queue(compare_all<T>, checking_blocks(actual), block_threads, stream,
+          reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
+          actual.bytes / sizeof(T), allowed, findings);
   });
-  CUDA_CHECK(cudaGetLastError());
 }
 
 void queue_search_for_other_bytes(Region region, std::byte value, Findings findings, cudaStream_t stream) {
-  search_for_other_bytes<<<checking_blocks(region), block_threads, 0, stream>>>(region.data, region.bytes,
-                                                                                value, findings);
-  CUDA_CHECK(cudaGetLastError());
+  queue(search_for_other_bytes, checking_blocks(region), block_threads, stream, region.data, region.bytes,
+        value, findings);
 }
 
 Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {

@@ -34,9 +34,8 @@ std::chrono::steady_clock::time_point wiped_at;
   const std::string supply =
       bytes > available ? fmt::format("{:.0f} ({}) are available", available, format_bytes(available))
                         : "the system refused them, perhaps by a ulimit";
-  throw PointEnded{Status::skipped,
-                   fmt::format("needs {:.0f} bytes ({}) of {} memory; {}", bytes, format_bytes(bytes),
-                               names.at(static_cast<std::size_t>(place)), supply)};
+  end_point(Status::skipped, "needs {:.0f} bytes ({}) of {} memory; {}", bytes, format_bytes(bytes),
+            names.at(static_cast<std::size_t>(place)), supply);
 }
 
 // Fresh pages are slow to touch, so all cores do it, and in huge pages where the kernel has them.

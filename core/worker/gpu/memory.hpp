@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,11 @@ struct Region {
   bool on_device() const { return place == Place::device; }
   Region part(std::size_t offset, std::size_t length) const { return {data + offset, length, place}; }
   Region first(std::size_t length) const { return part(0, length); }
+
+  template <class T>
+  std::span<T> as() const {
+    return {reinterpret_cast<T*>(data), bytes / sizeof(T)};
+  }
 };
 
 std::uint64_t free_bytes(Place place);
@@ -55,6 +61,13 @@ void copy(Region from, Region to);
 void set_bytes(Region region, std::byte value);
 
 Allocation clone(Region region, Place place);
+
+template <class T>
+T value_at(Region region, std::size_t index = 0) {
+  T value{};
+  copy(region.part(index * sizeof(T), sizeof(T)), {reinterpret_cast<std::byte*>(&value), sizeof(T)});
+  return value;
+}
 
 // Memory between two guards, which show a write past either end.
 class GuardedBuffer {

@@ -8,13 +8,11 @@ namespace warpsweep {
 
 // While one of these exists, the supervisor's compilers are stopped. Hold one for anything that is timed and
 // that the host's cores or its memory take part in.
-class QuietHost {
+class QuietHost : Immovable {
  public:
   QuietHost() {
     if (holders_++ == 0 && tell_supervisor) tell_supervisor({true});
   }
-  QuietHost(const QuietHost&) = delete;
-  QuietHost& operator=(const QuietHost&) = delete;
   ~QuietHost() {
     if (--holders_ == 0 && tell_supervisor) tell_supervisor({false});
   }

@@ -1,5 +1,6 @@
 #include "worker/probes/counters.hpp"
 
+#include "model/error.hpp"
 #include "worker/probes/chip.hpp"
 
 namespace warpsweep {
@@ -26,13 +27,11 @@ Chip chip_of(const ProfiledLaunch& launch) {
 }
 
 // The range profiler, which is on for as long as this exists.
-class RangeProfiler {
+class RangeProfiler : Immovable {
  public:
   explicit RangeProfiler(CUcontext context)
       : profiler_(CUPTI_CALL(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = context)
                       .pRangeProfilerObject) {}
-  RangeProfiler(const RangeProfiler&) = delete;
-  RangeProfiler& operator=(const RangeProfiler&) = delete;
   ~RangeProfiler() {
     try {
       CUPTI_CALL(cuptiRangeProfilerDisable, CUpti_RangeProfiler_Disable_Params,

@@ -96,8 +96,7 @@ class DeclaredProblem final : public Plugin {
         throw PointEnded{Status::failed, describe(error)};
     } catch (const PointEnded& ended) {
       if (ended.status == Status::skipped) throw;
-      throw PointEnded{Status::failed,
-                       fmt::format("the reference, variant {}, has failed: {}", name, ended.message)};
+      end_point(Status::failed, "the reference, variant {}, has failed: {}", name, ended.message);
     }
   }
 

@@ -145,9 +145,7 @@ Region used_expected(const Problem& problem, std::size_t index) {
   const Buffer& buffer = problem.buffers()[index];
   const Region whole = problem.expected(index);
   if (!buffer.used || problem.expected(*buffer.used).bytes == 0) return whole;
-  std::uint64_t used = 0;
-  copy(problem.expected(*buffer.used).first(sizeof(used)),
-       {reinterpret_cast<std::byte*>(&used), sizeof(used)});
+  const auto used = value_at<std::uint64_t>(problem.expected(*buffer.used));
   return whole.first(std::min<std::uint64_t>(used, whole.bytes / buffer.item_bytes()) * buffer.item_bytes());
 }
 
@@ -163,7 +161,7 @@ Digest digest_of(Region values, Element element, Tolerance allowed) {
   std::vector<Hash> hashes(pieces);
   std::vector<PieceSums> sums(pieces);
   with_type(element, [&]<class T>(T) {
-    const std::span all(reinterpret_cast<const T*>(values.data), elements);
+    const std::span all = values.as<const T>();
     parallel_ranges(elements, piece_elements, [&](std::size_t begin, std::size_t end) {
       for (std::size_t first = begin; first < end; first += piece_elements) {
         const std::size_t piece = first / piece_elements;

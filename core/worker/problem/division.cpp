@@ -4,15 +4,12 @@ namespace warpsweep {
 
 void require_divisible(const Descriptor& plugin, const Point& point) {
   if (point.is_pipelined() && plugin.divider() == nullptr)
-    throw PointEnded{
-        Status::skipped,
-        "the plugin does not say how its buffers divide, which pipelined copies need; that takes "
-        "plugin.divide() in C++, or `divide` in a sweep file"};
+    end_point(Status::skipped,
+              "the plugin does not say how its buffers divide, which pipelined copies need; that takes "
+              "plugin.divide() in C++, or `divide` in a sweep file");
   for (const Buffer& buffer : plugin.buffers) {
     if (!point.is_pipelined() && point.memory_of(buffer.name) == Memory::pipelined)
-      throw PointEnded{
-          Status::skipped,
-          fmt::format("memory.{} is pipelined, which needs `memory: pipelined` too", buffer.name)};
+      end_point(Status::skipped, "memory.{} is pipelined, which needs `memory: pipelined` too", buffer.name);
   }
 }
 
@@ -31,9 +28,10 @@ Division::Division(const Plugin& plugin, const Point& point, const Problem& prob
     if (group.items == 0 || length == 0) continue;
     const std::uint64_t groups = ceil_div(items, group.items);
     if (group.elements == 0 && length % groups != 0)
-      throw PointEnded{Status::wrong, fmt::format("the plugin declares that buffer {} divides with {}, but "
-                                                  "its {} elements are not a multiple of {}",
-                                                  problem.buffers()[i].name, divider->name, length, groups)};
+      end_point(Status::wrong,
+                "the plugin declares that buffer {} divides with {}, but "
+                "its {} elements are not a multiple of {}",
+                problem.buffers()[i].name, divider->name, length, groups);
     const std::uint64_t elements = group.elements != 0 ? group.elements : length / groups;
     groupings_[i] = dividing.emplace_back(group.items, elements * problem.buffers()[i].item_bytes());
   }

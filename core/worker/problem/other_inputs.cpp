@@ -11,7 +11,7 @@ namespace {
 // Whether a buffer holds what the SDK generates by default.
 bool is_generated(Region region, Element element, std::uint64_t key) {
   return with_type(element, [&]<class T>(T) {
-    const std::span values(reinterpret_cast<const T*>(region.data), region.bytes / sizeof(T));
+    const std::span values = region.as<const T>();
     const auto holds = [&]<class Generated>(Generated) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         if (widen(values[i]) != widen(static_cast<T>(random_value<Generated>(key, i)))) return false;
@@ -42,8 +42,7 @@ bool randomise_signs(Problem& problem, const Problem& usual, std::uint64_t seed)
   }
   for (const std::size_t buffer : reals) {
     with_type(problem.buffers()[buffer].element, [&]<class T>(T) {
-      const std::span values(reinterpret_cast<T*>(problem.input(buffer).data),
-                             problem.bytes(buffer) / sizeof(T));
+      const std::span values = problem.input(buffer).as<T>();
       for (std::size_t i = 0; i < values.size(); ++i) {
         if (random_bits(~key_of(buffer), i) % 2 != 0) values[i] = static_cast<T>(-widen(values[i]));
       }

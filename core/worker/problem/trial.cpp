@@ -15,15 +15,13 @@ constexpr std::byte later_poison{0x7B};
 
 // Names a launch for Nsight: by its point, inside a range "warpsweep" that filters can select, and that
 // inside one with the point's hash.
-class ProfilerRange {
+class ProfilerRange : Immovable {
  public:
   explicit ProfilerRange(const Point& point) {
     nvtxRangePushA(point.hash().c_str());
     nvtxRangePushA("warpsweep");
     nvtxRangePushA(point.label().c_str());
   }
-  ProfilerRange(const ProfilerRange&) = delete;
-  ProfilerRange& operator=(const ProfilerRange&) = delete;
   ~ProfilerRange() {
     for (int level = 0; level < 3; ++level) nvtxRangePop();
   }

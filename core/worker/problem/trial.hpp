@@ -15,13 +15,11 @@
 namespace warpsweep {
 
 // Its methods throw PointEnded.
-class Trial {
+class Trial : Immovable {
  public:
   // `gpu` is null for a CPU variant.
   Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
         Heartbeat& heartbeat);
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
   ~Trial();
 
   const MeasureRequest& request() const { return *request_; }

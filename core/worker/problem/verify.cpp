@@ -19,9 +19,8 @@ std::string first_of(const Difference& found, Region actual, Region expected, co
 void verify_input(Region actual, Region original, const Buffer& buffer) {
   const Difference found = compare_bits(actual, original, buffer.element);
   if (found.count == 0) return;
-  throw PointEnded{Status::wrong,
-                   fmt::format("changed its input {}; declare a buffer that it may change as in_out",
-                               first_of(found, actual, original, buffer))};
+  end_point(Status::wrong, "changed its input {}; declare a buffer that it may change as in_out",
+            first_of(found, actual, original, buffer));
 }
 
 // Returns the largest error.
@@ -51,12 +50,9 @@ Region used_part(const Workspace& workspace, std::size_t index) {
   const Buffer& buffer = workspace.problem().buffers()[index];
   const Region whole = workspace.working(index).region();
   if (!buffer.used || workspace.working(*buffer.used).region().bytes == 0) return whole;
-  std::uint64_t used = 0;
-  copy(workspace.working(*buffer.used).region().first(sizeof(used)),
-       {reinterpret_cast<std::byte*>(&used), sizeof(used)});
+  const auto used = value_at<std::uint64_t>(workspace.working(*buffer.used).region());
   if (const std::size_t length = whole.bytes / buffer.item_bytes(); used > length) {
-    throw PointEnded{Status::wrong,
-                     fmt::format("reports {} used elements of {}, which has {}", used, buffer.name, length)};
+    end_point(Status::wrong, "reports {} used elements of {}, which has {}", used, buffer.name, length);
   }
   return whole.first(used * buffer.item_bytes());
 }
@@ -68,8 +64,8 @@ void verify_guards(const GuardedBuffer& memory, std::string_view name, std::size
   if (!breach) return;
   const auto size = static_cast<std::int64_t>(item_bytes);
   const std::int64_t index = (*breach < 0 ? *breach - size + 1 : *breach) / size;
-  throw PointEnded{Status::wrong, fmt::format("wrote outside {0}, at {0}[{1}]; its length is {2}", name,
-                                              index, memory.region().bytes / item_bytes)};
+  end_point(Status::wrong, "wrote outside {0}, at {0}[{1}]; its length is {2}", name, index,
+            memory.region().bytes / item_bytes);
 }
 
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison) {

@@ -5,9 +5,8 @@ namespace warpsweep {
 Pipeline::Pipeline(Trial& trial, const std::vector<Region>& used, bool is_ordered)
     : trial_(&trial), uploads_(trial.division().size()), downloads_(trial.division().size()) {
   if (!is_ordered)
-    throw PointEnded{
-        Status::skipped,
-        "pipelined copies need a launch that queues its work on at.stream, and does not wait for it"};
+    end_point(Status::skipped,
+              "pipelined copies need a launch that queues its work on at.stream, and does not wait for it");
   const Workspace& workspace = trial.workspace();
   const Division& division = trial.division();
   for (std::size_t i = 0; i < workspace.size(); ++i) {

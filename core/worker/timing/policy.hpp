@@ -23,11 +23,8 @@ struct GateGaveUp {};
 struct FinishedLate {};
 
 // One way of timing a sample.
-class Stopwatch {
+class Stopwatch : Immovable {
  public:
-  Stopwatch() = default;
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
   virtual ~Stopwatch() = default;
 
   virtual Reading time(const Steps& steps) = 0;
@@ -40,7 +37,7 @@ enum class StreamName : std::uint8_t { worker, legacy, per_thread };
 enum class Care : std::uint8_t { none, poisoned, poisoned_and_checked };
 
 // A variant that has been prepared, launched and verified once. Its methods throw PointEnded.
-class Subject {
+class Subject : Immovable {
  public:
   struct Situation {
     bool on_gpu = true;
@@ -56,9 +53,6 @@ class Subject {
     bool works_elsewhere = false;  // It changed the outputs, although what is captured does not run.
   };
 
-  Subject() = default;
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
   virtual ~Subject() = default;
 
   virtual Situation situation() const = 0;

@@ -19,7 +19,7 @@ class PinnedFlags {
  public:
   PinnedFlags() { set_bytes(memory_.region(), std::byte{0}); }
 
-  TimerFlags* get() const { return reinterpret_cast<TimerFlags*>(memory_.region().data); }
+  TimerFlags* get() const { return memory_.region().as<TimerFlags>().data(); }
 
  private:
   Allocation memory_{Place::pinned, sizeof(TimerFlags)};

@@ -126,8 +126,7 @@ void Call::resolve() {
   }
   run(Step::resolve);
   for (warpsweep_array& array : arrays_) {
-    if (array.role > WARPSWEEP_IN_OUT)
-      throw PointEnded{Status::failed, "resolve gave a buffer an unknown role"};
+    if (array.role > WARPSWEEP_IN_OUT) end_point(Status::failed, "resolve gave a buffer an unknown role");
     if (array.role == WARPSWEEP_ABSENT) array.length = 0;
   }
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
@@ -147,9 +146,9 @@ void* Call::scratch(warpsweep_call* call, std::uint64_t bytes) {
   Call& self = *static_cast<Call*>(call->host);
   try {
     if (self.allocate) return self.allocate(bytes);
-    throw PointEnded{
+    end_point(
         Status::failed,
-        "scratch can only be taken while a variant prepares; have the step return its launch as a lambda"};
+        "scratch can only be taken while a variant prepares; have the step return its launch as a lambda");
   } catch (...) {
     self.scratch_error_ = std::current_exception();
     return nullptr;

@@ -35,11 +35,8 @@ enum class Step : std::uint8_t {
 
 // What states a problem: its buffers, its inputs and its right outputs. It is a shared library, or else what
 // a sweep file declares.
-class Plugin : public std::enable_shared_from_this<Plugin> {
+class Plugin : public std::enable_shared_from_this<Plugin>, Immovable {
  public:
-  Plugin() = default;
-  Plugin(const Plugin&) = delete;
-  Plugin& operator=(const Plugin&) = delete;
   virtual ~Plugin() = default;
 
   virtual const Descriptor& descriptor() const = 0;
@@ -62,13 +59,10 @@ const Plugin& load_library(const std::string& path);
 Descriptor read_description(const warpsweep_plugin& table);
 
 // What a plugin's steps are called with: a warpsweep_call, and the owner of all that it points to.
-class Call {
+class Call : Immovable {
  public:
   // Relative files start from `folder`.
   Call(const Plugin& plugin, const Values& values, const fs::path& folder);
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() = default;
 
   warpsweep_call& fields() { return call_; }
   const warpsweep_call& fields() const { return call_; }

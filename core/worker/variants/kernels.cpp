@@ -15,16 +15,12 @@
 namespace warpsweep {
 namespace {
 
-template <class... Arguments>
-[[noreturn]] void skip(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw PointEnded{Status::skipped, fmt::format(format, std::forward<Arguments>(arguments)...)};
-}
-
 void require_grid_fits(const Dimensions& grid) {
   constexpr Dimensions largest{INT32_MAX, UINT16_MAX, UINT16_MAX};
   if (grid.x > largest.x || grid.y > largest.y || grid.z > largest.z)
-    skip("needs a grid of {} blocks; the largest is {}", to_string(grid), to_string(largest));
-  if (grid.count() == 0) skip("its grid is {}, which has no blocks", to_string(grid));
+    end_point(Status::skipped, "needs a grid of {} blocks; the largest is {}", to_string(grid),
+              to_string(largest));
+  if (grid.count() == 0) end_point(Status::skipped, "its grid is {}, which has no blocks", to_string(grid));
 }
 
 // Also makes the opt-in for more than 48 KiB of shared memory.
@@ -35,12 +31,14 @@ void require_resources(CUfunction function, const Dimensions& block, std::uint64
   require_block_fits(block);
   if (const std::uint64_t threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
       block.count() > threads) {
-    skip("block {} has {} threads; with {} registers a thread and its launch bounds, this kernel allows {}",
-         to_string(block), block.count(), attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), threads);
+    end_point(
+        Status::skipped,
+        "block {} has {} threads; with {} registers a thread and its launch bounds, this kernel allows {}",
+        to_string(block), block.count(), attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), threads);
   }
   const std::uint64_t bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + dynamic_bytes;
   if (const std::uint64_t limit = device_limit(cudaDevAttrMaxSharedMemoryPerBlockOptin); bytes > limit)
-    skip("needs {} bytes of shared memory a block; this GPU allows {}", bytes, limit);
+    end_point(Status::skipped, "needs {} bytes of shared memory a block; this GPU allows {}", bytes, limit);
   if (dynamic_bytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES))
     DRIVER_CHECK(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                  static_cast<int>(dynamic_bytes));
@@ -111,8 +109,8 @@ class KernelLauncher final : public Launcher {
                    find_named(module.facts.variables, declared.symbol)->symbol.c_str());
       const Region from = buffer(declared.name);
       if (from.bytes > bytes)
-        skip("buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes, declared.symbol,
-             bytes);
+        end_point(Status::skipped, "buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes,
+                  declared.symbol, bytes);
       copies_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
     }
     return module;
@@ -176,7 +174,7 @@ std::unique_ptr<Launcher> prepare_kernels(const Preparation& preparation) {
   // With `extends`, the sweep file was not refused for this, since the other plugin allows the mode.
   if (preparation.point.is_pipelined()) {
     if (const std::string why = why_not_divisible(variant, preparation.declaration); !why.empty())
-      skip("{}", why);
+      end_point(Status::skipped, "{}", why);
   }
   try {
     return std::make_unique<KernelLauncher>(variant, preparation);

@@ -6,11 +6,8 @@
 namespace warpsweep {
 
 // A variant that is ready to be launched on the buffers of one Call. Its methods throw PointEnded.
-class Launcher {
+class Launcher : Immovable {
  public:
-  Launcher() = default;
-  Launcher(const Launcher&) = delete;
-  Launcher& operator=(const Launcher&) = delete;
   virtual ~Launcher() = default;
 
   virtual void reset() {}  // Runs untimed before each launch.

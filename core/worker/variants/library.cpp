@@ -41,8 +41,6 @@ class Library final : public Plugin {
 class LibraryLauncher final : public Launcher {
  public:
   explicit LibraryLauncher(Call& call) : call_(&call) {}
-  LibraryLauncher(const LibraryLauncher&) = delete;
-  LibraryLauncher& operator=(const LibraryLauncher&) = delete;
   ~LibraryLauncher() override {
     try {
       call_->run(Step::release);
