@@ -17,8 +17,7 @@ void note_differences(const Row& row, const Row& first, NameSet& columns) {
   }
 }
 
-template <class Condition>
-std::string label_of(const Row& row, const Condition& is_shown) {
+std::string label_of(const Row& row, const auto& is_shown) {
   Point point;
   for (const std::size_t i : row.header().identity()) {
     const std::string& column = row.header().names()[i];

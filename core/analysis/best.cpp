@@ -18,8 +18,7 @@ struct Entrant {
 using Entrants = std::vector<Entrant>;
 
 // In the order in which each key first appears. Each group keeps its order.
-template <class Key>
-std::vector<Entrants> grouped(const Entrants& entrants, const Key& key_of) {
+std::vector<Entrants> grouped(const Entrants& entrants, const auto& key_of) {
   std::unordered_map<std::string, std::size_t> places;
   std::vector<Entrants> groups;
   for (const Entrant& entrant : entrants) {

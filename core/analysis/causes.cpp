@@ -231,10 +231,9 @@ Strings explain_difference(const Row& slower, const std::string& slower_name, co
   Strings lines{fmt::format("{} takes {:.2f} times as long as {}.", slower_name, slow.median / fast.median,
                             faster_name)};
   for (const auto& [name, evidence] : causes) lines.push_back(fmt::format("Cause: {}. {}", name, evidence));
-  for (const Caveat caveat : one_sided_disturbances(slower, faster, By::kernel)) {
+  for (const Caveat caveat : one_sided_disturbances(slower, faster, By::kernel))
     lines.push_back(fmt::format("Only {} has the caveat {}, so the machine may be the cause.", slower_name,
                                 name_of(caveat)));
-  }
   if (memory_mode(slower) != memory_mode(faster))
     lines.emplace_back("The two also differ in their memory mode.");
   if (slower.has_measured_total() && faster.has_measured_total() &&

@@ -36,10 +36,9 @@ std::string plain_type(std::string_view code) {
 
 std::string conversion_advice(std::string_view type, Element element) {
   if (has_text(type, "V")) return "view() it as the type that it holds, and then convert it with astype()";
-  if (element == Element::bf16) {
+  if (element == Element::bf16)
     return "convert it with astype(ml_dtypes.bfloat16) or, if it holds the bits already, save view('uint16') "
            "of it";
-  }
   if (element >= Element::f8_e4m3)
     return "convert it with ml_dtypes or PyTorch, and save view('uint8') of it";
   return "convert it with astype()";
@@ -68,11 +67,10 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
     if (buffer.converts_files && is_floating(buffer.element) && type == type_code(real)) array.element = real;
   }
   const bool is_complex = type.starts_with("<c");
-  if (!contains(split(facts_of(array.element).numpy_codes), type) || (is_complex && buffer.lanes % 2 != 0)) {
+  if (!contains(split(facts_of(array.element).numpy_codes), type) || (is_complex && buffer.lanes % 2 != 0))
     throw InputError("{} holds elements of type {}, and the buffer needs {} ('{}'); {}", name, quote(type),
                      name_of(buffer.element), type_code(buffer.element),
                      conversion_advice(type, buffer.element));
-  }
   std::uint64_t count = is_complex ? 2 : 1;
   for (const std::string& word : split(entry(header, "shape", '(', ')'), ',')) {
     if (trim(word).empty()) continue;
@@ -132,12 +130,11 @@ ArrayFile locate_array(const fs::path& name, const Buffer& buffer) {
   if (error) throw InputError("cannot read {}: {}", array.path.string(), error.message());
 
   std::string start = read_file(array.path, max_header_bytes);
-  if (first_member(start).ends_with("/data.pkl")) {
+  if (first_member(start).ends_with("/data.pkl"))
     throw InputError(
         "{} is a file of torch.save(); write the tensor with numpy.save(), and for bfloat16 "
         "take tensor.view(torch.int16) first",
         name.string());
-  }
   if (first_member(start).ends_with(".npy")) {
     ZipReader archive(array.path);
     array.member = choose_member(parts, archive.members(), buffer);

@@ -48,9 +48,8 @@ ExitStatus new_command(const Strings& words) {
   const std::string name = folder.filename();
   if (!is_identifier(name))
     throw InputError("{} is not a valid name for a plugin: use letters, digits and _", quote(name));
-  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw InputError("{} exists already, and is left alone", folder.string());
-  }
   if (source) {
     write_declaration(folder, name, *source);
   } else {

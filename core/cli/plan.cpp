@@ -69,16 +69,14 @@ void print_summary(const Planned& planned) {
   }
   print_first(lines, listed.size());
 
-  if (planned.shard) {
+  if (planned.shard)
     print("\n{} in shard {}/{}", counted(planned.shard->points, "point"), planned.shard->index,
           planned.shard->count);
-  }
   const std::string points = counted(planned.shard ? planned.shard->plan_points : listed.size(), "point");
   print("\n{} from {}\n", points, counted(planned.combinations + planned.untried, "combination"));
-  if (planned.untried != 0) {
+  if (planned.untried != 0)
     print("about {:.0f} of those are valid, estimated from the {} that the sample has tried\n",
           *parse<double>(fmt::format("{:.2g}", planned.valid)), planned.combinations);
-  }
   for (const auto& [reason, count] : planned.removals) print("{:>10} removed: {}\n", count, reason);
 }
 

@@ -122,9 +122,8 @@ void find_option_files(Flags& flags) {
 void add_define(std::string_view text, Flags& flags) {
   const std::size_t equals = text.find('=');
   const std::string name(text.substr(0, equals));
-  if (!is_identifier(name) || printable(text) != text || text.ends_with('\\')) {
+  if (!is_identifier(name) || printable(text) != text || text.ends_with('\\'))
     throw InputError("{} is not a macro; write -DNAME or -DNAME=VALUE", quote("-D" + std::string(text)));
-  }
   flags.defines[name] = equals == std::string_view::npos ? "1" : text.substr(equals + 1);
 }
 
@@ -173,11 +172,10 @@ Flags read_flags(const PluginSource& source) {
       throw InputError("{} is not supported; use -I and -D, and #include in the source", quote(option));
     } else {
       for (const std::string& word : split(option)) {
-        if (!is_plain_to_a_shell(word)) {
+        if (!is_plain_to_a_shell(word))
           throw InputError(
               "flag {} has characters that nvcc would hand to a shell; only -I, -L and -D may have them",
               quote(word));
-        }
         flags.options.push_back(word);
       }
     }

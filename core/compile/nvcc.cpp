@@ -48,10 +48,9 @@ Strings command_of(const CompileTask& task) {
   if (is_plugin) words.push_back(fmt::format("-DWARPSWEEP_PREBUILT_FOR={}", _GLIBCXX_RELEASE));
   // A plugin's PTX lets the driver compile it for a later GPU, unless it is for this GPU alone.
   const std::string target = target_of(task);
-  if (!flags.has_own_targets) {
+  if (!flags.has_own_targets)
     words.push_back(target.ends_with('a') ? fmt::format("-gencode=arch=compute_{0},code=sm_{0}", target)
                                           : "-arch=sm_" + target);
-  }
   append(words, flags.options);
   append(words, {"--keep", "--keep-dir=."});  // Or nvcc would remove the rules that -MD leaves.
   return words;

@@ -44,14 +44,12 @@ std::string fixed_width_integers() {
     text += fmt::format("typedef signed {1} int{0}_t;\ntypedef unsigned {1} uint{0}_t;\n", width, type) +
             in_std(fmt::format("int{0}_t uint{0}_t", width));
   }
-  return text + macros(
-                    "INT8_MIN SCHAR_MIN, INT8_MAX SCHAR_MAX, UINT8_MAX UCHAR_MAX, INT16_MIN SHRT_MIN, "
-                    "INT16_MAX SHRT_MAX, "
-                    "UINT16_MAX USHRT_MAX, INT32_MIN INT_MIN, INT32_MAX INT_MAX, UINT32_MAX UINT_MAX, "
-                    "INT64_MIN LLONG_MIN, "
-                    "INT64_MAX LLONG_MAX, UINT64_MAX ULLONG_MAX, SIZE_MAX ULONG_MAX, INT32_C(x) x, "
-                    "UINT32_C(x) x##U, "
-                    "INT64_C(x) x##LL, UINT64_C(x) x##ULL");
+  return text +
+         macros(
+             "INT8_MIN SCHAR_MIN, INT8_MAX SCHAR_MAX, UINT8_MAX UCHAR_MAX, INT16_MIN SHRT_MIN, INT16_MAX "
+             "SHRT_MAX, UINT16_MAX USHRT_MAX, INT32_MIN INT_MIN, INT32_MAX INT_MAX, UINT32_MAX UINT_MAX, "
+             "INT64_MIN LLONG_MIN, INT64_MAX LLONG_MAX, UINT64_MAX ULLONG_MAX, SIZE_MAX ULONG_MAX, "
+             "INT32_C(x) x, UINT32_C(x) x##U, INT64_C(x) x##LL, UINT64_C(x) x##ULL");
 }
 
 constexpr const char* algorithms = R"(#ifndef WARPSWEEP_ALGORITHM
@@ -82,15 +80,13 @@ std::map<std::string, std::string> make_headers() {
       {"math",
        "#define INFINITY __builtin_bit_cast(float, 0x7f800000)\n"
        "#define NAN __builtin_bit_cast(float, 0x7fc00000)\n" +
-           macros(
-               "HUGE_VALF INFINITY, HUGE_VAL ((double)INFINITY), "
-               "M_PI 3.14159265358979323846, M_PI_2 (M_PI / 2), M_PI_4 (M_PI / 4), M_1_PI "
-               "0.31830988618379067154, M_E 2.7182818284590452354, "
-               "M_LN2 0.69314718055994530942, M_LOG2E 1.4426950408889634074, M_SQRT2 1.41421356237309504880, "
-               "M_SQRT1_2 (M_SQRT2 / 2), M_2_SQRTPI 1.12837916709551257390") +
+           macros("HUGE_VALF INFINITY, HUGE_VAL ((double)INFINITY), M_PI 3.14159265358979323846, M_PI_2 "
+                  "(M_PI / 2), M_PI_4 (M_PI / 4), M_1_PI 0.31830988618379067154, M_E 2.7182818284590452354, "
+                  "M_LN2 0.69314718055994530942, M_LOG2E 1.4426950408889634074, M_SQRT2 "
+                  "1.41421356237309504880, M_SQRT1_2 (M_SQRT2 / 2), M_2_SQRTPI 1.12837916709551257390") +
            in_std("abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan "
-                  "atan2 sinh cosh tanh "
-                  "erf floor ceil round trunc fmod fmin fmax fma hypot copysign isnan isinf isfinite")},
+                  "atan2 sinh cosh tanh erf floor ceil round trunc fmod fmin fmax fma hypot copysign isnan "
+                  "isinf isfinite")},
       {"stdbool", ""},
       {"stddef", macros("NULL 0") + in_std("size_t ptrdiff_t")},
       {"stdint", "#include <limits.h>\n" + fixed_width_integers()},

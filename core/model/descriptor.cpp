@@ -73,8 +73,8 @@ std::string Descriptor::fault_in_division() const {
 }
 
 const Variant& Descriptor::variant(std::string_view variant_name) const {
-  const auto found = std::ranges::find(variants, variant_name, &Variant::name);
-  if (found == variants.end()) throw InputError("plugin {} has no variant {}", name, quote(variant_name));
+  const Variant* found = find_named(variants, variant_name);
+  if (found == nullptr) throw InputError("plugin {} has no variant {}", name, quote(variant_name));
   return *found;
 }
 

@@ -71,13 +71,11 @@ bool differ(const Digest& one, const Digest& other) {
 }  // namespace
 
 std::string to_string(const std::vector<Digest>& digests) {
-  Strings words;
-  for (const Digest& digest : digests) {
-    words.push_back(fmt::format("{}:{}:{}:{}:{}", digest.name, digest.elements,
-                                digest.is_sorted ? "sorted" : "", digest.hash,
-                                join(each_of(digest.sums, sum_text), "/")));
-  }
-  return join(words, " ");
+  const auto word_of = [](const Digest& digest) {
+    return fmt::format("{}:{}:{}:{}:{}", digest.name, digest.elements, digest.is_sorted ? "sorted" : "",
+                       digest.hash, join(each_of(digest.sums, sum_text), "/"));
+  };
+  return join(each_of(digests, word_of), " ");
 }
 
 // An output that the old file lacks may have been renamed, and then has the old one's place.

@@ -17,13 +17,9 @@
 
 namespace cereal {
 
-template <class Archive>
-void save(Archive& archive, const std::filesystem::path& path) {
-  archive(path.native());
-}
+void save(auto& archive, const std::filesystem::path& path) { archive(path.native()); }
 
-template <class Archive>
-void load(Archive& archive, std::filesystem::path& path) {
+void load(auto& archive, std::filesystem::path& path) {
   std::string text;
   archive(text);
   path = text;
@@ -62,14 +58,12 @@ WARPSWEEP_FIELDS(DeclaredVariant, name, code, launches)
 WARPSWEEP_FIELDS(Declaration, plugin, buffers, variants, reference, operations, hash)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
 
-template <class Archive>
-void serialize(Archive& archive, Settings& settings) {
+void serialize(auto& archive, Settings& settings) {
   for (const Setting& setting : setting_table)
     std::visit([&](auto member) { archive(settings.*member); }, setting.member);
 }
 
-template <class Message>
-std::string to_bytes(const Message& message) {
+std::string to_bytes(const auto& message) {
   std::ostringstream stream;
   cereal::BinaryOutputArchive{stream}(message);
   return std::move(stream).str();

@@ -23,6 +23,13 @@ struct Devices {
   std::string driver, toolkit;
 };
 
+// The GPU that a run uses.
+struct Target {
+  int index = 0;
+  Device gpu;
+  std::string driver, toolkit;
+};
+
 // Measured rates by name: in GB/s for paths such as "device_read" and "pinned_up", and in GFLOP/s for "fp32"
 // and "fp64".
 using Ceilings = std::map<std::string, double>;

@@ -24,8 +24,7 @@ WARPSWEEP_FIELDS(Measurement, outcome, sequel, timed, ceilings, worker_is_unusab
                  why_no_counters, why_no_energy)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, may_pass, message)
 
-template <class Archive>
-void serialize(Archive& /*archive*/, DevicesRequest& /*message*/) {}
+void serialize(auto& /*archive*/, DevicesRequest& /*message*/) {}
 
 std::string encode(const Request& request) { return to_bytes(request); }
 std::string encode(const Reply& reply) { return to_bytes(reply); }

@@ -14,8 +14,7 @@ Header::Header(Strings names) : names_(std::move(names)) {
 
 std::optional<std::size_t> Header::find(std::string_view name) const {
   const auto found = positions_.find(name);
-  if (found == positions_.end()) return std::nullopt;
-  return found->second;
+  return found != positions_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 template <class Texts>

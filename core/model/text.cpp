@@ -72,9 +72,7 @@ std::string suggest(const Strings& names, std::string_view typed) {
   return names.empty() ? "there are none" : "choose from " + join(names);
 }
 
-bool contains(const Strings& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
+bool contains(const Strings& names, std::string_view name) { return index_of(names, name) < names.size(); }
 
 void add_missing(Strings& names, const Strings& more) {
   for (const std::string& name : more) {

@@ -24,14 +24,12 @@ std::optional<std::string> did_you_mean(const Strings& names, std::string_view t
 // What did_you_mean() says, or the list of names if none is near.
 std::string suggest(const Strings& names, std::string_view typed);
 
-template <class Things>
-Strings names_of(const Things& things) {
+Strings names_of(const auto& things) {
   return each_of(things, [](const auto& thing) { return std::string(thing.name); });
 }
 
 // Null if none of the things has exactly this name.
-template <class Things>
-auto* find_named(Things& things, std::string_view name) {
+auto* find_named(auto& things, std::string_view name) {
   return find_where(things, [&](const auto& thing) { return thing.name == name; });
 }
 

@@ -37,9 +37,8 @@ bool Collector::add(std::span<const ValueId> point, const ProblemFacts& facts, c
       require_same_method(plan_->sweeps[origins_[row].sweep], plan_->sweeps[origin.sweep]);
     return std::exchange(latest_sweep_[row], origin.sweep) != origin.sweep;
   }
-  if (points_.size() > max_points) {
+  if (points_.size() > max_points)
     refuse(where, "more than {} points; narrow an axis, add a `require`, or take a `sample`", max_points);
-  }
 
   problem_.assign(point.size(), no_value);
   for (const std::size_t position : problem_positions_[origin.sweep]) problem_[position] = point[position];

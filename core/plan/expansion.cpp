@@ -144,13 +144,12 @@ void Expansion::draw(const Sample& sample) {
     if (admission_.kept() != before) last_find = tried_;
   }
   admission_.flush();
-  if (admission_.kept() < sample.count && !may_be_short_) {
+  if (admission_.kept() < sample.count && !may_be_short_)
     refuse(sample.where,
            "a sample of {} is asked for, but {} valid points were found in {} of {} combinations; lower "
            "the count{}",
            sample.count, admission_.kept(), tried_, size_,
            tried_ < size_ ? ", or narrow the axes to where the rules hold" : "");
-  }
 }
 
 }  // namespace warpsweep

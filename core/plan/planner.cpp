@@ -46,11 +46,10 @@ void report(const Expansion& expansion, Planned& planned) {
   const std::string& plugin = sweep.plugin.name;
   if (expansion.spaces().empty())
     planned.warnings.push_back(fmt::format("plugin {} has no CPU variant, so it is left out", plugin));
-  for (const ValueId variant : expansion.without_block()) {
+  for (const ValueId variant : expansion.without_block())
     planned.warnings.push_back(fmt::format(
         "{} {} has no points: every block in the sweep has more dimensions than this variant supports",
         plugin, planned.plan.pool->text(variant)));
-  }
   Strings causes;
   for (const Filter& filter : expansion.filters()) {
     if (filter.removed != 0)
@@ -81,11 +80,10 @@ void check_size(const std::deque<Expansion>& expansions) {
     if (expansion.size() > max_sampled_combinations)
       refuse(sweep.axes.where, "more than 10^18 combinations; narrow an axis");
     walked += sweep.sample ? 0 : expansion.size();
-    if (walked > max_combinations) {
+    if (walked > max_combinations)
       refuse(sweep.axes.where,
              "{} combinations before rules, and the limit is 10^8; narrow an axis, or take a `sample`",
              walked);
-    }
   }
 }
 

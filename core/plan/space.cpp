@@ -26,10 +26,9 @@ Space::Space(const Sweep& sweep, const Variant& variant, ValueId listed, const P
   const Descriptor& plugin = sweep.plugin;
   point_[plan.position_of("plugin")] = plan.pool->add(plugin.name);
   point_[variant_position_] = listed;
-  if (variant.block_dimensions != 0) {
-    point_[plan.position_of("block.x")] = static_cast<ValueId>(variant.block.x);
-    point_[plan.position_of("block.y")] = static_cast<ValueId>(variant.block.y);
-    point_[plan.position_of("block.z")] = static_cast<ValueId>(variant.block.z);
+  for (std::size_t i = 0; const std::uint64_t extent : {variant.block.x, variant.block.y, variant.block.z}) {
+    if (variant.block_dimensions != 0)
+      point_[plan.position_of(block_columns[i++])] = static_cast<ValueId>(extent);
   }
   for (const auto& [column, value] : variant.tuning)
     point_[plan.position_of(column)] = plan.pool->encode(plugin.parameter_in(column)->kind, value);

@@ -57,8 +57,7 @@ void unescape(std::string& cell) {
   cell = plain;
 }
 
-template <class Cell>
-void append_cells(std::string& text, std::size_t count, const Cell& cell_at) {
+void append_cells(std::string& text, std::size_t count, const auto& cell_at) {
   for (std::size_t i = 0; i < count; ++i) {
     if (i != 0) text += ',';
     append_cell(text, cell_at(i));

@@ -26,10 +26,9 @@ std::optional<Json> read_metadata(const fs::path& output) {
   if (!fs::exists(metadata_path(output))) return Json{{"format", results_format}, {"runs", Json::array()}};
   Json metadata = Json::parse(read_file(metadata_path(output)), nullptr, false);
   if (!metadata.is_object() || !metadata["format"].is_number_integer()) return std::nullopt;
-  if (metadata["format"] > results_format) {
+  if (metadata["format"] > results_format)
     throw InputError("{} has results format {}, and this warpsweep knows up to {}; upgrade it",
                      output.string(), metadata["format"].get<long>(), results_format);
-  }
   const auto has_id = [](const Json& run) { return run.contains("run"); };
   if (!metadata["runs"].is_array() || !std::all_of(metadata["runs"].begin(), metadata["runs"].end(), has_id))
     return std::nullopt;
@@ -63,11 +62,6 @@ Json slurm_job() {
   return job;
 }
 
-template <class Value>
-Json value_or_null(const std::optional<Value>& value) {
-  return value ? Json(nlohmann::json(*value)) : Json();
-}
-
 std::optional<Shard> shard_in(const Json& run) {
   try {
     return nlohmann::json(run.at("shard")).get<Shard>();
@@ -94,14 +88,14 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"cpu", cpu_model()},
                          {"cores", usable_cores()},
                          {"omp_num_threads", or_null(environment_variable("OMP_NUM_THREADS"))},
-                         {"gpu", value_or_null(run.gpu)},
+                         {"gpu", run.target.gpu.name.empty() ? Json() : Json(nlohmann::json(run.target.gpu))},
                          {"visible_devices", or_null(environment_variable("CUDA_VISIBLE_DEVICES"))},
-                         {"driver", or_null(run.driver)},
-                         {"toolkit", or_null(run.toolkit)},
+                         {"driver", or_null(run.target.driver)},
+                         {"toolkit", or_null(run.target.toolkit)},
                          {"compilers", run.compilers},
                          {"ceilings_gb_per_s", ceilings_of_kind(run.ceilings, false)},
                          {"ceilings_gflop_per_s", ceilings_of_kind(run.ceilings, true)},
-                         {"shard", value_or_null(run.shard)},
+                         {"shard", run.shard ? Json(nlohmann::json(*run.shard)) : Json()},
                          {"reused_rows", run.reused},
                          {"slurm", slurm_job()}}});
 }

@@ -16,9 +16,8 @@ struct RunRecord {
   std::string id;
   std::string sweep_file, sweep_text, description;
   Strings command;
-  std::string started, ended;  // `ended` is empty while it runs, and if it was killed.
-  std::optional<Device> gpu;
-  std::string driver, toolkit;
+  std::string started, ended;                    // `ended` is empty while it runs, and if it was killed.
+  Target target;                                 // Its GPU has no name if the run needs no GPU.
   std::map<std::string, std::string> compilers;  // For each plugin that the run compiled.
   Ceilings ceilings;
   std::optional<Shard> shard;

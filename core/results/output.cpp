@@ -57,10 +57,9 @@ WriterLock::WriterLock(const fs::path& output, std::chrono::seconds timeout)
     if (!handle_) throw MachineError("cannot write {}: {}", output.string(), last_error());
     held_ = flock(handle_.get(), LOCK_EX | LOCK_NB) == 0;
     if (held_ || errno != EWOULDBLOCK) continue;
-    if (std::chrono::steady_clock::now() >= deadline) {
+    if (std::chrono::steady_clock::now() >= deadline)
       throw MachineError("{} is in use by another run ({}); wait for it, or choose another output with -o",
                          output.string(), printable(read_file(path_, 100)));
-    }
     handle_ = FileDescriptor();
     throw_if_stopped();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -98,11 +98,10 @@ class TableParser {
     for (const std::size_t i : table_.header->identity()) restore_number(cells[i]);
     respelt_ = true;
     row = Row(table_.header, cells);
-    if (row.point_hash() != row["point"] && !restore_last_digits(row, cells)) {
+    if (row.point_hash() != row["point"] && !restore_last_digits(row, cells))
       fail(
           "the cells that name this point no longer match its hash; a spreadsheet may have turned text into "
           "a number or rounded one, so use the original file");
-    }
   }
 
   // Spreadsheets and R keep 15 digits of a real number, which leaves some tens of values that it may have

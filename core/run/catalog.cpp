@@ -36,19 +36,16 @@ Catalog::Catalog(const Strings& folders, Describe describe) : describe_(std::mov
     folders_.push_back(fs::absolute(folder));
   }
   // An empty part is left out: it does not stand for the working directory, as it would in PATH.
-  for (const std::string& folder : split(environment_variable("WARPSWEEP_PLUGIN_PATH"), ':')) {
+  for (const std::string& folder : split(environment_variable("WARPSWEEP_PLUGIN_PATH"), ':'))
     folders_.push_back(fs::absolute(folder));
-  }
   folders_.push_back(installation() / "lib/warpsweep/plugins");
-  entries_.resize(folders_.size());
 }
 
-const std::vector<Catalog::Entry>& Catalog::entries_of(std::size_t folder) {
-  std::optional<std::vector<Entry>>& cached = entries_[folder];
-  if (cached) return *cached;
+const std::vector<Catalog::Entry>& Catalog::entries_of(const fs::path& folder) {
+  if (entries_.contains(folder)) return entries_[folder];
   std::vector<Entry> entries;
   std::error_code unreadable;
-  for (const fs::directory_entry& file : fs::directory_iterator(folders_[folder], unreadable)) {
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, unreadable)) {
     if (file.path().extension() == ".so") entries.push_back({file.path().lexically_normal(), {}, ""});
   }
   std::ranges::sort(entries, {}, &Entry::path);
@@ -60,18 +57,17 @@ const std::vector<Catalog::Entry>& Catalog::entries_of(std::size_t folder) {
     }
   }
   refuse_twins(entries);
-  return cached.emplace(std::move(entries));
+  return entries_[folder] = std::move(entries);
 }
 
 fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
-  if (has_text(typed, "/") || typed.ends_with(".so") || typed.ends_with(".cu")) {
+  if (has_text(typed, "/") || typed.ends_with(".so") || typed.ends_with(".cu"))
     return existing_plugin_file(typed, folder);
-  }
   Strings known;
   std::string faults;
-  for (std::size_t i = 0; i < folders_.size(); ++i) {
+  for (const fs::path& place : folders_) {
     Strings names;
-    for (const Entry& entry : entries_of(i)) {
+    for (const Entry& entry : entries_of(place)) {
       // A broken library is taken for the plugin that its file is named after, so that no other runs in its
       // place.
       const std::string name = entry.plugin.name.empty() ? entry.path.stem().string() : entry.plugin.name;
@@ -80,7 +76,7 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
       if (!entry.fault.empty()) faults += "\n  passed over: " + entry.fault;
     }
     if (const auto index = typed.empty() ? std::nullopt : find_name(names, typed)) {
-      const Entry& entry = entries_of(i)[*index];
+      const Entry& entry = entries_of(place)[*index];
       if (!entry.fault.empty()) throw InputError("{}", entry.fault);
       return entry.path;
     }
@@ -93,8 +89,8 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
 
 std::vector<Catalog::Entry> Catalog::list() {
   std::vector<Entry> all;
-  for (std::size_t i = 0; i < folders_.size(); ++i) {
-    for (const Entry& entry : entries_of(i)) {
+  for (const fs::path& place : folders_) {
+    for (const Entry& entry : entries_of(place)) {
       const auto hides = [&](const Entry& earlier) {
         return earlier.fault.empty() && earlier.plugin.name == entry.plugin.name;
       };

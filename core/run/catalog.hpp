@@ -31,10 +31,10 @@ class Catalog {
   std::vector<Entry> list();
 
  private:
-  const std::vector<Entry>& entries_of(std::size_t folder);
+  const std::vector<Entry>& entries_of(const fs::path& folder);
 
   std::vector<fs::path> folders_;
-  std::vector<std::optional<std::vector<Entry>>> entries_;
+  std::map<fs::path, std::vector<Entry>> entries_;
   Describe describe_;
 };
 

@@ -7,13 +7,6 @@
 
 namespace warpsweep {
 
-// The GPU that a run uses.
-struct Target {
-  int index = 0;
-  Device gpu;
-  std::string driver, toolkit;
-};
-
 // What --device means on this machine. The worker lists the GPUs only when an answer depends on them.
 class DeviceChoice {
  public:

@@ -23,7 +23,7 @@ std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
   constexpr std::size_t jobs_at_a_time = 512;
   upcoming = upcoming.first(std::min(upcoming.size(), jobs_at_a_time));
   for (const Job& job : upcoming) {
-    if (job.skip_reason.empty()) builds_->start(build_of(job));
+    if (job.skip_reason.empty()) session_->builds.start(build_of(job));
   }
   return upcoming.size();
 }
@@ -39,7 +39,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   PluginCode code;
   std::optional<Outcome> unbuilt;
   try {
-    code = builds_->code(build);
+    code = session_->builds.code(build);
   } catch (const CompileError& error) {
     unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, split(error.what(), '\n').at(0)};
   } catch (const InputError& error) {
@@ -61,12 +61,12 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                                .may_capture = !cannot_capture_.contains(variant_key(job.point)),
                                .may_change_types = !build.problem_defines.empty(),
                                .save_buffers = save_buffers_};
-  if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) worker_->replace();
+  if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) session_->worker.replace();
   constexpr int max_attempts = 4;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
     Outcome outcome = measure_with_sequels(request, needs_energy);
     if (!may_have_read_other_files(job, library, outcome.status)) return outcome;
-    worker_->replace();
+    session_->worker.replace();
   }
   throw MachineError("an input file or a library of {} is written again and again during the run",
                      job.point.label());
@@ -76,18 +76,19 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
 bool Executor::may_have_read_other_files(const Job& job, const std::string& library, Status status) {
   // A library may be rebuilt while a worker runs the copy that it has loaded. But a new worker loads the new
   // one, and overwriting a library in place changes the loaded copy too, which then crashes.
-  if (std::exchange(generation_, worker_->generation()) != worker_->generation()) loaded_.clear();
+  if (std::exchange(generation_, session_->worker.generation()) != session_->worker.generation())
+    loaded_.clear();
   const bool has_loaded = loaded_.insert(library).second || is_bad(status);
-  const bool library_was_written = has_loaded && builds_->require_unchanged(job.sweep->source);
+  const bool library_was_written = has_loaded && session_->builds.require_unchanged(job.sweep->source);
   return stamps_->require_same_inputs(job) || library_was_written;
 }
 
 Measurement Executor::ask_worker(MeasureRequest& request) {
-  BuildQueue& queue = builds_->queue();
+  BuildQueue& queue = session_->builds.queue();
   request.compilers_are_running = queue.unfinished() != 0;
   try {
-    auto measured = std::get<Measurement>(
-        worker_->ask(request, request.settings, [&](HostUse use) { queue.set_paused(use.must_be_quiet); }));
+    auto measured = std::get<Measurement>(session_->worker.ask(
+        request, request.settings, [&](HostUse use) { queue.set_paused(use.must_be_quiet); }));
     for (const auto& [path, rate] : measured.ceilings) ceilings_[path] = rate;
     return measured;
   } catch (...) {
@@ -98,7 +99,7 @@ Measurement Executor::ask_worker(MeasureRequest& request) {
 
 void Executor::say_once(std::string_view probe, const std::string& why_missing) {
   if (!why_missing.empty() && said_.insert(why_missing).second)
-    notice_("warning: the rows keep their times, but lack {}: {}", probe, why_missing);
+    session_->notice("warning: the rows keep their times, but lack {}: {}", probe, why_missing);
 }
 
 // A point gets another try only where its own code is not to blame.
@@ -109,10 +110,10 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
     try {
       Measurement measured = ask_worker(request);
       if (!measured.needs_fresh_worker) return measured;
-      worker_->replace();
+      session_->worker.replace();
       continue;
     } catch (const MachineError& error) {
-      worker_->replace();
+      session_->worker.replace();
       fault = error;
     } catch (const WorkerLost& lost) {
       if (lost.phase == Phase::capture && request.may_capture) {
@@ -149,10 +150,10 @@ Measurement Executor::experiment(MeasureRequest& request) {
   } catch (const WorkerLost& lost) {
     trouble = lost.message;
   }
-  if (!trouble.empty()) worker_->replace();
+  if (!trouble.empty()) session_->worker.replace();
   if (is_probe) {
-    notice_("warning: {} keeps its time, but lacks counters and energy: {}", request.point.label(),
-            printable(trouble));
+    session_->notice("warning: {} keeps its time, but lacks counters and energy: {}", request.point.label(),
+                     printable(trouble));
     return {{Status::ok,
              "it has no counters or energy, since the variant crashed, hung or failed while they were read"}};
   }
@@ -172,7 +173,7 @@ Outcome Executor::measure_with_sequels(MeasureRequest request, bool needs_energy
     last = request.purpose == Purpose::negative_inputs ? measure_with_retries(request) : experiment(request);
     outcome.add_sequel(last.outcome);
   }
-  if (last.worker_is_unusable) worker_->replace();
+  if (last.worker_is_unusable) session_->worker.replace();
   if (needs_energy && !last.why_no_energy.empty())
     throw MachineError("cannot search by energy: {}", last.why_no_energy);
   say_once("counters", last.why_no_counters);

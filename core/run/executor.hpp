@@ -11,12 +11,7 @@ namespace warpsweep {
 class Executor {
  public:
   Executor(Session& session, Stamps& stamps, std::optional<int> gpu, std::string save_buffers)
-      : notice_(session.notice),
-        worker_(&session.worker),
-        builds_(&session.builds),
-        stamps_(&stamps),
-        gpu_(gpu),
-        save_buffers_(std::move(save_buffers)) {}
+      : session_(&session), stamps_(&stamps), gpu_(gpu), save_buffers_(std::move(save_buffers)) {}
 
   // Queues the builds of the first of these jobs and of some after it. Returns how many jobs it has got
   // through.
@@ -34,10 +29,8 @@ class Executor {
   bool may_have_read_other_files(const Job& job, const std::string& library, Status status);
   void say_once(std::string_view probe, const std::string& why_missing);
 
-  Notice notice_;
+  Session* session_;
   std::set<std::string> said_;
-  Worker* worker_;
-  Builds* builds_;
   Stamps* stamps_;
   std::optional<int> gpu_;
   std::string save_buffers_;

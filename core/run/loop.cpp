@@ -36,10 +36,7 @@ class Loop {
         record_(options.record) {
     record_.id = unique_name('r');
     record_.started = utc_now();
-    if (!options.target) return;
-    record_.gpu = options.target->gpu;
-    record_.driver = options.target->driver;
-    record_.toolkit = options.target->toolkit;
+    record_.target = options.target.value_or(Target());
   }
 
   ExitStatus run() {
@@ -92,9 +89,7 @@ class Loop {
   }
 
   void run_batches() {
-    for (;;) {
-      const std::vector<Job> batch = source_->next_batch();
-      if (batch.empty()) return;
+    for (std::vector<Job> batch; !(batch = source_->next_batch()).empty();) {
       std::span<const Job> unqueued = batch;
       for (const Job& job : batch) {
         throw_if_stopped();
@@ -129,14 +124,9 @@ class Loop {
     }
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});
-    cells.insert({{"run", record_.id},
-                  {"point", job.point.hash()},
-                  {"problem", stamp.problem},
-                  {"build", stamp.build}});
-    cells.insert({{"measure", stamp.measure},
-                  {"device", stamp.device},
-                  {"driver", stamp.driver},
-                  {"cpu_threads", stamp.cpu_threads}});
+    cells.insert({{"run", record_.id}, {"point", job.point.hash()}, {"problem", stamp.problem}});
+    cells.insert({{"build", stamp.build}, {"measure", stamp.measure}, {"device", stamp.device}});
+    cells.insert({{"driver", stamp.driver}, {"cpu_threads", stamp.cpu_threads}});
     if (const Parameter* size = job.sweep->plugin.parameter_in("size")) cells["size_unit"] = size->unit;
     return {header_, cells};
   }

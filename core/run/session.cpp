@@ -53,12 +53,11 @@ Descriptor Session::describe(const PluginSource& source) {
 }
 
 std::string read_sweep_text(const fs::path& file) {
-  if (contains({".cu", ".so"}, file.extension().string())) {
+  if (contains({".cu", ".so"}, file.extension().string()))
     throw InputError(
         "{} is code; give a sweep file. For a plugin, the sweep file can be as short as `plugin: {}`{}",
         file.string(), file.filename().string(),
         file.extension() == ".cu" ? "; " + advice_on_plain_kernels(file) : "");
-  }
   // One byte past the limit is enough for the planner to refuse the file.
   return read_file(file, max_file_bytes + 1);
 }

@@ -48,15 +48,13 @@ double time_limit(Phase phase, const Settings& settings) {
 class Worker::Child {
  public:
   explicit Child(const Notice& forward) : forward_(&forward) {
-    std::array<int, 2> sockets{-1, -1};
-    std::array<int, 2> pipe{-1, -1};
+    std::array<int, 2> sockets{-1, -1}, pipe{-1, -1};
     const FileDescriptor shared(memfd_create("warpsweep-heartbeat", MFD_CLOEXEC));
     const bool ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
                        pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Heartbeat)) == 0;
     socket_ = FileDescriptor(sockets[0]);
     output_ = FileDescriptor(pipe[0]);
-    const FileDescriptor their_socket(sockets[1]);
-    const FileDescriptor their_output(pipe[1]);
+    const FileDescriptor their_socket(sockets[1]), their_output(pipe[1]);
     void* memory = ready
                        ? mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
                        : MAP_FAILED;
@@ -66,13 +64,11 @@ class Worker::Child {
     const timeval half_a_message{.tv_sec = 5, .tv_usec = 0};
     setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &half_a_message, sizeof(half_a_message));
 
-    Command command;
-    command.words = {installation() / "libexec/warpsweep/warpsweep-worker"};
-    command.descriptors = {{STDOUT_FILENO, their_output.get()},
-                           {STDERR_FILENO, their_output.get()},
-                           {worker_socket, their_socket.get()},
-                           {worker_heartbeat, shared.get()}};
-    process_.emplace(command);
+    process_.emplace(Command{{installation() / "libexec/warpsweep/warpsweep-worker"},
+                             {{STDOUT_FILENO, their_output.get()},
+                              {STDERR_FILENO, their_output.get()},
+                              {worker_socket, their_socket.get()},
+                              {worker_heartbeat, shared.get()}}});
   }
 
   Reply ask(const Request& request, const Settings& settings,
@@ -131,9 +127,8 @@ class Worker::Child {
       const double turn = std::min(Seconds(now - std::exchange(looked, now)).count(), 0.25);
       const Heartbeat::Clock::time_point since = heartbeat_->since();
       spent = std::exchange(step, since) == since ? spent + turn : 0;
-      if (const double limit = time_limit(heartbeat_->phase(), settings); spent > limit) {
+      if (const double limit = time_limit(heartbeat_->phase(), settings); spent > limit)
         lost(true, process_->kill(), fmt::format("killed after {:g} s", limit));
-      }
     }
   }
 
@@ -145,9 +140,8 @@ class Worker::Child {
     if (count <= 0) return;
     const std::string_view text(bytes.data(), static_cast<std::size_t>(count));
     if (forwarded_ < max_forwarded_bytes) (*forward_)(text.substr(0, max_forwarded_bytes - forwarded_));
-    if (forwarded_ < max_forwarded_bytes && forwarded_ + text.size() >= max_forwarded_bytes) {
+    if (forwarded_ < max_forwarded_bytes && forwarded_ + text.size() >= max_forwarded_bytes)
       (*forward_)("\n[the rest of this output is dropped]\n");
-    }
     forwarded_ += text.size();
     tail_ += text.substr(text.size() - std::min(text.size(), kept_tail));
     tail_.erase(0, tail_.size() - std::min(tail_.size(), kept_tail));
@@ -157,9 +151,8 @@ class Worker::Child {
     const Phase phase = heartbeat_->phase();
     std::string message =
         fmt::format("{} {}{}", what, phase == Phase::launch ? "" : "while ", activity(phase));
-    if (const std::string_view words = trim(tail_); !words.empty()) {
+    if (const std::string_view words = trim(tail_); !words.empty())
       message += fmt::format("; its last output: {}", trim(words.substr(words.rfind('\n') + 1)));
-    }
     throw WorkerLost{phase, timed_out, ending, message};
   }
 

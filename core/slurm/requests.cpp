@@ -147,8 +147,7 @@ Strings merge_options(std::size_t rows, const SbatchChoices& choices) {
   const Strings& typed = choices.typed;
   constexpr std::string_view shared =
       "-A --account -p --partition -q --qos -M --clusters -C --constraint -t --time -w --nodelist -x "
-      "--exclude "
-      "--reservation --comment --wckey --export --mail-type --mail-user";
+      "--exclude --reservation --comment --wckey --export --mail-type --mail-user";
   Strings options;
   if (!decides_memory({}) && !contains(choices.omitted, "mem"))
     options.push_back(memory_option(memory_to_merge(rows)));

@@ -43,10 +43,9 @@ std::optional<Submission> Submission::latest(const fs::path& output) {
   } catch (const nlohmann::json::exception&) {
     found.name.clear();
   }
-  if (!is_identifier(found.name)) {
+  if (!is_identifier(found.name))
     throw InputError("{} is damaged; once its jobs have ended, remove it and submit again",
                      record_of(found).string());
-  }
   return fs::exists(found.folder()) ? std::optional(found) : std::nullopt;
 }
 

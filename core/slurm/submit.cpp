@@ -58,10 +58,9 @@ class Submitter {
     make_folders(submission_.output.parent_path());
     const WriterLock one_at_a_time(submission_.home(), {});
     const std::optional<Submission> previous = Submission::latest(submission_.output);
-    if (previous && has_active_task(previous->states())) {
+    if (previous && has_active_task(previous->states()))
       throw MachineError("{} is in use by job {}; wait for it, or use `warpsweep-slurm cancel`",
                          submission_.output.string(), previous->array.id);
-    }
     if (previous && previous->tasks != 0) merge_unless_merged(*previous, session_->notice);
 
     Rewrite output(submission_.output);  // Its lock keeps a merge waiting until the output is ready.

@@ -8,38 +8,30 @@
 
 namespace warpsweep {
 
-template <class Archive>
-void save(Archive& archive, const ValuePool& pool) {
+void save(auto& archive, const ValuePool& pool) {
   archive(Strings(pool.texts().begin(), pool.texts().end()));
 }
 
-template <class Archive>
-void load(Archive& archive, ValuePool& pool) {
+void load(auto& archive, ValuePool& pool) {
   Strings texts;
   archive(texts);
   for (const std::string& text : texts) pool.add(text);
 }
 
-template <class Archive>
-void save(Archive& archive, const Location& where) {
+void save(auto& archive, const Location& where) {
   archive(std::string(where.origin), where.line, where.column);
 }
 
-template <class Archive>
-void load(Archive& archive, Location& where) {
+void load(auto& archive, Location& where) {
   std::string origin;
   archive(origin, where.line, where.column);
   where.origin = lasting(origin);
 }
 
-template <class Archive>
-void serialize(Archive& archive, AxisType& type) {
-  archive(static_cast<Parameter&>(type), type.column);
-}
+void serialize(auto& archive, AxisType& type) { archive(static_cast<Parameter&>(type), type.column); }
 
 // The sweeps and the pool are the same for all tasks, and have a file of their own.
-template <class Archive>
-void serialize(Archive& archive, Plan& plan) {
+void serialize(auto& archive, Plan& plan) {
   auto& [file, description, cpu_only, columns, sweeps, problems, entries, values, pool] = plan;
   archive(file, description, cpu_only, columns, problems, entries, values);
 }

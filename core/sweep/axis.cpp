@@ -11,19 +11,15 @@
 namespace warpsweep {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::uint64_t max_listed_values = 100'000;  // Values that one range may spell out.
 
 template <class Number, class Read>
 Number within_limits(const AxisType& type, const Node& node, const Read& read) {
   const Number value = read(node);
-  if (!type.minimum.empty() && value < read(with_text(node, type.minimum))) {
+  if (!type.minimum.empty() && value < read(with_text(node, type.minimum)))
     refuse(node.where, "{} must be at least {}, not {}", type.name, type.minimum, value);
-  }
-  if (!type.maximum.empty() && value > read(with_text(node, type.maximum))) {
+  if (!type.maximum.empty() && value > read(with_text(node, type.maximum)))
     refuse(node.where, "{} must be at most {}, not {}", type.name, type.maximum, value);
-  }
   return value;
 }
 
@@ -78,9 +74,8 @@ void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePo
   const double steps = multiplies ? std::log(to / from) / std::log(by) : (to - from) / by;
   if (!(steps >= 0) || (multiplies && by <= 0))
     refuse(range.where, "this range never leads from {} to {}", from, to);
-  if (steps + static_cast<double>(ids.size()) >= max_listed_values) {
+  if (steps + static_cast<double>(ids.size()) >= max_listed_values)
     refuse(range.where, "ranges of real numbers may give an axis up to {} values", max_listed_values);
-  }
   for (int i = 0; i <= steps + 1e-9; ++i) {
     const double value = multiplies ? from * std::pow(by, i) : from + i * by;
     const bool is_zero = !multiplies && std::abs(value) < 1e-9 * std::abs(by);
@@ -237,10 +232,9 @@ ValueId AxisReader::read_file(const Node& node) {
     path = fs::proximate(path.parent_path() / ".", folder_ / ".", error) / path.filename();
   const fs::path full = folder_ / path;
   const fs::path file = ArrayName(full).file;
-  if (!fs::is_regular_file(file, error) || node.text.find('\0') != std::string::npos) {
+  if (!fs::is_regular_file(file, error) || node.text.find('\0') != std::string::npos)
     refuse(node.where, "{} is not a file{}", quote(full.lexically_normal().string()),
            from_option ? "" : "; paths here start from the sweep file's folder");
-  }
   // Past a symbolic link, "dir/.." is not where it seems, and must stay as typed.
   const fs::path tidy = path.lexically_normal();
   return pool_->add((fs::equivalent(ArrayName(folder_ / tidy).file, file, error) ? tidy : path).string());
@@ -250,9 +244,8 @@ ValueId AxisReader::read_file(const Node& node) {
 // what C gives another type or value: 1e3, 0xFFFFFFFF, or 1/3 beside a real.
 ValueId AxisReader::read_define(const Node& node) {
   const std::string_view text = trim(node.as_text("a number or text"));
-  if (text.empty() || printable(text) != text || text.ends_with('\\') || has_text(text, "/*")) {
+  if (text.empty() || printable(text) != text || text.ends_with('\\') || has_text(text, "/*"))
     refuse(node.where, "a define's value must be one line of code, not {}", quote(text));
-  }
   const bool only_digits = text.find_first_not_of("0123456789,") == std::string_view::npos;
   const bool is_hexadecimal = lower(text).starts_with("0x");
   const bool is_real = !is_hexadecimal && text.find_first_of("./eE") != std::string_view::npos;

@@ -51,10 +51,9 @@ class GroupReader {
   void join_groups(std::size_t target, const std::string& name, const Location& where) {
     AxisGroup& into = given_[target];
     AxisGroup& from = given_[group_of_[name]];
-    if (from[0].values.size() != into[0].values.size()) {
+    if (from[0].values.size() != into[0].values.size())
       refuse(where, "zipped axes need equally many values, but {} has {} and {} has {}", into[0].type.name,
              into[0].values.size(), name, from[0].values.size());
-    }
     append(into, std::exchange(from, {}));
     group_of_[name] = target;
   }

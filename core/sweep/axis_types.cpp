@@ -8,12 +8,7 @@ namespace warpsweep {
 namespace {
 
 AxisType built_in(const std::string& name, Kind kind, std::string help) {
-  AxisType axis;
-  axis.name = axis.column = name;
-  axis.kind = kind;
-  axis.help = std::move(help);
-  axis.tuning = true;
-  return axis;
+  return {{.name = name, .help = std::move(help), .kind = kind, .tuning = true}, name};
 }
 
 AxisType choice(const std::string& name, Strings choices, std::string default_value, std::string help) {
@@ -79,13 +74,11 @@ AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
   const auto [start, rest] = split_at_dot(typed);
   if (start == "define") refuse(where, "{} names no macro; write define.NAME", quote(typed));
   if (start == "size") refuse(where, "plugin {} has no size; {}", plugin_->name, suggest(names_, ""));
-  if (start == "memory" && find_name(names_of(plugin_->buffers), rest)) {
+  if (start == "memory" && find_name(names_of(plugin_->buffers), rest))
     refuse(where, "buffer {} is in device memory in every mode", quote(rest));
-  }
-  if (start == "search" || start == "measure" || find_name(names_of(setting_table), typed)) {
+  if (start == "search" || start == "measure" || find_name(names_of(setting_table), typed))
     refuse(where, "{} is not an axis; set it under `{}:` in the sweep file", quote(typed),
            start == "search" ? "search" : "measure");
-  }
   refuse(where, "plugin {} has no axis {}; {}", plugin_->name, quote(typed), suggest(names_, typed));
 }
 

@@ -8,8 +8,6 @@
 namespace warpsweep {
 namespace {
 
-namespace fs = std::filesystem;
-
 Kind kind_of(const Node& node) {
   const std::string_view text = trim(node.text);
   if (!text.empty() && (is_identifier(text.substr(0, 1)) || text.starts_with("::"))) return Kind::type;
@@ -191,8 +189,7 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
   if (value->is(Node::Type::list))
     refuse(value->where, "give {} one default here, and the values to try under `axes`", field.name);
 
-  AxisType type;
-  type.name = field.name;
+  AxisType type{{.name = field.name}};
   if (value->is(Node::Type::map)) {
     value = Fields(value, "a file parameter", names_of(file_keys), context.mistakes)["file"];
     if (value == nullptr) refuse(field.value->where, "a file parameter is written as {{file: PATH}}");

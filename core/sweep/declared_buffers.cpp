@@ -25,21 +25,18 @@ std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draf
   if (!looks_like_path && !is_file(draft.context.folder / text)) return std::nullopt;
 
   const ReadContext& context = draft.context;
-  AxisType type;
-  type.kind = Kind::file;
+  const AxisType type{{.kind = Kind::file}};
   return DataFile{std::nullopt,
                   context.pool.spell(context.axis_reader().read_one(type, with_text(node, text)))};
 }
 
 void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declared, Buffer& buffer,
                const DeclarationDraft& draft) {
-  if (buffer.role == Role::output) {
+  if (buffer.role == Role::output)
     refuse(node.where,
            "an output cannot have a `fill`, because warpsweep fills it with a marker value to find elements "
-           "that the kernel does not write. If the kernel adds to it or writes only a "
-           "part, give it "
-           "`role: in-out`; expected values go under `reference`");
-  }
+           "that the kernel does not write. If the kernel adds to it or writes only a part, give it `role: "
+           "in-out`; expected values go under `reference`");
   if (node.is(Node::Type::map)) {
     const Fields range(&node, "`fill`", names_of(fill_keys), draft.context.mistakes);
     if (range["from"] == nullptr || range["to"] == nullptr)

@@ -26,12 +26,11 @@ std::optional<unsigned> plain_dimensions(const Node& block) {
 Dimensions read_plain_block(const Node& node) {
   constexpr std::uint64_t max_threads = 1024;
   const Dimensions block = read_block(node);
-  if (block.count() > max_threads) {
+  if (block.count() > max_threads)
     refuse(node.where,
            "this is one block of {} threads, but a block can have at most {}. A list here gives x, y and z; "
            "the blocks to try go under `axes`",
            to_string(block), max_threads);
-  }
   return block;
 }
 
@@ -156,12 +155,10 @@ class VariantReader {
     const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
     for (const Field& field : tuning.all()) {
       if (contains(names_of(formulas_.used()), field.name)) continue;
-      refuse(
-          field.key->where,
-          "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a macro; "
-          "to make it "
-          "one, add `defines: {{{1}: {1}}}`",
-          field_->name, field.name);
+      refuse(field.key->where,
+             "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a "
+             "macro; to make it one, add `defines: {{{1}: {1}}}`",
+             field_->name, field.name);
     }
   }
 

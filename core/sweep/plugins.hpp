@@ -40,8 +40,7 @@ class Plugins : Immovable {
 };
 
 // Runs a question to the plugins, and puts its error at `where`.
-template <class Question>
-auto ask(const Location& where, const Question& question) {
+auto ask(const Location& where, const auto& question) {
   try {
     return question();
   } catch (const InputError& error) {

@@ -17,9 +17,8 @@ Fields sweep_fields(const Node& node, bool is_root, Mistakes& mistakes) {
   if (is_root) keys.emplace_back("sweeps");
   const auto name_of = [&](const Node& key) -> std::string {
     if (key.text.starts_with("x-")) return "";  // A place for anchors.
-    if (find_name({"variant", "size", "block", "memory", "chunks", "cache", "seed"}, key.text)) {
+    if (find_name({"variant", "size", "block", "memory", "chunks", "cache", "seed"}, key.text))
       refuse(key.where, "{} is an axis; indent it under `axes:`", quote(key.text));
-    }
     if (find_name(names_of(setting_table), key.text))
       refuse(key.where, "{} belongs under `measure:`", quote(key.text));
     if (find_name(names_of(declaration_keys), key.text))
@@ -132,11 +131,10 @@ class SweepReader {
     const PluginSource& source = sweep_.source;
     const std::string macro(define_prefix.remove_from(field.name));
     if (source.defined_code() == nullptr) refuse(where, "{} needs a plugin that is a .cu file", field.name);
-    if (!ask(where, [&] { return context_->plugins.mentions(source, macro); })) {
+    if (!ask(where, [&] { return context_->plugins.mentions(source, macro); }))
       refuse(where,
              "{} never mentions {}, so it would change nothing; the names of macros are case-sensitive",
              source.defined_code()->file.filename().string(), quote(macro));
-    }
     if (source.defined_code() == source.library()) note_if_it_sets_types(macro, *field.value);
   }
 
@@ -226,9 +224,8 @@ SweepFile read_sweep_file(const std::string& name, std::string_view text, const 
   };
   describe(top);
   if (const Node* sweeps = top["sweeps"]) {
-    if (sweeps->items.empty() || sweeps->items.size() > max_sweeps) {
+    if (sweeps->items.empty() || sweeps->items.size() > max_sweeps)
       refuse(sweeps->where, "`sweeps` must be a list of 1 to {} sweeps, each after a '-'", max_sweeps);
-    }
     for (const Node* each : sweeps->items) {
       const Fields own = sweep_fields(*each, false, mistakes);
       describe(own);

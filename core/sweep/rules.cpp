@@ -8,9 +8,8 @@ namespace {
 AxisType known_axis(std::string_view typed, const Location& where, const AxisTypes& types,
                     const Strings& given) {
   AxisType axis = types.named(typed, where);
-  if (axis.kind == Kind::define && !contains(given, axis.name)) {
+  if (axis.kind == Kind::define && !contains(given, axis.name))
     refuse(where, "{} is not an axis of this sweep; {}", quote(axis.name), suggest(given, axis.name));
-  }
   return axis;
 }
 

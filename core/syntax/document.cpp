@@ -107,12 +107,11 @@ class Builder final : public YAML::EventHandler {
     count(1, type == Node::Type::list || type == Node::Type::map ? 1 : 0, mark);
     // Quoted text has the tag "!" too; only the source tells it from a lone "!" that would be dropped.
     const auto offset = static_cast<std::size_t>(mark.pos);
-    if (tag.size() > 1 || (tag == "!" && offset < text_.size() && text_[offset] == '!')) {
+    if (tag.size() > 1 || (tag == "!" && offset < text_.size() && text_[offset] == '!'))
       mistakes_->add(at(mark),
                      "YAML reads {} as a tag, and sweep files have none; put text that starts "
                      "with ! in quotes",
                      quote(tag));
-    }
     return nodes_->emplace_back(type, at(mark));
   }
 
@@ -212,15 +211,13 @@ void check_characters(Location start, std::string_view text) {
     refuse(start,
            "the sweep file is larger than 1 MiB; replace long lists with ranges, which have a `from` and a "
            "`to`");
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.find('\0') != std::string_view::npos)
     refuse(start, "this is UTF-16 or not text at all; save the file as UTF-8");
-  }
   check_indents(start, text);
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
-    if (at + 1 < text.size() && text[at + 1] != '\n') {
+    if (at + 1 < text.size() && text[at + 1] != '\n')
       refuse(locate(start, text, at),
              "a line ends in a carriage return alone; save the file with LF or CRLF");
-    }
   }
 }
 
@@ -284,9 +281,8 @@ const Node& Documents::parse(Location start, std::string_view text, Mistakes& mi
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
-    if (const std::size_t at = text.find("\u00A0"); at != std::string_view::npos) {
+    if (const std::size_t at = text.find("\u00A0"); at != std::string_view::npos)
       refuse(locate(start, text, at), "this is a no-break space, as from a web page; YAML needs a plain one");
-    }
     throw explain(error, builder);
   }
   if (builder.root() == nullptr) refuse(start, "the file is empty; a sweep needs at least `plugin: NAME`");

@@ -20,10 +20,9 @@ std::vector<Token> number_tokens(const Node& node, std::string_view wanted, std:
         token.type == Token::Type::text || tokens.size() == 1) {
       refuse(node.where, "expected {}, found {}", wanted, quote(text));
     }
-    if (token.in_bytes && unit != "bytes") {
+    if (token.in_bytes && unit != "bytes")
       refuse(node.where, "{} is in bytes, but this counts {}; leave out the B", quote(text),
              unit.empty() ? "no bytes" : unit);
-    }
   }
   return tokens;
 }
@@ -38,10 +37,9 @@ Value evaluate(std::vector<Token> tokens, const Node& node, Expression::Wanted w
 
 std::uint64_t read_extent(const Node& extent, const Node& block) {
   const std::int64_t threads = read_integer(extent, "threads");
-  if (threads < 1 || threads > max_block_extent) {
+  if (threads < 1 || threads > max_block_extent)
     refuse(block.where,
            "a block cannot be {} threads along an axis; write it as 256, 32x8 or 8x8x4, in decimal", threads);
-  }
   return static_cast<std::uint64_t>(threads);
 }
 
@@ -58,11 +56,10 @@ void check_is_whole(const Node::Entry& entry) {
     refuse(entry.key->where,
            "a comma cut {} off the value before it; inside {{ }}, put such a value in quotes", quote(key));
   if (has_text(key, ":")) refuse(entry.key->where, "{} needs a space after the ':'", quote(key));
-  if (!key.empty() && key[0] >= '0' && key[0] <= '9') {
+  if (!key.empty() && key[0] >= '0' && key[0] <= '9')
     refuse(entry.key->where,
            "a comma cut {} off the value before it; put a list in [ ], and write numbers without commas",
            quote(key));
-  }
 }
 
 }  // namespace
@@ -112,10 +109,9 @@ double read_seconds(const Node& node) {
   const bool readable = unit != units.end() && number_end != 0 && text[number_end - 1] != '%';
   const double seconds = readable ? read_real(with_text(node, text.substr(0, number_end))) * unit->second : 0;
   constexpr double a_year = 3.2e7;
-  if (seconds <= 0 || seconds > a_year) {
+  if (seconds <= 0 || seconds > a_year)
     refuse(node.where, "expected a time above zero, such as 500ms, 2s, 5min or 1h, found {}",
            quote(node.text));
-  }
   return seconds;
 }
 
@@ -132,9 +128,8 @@ Dimensions read_block(const Node& node) {
     for (const Node* item : node.items) extents.push_back(read_extent(*item, node));
   } else {
     std::string text = node.as_text("a block, such as 256, 32x8 or 8x8x4");
-    if (has_text(text, "*") && !has_text(text, "**")) {
+    if (has_text(text, "*") && !has_text(text, "**"))
       refuse(node.where, "{} may be one dimension or several; write 32x8 or 256", quote(text));
-    }
     boost::replace_all(text, "\u00D7", "x");
     for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
       end = text.find_first_of("xX", begin);

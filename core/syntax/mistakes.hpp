@@ -49,8 +49,7 @@ class Mistakes {
   std::size_t count() const { return found_.size(); }
 
   // Runs `step`, and notes the Mistake that it throws. True if there was none.
-  template <class Step>
-  bool attempt(const Step& step) {
+  bool attempt(const auto& step) {
     try {
       step();
       return true;
@@ -68,8 +67,7 @@ class Mistakes {
 };
 
 // Runs a step, and throws its Mistake as the error that a user sees.
-template <class Step>
-void with_places(const Step& step) {
+void with_places(const auto& step) {
   Mistakes mistakes;
   mistakes.attempt(step);
   mistakes.throw_if_any();

@@ -112,12 +112,11 @@ class Parser {
                                                : Operator::ceil_div;
     take("(");
     parse(any, depth);
-    if (next().type == Token::Type::end) {
+    if (next().type == Token::Type::end)
       refuse(where_,
              "{} ends too soon. Inside [ ] or {{ }}, YAML splits a value at each comma, so put the whole "
              "expression in quotes",
              quote(source_));
-    }
     if (!take(",")) unexpected("','");
     do {
       parse(any, depth);

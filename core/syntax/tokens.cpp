@@ -73,8 +73,7 @@ class Scanner {
     return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0';
   }
 
-  template <class Predicate>
-  std::string_view take_while(const Predicate& wanted) {
+  std::string_view take_while(const auto& wanted) {
     const std::size_t start = at_;
     while (at_ < source_.size() && wanted(source_[at_])) ++at_;
     return source_.substr(start, at_ - start);
@@ -112,17 +111,15 @@ class Scanner {
       return {Token::Type::symbol, std::string(other != respelt.end() ? other->second : typed)};
     }
     if (peek() == '=') refuse(where_, "'=' in {} compares nothing; write ==", quote(source_));
-    if (peek() == '&' || peek() == '|') {
+    if (peek() == '&' || peek() == '|')
       refuse(
           where_,
           "{} has a bitwise operator, which expressions lack; join conditions with `and` and `or`, and test "
           "for a power of two as in 2^30 % n == 0",
           quote(source_));
-    }
-    if (peek() == ',') {
+    if (peek() == ',')
       refuse(where_, "{} has a comma; write a number as 1000000 or 0.5, and put a list in [ ]",
              quote(source_));
-    }
     const std::size_t length = std::max<std::size_t>(printable_length(source_.substr(at_)), 1);
     refuse(where_, "{} means nothing in {}", quote(source_.substr(at_, length)), quote(source_));
   }
@@ -132,9 +129,8 @@ class Scanner {
     std::erase(word, '_');
     Token token{Token::Type::integer, ""};
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), token.integer, 16);
-    if (error != std::errc() || end != word.data() + word.size()) {
+    if (error != std::errc() || end != word.data() + word.size())
       refuse(where_, "{} is not a hexadecimal number of 64 bits", quote("0x" + word));
-    }
     return token;
   }
 
@@ -154,22 +150,20 @@ class Scanner {
     const bool apart = !take_while([](char c) { return c == ' '; }).empty();
     const std::string_view word = take_while(is_word);
     if (const auto known = read_suffix(word); known && !word.empty()) return *known;
-    if (!apart && !word.empty()) {
+    if (!apart && !word.empty())
       refuse(where_, "unknown suffix {} in {}; k, M, G are powers of ten and Ki, Mi, Gi powers of two",
              quote(word), quote(source_));
-    }
     at_ = start;
     return {};
   }
 
   Token decimal() {
     const std::string whole = digits();
-    if (whole.size() > 1 && whole[0] == '0') {
+    if (whole.size() > 1 && whole[0] == '0')
       refuse(where_,
              "{} starts with a zero. Octal numbers are not supported. If it is part of a number such as "
              "1,000,000, remove the commas",
              quote(whole));
-    }
     const bool has_point = peek() == '.';
     at_ += has_point ? 1 : 0;
     const std::string fraction = has_point ? digits() : "";

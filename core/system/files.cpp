@@ -64,15 +64,11 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   std::error_code unknown;
   const std::size_t size = fs::file_size(path, unknown);
   std::string contents;
-  for (std::size_t wanted = unknown ? 4096 : size + 1; contents.size() < limit;
-       wanted = contents.size() + 4096) {
-    const std::size_t start = contents.size();
-    contents.resize(start + std::min(wanted, limit - start));
-    const std::size_t end = start + read_some(file, path, &contents[start], contents.size() - start);
-    if (end < contents.size()) {
-      contents.resize(end);
-      break;
-    }
+  for (std::size_t wanted = unknown ? 4096 : size + 1; contents.size() < limit; wanted = contents.size()) {
+    const std::size_t start = contents.size(), room = std::min(wanted, limit - start);
+    contents.resize(start + room);
+    contents.resize(start + read_some(file, path, &contents[start], room));
+    if (contents.size() < start + room) break;
   }
   return contents;
 }

@@ -47,9 +47,7 @@ double threads_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
 Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   std::size_t count = 0;
   CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
-  Capture captured;
-  captured.contained = true;
-  captured.has_work = count != 0;
+  Capture captured{.contained = true, .has_work = count != 0};
   if (count == 0) return captured;
   std::vector<cudaGraphNode_t> nodes(count);
   CUDA_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
@@ -87,9 +85,7 @@ Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
   const Graph graph(raw);
   cudaGetLastError();
   if (launched && error == cudaSuccess) return read_graph(graph.get(), gpu);
-  Capture failed;
-  failed.unjoined = launched && error == cudaErrorStreamCaptureUnjoined;
-  return failed;
+  return {.unjoined = launched && error == cudaErrorStreamCaptureUnjoined};
 }
 
 }  // namespace warpsweep

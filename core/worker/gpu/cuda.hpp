@@ -24,10 +24,7 @@ void check_cuda(cudaError_t error, const char* call, const char* file, int line)
 
 template <auto destroy>
 struct Destroy {
-  template <class Handle>
-  void operator()(Handle handle) const {
-    destroy(handle);
-  }
+  void operator()(auto handle) const { destroy(handle); }
 };
 
 template <class Handle, auto destroy>

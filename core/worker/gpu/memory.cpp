@@ -97,8 +97,7 @@ std::uint64_t free_bytes(Place place) {
     const std::uint64_t available = available_memory();
     return available - available / 32;  // Page tables and the driver need some too.
   }
-  std::size_t free = 0;
-  std::size_t total = 0;
+  std::size_t free = 0, total = 0;
   CUDA_CHECK(cudaMemGetInfo(&free, &total));
   return free;
 }

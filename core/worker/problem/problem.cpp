@@ -125,8 +125,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
   }
   call_.fields().stream = worker_stream();
   call_.fields().multiprocessors = static_cast<std::uint32_t>(gpu.attribute(cudaDevAttrMultiProcessorCount));
-  call_.fields().block[0] = 256;
-  call_.fields().block[1] = call_.fields().block[2] = 1;
+  std::ranges::copy(std::array{256, 1, 1}, call_.fields().block);
   call_.allocate = [&](std::uint64_t size) {
     return on_device.emplace_back(Place::device, size).region().data;
   };

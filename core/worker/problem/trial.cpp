@@ -50,11 +50,9 @@ void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
     array.length = part.bytes / problem.buffers()[i].item_bytes();
   }
   warpsweep_call& fields = call.fields();
-  const Dimensions block = request_->point.block();
+  const auto [x, y, z] = request_->point.block();
+  std::ranges::copy(std::array{x, y, z}, fields.block);
   fields.seed = request_->point.seed();
-  fields.block[0] = static_cast<std::uint32_t>(block.x);
-  fields.block[1] = static_cast<std::uint32_t>(block.y);
-  fields.block[2] = static_cast<std::uint32_t>(block.z);
   fields.first_item = division_.first_item(chunk);
   if (gpu_ != nullptr) {
     fields.stream = worker_stream();

@@ -51,9 +51,8 @@ Region used_part(const Workspace& workspace, std::size_t index) {
   const Region whole = workspace.working(index).region();
   if (!buffer.used || workspace.working(*buffer.used).region().bytes == 0) return whole;
   const auto used = value_at<std::uint64_t>(workspace.working(*buffer.used).region());
-  if (const std::size_t length = whole.bytes / buffer.item_bytes(); used > length) {
+  if (const std::size_t length = whole.bytes / buffer.item_bytes(); used > length)
     end_point(Status::wrong, "reports {} used elements of {}, which has {}", used, buffer.name, length);
-  }
   return whole.first(used * buffer.item_bytes());
 }
 

@@ -8,8 +8,7 @@ namespace {
 
 // Whether `holds(bytes)` is true of a whole region. Its start nearly always settles that, so it is tried
 // first.
-template <class Condition>
-bool holds_throughout(std::size_t bytes, const Condition& holds) {
+bool holds_throughout(std::size_t bytes, const auto& holds) {
   return holds(std::min<std::size_t>(bytes, 4096)) && holds(bytes);
 }
 

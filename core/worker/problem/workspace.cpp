@@ -87,9 +87,8 @@ void Workspace::keep_reference_on_device(std::size_t buffer) {
     slot.original =
         clone(role == Role::input ? working(buffer).region() : problem_->input(buffer), Place::device);
   }
-  if (problem_->has_expected(buffer) && !slot.expected && has_room_for_copy(bytes)) {
+  if (problem_->has_expected(buffer) && !slot.expected && has_room_for_copy(bytes))
     slot.expected = clone(problem_->expected(buffer), Place::device);
-  }
 }
 
 double Workspace::alloc_us() const {

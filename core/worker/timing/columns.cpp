@@ -102,12 +102,11 @@ Sampled add_kernel_time(Outcome& outcome, Trial& trial, TrialSubject& subject, T
   add_launch_columns(outcome, subject.kernels());
   if (timers != nullptr) add_gpu_columns(outcome, timing, timers->clock.warm_mhz(), trial.gpu()->peak_mhz());
   add_disturbances(outcome, timing, "the samples");
-  if (sampling.unpoisoned_us) {
+  if (sampling.unpoisoned_us)
     outcome.add_message(
         fmt::format("each sample started from poisoned outputs, since a launch takes only {:.2f} us when the "
                     "last one's outputs are still there",
                     *sampling.unpoisoned_us));
-  }
   return sampled;
 }
 
@@ -173,12 +172,11 @@ void add_shares_of_ceilings(Outcome& outcome, const Problem& problem, const std:
   const auto min_time = ceilings.min_time_us(traffic.on_device, traffic.on_host, kernel_us / share_moved);
   if (!min_time) return;
   if (cache != Cache::warm) outcome.set("ceiling_pct", 100 * *min_time / kernel_us);
-  if (is_large && *min_time * share_moved > over_ceiling * kernel_us) {
+  if (is_large && *min_time * share_moved > over_ceiling * kernel_us)
     outcome.add_caveat(Caveat::over_ceiling,
                        fmt::format("the rate is {:.0f}% of the measured peak bandwidth, so the kernel cannot "
                                    "be reading and writing all of the job's {}",
                                    100 * *min_time / kernel_us, format_bytes(bytes)));
-  }
 }
 
 }  // namespace warpsweep

@@ -183,9 +183,8 @@ Resolution resolve_problem(const Plugin& plugin, const Values& values, const fs:
     resolution.error = error.what();
   }
   if (Values derived = call.values(); derived != values) resolution.derived = std::move(derived);
-  for (std::size_t i = 0; i < call.arrays().size(); ++i) {
+  for (std::size_t i = 0; i < call.arrays().size(); ++i)
     resolution.facts.bytes += static_cast<double>(bytes_of(call.arrays()[i], plugin.descriptor().buffers[i]));
-  }
   resolution.facts.operations = call.fields().operations;
   return resolution;
 }

@@ -15,10 +15,9 @@ std::vector<Entry> entries(const Entry* first, std::uint32_t count, std::uint32_
   if (count != 0 && (first == nullptr || size == 0))
     throw InputError("a table has no entries, or no entry size");
   std::vector<Entry> copies(count);
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < count; ++i)
     std::memcpy(&copies[i], reinterpret_cast<const char*>(first) + i * size,
                 std::min<std::size_t>(size, sizeof(Entry)));
-  }
   return copies;
 }
 
@@ -31,7 +30,7 @@ Enum enumerator(std::uint32_t value, Enum last, std::string_view what) {
 std::size_t position(const Strings& names, const std::string& name, std::string_view what) {
   if (!contains(names, name))
     throw InputError("there is no {} {}; {}", what, quote(name), suggest(names, name));
-  return find_name(names, name).value_or(0);
+  return index_of(names, name);
 }
 
 void check_names(const Strings& names, std::string_view what) {
@@ -58,9 +57,8 @@ Parameter read_parameter(const warpsweep_parameter& entry, const Strings& varian
                       .variants = split(text_of(entry.variants))};
   const std::string name = quote(parameter.name);
   const bool is_size = parameter.name == "size" && parameter.kind == Kind::integer && !parameter.tuning;
-  if (parameter.kind != Kind::define && !is_size && find_name(reserved_names, parameter.name)) {
+  if (parameter.kind != Kind::define && !is_size && find_name(reserved_names, parameter.name))
     throw InputError("parameter {} is named like a built-in axis; rename it", name);
-  }
   if (parameter.kind == Kind::choice && parameter.choices.empty())
     throw InputError("{} has no choices", name);
   if (parameter.tuning && parameter.derived)
@@ -128,12 +126,9 @@ Descriptor read_description(const warpsweep_plugin& table) {
   plugin.name = text_of(table.name);
   plugin.description = text_of(table.description);
   plugin.checks = table.reference != nullptr || table.gpu_reference != nullptr || table.check != nullptr;
-  for (const auto& entry : entries(table.variants, table.variant_count, table.variant_size)) {
-    plugin.variants.push_back(read_variant(entry));
-  }
-  for (const auto& entry : entries(table.parameters, table.parameter_count, table.parameter_size)) {
+  plugin.variants = each_of(entries(table.variants, table.variant_count, table.variant_size), read_variant);
+  for (const auto& entry : entries(table.parameters, table.parameter_count, table.parameter_size))
     plugin.parameters.push_back(read_parameter(entry, names_of(plugin.variants)));
-  }
   read_buffers(entries(table.buffers, table.buffer_count, table.buffer_size), plugin);
 
   check_names({plugin.name}, "plugin");

@@ -76,12 +76,10 @@ class KernelLauncher final : public Launcher {
   }
 
  private:
-  struct Unload {
-    void operator()(CUmodule module) const { DRIVER_FUNCTION(cuModuleUnload)(module); }
-  };
+  static void unload(CUmodule module) { DRIVER_FUNCTION(cuModuleUnload)(module); }
   struct LoadedModule {
     Module facts;
-    std::unique_ptr<CUmod_st, Unload> handle;
+    Owned<CUmodule, unload> handle;
   };
   struct BoundLaunch {
     Launch launch;

@@ -66,22 +66,20 @@ const warpsweep_plugin* open_entry(const std::string& path) {
     const char* reason = dlerror();
     throw InputError("it cannot be loaded: {}", reason != nullptr ? reason : error.message());
   }
-  if (!library.has(symbol)) {
+  if (!library.has(symbol))
     throw InputError("it is not a warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
                      symbol);
-  }
   return library.get<const warpsweep_plugin*()>(symbol)();
 }
 
 std::shared_ptr<const Plugin> open(const std::string& path) {
   const warpsweep_plugin* entry = open_entry(path);
   if (entry == nullptr || entry->abi_version == 0) throw InputError("warpsweep_entry gives no plugin table");
-  if (entry->abi_version > WARPSWEEP_ABI_VERSION) {
+  if (entry->abi_version > WARPSWEEP_ABI_VERSION)
     throw InputError(
         "it was built for plugin ABI {}, and this warpsweep knows up to ABI {}; upgrade warpsweep or rebuild "
         "the plugin against this one's headers",
         entry->abi_version, WARPSWEEP_ABI_VERSION);
-  }
   warpsweep_plugin table{};
   std::memcpy(&table, entry, std::min<std::size_t>(entry->struct_size, sizeof(warpsweep_plugin)));
   return std::make_shared<Library>(path, table);
