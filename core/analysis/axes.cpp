@@ -1,6 +1,5 @@
 #include "analysis/axes.hpp"
 
-#include <unordered_map>
 
 namespace warpsweep {
 namespace {

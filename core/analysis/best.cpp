@@ -1,10 +1,6 @@
 #include "analysis/best.hpp"
 
-#include <algorithm>
-#include <functional>
-#include <set>
 #include <tuple>
-#include <unordered_map>
 
 namespace warpsweep {
 namespace {

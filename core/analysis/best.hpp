@@ -6,8 +6,6 @@
 // transfers.
 #pragma once
 
-#include <optional>
-#include <vector>
 
 #include "analysis/axes.hpp"
 #include "analysis/estimate.hpp"

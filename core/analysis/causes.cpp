@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "analysis/estimate.hpp"
 #include "model/machine.hpp"
 
 namespace warpsweep {

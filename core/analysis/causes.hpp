@@ -5,10 +5,8 @@
 // traffic. So a symptom is named only where no more specific cause accounts for it.
 #pragma once
 
-#include <vector>
 
 #include "analysis/best.hpp"
-#include "model/row.hpp"
 
 namespace warpsweep {
 

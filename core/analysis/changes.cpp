@@ -1,6 +1,5 @@
 #include "analysis/changes.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/normal.hpp>
 #include <cmath>
 

@@ -1,9 +1,6 @@
 // What has changed from one results file to another.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "analysis/estimate.hpp"
 #include "analysis/results_file.hpp"

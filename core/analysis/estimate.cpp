@@ -1,6 +1,5 @@
 #include "analysis/estimate.hpp"
 
-#include <array>
 #include <cmath>
 
 namespace warpsweep {

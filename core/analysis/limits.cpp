@@ -1,7 +1,6 @@
 #include "analysis/limits.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "model/chunks.hpp"
 #include "model/machine.hpp"

@@ -1,7 +1,6 @@
 // What decides the time of a row: a ceiling of the hardware, a trade with energy, or its tuning axes.
 #pragma once
 
-#include "analysis/axes.hpp"
 #include "analysis/best.hpp"
 
 namespace warpsweep {

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "analysis/best.hpp"

@@ -1,7 +1,6 @@
 #include "analysis/recordings.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "analysis/axes.hpp"
 #include "results/csv.hpp"

@@ -2,15 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
 #include <cctype>
 #include <cstring>
-#include <numeric>
 
 #include "arrays/zip.hpp"
 #include "model/data_types.hpp"
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

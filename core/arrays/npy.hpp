@@ -1,11 +1,6 @@
 // NumPy's .npy files and .npz archives, and raw files of elements.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <filesystem>
-#include <span>
-#include <string>
 
 #include "model/descriptor.hpp"
 #include "system/files.hpp"

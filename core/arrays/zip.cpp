@@ -2,7 +2,6 @@
 
 #include <zip.h>
 
-#include "model/error.hpp"
 
 namespace warpsweep {
 

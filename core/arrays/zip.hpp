@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <span>
 
 #include "model/text.hpp"
 #include "system/files.hpp"

@@ -3,7 +3,6 @@
 
 #include <span>
 
-#include "analysis/axes.hpp"
 #include "analysis/best.hpp"
 
 namespace warpsweep {

@@ -1,9 +1,6 @@
 // Data goes to standard output; progress and messages go to standard error.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/error.hpp"
 #include "model/text.hpp"

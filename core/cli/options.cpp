@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "cli/console.hpp"
-#include "model/error.hpp"
 
 namespace warpsweep {
 

@@ -1,4 +1,3 @@
-#include <ranges>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"

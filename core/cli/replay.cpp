@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "analysis/recordings.hpp"
 #include "cli/answers.hpp"

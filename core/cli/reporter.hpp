@@ -1,8 +1,6 @@
 #pragma once
 
-#include <set>
 
-#include "model/clock.hpp"
 #include "run/loop.hpp"
 
 namespace warpsweep {

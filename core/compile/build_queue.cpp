@@ -2,8 +2,6 @@
 
 #include <sys/resource.h>
 
-#include "compile/processes.hpp"
-#include "model/clock.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 

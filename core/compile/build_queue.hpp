@@ -6,10 +6,8 @@
 #pragma once
 
 #include <deque>
-#include <thread>
 
 #include "compile/build_cache.hpp"
-#include "compile/compile_task.hpp"
 #include "compile/processes.hpp"
 
 namespace warpsweep {

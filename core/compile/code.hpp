@@ -2,11 +2,9 @@
 // and what must be compiled for a point.
 #pragma once
 
-#include <functional>
 
 #include "compile/build_queue.hpp"
 #include "compile/elf.hpp"
-#include "model/hash.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"
 

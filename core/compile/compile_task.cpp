@@ -1,7 +1,6 @@
 #include "compile/compile_task.hpp"
 
 #include "compile/main_source.hpp"
-#include "model/hash.hpp"
 
 namespace warpsweep {
 namespace {

@@ -3,7 +3,6 @@
 
 #include "compile/sources.hpp"
 #include "compile/toolchain.hpp"
-#include "model/error.hpp"
 
 namespace warpsweep {
 

@@ -1,6 +1,5 @@
 #include "compile/elf.hpp"
 
-#include "model/error.hpp"
 #include "model/hash.hpp"
 #include "system/process.hpp"
 

@@ -4,8 +4,6 @@
 
 #include <cstring>
 #include <set>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "system/files.hpp"

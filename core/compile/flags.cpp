@@ -1,13 +1,11 @@
 #include "compile/flags.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <regex>
 
 #include "compile/elf.hpp"
-#include "model/error.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

@@ -1,12 +1,9 @@
 #include "compile/main_source.hpp"
 
-#include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
 
 #include "compile/elf.hpp"
-#include "model/data_types.hpp"
-#include "model/error.hpp"
 #include "syntax/cpp.hpp"
 
 namespace warpsweep {

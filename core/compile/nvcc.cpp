@@ -3,7 +3,6 @@
 
 #include "compile/main_source.hpp"
 #include "compile/processes.hpp"
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

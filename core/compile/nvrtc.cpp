@@ -1,20 +1,13 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <map>
-#include <mutex>
 
 #include "compile/build_cache.hpp"
 #include "compile/main_source.hpp"
 #include "compile/processes.hpp"
-#include "model/error.hpp"
-#include "model/hash.hpp"
 #include "model/nvrtc_messages.hpp"
-#include "model/text.hpp"
 #include "system/host.hpp"
-#include "system/process.hpp"
 
 namespace warpsweep {
 namespace {

@@ -3,10 +3,8 @@
 
 #include <condition_variable>
 #include <mutex>
-#include <set>
 
 #include "compile/compile_task.hpp"
-#include "system/files.hpp"
 #include "system/process.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #include "compile/sources.hpp"
 
-#include <algorithm>
 #include <deque>
 
 #include "model/hash.hpp"

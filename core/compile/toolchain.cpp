@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "compile/flags.hpp"
-#include "model/error.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
 

@@ -1,5 +1,4 @@
 #include "declared/scope.hpp"
-#include "model/error.hpp"
 
 namespace warpsweep {
 

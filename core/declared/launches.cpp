@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "model/chunks.hpp"
 #include "model/outcome.hpp"
 #include "syntax/cpp.hpp"
 

@@ -1,8 +1,6 @@
 #include "declared/module.hpp"
 
-#include "model/error.hpp"
 #include "model/fields.hpp"
-#include "system/files.hpp"
 
 namespace warpsweep {
 

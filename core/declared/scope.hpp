@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 
 #include "arrays/npy.hpp"
 #include "model/chunks.hpp"

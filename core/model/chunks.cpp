@@ -1,8 +1,6 @@
 #include "model/chunks.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "model/ranges.hpp"
 

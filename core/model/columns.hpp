@@ -3,12 +3,9 @@
 // and call Outcome::set where its value is measured.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 
 #include "model/text.hpp"
 

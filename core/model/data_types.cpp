@@ -4,7 +4,6 @@
 
 #include <cfloat>
 #include <cmath>
-#include <map>
 
 namespace warpsweep {
 namespace {

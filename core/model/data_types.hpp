@@ -2,8 +2,6 @@
 // NumPy.
 #pragma once
 
-#include <string>
-#include <string_view>
 
 #include "model/arithmetic.hpp"
 #include "model/descriptor.hpp"

@@ -3,10 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "model/expression.hpp"
 

@@ -1,6 +1,5 @@
 #include "model/descriptor.hpp"
 
-#include <algorithm>
 
 #include "model/columns.hpp"
 #include "model/data_types.hpp"

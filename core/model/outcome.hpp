@@ -3,15 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "model/point.hpp"
-#include "model/text.hpp"
 
 namespace warpsweep {
 

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <map>
-#include <numeric>
-#include <string>
-#include <string_view>
 
 #include "model/columns.hpp"
 #include "model/descriptor.hpp"

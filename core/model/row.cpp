@@ -1,7 +1,5 @@
 #include "model/row.hpp"
 
-#include <algorithm>
-#include <utility>
 
 namespace warpsweep {
 

@@ -1,17 +1,10 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "model/error.hpp"
 #include "model/outcome.hpp"
-#include "model/point.hpp"
 #include "model/settings.hpp"
 
 namespace warpsweep {

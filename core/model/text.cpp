@@ -2,14 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
-#include <numeric>
 
 namespace warpsweep {
 namespace {

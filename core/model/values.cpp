@@ -1,6 +1,5 @@
 #include "model/values.hpp"
 
-#include <algorithm>
 
 namespace warpsweep {
 

@@ -2,14 +2,9 @@
 // in a ValuePool. This keeps a million points small, and lets a range of any length go unlisted.
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <limits>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "model/descriptor.hpp"
 

@@ -1,6 +1,5 @@
 #include "plan/collector.hpp"
 
-#include <algorithm>
 
 namespace warpsweep {
 

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <string_view>
 #include <tuple>
 #include <unordered_set>
-#include <utility>
-#include <vector>
 
-#include "model/hash.hpp"
-#include "model/values.hpp"
 #include "plan/plan.hpp"
 
 namespace warpsweep {

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <cstdint>
 #include <random>
-#include <ranges>
-#include <utility>
 
 #include "plan/space.hpp"
 

@@ -1,6 +1,5 @@
 #include "plan/expansion.hpp"
 
-#include "model/error.hpp"
 #include "plan/draws.hpp"
 
 namespace warpsweep {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "plan/collector.hpp"
-#include "plan/filter.hpp"
 #include "plan/space.hpp"
 #include "sweep/plugins.hpp"
 

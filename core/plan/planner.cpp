@@ -1,10 +1,6 @@
 #include "plan/planner.hpp"
 
-#include <algorithm>
-#include <deque>
-#include <map>
 
-#include "model/error.hpp"
 #include "plan/expansion.hpp"
 #include "plan/search_spaces.hpp"
 #include "plan/shards.hpp"

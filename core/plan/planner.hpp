@@ -5,11 +5,6 @@
 // of them are reported at once.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "plan/plan.hpp"
 #include "sweep/plugins.hpp"

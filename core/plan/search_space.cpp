@@ -1,7 +1,6 @@
 #include "plan/search_space.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "declared/scope.hpp"
 

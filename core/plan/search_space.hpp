@@ -3,9 +3,6 @@
 // equal searches share their spaces, and so their budgets.
 #pragma once
 
-#include <deque>
-#include <random>
-#include <set>
 
 #include "plan/draws.hpp"
 #include "search/domain.hpp"

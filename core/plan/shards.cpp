@@ -1,9 +1,6 @@
 #include "plan/shards.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <set>
-#include <utility>
 
 #include "model/error.hpp"
 

@@ -2,11 +2,6 @@
 // never cut.
 #pragma once
 
-#include <chrono>
-#include <cstddef>
-#include <span>
-#include <string_view>
-#include <vector>
 
 #include "plan/plan.hpp"
 

@@ -7,10 +7,6 @@
 // the rules.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <vector>
 
 #include "plan/filter.hpp"
 

@@ -1,7 +1,6 @@
 // Hands the winners to an application, as JSON or as a C++ header.
 #pragma once
 
-#include "analysis/axes.hpp"
 #include "analysis/best.hpp"
 #include "system/files.hpp"
 

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/axes.hpp"
-#include "analysis/best.hpp"
 #include "analysis/limits.hpp"
 #include "model/data_types.hpp"
 #include "results/csv.hpp"

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "analysis/results_file.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {

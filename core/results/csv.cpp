@@ -1,10 +1,6 @@
 #include "results/csv.hpp"
 
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <optional>
-#include <utility>
 
 namespace warpsweep {
 namespace {

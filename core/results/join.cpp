@@ -1,12 +1,7 @@
 #include "results/join.hpp"
 
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-#include <unordered_map>
 
-#include "model/point.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,12 +1,6 @@
 // Makes one table of the rows of several files, and finds what makes them unfit to compare.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "model/row.hpp"
 

@@ -1,9 +1,7 @@
 #include "results/metadata.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "model/error.hpp"
 #include "results/output.hpp"
 #include "system/host.hpp"
 

@@ -1,13 +1,9 @@
 // OUT.meta.json: how each run of a results file came about.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
 
 #include "model/machine.hpp"
 #include "model/point.hpp"
-#include "model/text.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {

@@ -8,8 +8,6 @@
 #include <cerrno>
 #include <thread>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
 #include "results/metadata.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"

@@ -3,7 +3,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

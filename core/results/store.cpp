@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "results/csv.hpp"
 
 namespace warpsweep {
 namespace {

@@ -5,9 +5,6 @@
 // which the reader recognises and leaves out.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
 
 #include "results/output.hpp"
 

@@ -1,8 +1,5 @@
-#include <algorithm>
 #include <bit>
-#include <ranges>
 
-#include "model/error.hpp"
 #include "results/csv.hpp"
 #include "results/spreadsheet.hpp"
 

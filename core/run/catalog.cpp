@@ -1,8 +1,6 @@
 #include "run/catalog.hpp"
 
-#include <algorithm>
 
-#include "model/error.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

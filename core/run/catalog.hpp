@@ -1,9 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "model/descriptor.hpp"
 #include "system/files.hpp"

@@ -1,6 +1,5 @@
 #include "run/chosen_source.hpp"
 
-#include <set>
 
 namespace warpsweep {
 namespace {

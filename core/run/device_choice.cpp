@@ -1,6 +1,5 @@
 #include "run/device_choice.hpp"
 
-#include <thread>
 
 #include "system/signals.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
 
 #include "run/worker.hpp"
 

@@ -2,8 +2,6 @@
 
 #include <csignal>
 
-#include "model/clock.hpp"
-#include "run/device_choice.hpp"
 
 namespace warpsweep {
 namespace {

@@ -2,8 +2,6 @@
 // chooses each batch from the rows that it has been told so far.
 #pragma once
 
-#include <optional>
-#include <vector>
 
 #include "model/messages.hpp"
 #include "model/row.hpp"

@@ -1,6 +1,5 @@
 #include "run/loop.hpp"
 
-#include "model/clock.hpp"
 #include "results/store.hpp"
 #include "run/executor.hpp"
 #include "system/host.hpp"

@@ -1,8 +1,6 @@
 #include "run/plan_source.hpp"
 
-#include <unordered_set>
 
-#include "model/error.hpp"
 #include "plan/shards.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 
 #include "run/search_source.hpp"
 

@@ -1,9 +1,6 @@
 #include "run/search_source.hpp"
 
-#include <set>
-#include <thread>
 
-#include "model/clock.hpp"
 #include "run/stamps.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"

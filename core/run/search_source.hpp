@@ -6,11 +6,8 @@
 // idle, since a later proposal has more times to learn from.
 #pragma once
 
-#include <chrono>
-#include <list>
 
 #include "compile/builds.hpp"
-#include "run/jobs.hpp"
 #include "run/search_rows.hpp"
 #include "search/search.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "plan/shards.hpp"
 #include "run/kinds.hpp"
-#include "syntax/document.hpp"
 
 namespace warpsweep {
 namespace {

@@ -6,12 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 
-#include "model/clock.hpp"
 #include "system/host.hpp"
-#include "system/process.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {

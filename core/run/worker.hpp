@@ -1,10 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <string_view>
 
-#include "model/error.hpp"
 #include "model/messages.hpp"
 #include "system/process.hpp"
 

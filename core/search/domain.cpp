@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <set>
 #include <utility>
 
 namespace warpsweep {

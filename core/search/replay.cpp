@@ -1,7 +1,5 @@
 #include "search/replay.hpp"
 
-#include <ranges>
-#include <set>
 
 #include "search/search.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
-#include "search/candidates.hpp"
 
 namespace warpsweep {
 namespace {

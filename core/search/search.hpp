@@ -8,7 +8,6 @@
 // number of times, so a proposal costs no more late in a long search than early.
 #pragma once
 
-#include <map>
 
 #include "search/candidates.hpp"
 #include "search/model.hpp"

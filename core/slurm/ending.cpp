@@ -1,8 +1,5 @@
 #include "slurm/ending.hpp"
 
-#include <set>
-#include <thread>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "slurm/merge.hpp"

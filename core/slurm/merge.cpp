@@ -1,7 +1,6 @@
 #include "slurm/merge.hpp"
 
 #include "results/join.hpp"
-#include "results/metadata.hpp"
 #include "results/output.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"

@@ -1,7 +1,6 @@
 // Joins the results files of shards, or of a submission's tasks, into one.
 #pragma once
 
-#include "model/row.hpp"
 #include "results/metadata.hpp"
 #include "run/search_rows.hpp"
 #include "run/session.hpp"

@@ -1,4 +1,3 @@
-#include <ranges>
 #include <unordered_set>
 
 #include "slurm/merge.hpp"

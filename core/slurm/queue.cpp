@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

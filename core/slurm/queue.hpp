@@ -1,8 +1,6 @@
 // Works out what a submission's jobs ask of Slurm, and puts them into its queue.
 #pragma once
 
-#include <cstddef>
-#include <optional>
 
 #include "plan/plan.hpp"
 #include "slurm/snapshot.hpp"

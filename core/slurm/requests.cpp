@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cmath>
 
-#include "model/error.hpp"
 #include "slurm/queue.hpp"
 #include "system/host.hpp"
 

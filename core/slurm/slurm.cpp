@@ -1,8 +1,6 @@
 #include "slurm/slurm.hpp"
 
-#include <algorithm>
 
-#include "model/error.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
 

@@ -1,10 +1,7 @@
 // Slurm's commands. Each throws MachineError if it is missing or fails.
 #pragma once
 
-#include <cstddef>
 #include <map>
-#include <optional>
-#include <string>
 
 #include "model/text.hpp"
 

@@ -1,6 +1,5 @@
 #include "slurm/snapshot.hpp"
 
-#include <set>
 
 #include "system/host.hpp"
 

@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "model/error.hpp"
 #include "results/output.hpp"
 #include "system/host.hpp"
 

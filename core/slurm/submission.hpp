@@ -1,9 +1,6 @@
 // One `warpsweep-slurm submit`, and its files in OUT.slurm. No two processes write one of them.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "slurm/slurm.hpp"
 #include "system/files.hpp"

@@ -8,7 +8,6 @@
 #include "run/plan_source.hpp"
 #include "slurm/ending.hpp"
 #include "slurm/merge.hpp"
-#include "slurm/queue.hpp"
 #include "slurm/task.hpp"
 #include "system/signals.hpp"
 

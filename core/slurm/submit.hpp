@@ -3,7 +3,6 @@
 
 #include "run/loop.hpp"
 #include "slurm/queue.hpp"
-#include "slurm/submission.hpp"
 
 namespace warpsweep {
 

@@ -1,6 +1,5 @@
 #include "sweep/axis.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "arrays/npy.hpp"

@@ -1,9 +1,6 @@
 // An axis with the values that a sweep gives it.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <vector>
 
 #include "model/values.hpp"
 #include "sweep/axis_types.hpp"

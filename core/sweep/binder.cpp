@@ -1,6 +1,5 @@
 #include "model/data_types.hpp"
 #include "sweep/rules.hpp"
-#include "syntax/keys.hpp"
 #include "syntax/parser.hpp"
 
 namespace warpsweep {

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "declared/scope.hpp"
-#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

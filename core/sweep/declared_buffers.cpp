@@ -1,6 +1,5 @@
 // The `buffers` of a declared plugin, and the files under its `reference`.
 #include "sweep/declaration.hpp"
-#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

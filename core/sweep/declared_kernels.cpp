@@ -1,6 +1,5 @@
 // A variant that is declared as launches of kernels.
 #include "sweep/declaration.hpp"
-#include "syntax/keys.hpp"
 #include "syntax/parser.hpp"
 
 namespace warpsweep {

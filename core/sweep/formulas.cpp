@@ -3,7 +3,6 @@
 #include "model/data_types.hpp"
 #include "sweep/rules.hpp"
 #include "syntax/cpp.hpp"
-#include "syntax/keys.hpp"
 
 namespace warpsweep {
 

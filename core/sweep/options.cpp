@@ -1,6 +1,4 @@
-#include "sweep/plugins.hpp"
 #include "sweep/reader.hpp"
-#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

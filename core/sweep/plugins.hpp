@@ -1,11 +1,7 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
 
 #include "declared/module.hpp"
-#include "model/error.hpp"
 #include "model/messages.hpp"
 #include "sweep/sweep.hpp"
 

@@ -1,10 +1,6 @@
 #include "sweep/reader.hpp"
 
-#include <algorithm>
-#include <map>
 
-#include "model/data_types.hpp"
-#include "model/error.hpp"
 #include "sweep/declaration.hpp"
 
 namespace warpsweep {

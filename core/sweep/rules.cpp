@@ -1,6 +1,5 @@
 #include "sweep/rules.hpp"
 
-#include "syntax/keys.hpp"
 
 namespace warpsweep {
 namespace {

@@ -3,7 +3,6 @@
 
 #include "model/expression.hpp"
 #include "sweep/axis.hpp"
-#include "sweep/axis_types.hpp"
 #include "syntax/keys.hpp"
 
 namespace warpsweep {

@@ -1,11 +1,9 @@
 #include "sweep/starter.hpp"
 
-#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
 #include "model/data_types.hpp"
-#include "model/descriptor.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,12 +1,8 @@
 // YAML as a tree of untyped text. What a value means is up to the axis or key that it belongs to.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "syntax/mistakes.hpp"
 

@@ -1,7 +1,5 @@
 #include "syntax/keys.hpp"
 
-#include <algorithm>
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 

@@ -2,11 +2,6 @@
 // what would be right.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/descriptor.hpp"
 #include "syntax/document.hpp"

@@ -1,7 +1,5 @@
 #include "syntax/mistakes.hpp"
 
-#include <algorithm>
-#include <set>
 
 #include "model/error.hpp"
 

@@ -3,11 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <cstddef>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "model/text.hpp"
 

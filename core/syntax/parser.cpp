@@ -1,7 +1,5 @@
 #include "syntax/parser.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 

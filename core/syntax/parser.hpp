@@ -1,11 +1,6 @@
 // Cuts an expression or a number into tokens, and parses those by precedence climbing.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/expression.hpp"
 #include "syntax/mistakes.hpp"

@@ -1,8 +1,5 @@
-#include <algorithm>
-#include <array>
 #include <cctype>
 #include <cmath>
-#include <optional>
 
 #include "syntax/parser.hpp"
 

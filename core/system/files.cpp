@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "model/error.hpp"
 #include "model/hash.hpp"
 
 namespace warpsweep {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

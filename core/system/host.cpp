@@ -5,12 +5,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <limits>
-#include <optional>
 
 #include "model/hash.hpp"
 #include "model/text.hpp"

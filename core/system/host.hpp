@@ -1,8 +1,6 @@
 // Facts about this machine and this installation.
 #pragma once
 
-#include <cstdint>
-#include <string>
 
 #include "system/files.hpp"
 

@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <ctime>
 #include <deque>
 #include <system_error>
-#include <thread>
 
 #include "model/chunks.hpp"
 #include "model/clock.hpp"

@@ -9,12 +9,8 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
 #include <cstring>
-#include <thread>
-#include <vector>
 
-#include "model/error.hpp"
 
 namespace warpsweep {
 namespace {

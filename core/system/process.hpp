@@ -2,11 +2,7 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "model/clock.hpp"
 #include "model/text.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <optional>
 
 #include "worker/gpu/context_state.hpp"
 #include "worker/problem/other_inputs.hpp"

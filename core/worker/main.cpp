@@ -8,14 +8,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/error.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/metric_names.hpp"
-#include "worker/problem/problem.hpp"
-#include "worker/variants/call.hpp"
 
 namespace warpsweep {
 namespace {

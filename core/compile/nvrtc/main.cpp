@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "compile/nvrtc/opened_files.hpp"
-#include "model/error.hpp"
 #include "model/nvrtc_messages.hpp"
 #include "system/process.hpp"
 

@@ -1,10 +1,7 @@
 #include "worker/gpu/capture.hpp"
 
-#include <fmt/format.h>
 
-#include <vector>
 
-#include "worker/gpu/driver.hpp"
 
 namespace warpsweep {
 namespace {

@@ -2,12 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 #include <cstring>
 #include <mutex>
-#include <span>
 
 #include "model/data_types.hpp"
 #include "system/parallel.hpp"

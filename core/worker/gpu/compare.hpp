@@ -1,9 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <vector>
 
 #include "model/descriptor.hpp"
 #include "worker/gpu/memory.hpp"

@@ -6,7 +6,6 @@
 #include <cuda_fp8.h>
 
 #include <cfloat>
-#include <cstdint>
 #include <type_traits>
 
 #include "worker/gpu/compare.hpp"

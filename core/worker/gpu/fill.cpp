@@ -2,8 +2,6 @@
 
 #include <warpsweep/detail/elements.hpp>
 
-#include "arrays/npy.hpp"
-#include "model/error.hpp"
 #include "system/parallel.hpp"
 #include "worker/gpu/elements.hpp"
 

@@ -3,9 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <fstream>
-#include <span>
 
-#include "worker/gpu/kernels.hpp"
 
 namespace warpsweep {
 namespace {

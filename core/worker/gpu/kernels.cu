@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "worker/gpu/cuda.hpp"
 #include "worker/gpu/elements.hpp"

@@ -1,20 +1,13 @@
 #include "worker/gpu/memory.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstring>
 #include <random>
-#include <thread>
 
 #include "model/clock.hpp"
-#include "model/outcome.hpp"
 #include "system/host.hpp"
 #include "system/parallel.hpp"
-#include "worker/gpu/cuda.hpp"
 #include "worker/gpu/gpu.hpp"
 
 namespace warpsweep {

@@ -5,8 +5,6 @@
 // while the counters are read.
 #pragma once
 
-#include <functional>
-#include <map>
 
 #include "model/outcome.hpp"
 

@@ -1,14 +1,11 @@
 #include "worker/probes/energy.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <future>
 #include <stop_token>
-#include <thread>
 
 #include "model/clock.hpp"
-#include "worker/probes/library.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,7 +1,6 @@
 #include "worker/probes/probing.hpp"
 
 #include "model/clock.hpp"
-#include "worker/gpu/driver.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/probes/counters.hpp"
 #include "worker/probes/energy.hpp"

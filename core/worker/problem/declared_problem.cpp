@@ -1,7 +1,6 @@
 // A problem that a sweep file declares. Its reference is one of its variants, of any kind, or else files.
 #include <warpsweep/detail/elements.hpp>
 
-#include "declared/scope.hpp"
 #include "worker/gpu/fill.hpp"
 #include "worker/problem/problem.hpp"
 #include "worker/variants/launcher.hpp"

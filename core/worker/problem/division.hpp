@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/chunks.hpp"
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

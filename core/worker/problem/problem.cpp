@@ -1,10 +1,8 @@
 #include "worker/problem/problem.hpp"
 
-#include <algorithm>
 
 #include "worker/gpu/fill.hpp"
 #include "worker/problem/weak_check.hpp"
-#include "worker/variants/call.hpp"
 
 namespace warpsweep {
 namespace {

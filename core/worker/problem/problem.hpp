@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "worker/gpu/gpu.hpp"
 #include "worker/variants/call.hpp"

@@ -1,9 +1,7 @@
 #include "worker/problem/trial.hpp"
 
-#include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
 
 namespace warpsweep {
 namespace {

@@ -5,9 +5,7 @@
 #pragma once
 
 #include <deque>
-#include <string>
 
-#include "worker/gpu/gpu.hpp"
 #include "worker/problem/division.hpp"
 #include "worker/problem/verify.hpp"
 #include "worker/variants/launcher.hpp"

@@ -1,10 +1,7 @@
 #include "worker/problem/verify.hpp"
 
-#include <fmt/format.h>
 
-#include <algorithm>
 
-#include "worker/gpu/compare.hpp"
 
 namespace warpsweep {
 namespace {

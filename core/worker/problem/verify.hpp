@@ -1,8 +1,6 @@
 // Judges what a launch left in a workspace.
 #pragma once
 
-#include <optional>
-#include <vector>
 
 #include "worker/problem/workspace.hpp"
 

@@ -1,7 +1,6 @@
 #include "worker/problem/weak_check.hpp"
 
 #include "model/data_types.hpp"
-#include "worker/gpu/compare.hpp"
 
 namespace warpsweep {
 namespace {

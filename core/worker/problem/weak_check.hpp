@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
 
-#include "worker/gpu/compare.hpp"
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

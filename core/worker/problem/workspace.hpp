@@ -5,12 +5,7 @@
 // that went wrong may have written anywhere, so its workspace is thrown away.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <optional>
-#include <vector>
 
-#include "worker/gpu/memory.hpp"
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

@@ -1,8 +1,6 @@
 #include "worker/timing/ceilings.hpp"
 
-#include <algorithm>
 
-#include "worker/gpu/kernels.hpp"
 #include "worker/gpu/quiet_host.hpp"
 
 namespace warpsweep {

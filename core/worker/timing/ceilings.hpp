@@ -2,7 +2,6 @@
 // them.
 #pragma once
 
-#include <optional>
 
 #include "worker/gpu/gpu.hpp"
 #include "worker/timing/timers.hpp"

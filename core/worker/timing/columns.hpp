@@ -2,7 +2,6 @@
 // buffer's used part.
 #pragma once
 
-#include "worker/problem/problem.hpp"
 #include "worker/timing/ceilings.hpp"
 #include "worker/timing/pipeline.hpp"
 #include "worker/timing/trial_subject.hpp"

@@ -1,10 +1,7 @@
 #include "worker/timing/series.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <cmath>
-#include <numeric>
-#include <span>
 
 #include "system/parallel.hpp"
 

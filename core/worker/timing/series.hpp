@@ -5,11 +5,7 @@
 // rests after each launch. A series that never sees a lowered clock never rests.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include "model/clock.hpp"
 #include "model/settings.hpp"

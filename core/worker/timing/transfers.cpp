@@ -1,6 +1,5 @@
 #include "worker/timing/transfers.hpp"
 
-#include <fmt/format.h>
 
 #include "worker/gpu/quiet_host.hpp"
 

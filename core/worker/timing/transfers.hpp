@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "worker/problem/workspace.hpp"
 #include "worker/timing/timers.hpp"

@@ -1,9 +1,6 @@
 #include "worker/variants/call.hpp"
 
-#include <algorithm>
-#include <utility>
 
-#include "model/error.hpp"
 #include "system/parallel.hpp"
 
 namespace warpsweep {

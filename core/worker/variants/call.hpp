@@ -2,18 +2,11 @@
 
 #include <warpsweep/abi.h>
 
-#include <cstddef>
-#include <cstdint>
 #include <exception>
-#include <functional>
 #include <memory>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "arrays/npy.hpp"
 #include "model/chunks.hpp"
-#include "model/descriptor.hpp"
 #include "model/messages.hpp"
 
 namespace warpsweep {

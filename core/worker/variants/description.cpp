@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cstring>
 
-#include "model/error.hpp"
 #include "worker/variants/call.hpp"
 
 namespace warpsweep {

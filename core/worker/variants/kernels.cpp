@@ -6,8 +6,6 @@
 #include <warpsweep/detail/elements.hpp>
 
 #include "declared/launches.hpp"
-#include "declared/scope.hpp"
-#include "worker/gpu/driver.hpp"
 #include "worker/gpu/fill.hpp"
 #include "worker/gpu/gpu.hpp"
 #include "worker/variants/launcher.hpp"

@@ -1,12 +1,7 @@
 // A plugin that is a shared library, and its variants.
-#include <algorithm>
-#include <array>
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
-#include <map>
 
-#include "model/error.hpp"
-#include "worker/variants/call.hpp"
 #include "worker/variants/launcher.hpp"
 
 namespace warpsweep {
