@@ -66,7 +66,7 @@ TEST_CASE("report: a pipelined total is one span, and the least of those stands 
         {{"size", "16777216"}, {"memory", "pipelined"}, {"chunks", chunks}, {"total_us", total_us}}));
   write_rows(box.path("out.csv"), rows);
   if (!make_report(box, {"out.csv", "-o", "page.html"})) return;
-  CHECK_CONTAINS(box.read("page.html"), "chunks=8 memory=pipelined");
+  CHECK_CONTAINS(box.read("page.html"), "memory=pipelined chunks=8");
   CHECK_CONTAINS(box.read("page.html"), "A pipelined total is measured as one span");
   const std::string figures = figures_of(box, "page.html");
   CHECK_CONTAINS(figures, "overlapped");
@@ -218,7 +218,7 @@ TEST_CASE("report: it follows the axes that were swept") {
   }
   write_rows(box.path("out.csv"), rows);
   if (!make_report(box, {"out.csv"})) return;
-  CHECK_CONTAINS(box.read("out.html"), "The fastest kernel is tiled define.TILE=16 memory=global");
+  CHECK_CONTAINS(box.read("out.html"), "The fastest kernel is tiled memory=global define.TILE=16");
   CHECK_CONTAINS(box.read("out.html"), "Each value shown is that of the fastest choice of define.TILE.");
   CHECK_CONTAINS(box.read("out.html"), "Throughout: k=32<");
   for (const char* label : {">m, with n<", ">define.TILE<"})

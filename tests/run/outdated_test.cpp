@@ -213,7 +213,7 @@ TEST_CASE("roles: a tuning parameter that is zipped with the size is still a par
   const auto exported = nlohmann::json::parse(box.read("winners.json")).at("winners").at(0);
   CHECK(exported.at("problem").dump() == R"({"scale":20,"size":4})");
   CHECK(exported.at("configuration").at("a") == 18);
-  CHECK_CONTAINS(box.read("study.json"), R"("tuning":{"valley":["param.a","param.b"]})");
+  CHECK_CONTAINS(box.read("study.json"), R"("tuning":["param.a","param.b"])");
 }
 
 }  // namespace warpsweep::test
