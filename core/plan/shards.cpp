@@ -91,7 +91,7 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
   for (const std::size_t index : points) {
     const ProblemFacts& problem = plan.problem_of(index);
     if (!problem.skip_reason.empty()) {
-      costs.push_back({point_overhead, point_overhead});
+      costs.push_back({point_overhead});
       continue;
     }
     const ValueId mode = plan.values_of(index)[memory_column];
@@ -103,21 +103,12 @@ std::vector<Cost> estimate_costs(const Plan& plan, std::span<const std::size_t> 
 
     const std::string_view memory = mode == no_value ? "" : plan.pool->text(mode);
     const Settings& settings = plan.sweep_of(index).settings;
-    const Time own = plan.sweep_of(index).search
-                         ? searching(plan.sweep_of(index), launches(problem, memory, settings))
-                         : launches(problem, memory, settings);
-    Cost& cost = costs.emplace_back(own, own);
-    const auto add = [&](Time shared, bool is_new) {
-      cost.first += shared;
-      if (is_new) cost.next += shared;
-    };
-    add(time_of(problem.bytes / set_up_rate), new_problem);
-    add(transfers(problem, memory, settings), new_mode);
-    if (!compiled) continue;
-    const bool is_new = builds.insert(defines).second;
-    const Time build = compiling(plan.sweep_of(index));
-    add(build, is_new);
-    if (is_new) cost.compiling = build;
+    Cost& cost = costs.emplace_back(launches(problem, memory, settings));
+    if (plan.sweep_of(index).search) cost.time = searching(plan.sweep_of(index), cost.time);
+    if (new_problem) cost.time += time_of(problem.bytes / set_up_rate);
+    if (new_mode) cost.time += transfers(problem, memory, settings);
+    if (compiled && builds.insert(defines).second)
+      cost.time += cost.compiling = compiling(plan.sweep_of(index));
   }
   return costs;
 }
@@ -135,11 +126,11 @@ Shard parse_shard(std::string_view typed) {
 }
 
 // The costs are only rough, so each cut simply aims at an even split of what is left.
-Shards::Shards(const Plan& plan, std::size_t count)
-    : count_(count), costs_(estimate_costs(plan, indices(0, plan.size()))), starts_{0} {
+Shards::Shards(const Plan& plan, std::size_t count) : count_(count), starts_{0} {
   constexpr double slack = 0.04;  // How far a shard may miss its share, so that problems stay whole.
   std::vector<double> before{0};
-  for (const Cost& cost : costs_) before.push_back(before.back() + static_cast<double>(cost.next.count()));
+  for (const Cost& cost : estimate_costs(plan, indices(0, plan.size())))
+    before.push_back(before.back() + static_cast<double>(cost.time.count()));
   const std::vector<std::size_t> places = piece_starts(plan);
   auto cut = places.begin();
   for (auto left =
@@ -165,18 +156,7 @@ std::size_t Shards::most(const Plan& plan) { return piece_starts(plan).size() - 
 
 Shard Shards::operator[](std::size_t index) const {
   const auto start = [&](std::size_t shard) { return starts_[std::min(shard, starts_.size() - 1)]; };
-  return {index, count_, start(index), start(index + 1) - start(index), costs_.size()};
-}
-
-std::chrono::microseconds Shards::cost(const Shard& shard) const {
-  std::chrono::microseconds sum{};
-  for (const std::size_t at : indices(shard.first, shard.points))
-    sum += at == shard.first ? costs_[at].first : costs_[at].next;
-  return sum;
-}
-
-Plan shard_of(const Plan& plan, const Shard& shard) {
-  return plan.subset(indices(shard.first, shard.points));
+  return {index, count_, start(index), start(index + 1) - start(index), starts_.back()};
 }
 
 }  // namespace warpsweep

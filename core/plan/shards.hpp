@@ -2,7 +2,6 @@
 // never cut.
 #pragma once
 
-
 #include "plan/plan.hpp"
 
 namespace warpsweep {
@@ -10,9 +9,8 @@ namespace warpsweep {
 // Roughly how long a point takes to measure. Shards are cut by it, so it is in integers, which every machine
 // adds up alike.
 struct Cost {
-  std::chrono::microseconds first;        // The cost if a worker starts with this point.
-  std::chrono::microseconds next;         // The cost after the previous point, whose inputs it may share.
-  std::chrono::microseconds compiling{};  // The part of `next` that goes into its build.
+  std::chrono::microseconds time;         // After the previous point, whose inputs it may share.
+  std::chrono::microseconds compiling{};  // The part of that which goes into its build.
 };
 
 // The cost of each of these points, if they run in this order.
@@ -29,15 +27,16 @@ class Shards {
   static std::size_t most(const Plan& plan);
   // If there are more shards than most(), the last shards are empty.
   Shard operator[](std::size_t index) const;
-  std::chrono::microseconds cost(const Shard& shard) const;
 
  private:
   std::size_t count_;
-  std::vector<Cost> costs_;          // Of each entry.
+
   std::vector<std::size_t> starts_;  // The first entry of each shard that has work, and then the plan's size.
 };
 
 // The plan of a shard's points alone.
-Plan shard_of(const Plan& plan, const Shard& shard);
+inline Plan shard_of(const Plan& plan, Shard shard) {
+  return plan.subset(indices(shard.first, shard.points));
+}
 
 }  // namespace warpsweep

@@ -1,6 +1,5 @@
 #include "run/plan_source.hpp"
 
-
 #include "plan/shards.hpp"
 
 namespace warpsweep {
@@ -43,7 +42,7 @@ std::vector<Job> PlanSource::next_batch() {
   if (next_ == 0) {
     double work = 0;
     for (const Cost& cost : estimate_costs(*plan_, pending()))
-      work_through_.push_back(work += static_cast<double>((cost.next - cost.compiling).count()));
+      work_through_.push_back(work += static_cast<double>((cost.time - cost.compiling).count()));
   }
   std::vector<Job> batch;
   batch.reserve(std::min(batch_size, plan_->size() - next_));

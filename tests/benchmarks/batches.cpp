@@ -55,7 +55,7 @@ axes: {variant: flat, size: {from: 2^12, to: 2^31, times: 2}, block: {from: 32, 
   double largest = 0;
   double mean = 0;
   for (std::size_t index = 0; index < shard_count; ++index) {
-    const auto cost = static_cast<double>(shards.cost(shards[index]).count());
+    const auto cost = static_cast<double>(cost_of(plan, shards[index]));
     largest = std::max(largest, cost);
     mean += cost / shard_count;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/planner.hpp"
+#include "plan/shards.hpp"
 
 namespace warpsweep::test {
 
@@ -14,5 +15,12 @@ Planned plan_toy(std::string_view yaml, const PlanOptions& options = {});
 
 // A published tuning space of 4,440,000 combinations, of which its rules keep 82,984.
 std::string tuning_space();
+
+// The estimated microseconds that a shard takes by itself.
+inline std::int64_t cost_of(const Plan& plan, const Shard& shard) {
+  std::int64_t sum = 0;
+  for (const Cost& cost : estimate_costs(plan, indices(shard.first, shard.points))) sum += cost.time.count();
+  return sum;
+}
 
 }  // namespace warpsweep::test
