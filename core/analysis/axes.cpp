@@ -1,6 +1,5 @@
 #include "analysis/axes.hpp"
 
-
 namespace warpsweep {
 namespace {
 
@@ -28,8 +27,7 @@ std::string label_of(const Row& row, const auto& is_shown) {
 }  // namespace
 
 Axes::Axes(const Rows& rows) {
-  std::unordered_map<std::string_view, const Row*> first_of_problem;
-  std::unordered_map<std::string_view, const Row*> first_of_plugin;
+  std::unordered_map<std::string_view, const Row*> first_of_problem, first_of_plugin;
   std::vector<const Row*> problems;
   for (const Row& row : rows) {
     Columns& columns = plugins_[std::string(row["plugin"])];

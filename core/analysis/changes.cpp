@@ -35,8 +35,7 @@ bool exceeds(const Estimate& higher, const Estimate& lower, double widening) {
 }
 
 Change::Verdict judge_times(const Change& change, const CompareOptions& options, double widening) {
-  const Estimate& before = *change.old_time;
-  const Estimate& after = *change.new_time;
+  const Estimate &before = *change.old_time, &after = *change.new_time;
   const double margin = std::max(options.threshold * before.median, tie_microseconds);
   const double growth = after.median - before.median;
   if (std::abs(growth) > margin) {
@@ -52,8 +51,7 @@ Change::Verdict judge_times(const Change& change, const CompareOptions& options,
 Change::Verdict judge(const Change& change, const CompareOptions& options, double widening) {
   if (change.old_row == nullptr) return is_bad(change.new_row->status()) ? broken : added;
   if (change.new_row == nullptr) return lost;
-  const Status before = change.old_row->status();
-  const Status after = change.new_row->status();
+  const Status before = change.old_row->status(), after = change.new_row->status();
   if (is_bad(after)) return is_bad(before) ? same : broken;
   if (after == Status::skipped) return before == Status::skipped ? same : lost;
   if (!is_timed(before)) return is_bad(before) ? fixed : added;
@@ -109,9 +107,8 @@ std::optional<double> Change::ratio() const {
 
 bool Change::is_explained_by_disturbance(By by) const {
   const bool has_grown = new_time->median > old_time->median;
-  const Row& slow = *(has_grown ? new_row : old_row);
-  const Row& fast = *(has_grown ? old_row : new_row);
-  return !one_sided_disturbances(slow, fast, by).empty();
+  return !one_sided_disturbances(*(has_grown ? new_row : old_row), *(has_grown ? old_row : new_row), by)
+              .empty();
 }
 
 Strings Change::differences() const {

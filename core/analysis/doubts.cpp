@@ -20,49 +20,43 @@ std::optional<std::string> other_card(const Row& before, const Row& after,
 
 Strings doubts_about(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by) {
   std::map<std::string, std::size_t> doubts;
+  const auto doubt = [&](bool applies, std::string_view text) {
+    if (applies) ++doubts[std::string(text)];
+  };
   for (const Change& change : changes) {
     if (change.old_row == nullptr || change.new_row == nullptr) continue;
-    const Row& before = *change.old_row;
-    const Row& after = *change.new_row;
-    if (change.is_timed_twice() && (before.is_unconfirmed() || after.is_unconfirmed()))
-      ++doubts["a search was stopped before it had confirmed its winner; run it again to finish it"];
-    for (const std::string& what : change.differences()) {
-      if (what == "winner") continue;
-      ++doubts[what == "device" ? fmt::format("the device differed, {} and then {}",
-                                              printable(before["device"]), printable(after["device"]))
-                                : fmt::format("the {} differed", what)];
-    }
+    const Row &before = *change.old_row, &after = *change.new_row;
+    const bool is_unclear = change.verdict == Change::Verdict::unclear && change.is_timed_twice();
+    for (const std::string& what : change.differences())
+      doubt(what != "winner", what == "device"
+                                  ? fmt::format("the device differed, {} and then {}",
+                                                printable(before["device"]), printable(after["device"]))
+                                  : fmt::format("the {} differed", what));
     if (const auto cards = other_card(before, after, files)) ++doubts[*cards];
-    if (before.status() == Status::ok && after.status() == Status::unchecked)
-      ++doubts
-          ["the output was checked before and is unchecked now, since the plugin no longer gives a "
-           "reference"];
     for (const auto& [row, file] : {std::pair(&before, "old"), {&after, "new"}}) {
       for (const std::string& caveat : split((*row)["caveats"]))
         ++doubts[fmt::format("the {} row has the caveat {}", file, printable(caveat))];
     }
-    if (change.verdict == Change::Verdict::unclear && change.is_timed_twice() &&
-        change.is_explained_by_disturbance(by))
-      ++doubts["a disturbed machine leaves the verdict unclear; measure again with `run --retry-doubtful`"];
-    if (change.lacks_figure())
-      ++doubts[by == By::energy
-                   ? "the new file has no energy, which needs a GPU variant and `measure: {energy: true}`"
-                   : "the new file has no total, since transfers were not timed"];
-    if (change.verdict == Change::Verdict::unclear && change.is_timed_twice() &&
-        (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed))
-      ++doubts
-          ["fewer than six samples leave the verdict unclear; raise measure.max_time, or set "
-           "measure.samples"];
-    if (is_bad(before.status()) && is_bad(after.status()))
-      ++doubts["both files have a wrong, failed or timeout row"];
-    if (!before["run"].empty() && before["run"] == after["run"])
-      ++doubts
-          ["the new row is a copy of the old one, so nothing was measured again; run the sweep with --fresh"];
+    doubt(change.is_timed_twice() && (before.is_unconfirmed() || after.is_unconfirmed()),
+          "a search was stopped before it had confirmed its winner; run it again to finish it");
+    doubt(before.status() == Status::ok && after.status() == Status::unchecked,
+          "the output was checked before and is unchecked now, since the plugin no longer gives a reference");
+    doubt(is_unclear && change.is_explained_by_disturbance(by),
+          "a disturbed machine leaves the verdict unclear; measure again with `run --retry-doubtful`");
+    doubt(is_unclear && (change.old_time->interval_is_assumed || change.new_time->interval_is_assumed),
+          "fewer than six samples leave the verdict unclear; raise measure.max_time, or set measure.samples");
+    doubt(change.lacks_figure(),
+          by == By::energy
+              ? "the new file has no energy, which needs a GPU variant and `measure: {energy: true}`"
+              : "the new file has no total, since transfers were not timed");
+    doubt(is_bad(before.status()) && is_bad(after.status()),
+          "both files have a wrong, failed or timeout row");
+    doubt(!before["run"].empty() && before["run"] == after["run"],
+          "the new row is a copy of the old one, so nothing was measured again; run the sweep with --fresh");
   }
-  Strings warnings;
-  for (const auto& [doubt, count] : doubts)
-    warnings.push_back(fmt::format("for {}, {}", counted(count, "point"), doubt));
-  return warnings;
+  return each_of(doubts, [](const auto& each) {
+    return fmt::format("for {}, {}", counted(each.second, "point"), each.first);
+  });
 }
 
 }  // namespace warpsweep

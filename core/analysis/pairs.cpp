@@ -78,9 +78,10 @@ class Searches {
 // A search is represented by the winner that `best` shows, or without one by a row that went wrong.
 std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
   std::unordered_map<const Row*, Estimate> winning_totals;
-  for (const Contest& contest :
-       searches.any_is_by_total() ? find_best(rows, By::total) : std::vector<Contest>())
-    winning_totals.emplace(contest.winner, contest.standings[0].time);
+  if (searches.any_is_by_total()) {
+    for (const Contest& contest : find_best(rows, By::total))
+      winning_totals.emplace(contest.winner, contest.standings[0].time);
+  }
   const auto merit = [&](const Row* row, bool by_total) {
     const auto launch = estimate_of(*row, row->ranked_by(by));
     return std::pair(by_total && !winning_totals.contains(row), launch ? launch->median : HUGE_VAL);

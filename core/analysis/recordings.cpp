@@ -56,11 +56,9 @@ Tables from_results(const Table& table, const std::string& name,
   const Axes axes(table.rows);
   Tables all{identity_columns(columns)};
   std::map<Strings, std::size_t> places;
-  for (std::size_t number = 1; const Row& row : table.rows) {
-    if (row.is_outdated()) {
-      ++number;
-      continue;
-    }
+  for (std::size_t number = 0; const Row& row : table.rows) {
+    ++number;
+    if (row.is_outdated()) continue;
     const Strings key{std::string(row["problem"]), std::string(row["cache"]), memory_mode(row),
                       std::string(row["device"])};
     const auto [place, is_new] = places.try_emplace(key, all.problems.size());
@@ -70,7 +68,7 @@ Tables from_results(const Table& table, const std::string& name,
     Strings line = each_of(all.axes, [&](const std::string& axis) { return std::string(row[axis]); });
     const std::optional<double> cost =
         time_column ? parse<double>(row.at(time)) : row.cost(row.ranked_by(By::kernel));
-    all.problems[place->second].add(std::move(line), is_timed(row.status()) ? cost : std::nullopt, number++);
+    all.problems[place->second].add(std::move(line), is_timed(row.status()) ? cost : std::nullopt, number);
   }
   return all;
 }

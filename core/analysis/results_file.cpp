@@ -18,8 +18,7 @@ ResultsFile read_one(const std::string& name) {
   for (const Row& row : joined.rows) outdated.add(row);
   std::erase_if(joined.rows, std::mem_fn(&Row::is_outdated));
   if (joined.rows.empty()) throw InputError("{} has only {}; run its sweep again", name, outdated.text());
-  ResultsFile file{name, table.header->names(), std::move(joined.rows)};
-  file.gpu_of_run = std::move(gpu_of_run);
+  ResultsFile file{name, table.header->names(), std::move(joined.rows), {}, std::move(gpu_of_run)};
   file.warnings = mixed_builds(file.rows);
   if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
   if (outdated.total() != 0) file.warnings.push_back("leaving out " + outdated.text());
@@ -33,9 +32,9 @@ ResultsFile read_one(const std::string& name) {
 }  // namespace
 
 std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice) {
-  std::vector<std::future<ResultsFile>> reading;
-  for (const std::string& name : names)
-    reading.push_back(std::async(std::launch::async | std::launch::deferred, read_one, name));
+  auto reading = each_of(names, [](const std::string& name) {
+    return std::async(std::launch::async | std::launch::deferred, read_one, name);
+  });
   std::vector<ResultsFile> files;
   for (std::future<ResultsFile>& each : reading) {
     const ResultsFile& file = files.emplace_back(each.get());

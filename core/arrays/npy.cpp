@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cctype>
 #include <cstring>
 
 #include "arrays/zip.hpp"

@@ -39,8 +39,7 @@ const Notice print = [](std::string_view text) {
 
 void print_table(const std::vector<Strings>& lines, std::string_view indent) {
   std::vector<std::size_t> widths(lines.at(0).size());
-  std::vector<bool> numeric(widths.size(), true);
-  std::vector<bool> used(widths.size(), false);
+  std::vector<bool> numeric(widths.size(), true), used(widths.size(), false);
   for (const Strings& line : lines) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
       widths[i] = std::max(widths[i], width_of(printable(line[i])));

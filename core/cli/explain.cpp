@@ -17,8 +17,8 @@ std::vector<Rivals> rivals_to_explain(const ResultsFile& file, const Strings& ty
       throw InputError("{} has no timed row of a GPU variant, so there are no counters to read", file.name);
     return usual;
   }
-  Strings hashes, wanted;
-  for (const Row& row : file.rows) hashes.emplace_back(row["point"]);
+  const Strings hashes = hashes_of(file.rows);
+  Strings wanted;
   for (const std::string& each : typed) add_missing(wanted, {complete_hash(hashes, each, file.name)});
   Rivals chosen;
   for (const std::string& hash : wanted) {

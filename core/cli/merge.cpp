@@ -8,8 +8,7 @@ namespace warpsweep {
 
 ExitStatus merge_command(const Strings& words) {
   SweepOptions sweep;
-  std::string output;
-  std::string sweep_file;
+  std::string output, sweep_file;
   Options options("warpsweep merge PART.csv... -o OUT.csv [--sweep SWEEP.yaml [OPTIONS]]",
                   "Joins shards into one file, in plan order, with one row for each point and device model.");
   options.value("output,o", "OUT.csv", output, "the joined file");

@@ -83,8 +83,7 @@ void print_summary(const Planned& planned) {
 
 ExitStatus plan_command(const Strings& words) {
   SweepOptions sweep;
-  bool count = false;
-  bool csv = false;
+  bool count = false, csv = false;
   Options options("warpsweep plan SWEEP.yaml [--count | --csv] [OPTIONS]",
                   "Validates a sweep file without a GPU. Shows its points, and how many each rule removed.\n"
                   "For a search it shows the size of the space, since the points are chosen as it runs.");

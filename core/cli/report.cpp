@@ -8,8 +8,7 @@
 namespace warpsweep {
 
 ExitStatus report_command(const Strings& words) {
-  std::string output;
-  std::string figures;
+  std::string output, figures;
   Options options("warpsweep report RESULTS.csv... [-o REPORT.html] [--figures DIR]",
                   "Writes one offline page of findings, plots and tables. Several files are overlaid.");
   options.value("output,o", "REPORT.html", output,

@@ -41,14 +41,11 @@ fs::path cache_folder() {
 // each build embeds.
 fs::path key_of(const CompileTask& task) {
   Hash key;
-  key.add(layout)
-      .add(task.file->hash)
-      .add(task.file->path.filename().string())
-      .add(task.toolchain->identity)
-      .add(target_of(task));
-  key.add(std::to_string(static_cast<int>(task.compiler)))
-      .add(join(task.kernels, "\n"))
-      .add(join(task.variables, "\n"));
+  for (const std::string& part :
+       Strings{layout, task.file->hash, task.file->path.filename(), task.toolchain->identity, target_of(task),
+               std::to_string(static_cast<int>(task.compiler)), join(task.kernels, "\n"),
+               join(task.variables, "\n")})
+    key.add(part);
   for (const auto& [name, value] : task.defines) key.add(name).add(value);
   for (const auto* folders : {&task.file->flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders) key.add(folder.string());

@@ -1,6 +1,5 @@
 #include "model/descriptor.hpp"
 
-
 #include "model/columns.hpp"
 #include "model/data_types.hpp"
 #include "model/error.hpp"
@@ -48,8 +47,6 @@ const Parameter* Descriptor::parameter_in(std::string_view column) const {
     return column.ends_with(each.name) && each.column() == column;  // The first test spares most strings.
   });
 }
-
-const Parameter* Descriptor::divider() const { return find_where(parameters, &Parameter::divides); }
 
 std::string Descriptor::fault_in_division() const {
   constexpr std::uint64_t max_group_items = 1 << 20;

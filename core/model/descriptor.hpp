@@ -128,7 +128,8 @@ struct Descriptor {
   bool checks = false;  // It has a reference or a check.
 
   const Parameter* parameter_in(std::string_view column) const;
-  const Parameter* divider() const;       // Null if the job cannot be cut into chunks.
+  // Null if the job cannot be cut into chunks.
+  const Parameter* divider() const { return find_where(parameters, &Parameter::divides); }
   std::string fault_in_division() const;  // Empty if what it says of dividing makes sense.
   const Variant& variant(std::string_view variant_name) const;
   // Whether a column, other than `plugin`, has a say in the right answer.

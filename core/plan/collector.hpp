@@ -1,6 +1,5 @@
 #pragma once
 
-#include <tuple>
 #include <unordered_set>
 
 #include "plan/plan.hpp"

@@ -1,8 +1,5 @@
 #include "results/join.hpp"
 
-
-
-
 namespace warpsweep {
 namespace {
 
@@ -35,8 +32,7 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
     return std::tuple(is_current(row), rows[row]["started"], rows[row].is_outdated(), row);
   };
   std::unordered_map<RowKey, std::size_t, RowKey::Hasher> places(rows.size());
-  std::vector<std::size_t> kept;
-  std::vector<std::size_t> dropped;
+  std::vector<std::size_t> kept, dropped;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const auto [place, is_new] = places.emplace(rows[row].key(), kept.size());
     if (is_new) {
@@ -47,8 +43,7 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
     }
   }
 
-  Joined joined;
-  joined.repeats = dropped.size();
+  Joined joined{.repeats = dropped.size()};
   for (const std::size_t row : dropped) {
     const std::size_t winner = kept[places[rows[row].key()]];
     const bool is_settled =

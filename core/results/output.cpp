@@ -16,8 +16,7 @@ namespace warpsweep {
 namespace {
 
 bool is_same_file(int descriptor, const fs::path& path) {
-  struct stat opened{};
-  struct stat named{};
+  struct stat opened{}, named{};
   return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
 }

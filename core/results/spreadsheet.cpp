@@ -3,7 +3,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
-
 namespace warpsweep {
 namespace {
 
@@ -73,8 +72,7 @@ bool CellRestorer::restore_real(std::string& cell) {
 bool restore_missing(Strings& cells, std::span<const CellType> types) {
   bool is_from_r = false;
   for (std::size_t i = 0; i < cells.size(); ++i)
-    is_from_r =
-        is_from_r || ((types[i] == CellType::integer || types[i] == CellType::real) && cells[i] == "NA");
+    is_from_r |= (types[i] == CellType::integer || types[i] == CellType::real) && cells[i] == "NA";
   if (is_from_r) std::ranges::replace(cells, "NA", "");
   return is_from_r;
 }

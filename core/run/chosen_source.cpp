@@ -1,6 +1,5 @@
 #include "run/chosen_source.hpp"
 
-
 namespace warpsweep {
 namespace {
 
@@ -34,7 +33,7 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
     : whole_(plan, builds) {
   // The plan's own hashes come first, each at the index of its point.
   Strings known = whole_.point_hashes();
-  for (const Row& row : stored) known.emplace_back(row["point"]);
+  append(known, hashes_of(stored));
   for (const std::string& typed : hashes) add_missing(hashes_, {complete_hash(known, typed, "this sweep")});
 
   for (const std::string& hash : hashes_) {
@@ -67,8 +66,8 @@ std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const R
     if (!sweep.settings.counters) sweep.settings.counters.emplace();
     sweep.settings.transfers = false;
   }
-  const Strings hashes = each_of(rows, [](const Row& row) { return std::string(row["point"]); });
-  ChosenSource source(plan, session.builds, rows, hashes, Purpose::time);
+
+  ChosenSource source(plan, session.builds, rows, hashes_of(rows), Purpose::time);
   RowKeeper keeper;
   run_jobs(plan, source, {.target = session.device.target_for(plan)}, session, keeper);
   return std::move(keeper.rows);

@@ -5,6 +5,10 @@
 
 namespace warpsweep {
 
+inline Strings hashes_of(const Rows& rows) {
+  return each_of(rows, [](const Row& row) { return std::string(row["point"]); });
+}
+
 // The one of these hashes that starts with what the user typed. `where` names their origin, for the
 // InputError if there is none or more than one.
 std::string complete_hash(const Strings& hashes, std::string_view typed, std::string_view where);

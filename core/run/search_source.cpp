@@ -1,6 +1,5 @@
 #include "run/search_source.hpp"
 
-
 #include "run/stamps.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -20,8 +19,6 @@ SearchSource::Running::Running(SearchRows& known)
   std::ranges::move(known.required(), std::back_inserter(required));
   most_points = std::max(known.space().budget(), known.all().size() + required.size());
 }
-
-double SearchSource::Running::seconds() const { return seconds_before + seconds_since(start); }
 
 double SearchSource::Running::share_done() const {
   const SearchSettings& budget = rows->space().settings();

@@ -6,7 +6,6 @@
 // idle, since a later proposal has more times to learn from.
 #pragma once
 
-
 #include "compile/builds.hpp"
 #include "run/search_rows.hpp"
 #include "search/search.hpp"
@@ -42,7 +41,7 @@ class SearchSource final : public JobSource {
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
     explicit Running(SearchRows& known);
-    double seconds() const;
+    double seconds() const { return seconds_before + seconds_since(start); }
     double share_done() const;
     bool is_out_of_time() const;
   };

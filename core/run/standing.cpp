@@ -56,8 +56,6 @@ Standings::Standings(const Plan& plan, const fs::path& output, Stamps& stamps, b
 
 // ---- The rows of the plan's points ----
 
-Membership& Standings::membership() { return membership_ ? *membership_ : membership_.emplace(*plan_); }
-
 // The columns in which only a --set has given the point its value.
 std::string Standings::columns_set(const Point& point) {
   if (!plan_->sweeps[0].written_axes) return "";

@@ -28,7 +28,7 @@ class Standings {
   bool has_changed_a_row() const { return has_changed_a_row_; }
 
  private:
-  Membership& membership();
+  Membership& membership() { return membership_ ? *membership_ : membership_.emplace(*plan_); }
   std::string columns_set(const Point& point);
   bool is_of_another_file(const Row& row);
   std::string why_outdated(const Row& row);

@@ -2,7 +2,6 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
-
 namespace warpsweep {
 namespace {
 
@@ -30,8 +29,6 @@ std::vector<double> scores_of(std::span<const double> times) {
 
 Search::Search(Domain& domain, std::uint64_t seed)
     : domain_(&domain), random_(seed), candidates_(domain, taken_, random_()), model_(domain.axes()) {}
-
-void Search::suggest(const Configuration& configuration) { suggested_.push_back(configuration); }
 
 void Search::tell(const Configuration& configuration, std::optional<double> time) {
   taken_.insert(configuration);

@@ -8,7 +8,6 @@
 // number of times, so a proposal costs no more late in a long search than early.
 #pragma once
 
-
 #include "search/candidates.hpp"
 #include "search/model.hpp"
 
@@ -22,7 +21,7 @@ class Search {
   Search(Domain& domain, std::uint64_t seed);
 
   // Has a configuration proposed before any other, unless it is invalid or has been taken already.
-  void suggest(const Configuration& configuration);
+  void suggest(const Configuration& configuration) { suggested_.push_back(configuration); }
   // Returns fewer only if no others are left. Earlier proposals need not have their times yet.
   std::vector<Configuration> propose(std::size_t count);
   // The configuration need not have been proposed. A failure has no time.

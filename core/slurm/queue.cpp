@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-
 namespace warpsweep {
 namespace {
 
@@ -50,8 +49,6 @@ slurm::Job queue_merge(const Submission& submission, const JobRequest& request, 
 }
 
 }  // namespace
-
-Snapshot snapshot_of(const Submission& submission) { return Snapshot(submission.folder() / "files"); }
 
 Strings array_sbatch(const Submission& submission, const JobRequest& request) {
   Strings words = sbatch(submission, "", request.task_options, "%A_%a.log");

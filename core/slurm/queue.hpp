@@ -1,7 +1,6 @@
 // Works out what a submission's jobs ask of Slurm, and puts them into its queue.
 #pragma once
 
-
 #include "plan/plan.hpp"
 #include "slurm/snapshot.hpp"
 #include "slurm/submission.hpp"
@@ -32,7 +31,7 @@ struct JobRequest {
   fs::path setup;
 };
 
-Snapshot snapshot_of(const Submission& submission);
+inline Snapshot snapshot_of(const Submission& submission) { return Snapshot(submission.folder() / "files"); }
 
 Strings array_sbatch(const Submission& submission, const JobRequest& request);
 Strings merge_sbatch(const Submission& submission, const Strings& options, const fs::path& setup);

@@ -1,6 +1,5 @@
 #include "slurm/snapshot.hpp"
 
-
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -28,7 +27,8 @@ void Snapshot::add_program() const {
   }
 }
 
-void Snapshot::add_plugins(Plan& plan, Builds& builds) const {
+void Snapshot::take(Plan& plan, Builds& builds) const {
+  add_program();
   std::set<std::pair<std::uint32_t, Defines>> seen;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const PluginSource& source = plan.sweep_of(index).source;

@@ -14,12 +14,12 @@ class Snapshot {
   fs::path program() const;
   fs::path job_script() const;
 
-  void add_program() const;
   // Points the plan at the copies, and makes its other paths absolute.
-  void add_plugins(Plan& plan, Builds& builds) const;
+  void take(Plan& plan, Builds& builds) const;
 
  private:
   void add(const fs::path& file) const;
+  void add_program() const;
 
   fs::path root_;
 };

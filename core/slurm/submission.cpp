@@ -61,10 +61,8 @@ void Submission::save_as_latest() const {
 fs::path Submission::home() const { return companion(output, ".slurm"); }
 
 std::vector<fs::path> Submission::parts() const {
-  std::vector<fs::path> found;
-  for (const fs::directory_entry& file : fs::directory_iterator(folder())) {
-    if (file.path().extension() == ".csv") found.push_back(file);
-  }
+  std::vector<fs::path> found(fs::directory_iterator(folder()), {});
+  std::erase_if(found, [](const fs::path& file) { return file.extension() != ".csv"; });
   std::ranges::sort(found);
   return found;
 }

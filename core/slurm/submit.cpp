@@ -168,8 +168,7 @@ class Submitter {
     const RunOptions& run = options_->run;
     replace_file(submission_.sweep_copy(), run.record.sweep_text);
     Plan frozen = pending_;
-    snapshot_of(submission_).add_program();
-    snapshot_of(submission_).add_plugins(frozen, session_->builds);
+    snapshot_of(submission_).take(frozen, session_->builds);
 
     write_sweeps(submission_, frozen);
 

@@ -41,8 +41,7 @@ struct Range {
 };
 
 void add_integers(const AxisType& type, const Range& range, ValueList& ids) {
-  const std::int64_t from = integer_of(type, range.from);
-  const std::int64_t to = integer_of(type, range.to);
+  const std::int64_t from = integer_of(type, range.from), to = integer_of(type, range.to);
   if (range.times != nullptr) {
     const std::int64_t factor = read_integer(*range.times);
     if (factor < 2 || from < 1 || to < from)
@@ -66,8 +65,7 @@ std::string rounded_to_12_digits(double value) {
 }
 
 void add_reals(const AxisType& type, const Range& range, ValueList& ids, ValuePool& pool) {
-  const double from = real_of(type, range.from);
-  const double to = real_of(type, range.to);
+  const double from = real_of(type, range.from), to = real_of(type, range.to);
   const bool multiplies = range.times != nullptr;
   const double by = multiplies ? read_real(*range.times) : range.step != nullptr ? read_real(*range.step) : 1;
   const double steps = multiplies ? std::log(to / from) / std::log(by) : (to - from) / by;

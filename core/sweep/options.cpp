@@ -48,19 +48,13 @@ std::optional<Strings> read_metrics(const Node& node, Plugins& plugins, Mistakes
 void read_setting(const Setting& setting, const Node& node, Plugins& plugins, Mistakes& mistakes,
                   Settings& settings) {
   constexpr std::int64_t max_count = 10'000'000;
-  switch (setting.type) {
-    case Setting::Type::percentage:
-      settings.*std::get<0>(setting.member) = read_percentage(node, setting.name);
-      break;
-    case Setting::Type::seconds: settings.*std::get<0>(setting.member) = read_seconds(node); break;
-    case Setting::Type::count:
-      settings.*std::get<1>(setting.member) = read_count(node, setting.name, 1, max_count);
-      break;
-    case Setting::Type::boolean: settings.*std::get<2>(setting.member) = read_boolean(node); break;
-    case Setting::Type::metrics:
-      settings.*std::get<3>(setting.member) = read_metrics(node, plugins, mistakes);
-      break;
-  }
+  using enum Setting::Type;
+  const auto& [name, type, member, help] = setting;
+  if (type == percentage) settings.*std::get<0>(member) = read_percentage(node, name);
+  if (type == seconds) settings.*std::get<0>(member) = read_seconds(node);
+  if (type == count) settings.*std::get<1>(member) = read_count(node, name, 1, max_count);
+  if (type == boolean) settings.*std::get<2>(member) = read_boolean(node);
+  if (type == metrics) settings.*std::get<3>(member) = read_metrics(node, plugins, mistakes);
 }
 
 }  // namespace

@@ -263,8 +263,7 @@ const std::string& Node::as_text(std::string_view wanted) const {
 }
 
 const Node& Documents::parse_file(std::string name, std::string_view text, Mistakes& mistakes) {
-  text = without_bom(text);
-  return parse({lasting(std::move(name)), 1, 1}, text, mistakes);
+  return parse({lasting(std::move(name)), 1, 1}, without_bom(text), mistakes);
 }
 
 const Node& Documents::parse_option(std::string option, std::string_view text, Mistakes& mistakes) {

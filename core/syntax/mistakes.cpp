@@ -1,6 +1,5 @@
 #include "syntax/mistakes.hpp"
 
-
 #include "model/error.hpp"
 
 namespace warpsweep {
@@ -30,9 +29,8 @@ void Mistakes::throw_if_any() const {
   std::vector<Mistake> sorted = found_;
   std::ranges::stable_sort(sorted, {},
                            [](const Mistake& each) { return std::pair(each.where.line, each.where.column); });
-  Strings lines;
-  for (const Mistake& each : sorted)
-    lines.push_back(fmt::format("{}: error: {}", each.where.text(), each.message));
+  Strings lines =
+      each_of(sorted, [](const auto& each) { return each.where.text() + ": error: " + each.message; });
   if (sorted.size() == max_mistakes) lines.push_back(fmt::format("stopped after {} errors", max_mistakes));
   throw LocatedError("{}", join(lines, "\n"));
 }

@@ -12,7 +12,7 @@
 #include "system/signals.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
-#include "worker/probes/metric_names.hpp"
+#include "worker/probes/counters.hpp"
 
 namespace warpsweep {
 namespace {

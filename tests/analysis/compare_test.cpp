@@ -178,7 +178,8 @@ TEST_CASE("compare: it warns of another card of the same model, and of a check t
   for (const std::string name : {"old", "new"}) {
     write_rows(box.path(name + ".csv"),
                taking(100, {{"run", name}, {"status", name == "old" ? "ok" : "unchecked"}}));
-    record_run(box.path(name + ".csv"), {.id = name, .gpu = Device{.uuid = "GPU-" + name}});
+    record_run(box.path(name + ".csv"),
+               {.id = name, .target = {.gpu = {.name = "card", .uuid = "GPU-" + name}}});
   }
   const std::string warnings = box.run({"compare", "old.csv", "new.csv"}).err;
   CHECK_CONTAINS(warnings, "another card of the same model, GPU-old and then GPU-new");

@@ -154,7 +154,8 @@ TEST_CASE("probes: counters beside Nsight Compute's") {
 
 TEST_CASE("probes: energy over five runs, and beside a loop of ten seconds") {
   if (lacks_gpu()) return;
-  const EnergyCounter counter(Worker([](std::string_view) {}).devices().gpus.at(0).uuid);
+  const EnergyCounter counter(
+      Worker([](std::string_view) {}).ask_for<Devices>(DevicesRequest{}).gpus.at(0).uuid);
   for (const int rounds : {200, 30'000, 3'000'000}) {
     std::vector<double> energies;
     std::string what;

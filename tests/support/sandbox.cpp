@@ -79,7 +79,7 @@ fs::path fixture(std::string_view name) {
 }
 
 bool has_gpu() {
-  static const bool found = !Worker([](std::string_view) {}).devices().gpus.empty();
+  static const bool found = !Worker([](std::string_view) {}).ask_for<Devices>(DevicesRequest{}).gpus.empty();
   return found;
 }
 

@@ -99,8 +99,7 @@ bool holds_only(Region region, std::byte value) {
   // It does if its start does, and it equals itself shifted by the length of that start.
   std::array<std::byte, 16> start{};
   start.fill(value);
-  const std::size_t shift = std::min(start.size(), region.bytes);
-  const std::size_t rest = region.bytes - shift;
+  const std::size_t shift = std::min(start.size(), region.bytes), rest = region.bytes - shift;
   copy(region.first(shift), {start.data(), shift});
   return std::ranges::count(start, value) == std::ssize(start) &&
          compare_bits(region.part(shift, rest), region.first(rest), Element::u8).count == 0;

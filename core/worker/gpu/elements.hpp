@@ -47,8 +47,7 @@ __host__ __device__ double widen(T value) {
 template <class T>
 __host__ __device__ void compare_element(T actual, T expected, std::uint64_t index, Tolerance allowed,
                                          Difference& found) {
-  const double have = widen(actual);
-  const double want = widen(expected);
+  const double have = widen(actual), want = widen(expected);
   double error = 0;
   if constexpr (std::is_integral_v<T>) {
     // Subtracted as integers: two that differ may be the same double.

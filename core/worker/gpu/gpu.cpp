@@ -4,7 +4,6 @@
 
 #include <fstream>
 
-
 namespace warpsweep {
 namespace {
 
@@ -49,8 +48,7 @@ Device describe_device(int index) {
 }
 
 Devices list_devices() {
-  Devices devices;
-  devices.toolkit = cuda_version(CUDART_VERSION);
+  Devices devices{.toolkit = cuda_version(CUDART_VERSION)};
   try {
     int count = 0;
     CUDA_CHECK(cudaGetDeviceCount(&count));

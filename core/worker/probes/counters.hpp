@@ -5,7 +5,6 @@
 // while the counters are read.
 #pragma once
 
-
 #include "model/outcome.hpp"
 
 namespace warpsweep {
@@ -24,6 +23,9 @@ struct TimedLaunch {
 // A column whose metrics this GPU lacks stays empty. `named` are the sweep's own metrics.
 void add_counter_columns(Outcome& outcome, const MetricValues& values, const Strings& named,
                          TimedLaunch timed);
+
+// What is wrong with a metric's name, if no GPU has it. This needs no GPU, and finds nothing without CUPTI.
+std::string mistake_in_metric(const std::string& name);
 
 struct ProfiledLaunch {
   int gpu;                               // CUDA's number for it.

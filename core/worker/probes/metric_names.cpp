@@ -1,4 +1,4 @@
-#include "worker/probes/metric_names.hpp"
+// Checks a metric's name against CUPTI's knowledge of all chips.
 
 #include "worker/probes/chip.hpp"
 

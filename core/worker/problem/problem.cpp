@@ -1,6 +1,5 @@
 #include "worker/problem/problem.hpp"
 
-
 #include "worker/gpu/fill.hpp"
 #include "worker/problem/weak_check.hpp"
 
@@ -72,8 +71,7 @@ bool Problem::has_lengths_from_inputs() const { return lengths_of(call_) != reso
 
 // Skips a point that cannot fit before any time goes into its inputs.
 void Problem::require_memory(const MeasureRequest& request, bool on_gpu) const {
-  double host = 0;
-  double device = 0;
+  double host = 0, device = 0;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     const auto size =
         static_cast<double>(arrays()[i].length) * static_cast<double>(buffers()[i].item_bytes());
@@ -138,8 +136,7 @@ bool Problem::compute_on_gpu(Gpu& gpu) {
 }
 
 void Problem::read_expected_files() {
-  bool some_from_files = false;
-  bool all_known = true;
+  bool some_from_files = false, all_known = true;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     if (const ArrayFile* file = expected_file(i)) {
       expected_[i] = Allocation(Place::pageable, bytes(i));
@@ -177,9 +174,8 @@ std::string Problem::answer(const std::vector<Region>& outputs, bool as_expected
   const auto ask = [&](Call& call) { return call.run(Step::answer); };
   if (!as_expected) return with_outputs(outputs, ask);
   if (!expected_answer_) {
-    std::vector<Region> right;
-    for (std::size_t i = 0; i < outputs.size(); ++i) right.push_back(expected(i).first(outputs[i].bytes));
-    expected_answer_ = with_outputs(right, ask);
+    const auto right = [&](std::size_t i) { return expected(i).first(outputs[i].bytes); };
+    expected_answer_ = with_outputs(each_of(indices(0, outputs.size()), right), ask);
   }
   return *expected_answer_;
 }

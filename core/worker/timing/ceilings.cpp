@@ -1,6 +1,5 @@
 #include "worker/timing/ceilings.hpp"
 
-
 #include "worker/gpu/quiet_host.hpp"
 
 namespace warpsweep {
@@ -110,8 +109,7 @@ void CeilingMeter::measure_device() {
 void CeilingMeter::measure_link(bool with_pageable) {
   ++link_measurements_;
   const QuietHost quiet;
-  const Allocation device(Place::device, 2 * link_bytes);
-  const Allocation pinned(Place::pinned, 2 * link_bytes);
+  const Allocation device(Place::device, 2 * link_bytes), pinned(Place::pinned, 2 * link_bytes);
   const auto up = [&](Region host, cudaStream_t on) {
     CUDA_CHECK(cudaMemcpyAsync(device.region().data, host.data, link_bytes, cudaMemcpyHostToDevice, on));
   };
@@ -120,8 +118,8 @@ void CeilingMeter::measure_link(bool with_pageable) {
                                cudaMemcpyDeviceToHost, on));
   };
   cudaStream_t stream = worker_stream();
-  const Region source = pinned.region().first(link_bytes);
-  const Region target = pinned.region().part(link_bytes, link_bytes);
+  const Region source = pinned.region().first(link_bytes),
+               target = pinned.region().part(link_bytes, link_bytes);
   record("pinned_up", link_bytes, [&] { up(source, stream); });
   record("pinned_down", link_bytes, [&] { down(target, stream); });
 

@@ -58,15 +58,12 @@ std::optional<std::size_t> interval_rank(std::size_t count) {
 Timing summarise(std::vector<double> samples_us, double precision, double tick_us) {
   std::ranges::sort(samples_us);
   const std::size_t count = samples_us.size();
-  Timing timing;
-  timing.samples = count;
-  timing.minimum = samples_us.front();
+  Timing timing{.minimum = samples_us.front(), .samples = count};
   timing.mean = std::accumulate(samples_us.begin(), samples_us.end(), 0.0) / static_cast<double>(count);
   if (tick_us > 0) spread_over_ticks(samples_us, tick_us);
   timing.median = (samples_us[(count - 1) / 2] + samples_us[count / 2]) / 2;
   if (const auto rank = interval_rank(count)) {
-    const double low = samples_us[*rank - 1];
-    const double high = samples_us[count - *rank];
+    const double low = samples_us[*rank - 1], high = samples_us[count - *rank];
     // Nothing shows that launches really start anywhere within a tick, so the interval is never narrower than
     // one.
     timing.low = std::max(std::min(low, timing.median - tick_us / 2), 0.0);

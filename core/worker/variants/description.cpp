@@ -120,9 +120,7 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
 }  // namespace
 
 Descriptor read_description(const warpsweep_plugin& table) {
-  Descriptor plugin;
-  plugin.name = text_of(table.name);
-  plugin.description = text_of(table.description);
+  Descriptor plugin{text_of(table.name), text_of(table.description)};
   plugin.checks = table.reference != nullptr || table.gpu_reference != nullptr || table.check != nullptr;
   plugin.variants = each_of(entries(table.variants, table.variant_count, table.variant_size), read_variant);
   for (const auto& entry : entries(table.parameters, table.parameter_count, table.parameter_size))
