@@ -1,4 +1,4 @@
-#include "slurm/merge.hpp"
+#include "run/merge.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"

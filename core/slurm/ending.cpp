@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "slurm/merge.hpp"
+#include "run/merge.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
@@ -74,7 +74,8 @@ class Claim : Immovable {
 
 // `timeout` is how long it waits for another writer of the output, such as a local run.
 void merge_and_judge(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
-  merge_parts(submission, timeout, notice);
+  if (Rewrite output(submission.output, timeout); !submission.parts().empty())
+    move_parts_into(output, submission.parts(), submission.assignment().points, notice);
   std::string lines;
   const ExitStatus status =
       conclude(submission, [&](std::string_view line) { lines += fmt::format("{}\n", line); });
@@ -160,7 +161,7 @@ void cancel_jobs(const Submission& submission) {
 }
 
 BatchProgress progress_of(const Submission& submission) {
-  const Rows rows = rows_so_far(submission.output, submission);
+  const Rows rows = rows_so_far(submission.output, submission.parts());
   std::unordered_map<std::string_view, Status> statuses(rows.size());
   for (const Row& row : rows) {
     if (row.is_outdated()) continue;

@@ -5,9 +5,9 @@
 #include "plan/shards.hpp"
 #include "results/join.hpp"
 #include "results/output.hpp"
+#include "run/merge.hpp"
 #include "run/plan_source.hpp"
 #include "slurm/ending.hpp"
-#include "slurm/merge.hpp"
 #include "slurm/task.hpp"
 #include "system/signals.hpp"
 
@@ -41,7 +41,8 @@ class Submitter {
         submission_(Submission::create(options.run.output)) {}
 
   std::string dry_run() {
-    Rows rows = rows_so_far(submission_.output, Submission::latest(submission_.output));
+    const std::optional<Submission> previous = Submission::latest(submission_.output);
+    Rows rows = rows_so_far(submission_.output, previous ? previous->parts() : std::vector<fs::path>());
     choose_points(rows);
     session_->notice("would queue {}", summary());
     if (submission_.tasks == 0) return "";

@@ -1,6 +1,6 @@
 #include <unordered_set>
 
-#include "slurm/merge.hpp"
+#include "run/merge.hpp"
 
 namespace warpsweep {
 

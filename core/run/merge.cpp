@@ -1,7 +1,6 @@
-#include "slurm/merge.hpp"
+#include "run/merge.hpp"
 
 #include "results/join.hpp"
-#include "results/output.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"
 #include "system/signals.hpp"
@@ -151,10 +150,8 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
   return missing != 0 ? ExitStatus::bad_rows : counts.exit_status();
 }
 
-void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice) {
-  Rewrite output(submission.output, timeout);
-  const std::vector<fs::path> parts = submission.parts();
-  if (parts.empty()) return;
+void move_parts_into(Rewrite& output, std::span<const fs::path> parts, const Strings& order,
+                     const Notice& notice) {
   Strings columns = output.columns();
   read_parts(parts, std::nullopt, output.table.rows, columns, notice);
   Joined joined = join_rows(std::move(output.table.rows));
@@ -163,15 +160,15 @@ void merge_parts(const Submission& submission, std::chrono::seconds timeout, con
     notice("warning: {}; the later is kept", describe_conflict(joined.conflicts.front()));
   // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
   if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
-  arrange(joined.rows, submission.assignment().points);
+  arrange(joined.rows, order);
   write_joined(output, columns, joined, parts, notice);
   for (const fs::path& part : parts) fs::remove(part);
 }
 
-Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission) {
+Rows rows_so_far(const fs::path& output, std::span<const fs::path> parts) {
   // A merge writes the output before it removes the parts, so no row slips between the two.
   Rows rows;
-  for (const fs::path& part : submission ? submission->parts() : std::vector<fs::path>()) {
+  for (const fs::path& part : parts) {
     try {
       append(rows, read_table(part).rows);
     } catch (const InputError&) {

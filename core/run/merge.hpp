@@ -1,10 +1,10 @@
-// Joins the results files of shards, or of a submission's tasks, into one.
+// Joins the results files of shards, or of a batch's tasks, into one.
 #pragma once
 
 #include "results/metadata.hpp"
+#include "results/output.hpp"
 #include "run/search_rows.hpp"
 #include "run/session.hpp"
-#include "slurm/submission.hpp"
 
 namespace warpsweep {
 
@@ -29,10 +29,10 @@ std::size_t count_unfinished(const std::vector<SearchRows>& searches, const Noti
 // bad.
 ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan* plan, Session& session);
 
-// Moves the rows of the submission's tasks into its output. If the output is locked, it waits up to
-// `timeout`.
-void merge_parts(const Submission& submission, std::chrono::seconds timeout, const Notice& notice);
-// The output's rows together with those of the submission's tasks, as they are now.
-Rows rows_so_far(const fs::path& output, const std::optional<Submission>& submission);
+// Moves the rows of parts that were written for the output into it, in the order of these point hashes.
+void move_parts_into(Rewrite& output, std::span<const fs::path> parts, const Strings& order,
+                     const Notice& notice);
+// The output's rows together with those of such parts, as they are now.
+Rows rows_so_far(const fs::path& output, std::span<const fs::path> parts);
 
 }  // namespace warpsweep
