@@ -157,7 +157,7 @@ Comparison compare_results(std::span<const ResultsFile> files, const CompareOpti
                    (!change.changed_outputs.empty() && !options.allow_changed);
   }
   if (!result.fails) require_a_comparison(result.changes, files, options.by);
-  result.warnings = doubts_about(result.changes, files, options.by);
+  result.warnings = warnings_about(result.changes, files, options.by);
   return result;
 }
 

@@ -1,7 +1,6 @@
 // What has changed from one results file to another.
 #pragma once
 
-
 #include "analysis/estimate.hpp"
 #include "analysis/results_file.hpp"
 
@@ -62,6 +61,6 @@ Comparison compare_results(std::span<const ResultsFile> files, const CompareOpti
 std::vector<Change> pair_up(const Rows& old_rows, const Rows& new_rows, By by);
 
 // A warning for each reason to doubt a comparison's verdicts, with the number of points that it applies to.
-Strings doubts_about(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by);
+Strings warnings_about(const std::vector<Change>& changes, std::span<const ResultsFile> files, By by);
 
 }  // namespace warpsweep

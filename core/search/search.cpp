@@ -60,8 +60,8 @@ void Search::take_by_model() {
   std::vector<double> times;
   std::size_t left = measured_.size();
   for (const auto& [time, configuration] : measured_) {
-    const bool is_sampled = random_() % left-- < max_fitted - fitted.size();
-    if (fitted.size() >= max_fitted / 2 && !is_sampled) continue;
+    const bool is_drawn = random_() % left-- < max_fitted - fitted.size();
+    if (fitted.size() >= max_fitted / 2 && !is_drawn) continue;
     fitted.push_back(configuration);
     times.push_back(time);
   }

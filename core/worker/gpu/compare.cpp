@@ -133,14 +133,14 @@ Magnitudes magnitudes_of(Region region, Element element) {
   return total;
 }
 
-std::vector<double> sample_magnitudes(Region region, Element element, std::size_t count) {
+std::vector<double> some_magnitudes(Region region, Element element, std::size_t count) {
   return with_type(element, [&]<class T>(T) {
     const std::span values = region.as<const T>();
-    std::vector<double> sample;
+    std::vector<double> some;
     // An odd stride does not keep to one column of a matrix.
     for (std::size_t i = 0; i < values.size(); i += values.size() / count | 1)
-      sample.push_back(std::abs(widen(values[i])));
-    return sample;
+      some.push_back(std::abs(widen(values[i])));
+    return some;
   });
 }
 

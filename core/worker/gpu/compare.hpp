@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/descriptor.hpp"
 #include "worker/gpu/memory.hpp"
 
@@ -35,7 +34,7 @@ struct Magnitudes {
 // The region is on the host.
 Magnitudes magnitudes_of(Region region, Element element);
 // The magnitudes of about `count` elements that are spread over a region on the host.
-std::vector<double> sample_magnitudes(Region region, Element element, std::size_t count);
+std::vector<double> some_magnitudes(Region region, Element element, std::size_t count);
 std::string element_text(Region region, Element element, std::uint64_t index);
 
 }  // namespace warpsweep

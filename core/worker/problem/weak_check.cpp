@@ -13,11 +13,11 @@ bool holds_throughout(std::size_t bytes, const auto& holds) {
 
 // The default tolerance follows the largest output, so a few large values can hide all the others.
 bool hides_most_values(Region expected, const Buffer& buffer) {
-  std::vector<double> sample = sample_magnitudes(expected, buffer.element, 4096);
-  std::erase_if(sample, [](double magnitude) { return magnitude == 0 || !std::isfinite(magnitude); });
+  std::vector<double> some = some_magnitudes(expected, buffer.element, 4096);
+  std::erase_if(some, [](double magnitude) { return magnitude == 0 || !std::isfinite(magnitude); });
   const auto hidden =
-      std::ranges::count_if(sample, [&](double magnitude) { return magnitude <= buffer.tolerance.absolute; });
-  return 2 * hidden > std::ssize(sample);
+      std::ranges::count_if(some, [&](double magnitude) { return magnitude <= buffer.tolerance.absolute; });
+  return 2 * hidden > std::ssize(some);
 }
 
 std::string why_output_is_weak(Region expected, const Buffer& buffer) {
