@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/row.hpp"
 
 namespace warpsweep {

@@ -6,7 +6,6 @@
 // transfers.
 #pragma once
 
-
 #include "analysis/axes.hpp"
 #include "analysis/estimate.hpp"
 

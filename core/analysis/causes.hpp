@@ -5,7 +5,6 @@
 // traffic. So a symptom is named only where no more specific cause accounts for it.
 #pragma once
 
-
 #include "analysis/best.hpp"
 
 namespace warpsweep {

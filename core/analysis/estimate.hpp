@@ -1,7 +1,6 @@
 // Times and energies with their uncertainty, and when two of them differ.
 #pragma once
 
-
 #include "model/row.hpp"
 
 namespace warpsweep {

@@ -1,7 +1,6 @@
 // NumPy's .npy files and .npz archives, and raw files of elements.
 #pragma once
 
-
 #include "model/descriptor.hpp"
 #include "system/files.hpp"
 

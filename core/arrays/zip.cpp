@@ -2,7 +2,6 @@
 
 #include <zip.h>
 
-
 namespace warpsweep {
 
 ZipReader::ZipReader(const fs::path& path)

@@ -1,7 +1,6 @@
 // Data goes to standard output; progress and messages go to standard error.
 #pragma once
 
-
 #include "model/error.hpp"
 #include "model/text.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "run/loop.hpp"
 
 namespace warpsweep {

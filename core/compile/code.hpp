@@ -2,7 +2,6 @@
 // and what must be compiled for a point.
 #pragma once
 
-
 #include "compile/build_queue.hpp"
 #include "compile/elf.hpp"
 #include "model/point.hpp"

@@ -2,7 +2,6 @@
 // a shell and splits them at commas, so no path and no macro's value may be among them.
 #pragma once
 
-
 #include "model/declaration.hpp"
 #include "system/files.hpp"
 

@@ -1,6 +1,5 @@
 #include "compile/main_source.hpp"
 
-
 #include <boost/core/demangle.hpp>
 
 #include "compile/elf.hpp"

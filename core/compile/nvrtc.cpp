@@ -2,7 +2,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-
 #include "compile/build_cache.hpp"
 #include "compile/main_source.hpp"
 #include "compile/processes.hpp"

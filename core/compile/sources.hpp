@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "compile/flags.hpp"
 
 namespace warpsweep {

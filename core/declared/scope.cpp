@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-
 namespace warpsweep {
 
 Scope::Scope(const Declaration& declaration, Point point, fs::path folder)

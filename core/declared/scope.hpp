@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "arrays/npy.hpp"
 #include "model/chunks.hpp"
 #include "model/data_types.hpp"

@@ -2,7 +2,6 @@
 // NumPy.
 #pragma once
 
-
 #include "model/arithmetic.hpp"
 #include "model/descriptor.hpp"
 

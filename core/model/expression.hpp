@@ -2,7 +2,6 @@
 // names are bound already, so a plan or a request to the worker can hold it.
 #pragma once
 
-
 #include "model/arithmetic.hpp"
 #include "model/descriptor.hpp"
 

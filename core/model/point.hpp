@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/columns.hpp"
 #include "model/descriptor.hpp"
 #include "model/hash.hpp"

@@ -1,6 +1,5 @@
 #include "model/row.hpp"
 
-
 namespace warpsweep {
 
 Header::Header(Strings names) : names_(std::move(names)) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 namespace warpsweep {
 
 std::string Setting::text(const Settings& settings) const {

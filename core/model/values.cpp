@@ -1,6 +1,5 @@
 #include "model/values.hpp"
 
-
 namespace warpsweep {
 
 ValueId ValuePool::add(std::string_view text) {

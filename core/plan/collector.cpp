@@ -1,6 +1,5 @@
 #include "plan/collector.hpp"
 
-
 namespace warpsweep {
 
 void require_same_method(const Sweep& first, const Sweep& second) {

@@ -1,6 +1,5 @@
 #include "plan/plan.hpp"
 
-
 namespace warpsweep {
 
 Point Plan::point(std::size_t index) const {

@@ -1,6 +1,5 @@
 #include "plan/planner.hpp"
 
-
 #include "plan/expansion.hpp"
 #include "plan/search_spaces.hpp"
 #include "plan/shards.hpp"

@@ -5,7 +5,6 @@
 // of them are reported at once.
 #pragma once
 
-
 #include "plan/plan.hpp"
 #include "sweep/plugins.hpp"
 

@@ -3,7 +3,6 @@
 // equal searches share their spaces, and so their budgets.
 #pragma once
 
-
 #include "plan/draws.hpp"
 #include "search/domain.hpp"
 

@@ -1,6 +1,5 @@
 #include "plan/space.hpp"
 
-
 namespace warpsweep {
 namespace {
 

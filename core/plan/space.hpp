@@ -7,7 +7,6 @@
 // the rules.
 #pragma once
 
-
 #include "plan/filter.hpp"
 
 namespace warpsweep {

@@ -1,7 +1,5 @@
 #include "results/csv.hpp"
 
-
-
 namespace warpsweep {
 namespace {
 

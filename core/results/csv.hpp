@@ -1,7 +1,6 @@
 // Results files as CSV, whose lines hold any bytes, stay on one line, and are never formulas.
 #pragma once
 
-
 #include "model/row.hpp"
 #include "system/files.hpp"
 

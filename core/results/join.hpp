@@ -1,7 +1,6 @@
 // Makes one table of the rows of several files, and finds what makes them unfit to compare.
 #pragma once
 
-
 #include "model/row.hpp"
 
 namespace warpsweep {

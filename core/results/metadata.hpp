@@ -1,7 +1,6 @@
 // OUT.meta.json: how each run of a results file came about.
 #pragma once
 
-
 #include "model/machine.hpp"
 #include "model/point.hpp"
 #include "system/files.hpp"

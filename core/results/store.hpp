@@ -5,7 +5,6 @@
 // which the reader recognises and leaves out.
 #pragma once
 
-
 #include "results/output.hpp"
 
 namespace warpsweep {

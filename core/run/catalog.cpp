@@ -1,6 +1,5 @@
 #include "run/catalog.hpp"
 
-
 #include "system/host.hpp"
 
 namespace warpsweep {

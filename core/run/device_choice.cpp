@@ -1,6 +1,5 @@
 #include "run/device_choice.hpp"
 
-
 #include "system/signals.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "run/worker.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "run/session.hpp"
 #include "run/stamps.hpp"
 

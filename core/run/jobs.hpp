@@ -2,7 +2,6 @@
 // chooses each batch from the rows that it has been told so far.
 #pragma once
 
-
 #include "model/messages.hpp"
 #include "model/row.hpp"
 #include "plan/plan.hpp"

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "run/search_source.hpp"
 
 namespace warpsweep {

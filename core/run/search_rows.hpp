@@ -1,7 +1,6 @@
 // The rows that one search has so far, and what follows from them.
 #pragma once
 
-
 #include "analysis/estimate.hpp"
 #include "plan/search_spaces.hpp"
 #include "run/jobs.hpp"

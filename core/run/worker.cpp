@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-
 #include "system/host.hpp"
 #include "system/signals.hpp"
 

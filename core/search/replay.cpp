@@ -1,6 +1,5 @@
 #include "search/replay.hpp"
 
-
 #include "search/search.hpp"
 
 namespace warpsweep {

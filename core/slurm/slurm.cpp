@@ -1,6 +1,5 @@
 #include "slurm/slurm.hpp"
 
-
 #include "system/host.hpp"
 #include "system/process.hpp"
 

@@ -1,7 +1,6 @@
 // One `warpsweep-slurm submit`, and its files in OUT.slurm. No two processes write one of them.
 #pragma once
 
-
 #include "slurm/slurm.hpp"
 #include "system/files.hpp"
 

@@ -1,7 +1,6 @@
 // An axis with the values that a sweep gives it.
 #pragma once
 
-
 #include "model/values.hpp"
 #include "sweep/axis_types.hpp"
 #include "sweep/key_tables.hpp"

@@ -1,7 +1,6 @@
 // The axes that a plugin has, built-in ones included.
 #pragma once
 
-
 #include "model/point.hpp"
 #include "syntax/document.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "declared/module.hpp"
 #include "model/messages.hpp"
 #include "sweep/sweep.hpp"

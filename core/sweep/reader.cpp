@@ -1,6 +1,5 @@
 #include "sweep/reader.hpp"
 
-
 #include "sweep/declaration.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #include "sweep/rules.hpp"
 
-
 namespace warpsweep {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/descriptor.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #include "sweep/starter.hpp"
 
-
 #include <boost/algorithm/string/replace.hpp>
 
 #include "model/data_types.hpp"

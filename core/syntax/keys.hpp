@@ -2,7 +2,6 @@
 // what would be right.
 #pragma once
 
-
 #include "model/descriptor.hpp"
 #include "syntax/document.hpp"
 

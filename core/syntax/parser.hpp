@@ -1,7 +1,6 @@
 // Cuts an expression or a number into tokens, and parses those by precedence climbing.
 #pragma once
 
-
 #include "model/expression.hpp"
 #include "syntax/mistakes.hpp"
 

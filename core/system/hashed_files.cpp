@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <ctime>
 
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,6 @@
 // Facts about this machine and this installation.
 #pragma once
 
-
 #include "system/files.hpp"
 
 namespace warpsweep {

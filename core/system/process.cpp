@@ -11,7 +11,6 @@
 #include <csignal>
 #include <cstring>
 
-
 namespace warpsweep {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "worker/gpu/context_state.hpp"
 #include "worker/problem/other_inputs.hpp"
 #include "worker/timing/columns.hpp"

@@ -1,8 +1,5 @@
 #include "worker/gpu/capture.hpp"
 
-
-
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,6 @@
 // Learns what a launch does by capturing it into a graph, which needs no help from the plugin.
 #pragma once
 
-
 #include "worker/gpu/gpu.hpp"
 
 namespace warpsweep {

@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-
 #include "worker/gpu/compare.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/messages.hpp"
 
 namespace warpsweep {

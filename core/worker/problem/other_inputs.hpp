@@ -3,7 +3,6 @@
 // that computes its answer once and repeats it.
 #pragma once
 
-
 #include "worker/problem/trial.hpp"
 
 namespace warpsweep {

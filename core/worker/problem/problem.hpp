@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "worker/gpu/gpu.hpp"
 #include "worker/variants/call.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-
 namespace warpsweep {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "worker/problem/verify.hpp"
 
-
-
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,6 @@
 // Judges what a launch left in a workspace.
 #pragma once
 
-
 #include "worker/problem/workspace.hpp"
 
 namespace warpsweep {

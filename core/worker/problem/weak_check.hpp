@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

@@ -5,7 +5,6 @@
 // that went wrong may have written anywhere, so its workspace is thrown away.
 #pragma once
 
-
 #include "worker/problem/problem.hpp"
 
 namespace warpsweep {

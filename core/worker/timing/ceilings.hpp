@@ -2,7 +2,6 @@
 // them.
 #pragma once
 
-
 #include "worker/gpu/gpu.hpp"
 #include "worker/timing/timers.hpp"
 

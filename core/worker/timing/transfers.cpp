@@ -1,6 +1,5 @@
 #include "worker/timing/transfers.hpp"
 
-
 #include "worker/gpu/quiet_host.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "worker/problem/workspace.hpp"
 #include "worker/timing/timers.hpp"
 

@@ -1,6 +1,5 @@
 #include "worker/variants/call.hpp"
 
-
 #include "system/parallel.hpp"
 
 namespace warpsweep {
