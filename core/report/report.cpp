@@ -219,7 +219,7 @@ void write_report(const Strings& names, const fs::path& page, const std::string&
 
   const DeferStop until_the_folder_is_removed;
   const TemporaryFolder folder;
-  write_study(std::move(files), folder.path());
+  write_study(std::exchange(files, {}), folder.path());  // Python needs their memory.
   draw(folder.path(), figures);
   replace_file(page, read_file(folder.path() / "page.html"));
 }

@@ -125,7 +125,8 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
         return {{lost.timed_out ? Status::timeout : Status::failed, lost.message}};
       fault = MachineError("{}", printable(lost.message));
     }
-    if (!await_recovery(fault->may_pass, ++device_faults) && device_faults >= device_attempts)
+    ++device_faults;
+    if (!await_recovery(fault->may_pass, device_faults) && device_faults >= device_attempts)
       throw MachineError("{} (tried {} times)", fault->what(), device_faults);
   }
 }

@@ -40,7 +40,8 @@ class Study:
     contests: pd.DataFrame  # `winner`, `by`, `ties`, `front`, `contest_caveats`, `leaders`, `importance`, speed-ups.
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
-    roles: dict[str, dict[str, list[str]]]  # Each plugin's `tuning` columns, and its problem's `varying` and `constant`.
+    # Each plugin's `tuning` columns, and its problem's `varying` and `constant` ones.
+    roles: dict[str, dict[str, list[str]]]
     type_columns: list[str]  # The parameters and defines whose values are element types.
     tie_us: float
     assumed_spread: float

@@ -29,7 +29,7 @@ class Recipe final : public Launcher {
   std::span<float> values_;
 };
 
-const auto listed =
+const auto launcher_is_listed =
     launcher_kinds().emplace("recipe", [](const Preparation& preparation) -> std::unique_ptr<Launcher> {
       return std::make_unique<Recipe>(preparation);
     });

@@ -2,7 +2,6 @@
 
 #include <regex>
 
-#include "results/csv.hpp"
 #include "support/rows.hpp"
 
 namespace warpsweep::test {
