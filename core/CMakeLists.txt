@@ -7,6 +7,7 @@ target_compile_features(warpsweep_sdk INTERFACE cxx_std_20)
 target_compile_options(warpsweep_sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 target_link_libraries(warpsweep_sdk INTERFACE warpsweep_prebuilt CUDA::cudart_static)
 target_link_options(warpsweep_sdk INTERFACE LINKER:--wrap=cudaFuncSetAttribute) # See sdk/shared_memory.cpp.
+target_link_options(warpsweep_sdk INTERFACE LINKER:-z,lazy) # A plugin that calls the driver then plans without one.
 set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
 install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
@@ -85,7 +86,7 @@ warpsweep_layer(declared USES model system arrays syntax)
 
 # The supervisor.
 warpsweep_layer(search USES model LINKS Eigen3::Eigen)
-warpsweep_layer(sweep USES model arrays syntax declared LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(sweep USES model system arrays syntax declared LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(plan USES model syntax declared search sweep)
 warpsweep_layer(compile USES model system arrays syntax declared)
 warpsweep_layer(compile/nvrtc USES model system LINKS ${CMAKE_DL_LIBS} PROGRAM warpsweep-nvrtc DESTINATION libexec/warpsweep)
@@ -106,8 +107,15 @@ warpsweep_layer(worker/probes USES model worker/gpu worker/problem LINKS warpswe
 warpsweep_layer(worker USES model system arrays worker/gpu worker/variants worker/problem worker/timing worker/probes
                 PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
 
+# Takes the place of a missing driver; see worker/variants/library.cpp.
+add_library(warpsweep_no_driver MODULE ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_options(warpsweep_no_driver PRIVATE LINKER:-soname,libcuda.so.1)
+set_target_properties(warpsweep_no_driver PROPERTIES PREFIX "" OUTPUT_NAME no-driver LIBRARY_OUTPUT_DIRECTORY
+                                                                           ${PROJECT_BINARY_DIR}/libexec/warpsweep)
+install(TARGETS warpsweep_no_driver DESTINATION libexec/warpsweep)
+
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(warpsweep_compile_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(warpsweep_compile_nvrtc PROPERTIES ENABLE_EXPORTS ON) # See compile/nvrtc/opened_files.hpp.
-add_dependencies(warpsweep_cli warpsweep_worker warpsweep_compile_nvrtc warpsweep_prebuilt)
+add_dependencies(warpsweep_cli warpsweep_worker warpsweep_compile_nvrtc warpsweep_prebuilt warpsweep_no_driver)
 add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

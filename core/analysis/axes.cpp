@@ -4,7 +4,7 @@ namespace warpsweep {
 namespace {
 
 bool always_tunes(std::string_view column) {
-  return column == "variant" || column == "memory" || column == chunks_column ||
+  return column == "variant" || column == "memory" || column == chunks_column || column == flags_column ||
          memory_prefix.starts(column) || contains(block_columns, column);
 }
 

@@ -21,16 +21,19 @@ void write_plugin(const fs::path& folder, const std::string& name) {
 }
 
 void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
-  const std::vector<SourceKernel> kernels = find_kernels(read_file(source));
-  if (kernels.empty())
-    throw InputError("{} defines no __global__ function; name the file that has the kernel's body",
-                     source.string());
+  const std::string text = with_own_headers(source);
+  if (find_kernels(text).empty())
+    throw InputError(
+        "neither {} nor a header that it names in quotes defines a __global__ function; name the file that "
+        "has the kernel's body",
+        source.string());
   make_folders(folder);
   const fs::path file = folder / (name + ".yaml");
-  replace_file(file,
-               starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), kernels));
-  say("wrote {0} for {1}; correct the lines marked FILL IN, and then try: warpsweep run {0}", file.string(),
-      counted(kernels.size(), "kernel"));
+  const std::string draft =
+      starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), text);
+  replace_file(file, draft);
+  say("wrote {0}; {1}try: warpsweep run {0}", file.string(),
+      has_text(draft, draft_blank) ? fmt::format("replace each {} in it, and then ", draft_blank) : "");
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ class Reporter : public Observer {
   void finished(const Job& job, const Row& row) override;
   void progress(double seconds_left, const Row* best_so_far) override;
   void end() override;
+  void start_again() override { *this = Reporter(verb_); }
 
  private:
   void count(const Row& row);

@@ -12,7 +12,7 @@
 namespace warpsweep {
 namespace {
 
-ExitStatus run_source(JobSource& source, const Plan& plan, Purpose purpose, RunOptions& run,
+ExitStatus run_source(const NewSource& source, const Plan& plan, Purpose purpose, RunOptions& run,
                       Session& session) {
   run.target = session.device.target_for(plan);
   run.record.description = plan.description;
@@ -21,8 +21,12 @@ ExitStatus run_source(JobSource& source, const Plan& plan, Purpose purpose, RunO
 }
 
 ExitStatus run_plan(const Plan& plan, Purpose purpose, RunOptions& run, Session& session) {
-  SweepSource source(plan, session.builds, purpose, !run.save_buffers.empty());
-  return run_source(source, plan, purpose, run, session);
+  std::optional<SweepSource> source;
+  return run_source(
+      [&]() -> JobSource& {
+        return source.emplace(plan, session.builds, purpose, !run.save_buffers.empty());
+      },
+      plan, purpose, run, session);
 }
 
 std::string sweep_of_all_variants(const std::string& plugin, Session& session) {
@@ -64,10 +68,14 @@ ExitStatus run_command(const Strings& words) {
   if (points.empty()) return run_plan(planned.plan, purpose, run, session);
 
   const Rows stored = planned.plan.has_search() && fs::exists(results) ? read_table(results).rows : Rows();
-  ChosenSource source(planned.plan, session.builds, stored, points, purpose);
+  std::optional<ChosenSource> source;
+  const auto new_source = [&]() -> JobSource& {
+    return source.emplace(planned.plan, session.builds, stored, points, purpose);
+  };
+  new_source();  // A wrong hash is named before a missing GPU.
   run.resume.retry_all = true;
   run.record.shard.reset();  // A merge must not take this for a run of the whole shard.
-  return run_source(source, planned.plan, purpose, run, session);
+  return run_source(new_source, planned.plan, purpose, run, session);
 }
 
 ExitStatus check_command(const Strings& words) {

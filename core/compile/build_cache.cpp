@@ -8,7 +8,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr const char* layout = "5";  // Raise this when the generated source or the form of a Module changes.
+constexpr const char* layout = "6";  // Raise this when the generated source or the form of a Module changes.
 
 // Each entry ends with its own length in this form, which neither the loader nor a Module's reader looks at.
 constexpr std::size_t trailer_bytes = 16;
@@ -42,10 +42,11 @@ fs::path cache_folder() {
 fs::path key_of(const CompileTask& task) {
   Hash key;
   for (const std::string& part :
-       Strings{layout, task.file->hash, task.file->path.filename(), task.toolchain->identity, target_of(task),
-               std::to_string(static_cast<int>(task.compiler)), join(task.kernels, "\n"),
+       Strings{layout, task.file->hash, task.file->path.filename(), task.toolchain->identity,
+               std::to_string(task.architecture), std::to_string(static_cast<int>(task.compiler)),
                join(task.variables, "\n")})
     key.add(part);
+  for (const auto& [name, members] : task.kernels) key.add(name).add(join(members));
   for (const auto& [name, value] : task.defines) key.add(name).add(value);
   for (const auto* folders : {&task.file->flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders) key.add(folder.string());

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "compile/sharing.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
@@ -13,6 +14,22 @@ std::size_t max_compilers() {
   static const std::size_t count =
       std::clamp<std::uint64_t>(available_memory() / compiler_memory, 1, usable_cores());
   return count;
+}
+
+// Batches are as small as they can be if each core is to get one. A limit on their size lets the GPU start
+// soon.
+std::vector<Tasks> batches_of(const Tasks& tasks) {
+  constexpr std::size_t max_batch = 16;
+  const std::size_t size = std::min<std::size_t>(ceil_div(tasks.size(), max_compilers()), max_batch);
+  std::vector<Tasks> batches;
+  for (const CompileTask& task : tasks) {
+    Tasks* open =
+        task.compiler != Compiler::nvcc_cubin ? nullptr : find_where(batches, [&](const Tasks& batch) {
+          return batch.size() < size && can_share_nvcc(batch[0], task);
+        });
+    (open != nullptr ? *open : batches.emplace_back()).push_back(task);
+  }
+  return batches;
 }
 
 }  // namespace
@@ -27,25 +44,34 @@ BuildQueue::~BuildQueue() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool BuildQueue::add(const CompileTask& task) {
+bool BuildQueue::is_new(const CompileTask& task) {
   const std::string name = key_of(task).filename();
-  const std::scoped_lock lock(mutex_);
   if (unfinished_.contains(name)) return false;
   Ending& ending = endings_[name];
   if (ending.failure) return false;
   if (ending.headers == nullptr) ending.headers = cache_.last_read(task);
   if (ending.headers != nullptr && BuildCache::has(task, *ending.headers)) return false;
-  unfinished_.insert(name);
-  waiting_.push_back(task);
-  if (threads_.size() < std::min(unfinished_.size(), max_compilers()))
+  return unfinished_.insert(name).second;
+}
+
+std::set<fs::path> BuildQueue::add(const Tasks& tasks) {
+  const std::scoped_lock lock(mutex_);
+  Tasks fresh;
+  std::ranges::copy_if(tasks, std::back_inserter(fresh),
+                       [this](const CompileTask& task) { return is_new(task); });
+  std::set<fs::path> files;
+  for (Tasks& batch : batches_of(fresh)) {
+    files.insert(waiting_.emplace_back(std::move(batch))[0].file->path);
+    added_.notify_one();
+  }
+  while (threads_.size() < std::min(unfinished_.size(), max_compilers()))
     threads_.emplace_back([this] { serve(); });
-  added_.notify_one();
-  return true;
+  return files;
 }
 
 BuildQueue::Ending BuildQueue::ending_of(const CompileTask& task) {
   const DeferStop until_the_compilers_are_gone;
-  add(task);
+  add({task});
   const std::string name = key_of(task).filename();
   std::unique_lock lock(mutex_);
   while (!finished_.wait_for(lock, Seconds(0.02), [&] { return !unfinished_.contains(name); }))
@@ -76,7 +102,8 @@ double BuildQueue::seconds_left() const {
   const std::scoped_lock lock(mutex_);
   double work = mean_seconds_ * static_cast<double>(waiting_.size());
   for (const auto& [name, start] : started_) work += std::max(mean_seconds_ - seconds_since(start), 0.0);
-  return work / static_cast<double>(std::clamp<std::size_t>(unfinished_.size(), 1, max_compilers()));
+  return work /
+         static_cast<double>(std::clamp<std::size_t>(waiting_.size() + started_.size(), 1, max_compilers()));
 }
 
 void BuildQueue::serve() {
@@ -90,50 +117,91 @@ void BuildQueue::serve() {
   for (std::unique_lock lock(mutex_);;) {
     added_.wait(lock, [this] { return is_ending_ || !waiting_.empty(); });
     if (is_ending_) return;
-    const CompileTask task = std::move(waiting_.front());
+    const Tasks batch = std::move(waiting_.front());
     waiting_.pop_front();
-    const std::string name = key_of(task).filename();
+    const std::string name = key_of(batch[0]).filename();
     const Clock::time_point start = started_[name] = Clock::now();
     lock.unlock();
-    Ending ending;
+    Endings endings;
     try {
-      ending = build(task, nvrtc);
+      endings = build(batch, nvrtc);
     } catch (...) {
-      ending.failure = std::current_exception();
+      endings.assign(batch.size(), Ending{.failure = std::current_exception()});
     }
     lock.lock();
-    endings_[name] = ending;
     mean_seconds_ += (seconds_since(start) - mean_seconds_) / static_cast<double>(++builds_done_);
     started_.erase(name);
-    unfinished_.erase(name);
-    finished_.notify_all();
+    finish(batch, endings);
   }
+}
+
+// The tasks that are left go on together if the batch has lost those at fault, and otherwise each alone.
+void BuildQueue::finish(const Tasks& batch, const Endings& endings) {
+  Tasks left;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const std::string name = key_of(batch[i]).filename();
+    if (endings[i]) {
+      endings_[name] = *endings[i];
+      unfinished_.erase(name);
+    } else {
+      left.push_back(batch[i]);
+    }
+  }
+  if (left.size() == batch.size()) {
+    for (const CompileTask& task : std::views::reverse(left)) waiting_.push_front({task});
+  } else if (!left.empty()) {
+    waiting_.push_front(std::move(left));
+  }
+  added_.notify_all();
+  finished_.notify_all();
+}
+
+std::vector<std::optional<CompileResult>> BuildQueue::compile(const Tasks& batch, NvrtcProcess& nvrtc) {
+  if (batch.size() > 1) return run_shared_nvcc(batch, watch_);
+  const auto run = [&](const CompileTask& task) {
+    const auto once = [&] {
+      return task.compiler == Compiler::nvrtc ? nvrtc.compile(task, watch_) : run_nvcc(task, watch_);
+    };
+    const CompileResult result = once();
+    return result.was_interrupted ? once() : result;  // A scheduler's signal, say, is no fault of the source.
+  };
+  CompileTask task = batch[0];
+  CompileResult result = run(task);
+  if (!task.may_use_nvcc) return {std::move(result)};
+  if (const auto error = error_of(task, result);
+      error ? error->has_log && !error->exceeds_limit : result.uses_shared_memory) {
+    task.compiler = Compiler::nvcc_cubin;
+    if (CompileResult second = run(task); !second.product.empty()) result = std::move(second);
+  }
+  return {std::move(result)};
 }
 
 // A file may be edited and restored while the compiler reads it, as by `git stash`. Its contents then look
 // unchanged, so any write at all makes the result void.
-BuildQueue::Ending BuildQueue::build(const CompileTask& task, NvrtcProcess& nvrtc) {
+BuildQueue::Endings BuildQueue::build(const Tasks& batch, NvrtcProcess& nvrtc) {
   constexpr int max_attempts = 4;
-  const auto compile = [&] {
-    return task.compiler == Compiler::nvrtc ? nvrtc.compile(task, watch_) : run_nvcc(task, watch_);
-  };
-  std::set<fs::path> files = task.file->hashed_files();
+  const SourceFile& source = *batch[0].file;
+  std::set<fs::path> files = source.hashed_files();
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
     const WriteWatch writes(files);
-    if (task.file->has_changed()) break;
-    CompileResult result = compile();
-    // A scheduler's signal, say, is no fault of the source.
-    if (result.was_interrupted) result = compile();
-    files.insert(result.headers.begin(), result.headers.end());
+    if (source.has_changed()) break;
+    const auto results = compile(batch, nvrtc);
+    const auto* first = find_where(results, [](const auto& result) { return result.has_value(); });
+    if (first == nullptr) return Endings(batch.size());
+    files.insert((*first)->headers.begin(), (*first)->headers.end());
     if (writes.saw_write(files)) continue;
-    const FurtherHeaders& headers = cache_.further_headers(task, result.headers);
+    const FurtherHeaders& headers = cache_.further_headers(batch[0], (*first)->headers);
     if (writes.saw_write(files)) continue;  // They may have changed while they were hashed.
-    if (const auto error = error_of(task, result)) return {&headers, std::make_exception_ptr(*error)};
-    BuildCache::add(task, headers, result.product);
-    return {&headers};
+    return each_of(indices(0, batch.size()), [&](std::size_t i) -> std::optional<Ending> {
+      if (!results[i]) return std::nullopt;
+      if (const auto error = error_of(batch[i], *results[i]))
+        return Ending{&headers, std::make_exception_ptr(*error)};
+      BuildCache::add(batch[i], headers, results[i]->product);
+      return Ending{&headers};
+    });
   }
   throw MachineError("{}, or a header or a library of it, changed during the run; run again",
-                     task.file->path.string());
+                     source.path.string());
 }
 
 }  // namespace warpsweep

@@ -18,8 +18,9 @@ class BuildQueue : Immovable {
  public:
   ~BuildQueue();  // Kills the compilers.
 
-  // Returns false if the build is cached, queued or known to fail.
-  bool add(const CompileTask& task);
+  // Returns the files of the builds that were not cached, queued or known to fail. Builds that are added
+  // together may share a run of the compiler.
+  std::set<fs::path> add(const Tasks& tasks);
   // Returns the build's place in the cache. Throws CompileError, MachineError and Stopped.
   fs::path await(const CompileTask& task);
   // Waits too, and also answers for a build that has failed.
@@ -38,13 +39,18 @@ class BuildQueue : Immovable {
     std::exception_ptr failure;
   };
 
+  using Endings = std::vector<std::optional<Ending>>;  // A task of a batch that has none is tried again.
+
   Ending ending_of(const CompileTask& task);
   void serve();
-  Ending build(const CompileTask& task, NvrtcProcess& nvrtc);
+  bool is_new(const CompileTask& task);
+  void finish(const Tasks& batch, const Endings& endings);
+  std::vector<std::optional<CompileResult>> compile(const Tasks& batch, NvrtcProcess& nvrtc);
+  Endings build(const Tasks& batch, NvrtcProcess& nvrtc);
 
   mutable std::mutex mutex_;
   std::condition_variable added_, finished_;
-  std::deque<CompileTask> waiting_;
+  std::deque<Tasks> waiting_;         // Each batch is one run of a compiler.
   std::set<std::string> unfinished_;  // This and the next two have the tasks' keys.
   std::map<std::string, Clock::time_point> started_;
   std::map<std::string, Ending> endings_;

@@ -37,6 +37,16 @@ Builds::Codes& Builds::codes_of(const PluginSource& source) {
   return codes;
 }
 
+void Builds::use_nvcc(const PluginSource& source) {
+  Codes& codes = codes_of(source);
+  replaced_.push_back(std::exchange(codes, {}));
+  const PluginSource forced = with_nvcc(source);
+  codes_of(forced);
+  const PluginSource& kept =
+      find_where(known_, [&](const auto& each) { return each.first == forced; })->first;
+  for (const Code& code : kept.codes) codes.push_back(open_(kept, code, compilers_));
+}
+
 CodeBuilds& Builds::defined_code(const PluginSource& source) {
   const Code* code = source.defined_code();
   return *codes_of(source).at(code != nullptr ? static_cast<std::size_t>(code - source.codes.data()) : 0);
@@ -96,6 +106,12 @@ Tasks Builds::all_tasks(const Build& build) {
   return all;
 }
 
+void Builds::start(const std::vector<Build>& builds) {
+  Tasks all;
+  for (const Build& build : builds) append(all, all_tasks(build));
+  compilers_.add(all);
+}
+
 bool Builds::is_ready(const Build& build) {
   return std::ranges::none_of(all_tasks(build),
                               [this](const CompileTask& task) { return queue().is_unfinished(task); });
@@ -108,6 +124,10 @@ fs::path Builds::library(const Build& build) {
 VariantCode Builds::built(const Build& build) {
   const std::size_t code = code_of(build);
   return {build.source->codes.at(code).kind, codes_of(*build.source)[code]->products(build)};
+}
+
+Strings Builds::drafts(const Build& build) {
+  return codes_of(*build.source).at(code_of(build))->drafts(build);
 }
 
 PluginCode Builds::code(const Build& build) {

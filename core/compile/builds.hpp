@@ -11,8 +11,8 @@ namespace warpsweep {
 // whatever their kinds. Their methods of the same names have the details.
 class Builds {
  public:
-  Builds(OpenCode open, std::function<int()> architecture, Notice notice)
-      : open_(open), compilers_(std::move(architecture), std::move(notice)) {}
+  Builds(OpenCode open, std::function<Device()> gpu, Notice notice)
+      : open_(open), compilers_(std::move(gpu), std::move(notice)) {}
 
   std::string hash(const Build& build);         // The `build` column.
   std::string source_hash(const Build& build);  // The `source` column, which the declaration is no part of.
@@ -27,12 +27,17 @@ class Builds {
   }
   std::string compiler_name(const PluginSource& source) { return defined_code(source).compiler_name(); }
 
-  // Queues what a point needs, and returns at once.
-  void start(const Build& build) { compilers_.add(all_tasks(build)); }
+  Tasks all_tasks(const Build& build);  // Those of its reference too.
+  // From now on, this plugin is compiled as with `compile: {compiler: nvcc}`.
+  void use_nvcc(const PluginSource& source);
+
+  // Queues what these points need, and returns at once.
+  void start(const std::vector<Build>& builds);
   bool is_ready(const Build& build);  // Whether what start() has queued is done.
   // These wait for the builds, and throw CompileError.
   fs::path library(const Build& build);  // Empty if the sweep file declares the problem.
   VariantCode built(const Build& build);
+  Strings drafts(const Build& build);
   PluginCode code(const Build& build);
 
   BuildQueue& queue() { return compilers_.queue; }
@@ -42,11 +47,16 @@ class Builds {
 
   Codes& codes_of(const PluginSource& source);
   CodeBuilds& defined_code(const PluginSource& source);
-  Tasks all_tasks(const Build& build);
 
   OpenCode open_;
   std::list<std::pair<PluginSource, Codes>> known_;
+  std::list<Codes> replaced_;
   Compilers compilers_;  // Its tasks point into the codes, so it ends first.
 };
+
+inline PluginSource with_nvcc(PluginSource source) {
+  source.compiler = "nvcc";
+  return source;
+}
 
 }  // namespace warpsweep

@@ -18,7 +18,7 @@ Build default_build(const PluginSource& source, const DeclaredVariant& variant) 
 }
 
 const Toolchain& Compilers::toolchain() {
-  if (!toolchain_) toolchain_ = find_toolchain(architecture());
+  if (!toolchain_) toolchain_ = find_toolchain(gpu().architecture);
   return *toolchain_;
 }
 
@@ -43,9 +43,8 @@ CodeHash Compilers::hash_of(const Headers& headers) {
 }
 
 void Compilers::add(const Tasks& tasks) {
-  for (const CompileTask& task : tasks) {
-    if (queue.add(task) && announced_.insert(task.file->path).second)
-      notice("compiling {}", printable(task.file->path.filename().string()));
+  for (const fs::path& file : queue.add(tasks)) {
+    if (announced_.insert(file).second) notice("compiling {}", printable(file.filename().string()));
   }
 }
 
@@ -54,12 +53,13 @@ Strings Compilers::await(const Tasks& tasks) {
   return each_of(tasks, [this](const CompileTask& task) { return queue.await(task).string(); });
 }
 
-const SourceFile& CompiledCode::file_with(const Defines& defines) {
+const SourceFile& CompiledCode::file_with(const Defines& defines, std::string_view flags) {
   Defines headers = defines;
   std::erase_if(headers, [](const auto& each) {
     return !each.second.starts_with('"') && !each.second.starts_with('<');
   });
-  const auto [found, is_new] = files_.try_emplace(headers, code_->file, *source_, headers);
+  const auto [found, is_new] =
+      files_.try_emplace({headers, std::string(flags)}, code_->file, *source_, headers, std::string(flags));
   if (is_new) {
     for (const fs::path& library : found->second.flags.library_files) compilers_->files.hash(library);
   }
@@ -77,21 +77,21 @@ const CompiledCode::Used& CompiledCode::used() {
 std::string CompiledCode::hash(const Build& build) {
   const Defines defines = defines_for(build);
   CodeHash hash = used().hash;
-  hash.code.add(file_with(defines).hash);
+  hash.code.add(file_for(build).hash);
   for (const auto& [name, value] : defines) hash.code.add(name).add(value);
   hash.machine.add(compilers_->toolchain().identity).add(compiler_name());
   return hash.text('b');
 }
 
 std::string CompiledCode::source_hash(const Build& build) {
-  const SourceFile& file = file_with(defines_for(build));
+  const SourceFile& file = file_for(build);
   Hash hash = used().hash.code;
   for (const fs::path& library : file.flags.library_files) hash.add(compilers_->files.hash(library));
   return hash.add(file.sources.hash).text('s');
 }
 
 std::set<fs::path> CompiledCode::files(const Build& build) {
-  const Sources& scanned = file_with(defines_for(build)).sources;
+  const Sources& scanned = file_for(build).sources;
   std::set<fs::path> all = scanned.files;
   for (const auto& [header, hash] : used().headers) {
     if (!compilers_->toolchain().is_the_machines(header)) all.insert(header);

@@ -4,6 +4,7 @@
 
 #include "compile/build_queue.hpp"
 #include "compile/elf.hpp"
+#include "model/machine.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"
 
@@ -22,15 +23,14 @@ struct Build {
 // A declared variant as it is by default, on the default problem.
 Build default_build(const PluginSource& source, const DeclaredVariant& variant);
 
-using Tasks = std::vector<CompileTask>;
 using Headers = std::map<fs::path, std::string>;  // With their hashes.
 
 // What all codes share.
 class Compilers {
  public:
-  // `architecture` is asked for the GPU's, or zero, only if there is something to compile.
-  Compilers(std::function<int()> ask_architecture, Notice notices)
-      : architecture(std::move(ask_architecture)), notice(std::move(notices)) {}
+  // `ask_gpu` is called only if there is something to compile. Without a GPU, its numbers are zero.
+  Compilers(std::function<Device()> ask_gpu, Notice notices)
+      : gpu(std::move(ask_gpu)), notice(std::move(notices)) {}
 
   const Toolchain& toolchain();
   void add(const Tasks& tasks);
@@ -39,7 +39,7 @@ class Compilers {
   Headers further_headers(const Tasks& tasks);
   CodeHash hash_of(const Headers& headers);
 
-  std::function<int()> architecture;
+  std::function<Device()> gpu;
   Notice notice;
   HashedFiles files, libraries{hash_library};
 
@@ -73,6 +73,9 @@ class CodeBuilds : Immovable {
   // What the worker is given. It waits for the tasks, and throws CompileError.
   virtual Strings products(const Build& /*build*/) { return {code_->file}; }
 
+  // The same for planning, which reads only what the code says of itself, and may get that sooner.
+  virtual Strings drafts(const Build& build) { return products(build); }
+
   // Whether hash() covers a header that the scan of the sources has missed.
   virtual bool covers(const fs::path& /*header*/) { return false; }
   virtual bool mentions(const std::string& /*macro*/) { return false; }
@@ -103,7 +106,11 @@ class CompiledCode : public CodeBuilds {
   Defines defines_for(const Build& build) const {
     return code_->takes_defines ? defines_of(build.point) : Defines();
   }
-  const SourceFile& file_with(const Defines& defines);
+  const SourceFile& file_with(const Defines& defines, std::string_view flags = "");
+  const SourceFile& file_for(const Build& build) { return file_with(defines_for(build), flags_for(build)); }
+  std::string_view flags_for(const Build& build) const {
+    return code_->takes_defines ? build.point["flags"] : "";
+  }
 
  private:
   // What the default builds have turned out to use, beyond the scanned sources.
@@ -114,7 +121,8 @@ class CompiledCode : public CodeBuilds {
 
   const Used& used();
 
-  std::map<Defines, SourceFile> files_;  // By the defines that may name headers.
+  // By the defines that may name headers, and by the axis `flags`.
+  std::map<std::pair<Defines, std::string>, SourceFile> files_;
   std::optional<Used> used_;
 };
 

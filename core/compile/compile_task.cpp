@@ -21,7 +21,7 @@ Strings from_first_error(const std::string& log) {
 // `line` is such as: warpsweep_names(2): error: identifier "x" is undefined
 std::optional<CompileError> error_in_name(const CompileTask& task, std::string_view line) {
   if (!line.starts_with(names_file)) return std::nullopt;
-  Strings names = task.kernels;
+  Strings names = names_of(task.kernels);
   append(names, task.variables);
   line.remove_prefix(names_file.size() + 1);
   const std::size_t number = parse<std::size_t>(line.substr(0, line.find(')'))).value_or(0);
@@ -37,11 +37,12 @@ std::optional<CompileError> error_in_name(const CompileTask& task, std::string_v
 
 }  // namespace
 
-SourceFile::SourceFile(fs::path file, const PluginSource& source, Defines header_defines)
+SourceFile::SourceFile(fs::path file, const PluginSource& source, Defines header_defines,
+                       const std::string& further_flags)
     : path(std::move(file)),
-      flags(read_flags(source)),
+      flags(read_flags(source, further_flags)),
       sources(scan_sources(path, flags, header_defines)),
-      typed_flags_(join(source.flags) + "\n" + join(source.libraries)),
+      typed_flags_(join(source.flags) + "\n" + join(source.libraries) + further_flags),
       header_defines_(std::move(header_defines)) {
   hash = hash_with(sources);
 }
@@ -64,17 +65,14 @@ std::set<fs::path> SourceFile::hashed_files() const {
   return all;
 }
 
-std::string target_of(const CompileTask& task) {
-  constexpr int usual_architecture = 80, first_with_own_features = 90;
-  if (!task.file->flags.architecture.empty()) return task.file->flags.architecture;
-  if (task.architecture == 0) return std::to_string(usual_architecture);
-  // Code for just this GPU may use instructions such as wgmma, which later ones need not have.
-  return std::to_string(task.architecture) + (task.architecture >= first_with_own_features ? "a" : "");
+std::string warning_of_nvrtcs_code(const fs::path& file, const CompileError& error) {
+  return fmt::format("warning: the times of {} are those of NVRTC's code, because nvcc says: {}",
+                     printable(file.filename().string()), printable(split(error.what(), '\n').at(0), 300));
 }
 
 std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result) {
-  // A source that redefines a swept macro is refused. Otherwise the row would show the sweep's value although
-  // the source's value ran.
+  // A source that sets a swept macro in a way that no edit has replaced is refused. Otherwise the row would
+  // show the sweep's value although the source's value ran.
   for (const auto& [macro, value] : task.defines) {
     if (has_text(result.log, fmt::format("\"{}\" redefined", macro)) ||
         has_text(result.log, fmt::format("'{}' redefined", macro)))
@@ -84,19 +82,19 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
   Strings lines = from_first_error(result.log);
   if (lines.empty() || result.was_interrupted) return CompileError("{}", result.ending);
   const Flags& flags = task.file->flags;
-  if (has_text(lines[0], "nvcc fatal") && has_text(lines[0], "architecture") && flags.architecture.empty() &&
-      !flags.has_own_targets) {
+  if (has_text(lines[0], "nvcc fatal") && has_text(lines[0], "architecture") && flags.targets.empty()) {
     throw MachineError(
         "nvcc {} cannot compile for this GPU, which is sm_{}; name a toolkit that can in CUDACXX. CUDA 13 "
         "starts at sm_75, and Blackwell needs CUDA 12.8",
-        task.toolchain->version, target_of(task));
+        task.toolchain->version, task.target().machine);
   }
   if (auto error = error_in_name(task, lines[0])) return error;
 
   if (task.architecture == 0 && (has_text(lines[0], ".target") || has_text(lines[0], "sm_")))
     lines[0] += fmt::format(
-        " (without a GPU, it is compiled for sm_{}; name another as in `compile: {{flags: [-arch=sm_90a]}}`)",
-        target_of(task));
+        " (without a GPU, it is compiled for sm_{}; name another as in `compile: {{flags: "
+        "[-arch=sm_100a]}}`)",
+        task.target().machine);
   CompileError error("{}", join(lines, "\n"));
   error.has_log = true;
   error.exceeds_limit = has_text(lines[0], "uses too much");

@@ -1,8 +1,11 @@
 // One run of a compiler: what goes in, and what comes out.
 #pragma once
 
+#include <atomic>
+
 #include "compile/sources.hpp"
 #include "compile/toolchain.hpp"
+#include "declared/module.hpp"
 
 namespace warpsweep {
 
@@ -13,8 +16,12 @@ struct SourceFile {
   Sources sources;
   std::string hash;  // Covers the scanned sources, the flags and the user's libraries.
 
-  // Reads and hashes all that the file's builds depend on. `header_defines` are macros that may name headers.
-  SourceFile(fs::path file, const PluginSource& source, Defines header_defines);
+  mutable std::atomic<bool> needs_all_its_code = false;  // A build has failed only because it was pruned.
+
+  // Reads and hashes all that the file's builds depend on. `header_defines` are macros that may name headers,
+  // and `further_flags` is a value of the axis `flags`.
+  SourceFile(fs::path file, const PluginSource& source, Defines header_defines,
+             const std::string& further_flags = "");
   bool has_changed() const;
   std::set<fs::path> hashed_files() const;
 
@@ -37,9 +44,17 @@ struct CompileTask {
   Compiler compiler;
   int architecture;  // That of the GPU, or zero without one.
   Defines defines;
-  Strings kernels, variables;
+  std::vector<KernelSpec> kernels;
+  Strings variables;
   double timeout;
+  bool may_use_nvcc =
+      false;  // For NVRTC: nvcc is to make the build if NVRTC cannot, or would make other code.
+  std::vector<Defines> copies;  // For a shared run of nvcc: further values of the macros; see sharing.hpp.
+
+  CodeTarget target() const { return target_for(file->flags.targets, architecture); }
 };
+
+using Tasks = std::vector<CompileTask>;
 
 struct CompileResult {
   std::string product;  // The library or the encoded Module. It is empty if the compiler failed.
@@ -47,10 +62,9 @@ struct CompileResult {
   std::string ending;            // How the compiler ended, for a log that does not say.
   std::set<fs::path> headers;    // The files that the compiler has read, as far as it came.
   bool was_interrupted = false;  // A signal from outside, or a crash, ended it.
+  bool was_pruned = false;
+  bool uses_shared_memory = false;  // Only NVRTC says.
 };
-
-// The GPU that a task compiles for, as compilers spell it: "80" or "90a".
-std::string target_of(const CompileTask& task);
 
 // Its message starts with the compiler's first error.
 struct CompileError : InputError {
@@ -60,6 +74,9 @@ struct CompileError : InputError {
   bool exceeds_limit = false;  // The code is sound, but needs more than the GPU has.
   std::string bad_name;        // The kernel or the variable that the source turned out not to have.
 };
+
+// For a source that nvcc has refused with this error.
+std::string warning_of_nvrtcs_code(const fs::path& file, const CompileError& error);
 
 // What went wrong with a build, if anything did. Throws MachineError if the toolkit does not know the GPU.
 std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result);

@@ -33,7 +33,9 @@ Strings split_options(const Strings& typed) {
           word.size() > 1 && word[0] == '-' &&
           (std::isalpha(static_cast<unsigned char>(word[1])) != 0 || word[1] == '-');
       // In [ ], YAML has cut -gencode's value at its commas.
-      const bool continues_targets = is_gencode(before) && has_text(before, "arch=") && !looks_like_option;
+      const bool continues_targets =
+          ((is_gencode(before) && has_text(before, "arch=")) || before.starts_with("-code=")) &&
+          !looks_like_option;
       if (options.empty() || (looks_like_option && !is_inside && !contains(forwarding, before))) {
         options.push_back(word);
       } else {
@@ -44,19 +46,29 @@ Strings split_options(const Strings& typed) {
   return options;
 }
 
-// -gencode has brackets and quotes that nvcc reads itself, and never passes on.
-void add_targets(std::string option, Flags& flags) {
-  std::erase_if(option, [](char c) { return c == '"' || c == '\\'; });
-  const std::string value(trim(option.substr(std::min(option.find_first_of(" ="), option.size() - 1) + 1)));
-  if (const std::size_t at = value.rfind("sm_"); at != std::string::npos)
-    flags.architecture = value.substr(at + 3, value.find_first_of(",]", at) - at - 3);
-  const std::string plain = boost::erase_all_copy(boost::erase_all_copy(value, "["), "]");
-  if (!is_plain_to_a_shell(plain)) throw InputError("{} names no GPU architecture", quote(option));
+// The value of an option with one of these names, after a space or '='.
+std::optional<std::string_view> value_of(std::string_view option, const Strings& names) {
+  const std::size_t end = std::min(option.find_first_of(" ="), option.size());
+  if (!contains(names, option.substr(0, end))) return std::nullopt;
+  return trim(option.substr(std::min(end + 1, option.size())));
+}
+
+// These options have brackets and quotes that nvcc reads itself, and never passes on.
+bool add_targets(std::string option, Targets& targets) {
+  std::erase_if(option, [](char c) { return c == '"' || c == '\\' || c == '\''; });
+  const auto architecture = value_of(option, {"-arch", "--gpu-architecture"}),
+             code = value_of(option, {"-code", "--gpu-code"}),
+             pair = value_of(option, {"-gencode", "--generate-code"});
+  if (!architecture && !code && !pair) return false;
+  const std::string value(architecture.value_or(code.value_or(pair.value_or(""))));
+  if (value.empty() || !is_plain_to_a_shell(boost::erase_all_copy(boost::erase_all_copy(value, "["), "]")))
+    throw InputError("{} names no GPU architecture", quote(option));
   // `native` is dropped, since the default is the GPU in use. nvcc would choose a target that the build's key
   // does not name.
-  if (!is_gencode(option) && (value.starts_with("sm_") || value == "native")) return;
-  flags.has_own_targets = true;
-  flags.options.push_back((is_gencode(option) ? "-gencode=" : "-arch=") + value);
+  if (architecture) targets.architecture = value == "native" ? "" : value;
+  if (code) targets.code = value;
+  if (pair) targets.pairs.push_back(value);
+  return true;
 }
 
 fs::path existing(const PluginSource& source, std::string_view typed) {
@@ -146,28 +158,39 @@ bool is_plain_to_a_shell(std::string_view word) {
   });
 }
 
-Flags read_flags(const PluginSource& source) {
+bool comes_before_headers(std::string_view macro) {
+  return macro.starts_with('_') || (macro.size() > 2 && std::ranges::none_of(macro, [](unsigned char c) {
+                                      return std::islower(c) != 0;
+                                    }));
+}
+
+Flags read_flags(const PluginSource& source, const std::string& further) {
   Flags flags;
-  for (const std::string& option : split_options(source.flags)) {
+  Strings typed = source.flags;
+  if (!further.empty()) typed.push_back(further);
+  const auto header_path = [&](std::string_view path) {
+    return source.snapshot.empty() ? existing(source, path)
+                                   : under(source.snapshot, fs::weakly_canonical(source.folder / path));
+  };
+  for (const std::string& option : split_options(typed)) {
     const std::string_view rest =
         trim(std::string_view(option).substr(std::min<std::size_t>(2, option.size())));
-    if (option.starts_with("-I")) {
-      flags.include_folders.push_back(
-          source.snapshot.empty() ? existing(source, rest)
-                                  : under(source.snapshot, fs::weakly_canonical(source.folder / rest)));
+    if (add_targets(option, flags.targets)) continue;
+    if (const auto folder = value_of(option, {"-isystem", "--system-include", "--include-path"});
+        folder || option.starts_with("-I")) {
+      flags.include_folders.push_back(header_path(folder.value_or(rest)));
+    } else if (const auto header = value_of(option, {"-include", "--pre-include"})) {
+      flags.pre_includes.push_back(header_path(*header));
     } else if (option.starts_with("-L")) {
       flags.library_folders.push_back(existing(source, rest));
-    } else if (option.starts_with("-D")) {
-      add_define(rest, flags);
-    } else if (is_gencode(option) || option.starts_with("-arch") ||
-               option.starts_with("--gpu-architecture")) {
-      add_targets(option, flags);
+    } else if (const auto macro = value_of(option, {"--define-macro"}); macro || option.starts_with("-D")) {
+      add_define(macro.value_or(rest), flags);
+    } else if (option.starts_with("-U") && flags.defines.contains(std::string(rest))) {
+      flags.defines.erase(std::string(rest));
     } else if (names_library(option)) {
       add_library(source, option, flags);
-    } else if (option.starts_with("-include") || option.starts_with("-isystem") ||
-               option.starts_with("--include") || option.starts_with("--pre-include") ||
-               option.starts_with("--define-macro") || forwards_include(option)) {
-      throw InputError("{} is not supported; use -I and -D, and #include in the source", quote(option));
+    } else if (option.starts_with("-isystem") || forwards_include(option)) {
+      throw InputError("{} is not supported; give -I FOLDER or -include FILE to nvcc itself", quote(option));
     } else {
       for (const std::string& word : split(option)) {
         if (!is_plain_to_a_shell(word))

@@ -53,12 +53,12 @@ class CompiledLibrary final : public CompiledCode {
   }
 
   Tasks tasks(const Build& build) override {
-    const Defines defines = defines_for(build);
+    if (compilers_->toolchain().nvcc.empty()) throw missing_nvcc();
     return {{.toolchain = &compilers_->toolchain(),
-             .file = &file_with(defines),
+             .file = &file_for(build),
              .compiler = Compiler::nvcc_plugin,
-             .architecture = compilers_->architecture(),
-             .defines = defines,
+             .architecture = compilers_->gpu().architecture,
+             .defines = defines_for(build),
              .timeout = build.timeout}};
   }
 

@@ -28,17 +28,13 @@ class CompilerWatch {
   bool paused_ = false, cancelled_ = false;
 };
 
-// Runs nvcc in a folder of its own. nvcc hands its arguments to a shell, so the user's paths reach it only in
-// files that the host compiler reads, and the user's macros only in the generated source.
+// Runs nvcc in a folder of its own. nvcc hands its arguments to a shell, so the user's paths and macros reach
+// it only in files.
 CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch);
 
-// NVRTC has no C or C++ library. This folder in the cache has stand-ins for the headers that kernels often
-// include, with the parts that device code can use. A source that needs more does not compile here, and goes
-// to nvcc.
-//
-// They are files, because a header that NVRTC is given in memory wins even over a file of that name beside
-// the one that includes it, such as libcu++'s own "climits".
-fs::path standard_header_folder();
+// Runs nvcc once for tasks that can share it. If it fails, only those whose own kernels are at fault get a
+// result.
+std::vector<std::optional<CompileResult>> run_shared_nvcc(const Tasks& tasks, CompilerWatch& watch);
 
 // The supervisor's end of a warpsweep-nvrtc process. The process starts when it is first needed and serves
 // many builds, since loading NVRTC takes longer than a small build does.
@@ -48,6 +44,7 @@ class NvrtcProcess {
 
  private:
   void start(const Toolchain& toolchain);
+  CompileResult ask(const CompileTask& task, bool may_prune, CompilerWatch& watch);
 
   FileDescriptor socket_;
   std::optional<Process> process_;

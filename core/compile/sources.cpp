@@ -1,9 +1,7 @@
 #include "compile/sources.hpp"
 
-#include <deque>
-
 #include "model/hash.hpp"
-#include "syntax/cpp.hpp"
+#include "syntax/pruning.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -14,15 +12,6 @@ void add_words(std::string_view code, NameSet& words) {
     if (!is_identifier(piece.substr(0, 1)) && !piece.starts_with('.')) continue;
     for (std::string& word : split(piece, '.')) words.insert(std::move(word));
   }
-}
-
-// `directive` is a line of the preprocessor's, without its #.
-void add_optional_macros(std::string_view directive, NameSet& macros) {
-  constexpr std::string_view define = "define";
-  if (directive.starts_with("if") || directive.starts_with("elif")) add_words(directive, macros);
-  if (!directive.starts_with(define)) return;
-  const std::string_view rest = trim(directive.substr(define.size()));
-  macros.emplace(rest.substr(0, rest.find_first_of(" \t(")));
 }
 
 // The name in "name" or <name>. In a #define, it may reach an #include.
@@ -40,50 +29,78 @@ class Scanner {
     }
   }
 
-  void follow(std::string_view line, const fs::path& beside) {
+  // Adds every file that the line may mean, and returns the one that a compiler takes.
+  std::optional<std::size_t> follow(std::string_view line, const fs::path& beside) {
     const std::string_view name = header_in(line);
-    if (name.empty()) return;
-    add(beside / name, true);
-    for (const fs::path& folder : folders_) add(folder / name, true);
+    if (name.empty()) return std::nullopt;
+    std::optional<std::size_t> taken = add(beside / name, true);
+    if (*(name.data() - 1) == '<') taken.reset();
+    for (const fs::path& folder : folders_) {
+      const auto found = add(folder / name, true);
+      if (!taken) taken = found;
+    }
     add(sdk_folder() / name, false);
+    return taken;
   }
 
-  void add(const fs::path& path, bool is_users) {
-    if (!is_file(path)) return;
-    files_.insert(fs::absolute(path));
-    if (seen_.insert(fs::canonical(path)).second) waiting_.emplace_back(path, is_users);
+  std::optional<std::size_t> add(const fs::path& path, bool is_users) {
+    const auto [known, is_unseen] = found_.try_emplace(path.native());
+    if (!is_unseen || !is_file(path)) return known->second;
+    sources_.files.insert(fs::absolute(path));
+    const auto [place, is_new] = places_.emplace(fs::canonical(path), sources_.scanned.size());
+    if (is_new) sources_.scanned.push_back({fs::absolute(path), is_users});
+    return known->second = place->second;
   }
 
   Sources finish() {
-    Sources sources;
     Hash hash;
-    for (; !waiting_.empty(); waiting_.pop_front()) {
-      const auto& [path, is_users] = waiting_.front();
-      const std::string text = read_file(path);
+    NameSet source_words;
+    for (std::size_t i = 0; i < sources_.scanned.size(); ++i) {
+      ScannedFile file = sources_.scanned[i];  // The list grows meanwhile.
+      const std::string text = read_file(file.path);
       hash.add(text);
-      if (is_users) add_words(text, sources.words);
-      for (const std::string& line : split(text, '\n')) {
-        const std::size_t mark = line.find_first_not_of(" \t\xEF\xBB\xBF");
-        if (mark == std::string::npos || line[mark] != '#') continue;
-        follow(line, path.parent_path());
-        sources.computes_includes |=
-            trim(std::string_view(line).substr(mark + 1)).starts_with("include") && header_in(line).empty();
-        if (is_users)
-          add_optional_macros(trim(std::string_view(line).substr(mark + 1)), sources.optional_macros);
-        if (const std::size_t at = line.find(" unroll", line.find("pragma"));
-            is_users && at != std::string::npos)
-          add_words(std::string_view(line).substr(at), sources.unroll_counts);
-      }
+      scan(text, file);
+      if (i == 0) source_words = std::exchange(sources_.words, {});
+      if (i == 0) sources_.kernel_words = words_only_in_kernels(without_bom(text));
+      sources_.scanned[i] = std::move(file);
     }
-    sources.hash = hash.text('s');
-    sources.files = files_;
-    return sources;
+    std::erase_if(sources_.kernel_words,
+                  [this](const std::string& word) { return sources_.words.contains(word); });
+    sources_.words.merge(source_words);
+    sources_.hash = hash.text('s');
+    return std::move(sources_);
   }
 
  private:
+  void scan(const std::string& text, ScannedFile& file) {
+    file.has_bom = without_bom(text).size() != text.size();
+    if (file.is_users) add_words(text, sources_.words);
+    NameSet tested;
+    for (const std::string& line : split(without_bom(text), '\n')) {
+      if (!trim(line).starts_with('#')) continue;
+      const std::string_view directive = trim(trim(line).substr(1));
+      if (const auto header = follow(line, file.path.parent_path()))
+        file.includes.emplace(included_by(trim(line)), *header);
+      sources_.includes_driver_api |= directive.starts_with("include") && header_in(line) == "cuda.h";
+      sources_.computes_includes |= directive.starts_with("include") && header_in(line).empty();
+      if (!file.is_users) continue;
+      if (directive.starts_with("if") || directive.starts_with("elif")) add_words(directive, tested);
+      if (const auto words =
+              directive.starts_with("define") ? tokens_of(directive) : std::vector<std::string_view>();
+          words.size() > 1) {
+        sources_.optional_macros.emplace(words[1]);
+        if (!tested.contains(words[1])) file.plain_macros.emplace(words[1]);
+      }
+      if (const std::size_t at = line.find(" unroll", line.find("pragma")); at != std::string::npos)
+        add_words(std::string_view(line).substr(at), sources_.unroll_counts);
+    }
+    sources_.optional_macros.merge(tested);
+  }
+
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_, files_;
-  std::deque<std::pair<fs::path, bool>> waiting_;
+  std::map<std::string, std::optional<std::size_t>> found_;  // By each path that was tried.
+  std::map<fs::path, std::size_t> places_;                   // By canonical path.
+  Sources sources_;
 };
 
 }  // namespace
@@ -117,6 +134,7 @@ fs::path prebuilt_sdk() { return installation() / "lib/warpsweep/libwarpsweep_pr
 Sources scan_sources(const fs::path& file, const Flags& flags, const Defines& defines) {
   Scanner scanner(flags);
   scanner.add(file, true);
+  for (const fs::path& header : flags.pre_includes) scanner.add(header, true);
   for (const Defines* each : {&flags.defines, &defines}) {
     for (const auto& [name, value] : *each) scanner.follow(value, file.parent_path());
   }

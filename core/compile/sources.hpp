@@ -4,15 +4,26 @@
 
 namespace warpsweep {
 
+struct ScannedFile {
+  fs::path path;
+  bool is_users = true;
+  bool has_bom = false;
+  std::map<std::string, std::size_t, std::less<>> includes;  // The file that each "name" or <name> leads to.
+  NameSet plain_macros;  // Those that it defines without testing them first.
+};
+
 // A .cu file and the headers that its text names, in its own folder, the -I folders and the SDK, whatever the
 // defines and the GPU. This needs no compiler, so a login node can tell which of a thousand builds have
 // changed. It may miss a header, so the compiler has the last word; see build_cache.hpp.
 struct Sources {
-  std::string hash;                // Covers the files' contents, and not their paths.
-  NameSet words;                   // Every word of the user's code outside its comments.
-  NameSet unroll_counts;           // The words that follow `#pragma unroll`.
-  NameSet optional_macros;         // Those that it tests or defines, and so can do without.
-  std::set<fs::path> files;        // A file is listed under each path that reaches it.
+  std::string hash;                  // Covers the files' contents, and not their paths.
+  NameSet words;                     // Every word of the user's code outside its comments.
+  NameSet kernel_words;              // Those that stand only in the kernels of the source itself.
+  NameSet unroll_counts;             // The words that follow `#pragma unroll`.
+  NameSet optional_macros;           // Those that it tests or defines, and so can do without.
+  std::vector<ScannedFile> scanned;  // Each file once, starting with the source.
+  std::set<fs::path> files;          // A file is listed under each path that reaches it.
+  bool includes_driver_api = false;
   bool computes_includes = false;  // A macro gives the name in one of its #include lines.
 };
 

@@ -81,6 +81,22 @@ std::pair<int, int> release_of(const std::string& version) {
   return {parse<int>(parts[0]).value_or(INT_MAX), parse<int>(parts[1]).value_or(0)};
 }
 
+// A runtime's packages, and NVIDIA's wheels, have the library only under its versioned name.
+std::optional<Toolchain> nvrtc_alone(const fs::path& root) {
+  for (const char* name :
+       {"lib64/libnvrtc.so.13", "lib/libnvrtc.so.13", "lib64/libnvrtc.so.12", "lib/libnvrtc.so.12"}) {
+    if (root.empty() || !is_file(root / name)) continue;
+    const fs::path real = fs::canonical(root / name), headers = fs::weakly_canonical(root / "include");
+    const std::string version = real.native().substr(real.native().rfind(".so.") + 4);
+    return Toolchain{.nvrtc = root / name,
+                     .version = version,
+                     .identity = fmt::format("NVRTC {} {}", version, fs::file_size(real)),
+                     .include_folders = {headers, headers / "cccl"},
+                     .toolkit_headers = {headers}};
+  }
+  return std::nullopt;
+}
+
 bool lies_in(const std::vector<fs::path>& folders, const fs::path& file) {
   return std::ranges::any_of(
       folders, [&](const fs::path& folder) { return file.native().starts_with((folder / "").native()); });
@@ -131,7 +147,14 @@ Toolchain find_toolchain(int architecture) {
     throw MachineError(
         "compiling needs CUDA 12 or later, and {}; put a newer nvcc on PATH, or name it in CUDACXX", too_old);
   if (!chosen.empty()) throw MachineError("CUDACXX names {}, which does not run", quote(chosen));
-  throw MachineError(
+  for (const std::string& root : {environment_variable("CUDA_HOME"), std::string("/usr/local/cuda")}) {
+    if (const auto alone = nvrtc_alone(root)) return *alone;
+  }
+  throw missing_nvcc();
+}
+
+MachineError missing_nvcc() {
+  return MachineError(
       "compiling needs the CUDA Toolkit, and no nvcc was found; put it on PATH, or name it in CUDACXX");
 }
 

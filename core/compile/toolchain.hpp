@@ -8,7 +8,7 @@ namespace warpsweep {
 
 // The CUDA Toolkit that compiles plugins and kernels.
 struct Toolchain {
-  fs::path nvcc;
+  fs::path nvcc;         // Empty if the toolkit has NVRTC alone.
   fs::path nvrtc;        // libnvrtc.so, or empty if the toolkit lacks it.
   std::string version;   // "13.0.88"
   std::string identity;  // What tells it from another: versions, and nvcc's variables.
@@ -23,8 +23,9 @@ struct Toolchain {
 };
 
 // Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda for CUDA 12 or later. It prefers one
-// that knows the GPU of this architecture. Throws MachineError.
+// that knows the GPU of this architecture. If there is no nvcc, NVRTC alone will do. Throws MachineError.
 Toolchain find_toolchain(int architecture = 0);
+MachineError missing_nvcc();
 
 // A folder for temporary files whose path is safe in the shell commands that nvcc puts it into.
 fs::path plain_temporary_root();

@@ -35,7 +35,7 @@ std::string why_not_divisible(const DeclaredVariant& variant, const Declaration&
   // One length may be computed from another, so each round can find more.
   for (std::size_t round = 0; round < declaration.buffers.size(); ++round) {
     for (const DeclaredBuffer& buffer : declaration.buffers) {
-      if (buffer.length && varies(*buffer.length)) add_missing(varying, {buffer.name});
+      if (std::ranges::any_of(buffer.shape, varies)) add_missing(varying, {buffer.name});
     }
   }
   std::vector<std::variant<std::string, Expression>> compiled;

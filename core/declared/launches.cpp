@@ -40,68 +40,129 @@ bool fits(const DataType& type, const Value& value) {
   return exact == std::floor(exact) && exact < limit && exact >= (is_signed ? -limit : 0);
 }
 
-Argument pack(const DeclaredArgument& given, const CppType& parameter, Scope& scope) {
-  Argument argument{std::vector<std::byte>(sizeof(void*))};
-  if (const auto* pointer = std::get_if<PointerTo>(&given)) argument.pointers.push_back({0, pointer->buffer});
-  if (const auto* number = std::get_if<Expression>(&given)) {
-    const DataType& type = *find_data_type(parameter.base);
-    const Value value = is_floating(type.element) ? scope.real(*number) : scope.number(*number);
-    if (!fits(type, value))
+bool is_pointer(const Module::Part& part) {
+  return CppType(part.type).pointers != 0 && part.bytes == sizeof(void*);
+}
+
+// Copies one value into its place among the bytes of its argument.
+void pack(const DeclaredValue& value, const Module::Part& part, Scope& scope, Argument& argument) {
+  if (const auto* pointer = std::get_if<PointerTo>(&value.given))
+    argument.pointers.push_back({part.offset, address_of(*pointer, scope)});
+  if (const auto* map = std::get_if<DeclaredTensorMap>(&value.given))
+    argument.maps.push_back({part.offset, is_pointer(part), tensor_map_of(*map, scope)});
+  if (const auto* formula = std::get_if<Expression>(&value.given)) {
+    const DataType& type = *find_data_type(CppType(part.type).base);
+    const Value number = is_floating(type.element) ? scope.real(*formula) : scope.number(*formula);
+    if (!fits(type, number))
       end_point(Status::skipped, "the argument {} is {}, which does not fit the kernel's {}",
-                quote(number->text), as_real(value), type.name);
-    argument.bytes = bytes_of(value, type.element);
+                quote(formula->text), as_real(number), type.name);
+    std::ranges::copy(bytes_of(number, type.element), &argument.bytes.at(part.offset));
   }
-  return argument;
+}
+
+// "argument 1", or "argument 1's range[0]".
+std::string place_of(const DeclaredValue& value, std::size_t depth) {
+  std::string members;
+  for (const std::string& step : value.members | std::views::take(depth))
+    members += !is_identifier(step) ? "[" + step + "]" : members.empty() ? step : "." + step;
+  return fmt::format("argument {}{}{}", value.argument + 1, members.empty() ? "" : "'s ", members);
+}
+
+// What the value is, if it does not suit this part.
+std::optional<std::string> misfit(const DeclaredValue& value, const Module::Part& part, const Scope& scope) {
+  const CppType wanted(part.type);
+  if (const auto* pointer = std::get_if<PointerTo>(&value.given)) {
+    const Buffer buffer = scope.buffer(pointer->buffer);
+    if (!is_pointer(part) || !can_point_to(wanted, buffer))
+      return fmt::format("{}, a buffer of {}", buffer.name, buffer.type_name());
+  } else if (const auto* number = std::get_if<Expression>(&value.given)) {
+    const DataType* type = find_data_type(wanted.base);
+    if (wanted.pointers != 0 || type == nullptr || type->lanes != 1)
+      return "the number " + quote(number->text);
+  } else if (std::holds_alternative<DeclaredTensorMap>(value.given)) {
+    const bool fits = is_pointer(part) ? wanted.pointers == 1 && find_data_type(wanted.base) == nullptr
+                                       : part.bytes == TensorMap::bytes;
+    if (!fits) return "a tensor map";
+  }
+  return std::nullopt;
+}
+
+// Why the way to a value breaks off after so many steps.
+std::string why_no_member(const DeclaredValue& value, std::size_t depth, const Module::Kernel& kernel) {
+  const std::string& step = value.members[depth];
+  const std::string whole =
+      fmt::format("{} has the type {}", place_of(value, depth), kernel.part(value, depth)->type);
+  if (is_identifier(step)) return fmt::format("{}, which has no public member {}", whole, quote(step));
+  return step == "0"
+             ? whole + ", which has no members that can be given in order"
+             : fmt::format("{}, which has only {}", whole, counted(*parse<std::size_t>(step), "member"));
 }
 
 }  // namespace
 
 std::string Launch::text() const {
-  std::string text = fmt::format("{} {} {} {}", kernel.code, to_string(grid), to_string(block), shared_bytes);
-  for (const auto& [bytes, pointers] : arguments) {
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {}", kernel.code, to_string(grid), to_string(block),
+                  to_string(cluster.value_or(Dimensions())), shared_bytes, is_cooperative, is_dependent);
+  for (const auto& [bytes, pointers, maps] : arguments) {
     text += fmt::format(" {:02x}", fmt::join(bytes, ""));
-    for (const auto& [offset, buffer] : pointers) text += fmt::format(",{}:{}", offset, buffer);
+    for (const auto& [offset, address] : pointers)
+      text += fmt::format(",{}:{}+{}", offset, address.buffer, address.offset);
+    for (const Argument::Map& each : maps) text += fmt::format(",{}:{}", each.offset, each.map.text());
   }
   return text + ';';
 }
 
-Launch launch_of(const DeclaredLaunch& declared, const Module& module, Scope& scope) {
-  Launch launch{.block = scope.enter(declared)};
+Launch launch_of(const DeclaredLaunch& declared, const Module& module, Scope& scope,
+                 const std::function<void(const Launch&)>& admit) {
+  Launch launch{.block = scope.enter(declared),
+                .is_cooperative = declared.is_cooperative,
+                .is_dependent = declared.is_dependent};
   launch.grid = grid_of(declared, launch.block, scope);
+  if (!declared.cluster.empty()) launch.cluster = scope.dimensions(declared.cluster);
   launch.shared_bytes = declared.shared ? scope.count(*declared.shared) : 0;
-  launch.kernel = *find_named(module.kernels, scope.spell(declared.kernel));
+  launch.kernel = *find_named(module.kernels, scope.kernel_of(declared));
+  if (admit) admit(launch);
   match_arguments(declared, launch.kernel, scope);
-  for (std::size_t i = 0; i < declared.arguments.size(); ++i)
-    launch.arguments.push_back(pack(declared.arguments[i], CppType(launch.kernel.parameters[i]), scope));
+  for (const Module::Part& parameter : launch.kernel.parameters)
+    launch.arguments.push_back({std::vector<std::byte>(parameter.bytes)});
+  for (const DeclaredValue& value : declared.values)
+    pack(value, *launch.kernel.part(value), scope, launch.arguments[value.argument]);
   return launch;
 }
 
+void check_pointers(const DeclaredLaunch& launch, Scope& scope) {
+  for (std::size_t index = 0; index < launch.values.size(); ++index) {
+    try {
+      if (const auto* pointer = std::get_if<PointerTo>(&launch.values[index].given))
+        address_of(*pointer, scope);
+      if (const auto* map = std::get_if<DeclaredTensorMap>(&launch.values[index].given))
+        tensor_map_of(*map, scope);
+    } catch (const PointEnded& limit) {
+      throw ArgumentError{index, limit.message};
+    }
+  }
+}
+
 void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel, const Scope& scope) {
-  const std::string signature = fmt::format("{}({})", kernel.name, join(kernel.parameters));
-  if (launch.arguments.size() != kernel.parameters.size()) {
+  const std::string signature =
+      fmt::format("{}({})", kernel.name, join(each_of(kernel.parameters, &Module::Part::type)));
+  if (launch.arguments != kernel.parameters.size()) {
     throw ArgumentError{std::nullopt, fmt::format("the kernel takes {}, not {}; its signature is {}",
                                                   counted(kernel.parameters.size(), "argument"),
-                                                  launch.arguments.size(), signature)};
+                                                  launch.arguments, signature)};
   }
-  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
-    const CppType wanted(kernel.parameters[index]);
-    const auto require = [&](bool fits, const std::string& what) {
-      if (fits) return;
-      throw ArgumentError{index,
-                          fmt::format("argument {} is {}, but the kernel takes {} there; its signature is {}",
-                                      index + 1, what, kernel.parameters[index], signature)};
-    };
-    if (const auto* pointer = std::get_if<PointerTo>(&launch.arguments[index])) {
-      const Buffer buffer = scope.buffer(pointer->buffer);
-      require(wanted.pointers != 0 && can_point_to(wanted, buffer),
-              fmt::format("{}, a buffer of {}", buffer.name, buffer.type_name()));
-    } else if (const auto* number = std::get_if<Expression>(&launch.arguments[index])) {
-      const DataType* type = find_data_type(wanted.base);
-      require(wanted.pointers == 0 && type != nullptr && type->lanes == 1,
-              "the number " + quote(number->text));
-    } else {
-      require(wanted.pointers != 0, "null");
+  for (std::size_t index = 0; index < launch.values.size(); ++index) {
+    const DeclaredValue& value = launch.values[index];
+    for (std::size_t depth = 0; depth < value.members.size(); ++depth) {
+      if (kernel.part(value, depth + 1) == nullptr)
+        throw ArgumentError{index, why_no_member(value, depth, kernel)};
     }
+    const Module::Part& part = *kernel.part(value);
+    if (const auto what = misfit(value, part, scope))
+      throw ArgumentError{index,
+                          fmt::format("{} is {}, but the kernel takes {} there; its signature is {}",
+                                      place_of(value, value.members.size()), *what, part.type, signature)};
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "declared/module.hpp"
+#include "declared/tensor_map.hpp"
 
 namespace warpsweep {
 
@@ -10,34 +11,50 @@ struct Argument {
   // A place in the bytes that is to hold the address of a buffer.
   struct Pointer {
     std::size_t offset;
-    std::string buffer;
+    Address address;
+  };
+  // A place that is to hold a tensor map, or the address of one in device memory.
+  struct Map {
+    std::size_t offset;
+    bool by_pointer;
+    TensorMap map;
   };
 
   std::vector<std::byte> bytes;
   std::vector<Pointer> pointers;
+  std::vector<Map> maps;
 };
 
 struct Launch {
   Module::Kernel kernel;
   Dimensions grid, block;
+  std::optional<Dimensions> cluster;
   std::uint64_t shared_bytes = 0;
+  bool is_cooperative = false, is_dependent = false;
   std::vector<Argument> arguments;
 
   // Launches with equal texts run the same machine code in the same way.
   std::string text() const;
 };
 
-// `module` is the one that was built for this launch. Throws ArgumentError, InputError, and PointEnded for a
-// number that does not fit its parameter.
-Launch launch_of(const DeclaredLaunch& declared, const Module& module, Scope& scope);
+inline constexpr std::string_view advice_on_grid_sync =
+    "the kernel seems to synchronise its whole grid, which needs `cooperative: true`";
 
-// `argument` is the index of the wrong argument. It is empty if the number of arguments is wrong. The message
-// shows the signature.
+// `module` is the one that was built for this launch. Throws ArgumentError, InputError, and PointEnded for a
+// value that exceeds a limit. `admit` may end the point before the arguments are worked out, which need have
+// no value then.
+Launch launch_of(const DeclaredLaunch& declared, const Module& module, Scope& scope,
+                 const std::function<void(const Launch&)>& admit = {});
+
+// `value` is the index of the wrong one among the launch's values. It is empty if the number of arguments is
+// wrong.
 struct ArgumentError {
-  std::optional<std::size_t> argument;
+  std::optional<std::size_t> value;
   std::string message;
 };
 
+// Throws ArgumentError for a pointer or a tensor map that exceeds a limit.
+void check_pointers(const DeclaredLaunch& launch, Scope& scope);
 // Throws ArgumentError unless each argument suits the parameter that the kernel really has there.
 void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel, const Scope& scope);
 // Throws ArgumentError unless the buffer has the element type of the variable that it is copied to.

@@ -4,10 +4,13 @@
 
 namespace warpsweep {
 
-Scope::Scope(const Declaration& declaration, Point point, fs::path folder)
+constexpr int usual_multiprocessors = 132;
+
+Scope::Scope(const Declaration& declaration, Point point, fs::path folder, int multiprocessors)
     : declaration_(&declaration),
       point_(std::move(point)),
       folder_(std::move(folder)),
+      multiprocessors_(multiprocessors != 0 ? multiprocessors : usual_multiprocessors),
       points_block_(point_.block()) {
   point_.set_block(points_block_);
 }
@@ -19,16 +22,26 @@ Dimensions Scope::enter(const DeclaredLaunch& launch) {
 }
 
 std::string_view Scope::cell_of(const std::string& column) const {
-  if (point_[column].empty()) throw InputError("{} has no value", axis_name(column));
+  if (point_[column].empty()) throw NotKnownHere("{} has no value", axis_name(column));
   return point_[column];
 }
 
 // NOLINTBEGIN(misc-no-recursion): a length may depend on another, and `unfinished_` stops a cycle.
+Value Scope::value_of(const Expression::Operand& operand) {
+  using enum Expression::Operand::Source;
+  const auto& [name, kind, source, dimension] = operand;
+  if (source == cell) return value_in(kind, cell_of(name));
+  if (source == multiprocessors) return multiprocessors_;
+  const Shape& extents = shape(name);
+  if (source == length) return static_cast<std::int64_t>(length_of(extents));
+  if (dimension >= extents.size())
+    throw InputError("there is no shape({0}, {1}), since {0} has {2}", name, dimension,
+                     counted(extents.size(), "dimension"));
+  return static_cast<std::int64_t>(extents[dimension]);
+}
+
 Value Scope::number(const Expression& expression, Expression::Wanted wanted) {
-  const auto read = [&](std::size_t index) {
-    const auto& [name, kind, is_length] = expression.operands[index];
-    return is_length ? Value(static_cast<std::int64_t>(length(name))) : value_in(kind, cell_of(name));
-  };
+  const auto read = [&](std::size_t index) { return value_of(expression.operands[index]); };
   try {
     return expression.evaluate(read, wanted);
   } catch (const ArithmeticError& error) {
@@ -58,13 +71,20 @@ const Shape& Scope::shape(const std::string& buffer) {
   if (const auto known = shapes_.find(buffer); known != shapes_.end()) return known->second;
   const DeclaredBuffer* declared = find_named(declaration_->buffers, buffer);
   if (declared == nullptr)
-    throw InputError(
+    throw NotKnownHere(
         "length({}) cannot be used at compile time, because the plugin under `extends` sets that length only "
         "when it runs",
         buffer);
   if (!unfinished_.insert(buffer).second) throw InputError("the length of {} depends on itself", buffer);
 
-  if (declared->length) return shapes_[buffer] = {count(*declared->length)};
+  if (!declared->shape.empty()) {
+    Shape extents;
+    double elements = 1;
+    for (const Expression& extent : declared->shape)
+      elements *= static_cast<double>(extents.emplace_back(count(extent)));
+    if (elements >= 0x1p63) throw InputError("buffer {} has more than 2^63 elements", buffer);
+    return shapes_[buffer] = extents;
+  }
   const Buffer typed = this->buffer(buffer);
   const DataFile& file = typed.file ? *typed.file : *typed.expected_file;
   const std::string_view value =
@@ -80,14 +100,19 @@ Dimensions Scope::dimensions(const Expressions& extents, Dimensions usual) {
 }
 
 // A name that stands alone may also be that of a type, or of any other text.
-std::string Scope::spell(const Snippet& snippet) {
+std::string Scope::spell(const Snippet& snippet, const DeclaredLaunch& launch) {
+  const auto is_of_block = [](const Expression::Operand& each) {
+    return contains(block_columns, each.name) || each.source != Expression::Operand::Source::cell;
+  };
   std::string text;
   for (const auto& piece : snippet.pieces) {
     const auto* expression = std::get_if<Expression>(&piece);
     const Expression::Operand* name = expression != nullptr ? expression->lone_operand() : nullptr;
+    if (expression != nullptr && std::ranges::any_of(expression->operands, is_of_block)) enter(launch);
     if (expression == nullptr) {
       text += std::get<std::string>(piece);
-    } else if (name != nullptr && !name->is_length && name->kind != Kind::real) {
+    } else if (name != nullptr && name->source == Expression::Operand::Source::cell &&
+               name->kind != Kind::real) {
       text += cell_of(name->name);
     } else if (const Value value = number(*expression); std::holds_alternative<double>(value)) {
       text += fmt::format("{:#}", as_real(value));

@@ -8,11 +8,16 @@
 
 namespace warpsweep {
 
+// An expression reads a define axis that has no value, or a length that only a running plugin knows.
+struct NotKnownHere : InputError {
+  using InputError::InputError;
+};
+
 // Works out a declaration's expressions at one point. Its methods throw InputError.
 class Scope {
  public:
-  // Relative files start from `folder`.
-  Scope(const Declaration& declaration, Point point, fs::path folder);
+  // Relative files start from `folder`. Without a GPU, `multiprocessors` is zero, and an H100 stands in.
+  Scope(const Declaration& declaration, Point point, fs::path folder, int multiprocessors = 0);
 
   const Declaration& declaration() const { return *declaration_; }
 
@@ -25,7 +30,9 @@ class Scope {
   double real(const Expression& expression) { return as_real(number(expression, Expression::Wanted::real)); }
   std::uint64_t count(const Expression& expression);
   Dimensions dimensions(const Expressions& extents, Dimensions usual = {});
-  std::string spell(const Snippet& snippet);
+  // These enter the launch only if they need its block, which may depend on a define axis that has no value.
+  std::string spell(const Snippet& snippet, const DeclaredLaunch& launch);
+  std::string kernel_of(const DeclaredLaunch& launch) { return spell(launch.kernel, launch); }
 
   const DataType& type(std::string_view name) const;  // `name` is a type, or a parameter that names one.
   // A buffer of the plugin or a scratch buffer, with the type that it has at this point.
@@ -35,10 +42,12 @@ class Scope {
 
  private:
   std::string_view cell_of(const std::string& column) const;
+  Value value_of(const Expression::Operand& operand);
 
   const Declaration* declaration_;
   Point point_;
   fs::path folder_;
+  std::int64_t multiprocessors_;
   Dimensions points_block_;
   std::map<std::string, Shape> shapes_;
   std::set<std::string> unfinished_;  // The buffers whose shapes are being worked out.

@@ -15,7 +15,7 @@ CellType type_of(std::string_view column) {
 }
 
 bool is_identity_column(std::string_view column) {
-  return contains(fixed_identity_columns, column) || column == chunks_column ||
+  return contains(fixed_identity_columns, column) || column == chunks_column || column == flags_column ||
          std::ranges::any_of(identity_prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
 }
 
@@ -23,6 +23,7 @@ Strings identity_columns(const Strings& wanted) {
   Strings columns = fixed_identity_columns;
   if (contains(wanted, chunks_column)) columns.push_back(chunks_column);
   for (const Prefix& prefix : identity_prefixes) {
+    if (prefix.text == define_prefix.text && contains(wanted, flags_column)) columns.push_back(flags_column);
     for (const std::string& column : wanted) {
       if (prefix.starts(column)) add_missing(columns, {column});
     }

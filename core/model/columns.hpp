@@ -147,6 +147,7 @@ inline constexpr Prefix counter_prefix{"counter."};  // For the metrics that a s
 inline const Strings fixed_identity_columns = names_of(identity_table);
 // An identity column that a file has only if a sweep sets it. Its cell is empty where the default applies.
 inline const std::string chunks_column = "chunks";
+inline const std::string flags_column = "flags";  // Likewise.
 inline const Strings block_columns{"block.x", "block.y", "block.z"};
 
 // The name by which a cell is read. One that is written out must be of a known column, or it does not
@@ -156,7 +157,7 @@ struct ColumnName : std::string_view {
     const auto is_in = [this](const auto& table) {
       return std::ranges::count(table, std::string_view(*this), &Column::name) != 0;
     };
-    if (!is_in(identity_table) && !is_in(result_table) && compare("chunks") != 0 &&
+    if (!is_in(identity_table) && !is_in(result_table) && compare("chunks") != 0 && compare("flags") != 0 &&
         !counter_prefix.starts(*this) &&
         std::ranges::none_of(identity_prefixes, [this](const Prefix& each) { return each.starts(*this); }))
       throw std::invalid_argument("no such column");
@@ -167,6 +168,10 @@ struct ColumnName : std::string_view {
 
 // A column that warpsweep does not know, such as one that a user added, holds labels.
 CellType type_of(std::string_view column);
+// Whether it is one of the identity columns that go to the compiler, which come last among them.
+inline bool is_build_column(std::string_view column) {
+  return column == flags_column || define_prefix.starts(column);
+}
 bool is_identity_column(std::string_view column);
 // The identity columns of a file that has at least the `wanted` ones, in their order.
 Strings identity_columns(const Strings& wanted);

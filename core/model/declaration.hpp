@@ -23,23 +23,53 @@ struct DeclaredBuffer {
   std::string name;
   std::string type;  // A type, or the parameter that names one.
   bool is_scratch = false;
-  std::optional<Expression> length;
+  Expressions shape;                   // Outermost first. It is empty if the buffer's file gives it.
+  bool is_length = false;              // Its one extent is a `length`, which suits a file of any shape.
   std::optional<Expression> from, to;  // The range of its seeded values. `from` alone is the value of all.
+  std::optional<Expression> mean, deviation;  // For seeded values that are normally distributed.
   std::string symbol;
+
+  bool has_fill() const { return from || deviation; }
 };
 
 struct PointerTo {
   std::string buffer;
+  std::optional<Expression> offset;  // In the buffer's elements.
 };
-using NullPointer = std::monostate;
-using DeclaredArgument = std::variant<NullPointer, PointerTo, Expression>;
+
+// What cuTensorMapEncodeTiled is to make. Each list is outermost first, and counts elements.
+struct DeclaredTensorMap {
+  PointerTo start;
+  Expressions shape, strides;  // By default, the buffer's shape with no gaps.
+  Expressions box, element_strides;
+  std::optional<Expression> swizzle, interleave, l2_promotion;  // In bytes.
+  std::string type;                                             // Set if floats are read as another type.
+  bool fills_with_nan = false;
+};
+
+using Zero = std::monostate;
+
+// An argument, or a member of one that is passed by value.
+struct DeclaredValue {
+  std::size_t argument = 0;
+  Strings members;  // The way to it inside the argument. Each step is a name, or a position from 0.
+  std::variant<Zero, PointerTo, Expression, DeclaredTensorMap> given;
+};
+
+// Null unless the value is a pointer or a tensor map.
+inline const PointerTo* pointer_in(const DeclaredValue& value) {
+  const auto* map = std::get_if<DeclaredTensorMap>(&value.given);
+  return map != nullptr ? &map->start : std::get_if<PointerTo>(&value.given);
+}
 
 struct DeclaredLaunch {
   Snippet kernel;
-  std::vector<DeclaredArgument> arguments;
+  std::size_t arguments = 0;
+  std::vector<DeclaredValue> values;
   Expressions block;  // Empty if the launch has the point's block.
-  Expressions grid, items, items_per_block;
+  Expressions grid, items, items_per_block, cluster;
   std::optional<Expression> shared;
+  bool is_cooperative = false, is_dependent = false;
   std::map<std::string, Snippet> defines;
 };
 
@@ -70,7 +100,7 @@ struct Code {
   std::filesystem::path file;
   // A build's rough share of the cores, unless it comes built.
   std::optional<std::chrono::milliseconds> compile_time;
-  bool takes_defines = false;  // The sweep's define axes apply to it.
+  bool takes_defines = false;  // The sweep's define axes and its axis `flags` apply to it.
 
   bool operator==(const Code&) const = default;
 };
@@ -87,9 +117,11 @@ inline Code library_code(const std::filesystem::path& file) {
 struct PluginSource {
   std::vector<Code> codes;
   Strings flags, libraries;
+
   std::filesystem::path folder;    // Relative paths in the flags and in the points start from here.
   std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
   Declaration declaration;
+  std::string compiler;  // "nvcc" or "nvrtc", if the sweep file chooses one for declared kernels.
 
   // The library that states the problem and has the undeclared variants. Null if the sweep file declares all.
   const Code* library() const { return codes.at(0).kind == library_kind ? codes.data() : nullptr; }

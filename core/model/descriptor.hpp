@@ -114,7 +114,7 @@ struct Variant {
   unsigned block_dimensions = 0;  // Zero if it chooses its own block.
   Dimensions block;
   Strings any_order;
-  bool takes_defines = true;                  // The define axes apply to it.
+  bool takes_defines = true;                  // The define axes and the axis `flags` apply to it.
   std::map<std::string, std::string> tuning;  // Its own defaults for tuning parameters, by column.
 
   bool operator==(const Variant&) const = default;

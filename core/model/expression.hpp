@@ -12,11 +12,14 @@ namespace warpsweep {
 Value value_in(Kind kind, std::string_view cell);
 
 struct Expression {
-  // What it reads of a point: the cell in a column, or the length of a buffer.
+  // What it reads at a point. The name is that of a column or of a buffer.
   struct Operand {
+    enum class Source : std::uint8_t { cell, length, extent, multiprocessors };
+
     std::string name;
     Kind kind = Kind::integer;
-    bool is_length = false;
+    Source source = Source::cell;
+    std::size_t dimension = 0;  // Of an extent.
 
     bool operator==(const Operand&) const = default;
   };

@@ -15,6 +15,7 @@ WARPSWEEP_FIELDS(HostUse, must_be_quiet)
 WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
+WARPSWEEP_FIELDS(OpenRequest, gpu)
 WARPSWEEP_FIELDS(MetricRequest, name)
 WARPSWEEP_FIELDS(MetricVerdict, mistake)
 WARPSWEEP_FIELDS(MeasureRequest, code, variant, folder, point, problem, settings, purpose, cutoff_us, gpu,

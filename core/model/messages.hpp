@@ -56,6 +56,10 @@ struct CeilingsRequest {  // Replied to with Ceilings.
   int gpu = 0;
 };
 
+struct OpenRequest {  // Makes the GPU's context ahead of the first point. Replied to with no Ceilings.
+  int gpu = 0;
+};
+
 struct MetricRequest {  // Replied to with a MetricVerdict.
   std::string name;
 };
@@ -126,8 +130,8 @@ struct HostUse {
   bool must_be_quiet = false;
 };
 
-using Request = std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, MetricRequest,
-                             MeasureRequest>;
+using Request = std::variant<DescribeRequest, ResolveRequest, DevicesRequest, CeilingsRequest, OpenRequest,
+                             MetricRequest, MeasureRequest>;
 using Reply = std::variant<ErrorReply, Descriptor, std::vector<Resolution>, Devices, Ceilings, MetricVerdict,
                            Measurement, HostUse>;
 

@@ -16,12 +16,12 @@ struct NvrtcRequest {
 
 struct NvrtcReply {
   std::string log;
-  std::string cubin;  // Empty if the source did not compile.
-  Strings symbols;    // The mangled form of each name.
-  Strings files;      // Those that NVRTC has opened.
+  std::string ptx, cubin;  // Empty if the source did not compile.
+  Strings symbols;         // The mangled form of each name.
+  Strings files;           // Those that NVRTC has opened.
 };
 
 WARPSWEEP_FIELDS(NvrtcRequest, source, options, names, headers)
-WARPSWEEP_FIELDS(NvrtcReply, log, cubin, symbols, files)
+WARPSWEEP_FIELDS(NvrtcReply, log, ptx, cubin, symbols, files)
 
 }  // namespace warpsweep

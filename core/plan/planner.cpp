@@ -100,6 +100,23 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
   }
 }
 
+void warn_of_large_blocks(Planned& planned) {
+  constexpr std::int64_t max_threads = 1024;
+  const Plan& plan = planned.plan;
+  const std::size_t x = index_of(plan.columns, block_columns[0]);
+  std::vector<std::size_t> large;
+  for (std::size_t i = 0; i < plan.size(); ++i) {
+    const auto extents = plan.values_of(i).subspan(x, block_columns.size());
+    if (extents[0] != no_value && !plan.sweep_of(i).search &&
+        extents[0] * extents[1] * extents[2] > max_threads)
+      large.push_back(i);
+  }
+  if (!large.empty())
+    planned.warnings.push_back(fmt::format(
+        "block {} has more than the {} threads that a GPU allows; {} with such a block will be skipped",
+        to_string(plan.point(large[0]).block()), max_threads, counted(large.size(), "point")));
+}
+
 void adapt(Sweep& sweep, const PlanOptions& options, Planned& planned) {
   ValuePool& pool = *planned.plan.pool;
   const auto warn = [&](const std::string& text) {
@@ -133,6 +150,7 @@ void expand(const PlanOptions& options, Plugins& plugins, Planned& planned, Mist
     refuse(plan.sweeps[0].axes.where, "no plugin here has a CPU variant, so nothing can run without a GPU");
   if (!options.cpu_only && !options.awkward) warn_of_idle_excludes(expansions, planned);
   collector.finish();
+  if (!options.awkward) warn_of_large_blocks(planned);
 }
 
 // For a merge, a shard is recorded as a stretch of the points that the plan will have in the end.

@@ -60,7 +60,7 @@ Time searching(const Sweep& sweep, Time each_point) {
 
 std::vector<ValueId> defines_in(const Plan& plan, std::size_t index) {
   std::vector<ValueId> defines;  // Their columns come last.
-  for (std::size_t i = plan.columns.size() - 1; define_prefix.starts(plan.columns[i]); --i)
+  for (std::size_t i = plan.columns.size() - 1; is_build_column(plan.columns[i]); --i)
     defines.push_back(plan.values_of(index)[i]);
   return defines;
 }

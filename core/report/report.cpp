@@ -117,7 +117,7 @@ Json roles_of(std::string_view plugin, const Strings& columns, const Axes& axes)
   Json roles{{"tuning", Json::array()}, {"varying", Json::array()}, {"constant", Json::array()}};
   for (const std::string& column : columns) {
     if (column == "seed" || column == chunks_column || parameter_prefix.starts(column) ||
-        define_prefix.starts(column))
+        is_build_column(column))
       roles[axes.tunes(plugin, column)            ? "tuning"
             : axes.states_problem(plugin, column) ? "varying"
                                                   : "constant"]

@@ -101,8 +101,7 @@ Strings mixed_builds(const Rows& rows) {
     std::string unit = fmt::format("{}\n{}", row["plugin"], row["device"]);
     for (const std::size_t i : row.header().identity()) {
       const std::string& column = row.header().names()[i];
-      if (define_prefix.starts(column) && !row.at(i).empty())
-        unit += fmt::format("\n{}={}", column, row.at(i));
+      if (is_build_column(column) && !row.at(i).empty()) unit += fmt::format("\n{}={}", column, row.at(i));
     }
     const std::string_view first = first_builds.try_emplace(unit, row["build"]).first->second;
     if (first == row["build"] || sentences.contains(row["plugin"])) continue;

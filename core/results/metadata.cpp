@@ -91,6 +91,7 @@ void record_run(const fs::path& output, const RunRecord& run) {
                          {"driver", or_null(run.target.driver)},
                          {"toolkit", or_null(run.target.toolkit)},
                          {"compilers", run.compilers},
+                         {"builds_equal_to_nvcc", run.builds_equal_to_nvcc},
                          {"ceilings_gb_per_s", ceilings_of_kind(run.ceilings, false)},
                          {"ceilings_gflop_per_s", ceilings_of_kind(run.ceilings, true)},
                          {"shard", run.shard ? Json(nlohmann::json(*run.shard)) : Json()},

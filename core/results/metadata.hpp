@@ -14,6 +14,7 @@ struct RunRecord {
   std::string started, ended;                    // `ended` is empty while it runs, and if it was killed.
   Target target;                                 // Its GPU has no name if the run needs no GPU.
   std::map<std::string, std::string> compilers;  // For each plugin that the run compiled.
+  std::map<std::string, std::size_t> builds_equal_to_nvcc;  // For each plugin that NVRTC compiled.
   Ceilings ceilings;
   std::optional<Shard> shard;
   std::size_t reused = 0;  // Points that had a row already.

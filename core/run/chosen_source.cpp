@@ -4,7 +4,9 @@ namespace warpsweep {
 namespace {
 
 struct RowKeeper final : Observer {
-  void finished(const Job& /*job*/, const Row& row) override { rows.emplace(row["point"], row); }
+  void finished(const Job& /*job*/, const Row& row) override {
+    rows.insert_or_assign(std::string(row["point"]), row);
+  }
 
   std::map<std::string, Row, std::less<>> rows;
 };
@@ -67,9 +69,13 @@ std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const R
     sweep.settings.transfers = false;
   }
 
-  ChosenSource source(plan, session.builds, rows, hashes_of(rows), Purpose::time);
+  std::optional<ChosenSource> source(std::in_place, plan, session.builds, rows, hashes_of(rows),
+                                     Purpose::time);
+  const auto new_source = [&]() -> JobSource& {
+    return source.emplace(plan, session.builds, rows, hashes_of(rows), Purpose::time);
+  };
   RowKeeper keeper;
-  run_jobs(plan, source, {.target = session.device.target_for(plan)}, session, keeper);
+  run_jobs(plan, new_source, {.target = session.device.target_for(plan)}, session, keeper);
   return std::move(keeper.rows);
 }
 

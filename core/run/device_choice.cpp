@@ -21,9 +21,7 @@ const Devices& DeviceChoice::devices() {
   }
 }
 
-int DeviceChoice::architecture() {
-  return index_ < devices().gpus.size() ? devices().gpus[index_].architecture : 0;
-}
+Device DeviceChoice::gpu() { return index_ < devices().gpus.size() ? devices().gpus[index_] : Device(); }
 
 std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
   if (!plan.needs_gpu()) return std::nullopt;

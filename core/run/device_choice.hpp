@@ -14,7 +14,7 @@ class DeviceChoice {
   std::string why_cpu_only() {
     return typed_ == "cpu" ? "--device cpu" : fmt::format("no GPU ({})", devices().why_none);
   }
-  int architecture();  // Zero without a GPU.
+  Device gpu();  // Its numbers are zero if there is none.
   // The GPU that a plan runs on, if it needs one. Throws MachineError if that GPU is missing.
   std::optional<Target> target_for(const Plan& plan);
 

@@ -19,10 +19,23 @@ std::string variant_key(const Point& point) {
 std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
   constexpr std::size_t jobs_at_a_time = 512;
   upcoming = upcoming.first(std::min(upcoming.size(), jobs_at_a_time));
-  for (const Job& job : upcoming) {
-    if (job.skip_reason.empty()) session_->builds.start(build_of(job));
-  }
+  session_->builds.start(builds_of(upcoming));
+  if (!upcoming.empty() && !std::exchange(has_started_, true)) open_gpu_meanwhile(upcoming[0]);
   return upcoming.size();
+}
+
+// A context takes about as long as a build. Any trouble with it is left for the first point to meet.
+void Executor::open_gpu_meanwhile(const Job& job) {
+  if (!gpu_ || !job.sweep->plugin.variant(job.point["variant"]).on_gpu ||
+      session_->builds.is_ready(build_of(job)))
+    return;
+  try {
+    session_->worker.ask(OpenRequest{*gpu_}, job.sweep->settings);
+  } catch (const MachineError&) {
+    session_->worker.replace();
+  } catch (const WorkerLost&) {
+    session_->worker.replace();
+  }
 }
 
 Outcome Executor::execute(const Job& job, const Stamp& stamp) {
@@ -166,12 +179,14 @@ Outcome Executor::measure_with_sequels(MeasureRequest request, bool needs_energy
   Measurement last = measure_with_retries(request);
   Outcome outcome = last.outcome;
   request.timed = last.timed;
+  bool is_unusable = last.worker_is_unusable;
   while (last.sequel) {
     request.purpose = *last.sequel;
     last = request.purpose == Purpose::negative_inputs ? measure_with_retries(request) : experiment(request);
     outcome.add_sequel(last.outcome);
+    is_unusable = is_unusable || last.worker_is_unusable;
   }
-  if (last.worker_is_unusable) session_->worker.replace();
+  if (is_unusable) session_->worker.replace();
   if (needs_energy && !last.why_no_energy.empty())
     throw MachineError("cannot search by energy: {}", last.why_no_energy);
   say_once("counters", last.why_no_counters);

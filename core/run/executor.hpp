@@ -20,6 +20,7 @@ class Executor {
   double seconds_waited_for_builds() const { return seconds_waited_; }
 
  private:
+  void open_gpu_meanwhile(const Job& job);
   Measurement ask_worker(MeasureRequest& request);
   Measurement measure_with_retries(MeasureRequest& request);
   Measurement experiment(MeasureRequest& request);
@@ -37,6 +38,7 @@ class Executor {
   std::set<std::string> cannot_vary_inputs_;  // The variants whose worker did not survive other inputs.
   std::set<std::string> loaded_;              // The libraries that the worker of this generation has loaded.
   std::size_t generation_ = 0;
+  bool has_started_ = false;
   double seconds_waited_ = 0;
 };
 

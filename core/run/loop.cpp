@@ -1,6 +1,7 @@
 #include "run/loop.hpp"
 
 #include "results/store.hpp"
+#include "run/compiler_check.hpp"
 #include "run/executor.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -30,6 +31,7 @@ class Loop {
         standings_(plan, options.merged_into.value_or(options.output), stamps_, options.resume.any_machine),
         executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
+        compilers_(plan, session.builds, session.notice),
         columns_(columns_to_store(plan)),
         header_(std::make_shared<Header>(results_columns(columns_))),
         record_(options.record) {
@@ -38,7 +40,8 @@ class Loop {
     record_.target = options.target.value_or(Target());
   }
 
-  ExitStatus run() {
+  // Returns nothing if a plugin has gone over to nvcc, which makes its rows stale.
+  std::optional<ExitStatus> run() {
     if (!options_->output.empty()) open_store();
     const DeferStop until_the_row_is_written;
     const std::size_t points = source_->points_left();
@@ -46,15 +49,17 @@ class Loop {
     // whole.
     const bool recorded = store_ && (points != 0 || record_.shard);
     if (recorded) record_run(options_->output, record_);
+    bool is_void = false;
     try {
       observer_->begin(*options_, source_->ends_by_time() ? std::nullopt : std::optional(points));
       start_ = std::chrono::steady_clock::now();
-      run_batches();
+      is_void = !run_batches() || compilers_.finds_difference(true);
     } catch (...) {
       if (store_) record_end_despite_errors();
       throw;
     }
     if (recorded) record_end();
+    if (is_void) return std::nullopt;
     if (!std::ranges::is_sorted(ranks_)) sort_store();
     throw_if_stopped();
     report_shortfalls(source_->shortfalls(), notice_);
@@ -68,7 +73,9 @@ class Loop {
     if (!output_->lock.is_held())
       notice_("warning: the file system of {} has no locks; see that no other run writes it",
               options_->output.string());
+    if (!options_->resume.fresh) compilers_.follow(*source_, table.rows);
     const Resumed resumed = resume(*source_, table.rows, standings_, options_->resume);
+    compilers_.add_reused(*source_, table.rows, resumed.reused);
     for (const std::size_t i : resumed.reused) {
       counts_.add(table.rows[i].status());
       observer_->reused(table.rows[i]);
@@ -87,13 +94,20 @@ class Loop {
       notice_("{}; the old file is {}", join(changes), history->string());
   }
 
-  void run_batches() {
+  // Returns false as soon as one of NVRTC's builds proves to differ from nvcc's.
+  bool run_batches() {
     for (std::vector<Job> batch; !(batch = source_->next_batch()).empty();) {
       std::span<const Job> unqueued = batch;
       for (const Job& job : batch) {
         throw_if_stopped();
-        unqueued = unqueued.subspan(executor_.compile_ahead(unqueued));
+        const std::size_t queued = executor_.compile_ahead(unqueued);
+        compilers_.add_upcoming(unqueued.first(queued));
+        unqueued = unqueued.subspan(queued);
+        // A profiler would show a launch of the wrong code too.
+        if (job.purpose == Purpose::profile && compilers_.finds_difference(true)) return false;
         const Row row = execute(job);
+        compilers_.add_finished(job, row);
+        if (compilers_.finds_difference(false)) return false;
         const bool is_kept = store_ && job.purpose == Purpose::time;
         if (is_kept) keep(job, row);
         if (job.replaces) counts_.remove(job.replaces->status());
@@ -101,9 +115,10 @@ class Loop {
         observer_->finished(job, row);
         source_->record(job, row);
         if (job.share_done > 0) observer_->progress(seconds_left(job.share_done), source_->best_so_far());
-        if (is_kept && options_->fail_fast && is_bad(row.status())) return;
+        if (is_kept && options_->fail_fast && is_bad(row.status())) return true;
       }
     }
+    return true;
   }
 
   // Measuring and compiling overlap, so the run ends when the slower of the two does.
@@ -149,6 +164,7 @@ class Loop {
   void record_end() {
     store_->flush();
     record_.ended = utc_now();
+    record_.builds_equal_to_nvcc = compilers_.equal_builds();
     record_run(options_->output, record_);
   }
 
@@ -177,6 +193,7 @@ class Loop {
   Stamps stamps_;
   Standings standings_;
   Executor executor_;
+  CompilerCheck compilers_;
   Strings columns_;
   std::shared_ptr<const Header> header_;
   RunRecord record_;
@@ -197,9 +214,13 @@ void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, cons
   if (shortfalls.size() > max_shown) notice("{} more searches fall short", shortfalls.size() - max_shown);
 }
 
-ExitStatus run_jobs(const Plan& plan, JobSource& source, const RunOptions& options, Session& session,
+ExitStatus run_jobs(const Plan& plan, const NewSource& new_source, RunOptions options, Session& session,
                     Observer& observer) {
-  return Loop(plan, source, options, session, observer).run();
+  for (;; observer.start_again()) {
+    if (const auto status = Loop(plan, new_source(), options, session, observer).run()) return *status;
+    // The rows of other plugins stay, and those of this one must be told by their compiler.
+    options.resume.fresh = options.resume.any_machine = false;
+  }
 }
 
 }  // namespace warpsweep

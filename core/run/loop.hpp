@@ -30,12 +30,16 @@ class Observer {
   virtual void finished(const Job& /*job*/, const Row& /*row*/) {}
   virtual void progress(double /*seconds_left*/, const Row* /*best_so_far*/) {}
   virtual void end() {}
+  virtual void start_again() {}  // At any time. All that it has heard so far is void.
 };
 
 void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, const Notice& notice);
 
+// Makes a source that has given no job yet. It is called again if the run must start again with nvcc.
+using NewSource = std::function<JobSource&()>;
+
 // Whatever it throws, the rows that were finished are in the file.
-ExitStatus run_jobs(const Plan& plan, JobSource& source, const RunOptions& options, Session& session,
+ExitStatus run_jobs(const Plan& plan, const NewSource& new_source, RunOptions options, Session& session,
                     Observer& observer);
 
 }  // namespace warpsweep

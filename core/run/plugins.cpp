@@ -1,7 +1,7 @@
 // Answers the planner's questions about plugins.
 #include "run/kinds.hpp"
 #include "run/session.hpp"
-#include "syntax/cpp.hpp"
+#include "sweep/source_text.hpp"
 
 namespace warpsweep {
 namespace {
@@ -18,9 +18,13 @@ class SessionPlugins final : public Plugins {
   fs::path find(const std::string& typed, const fs::path& folder) override {
     return session_->catalog.find(typed, folder);
   }
+  int multiprocessors() override { return session_->device.gpu().multiprocessors; }
   Descriptor describe(const PluginSource& source) override { return session_->describe(source); }
   bool mentions(const PluginSource& source, const std::string& macro) override {
     return session_->builds.mentions(source, macro);
+  }
+  void require_flags(const PluginSource& source, const std::string& flags) override {
+    read_flags(source, flags);
   }
   void require_metric(const std::string& name) override { session_->worker.require_metric(name); }
 
@@ -28,7 +32,7 @@ class SessionPlugins final : public Plugins {
     const auto with = [&](const std::string& value) {
       return Build{&source, {{{define_prefix.add_to(macro), value}}}};
     };
-    for (const std::string& value : values) session_->builds.start(with(value));
+    session_->builds.start(each_of(values, with));
     const Descriptor usual = session_->describe(source);
     return std::ranges::any_of(values, [&](const std::string& value) {
       try {
@@ -43,16 +47,21 @@ class SessionPlugins final : public Plugins {
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
     const fs::path& file = source.codes[variant.code].file;
     try {
-      return each_of(session_->builds.built(default_build(source, variant)).files, Module::read);
+      return each_of(session_->builds.drafts(default_build(source, variant)),
+                     [this](const std::string& built) { return signatures_in(built); });
     } catch (const CompileError& error) {
       if (error.bad_name.empty())
         throw InputError("variant {} does not compile with its defaults:\n{}", variant.name, error.what());
-      const std::vector<SourceKernel> kernels = find_kernels(read_file(file));
+      const std::vector<SourceKernel> kernels =
+          find_kernels(with_own_headers(file, read_flags(source).include_folders));
       std::string message = error.what();
       if (std::ranges::count(kernels, error.bad_name, &SourceKernel::name) > 1)
         message = fmt::format("{} has several kernels {}; give each overload a name of its own",
                               file.filename().string(), quote(error.bad_name));
-      for (const SourceKernel& kernel : kernels)
+      if (const SourceKernel* own = find_named(kernels, error.bad_name);
+          own != nullptr && !own->template_parameters.empty())
+        message = advice_on_template(*own);
+      for (const SourceKernel& kernel : kernels | std::views::take(max_kernels_shown))
         message += "\n  it has " + printable(kernel.signature(), 400);
       throw UnknownName{error.bad_name, message};
     }
@@ -88,7 +97,16 @@ class SessionPlugins final : public Plugins {
   }
 
  private:
+  static constexpr std::size_t max_kernels_shown = 30;
+
+  // Hundreds of variants may share one module.
+  const Module& signatures_in(const std::string& built) {
+    if (!modules_.contains(built)) (modules_[built] = Module::read(built)).cubin.clear();
+    return modules_[built];
+  }
+
   Session* session_;
+  std::map<std::string, Module> modules_;
 };
 
 }  // namespace

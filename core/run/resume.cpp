@@ -16,10 +16,12 @@ bool is_retried(const Row& row, const Job& job, const ResumeOptions& options) {
 // A row with further files can be judged only once its build is there, so those are all compiled side by
 // side.
 void compile_for_further_files(JobSource& source, const Rows& rows, Stamps& stamps) {
+  std::vector<Job> jobs;
   for (const Row& row : rows) {
-    if (const std::optional<Job> job = row["files"].empty() ? std::nullopt : source.job_of(row))
-      stamps.start_compiling(*job);
+    if (std::optional<Job> job = row["files"].empty() ? std::nullopt : source.job_of(row))
+      jobs.push_back(std::move(*job));
   }
+  stamps.start_compiling(jobs);
 }
 
 }  // namespace

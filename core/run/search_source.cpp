@@ -105,10 +105,9 @@ bool SearchSource::propose() {
   if (running.has_proposed_all || taken == budget) return false;
   const std::vector<Configuration> batch =
       running.search.propose(std::min(Search::batch_size, budget - taken));
-  for (const Configuration& each : batch) {
-    const Job job = job_for(*running.rows, running.proposed.emplace_back(each));
-    if (job.skip_reason.empty()) builds_->start(build_of(job));
-  }
+  builds_->start(builds_of(each_of(batch, [&](const Configuration& each) {
+    return job_for(*running.rows, running.proposed.emplace_back(each));
+  })));
   running.has_proposed_all = batch.empty();
   return !batch.empty();
 }

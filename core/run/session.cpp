@@ -20,7 +20,7 @@ Session::Session(SweepOptions options, Notice notices, Notice relay)
       catalog(options.plugin_paths, [this](const fs::path& library) { return worker.describe(library); }),
       device(options.device, worker),
       builds(
-          open_code, [this] { return device.architecture(); }, notice),
+          open_code, [this] { return device.gpu(); }, notice),
       options_(std::move(options)) {}
 
 Planned Session::plan(const fs::path& file, std::string_view text, bool awkward) {

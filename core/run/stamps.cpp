@@ -53,6 +53,14 @@ Build build_of(const Job& job) {
   return build;
 }
 
+std::vector<Build> builds_of(std::span<const Job> jobs) {
+  std::vector<Build> builds;
+  for (const Job& job : jobs) {
+    if (job.skip_reason.empty()) builds.push_back(build_of(job));
+  }
+  return builds;
+}
+
 Stamps::Stamps(Builds& builds, std::optional<Target> target)
     : builds_(&builds), target_(std::move(target)), cpu_(cpu_model()) {}
 

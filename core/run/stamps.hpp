@@ -21,6 +21,7 @@ struct Stamp {
 };
 
 Build build_of(const Job& job);
+std::vector<Build> builds_of(std::span<const Job> jobs);  // Those that are to be skipped need none.
 
 // Works out the stamps of jobs. It hashes each input file once.
 class Stamps {
@@ -37,7 +38,7 @@ class Stamps {
   // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
   // part of a stamp, because the job must be compiled for it.
   std::string further_files(const Job& job);
-  void start_compiling(const Job& job) { builds_->start(build_of(job)); }
+  void start_compiling(std::span<const Job> jobs) { builds_->start(builds_of(jobs)); }
   // Whether those are as a row has recorded them. It compiles nothing if the row has recorded none.
   bool has_same_files(const Job& job, const Stamp& stamp, const Row& row);
   // Throws MachineError if one of the job's input files has changed since it was hashed. Returns true if one

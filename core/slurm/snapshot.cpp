@@ -19,7 +19,7 @@ void Snapshot::add_program() const {
        {"bin/warpsweep", "libexec/warpsweep/warpsweep-worker", "libexec/warpsweep/warpsweep-nvrtc"}) {
     for (const fs::path& file : with_libraries_beside(installation() / name)) add(file);
   }
-  add(installation() / "libexec/warpsweep/job.sh");
+  for (const char* name : {"job.sh", "no-driver.so"}) add(installation() / "libexec/warpsweep" / name);
   add(prebuilt_sdk());
   // Every .cu plugin is compiled with the SDK, whether or not it includes that itself.
   for (const fs::directory_entry& each : fs::recursive_directory_iterator(sdk_folder() / "warpsweep")) {
@@ -29,11 +29,11 @@ void Snapshot::add_program() const {
 
 void Snapshot::take(Plan& plan, Builds& builds) const {
   add_program();
-  std::set<std::pair<std::uint32_t, Defines>> seen;
+  std::set<std::tuple<std::uint32_t, Defines, std::string>> seen;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const PluginSource& source = plan.sweep_of(index).source;
     const Point point = source.defined_code() != nullptr ? plan.point(index) : Point();
-    if (!seen.emplace(plan.entries[index].sweep, defines_of(point)).second) continue;
+    if (!seen.emplace(plan.entries[index].sweep, defines_of(point), point["flags"]).second) continue;
     for (const fs::path& file : builds.files({&source, point})) add(file);
   }
   for (Sweep& sweep : plan.sweeps) {
@@ -43,6 +43,8 @@ void Snapshot::take(Plan& plan, Builds& builds) const {
       std::set<fs::path> reached;
       for (const std::string& text : plan.pool->texts())
         reached.merge(builds.files({&source, {{{define_prefix.add_to("ANY"), text}}}}));
+      for (const std::string& flags : sweep.axes.texts_of(flags_column, *plan.pool))
+        reached.merge(builds.files({&source, {{{flags_column, flags}}}}));
       for (const fs::path& file : reached) add(file);
     }
     for (const fs::path& folder : read_flags(source).include_folders) make_folders(under(root_, folder));

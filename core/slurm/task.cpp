@@ -37,7 +37,7 @@ void serialize(auto& archive, Plan& plan) {
 }
 
 WARPSWEEP_FIELDS(Code, kind, file, compile_time, takes_defines)
-WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, snapshot, declaration)
+WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, snapshot, declaration, compiler)
 WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
 WARPSWEEP_FIELDS(Sample, count, seed, where)
 WARPSWEEP_FIELDS(ValueList::Run, start, first, step, count)
@@ -125,12 +125,16 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
                                   .sweep_text = read_file(submission.sweep_copy()),
                                   .description = task.plan.description,
                                   .command = task.command}};
-  TaskSource source(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
-  for (const Cells& point : task.retried) source.retry({point});
-  const ExitStatus status = run_jobs(task.plan, source, run, session, observer);
-  if (task.plan.has_search() && source.has_ended && !source.leaves_work())
+  std::optional<TaskSource> source;
+  const auto new_source = [&]() -> JobSource& {
+    source.emplace(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
+    for (const Cells& point : task.retried) source->retry({point});
+    return *source;
+  };
+  const ExitStatus status = run_jobs(task.plan, new_source, run, session, observer);
+  if (task.plan.has_search() && source->has_ended && !source->leaves_work())
     submission.note_searches_ended(index);
-  for (const auto& [message, leaves_work] : source.shortfalls()) {
+  for (const auto& [message, leaves_work] : source->shortfalls()) {
     if (leaves_work) submission.save_error(index, message);
   }
   return status;

@@ -135,6 +135,7 @@ void AxisReader::warn_of_missing_comma(const Node& number) {
 
 ValueId AxisReader::read_one(const AxisType& type, const Node& node) {
   if (type.kind == Kind::integer || type.kind == Kind::real) warn_of_missing_comma(node);
+  if (type.column == flags_column) return read_flags(node);
   switch (type.kind) {
     case Kind::integer: return integer_of(type, node);
     case Kind::real: return pool_->add(fmt::format("{}", real_of(type, node)));
@@ -219,6 +220,16 @@ ValueId AxisReader::read_list(const AxisType& type, const Node& node) {
     refuse(node.where, "{} needs 1 to {} integers", type.name, max_listed_values);
   return pool_->add(
       join(each_of(indices(0, ids.size()), [&](auto i) { return std::to_string(ids[i]); }), " "));
+}
+
+// One value may be several flags, or none.
+ValueId AxisReader::read_flags(const Node& node) {
+  Strings words;
+  for (const Node* item : node.as_list()) append(words, split(item->as_text("flags")));
+  if (words.empty()) return no_value;
+  if (!words[0].starts_with('-'))
+    refuse(node.where, "{} is not a flag, which starts with '-'; write \"\" for none", quote(words[0]));
+  return pool_->add(join(words, " "));
 }
 
 ValueId AxisReader::read_file(const Node& node) {

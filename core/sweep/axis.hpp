@@ -36,6 +36,7 @@ class AxisReader {
   std::vector<Axis> read_blocks(const Node& values);
   void read_range(const AxisType& type, const Node& range, ValueList& ids);
   ValueId read_list(const AxisType& type, const Node& node);
+  ValueId read_flags(const Node& node);
   ValueId read_file(const Node& node);
   ValueId read_define(const Node& node);
   void warn_of_missing_comma(const Node& number);

@@ -65,7 +65,7 @@ class GroupReader {
       if (!contains(names_of(order), each.first)) order.push_back(types_->named(each.first, read_.where));
     }
     const auto rank = [](const AxisType& type) {
-      return !type.tuning ? 0 : type.name.starts_with("memory") ? 1 : type.kind == Kind::define ? 2 : 3;
+      return !type.tuning ? 0 : type.name.starts_with("memory") ? 1 : is_build_column(type.column) ? 2 : 3;
     };
     std::ranges::stable_sort(order, {}, rank);
     for (const AxisType& type : order) {
@@ -77,7 +77,7 @@ class GroupReader {
       if (type.name == "block" && !read_.has_block_parts)
         read_.groups.push_back(values_.default_block(read_.where));
       if (type.name == "block" || (is_part && !read_.has_block_parts) || type.kind == Kind::define ||
-          memory_prefix.starts(type.name) || type.column == chunks_column)
+          memory_prefix.starts(type.name) || type.column == chunks_column || type.column == flags_column)
         continue;
       mistakes_->attempt([&] { read_.groups.push_back({values_.default_axis(type, read_.where)}); });
     }
@@ -102,6 +102,13 @@ AxisGroups read_axis_groups(const Fields& axes, const Node* zips, const Location
 AxisGroup* AxisGroups::group_with(std::string_view column) {
   return find_where(
       groups, [&](const AxisGroup& group) { return std::ranges::count(group, column, column_of) != 0; });
+}
+
+Strings AxisGroups::texts_of(std::string_view column, const ValuePool& pool) {
+  AxisGroup* group = group_with(column);
+  if (group == nullptr) return {};
+  const ValueList& values = values_in(*group, column);
+  return each_of(indices(0, values.size()), [&](std::size_t i) { return pool.spell(values[i]); });
 }
 
 bool AxisGroups::asks_for_pipelining(ValuePool& pool) {

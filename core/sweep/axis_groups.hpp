@@ -16,7 +16,8 @@ struct AxisGroups {
   Location where;                // Several sweeps may share it.
   bool has_block_parts = false;  // The sweep gives block.x, block.y or block.z, and not `block`.
 
-  AxisGroup* group_with(std::string_view column);  // Null if there is none.
+  AxisGroup* group_with(std::string_view column);                    // Null if there is none.
+  Strings texts_of(std::string_view column, const ValuePool& pool);  // Empty if there is no such axis.
   bool asks_for_pipelining(ValuePool& pool);
   // `chunks` applies only where `memory` is pipelined. This joins their groups into one, in which each other
   // memory mode stands once and without a value of `chunks`. Returns false if the sweep gives `chunks` to no

@@ -50,6 +50,9 @@ AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
   // A plugin that does not divide may have a parameter of this name.
   if (!find_name(names_of(types_), chunks_column))
     types_.push_back(integer(chunks_column, 1, max_chunks, "how many chunks a pipelined job is cut into"));
+  if (!find_name(names_of(types_), flags_column))
+    types_.push_back(
+        built_in(flags_column, Kind::text, "further flags of the compiler, such as -maxrregcount=64"));
   types_.push_back(built_in("block", Kind::text, "threads a block: 256, 32x8 or 8x8x4"));
   for (const std::string& column : block_columns) {
     types_.push_back(integer(column, 1, max_block_extent, "threads a block along one axis"));
@@ -86,7 +89,7 @@ bool affects(const AxisType& axis, const Variant& variant) {
   const std::string_view start = std::string_view(axis.column).substr(0, axis.column.find('.'));
   if (start == "block") return variant.block_dimensions != 0;
   if (start == "memory" || start == "cache" || start == chunks_column) return variant.on_gpu;
-  return (start != "define" || variant.takes_defines) && axis.affects(variant.name);
+  return (!is_build_column(axis.column) || variant.takes_defines) && axis.affects(variant.name);
 }
 
 }  // namespace warpsweep

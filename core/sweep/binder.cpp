@@ -68,6 +68,7 @@ class Binder {
 
  private:
   using Term = Expression::Term;
+  using Source = Expression::Operand::Source;
 
   static bool is_truth(std::string_view name) { return name == "true" || name == "false"; }
 
@@ -90,14 +91,27 @@ class Binder {
     return axis.value();
   }
 
-  Term bind_length(const std::string& buffer) {
+  void require_buffer(const std::string& buffer, const std::string& typed) const {
     const std::optional<Strings>& buffers = vocabulary_->buffers;
     if (!buffers)
-      refuse(node_->where, "a rule is tested before the buffers have lengths, so it cannot use length({})",
-             printable(buffer));
+      refuse(node_->where, "a rule is tested before the buffers have lengths, so it cannot use {}",
+             printable(typed));
     if (!contains(*buffers, buffer))
       refuse(node_->where, "there is no buffer {}; {}", quote(buffer), suggest(*buffers, buffer));
-    return {Term::Form::operand, {}, {index_of({.name = buffer, .is_length = true})}};
+  }
+
+  Term bind_length(const std::string& buffer, const std::string& typed) {
+    require_buffer(buffer, typed);
+    return {Term::Form::operand, {}, {index_of({.name = buffer, .source = Source::length})}};
+  }
+
+  Term bind_extent(const Strings& arguments, const std::string& typed) {
+    const auto dimension = arguments.size() == 2 ? parse<std::size_t>(trim(arguments[1])) : std::nullopt;
+    if (!dimension)
+      refuse(node_->where, "{} needs a buffer and a dimension from 0, as in shape(x, 0)", quote(typed));
+    const std::string buffer(trim(arguments[0]));
+    require_buffer(buffer, typed);
+    return {Term::Form::operand, {}, {index_of({buffer, Kind::integer, Source::extent, *dimension})}};
   }
 
   Term bind_size(const std::string& typed) {
@@ -117,7 +131,12 @@ class Binder {
     axis.name = typed;
     if (is_truth(typed) && find_named(vocabulary_->axes.all(), typed) == nullptr)
       return {.constant = std::int64_t{typed == "true" ? 1 : 0}};
-    if (const auto buffer = argument_of("length", typed)) return bind_length(std::string(*buffer));
+    if (const auto buffer = argument_of("length", typed)) return bind_length(std::string(*buffer), typed);
+    if (const auto arguments = argument_of("shape", typed)) return bind_extent(split(*arguments, ','), typed);
+    if (typed == multiprocessors_name && !vocabulary_->axes.find(typed)) {
+      vocabulary_->admit(typed, nullptr);
+      return {Term::Form::operand, {}, {index_of({.name = typed, .source = Source::multiprocessors})}};
+    }
     if (const auto type = argument_of("sizeof", typed)) {
       axis.unit = "bytes";
       return bind_size(std::string(*type));

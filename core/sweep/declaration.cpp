@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "sweep/starter.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -95,11 +97,17 @@ void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDr
     refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
   const std::size_t earlier_mistakes = mistakes.count();
   Strings keys = syntax.keys;
-  keys.emplace_back("tuning");
+  append(keys, {"tuning", "any_order"});
   const Fields fields(field.value, "a variant", keys, mistakes);
   Variant& variant = plugin.variants.emplace_back(field.name);
   const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
   for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
+  if (const Node* unordered = fields["any_order"]) {
+    const Strings outputs =
+        names_of(those_of(plugin.buffers, [](const Buffer& each) { return is_written(each.role); }));
+    for (const Node* name : unordered->as_list())
+      variant.any_order.push_back(choose(outputs, *name, "output"));
+  }
   if (mistakes.count() != earlier_mistakes) return;
 
   DeclaredVariant& declared = draft.declaration.variants.emplace_back(field.name);
@@ -131,6 +139,15 @@ void read_divide(const Node& node, Declaration& declaration) {
     if (const std::string why = why_not_divisible(variant, declaration); !why.empty())
       refuse(node.where, "{}", why);
   }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the nesting of a document is bounded.
+void find_blanks(const Node& node, Mistakes& mistakes) {
+  if (trim(node.text) == draft_blank)
+    mistakes.add(node.where, "replace {} with the value that `warpsweep new` could not read from the source",
+                 draft_blank);
+  for (const Node* item : node.items) find_blanks(*item, mistakes);
+  for (const Node::Entry& entry : node.entries) find_blanks(*entry.value, mistakes);
 }
 
 // The order of a mapping's keys has no say, and nor has how its entries came there.
@@ -209,19 +226,22 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
   return parameter;
 }
 
-void read_declaration(const Node& node, const Strings& axes, const ReadContext& context, Sweep& sweep) {
+void read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
+                      Sweep& sweep) {
   Mistakes& mistakes = context.mistakes;
   const std::size_t earlier_mistakes = mistakes.count();
   // Each stage builds on the one before, whose mistakes would only lead to more.
   const auto stop_after_mistakes = [&] {
     if (mistakes.count() != earlier_mistakes) mistakes.throw_if_any();
   };
+  find_blanks(node, mistakes);
   const Fields fields(&node, "`plugin`", names_of(declaration_keys), mistakes);
   stop_after_mistakes();
   if (fields["variants"] == nullptr) refuse(node.where, "a declared plugin needs `variants`");
   Declaration& declaration = sweep.source.declaration;
   DeclarationDraft draft{context, sweep.source, declaration, fields, node.where};
-  if (fields["source"] != nullptr) code_file(*fields["source"], draft);
+  const fs::path file = fields["source"] != nullptr ? code_file(*fields["source"], draft) : "";
+  if (commands != nullptr) add_flags_of_commands(*commands, file, sweep.source);
   if (fields["extends"] != nullptr) {
     extend(fields, draft);
   } else {
@@ -243,6 +263,10 @@ void read_declaration(const Node& node, const Strings& axes, const ReadContext& 
   stop_after_mistakes();
   if (fields["divide"] != nullptr) read_divide(*fields["divide"], declaration);
   if (fields["reference"] != nullptr) read_reference(*fields["reference"], draft);
+  if (!declaration.plugin.checks && fields["extends"] == nullptr)
+    add_missing(context.warnings,
+                {node.where.text() + ": there is no `reference`, so no row will be checked; name the variant "
+                                     "that you trust, or files of expected values"});
   check_buffers(draft);
   stop_after_mistakes();
 

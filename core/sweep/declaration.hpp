@@ -10,7 +10,7 @@ namespace warpsweep {
 struct DeclarationDraft {
   struct LaunchNodes {
     Location kernel, arguments;
-    std::vector<const Node*> each_argument;
+    std::vector<Location> values;
   };
 
   const ReadContext& context;
@@ -26,7 +26,8 @@ struct DeclarationDraft {
 
 // How a sweep file declares a variant of one kind.
 struct VariantSyntax {
-  Strings keys;  // A variant that has the first of them is of this kind. Any variant may have `tuning` too.
+  Strings keys;  // A variant that has the first of them is of this kind. Any variant may have `tuning` and
+                 // `any_order` too.
   // Fills in the last of the declaration's variants and its plugin's, and returns their code. Throws a
   // Mistake.
   Code (*read)(const Field& variant, const Fields& keys, DeclarationDraft& draft);
@@ -43,6 +44,11 @@ Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes);
 
 // A parameter is known by its default: an integer, a real, a boolean, a type or {file: PATH}.
 Parameter read_parameter(const Field& field, const DeclarationDraft& draft);
+// Adds the arguments under this node to the launch, and returns the place of each of their values.
+std::vector<Location> read_arguments(const Node& arguments, FormulaReader& formulas, DeclaredLaunch& launch,
+                                     Mistakes& mistakes);
+// Reads a buffer's `length` or its `shape`, if it has one.
+void read_shape(const Fields& keys, FormulaReader& formulas, DeclaredBuffer& buffer);
 // These take a null node for a key that is left out. They note mistakes, and go on.
 void name_buffers(const Node* buffers, DeclarationDraft& draft);
 void read_buffers(DeclarationDraft& draft);
@@ -53,7 +59,9 @@ void check_macros(const Strings& axes, const DeclarationDraft& draft);
 void check_signatures(std::size_t index, const DeclarationDraft& draft);
 
 // Fills in the plugin of a sweep whose `compile` has been read. It compiles each variant once, and matches
-// the arguments to the kernels. `axes` has the names of the sweep's axes. Throws a Mistake or a LocatedError.
-void read_declaration(const Node& node, const Strings& axes, const ReadContext& context, Sweep& sweep);
+// the arguments to the kernels. `commands` is that key of `compile`, or null. `axes` has the names of the
+// sweep's axes. Throws a Mistake or a LocatedError.
+void read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
+                      Sweep& sweep);
 
 }  // namespace warpsweep

@@ -37,11 +37,17 @@ void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declar
            "that the kernel does not write. If the kernel adds to it or writes only a part, give it `role: "
            "in-out`; expected values go under `reference`");
   if (node.is(Node::Type::map)) {
-    const Fields range(&node, "`fill`", names_of(fill_keys), draft.context.mistakes);
-    if (range["from"] == nullptr || range["to"] == nullptr)
-      refuse(node.where, "a range of values is {{from: A, to: B}}");
-    declared.from = formulas.number(*range["from"]);
-    declared.to = formulas.number(*range["to"]);
+    const Fields keys(&node, "`fill`", names_of(fill_keys), draft.context.mistakes);
+    for (const auto& [key, value] : {std::pair("from", &declared.from),
+                                     {"to", &declared.to},
+                                     {"mean", &declared.mean},
+                                     {"deviation", &declared.deviation}}) {
+      if (keys[key] != nullptr) *value = formulas.number(*keys[key]);
+    }
+    const bool is_range = declared.from && declared.to && !declared.mean && !declared.deviation;
+    if (!is_range && (!declared.deviation || declared.from || declared.to))
+      refuse(node.where,
+             "a range of values is {{from: A, to: B}}, and normal values are {{mean: M, deviation: D}}");
     return;
   }
   node.as_text("a number, {from: A, to: B} or a file");
@@ -91,9 +97,8 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
     require_cpp_name(declared.symbol, "a variable", symbol->where);
     buffer.resident = true;
   }
-  if (fields["length"] == nullptr) return;
   FormulaReader length(draft.declaration);
-  declared.length = length.number(*fields["length"]);
+  read_shape(fields, length, declared);
   // `check` varies these parameters. It leaves those of a symbol, which has a fixed size.
   for (const NameUse& use : length.used()) {
     Parameter& parameter = *find_named(draft.declaration.plugin.parameters, use.name);
@@ -102,6 +107,18 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
 }
 
 }  // namespace
+
+void read_shape(const Fields& keys, FormulaReader& formulas, DeclaredBuffer& buffer) {
+  const Node *length = keys["length"], *shape = keys["shape"];
+  if (length != nullptr && shape != nullptr) refuse(shape->where, "give either `length` or `shape`");
+  if (length != nullptr && length->is(Node::Type::list))
+    refuse(length->where, "`length` is one number; the extents of several dimensions go under `shape`");
+  if (shape != nullptr && shape->as_list().empty())
+    refuse(shape->where, "`shape` is a list, as in [rows, columns]");
+  buffer.is_length = length != nullptr;
+  if (length != nullptr) buffer.shape = {formulas.number(*length)};
+  if (shape != nullptr) buffer.shape = formulas.numbers(*shape);
+}
 
 // Variants and other buffers may name a buffer, so all are named before any is read.
 void name_buffers(const Node* buffers, DeclarationDraft& draft) {
@@ -161,9 +178,9 @@ void check_buffers(const DeclarationDraft& draft) {
     if (declared.type.empty()) {
       draft.context.mistakes.add(where, "no variant has the scratch buffer {} among its arguments",
                                  declared.name);
-    } else if (!declared.length && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
-      draft.context.mistakes.add(where, "buffer {} needs a `length`, or a file that gives it one",
-                                 declared.name);
+    } else if (declared.shape.empty() && (buffer == nullptr || (!buffer->file && !buffer->expected_file))) {
+      draft.context.mistakes.add(
+          where, "buffer {} needs a `length` or a `shape`, or a file that gives it one", declared.name);
     }
   }
 }

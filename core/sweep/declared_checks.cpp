@@ -20,10 +20,8 @@ Location place_of(const UnknownName& unknown, std::size_t variant, const Declara
         same != theirs.end())
       return draft.launch_nodes[other].at(static_cast<std::size_t>(same - theirs.begin())).kernel;
   }
-  const auto found = std::ranges::find(launches, unknown.name, [&](const DeclaredLaunch& launch) {
-    scope.enter(launch);
-    return scope.spell(launch.kernel);
-  });
+  const auto found = std::ranges::find(launches, unknown.name,
+                                       [&](const DeclaredLaunch& launch) { return scope.kernel_of(launch); });
   return draft.launch_nodes[variant]
       .at(static_cast<std::size_t>(found - launches.begin()) % launches.size())
       .kernel;
@@ -40,6 +38,23 @@ void warn_of_read_only_outputs(const DeclaredVariant& variant, const std::map<st
         {fmt::format("{}: variant {} passes the output {} only to pointers to const; check the order of "
                      "its arguments",
                      where.text(), variant.name, name)});
+  }
+}
+
+// A pointer or a tensor map that is wrong with the defaults is a mistake, and not a limit of one point.
+// A formula that has no value there may have one at the points of the sweep. Returns a warning of that.
+std::string check_defaults(const DeclaredLaunch& launch, const Module& module, Scope scope) {
+  try {
+    scope.enter(launch);
+    check_pointers(launch, scope);
+    launch_of(launch, module, scope);
+    return "";
+  } catch (const PointEnded&) {
+    return "";
+  } catch (const NotKnownHere&) {
+    return "";
+  } catch (const InputError& error) {
+    return fmt::format("with the defaults, {}", error.what());
   }
 }
 
@@ -74,7 +89,7 @@ void check_signatures(std::size_t index, const DeclarationDraft& draft) {
   const DeclaredVariant& variant = draft.declaration.variants[index];
   const std::vector<DeclarationDraft::LaunchNodes>& nodes = draft.launch_nodes[index];
   Scope scope(draft.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
-              source.folder);
+              source.folder, draft.context.plugins.multiprocessors());
   std::vector<Module> modules;
   try {
     modules = ask(nodes[0].kernel, [&] { return draft.context.plugins.modules_of(source, variant); });
@@ -89,23 +104,27 @@ void check_signatures(std::size_t index, const DeclarationDraft& draft) {
       draft.context.mistakes.add({where, error.message});
     }
   }
+  const auto warn = [&](const Location& where, std::string_view text) {
+    if (!text.empty()) add_missing(draft.context.warnings, {fmt::format("{}: {}", where.text(), text)});
+  };
   std::map<std::string, bool> is_writable;
   for (std::size_t i = 0; i < modules.size(); ++i) {
     const DeclaredLaunch& launch = variant.launches[i];
     try {
       ask(nodes[i].arguments, [&] {
-        scope.enter(launch);
-        const Module::Kernel& kernel = *find_named(modules[i].kernels, scope.spell(launch.kernel));
+        const Module::Kernel& kernel = *find_named(modules[i].kernels, scope.kernel_of(launch));
         match_arguments(launch, kernel, scope);
-        for (std::size_t at = 0; at < launch.arguments.size(); ++at) {
-          if (const auto* pointer = std::get_if<PointerTo>(&launch.arguments[at]))
-            is_writable[pointer->buffer] |= !CppType(kernel.parameters[at]).points_to_const;
+        warn(nodes[i].kernel, check_defaults(launch, modules[i], scope));
+        for (const DeclaredValue& value : launch.values) {
+          if (const PointerTo* pointer = pointer_in(value))
+            is_writable[pointer->buffer] |= !std::holds_alternative<PointerTo>(value.given) ||
+                                            !CppType(kernel.part(value)->type).points_to_const;
         }
+        if (kernel.may_sync_grid && !launch.is_cooperative) warn(nodes[i].kernel, advice_on_grid_sync);
       });
     } catch (const ArgumentError& error) {
       draft.context.mistakes.add(
-          {error.argument ? nodes[i].each_argument[*error.argument]->where : nodes[i].arguments,
-           error.message});
+          {error.value ? nodes[i].values[*error.value] : nodes[i].arguments, error.message});
     }
   }
   warn_of_read_only_outputs(variant, is_writable, nodes[0].arguments, draft);

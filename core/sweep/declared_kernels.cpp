@@ -1,5 +1,6 @@
 // A variant that is declared as launches of kernels.
 #include "sweep/declaration.hpp"
+#include "sweep/source_text.hpp"
 #include "syntax/parser.hpp"
 
 namespace warpsweep {
@@ -68,7 +69,7 @@ class VariantReader {
   void read_launches(const DeclaredLaunch& shared, DeclaredVariant& declared,
                      std::vector<DeclarationDraft::LaunchNodes>& nodes) {
     for (const Field& field : fields_->all()) {
-      if (!contains({"launches", "tuning", "block", "defines"}, field.name))
+      if (!contains({"launches", "tuning", "any_order", "block", "defines"}, field.name))
         refuse(field.key->where, "with `launches`, `{}` belongs to each launch", field.name);
     }
     const Node& list = *(*fields_)["launches"];
@@ -107,12 +108,10 @@ class VariantReader {
     nodes = {kernel.where, where};
     if (const Node* arguments = fields["arguments"]) {
       nodes.arguments = arguments->where;
-      nodes.each_argument = arguments->as_list();
+      nodes.values = read_arguments(*arguments, formulas_, launch, *mistakes_);
     }
-    for (const Node* argument : nodes.each_argument) {
-      if (const auto* pointer =
-              std::get_if<PointerTo>(&launch.arguments.emplace_back(formulas_.argument(*argument))))
-        read_scratch(pointer->buffer);
+    for (const DeclaredValue& value : launch.values) {
+      if (const PointerTo* pointer = pointer_in(value)) read_scratch(pointer->buffer);
     }
 
     if ((fields["items"] == nullptr) == (fields["grid"] == nullptr))
@@ -121,12 +120,15 @@ class VariantReader {
       refuse(fields["items_per_block"]->where, "`items_per_block` goes with `items`, and not with `grid`");
     for (const auto& [key, target] : {std::pair("items", &launch.items),
                                       {"items_per_block", &launch.items_per_block},
-                                      {"grid", &launch.grid}}) {
+                                      {"grid", &launch.grid},
+                                      {"cluster", &launch.cluster}}) {
       if (fields[key] != nullptr) *target = formulas_.dimensions(*fields[key]);
     }
     if (launch.items_per_block.size() > launch.items.size())
       refuse(fields["items_per_block"]->where, "`items_per_block` has more dimensions than `items`");
     if (fields["shared"] != nullptr) launch.shared = formulas_.number(*fields["shared"]);
+    launch.is_cooperative = fields["cooperative"] != nullptr && read_boolean(*fields["cooperative"]);
+    launch.is_dependent = fields["dependent"] != nullptr && read_boolean(*fields["dependent"]);
     return launch;
   }
 
@@ -136,7 +138,7 @@ class VariantReader {
     if (buffer == nullptr || !buffer->is_scratch) return;
     const Fields fields(draft_->buffer_nodes.at(argument), "a buffer", names_of(buffer_keys), *mistakes_);
     if (fields["type"] != nullptr) buffer->type = formulas_.type(*fields["type"]);
-    if (fields["length"] != nullptr) buffer->length = formulas_.number(*fields["length"]);
+    read_shape(fields, formulas_, *buffer);
   }
 
   void note_names(const DeclaredVariant& declared) {
@@ -154,10 +156,26 @@ class VariantReader {
     const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
     for (const Field& field : tuning.all()) {
       if (contains(names_of(formulas_.used()), field.name)) continue;
+      refuse_if_of_template(field, declared);
       refuse(field.key->where,
              "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a "
              "macro; to make it one, add `defines: {{{1}: {1}}}`",
              field_->name, field.name);
+    }
+  }
+
+  // A macro of that name would break the template.
+  void refuse_if_of_template(const Field& unused, const DeclaredVariant& declared) const {
+    for (const SourceKernel& kernel :
+         find_kernels(with_own_headers(code_file(*draft_->fields["source"], *draft_)))) {
+      for (const DeclaredLaunch& launch : declared.launches) {
+        const std::string& typed = launch.kernel.text;
+        if (trim(typed.substr(0, typed.find('<'))) != kernel.name || kernel.template_parameters.empty())
+          continue;
+        if (!has_text(typed, "<") || find_named(kernel.template_parameters, unused.name) != nullptr)
+          refuse(unused.key->where, "nothing in variant {} uses {}; {}", field_->name, unused.name,
+                 advice_on_template(kernel));
+      }
     }
   }
 

@@ -40,19 +40,21 @@ void FormulaReader::note_use(const Parameter& parameter, const Location& where) 
 void FormulaReader::admit(const std::string& typed, const AxisType* axis, const Location& where) {
   if (contains(buffer_names(), typed))
     refuse(where, "{0} is a buffer, and no number; its number of elements is length({0})", typed);
-  if (axis != nullptr && (names_block(axis->name) || axis->kind == Kind::define)) {
+  if (axis != nullptr ? names_block(axis->name) || axis->kind == Kind::define
+                      : typed == multiprocessors_name) {
     if (variant_.empty())
       refuse(where,
-             "{0} can differ between variants, but this value must be the same for all; among buffers, only "
+             "{0} can differ between {1}, but this value must be the same for all; among buffers, only "
              "a scratch buffer may depend on {0}",
-             quote(typed));
-    used_.push_back({axis->name, where});
+             quote(typed), axis != nullptr ? "variants" : "GPUs");
+    if (axis != nullptr) used_.push_back({axis->name, where});
   } else if (axis != nullptr && parameter(axis->name) != nullptr) {
     note_use(*parameter(axis->name), where);
   } else {
     Strings known = names_of(declaration_->plugin.parameters);
     add_missing(known, buffer_names());
-    if (!variant_.empty()) add_missing(known, {"block.x", "block.y", "block.z", "threads"});
+    if (!variant_.empty())
+      add_missing(known, {"block.x", "block.y", "block.z", "threads", multiprocessors_name});
     refuse(where, "unknown name {}; {}", quote(typed), suggest(known, typed));
   }
 }
@@ -65,9 +67,12 @@ Expression FormulaReader::number(const Node& node) {
   return read_expression(node, {axes_, admit_here, buffer_names()});
 }
 
+Expressions FormulaReader::numbers(const Node& node) {
+  return each_of(node.as_list(), [this](const Node* item) { return number(*item); });
+}
+
 Expressions FormulaReader::dimensions(const Node& node) {
-  Expressions extents;
-  for (const Node* item : node.as_list()) extents.push_back(number(*item));
+  Expressions extents = numbers(node);
   if (extents.empty() || extents.size() > 3)
     refuse(node.where, "expected one to three dimensions, as in [columns, rows]");
   return extents;
@@ -85,11 +90,12 @@ Snippet FormulaReader::macro_value(const Node& node) {
   return {text, {value}};
 }
 
-DeclaredArgument FormulaReader::argument(const Node& node) {
-  const std::string text(trim(node.as_text("a buffer, null or an expression")));
-  if (contains(buffer_names(), text)) return PointerTo{text};
-  if (contains({"null", "nullptr", "~"}, lower(text))) return NullPointer();
-  return number(node);
+std::optional<PointerTo> FormulaReader::pointer(const Node& node) {
+  const std::size_t plus = node.text.find('+');
+  const std::string buffer(trim(std::string_view(node.text).substr(0, plus)));
+  if (!contains(buffer_names(), buffer)) return std::nullopt;
+  if (plus == std::string::npos) return PointerTo{buffer};
+  return PointerTo{buffer, number(with_text(node, node.text.substr(plus + 1)))};
 }
 
 Snippet FormulaReader::kernel(const Node& node) {
@@ -107,7 +113,7 @@ Snippet FormulaReader::kernel(const Node& node) {
     const Parameter* named = is_argument ? parameter(piece) : nullptr;
     if (named != nullptr && named->kind == Kind::file)
       refuse(node.where, "{} is a file, which no template takes", piece);
-    if (named != nullptr || (is_argument && names_block(piece))) {
+    if (named != nullptr || (is_argument && (names_block(piece) || piece == multiprocessors_name))) {
       kernel.pieces.emplace_back(number(with_text(node, piece)));
     } else {
       kernel.pieces.emplace_back(std::string(piece));

@@ -20,9 +20,10 @@ class FormulaReader {
       : declaration_(&declaration), axes_(declaration.plugin), variant_(std::move(variant)) {}
 
   Expression number(const Node& node);
-  Expressions dimensions(const Node& node);  // One to three numbers.
-  Snippet macro_value(const Node& node);     // A number, a type, or any parameter.
-  DeclaredArgument argument(const Node& node);
+  Expressions numbers(const Node& node);
+  Expressions dimensions(const Node& node);            // One to three numbers.
+  Snippet macro_value(const Node& node);               // A number, a type, or any parameter.
+  std::optional<PointerTo> pointer(const Node& node);  // `x` or `x + 8`. It is empty for any other text.
   Snippet kernel(const Node& node);
   std::string type(const Node& node);
 

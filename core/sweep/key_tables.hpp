@@ -35,7 +35,13 @@ inline constexpr Key search_keys[] = {
     {"seed", "number"},
     {"minimize", R"("enum": ["kernel", "total", "energy"])"},
 };
-inline constexpr Key compile_keys[] = {{"flags", "words"}, {"libraries", "words"}};
+inline constexpr Key compile_keys[] = {
+    {"flags", "words"},
+    {"libraries", "words"},
+    {"compiler", R"("enum": ["nvcc", "nvrtc"])",
+     "by default, NVRTC while its machine code is the same as nvcc's"},
+    {"commands", R"("type": "string")", "a compile_commands.json, from which the source's flags are taken"},
+};
 
 inline constexpr Key declaration_keys[] = {
     {"name", R"("type": "string")", "by default, that of the source"},
@@ -55,18 +61,20 @@ inline constexpr Key file_keys[] = {{"file", R"("type": "string")"}};
 inline constexpr Key buffer_keys[] = {
     {"type", R"("type": "string")", "an element type, or a parameter that names one"},
     {"length", "formula", "the number of elements; by default, that of its file"},
+    {"shape", "extents", "in place of length: the extent of each dimension, outermost first"},
     {"role", R"("enum": ["input", "output", "in-out", "scratch"], "default": "input")"},
     {"fill", R"("anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/fill"}])",
-     "a number, a range of seeded values, or a raw, .npy or FILE.npz:KEY file"},
+     "a number, a distribution of seeded values, or a raw, .npy or FILE.npz:KEY file"},
     {"tolerance", "tolerance"},
     {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
 };
-inline constexpr Key fill_keys[] = {{"from", "formula"}, {"to", "formula"}};
+inline constexpr Key fill_keys[] = {
+    {"from", "formula"}, {"to", "formula"}, {"mean", "formula"}, {"deviation", "formula"}};
 inline constexpr Key tolerance_keys[] = {{"absolute", "number"}, {"relative", "number"}};
 inline constexpr Key launch_keys[] = {
     {"kernel", R"("type": "string")", "its name; template arguments may name parameters"},
-    {"arguments", R"("type": ["array", "string", "number"], "items": {"$ref": "#/definitions/text"})",
-     "buffers, null and expressions"},
+    {"arguments", R"("type": ["array", "string", "number"], "items": {"$ref": "#/definitions/argument"})",
+     "buffers, null, expressions, tensor maps, and lists or mappings of a struct's members"},
     {"block", "formulas", "the block's size; plain numbers are a default that the block axis overrides"},
     {"items", "formulas", "what the grid covers"},
     {"items_per_block", "formulas", "how many items one block handles; the default is one for each thread"},
@@ -74,6 +82,21 @@ inline constexpr Key launch_keys[] = {
     {"shared", "formula", "bytes of dynamic shared memory"},
     {"defines", R"("type": "object", "additionalProperties": {"$ref": "#/definitions/text"})",
      "macros computed from the point"},
+    {"cluster", "formulas", "the number of blocks in a cluster"},
+    {"cooperative", "boolean", "a cooperative launch, whose grid can synchronise"},
+    {"dependent", "boolean", "a programmatic dependent launch"},
+};
+inline constexpr Key tensor_map_keys[] = {
+    {"tensor_map", R"("type": "string")", "a buffer, or a pointer into one"},
+    {"box", "extents", "the elements that one copy moves, outermost first"},
+    {"shape", "extents", "by default, that of the buffer"},
+    {"strides", "extents", "the elements between neighbours in each dimension; the last is 1"},
+    {"element_strides", "extents", "a copy takes every n-th element of each dimension"},
+    {"swizzle", "formula", "0, 32, 64 or 128 bytes"},
+    {"interleave", "formula", "0, 16 or 32 bytes"},
+    {"l2_promotion", "formula", "0, 64, 128 or 256 bytes"},
+    {"oob_fill", R"("enum": ["zero", "nan"])", "what a copy reads outside the tensor"},
+    {"type", R"("enum": ["tf32", "tf32_ftz", "float_ftz"])", "how a buffer of floats is read"},
 };
 
 }  // namespace warpsweep

@@ -106,10 +106,12 @@ SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mista
 }
 
 void read_compile(const Fields& compile, PluginSource& source) {
-  for (const Field& field : compile.all()) {
-    Strings& words = field.name == "flags" ? source.flags : source.libraries;
-    for (const Node* item : field.value->as_list()) words.emplace_back(trim(item->as_text("text")));
+  for (const auto& [key, words] : {std::pair("flags", &source.flags), {"libraries", &source.libraries}}) {
+    if (compile[key] == nullptr) continue;
+    for (const Node* item : compile[key]->as_list()) words->emplace_back(trim(item->as_text("text")));
   }
+  if (const Node* compiler = compile["compiler"])
+    source.compiler = choose({"nvcc", "nvrtc"}, *compiler, "compiler");
 }
 
 }  // namespace warpsweep

@@ -22,7 +22,10 @@ class Plugins : Immovable {
   virtual std::vector<const VariantSyntax*> syntaxes() const = 0;
   // The file that a name or a path means. A relative path starts from `folder`.
   virtual std::filesystem::path find(const std::string& typed, const std::filesystem::path& folder) = 0;
+  virtual int multiprocessors() = 0;  // Those of the GPU, or zero without one.
   virtual Descriptor describe(const PluginSource& source) = 0;
+  // Throws if the source cannot have these further flags.
+  virtual void require_flags(const PluginSource& source, const std::string& flags) = 0;
   virtual bool mentions(const PluginSource& source, const std::string& macro) = 0;
   // Whether one of these values of a macro gives a buffer of a .cu plugin another type.
   virtual bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) = 0;

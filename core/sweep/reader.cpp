@@ -72,6 +72,7 @@ class SweepReader {
     const AxisTypes types(sweep_.plugin);
     const Location& where = fields_["axes"] != nullptr ? fields_.find("axes")->key->where : start;
     sweep_.axes = read_axis_groups(axes, fields_["zip"], where, types, context_->axis_reader(), *mistakes_);
+    if (axes[flags_column] != nullptr) mistakes_->attempt([&] { check_flags(axes[flags_column]->where); });
     read_rules(types, names_of(axes.all()));
     if (layers_.size() > written_layers) read_written_axes(types);
     return std::move(sweep_);
@@ -101,7 +102,8 @@ class SweepReader {
     source.folder = context_->folder;
     const Fields compile = nested("compile", names_of(compile_keys));
     read_compile(compile, source);
-    if (plugin->is(Node::Type::map)) return read_declaration(*plugin, typed_axis_names(), *context_, sweep_);
+    if (plugin->is(Node::Type::map))
+      return read_declaration(*plugin, compile["commands"], typed_axis_names(), *context_, sweep_);
 
     const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
     source.codes = {
@@ -109,6 +111,10 @@ class SweepReader {
     if (!compile.all().empty() && !source.is_compiled())
       refuse(compile.all()[0].key->where,
              "`compile` is for a plugin that is a .cu file, or is declared here");
+    if (source.compiler == "nvrtc")
+      refuse(compile["compiler"]->where, "a C++ plugin has host code, which only nvcc can compile");
+    if (compile["commands"] != nullptr)
+      add_flags_of_commands(*compile["commands"], source.codes[0].file, source);
     sweep_.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
   }
 
@@ -131,6 +137,14 @@ class SweepReader {
              "{} never mentions {}, so it would change nothing; the names of macros are case-sensitive",
              source.defined_code()->file.filename().string(), quote(macro));
     if (source.defined_code() == source.library()) note_if_it_sets_types(macro, *field.value);
+  }
+
+  void check_flags(const Location& where) {
+    for (const std::string& flags : sweep_.axes.texts_of(flags_column, context_->pool)) {
+      if (sweep_.source.defined_code() == nullptr)
+        refuse(where, "flags needs a plugin that is a .cu file, or declared kernels");
+      ask(where, [&] { context_->plugins.require_flags(sweep_.source, flags); });
+    }
   }
 
   // A define that changes the type of a buffer changes the problem, whether or not the plugin says so.

@@ -33,5 +33,7 @@ Settings read_settings(const Fields& measure, Plugins& plugins, Mistakes& mistak
 SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mistakes);
 Sample read_sample(const Node& node, Mistakes& mistakes);
 void read_compile(const Fields& compile, PluginSource& source);
+// Puts the flags with which a compile_commands.json builds `file` before the source's own.
+void add_flags_of_commands(const Node& commands, const std::filesystem::path& file, PluginSource& source);
 
 }  // namespace warpsweep

@@ -21,6 +21,10 @@ Rule read_require(const Node& node, const AxisTypes& types, const Strings& given
   node.as_text("a rule in quotes, such as \"size >= 1024\"");
   Rule rule{"require " + printable(trim(node.text), 80), node.where};
   const auto admit = [&](const std::string& typed, const AxisType* axis) {
+    if (axis == nullptr && typed == multiprocessors_name)
+      refuse(
+          node.where,
+          "a rule cannot use multiprocessors, because a plan must be the same on a machine without the GPU");
     const auto has_choice = [&](const AxisType& each) { return find_name(each.choices, typed).has_value(); };
     if (axis == nullptr && std::ranges::any_of(types.all(), has_choice))
       refuse(node.where, "{} is a value, not an axis; put it in quotes", quote(typed));

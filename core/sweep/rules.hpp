@@ -7,12 +7,15 @@
 
 namespace warpsweep {
 
+// A parameter of this name keeps it.
+inline const std::string multiprocessors_name = "multiprocessors";
+
 // What may be named where an expression stands.
 struct Vocabulary {
   const AxisTypes& axes;
   // Throws a Mistake if the axis may not be used here, or if it is null because there is none of this name.
   std::function<void(const std::string& typed, const AxisType* axis)> admit;
-  std::optional<Strings> buffers;  // Those that length() takes, if lengths are known here.
+  std::optional<Strings> buffers;  // Those that length() and shape() take, if lengths are known here.
   bool wants_condition = false;
 };
 

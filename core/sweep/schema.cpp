@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 // The kinds of value that keys share. A number may be text, such as 2^20.
-constexpr const char* values = R"({
+constexpr const char* common_values = R"({
   "number": {"type": ["number", "string"], "pattern": "^[ (+-]*[0-9.]"},
   "text": {"type": ["string", "number", "boolean", "null"]},
   "words": {"type": ["array", "string"], "items": {"type": "string"}},
@@ -21,6 +21,12 @@ constexpr const char* values = R"({
   "formula": {"type": ["number", "string", "boolean"]},
   "formulas": {"anyOf": [{"$ref": "#/definitions/formula"},
                          {"type": "array", "minItems": 1, "maxItems": 3, "items": {"$ref": "#/definitions/formula"}}]},
+  "extents": {"type": ["array", "number", "string"], "minItems": 1, "items": {"$ref": "#/definitions/formula"}},
+  "boolean": {"type": ["boolean", "string"]},
+  "argument": {"if": {"type": "object", "required": ["tensor_map"], "properties": {"tensor_map": {"type": "string"}}},
+               "then": {"$ref": "#/definitions/tensor_map"},
+               "else": {"items": {"$ref": "#/definitions/argument"},
+                        "additionalProperties": {"$ref": "#/definitions/argument"}}},
   "parameters": {"type": "object",
                  "additionalProperties": {"anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/file"}]}}
 })";
@@ -39,7 +45,7 @@ Json mapping_of(std::span<const Key> keys, const Strings& required = {}) {
 }
 
 Json shared_definitions() {
-  Json all = Json::parse(values);
+  Json all = Json::parse(common_values);
   all.update(Json{{"range", mapping_of(range_keys, {"from", "to"})},
                   {"sample", mapping_of(sample_keys, {"count"})},
                   {"search", mapping_of(search_keys)},
@@ -47,12 +53,15 @@ Json shared_definitions() {
                   {"declaration", mapping_of(declaration_keys, {"source", "variants"})},
                   {"file", mapping_of(file_keys, {"file"})},
                   {"buffer", mapping_of(buffer_keys, {"type"})},
-                  {"fill", mapping_of(fill_keys, {"from", "to"})},
+                  {"fill", mapping_of(fill_keys)},
+                  {"tensor_map", mapping_of(tensor_map_keys, {"tensor_map", "box"})},
                   {"tolerance", mapping_of(tolerance_keys)},
                   {"launch", mapping_of(launch_keys)},
                   {"variant", mapping_of(launch_keys)}});
   all["sample"]["type"] = all["search"]["type"] = {"object", "integer", "string"};
   all["search"]["anyOf"] = Json::parse(R"([{"required": ["points"]}, {"required": ["time"]}])");
+  all["fill"]["oneOf"] = Json::parse(R"([{"required": ["from", "to"]}, {"required": ["deviation"]}])");
+  all["variant"]["properties"]["any_order"] = reference("words");
   all["variant"]["properties"]["tuning"] = reference("parameters");
   all["variant"]["properties"]["launches"] = {
       {"type", "array"}, {"minItems", 1}, {"items", reference("launch")}};
@@ -75,6 +84,8 @@ Json schema_of(const Setting& setting) {
 Json one_value(const AxisType& axis) {
   if (axis.kind == Kind::list || axis.name == "block") return reference("list");
   if (axis.kind == Kind::integer || axis.kind == Kind::real) return reference("numbers");
+  if (axis.column == flags_column)
+    return {{"type", {"string", "array", "null"}}, {"items", {{"type", "string"}}}};
   if (axis.kind != Kind::choice) return reference("text");
   // An editor's YAML reads a choice such as 16 or true as no text.
   Json choices = axis.choices;

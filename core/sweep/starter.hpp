@@ -1,12 +1,15 @@
+// The sweep file that `new --from` drafts.
 #pragma once
 
-#include "syntax/cpp.hpp"
+#include "sweep/source_text.hpp"
 
 namespace warpsweep {
 
-// A sweep file with a variant for each kernel. A signature does not say how long a buffer is, nor what a
-// thread does, so these are guesses, and a comment "FILL IN" marks each line that holds one.
-std::string starter_sweep(const std::string& name, const std::string& source,
-                          const std::vector<SourceKernel>& kernels);
+// Stands wherever the source does not show the value. A declaration that still has one is refused.
+inline constexpr std::string_view draft_blank = "FILL_IN";
+
+// `source` is the path to write, and `text` that of the source with its own headers, which must have a
+// kernel.
+std::string starter_sweep(const std::string& name, const std::string& source, const std::string& text);
 
 }  // namespace warpsweep

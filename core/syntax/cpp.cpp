@@ -114,6 +114,33 @@ std::vector<std::string_view> pieces_of(std::string_view code) {
   return pieces;
 }
 
+std::vector<std::string_view> tokens_of(std::string_view code) {
+  std::vector<std::string_view> tokens;
+  bool starts_line = false, in_directive = false, is_continued = false;
+  for (const std::string_view piece : pieces_of(code)) {
+    if (piece == "\n" && !is_continued) in_directive = false;
+    if (piece == "\n") starts_line = !std::exchange(is_continued, false);
+    if (static_cast<unsigned char>(piece[0]) <= ' ' || piece.starts_with("//") || piece.starts_with("/*"))
+      continue;
+    is_continued = piece == "\\";
+    if (in_directive) {
+      tokens.back() = {tokens.back().begin(), piece.end()};
+    } else if (!is_continued) {
+      in_directive = piece == "#" && (starts_line || tokens.empty());
+      tokens.push_back(piece);
+    }
+    starts_line = false;
+  }
+  return tokens;
+}
+
+std::string_view included_by(std::string_view token) {
+  const std::vector<std::string_view> words = directive_tokens(token);
+  if (words.size() < 2 || words[0] != "include") return "";
+  return words[1] == "<" || words[1].starts_with('"') ? std::string_view(words[1].begin(), words.back().end())
+                                                      : "";
+}
+
 void require_cpp_name(std::string_view text, std::string_view what, const Location& where) {
   const auto is_allowed = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -134,8 +161,10 @@ void require_cpp_name(std::string_view text, std::string_view what, const Locati
     refuse(where, "{} is not the name of {}", quote(text), what);
 }
 
-CppType::CppType(std::string_view text) : pointers(static_cast<std::size_t>(std::ranges::count(text, '*'))) {
-  Strings words = split(text.substr(0, std::min(text.find('*'), text.find("(*"))));
+CppType::CppType(std::string_view text) {
+  const std::size_t own = text.rfind('>') + 1;  // A star among a template's arguments makes no pointer.
+  pointers = static_cast<std::size_t>(std::ranges::count(text.substr(own), '*'));
+  Strings words = split(text.substr(0, std::min(text.find('*', own), text.find("(*", own))));
   points_to_const = contains(words, "const");
   std::erase_if(words, [](const std::string& word) {
     return contains({"const", "volatile", "__restrict__", "__restrict", "__grid_constant__"}, word);
@@ -168,8 +197,7 @@ std::vector<SourceKernel> find_kernels(std::string_view source) {
     if (code[end] != '{') continue;
     if (std::optional<SourceKernel> kernel = kernel_in(head)) {
       kernel->name.insert(0, join(scopes, ""));
-      const std::string_view body = bracketed(std::string_view(code).substr(end), '}');
-      kernel->is_one_dimensional = has_text(body, "Idx.x") && !has_text(body, "Idx.y");
+      kernel->body = bracketed(std::string_view(code).substr(end), '}');
       kernels.push_back(std::move(*kernel));
     }
     constexpr std::string_view keyword = "namespace ";

@@ -7,6 +7,14 @@ namespace warpsweep {
 
 // Cuts C++ into words, comments, literals, and the single characters between them. A dot counts as a letter.
 std::vector<std::string_view> pieces_of(std::string_view code);
+// The same without white space and comments, and with each line of the preprocessor's as one token.
+std::vector<std::string_view> tokens_of(std::string_view code);
+// The tokens of such a line, after its #.
+inline std::vector<std::string_view> directive_tokens(std::string_view token) {
+  return token.starts_with('#') ? tokens_of(token.substr(1)) : std::vector<std::string_view>();
+}
+// The name in an #include line with its quotes or brackets, or nothing.
+std::string_view included_by(std::string_view token);
 // Cuts a list at the commas that are outside all brackets, and trims the parts.
 Strings split_list(std::string_view list);
 // Refuses what is no C++ name, with or without template arguments.
@@ -29,7 +37,7 @@ struct SourceKernel {
 
   std::string name;  // With its namespaces.
   std::vector<Parameter> template_parameters, parameters;
-  bool is_one_dimensional = false;  // Its body reads its index in x, and not in y.
+  std::string body;
 
   std::string signature() const;  // "template <int N> scale(const float* x, int n)"
 };

@@ -10,7 +10,8 @@ struct Token {
   enum class Type : std::uint8_t { integer, real, text, name, function, symbol, end };
 
   Type type = Type::end;
-  // A symbol has one spelling here: "and" for &&, "^" for **. `sizeof(T)` and `length(x)` are one name each.
+  // A symbol has one spelling here: "and" for &&, "^" for **. `sizeof(T)`, `length(x)` and `shape(x, 0)` are
+  // one name each.
   std::string text;
   std::int64_t integer = 0;
   double real = 0;

@@ -55,7 +55,7 @@ class Scanner {
     if (!is_word(peek())) return symbol();
     const std::string word(take_while(is_word));
     if (trim(source_.substr(at_)).starts_with('(')) {
-      if (word == "sizeof" || word == "length") return property(word);
+      if (contains({"sizeof", "length", "shape"}, word)) return property(word);
       if (contains({"min", "max", "ceil_div"}, word)) {
         has_function_ = true;
         return {Token::Type::function, word};

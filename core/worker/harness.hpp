@@ -14,6 +14,7 @@ class Harness {
   // Throws MachineError if the GPU cannot be opened or buffers cannot be saved.
   Measurement measure(const MeasureRequest& request);
   Ceilings measure_ceilings(int gpu);
+  void open_ahead(int gpu) { open(gpu); }
 
  private:
   struct Instruments {

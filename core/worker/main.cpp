@@ -71,6 +71,10 @@ class Server {
   }
 
   Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }
+  Ceilings serve(const OpenRequest& request) {
+    harness_.open_ahead(request.gpu);
+    return {};
+  }
   MetricVerdict serve(const MetricRequest& request) {
     heartbeat_->enter(Phase::load);
     return {mistake_in_metric(request.name)};

@@ -96,15 +96,19 @@ TEST_CASE("declared: a row's stamp follows the source, the declaration and its f
   CHECK(problems.size() == 2);
 }
 
-TEST_CASE("declared: a macro that the source sets again is caught, and too much shared memory is a limit") {
+TEST_CASE(
+    "declared: a macro that a hidden header sets again is caught, and too much shared memory is a limit") {
   const Planner planner;
   const Cells changes{{"items: size", "items: size\n      defines: {WORDS: size}"},
                       {"axes: {}", "axes: {size: 100000}"}};
-  CHECK_THROWS_WITH(planner.compiler("#undef WORDS\n#define WORDS 8\n" + std::string(scale_source), changes),
-                    doctest::Contains("inside #ifndef WORDS"));
-  const std::string source =
-      std::string(scale_source) +
-      "__global__ void big(int* y) { __shared__ int s[WORDS]; s[*y] = 1; __syncthreads(); *y = s[1]; }";
+  planner.write("hidden.h", "#undef WORDS\n#define WORDS 8\n");
+  CHECK_THROWS_WITH(
+      planner.compiler("#define QUOTED(name) #name\n#include QUOTED(hidden.h)\n" + std::string(scale_source),
+                       changes),
+      doctest::Contains("inside #ifndef WORDS"));
+  std::string source = scale_source;
+  source.insert(source.find("  if (i < n)"),
+                "__shared__ int s[WORDS]; s[i] = 1; __syncthreads(); n += s[1];");
   try {
     planner.compiler(source, changes);
     FAIL("it compiled");

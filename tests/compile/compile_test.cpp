@@ -6,7 +6,7 @@ namespace warpsweep::test {
 namespace {
 
 // Its answer is TEXT and a static of an inline function, which two builds must not share.
-constexpr const char* source = R"(#include <warpsweep/plugin.hpp>
+constexpr const char* plugin_source = R"(#include <warpsweep/plugin.hpp>
 #include "near.h"
 #include <far.h>
 #ifndef N
@@ -31,7 +31,7 @@ TEST_CASE("compile: defines and paths reach the compiler as typed and builds are
   Sandbox box;
   const fs::path folder = "it's a \"$(touch pwned)\", `touch pwned`";
   box.environment["WARPSWEEP_CACHE"] = box.environment["TMPDIR"] = box.path(folder);
-  box.write(folder / "own $(touch pwned).cu", source);
+  box.write(folder / "own $(touch pwned).cu", plugin_source);
   box.write(folder / "near.h", "#define NEAR 100");
   box.write(folder / "a, $(b)/far.h", "#define FAR 1000");
   box.write(folder / "s.yaml", R"yaml(
@@ -66,10 +66,11 @@ measure: {samples: 1})yaml");
   CHECK(only(box.rows(), {{"define.N", "2"}})["answer"] == "2102 $(touch pwned), x");
 }
 
-TEST_CASE("compile: the cache survives a kill and two runs at once and an unguarded default is caught") {
+TEST_CASE("compile: the cache survives a kill and two runs at once and an unguarded default is replaced") {
   const Sandbox box;
   REQUIRE_STATUS(box.run({"new", "demo"}), 0);
-  box.write("demo/demo.cu", "#define TILE 8\n" + box.read("demo/demo.cu"));
+  box.write("demo/demo.cu", "#define TILE 8\nstatic_assert(TILE != 16, \"it has the point's value\");\n" +
+                                box.read("demo/demo.cu"));
   const auto start = [&](const char* output) {
     return box.start({"run", "demo/demo.yaml", "--device", "cpu", "-o", output});
   };
@@ -84,7 +85,7 @@ TEST_CASE("compile: the cache survives a kill and two runs at once and an unguar
   box.write("demo/demo.yaml", box.read("demo/demo.yaml") + "\ncompile: {flags: [-w]}\n");
   const Result result = box.run({"run", "demo/demo.yaml", "--device", "cpu", "--set", "define.TILE=16"});
   REQUIRE_STATUS(result, 1);
-  CHECK_CONTAINS(result.err, "put its default inside #ifndef TILE");
+  CHECK_CONTAINS(result.err, "it has the point's value");
 }
 
 TEST_CASE("compile: a source or a flag that cannot work is an error in the sweep") {
@@ -95,7 +96,8 @@ TEST_CASE("compile: a source or a flag that cannot work is an error in the sweep
              {"plugin: bad", "write 'bad.cu'"},
              {"plugin: none.cu", "there is no file 'none.cu'"},
              {"plugin: bad.cu\ncompile: {flags: ['-O$(x)']}", "would hand to a shell"},
-             {"plugin: bad.cu\ncompile: {flags: [-Xcompiler=-I/usr]}", "use -I and -D"},
+             {"plugin: bad.cu\ncompile: {flags: [-Xcompiler=-I/usr]}",
+              "give -I FOLDER or -include FILE to nvcc itself"},
              {"plugin: bad.cu\ncompile: {flags: [-Inowhere]}", "'nowhere'"}}) {
     const Result result = box.sweep(yaml);
     REQUIRE_STATUS(result, 2);
@@ -123,8 +125,8 @@ TEST_CASE("compile: flags are split as people mean them") {
   }
   for (const Strings& typed : {Strings{"-gencode arch=compute_90,code=[sm_90,compute_90]"},
                                Strings{"-gencode=arch=compute_90", "code=[sm_90,compute_90]"}})
-    CHECK(flags_of(typed).options == Strings{"-gencode=arch=compute_90,code=[sm_90,compute_90]"});
-  CHECK(flags_of({"-arch", "sm_90a"}).architecture == "90a");
+    CHECK(flags_of(typed).targets.options() == Strings{"-gencode=arch=compute_90,code=[sm_90,compute_90]"});
+  CHECK(flags_of({"-arch", "sm_90a"}).targets.architecture == "sm_90a");
   CHECK_THROWS_AS(flags_of({"-gencode=$(x)"}), InputError);
 }
 
@@ -150,7 +152,8 @@ WARPSWEEP_PLUGIN(own, "") {
   const std::string sweep =
       "plugin: own.cu\naxes: {define.REAL: [float, double], data: ['d.npz:single', 'd.npz:wide'], error: "
       "[0.05, 1]}\nzip: [define.REAL, data]\nmeasure: {samples: 6}\n";
-  if (!has_gpu()) CHECK_CONTAINS(box.sweep(sweep).err, "-arch=sm_90a");
+  box.write("plain.yaml", sweep);
+  if (!has_gpu()) REQUIRE_STATUS(box.run({"plan", "plain.yaml"}), 0);
   const Rows rows = box.measure(sweep + "compile: {flags: [-arch=sm_90a]}", 1);
   CHECK(column(rows, "status") == Strings{"ok", "wrong", "ok", "wrong"});
   CHECK(rows[0]["answer"] == "8 " + fs::canonical(box.path("own.cu")).string());

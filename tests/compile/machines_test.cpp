@@ -50,7 +50,7 @@ TEST_CASE("machines: an nvcc that is too old, or does not know the GPU, is named
   Sandbox box;
   box.write("own.cu", small_plugin);
   const PluginSource source{{library_code(box.path("own.cu"))}};
-  Builds on_a_future_gpu(open_library, [] { return 990; }, [](std::string_view) {});
+  Builds on_a_future_gpu(open_library, [] { return Device{.architecture = 990}; }, [](std::string_view) {});
   CHECK_THROWS_WITH_AS(on_a_future_gpu.library({&source}),
                        doctest::Contains("cannot compile for this GPU, which is sm_990"), MachineError);
 
@@ -64,7 +64,7 @@ TEST_CASE("machines: an nvcc that is too old, or does not know the GPU, is named
 TEST_CASE("machines: -arch=native means the GPU in use, which is in the build's key") {
   const Flags flags = read_flags({.flags = {"-arch=native"}});
   CHECK(flags.options.empty());
-  CHECK_FALSE(flags.has_own_targets);
+  CHECK(flags.targets.empty());
 }
 
 }  // namespace warpsweep::test

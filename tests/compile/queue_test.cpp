@@ -64,13 +64,13 @@ TEST_CASE("queue: an NVRTC that hangs or dies costs only its build") {
 })"),
                         {}, {});
   const auto task = [&](const char* count, double timeout) {
-    return CompileTask{&toolchain, &file, Compiler::nvrtc, 0, {{"N", count}}, {"k"}, {}, timeout};
+    return CompileTask{&toolchain, &file, Compiler::nvrtc, 0, {{"N", count}}, {{"k"}}, {}, timeout};
   };
   BuildQueue queue;
   CHECK_THROWS_WITH_AS(queue.await(task("100", 0.3)), "NVRTC was killed after 0.3 s", CompileError);
   CHECK(fs::exists(queue.await(task("1", 60))));
 
-  queue.add(task("101", 600));
+  queue.add({task("101", 600)});
   REQUIRE(eventually([&] {
     for (const pid_t compiler : children_of(getpid())) kill(compiler, SIGSEGV);
     return queue.unfinished() == 0;

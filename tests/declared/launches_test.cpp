@@ -17,23 +17,32 @@ std::string declaring(const Sandbox& box, const std::string& keys, const std::st
   return fmt::format(R"(plugin:
   source: '{}'
   parameters: {{n: 1000, m: 70, FLAG: true, T: float, alpha: 0.5}}
-  buffers: {{x: {{type: float, length: n * m}}, y: {{type: float, length: n, role: output}}}}
+  buffers: {{x: {{type: float, shape: [m, n]}}, y: {{type: float, length: n, role: output}}}}
   variants: {{v: {{{}}}}}
 {})",
                      box.write("scale.cu", "").string(), keys, rest);
 }
 
-// The launch at the sweep's first point, if the kernel has these parameters.
-Launch first_launch(const std::string& keys, const std::string& rest = "",
-                    const Strings& parameters = {"float const*", "float*", "int"}) {
+// The launch at the sweep's first point. `third` replaces the type of a toy kernel's third parameter.
+Launch first_launch(const std::string& keys, const std::string& rest = "", const std::string& third = "") {
   const Sandbox box;
   const Plan plan = plan_toy(declaring(box, keys, rest)).plan;
   const Declaration& declaration = plan.sweeps[0].source.declaration;
   const DeclaredLaunch& launch = declaration.variants[0].launches[0];
-  Scope scope(declaration, plan.point(0), "");
-  scope.enter(launch);
-  return launch_of(launch, {.kernels = {{.name = scope.spell(launch.kernel), .parameters = parameters}}},
-                   scope);
+  Scope scope(declaration, plan.point(0), "", 10);
+  Module::Kernel kernel = toy_kernel(scope.kernel_of(launch));
+  if (!third.empty()) kernel.parameters.at(2) = {third, find_data_type(third)->bytes()};
+  return launch_of(launch, {.kernels = {kernel}}, scope);
+}
+
+// A tensor map of the 70 by 1000 floats of x, or of a view of them.
+TensorMap map_with(const std::string& keys, const std::string& rest = "") {
+  return first_launch("kernel: scale_map, grid: 1, tuning: {B: 8}, shared: B, arguments: [{tensor_map: " +
+                          keys + "}, y]",
+                      rest)
+      .arguments[0]
+      .maps.at(0)
+      .map;
 }
 
 std::string geometry(const std::string& keys, const std::string& rest = "") {
@@ -104,13 +113,11 @@ TEST_CASE("launches: block is a number in one dimension, and text in several") {
 
 TEST_CASE("launches: each argument has the bytes of its parameter's type, and says where its pointers go") {
   const auto third = [](const std::string& value, const std::string& type) {
-    return first_launch("kernel: scale, grid: 1, arguments: [x, null, " + value + "]", "",
-                        {"float const*", "float*", type})
-        .arguments;
+    return first_launch("kernel: scale, grid: 1, arguments: [x, null, " + value + "]", "", type).arguments;
   };
   const std::vector<Argument> arguments = third("n", "int");
   REQUIRE(arguments[0].pointers.size() == 1);
-  CHECK(arguments[0].pointers[0].buffer == "x");
+  CHECK(arguments[0].pointers[0].address.buffer == "x");
   CHECK(arguments[0].pointers[0].offset == 0);
   CHECK(arguments[0].bytes == bytes_in(nullptr));
   CHECK(arguments[1].pointers.empty());
@@ -126,6 +133,95 @@ TEST_CASE("launches: each argument has the bytes of its parameter's type, and sa
   for (const auto& [value, type] :
        {std::pair("n", "char"), {"-1", "unsigned int"}, {"alpha", "int"}, {"2", "bool"}})
     CHECK_THROWS_AS(third(value, type), PointEnded);
+}
+
+TEST_CASE("launches: a formula can use a buffer's shape and the GPU's multiprocessors") {
+  CHECK(geometry("grid: ['shape(x, 1)', 'shape(x,0)', 3 * multiprocessors]") == "1000x70x30 of 256, 0");
+  CHECK(first_launch("kernel: scale<multiprocessors>, grid: 1, arguments: [x, y, n]").kernel.name ==
+        "scale<10>");
+  CHECK_THROWS_WITH(geometry("grid: 'shape(x, 2)'"), doctest::Contains("x has 2 dimensions"));
+  CHECK_THROWS_WITH(geometry("grid: shape(x)"), doctest::Contains("as in shape(x, 0)"));
+  CHECK_THROWS_WITH(geometry("grid: 1", "require: n > multiprocessors"),
+                    doctest::Contains("a rule cannot use multiprocessors"));
+}
+
+TEST_CASE("launches: a cluster and the kinds of launch tell two launches apart") {
+  std::set<std::string> texts;
+  for (const std::string keys : {"shared: 0", "cluster: [2, m / 35]", "cooperative: true", "dependent: true"})
+    texts.insert(first_launch("kernel: scale, arguments: [x, y, n], grid: 1, " + keys).text());
+  CHECK(texts.size() == 4);
+  CHECK(first_launch("kernel: scale, arguments: [x, y, n], grid: 1, cluster: [4, m / 35]").cluster ==
+        Dimensions{4, 2});
+}
+
+TEST_CASE("launches: the members of a struct go to their places, and the rest is zero") {
+  const auto arguments =
+      first_launch(
+          "kernel: scale_job, grid: 1, arguments: [{range: [null, m], x: x + n - 1, scale: 1/4}, "
+          "{tensor_map: x, box: [2, 4]}]")
+          .arguments;
+  struct Job {
+    const float* x;
+    int first, last;
+    double scale;
+  };
+  CHECK(arguments[0].bytes == bytes_in(Job{nullptr, 0, 70, 0.25}));
+  REQUIRE(arguments[0].pointers.size() == 1);
+  CHECK(arguments[0].pointers[0].address.offset == 999 * sizeof(float));
+  CHECK(arguments[1].maps.at(0).by_pointer);
+  CHECK_THROWS_WITH(first_launch("kernel: scale, grid: 1, arguments: [x, y + 1001, n]"),
+                    doctest::Contains("y + 1001 lies beyond the end of y"));
+}
+
+TEST_CASE("launches: a tensor map is turned into the driver's order and units") {
+  const TensorMap whole = map_with("x, box: [B, 32], swizzle: 128");
+  CHECK(whole.shape == Shape{1000, 70});
+  CHECK(whole.strides == Shape{4000});
+  CHECK(whole.box == Shape{32, 8});
+  CHECK(whole.element_strides == Shape{1, 1});
+  CHECK(whole.swizzle == 128);
+  const TensorMap view =
+      map_with("x + 4, shape: [n / 100, m, 32], strides: [32, n, 1], box: [2, B, 32], oob_fill: nan");
+  CHECK(view.start.offset == 16);
+  CHECK(view.shape == Shape{32, 70, 10});
+  CHECK(view.strides == Shape{4000, 128});
+  CHECK(view.fills_with_nan);
+}
+
+TEST_CASE(
+    "launches: a tensor map that is wrong by default is refused at its place, and otherwise skips its "
+    "point") {
+  for (const auto& [keys, cause] :
+       Cells{{"x, box: [B]", "has 2 dimensions in its `shape`, and 1 in its `box`"},
+             {"x, box: [257, 32]", "the extent 257 in its `box`"},
+             {"x, box: [B, 3]", "takes 12 bytes, which is no multiple of 16"},
+             {"x, box: [B, 64], swizzle: 128", "more than its `swizzle` of 128"},
+             {"x, box: [B, 4], swizzle: 100", "none of 0, 32, 64, 128"},
+             {"x + 1, box: [B, 4]", "starts at byte 4"},
+             {"x + 4, box: [B, 4]", "reaches byte 280016"},
+             {"x, box: [B, 4], shape: [m, 70]", "a stride of 280 bytes"},
+             {"x, box: [B, 4], strides: [n, 2]", "which must be 1"},
+             {"x, box: [B, 4], element_strides: [9, 1]", "an element stride of 9"},
+             {"x", "needs a `box`"}}) {
+    CHECK_THROWS_WITH(map_with(keys), doctest::Contains(cause.c_str()));
+    CHECK_THROWS_WITH(map_with(keys), doctest::Contains("s.yaml:5:"));
+  }
+  CHECK_THROWS_AS(map_with("x, box: [B, 32]", "axes: {B: 512}"), PointEnded);
+}
+
+TEST_CASE("launches: a grid without blocks is noticed before an argument without a value") {
+  const Sandbox box;
+  const Planned planned =
+      plan_toy(declaring(box, "kernel: scale, grid: n / 1024, arguments: [x, y, n / (n / 1024)]"));
+  CHECK_CONTAINS(join(planned.warnings), "with the defaults, 'n / (n / 1024)' divides by zero");
+  const Declaration& declaration = planned.plan.sweeps[0].source.declaration;
+  Scope scope(declaration, planned.plan.point(0), "");
+  const auto refuse_all = [](const Launch& launch) {
+    end_point(Status::skipped, "{} blocks", launch.grid.x);
+  };
+  CHECK_THROWS_AS(
+      launch_of(declaration.variants[0].launches[0], {.kernels = {toy_kernel("scale")}}, scope, refuse_all),
+      PointEnded);
 }
 
 TEST_CASE("launches: a kernel's template arguments get their values") {
@@ -183,7 +279,7 @@ TEST_CASE("expressions: a rule and a declaration give any expression the same va
     const std::string sweep = declaring(
         box, fmt::format("kernel: scale, arguments: [x, x, 1], block: 8x4, grid: \"{}\"", text), axes);
     const std::string fixed =
-        boost::replace_all_copy(boost::replace_all_copy(sweep, "n * m", "1"), "length: n", "length: 1");
+        boost::replace_all_copy(boost::replace_all_copy(sweep, "[m, n]", "[1]"), "length: n", "length: 1");
     const Plan all = plan_toy(fixed).plan;
     const Declaration& declaration = all.sweeps[0].source.declaration;
     std::map<std::string, double> values;

@@ -54,7 +54,9 @@ TEST_CASE("loop: a source chooses each point from the last row, and resumes") {
   const auto bisect = [&](std::size_t budget) {
     Bisection source(plan, budget);
     Observer nobody;
-    CHECK(run_jobs(plan, source, {.output = box.path("out.csv")}, session, nobody) == ExitStatus::bad_rows);
+    CHECK(run_jobs(
+              plan, [&]() -> JobSource& { return source; }, {.output = box.path("out.csv")}, session,
+              nobody) == ExitStatus::bad_rows);
     return std::pair(source.low, source.high);
   };
 

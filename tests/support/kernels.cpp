@@ -16,6 +16,30 @@ extern "C" __global__ void twice(const float* x, float* y, int n) {
 }
 )";
 
+const char* const first_product_source = R"(#define SIDE 16
+__global__ void tiled(float* a, float* b, float* c, int m, int n, int k) {
+  __shared__ float left[SIDE][SIDE], right[SIDE][SIDE];
+  int x = threadIdx.x, y = threadIdx.y;
+  int i = blockIdx.y * SIDE + threadIdx.y, j = blockIdx.x * SIDE + threadIdx.x;
+  float sum = 0;
+  for (int start = 0; start < k; start += SIDE) {
+    left[y][x] = i < m && start + x < k ? a[i * k + start + x] : 0;
+    right[y][x] = start + y < k && j < n ? b[(start + y) * n + j] : 0;
+    __syncthreads();
+    for (int step = 0; step < SIDE; step++) sum += left[y][step] * right[step][x];
+    __syncthreads();
+  }
+  if (i < m && j < n) c[i * n + j] = sum;
+}
+__global__ void simple(float* a, float* b, float* c, int m, int n, int k) {
+  int i = blockIdx.y * blockDim.y + threadIdx.y, j = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= m || j >= n) return;
+  float sum = 0;
+  for (int step = 0; step < k; step++) sum += a[i * k + step] * b[step * n + j];
+  c[i * n + j] = sum;
+}
+)";
+
 std::string scale_sweep(const Cells& changes) {
   std::string text = R"(plugin:
   source: scale.cu
@@ -61,9 +85,13 @@ void check_causes_of_shipped_pairs(const Sandbox& box) {
 
 void write_npz(const fs::path& path, const Cells& arrays) {
   zip_t* archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
-  for (const auto& [name, bytes] : arrays)
-    REQUIRE(zip_file_add(archive, (name + ".npy").c_str(),
-                         zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0) >= 0);
+  for (const auto& [name, bytes] : arrays) {
+    const zip_int64_t index = zip_file_add(archive, (name + ".npy").c_str(),
+                                           zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
+    REQUIRE(index >= 0);
+    zip_file_set_mtime(archive, static_cast<zip_uint64_t>(index), 1'000'000'000,
+                       0);  // Equal arrays make equal files.
+  }
   REQUIRE(zip_close(archive) == 0);
 }
 

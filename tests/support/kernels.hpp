@@ -8,6 +8,9 @@ namespace warpsweep::test {
 // scale<T, FACTOR>(x, y, n) and twice(x, y, n).
 extern const char* const scale_source;
 
+// simple() and tiled(), as a beginner writes them: without const, and with a plain #define SIDE.
+extern const char* const first_product_source;
+
 // A sweep of scale.cu, in which each of `changes` replaces a piece of text.
 std::string scale_sweep(const Cells& changes = {});
 

@@ -27,6 +27,7 @@ class ToyPlugins final : public Plugins {
       throw InputError("unknown plugin {}; {}", quote(typed), suggest({"toy"}, typed));
     return typed;
   }
+  int multiprocessors() override { return 0; }
   Descriptor describe(const PluginSource& /*source*/) override { return toy_plugin(); }
   bool mentions(const PluginSource& /*source*/, const std::string& macro) override {
     return macro == "TILE" || macro == "Tile";
@@ -37,9 +38,10 @@ class ToyPlugins final : public Plugins {
     return false;
   }
 
+  void require_flags(const PluginSource& /*source*/, const std::string& /*flags*/) override {}
   void require_metric(const std::string& /*name*/) override {}
 
-  // Whatever the source, the kernel `scale` is all that it has.
+  // Whatever the source, it has only the toy kernels.
   std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) override {
     const Descriptor& plugin = source.declaration.plugin;
     Scope scope(source.declaration, default_configuration(plugin, variant.name, default_problem(plugin)),
@@ -47,10 +49,7 @@ class ToyPlugins final : public Plugins {
     std::vector<Module> modules;
     for (const ModuleSpec& spec : module_specs(variant, scope)) {
       Module& module = modules.emplace_back();
-      for (const std::string& name : spec.kernels) {
-        if (!name.starts_with("scale")) throw UnknownName{name, "no such kernel"};
-        module.kernels.push_back({.name = name, .parameters = {"float const*", "float*", "int"}});
-      }
+      for (const KernelSpec& kernel : spec.kernels) module.kernels.push_back(toy_kernel(kernel.name));
       for (const std::string& name : symbols_of(source.declaration))
         module.variables.push_back({.name = name, .pointer = "float*"});
     }
@@ -72,6 +71,22 @@ class ToyPlugins final : public Plugins {
 };
 
 }  // namespace
+
+Module::Kernel toy_kernel(const std::string& name) {
+  if (name.starts_with("scale_map"))
+    return {.name = name, .parameters = {{"CUtensorMap_st", 128}, {"float*", 8}}};
+  if (name.starts_with("scale_job")) {
+    return {.name = name,
+            .parameters = {{"Job", 24}, {"CUtensorMap_st const*", 8}},
+            .members = {{"0.x", {"float const*", 8, 0}},
+                        {"0.range", {"int2", 8, 8}},
+                        {"0.range.0", {"int", 4, 8}},
+                        {"0.range.1", {"int", 4, 12}},
+                        {"0.scale", {"double", 8, 16}}}};
+  }
+  if (!name.starts_with("scale")) throw UnknownName{name, "no such kernel"};
+  return {.name = name, .parameters = {{"float const*", 8}, {"float*", 8}, {"int", 4}}};
+}
 
 Descriptor toy_plugin() {
   Descriptor plugin;

@@ -23,4 +23,8 @@ inline std::int64_t cost_of(const Plan& plan, const Shard& shard) {
   return sum;
 }
 
+// scale(x, y, n), scale_job(Job{x, range, scale}, const CUtensorMap*) or scale_map(CUtensorMap, y). Throws
+// UnknownName.
+Module::Kernel toy_kernel(const std::string& name);
+
 }  // namespace warpsweep::test

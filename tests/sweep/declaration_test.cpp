@@ -40,8 +40,6 @@ TEST_CASE("declared: a wrong kernel or argument is refused at its place with the
                     {"s.yaml:10:22: error: argument 2 is y, a buffer of int32", signature});
     project.refuses({{"[x, y, size]", "[x, size, y]"}},
                     {"s.yaml:10:22: error: argument 2 is the number 'size'", signature});
-    project.refuses({{"[x, y, size]", "[x, y, null]"}},
-                    {"s.yaml:10:25: error: argument 3 is null", signature});
     project.refuses({{"scale<T, 2>", "twice"}, {"T: float", "T: double"}},
                     {"twice(float const*, float*, int)"});
     project.refuses({{"x: {type: T", "x: {symbol: table, type: T"}},
@@ -259,42 +257,6 @@ TEST_CASE(
   CHECK(lines.at(1).ends_with(" 5      4"));
   CHECK(lines.at(2) ==
         "require threads <= 128 (line 15) does not apply where the variant chooses its own block: twice");
-}
-
-TEST_CASE("new --from: the sweep file that it writes plans as it is, and marks its guesses") {
-  const Sandbox box;
-  box.write("it's here/k.cu", std::string("\xEF\xBB\xBF") + scale_source + R"(
-// __global__ void in_a_comment(int* x) {}
-#if 0
-__global__ void switched_off(int* x) {}
-#endif
-namespace outer { namespace {
-__global__ void declared_only(int*);
-template <typename V, bool WRAP = true>
-static __global__ void __launch_bounds__(256, (2))
-shift(const V rows[], float4* __restrict__ out, unsigned long long width, int block, float alpha, bool flag) { char c = '}'; }
-} }
-__global__ void nothing(void) {})");
-  REQUIRE_STATUS(box.run({"new", "mine", "--from", "it's here/k.cu"}), 0);
-  const std::string text = box.read("mine/mine.yaml");
-  for (const char* part :
-       {"kernel: scale<T, FACTOR>", "kernel: outer::shift<V, WRAP>", "tuning: {WRAP: true}",
-        "x: {type: T, length: n}  # FILL IN", "out: {type: float4, length: width * block_, role: output}",
-        "alpha: 1.0  # FILL IN"})
-    CHECK_CONTAINS(text, part);
-  CHECK(column(csv_of(box, {"plan", "mine/mine.yaml", "--csv"}), "variant") ==
-        Strings{"baseline", "twice", "shift", "nothing"});
-
-  // A kernel that never reads its index in y would repeat its work in a block of two dimensions.
-  REQUIRE_STATUS(box.run({"new", "flat", "--from", example("matvec", ".cu")}), 0);
-  CHECK_CONTAINS(box.read("flat/flat.yaml"), "block: 256 ");
-  CHECK_CONTAINS(box.read("flat/flat.yaml"), "items: [rows * columns]");
-  REQUIRE_STATUS(box.run({"new", "square", "--from", example("blur", ".cu")}), 0);
-  CHECK_CONTAINS(box.read("square/square.yaml"), "items: [width, height]");
-
-  box.write("host.cu", "int main() {}");
-  CHECK_CONTAINS(box.run({"new", "other", "--from", "host.cu"}).err, "defines no __global__ function");
-  CHECK_FALSE(box.has("other"));
 }
 
 }  // namespace warpsweep::test

@@ -45,6 +45,9 @@ NvrtcReply compile(const boost::dll::shared_library& library, const NvrtcRequest
   if (result == NVRTC_SUCCESS && NVRTC(nvrtcGetCUBINSize)(program, &bytes) == NVRTC_SUCCESS) {
     reply.cubin.resize(bytes);
     NVRTC(nvrtcGetCUBIN)(program, reply.cubin.data());
+    NVRTC(nvrtcGetPTXSize)(program, &bytes);
+    reply.ptx.resize(bytes);
+    NVRTC(nvrtcGetPTX)(program, reply.ptx.data());
     for (const std::string& name : request.names) {
       const char* symbol = "";
       NVRTC(nvrtcGetLoweredName)(program, name.c_str(), &symbol);

@@ -1,5 +1,6 @@
 #include "worker/gpu/fill.hpp"
 
+#include <numbers>
 #include <warpsweep/detail/elements.hpp>
 
 #include "system/parallel.hpp"
@@ -24,6 +25,25 @@ void convert(const ArrayFile& file, Region region, Element element) {
       if constexpr (!std::is_integral_v<From> && !std::is_integral_v<To>)
         generate<To>(region, [=](std::size_t i) { return widen(from[i]); });
     });
+  });
+}
+
+// By the Box-Muller transform. An integer is the nearest one of its type.
+template <class T>
+void fill_normally(Region region, const DeclaredBuffer& buffer, Scope& scope, std::uint64_t key) {
+  const double mean = buffer.mean ? scope.real(*buffer.mean) : 0, deviation = scope.real(*buffer.deviation);
+  if (deviation < 0) throw InputError("the fill of buffer {} has a negative deviation", buffer.name);
+  const bool is_bool = scope.type(buffer.type).name == "bool";
+  generate<T>(region, [=](std::size_t i) {
+    const double radius = std::sqrt(-2 * std::log(1 - random_value<double>(key, 2 * i)));
+    const double value =
+        mean + deviation * radius * std::cos(2 * std::numbers::pi * random_value<double>(key, 2 * i + 1));
+    if constexpr (std::is_integral_v<T>) {
+      return std::clamp<long double>(std::round(value), std::numeric_limits<T>::min(),
+                                     is_bool ? 1 : std::numeric_limits<T>::max());
+    } else {
+      return value;
+    }
   });
 }
 
@@ -73,7 +93,9 @@ void fill_from_file(Region region, const Buffer& buffer, const ArrayFile& array)
 
 void fill_as_declared(Region region, const DeclaredBuffer& buffer, Scope& scope, std::uint64_t key) {
   with_type(scope.type(buffer.type).element, [&]<class T>(T) {
-    if constexpr (std::is_integral_v<T>) {
+    if (buffer.deviation) {
+      fill_normally<T>(region, buffer, scope, key);
+    } else if constexpr (std::is_integral_v<T>) {
       fill_integers<T>(region, buffer, scope, key);
     } else {
       fill_reals<T>(region, buffer, scope, key);

@@ -1,4 +1,6 @@
 // A problem that a sweep file declares. Its reference is one of its variants, of any kind, or else files.
+#include <fmt/ranges.h>
+
 #include <warpsweep/detail/elements.hpp>
 
 #include "worker/gpu/fill.hpp"
@@ -7,6 +9,18 @@
 
 namespace warpsweep {
 namespace {
+
+// Extents of 1 have no say, and a flat file only needs the same number of elements.
+void require_declared_shape(const DeclaredBuffer& buffer, const ArrayFile& file, Scope& scope) {
+  if (buffer.is_length) return;
+  const auto squeezed = [](const Shape& shape) {
+    return those_of(shape, [](auto extent) { return extent != 1; });
+  };
+  const Shape &declared = scope.shape(buffer.name), stored = squeezed(file.shape);
+  if (stored.size() > 1 ? stored != squeezed(declared) : length_of(stored) != length_of(declared))
+    throw InputError("buffer {} is declared as {}, but {} is {}", buffer.name, fmt::join(declared, " by "),
+                     file.name, fmt::join(file.shape, " by "));
+}
 
 class DeclaredProblem final : public Plugin {
  public:
@@ -42,13 +56,13 @@ class DeclaredProblem final : public Plugin {
  private:
   const Declaration& declaration() const { return code_->declaration; }
 
-  // A buffer without a `length` has the shape of its file, which the call has found already.
+  // A buffer without a `length` or a `shape` has the shape of its file, which the call has found already.
   Scope scope_for(const Call& call) const {
     Scope scope(declaration(), point_, folder_);
     for (std::size_t i = 0; i < descriptor_.buffers.size(); ++i) {
       const std::string& name = descriptor_.buffers[i].name;
       const ArrayFile* file = call.file(i) != nullptr ? call.file(i) : call.expected_file(i);
-      if (file != nullptr && !find_named(declaration().buffers, name)->length)
+      if (file != nullptr && find_named(declaration().buffers, name)->shape.empty())
         scope.set_shape(name, file->shape);
     }
     return scope;
@@ -61,6 +75,8 @@ class DeclaredProblem final : public Plugin {
       const Buffer& buffer = descriptor_.buffers[i];
       const std::uint64_t length = call.arrays()[i].length = scope.length(buffer.name);
       for (const ArrayFile* file : {call.file(i), call.expected_file(i)}) {
+        if (file != nullptr)
+          require_declared_shape(*find_named(declaration().buffers, buffer.name), *file, scope);
         const std::uint64_t stored = file != nullptr ? length_of(file->shape) : length;
         if (stored == length || (stored > length && file == call.file(i) && is_read(buffer.role))) continue;
         throw InputError("buffer {} is declared with {} elements, but {} has {}", buffer.name, length,

@@ -159,8 +159,25 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
     } else if (calls_.size() > 1) {
       ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
     }
+    ended.message += advice_on_order();
     throw;
   }
+}
+
+// Sorting is slow, so any variant but the reference gets this advice only for small outputs.
+std::string Trial::advice_on_order() const {
+  constexpr std::size_t small_bytes = 4 << 20;
+  const Declaration& declaration = request_->code.declaration;
+  if (find_named(declaration.variants, variant().name) == nullptr) return "";
+  const bool is_reference = variant().name == declaration.reference;
+  for (std::size_t i = 0; i < workspace_->size() && !is_reference; ++i) {
+    if (workspace_->problem().has_expected(i) && workspace_->problem().bytes(i) > small_bytes) return "";
+  }
+  const Buffer* buffer = output_in_other_order(*workspace_, variant());
+  if (buffer == nullptr) return "";
+  return fmt::format(
+      "; {0} in the order of the values of {1}; if any order is right, give the variant `any_order: [{1}]`",
+      is_reference ? "the reference differs from itself" : "it differs only", buffer->name);
 }
 
 bool Trial::passes_on_inputs_of(const Problem& other) {

@@ -61,6 +61,7 @@ class Trial : Immovable {
 
  private:
   void add_call(const Plugin& plugin, std::size_t chunk);
+  std::string advice_on_order() const;
 
   const MeasureRequest* request_;
   const Workspace* workspace_;

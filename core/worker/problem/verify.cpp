@@ -91,6 +91,21 @@ CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, s
   return {problem.check(used_parts(workspace)), std::nullopt};
 }
 
+const Buffer* output_in_other_order(const Workspace& workspace, const Variant& variant) {
+  const Problem& problem = workspace.problem();
+  for (std::size_t i = 0; i < workspace.size(); ++i) {
+    const Buffer& buffer = problem.buffers()[i];
+    if (!problem.has_expected(i) || contains(variant.any_order, buffer.name)) continue;
+    const Region actual = workspace.working(i).region();
+    if (compare(actual, workspace.expected(i), buffer.element, buffer.tolerance).count == 0) continue;
+    const Difference sorted = compare(sorted_copy(actual, buffer.element).region(),
+                                      sorted_copy(workspace.expected(i), buffer.element).region(),
+                                      buffer.element, buffer.tolerance);
+    return sorted.count == 0 ? &buffer : nullptr;
+  }
+  return nullptr;
+}
+
 std::vector<Region> used_parts(const Workspace& workspace) {
   return each_of(indices(0, workspace.size()), [&](std::size_t i) { return used_part(workspace, i); });
 }

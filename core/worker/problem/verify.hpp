@@ -14,6 +14,8 @@ struct CheckResult {
 CheckResult verify(const Workspace& workspace, const Variant& variant, std::byte poison);
 // The last of those steps alone.
 CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, std::byte poison);
+// The output that is wrong only in the order of its values, if there is one.
+const Buffer* output_in_other_order(const Workspace& workspace, const Variant& variant);
 void verify_guards(const GuardedBuffer& memory, std::string_view name, std::size_t item_bytes);
 
 // Each working buffer, cut to the length that the launch reported.

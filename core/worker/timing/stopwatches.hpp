@@ -46,6 +46,7 @@ class GatedStopwatch final : public Stopwatch {
   GatedStopwatch& rewound();
   Reading time(const Steps& steps) override;  // Throws GateGaveUp.
   bool counts_the_host() const override { return false; }
+  void* own_stream() const override { return stream; }
   // Queues `work` behind the gate, and keeps the gate closed for so long. Returns false if the gate gave up.
   bool hold(const Action& work, double seconds);
 

@@ -42,7 +42,8 @@ Reading TrialSubject::sample(Stopwatch& stopwatch, Care care) {
   };
   const auto after = [&] {
     if (timers_ == nullptr) return;
-    cudaStream_t stream = &stopwatch == &timers_->gated ? timers_->gated.stream : worker_stream();
+    auto* const own = static_cast<cudaStream_t>(stopwatch.own_stream());
+    cudaStream_t stream = own != nullptr ? own : worker_stream();
     timers_->clock.queue_reading(stream);
     if (is_checked) queue_check(stream);
   };

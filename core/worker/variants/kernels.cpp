@@ -5,51 +5,23 @@
 #include <deque>
 #include <warpsweep/detail/elements.hpp>
 
-#include "declared/launches.hpp"
 #include "worker/gpu/fill.hpp"
 #include "worker/gpu/gpu.hpp"
+#include "worker/gpu/launch.hpp"
 #include "worker/variants/launcher.hpp"
 
 namespace warpsweep {
 namespace {
 
-void require_grid_fits(const Dimensions& grid) {
-  constexpr Dimensions largest{INT32_MAX, UINT16_MAX, UINT16_MAX};
-  if (grid.x > largest.x || grid.y > largest.y || grid.z > largest.z)
-    end_point(Status::skipped, "needs a grid of {} blocks; the largest is {}", to_string(grid),
-              to_string(largest));
-  if (grid.count() == 0) end_point(Status::skipped, "its grid is {}, which has no blocks", to_string(grid));
-}
-
-// Also makes the opt-in for more than 48 KiB of shared memory.
-void require_resources(CUfunction function, const Dimensions& block, std::uint64_t dynamic_bytes) {
-  const auto attribute = [function](CUfunction_attribute which) {
-    return static_cast<std::uint64_t>(function_attribute(function, which));
-  };
-  require_block_fits(block);
-  if (const std::uint64_t threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-      block.count() > threads) {
-    end_point(
-        Status::skipped,
-        "block {} has {} threads; with {} registers a thread and its launch bounds, this kernel allows {}",
-        to_string(block), block.count(), attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), threads);
-  }
-  const std::uint64_t bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + dynamic_bytes;
-  if (const std::uint64_t limit = device_limit(cudaDevAttrMaxSharedMemoryPerBlockOptin); bytes > limit)
-    end_point(Status::skipped, "needs {} bytes of shared memory a block; this GPU allows {}", bytes, limit);
-  if (dynamic_bytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES))
-    DRIVER_CHECK(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                 static_cast<int>(dynamic_bytes));
-}
-
 class KernelLauncher final : public Launcher {
  public:
   KernelLauncher(const DeclaredVariant& variant, const Preparation& preparation)
       : call_(&preparation.call),
-        scope_(preparation.declaration, preparation.point, call_->folder()),
+        scope_(preparation.declaration, preparation.point, call_->folder(),
+               static_cast<int>(call_->fields().multiprocessors)),
         stream_(static_cast<cudaStream_t>(call_->fields().stream)) {
     for (std::size_t i = 0; i < call_->arrays().size(); ++i)
-      scope_.set_shape(preparation.declaration.plugin.buffers[i].name, {call_->arrays()[i].length});
+      note_length(preparation.declaration.plugin.buffers[i].name, call_->arrays()[i].length);
     for (std::size_t i = 0; i < variant.launches.size(); ++i)
       add(variant.launches[i], load(preparation.code.files.at(i)));
   }
@@ -63,14 +35,17 @@ class KernelLauncher final : public Launcher {
   }
 
   void launch() override {
-    const auto narrow = [](std::uint64_t count) { return static_cast<unsigned>(count); };
     for (auto& [each, function, addresses] : launches_) {
-      const CUresult result = DRIVER_FUNCTION(cuLaunchKernel)(
-          function, narrow(each.grid.x), narrow(each.grid.y), narrow(each.grid.z), narrow(each.block.x),
-          narrow(each.block.y), narrow(each.block.z), narrow(each.shared_bytes), stream_, addresses.data(),
-          nullptr);
-      if (result != CUDA_SUCCESS) throw PointEnded{Status::failed, describe(result)};
+      if (const CUresult result = queue_launch(each, function, stream_, addresses.data());
+          result != CUDA_SUCCESS)
+        throw PointEnded{Status::failed, describe(result)};
+      // Such a kernel traps, and CUDA gives no cause. The first launch is neither timed nor captured.
+      if (is_first_ && each.kernel.may_sync_grid && !each.is_cooperative) {
+        if (const cudaError_t error = cudaStreamSynchronize(stream_); error != cudaSuccess)
+          end_point(Status::failed, "{}; {}", describe(error), advice_on_grid_sync);
+      }
     }
+    is_first_ = false;
   }
 
  private:
@@ -84,6 +59,13 @@ class KernelLauncher final : public Launcher {
     CUfunction function = nullptr;
     std::vector<void*> addresses;  // Of the arguments.
   };
+
+  // A buffer of an extended plugin is flat, and so is a chunk that has lost the shape of its whole.
+  void note_length(const std::string& name, std::uint64_t length) {
+    const DeclaredBuffer* declared = find_named(scope_.declaration().buffers, name);
+    const bool is_flat = declared == nullptr || declared->is_length;
+    if (is_flat || scope_.length(name) != length) scope_.set_shape(name, {length});
+  }
 
   const LoadedModule& load(const std::string& file) {
     LoadedModule& module = modules_[file];
@@ -127,7 +109,7 @@ class KernelLauncher final : public Launcher {
     };
     const Region region = scratch_[name] = allocate();
     const std::vector<DeclaredBuffer>& all_declared = scope_.declaration().buffers;
-    if (const DeclaredBuffer* declared = find_named(all_declared, name); declared->from) {
+    if (const DeclaredBuffer* declared = find_named(all_declared, name); declared->has_fill()) {
       // Each buffer has its own stream of random numbers, and the plugin's buffers have the first ones.
       const std::size_t stream = buffers.size() + static_cast<std::size_t>(declared - all_declared.data());
       const Allocation values(Place::pageable, bytes);
@@ -138,18 +120,32 @@ class KernelLauncher final : public Launcher {
   }
 
   void add(const DeclaredLaunch& declared, const LoadedModule& module) {
-    auto& [launch, function, addresses] = launches_.emplace_back(launch_of(declared, module.facts, scope_));
-    DRIVER_CHECK(cuModuleGetFunction, &function, module.handle.get(), launch.kernel.symbol.c_str());
-    require_resources(function, launch.block, launch.shared_bytes);
-    require_grid_fits(launch.grid);
+    BoundLaunch& bound = launches_.emplace_back();
+    const auto admit = [&](const Launch& geometry) {
+      DRIVER_CHECK(cuModuleGetFunction, &bound.function, module.handle.get(), geometry.kernel.symbol.c_str());
+      require_launch_fits(geometry, bound.function);
+    };
+    Launch& launch = bound.launch = launch_of(declared, module.facts, scope_, admit);
     text_ += launch.text();
-    for (auto& [bytes, pointers] : launch.arguments) {
-      for (const auto& [offset, name] : pointers) {
-        const Region region = buffer(name);
-        std::memcpy(&bytes[offset], static_cast<const void*>(&region.data), sizeof(void*));
+    for (Argument& argument : launch.arguments) {
+      const auto put = [&](std::size_t offset, const auto& value) {
+        std::memcpy(&argument.bytes[offset], static_cast<const void*>(&value), sizeof(value));
+      };
+      for (const auto& [offset, address] : argument.pointers) put(offset, pointer_to(address));
+      for (const auto& [offset, by_pointer, map] : argument.maps) {
+        CUtensorMap encoded = encode(map, pointer_to(map.start));
+        by_pointer ? put(offset, on_device(encoded)) : put(offset, encoded);
       }
-      addresses.push_back(bytes.data());
+      bound.addresses.push_back(argument.bytes.data());
     }
+  }
+
+  void* pointer_to(const Address& address) { return buffer(address.buffer).data + address.offset; }
+
+  void* on_device(CUtensorMap& map) {
+    const Region region{static_cast<std::byte*>(call_->allocate(sizeof(map))), sizeof(map), Place::device};
+    copy({reinterpret_cast<std::byte*>(&map), sizeof(map)}, region);
+    return region.data;
   }
 
   Call* call_;
@@ -160,6 +156,7 @@ class KernelLauncher final : public Launcher {
   std::map<std::string, Region> scratch_;
   std::vector<std::pair<Region, Region>> copies_;  // From and to, before each launch.
   std::string text_;
+  bool is_first_ = true;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 // A plugin that is a shared library, and its variants.
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
+#include <deque>
 
 #include "worker/variants/launcher.hpp"
 
@@ -49,18 +51,30 @@ class LibraryLauncher final : public Launcher {
   Call* call_;
 };
 
+std::string loader_error() {
+  const char* reason = dlerror();
+  return reason != nullptr ? reason : "the loader gives no reason";
+}
+
 const warpsweep_plugin* open_entry(const std::string& path) {
   constexpr const char* symbol = "warpsweep_entry";
   // rtld_now reports a missing symbol here, and not in the middle of a launch.
   const auto mode = boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local;
-  static auto& open_libraries = *new std::vector<boost::dll::shared_library>;
+  static auto& open_libraries = *new std::deque<boost::dll::shared_library>;
+  static bool lacks_driver = false;
 
   boost::dll::fs::error_code error;
-  const boost::dll::shared_library& library = open_libraries.emplace_back(path, error, mode);
-  if (error) {
-    const char* reason = dlerror();
-    throw InputError("it cannot be loaded: {}", reason != nullptr ? reason : error.message());
+  boost::dll::shared_library& library = open_libraries.emplace_back(path, error, mode);
+  std::string reason = error ? loader_error() : "";
+  // A plugin that calls the driver can still be planned on a machine without one, such as a login node. An
+  // empty library takes the driver's name, and its functions are only looked for when they are called.
+  if (reason.starts_with("libcuda.so.1: cannot open") || (!reason.empty() && lacks_driver)) {
+    open_libraries.emplace_back(boost::dll::program_location().parent_path() / "no-driver.so", error, mode);
+    lacks_driver = true;
+    library.load(path, error, boost::dll::load_mode::rtld_lazy | boost::dll::load_mode::rtld_local);
+    reason = error ? loader_error() : "";
   }
+  if (error) throw InputError("it cannot be loaded: {}", reason);
   if (!library.has(symbol))
     throw InputError("it is not a warpsweep plugin: it does not export {}; define it with WARPSWEEP_PLUGIN",
                      symbol);

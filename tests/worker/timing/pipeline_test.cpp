@@ -105,7 +105,8 @@ TEST_CASE("divide: a buffer divides if its length is the parameter times a const
                                                                                 {"n * n", 0},
                                                                                 {"k", 0},
                                                                                 {"1000", 0}}) {
-    declaration.buffers = {{.name = "x", .length = FormulaReader(declaration).number(with_text({}, length))}};
+    declaration.buffers = {
+        {.name = "x", .shape = {FormulaReader(declaration).number(with_text({}, length))}}};
     for (const char* n : {"1000", "100003"})
       CHECK_MESSAGE(
           item_group_of("x", declaration, {{{"param.n", n}, {"param.k", "7"}}}, "").items == group_items,
@@ -118,7 +119,7 @@ TEST_CASE("divide: a variant may be compiled for a length that does not depend o
                           .buffers = {{"y"}, {"x"}, {"taps"}}};
   FormulaReader reader(declaration);
   for (std::size_t i = 0; const char* length : {"length(x)", "2 * n", "5"})
-    declaration.buffers[i++].length = reader.number(with_text({}, length));
+    declaration.buffers[i++].shape = {reader.number(with_text({}, length))};
   for (const auto& [value, divides] : {std::pair("length(taps)", true), {"length(y)", false}, {"n", false}}) {
     DeclaredVariant variant;
     variant.launches.emplace_back().defines = {{"COUNT", reader.macro_value(with_text({}, value))}};

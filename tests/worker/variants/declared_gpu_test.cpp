@@ -21,7 +21,7 @@ TEST_CASE("declared: the shipped examples are right, and only the reference itse
     CHECK(where(rows, {{"status", "unchecked"}}).size() == references);
     CHECK(where(rows, {{"status", "ok"}}).size() == rows.size() - references);
     for (const Row& row : rows) CHECK(row["registers"] != "");
-    CHECK_CONTAINS(box.read("out.meta.json"), "NVRTC");
+    CHECK_CONTAINS(box.read("out.meta.json"), name == "rms_norm" || name == "own_sum" ? "NVRTC" : "nvcc 1");
     CHECK_CONTAINS(box.run({"run", example(name), "-o", "out.csv"}).err, "measuring 0 points");
   }
 }
