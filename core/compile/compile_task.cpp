@@ -1,5 +1,7 @@
 #include "compile/compile_task.hpp"
 
+#include <regex>
+
 #include "compile/main_source.hpp"
 
 namespace warpsweep {
@@ -32,6 +34,20 @@ std::optional<CompileError> error_in_name(const CompileTask& task, std::string_v
                      number <= task.kernels.size() ? "kernel" : "variable", quote(names[number - 1]),
                      has_text(cause, "warpsweep") ? "" : fmt::format(" ({})", cause));
   error.bad_name = names[number - 1];
+  return error;
+}
+
+// The compiler names the kernel's line last among the templates that it was instantiating.
+std::optional<CompileError> error_in_order_of_members(const CompileTask& task, const std::string& lines) {
+  static const std::regex place(fmt::format(R"(at line (\d+) of {})", names_file));
+  std::smatch line;
+  if (!has_text(lines, "warpsweep_nth") || !std::regex_search(lines, line, place)) return std::nullopt;
+  const std::string& kernel = task.kernels.at(std::stoul(line.str(1)) - 1).name;
+  CompileError error(
+      "{} takes a struct whose members cannot be given in order, since it has a constructor, a base class, a "
+      "union or a bit field; name them, as in {{n: 1}}",
+      kernel);
+  error.bad_name = kernel;
   return error;
 }
 
@@ -89,6 +105,7 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
         task.toolchain->version, task.target().machine);
   }
   if (auto error = error_in_name(task, lines[0])) return error;
+  if (auto error = error_in_order_of_members(task, join(lines, "\n"))) return error;
 
   if (task.architecture == 0 && (has_text(lines[0], ".target") || has_text(lines[0], "sm_")))
     lines[0] += fmt::format(

@@ -16,7 +16,7 @@ struct SourceFile {
   Sources sources;
   std::string hash;  // Covers the scanned sources, the flags and the user's libraries.
 
-  mutable std::atomic<bool> needs_all_its_code = false;  // A build has failed only because it was pruned.
+  mutable std::atomic<bool> needs_all_its_code = false;  // Pruning has broken or changed a build.
 
   // Reads and hashes all that the file's builds depend on. `header_defines` are macros that may name headers,
   // and `further_flags` is a value of the axis `flags`.
@@ -63,7 +63,8 @@ struct CompileResult {
   std::set<fs::path> headers;    // The files that the compiler has read, as far as it came.
   bool was_interrupted = false;  // A signal from outside, or a crash, ended it.
   bool was_pruned = false;
-  bool uses_shared_memory = false;  // Only NVRTC says.
+  bool has_shared_function = false;  // See signatures.hpp.
+  bool uses_shared_memory = false;   // Only NVRTC says.
 };
 
 // Its message starts with the compiler's first error.
@@ -72,7 +73,7 @@ struct CompileError : InputError {
 
   bool has_log = false;        // The compiler refused the code, and did not merely crash or hang.
   bool exceeds_limit = false;  // The code is sound, but needs more than the GPU has.
-  std::string bad_name;        // The kernel or the variable that the source turned out not to have.
+  std::string bad_name;        // The kernel or the variable that the source lacks, or has in another form.
 };
 
 // For a source that nvcc has refused with this error.

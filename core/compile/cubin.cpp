@@ -9,8 +9,13 @@ Cubin::Cubin(std::string_view image) {
   for (const Elf64_Shdr& table : elf.sections()) {
     if (table.sh_type != SHT_SYMTAB) continue;
     for (const Elf64_Sym& symbol : elf.entries<Elf64_Sym>(table)) {
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-        code_[elf.name_of(symbol, table)] = elf.contents(elf.sections().at(symbol.st_shndx));
+      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= elf.sections().size()) continue;
+      const Elf64_Shdr& section = elf.sections()[symbol.st_shndx];
+      const std::string_view name = elf.name_of(symbol, table);
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) code_[name] = elf.contents(section);
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && section.sh_type == SHT_PROGBITS &&
+          !has_text(name, "warpsweep"))
+        data_.insert(elf.contents(section).substr(symbol.st_value, symbol.st_size));
     }
   }
 }
@@ -23,9 +28,12 @@ std::string_view Cubin::code(std::string_view symbol) const {
 std::string encode_with(Module module, std::string cubin) {
   module.cubin = std::move(cubin);
   const Cubin image(module.cubin);
+  Hash data;
+  for (const std::string_view value : image.data()) data.add(value);
+  const std::string of_data = data.text('d');
   for (Module::Kernel& kernel : module.kernels) {
     if (image.code(kernel.symbol).empty()) return "";
-    kernel.code = Hash().add(image.code(kernel.symbol)).text('k');
+    kernel.code = Hash().add(image.code(kernel.symbol)).add(of_data).text('k');
   }
   return module.encode();
 }

@@ -14,9 +14,12 @@ class Cubin {
   // The instructions of the kernel with this symbol. It is empty if there is none.
   std::string_view code(std::string_view symbol) const;
   const std::map<std::string_view, std::string_view>& all_code() const { return code_; }
+  // The values with which the source's variables start.
+  const std::set<std::string_view>& data() const { return data_; }
 
  private:
   std::map<std::string_view, std::string_view> code_;
+  std::set<std::string_view> data_;
 };
 
 // Returns the module with this cubin, encoded. It is empty if the cubin lacks one of the kernels.

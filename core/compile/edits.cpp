@@ -120,14 +120,15 @@ std::string EditedSources::include_line(const fs::path& original) const {
 CompileResult pruned_or_whole(const CompileTask& task, const std::function<CompileResult(bool)>& compile) {
   static const Strings other_causes{"uses too much", "static assertion", "cannot open source file",
                                     "No such file"};
-  CompileResult result = compile(!task.file->needs_all_its_code);
-  if (!result.product.empty() || !result.was_pruned || result.log.empty() ||
-      std::ranges::any_of(other_causes,
-                          [&](const std::string& cause) { return has_text(result.log, cause); }))
-    return result;
-  result = compile(false);
-  if (!result.product.empty()) task.file->needs_all_its_code = true;
-  return result;
+  CompileResult first = compile(!task.file->needs_all_its_code);
+  const auto is_cause = [&](const std::string& cause) { return has_text(first.log, cause); };
+  const bool has_failed = first.product.empty();
+  const bool is_in_doubt = has_failed ? !first.log.empty() && std::ranges::none_of(other_causes, is_cause)
+                                      : first.has_shared_function;
+  if (!first.was_pruned || !is_in_doubt) return first;
+  CompileResult whole = compile(false);
+  if (!whole.product.empty()) task.file->needs_all_its_code = true;
+  return has_failed || !whole.product.empty() || whole.was_interrupted ? whole : first;
 }
 
 }  // namespace warpsweep

@@ -30,7 +30,8 @@ class EditedSources {
   bool is_pruned_ = false;
 };
 
-// Runs `compile`, which takes `may_prune`. If pruning may be why that fails, the whole source gets its turn.
+// Runs `compile`, which takes `may_prune`. If pruning may be why that fails, or may have changed the code,
+// the whole source gets its turn.
 CompileResult pruned_or_whole(const CompileTask& task, const std::function<CompileResult(bool)>& compile);
 
 }  // namespace warpsweep

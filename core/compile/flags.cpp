@@ -166,6 +166,7 @@ bool comes_before_headers(std::string_view macro) {
 
 Flags read_flags(const PluginSource& source, const std::string& further) {
   Flags flags;
+  std::vector<fs::path> system_folders;  // They are searched last, wherever they stand.
   Strings typed = source.flags;
   if (!further.empty()) typed.push_back(further);
   const auto header_path = [&](std::string_view path) {
@@ -176,8 +177,9 @@ Flags read_flags(const PluginSource& source, const std::string& further) {
     const std::string_view rest =
         trim(std::string_view(option).substr(std::min<std::size_t>(2, option.size())));
     if (add_targets(option, flags.targets)) continue;
-    if (const auto folder = value_of(option, {"-isystem", "--system-include", "--include-path"});
-        folder || option.starts_with("-I")) {
+    if (const auto system = value_of(option, {"-isystem", "--system-include"})) {
+      system_folders.push_back(header_path(*system));
+    } else if (const auto folder = value_of(option, {"--include-path"}); folder || option.starts_with("-I")) {
       flags.include_folders.push_back(header_path(folder.value_or(rest)));
     } else if (const auto header = value_of(option, {"-include", "--pre-include"})) {
       flags.pre_includes.push_back(header_path(*header));
@@ -201,6 +203,7 @@ Flags read_flags(const PluginSource& source, const std::string& further) {
       }
     }
   }
+  append(flags.include_folders, system_folders);
   for (const std::string& library : source.libraries) add_library(source, library, flags);
   find_library_files(flags);
   find_option_files(flags);

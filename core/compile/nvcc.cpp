@@ -135,6 +135,7 @@ class NvccRuns {
     if (task_->compiler == Compiler::nvcc_cubin && !parsed_.product.empty()) {
       signatures_ = read_signatures(*task_, take_symbols_from(parsed_.product), parsed_.product);
       write("kernels.ptx", parsed_.product);
+      parsed_.has_shared_function = has_shared_function(parsed_.product);
     }
     return parsed_;
   }
@@ -150,6 +151,7 @@ class NvccRuns {
     CompileResult result = run(words);
     result.headers = parsed_.headers;
     result.was_pruned = parsed_.was_pruned;
+    result.has_shared_function = parsed_.has_shared_function;
     result.log += parsed_.log;  // It may warn that a macro is defined again.
     if (!result.product.empty()) result.product = encode_with(std::move(module), std::move(result.product));
     return result;
@@ -226,6 +228,7 @@ std::vector<std::optional<CompileResult>> run_shared_nvcc(const Tasks& tasks, Co
   NvccRuns nvcc(shared.all, watch);
   const CompileResult parsed = nvcc.compile(!shared.all.file->needs_all_its_code);
   return each_of(indices(0, tasks.size()), [&](std::size_t i) -> std::optional<CompileResult> {
+    if (parsed.has_shared_function) return std::nullopt;
     if (!parsed.product.empty()) {
       CompileResult result = nvcc.assemble(tasks[i], shared.kernels[i]);
       return !result.product.empty() || has_text(result.log, "uses too much")

@@ -91,6 +91,7 @@ CompileResult NvrtcProcess::ask(const CompileTask& task, bool may_prune, Compile
           .ending = "NVRTC made no machine code",
           .headers = {reply.files.begin(), reply.files.end()},
           .was_pruned = sources.is_pruned(),
+          .has_shared_function = has_shared_function(reply.ptx),
           .uses_shared_memory = uses_shared_memory(reply.ptx)};
 }
 

@@ -195,8 +195,8 @@ Module read_signatures(const CompileTask& task, const Strings& symbols, std::str
     const std::size_t count = kernel.parameters.size() - members.size();
     for (std::size_t i = 0; i < members.size(); ++i, ++next_member) {
       Module::Part& part = kernel.parameters[count + i];
-      if (part.type == "warpsweep_none") continue;
       const Strings place = split(initialiser_of(place_of_member(next_member), ptx), '+');
+      if (place.empty() || !has_text(place[0], "warpsweep_object")) continue;  // It is absent, or static.
       const auto whole =
           kernel.members.find(members[i].substr(0, members[i].rfind('.')));  // It comes earlier.
       part.offset = (whole != kernel.members.end() ? whole->second.offset : 0) +

@@ -23,6 +23,12 @@ Strings take_symbols_from(std::string& ptx);
 
 inline bool uses_shared_memory(std::string_view ptx) { return has_text(ptx, ".shared "); }
 
+// Whether a function of the module is not inlined. The compiler fits such a function to all the calls that it
+// sees, so a kernel's machine code then depends on which other kernels are compiled with it.
+inline bool has_shared_function(std::string_view ptx) {
+  return has_text(ptx, "\n.func") || has_text(ptx, "\n.visible .func") || has_text(ptx, "\n.weak .func");
+}
+
 // A module without its cubin. `symbols` are the mangled forms of the task's wanted_names().
 Module read_signatures(const CompileTask& task, const Strings& symbols, std::string_view ptx);
 

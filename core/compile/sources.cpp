@@ -85,11 +85,12 @@ class Scanner {
       sources_.computes_includes |= directive.starts_with("include") && header_in(line).empty();
       if (!file.is_users) continue;
       if (directive.starts_with("if") || directive.starts_with("elif")) add_words(directive, tested);
-      if (const auto words =
-              directive.starts_with("define") ? tokens_of(directive) : std::vector<std::string_view>();
+      const bool sets = directive.starts_with("define"), removes = directive.starts_with("undef");
+      if (const auto words = sets || removes ? tokens_of(directive) : std::vector<std::string_view>();
           words.size() > 1) {
-        sources_.optional_macros.emplace(words[1]);
-        if (!tested.contains(words[1])) file.plain_macros.emplace(words[1]);
+        if (removes) sources_.optional_macros.insert(tested.extract(std::string(words[1])));
+        if (sets) sources_.optional_macros.emplace(words[1]);
+        if (sets && !tested.contains(words[1])) file.plain_macros.emplace(words[1]);
       }
       if (const std::size_t at = line.find(" unroll", line.find("pragma")); at != std::string::npos)
         add_words(std::string_view(line).substr(at), sources_.unroll_counts);

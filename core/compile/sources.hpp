@@ -9,7 +9,7 @@ struct ScannedFile {
   bool is_users = true;
   bool has_bom = false;
   std::map<std::string, std::size_t, std::less<>> includes;  // The file that each "name" or <name> leads to.
-  NameSet plain_macros;  // Those that it defines without testing them first.
+  NameSet plain_macros;  // Those that it defines without testing them first, or after an #undef.
 };
 
 // A .cu file and the headers that its text names, in its own folder, the -I folders and the SDK, whatever the

@@ -92,7 +92,9 @@ std::string why_no_member(const DeclaredValue& value, std::size_t depth, const M
   const std::string& step = value.members[depth];
   const std::string whole =
       fmt::format("{} has the type {}", place_of(value, depth), kernel.part(value, depth)->type);
-  if (is_identifier(step)) return fmt::format("{}, which has no public member {}", whole, quote(step));
+  if (is_identifier(step))
+    return fmt::format("{}, which has no public member {}, unless it is static or a bit field", whole,
+                       quote(step));
   return step == "0"
              ? whole + ", which has no members that can be given in order"
              : fmt::format("{}, which has only {}", whole, counted(*parse<std::size_t>(step), "member"));
@@ -152,6 +154,7 @@ void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
                                                   counted(kernel.parameters.size(), "argument"),
                                                   launch.arguments, signature)};
   }
+  std::map<std::pair<std::size_t, std::size_t>, const DeclaredValue*> owners;  // By argument and byte.
   for (std::size_t index = 0; index < launch.values.size(); ++index) {
     const DeclaredValue& value = launch.values[index];
     for (std::size_t depth = 0; depth < value.members.size(); ++depth) {
@@ -163,6 +166,13 @@ void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
       throw ArgumentError{index,
                           fmt::format("{} is {}, but the kernel takes {} there; its signature is {}",
                                       place_of(value, value.members.size()), *what, part.type, signature)};
+    for (std::size_t byte = 0; byte < part.bytes && !value.members.empty(); ++byte) {
+      if (const auto [owner, is_new] = owners.emplace(std::pair(value.argument, part.offset + byte), &value);
+          !is_new)
+        throw ArgumentError{index, fmt::format("{} shares its bytes with {}; give only one of them",
+                                               place_of(value, value.members.size()),
+                                               place_of(*owner->second, owner->second->members.size()))};
+    }
   }
 }
 

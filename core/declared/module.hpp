@@ -41,7 +41,7 @@ struct Module {
     std::string symbol;  // As the cubin has it.
     std::vector<Part> parameters;
     std::map<std::string, Part> members;  // Those of the spec's that exist.
-    std::string code;                     // A hash of its machine code.
+    std::string code;                     // A hash of its machine code, and of the module's data.
     bool may_sync_grid = false;
 
     const Part* part(const DeclaredValue& value, std::size_t depth = std::string::npos) const;  // Or null.

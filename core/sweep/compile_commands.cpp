@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sweep/reader.hpp"
+#include "sweep/source_text.hpp"
 
 namespace warpsweep {
 namespace {
@@ -33,7 +34,7 @@ struct Option {
 };
 
 // Each entry is an option's names, of which the first is the one to keep.
-const Strings path_options{"-I --include-path -isystem --system-include", "-include --pre-include"};
+const Strings path_options{"-I --include-path", "-isystem --system-include", "-include --pre-include"};
 const Strings valued_options{"-D --define-macro",
                              "-U --undefine-macro",
                              "-std --std",
@@ -79,7 +80,7 @@ Option next_option(const Strings& words, std::size_t& at) {
     return {*name, at < words.size() ? words[at++] : ""};
   }
   for (const std::string start : {"-I", "-D", "-U", "-isystem"}) {
-    if (word.starts_with(start)) return {start == "-isystem" ? "-I" : start, word.substr(start.size())};
+    if (word.starts_with(start)) return {start, word.substr(start.size())};
   }
   return {usual_name(switches, word).value_or("")};
 }
@@ -90,45 +91,100 @@ bool is_wanted(const fs::path& path) {
          !(path.filename() == "cccl" && is_file(path / "../cuda_runtime.h"));
 }
 
+// nvcc takes a value as a list, which a comma divides unless it is escaped or in quotes.
+Strings items_of(std::string_view value) {
+  Strings items(1);
+  for (bool is_quoted = false; !value.empty(); value.remove_prefix(1)) {
+    if (value[0] == ',' && !is_quoted) {
+      items.emplace_back();
+      continue;
+    }
+    if (value.starts_with("\\,")) value.remove_prefix(1);
+    is_quoted = is_quoted != (value[0] == '"');
+    items.back() += value[0];
+  }
+  return items;
+}
+
+// The host compiler preprocesses device code too.
+Strings preprocessor_options_in(std::string_view value) {
+  return those_of(words_of(join(items_of(value), " ")), [](const std::string& word) {
+    return word.size() > 2 && contains({"-D", "-U", "-I"}, word.substr(0, 2));
+  });
+}
+
 // Only what can change device code is kept. Its paths then start from `folder`.
-Strings device_flags(Strings words, const fs::path& directory, const fs::path& folder) {
+Strings device_flags(const Json& entry, const fs::path& directory, const fs::path& folder) {
   constexpr std::size_t max_words = 100'000;  // A file of options may name itself.
+  Strings words = entry.contains("arguments") ? entry["arguments"].get<Strings>()
+                                              : words_of(entry.at("command").get<std::string>());
   Strings flags;
   for (std::size_t at = 1; at < std::min(words.size(), max_words);) {
     const auto [name, value] = next_option(words, at);
-    if (name == "-optf") {
-      const Strings more = words_of(read_file(directory / value));
+    if (name == "-optf" || name == "-Xcompiler") {
+      const Strings more =
+          name == "-optf" ? words_of(read_file(directory / value)) : preprocessor_options_in(value);
       words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
     } else if (usual_name(path_options, name)) {
-      if (is_wanted(directory / value))
-        flags.push_back(name + " " + fs::proximate(directory / value, folder / ".").string());
+      for (const std::string& path : items_of(value)) {
+        if (is_wanted(directory / path))
+          flags.push_back(name + " " + fs::proximate(directory / path, folder / ".").string());
+      }
+    } else if (name == "-D" || name == "-U") {
+      for (const std::string& macro : items_of(value)) flags.push_back(name + macro);
     } else if (usual_name(valued_options, name)) {
-      flags.push_back(name + (name.size() == 2 ? "" : "=") + value);
+      flags.push_back(name + "=" + value);
     } else if (usual_name(switches, name)) {
       flags.push_back(name);
     }
   }
+  if (std::ranges::none_of(flags, [](const std::string& flag) { return flag.starts_with("-std="); }))
+    flags.emplace_back("-std=c++17");  // That is nvcc's own default.
   return flags;
 }
 
-fs::path directory_of(const Json& entry, const fs::path& commands) {
-  return commands.parent_path() / entry.at("directory").get<std::string>();
+// Whether a source includes the header, through any others that are not in `seen`.
+bool reaches(const fs::path& source, const fs::path& header, const std::vector<fs::path>& folders,
+             std::set<fs::path>& seen) {
+  for (std::vector<fs::path> left{source}; !left.empty();) {
+    const fs::path file = left.back();
+    left.pop_back();
+    if (fs::equivalent(file, header)) return true;
+    if (!seen.insert(fs::canonical(file)).second) continue;
+    const std::string text = read_file(file);
+    for (const std::string_view token : tokens_of(without_bom(text))) {
+      if (auto found = find_header(included_by(token), file, folders)) left.push_back(std::move(*found));
+    }
+  }
+  return false;
 }
 
-// A header has no entry of its own, so it gets that of a CUDA source that includes it.
-const Json& entry_for(const Json& entries, const fs::path& commands, const fs::path& file) {
-  const Json* includer = nullptr;
+// A header has no entry of its own, so it gets that of the first CUDA source that includes it.
+Strings flags_of(const fs::path& file, const fs::path& commands, const fs::path& folder) {
+  const Json entries = Json::parse(read_file(commands));
+  const auto directory_of = [&](const Json& entry) {
+    return commands.parent_path() / entry.at("directory").get<std::string>();
+  };
+  const auto file_of = [&](const Json& entry) {
+    return directory_of(entry) / entry.at("file").get<std::string>();
+  };
   for (const Json& entry : entries) {
-    const fs::path own = directory_of(entry, commands) / entry.at("file").get<std::string>();
-    if (std::error_code missing; fs::equivalent(own, file, missing)) return entry;
-    if (includer == nullptr && own.extension() == ".cu" && is_file(own) &&
-        has_text(read_file(own), file.filename().string()))
-      includer = &entry;
+    if (std::error_code missing; fs::equivalent(file_of(entry), file, missing))
+      return device_flags(entry, directory_of(entry), folder);
   }
-  if (includer == nullptr)
-    throw InputError("{} has no entry for {}, nor for a .cu file that includes it", commands.string(),
-                     file.string());
-  return *includer;
+  std::set<fs::path> seen;
+  for (const Json& entry : entries) {
+    if (file_of(entry).extension() != ".cu" || !is_file(file_of(entry))) continue;
+    Strings flags = device_flags(entry, directory_of(entry), folder);
+    std::vector<fs::path> folders;
+    for (const std::string& flag : flags) {
+      if (flag.starts_with("-I ") || flag.starts_with("-isystem "))
+        folders.push_back(folder / flag.substr(flag.find(' ') + 1));
+    }
+    if (reaches(file_of(entry), file, folders, seen)) return flags;
+  }
+  throw InputError("{} has no entry for {}, nor for a .cu file that includes it", commands.string(),
+                   file.string());
 }
 
 }  // namespace
@@ -138,11 +194,7 @@ void add_flags_of_commands(const Node& commands, const fs::path& file, PluginSou
   if (std::error_code unknown; fs::is_directory(path, unknown)) path /= "compile_commands.json";
   const Strings flags = ask(commands.where, [&] {
     try {
-      const Json entries = Json::parse(read_file(path));
-      const Json& entry = entry_for(entries, path, file);
-      return device_flags(entry.contains("arguments") ? entry["arguments"].get<Strings>()
-                                                      : words_of(entry.at("command").get<std::string>()),
-                          directory_of(entry, path), source.folder);
+      return flags_of(file, path, source.folder);
     } catch (const Json::exception& error) {
       throw InputError("{} is not a compilation database: {}", path.string(), printable(error.what(), 200));
     }

@@ -49,8 +49,8 @@ std::string check_defaults(const DeclaredLaunch& launch, const Module& module, S
     check_pointers(launch, scope);
     launch_of(launch, module, scope);
     return "";
-  } catch (const PointEnded&) {
-    return "";
+  } catch (const PointEnded& limit) {
+    return fmt::format("with the defaults, {}", limit.message);
   } catch (const NotKnownHere&) {
     return "";
   } catch (const InputError& error) {

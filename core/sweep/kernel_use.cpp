@@ -112,9 +112,10 @@ class BodyReader {
       const bool is_first = (is_in_atomic && tokens_[i + 1] == ",") || (tokens_[i - 1] == "*" && !is_indexed);
       const Phrase index = is_indexed ? inside_brackets(i + 1) : Phrase();
       if (!is_in_atomic && (has_address_taken || (!is_indexed && !is_first))) use.escapes = true;
-      if (is_in_atomic) use.is_added_to = true;
+      if (is_bound_to_reference(i)) use.escapes = true;
+      if (is_in_atomic) use.atomic = tokens_[start - 2];
       note_access(i + (is_indexed ? index.size() + 3 : 1), use);
-      if (!is_neighbour(index))
+      if (!is_guarded_neighbour(index))
         shapes.insert(is_first || text_of(index) == "0" ? Strings{"1"} : shape_of(index));
     }
     if (shapes.size() > 1) shapes.erase({"1"});
@@ -126,6 +127,7 @@ class BodyReader {
   void read_geometry(KernelUse& use) const {
     for (const std::string axis : {".x", ".y", ".z"}) {
       const auto uses = std::ranges::count(tokens_, "blockIdx" + axis);
+      if (uses == 0 && contains(tokens_, "threadIdx" + axis)) use.items = use.block = {};
       if (uses == 0) break;
       const auto* index =
           find_where(values_, [&](const auto& each) { return block_extent(each.second, axis).has_value(); });
@@ -204,9 +206,20 @@ class BodyReader {
     if (known->second != factors) known->second = {};
   }
 
-  // A stencil guards such an index itself.
-  static bool is_neighbour(Phrase index) {
-    return index.size() == 3 && (index[1] == "+" || index[1] == "-") && index[2] == "1";
+  // An index such as i + 1, in a stencil that tests for the edge.
+  bool is_guarded_neighbour(Phrase index) const {
+    if (index.size() != 3 || !is_identifier(index[0]) || (index[1] != "+" && index[1] != "-") ||
+        index[2] != "1")
+      return false;
+    const std::string tests =
+        index[1] == "+" ? R"(\+ 1 (<|>=|==|!=)|(<|>=|==|!=) \w+ - 1)" : "(>|==|!=) 0|(>=|<) 1|- 1 (>=|<) 0";
+    return std::regex_search(join(tokens_, " "), std::regex(fmt::format(R"(\b{} ({}) )", index[0], tests)));
+  }
+
+  // As in `float2& own = x[i]`.
+  bool is_bound_to_reference(std::size_t at) const {
+    return at >= 5 && tokens_[at - 1] == "=" && tokens_[at - 3] == "&" && tokens_[at - 4] != "const" &&
+           tokens_[at - 5] != "const";
   }
 
   void note_access(std::size_t after, KernelUse::Pointer& use) const {

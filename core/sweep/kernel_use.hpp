@@ -11,9 +11,9 @@ namespace warpsweep {
 struct KernelUse {
   struct Pointer {
     bool is_read = false, is_written = false;
-    bool is_added_to = false;  // By an atomic function.
-    bool escapes = false;      // It is passed on, or another pointer is made of it.
-    Strings shape;             // Each extent is a parameter, a macro or a number.
+    std::string atomic;    // The atomic function that it is given to, if any.
+    bool escapes = false;  // It is passed on, or another pointer is made of it.
+    Strings shape;         // Each extent is a parameter, a macro or a number.
   };
 
   std::map<std::string, Pointer> pointers;

@@ -11,12 +11,8 @@ void add_text(const fs::path& file, const std::vector<fs::path>& folders, std::s
   std::string_view::iterator copied = text.begin();
   for (const std::string_view token : tokens_of(text)) {
     const std::string_view quoted = included_by(token);
-    if (!quoted.starts_with('"')) continue;
-    std::vector<fs::path> places{file.parent_path()};
-    append(places, folders);
-    for (fs::path& place : places) place /= quoted.substr(1, quoted.size() - 2);
-    const fs::path* header = find_where(places, is_file);
-    if (header == nullptr || !seen.insert(fs::canonical(*header)).second) continue;
+    const auto header = quoted.starts_with('"') ? find_header(quoted, file, folders) : std::nullopt;
+    if (!header || !seen.insert(fs::canonical(*header)).second) continue;
     all.append(copied, token.begin());
     copied = token.end();
     add_text(*header, folders, seen, all);
@@ -25,6 +21,16 @@ void add_text(const fs::path& file, const std::vector<fs::path>& folders, std::s
 }
 
 }  // namespace
+
+std::optional<fs::path> find_header(std::string_view name, const fs::path& includer,
+                                    std::vector<fs::path> folders) {
+  if (name.size() < 3) return std::nullopt;
+  if (name.starts_with('"')) folders.insert(folders.begin(), includer.parent_path());
+  for (fs::path& place : folders) {
+    if (is_file(place /= name.substr(1, name.size() - 2))) return place;
+  }
+  return std::nullopt;
+}
 
 std::string with_own_headers(const fs::path& file, const std::vector<fs::path>& include_folders) {
   std::set<fs::path> seen{fs::weakly_canonical(file)};
@@ -43,6 +49,25 @@ std::map<std::string, std::int64_t> integer_macros(std::string_view text) {
       macros.emplace(words[1], *value);
   }
   return macros;
+}
+
+std::vector<ConstantVariable> constants_to_fill(std::string_view text) {
+  std::vector<ConstantVariable> variables;
+  const std::vector<std::string_view> tokens = tokens_of(text);
+  for (auto at = tokens.begin(); (at = std::find(at, tokens.end(), "__constant__")) != tokens.end();) {
+    Strings words(at + 1, std::find(at, tokens.end(), ";"));
+    ++at;
+    std::erase_if(words, [](const std::string& word) { return word == "__device__" || word == "static"; });
+    const std::size_t name = index_of(words, "[") - 1;
+    if (words.size() < 2 || name == 0 || name >= words.size() || contains(words, "=") ||
+        contains(words, "{") || contains(words, ","))
+      continue;
+    ConstantVariable& variable = variables.emplace_back(words[name]);
+    variable.extents.assign(words.begin() + static_cast<std::ptrdiff_t>(name) + 1, words.end());
+    words.resize(name);
+    variable.type = join(words, " ");
+  }
+  return variables;
 }
 
 std::string advice_on_template(const SourceKernel& kernel) {

@@ -41,6 +41,11 @@ bool is_type(const SourceKernel::Parameter& parameter) {
   return parameter.type == "typename" || parameter.type == "class";
 }
 
+bool starts_from_zero(std::string_view atomic) {
+  return contains(split("atomicAdd atomicSub atomicInc atomicOr atomicXor"),
+                  atomic.substr(0, atomic.find('_')));
+}
+
 std::string name_for(const SourceKernel::Parameter& parameter, std::size_t position) {
   if (parameter.name.empty()) return fmt::format("argument_{}", position + 1);
   const bool is_taken =
@@ -57,10 +62,20 @@ std::vector<SourceKernel> rivals_among(const std::vector<SourceKernel>& kernels)
                               : CppType(each.type).base + std::string(CppType(each.type).pointers, '*');
     });
   };
+  // One that has its output first and one that has it last may still take the same kinds.
+  const auto have_one_order = [](const SourceKernel& one, const SourceKernel& other) {
+    return std::ranges::equal(one.parameters, other.parameters, [&](const auto& ours, const auto& theirs) {
+      return ours.name == theirs.name ||
+             (find_named(other.parameters, ours.name) == nullptr &&
+              (CppType(ours.type).pointers == 0 ||
+               CppType(ours.type).points_to_const == CppType(theirs.type).points_to_const));
+    });
+  };
   std::vector<SourceKernel> most;
   for (const SourceKernel& kernel : kernels) {
-    auto alike =
-        those_of(kernels, [&](const SourceKernel& other) { return kinds_of(other) == kinds_of(kernel); });
+    auto alike = those_of(kernels, [&](const SourceKernel& other) {
+      return kinds_of(other) == kinds_of(kernel) && have_one_order(kernel, other);
+    });
     if (alike.size() > most.size()) most = std::move(alike);
   }
   const auto simplest =
@@ -91,6 +106,7 @@ class Starter {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (is_number(i)) add_parameter(i);
     }
+    for (const ConstantVariable& variable : constants_to_fill(text)) add_symbol(variable);
   }
 
   std::string text(const std::string& name, const std::string& source) const {
@@ -235,10 +251,10 @@ class Starter {
       const KernelUse::Pointer& pointer = use.pointers.at(kernel.parameters[position].name);
       if (shape.empty()) shape = pointer.shape;
       if (role != blank || pointer.escapes) continue;
-      role = pointer.is_added_to   ? "in-out, fill: 0"
-             : !pointer.is_written ? "input"
-             : pointer.is_read     ? "in-out"
-                                   : "output";
+      role = !pointer.atomic.empty() ? "in-out, fill: " + (starts_from_zero(pointer.atomic) ? "0" : blank)
+             : !pointer.is_written   ? "input"
+             : pointer.is_read       ? "in-out"
+                                     : "output";
     }
     const std::string type = usual_type_name(taken.base);
     const bool is_known = taken.pointers == 1 && (find_data_type(type) != nullptr || parameters_.has(type));
@@ -249,6 +265,24 @@ class Starter {
                                               : "length: " + (shape.empty() ? blank : shape[0]),
                              role == "input" ? "" : ", role: " + role,
                              role == blank ? "  # The role is input, output or in-out." : ""));
+  }
+
+  void add_symbol(const ConstantVariable& variable) {
+    std::string length;
+    for (const std::string& token : variable.extents) {
+      length += token == "["              ? (length.empty() ? "(" : " * (")
+                : token == "]"            ? ")"
+                : macros_.contains(token) ? std::to_string(macros_.at(token))
+                                          : token;
+    }
+    const std::string type = usual_type_name(variable.type);
+    buffers_.add(
+        variable.name + (contains(arguments_, variable.name) ? "_" : ""),
+        fmt::format("{{type: {}, length: {}, symbol: {}}}", find_data_type(type) != nullptr ? type : blank,
+                    length.empty()                                                       ? "1"
+                    : length.find_first_not_of("0123456789+-*/() ") == std::string::npos ? length
+                                                                                         : blank,
+                    variable.name));
   }
 
   // Any extent is right, and so is any real. Another integer may be a stride, which must suit the rest.

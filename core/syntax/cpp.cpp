@@ -92,7 +92,7 @@ std::optional<SourceKernel> kernel_in(std::string_view head) {
     head.remove_prefix(at + list.size());
   }
   // Attributes such as __launch_bounds__ have brackets too.
-  for (std::size_t at = head.find('('); at != std::string_view::npos;) {
+  for (std::size_t at = head.find('(', head.find("__global__")); at != std::string_view::npos;) {
     const std::string_view name = last_word(head.substr(0, at));
     const std::string_view list = bracketed(head.substr(at), ')');
     if (!name.empty() && !name.starts_with("__")) {

@@ -2,7 +2,8 @@
 // build is given the source without the bodies of the functions that its own kernels cannot reach.
 //
 // This goes by names alone, and can be misled, as by a macro that pastes a name together. But the function
-// stays declared, so the build then fails, and never makes other code.
+// stays declared, so the build then fails. compile/edits.hpp says when the whole source is compiled after
+// all.
 #pragma once
 
 #include "syntax/cpp.hpp"

@@ -114,6 +114,9 @@ class Scanner {
           "{} has a bitwise operator, which expressions lack; join conditions with `and` and `or`, and test "
           "for a power of two as in 2^30 % n == 0",
           quote(source_));
+    if (peek() == ':' && peek(1) == ':')
+      refuse(where_, "{} is a name from C++, which an expression cannot see; write its value",
+             quote(source_));
     if (peek() == ',')
       refuse(where_, "{} has a comma; write a number as 1000000 or 0.5, and put a list in [ ]",
              quote(source_));
@@ -127,7 +130,7 @@ class Scanner {
     Token token{Token::Type::integer, ""};
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), token.integer, 16);
     if (error != std::errc() || end != word.data() + word.size())
-      refuse(where_, "{} is not a hexadecimal number of 64 bits", quote("0x" + word));
+      refuse(where_, "{} is not a hexadecimal number below 2^63", quote("0x" + word));
     return token;
   }
 

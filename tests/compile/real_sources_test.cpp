@@ -16,6 +16,9 @@ enum class Mode : short { plain };
 struct Base { char tag; };
 struct Job { char tag; const float* x; int2 range; double scale; short sizes[3]; Mode mode; __half2 pair; };
 struct Derived : Base { dim3 extent; CUtensorMap map; private: int hidden; };
+struct Divisor { unsigned d, shift; Divisor() = default; Divisor(unsigned x) : d(x), shift(0) {} };
+struct Odd { static constexpr int tile = 16; union { int i; float f; }; unsigned bits : 4; };
+__global__ void odd(Divisor divisor, Odd more) {}
 template <class T> struct View { T* data; long length; };
 __global__ void takes(Job job, View<float> view, const __grid_constant__ Derived derived, uint3 unused) {}
 )";
@@ -108,6 +111,71 @@ TEST_CASE("structs: a wrong member or type is refused at its place") {
     REQUIRE_STATUS(result, 2);
     CHECK_CONTAINS(result.err, message);
   }
+}
+
+TEST_CASE("structs: what cannot be given says so") {
+  const Sandbox box;
+  box.write("k.cu", structs);
+  for (const auto& [arguments, message] :
+       Cells{{"[1, 2], null", "odd takes a struct whose members cannot be given in order"},
+             {"{d: 1, shift: 2}, {tile: 1}", "no public member 'tile', unless it is static or a bit field"},
+             {"null, {bits: 1}", "no public member 'bits', unless it is static or a bit field"},
+             {"null, {i: 1, f: 2}", "argument 2's f shares its bytes with argument 2's i"},
+             {"null, {i: Mode::plain}", "is a name from C++"},
+             {"null, {i: 1.5}", "with the defaults, the argument '1.5' is 1.5, which does not fit"}}) {
+    box.write("k.yaml", sweep_of("kernel: odd, grid: 1, arguments: [" + arguments + "]"));
+    const std::string said = box.run({"plan", "k.yaml"}).err;
+    CHECK_CONTAINS(said, message);
+    CHECK_FALSE(has_text(said, "nvcc"));
+  }
+}
+
+TEST_CASE("sources: a function that is not inlined has the code that it has in the whole source") {
+  for (const std::string compiler : {"nvrtc", "nvcc"}) {
+    const Sandbox box;
+    const std::string source = R"(
+__device__ __noinline__ float series(float x, int n) { float s = 0; for (int i = 0; i < n; ++i) s = s * x + i; return s; }
+template <int N> __global__ void k(float* y) { *y = series(*y, N); }
+)";
+    const std::size_t points = 2 * usable_cores();
+    box.write("k.yaml", sweep_of("kernel: k<N>, tuning: {N: 4}, grid: 1, arguments: [y]",
+                                 fmt::format("axes: {{N: {{from: 5, to: {}}}}}\ncompile: {{compiler: {}}}",
+                                             4 + points, compiler)));
+    for (const char* other : {"", "__global__ void other(float* y, int n) { *y = series(*y, n); }"}) {
+      box.write("k.cu", source + other);
+      BuiltSweep sweep(box, "k.yaml");
+      sweep.builds.start(each_of(indices(0, points), [&](std::size_t i) { return sweep.build(i); }));
+      CHECK(sweep.differences_from_nvcc(1, {"-arch=sm_90a"}) == Strings());
+    }
+  }
+}
+
+TEST_CASE(
+    "sources: a macro that is removed and set again takes the axis's value, which tells the builds apart") {
+  const Sandbox box;
+  box.write("k.cu",
+            "#ifdef TILE\n#undef TILE\n#endif\n#define TILE 4\n__constant__ float w[] = {TILE, 1};\n"
+            "__global__ void k(float* y) { *y = w[threadIdx.x]; }\n#undef TILE\n");
+  box.write("k.yaml", sweep_of("kernel: k, grid: 1, arguments: [y]", "axes: {define.TILE: [4, 8]}"));
+  BuiltSweep sweep(box, "k.yaml");
+  CHECK(sweep.module(0).kernels[0].code != sweep.module(1).kernels[0].code);
+}
+
+TEST_CASE("sources: a header gets the flags of the source that includes it, as nvcc reads them") {
+  const Sandbox box;
+  box.write("first.cu", "// Not k.cu.\n#include \"disk.cu\"");
+  box.write("disk.cu", "");
+  box.write("second.cu", "#include <between.h>");
+  box.write("own/between.h", "#include \"../k.cu\"");
+  box.write("own/config.h", "");
+  box.write("system/config.h", "#error This is searched last.");
+  box.write("k.cu",
+            "#include <config.h>\nstatic_assert(A + B + HOST == 4 && (LIST) == 3 && __cplusplus == "
+            "201703L);\n__global__ void k(float* y) {}");
+  box.write("compile_commands.json", R"([{"directory": ".", "file": "first.cu", "command": "nvcc"},
+    {"directory": ".", "file": "second.cu", "arguments": ["nvcc", "-isystem", "system", "-Iown", "-DA,B=2", "-DLIST=0\\,3", "-Xcompiler=-fPIC,-DHOST"]}])");
+  box.write("k.yaml", sweep_of("kernel: k, grid: 1, arguments: [y]", "compile: {commands: .}"));
+  REQUIRE_STATUS(box.run({"plan", "k.yaml"}), 0);
 }
 
 TEST_CASE(

@@ -58,6 +58,30 @@ TEST_CASE("new --from: it reads the usual ways to index and to write a buffer") 
        "out: {type: T, shape: [w, h], role: output}", "items: [w, h]"});
 }
 
+TEST_CASE("new --from: it guesses nothing that would overrun a buffer or leave a result unchecked") {
+  const auto kernel = [](const char* parameters, const char* body) {
+    return fmt::format(
+        "__global__ void k({}, int n) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) {{ {} }} "
+        "}}\n",
+        parameters, body);
+  };
+  check_draft(kernel("const float* a, float* d", "d[i] = a[i + 1] - a[i];"),
+              {"a: {type: float, length: FILL_IN}"}, true);
+  check_draft(kernel("const float* a, float* d",
+                     "d[i] = a[i] + (i + 1 < n ? a[i + 1] : 0) + (i > 0 ? a[i - 1] : 0);"),
+              {"a: {type: float, length: n}"});
+  check_draft(kernel("float2* p", "float2& own = p[i]; own.x += 1;"), {"role: FILL_IN"}, true);
+  check_draft(kernel("const int* a, int* least", "atomicMin(least, a[i]);"), {"role: in-out, fill: FILL_IN"},
+              true);
+  check_draft(kernel("float* y", "y[i] = threadIdx.y;"), {"block: FILL_IN"}, true);
+  check_draft("#define R 3\n__constant__ float v[2 * R + 1][2];\n__constant__ int one = 1;\n" +
+                  kernel("float* y", "y[i] = v[0][0];"),
+              {"v: {type: float, length: (2*3+1) * (2), symbol: v}\n  variants"});
+  check_draft(
+      kernel("float* a, float* c", "c[i] = a[i];") + "__global__ void turned(float* c, float* a, int n) {}",
+      {"takes other arguments: turned("});
+}
+
 TEST_CASE("new --from: what the source does not show is left blank, and plan refuses each blank") {
   check_draft(R"(__global__ void halves(float* x, float* y, int n) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -41,11 +41,16 @@ TEST_CASE("schema: the shipped experiments are valid and mistakes are not") {
     if (file.path().extension() == ".yaml")
       REQUIRE_STATUS(box.execute({python, "-c", validate, file.path()}), 0);
   }
+  const fs::path launches = fs::path(SOURCE_FOLDER) / "tests/fuzz/sweep_seeds/launches.yaml";
+  REQUIRE_STATUS(box.execute({python, "-c", validate, launches}), 0);
   for (const char* yaml :
        {"plugin: aray_sum", "plugin: array_sum\naxes: {sise: 1}", "plugin: bitmap\naxes: {op: [nand]}",
         "plugin: bitmap\nsweeps: [{axes: {width: 1}}]", "sweeps: [{plugin: mangle, exclude: [{key: soon}]}]",
         "plugin: bitmap\nmeasure: {time: 1}", "plugin: {source: k.cu}",
-        "plugin: {source: k.cu, variants: {a: {kernal: k}}}",
+        "plugin: {source: k.cu, variants: {a: {kernal: k}}}", "plugin: k.cu\ncompile: {compiler: gcc}",
+        "plugin: {source: k.cu, variants: {a: {cooperative: 3}}}",
+        "plugin: {source: k.cu, variants: {a: {arguments: [{tensor_map: x, box: [8], swizle: 32}]}}}",
+        "plugin: {source: k.cu, variants: {a: {}}, buffers: {x: {type: float, fill: {mean: 0, sigma: 1}}}}",
         "plugin: {source: k.cu, variants: {a: {}}, buffers: {x: {type: int, role: out}}}"}) {
     CHECK_CONTAINS(box.execute({python, "-c", validate, box.write("bad.yaml", yaml)}).err, "ValidationError");
   }
