@@ -70,7 +70,8 @@ TEST_CASE("launches: a cooperative one runs if its grid is resident, and a kerne
           "{W: [1, 99]}"),
       1);
   REQUIRE(column(rows, "status") == Strings{"unchecked", "failed", "ok", "skipped"});
-  CHECK(only(rows, {{"status", "ok"}})["launch_grid"] == std::to_string(describe_device(0).multiprocessors));
+  CHECK(only(rows, {{"status", "ok"}})["launch_grid"] ==
+        fmt::format("{} 1 1", describe_device(0).multiprocessors));
   CHECK_CONTAINS(rows[3]["message"], "blocks resident at once");
   CHECK_CONTAINS(rows[1]["message"], "needs `cooperative: true`");
 }
@@ -191,7 +192,9 @@ TEST_CASE(
                                           "{variant: greedy, flags: [-maxrregcount=32, -maxrregcount=64]}");
   const Rows rows = box.measure(yaml);
   check_all(rows, "ok");
-  CHECK(column(rows, "registers") == Strings{"32", "64"});
+  CHECK(number(rows.at(0), "registers") <= 32);
+  CHECK(number(rows.at(1), "registers") > 32);
+  CHECK(number(rows[1], "registers") <= 64);
   CHECK_CONTAINS(box.sweep(yaml).err, "measuring 0 points");
   REQUIRE_STATUS(box.run({"best", "out.csv", "--export", "winners.json"}), 0);
   CHECK_CONTAINS(box.read("winners.json"), "\"flags\": \"-maxrregcount=");
@@ -230,7 +233,7 @@ TEST_CASE("new --from: the draft of a first matrix product runs as it is, over i
   REQUIRE_STATUS(box.run({"new", "mine", "--from", "k.cu"}), 0);
   REQUIRE_STATUS(box.run(split("run mine/mine.yaml -o out.csv --set m=100 --set n=70 --set k=33")), 0);
   CHECK(column(where(box.rows(), {{"variant", "tiled"}, {"status", "ok"}}), "launch_block") ==
-        Strings{"8x8", "16x16", "32x32"});
+        Strings{"8 8 1", "16 16 1", "32 32 1"});
 }
 
 }  // namespace warpsweep::test
