@@ -16,13 +16,14 @@ std::size_t max_compilers() {
   return count;
 }
 
-// Batches are as small as they can be if each core is to get one. A limit on their size lets the GPU start
-// soon.
+// Batches are as small as they can be if each core is to get one. But many heavy parses at once slow each
+// other, so those get larger ones. A limit on their size lets the GPU start soon.
 std::vector<Tasks> batches_of(const Tasks& tasks) {
   constexpr std::size_t max_batch = 16;
-  const std::size_t size = std::min<std::size_t>(ceil_div(tasks.size(), max_compilers()), max_batch);
+  const std::size_t even = ceil_div(tasks.size(), max_compilers());
   std::vector<Tasks> batches;
   for (const CompileTask& task : tasks) {
+    const std::size_t size = std::min(std::max<std::size_t>(even, task.file->builds_per_parse), max_batch);
     Tasks* open =
         task.compiler != Compiler::nvcc_cubin ? nullptr : find_where(batches, [&](const Tasks& batch) {
           return batch.size() < size && can_share_nvcc(batch[0], task);

@@ -18,6 +18,9 @@ struct SourceFile {
 
   mutable std::atomic<bool> needs_all_its_code = false;  // Pruning has broken or changed a build.
 
+  mutable std::atomic<std::size_t> builds_per_parse =
+      1;  // So many add little to the time that nvcc takes for one.
+
   // Reads and hashes all that the file's builds depend on. `header_defines` are macros that may name headers,
   // and `further_flags` is a value of the axis `flags`.
   SourceFile(fs::path file, const PluginSource& source, Defines header_defines,

@@ -8,6 +8,7 @@
 #include "compile/main_source.hpp"
 #include "compile/processes.hpp"
 #include "compile/sharing.hpp"
+#include "model/clock.hpp"
 
 namespace warpsweep {
 namespace {
@@ -218,8 +219,16 @@ CompileResult run_nvcc(const CompileTask& task, CompilerWatch& watch) {
   if (task.compiler == Compiler::nvcc_plugin) return NvccRuns(task, watch).compile(false);
   return pruned_or_whole(task, [&](bool may_prune) {
     NvccRuns nvcc(task, watch);
-    const CompileResult parsed = nvcc.compile(may_prune);
-    return parsed.product.empty() ? parsed : nvcc.assemble(task, names_of(task.kernels));
+    const double start = steady_seconds();
+    CompileResult result = nvcc.compile(may_prune);
+    if (result.product.empty()) return result;
+    const double parsed = steady_seconds();
+    result = nvcc.assemble(task, names_of(task.kernels));
+    // A further kernel costs a few times its assembly, and all of them may add a quarter to the parse.
+    constexpr double assemblies_per_kernel = 4, share = 0.25;
+    task.file->builds_per_parse = static_cast<std::size_t>(
+        share * (parsed - start) / (assemblies_per_kernel * (steady_seconds() - parsed)));
+    return result;
   });
 }
 
