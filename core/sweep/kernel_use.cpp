@@ -76,7 +76,8 @@ std::vector<Phrase> split_at(Phrase code, std::string_view sign) {
   int depth = 0;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= code.size(); ++i) {
-    if (i < code.size() && ((depth += depth_change(code[i])) != 0 || code[i] != sign)) continue;
+    depth += i < code.size() ? depth_change(code[i]) : 0;
+    if (i < code.size() && (depth != 0 || code[i] != sign)) continue;
     parts.push_back(without_brackets(code.subspan(start, i - start)));
     start = i + 1;
   }

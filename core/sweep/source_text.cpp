@@ -27,7 +27,8 @@ std::optional<fs::path> find_header(std::string_view name, const fs::path& inclu
   if (name.size() < 3) return std::nullopt;
   if (name.starts_with('"')) folders.insert(folders.begin(), includer.parent_path());
   for (fs::path& place : folders) {
-    if (is_file(place /= name.substr(1, name.size() - 2))) return place;
+    place /= name.substr(1, name.size() - 2);
+    if (is_file(place)) return place;
   }
   return std::nullopt;
 }

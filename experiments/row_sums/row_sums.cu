@@ -43,6 +43,7 @@ __device__ void load_box(void* tile, unsigned bytes, const CUtensorMap& map, uns
 }
 
 __device__ void await_phase(uint64_t& barrier, unsigned phase) {
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the instruction ends it.
   for (unsigned has_ended = 0; has_ended == 0;)
     asm volatile(
         "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"

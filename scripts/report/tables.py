@@ -106,7 +106,12 @@ def untimed(study: Study) -> Table:
     alike = ["file", "plugin", "status", "message"]
     rows = rows.assign(points=rows.groupby(alike)["status"].transform("size"), skipped=rows["status"] == "skipped")
     firsts = rows.drop_duplicates(alike).sort_values("skipped", kind="stable")
-    axes = ["size", "block", "memory", *rows.columns[rows.columns.str.startswith(("param.", "memory.", "define.", "flags"))]]
+    axes = [
+        "size",
+        "block",
+        "memory",
+        *rows.columns[rows.columns.str.startswith(("param.", "memory.", "define.", "flags"))],
+    ]
     axes += ["chunks"] if "chunks" in rows else []
     axes += [axis for axis in ("cache", "seed") if study.rows[axis][study.rows[axis] != ""].nunique() > 1]
     lines = [
