@@ -50,6 +50,8 @@ struct Dimensions {
   bool operator==(const Dimensions&) const = default;
 };
 
+constexpr std::int64_t max_block_threads = 1024;  // On every GPU.
+
 std::string to_string(const Dimensions& dimensions);  // "256", "32x8" or "8x8x4"
 
 struct Parameter {
@@ -130,6 +132,9 @@ struct Descriptor {
   const Parameter* parameter_in(std::string_view column) const;
   // Null if the job cannot be cut into chunks.
   const Parameter* divider() const { return find_where(parameters, &Parameter::divides); }
+  Strings output_names() const {
+    return names_of(those_of(buffers, [](const Buffer& each) { return is_written(each.role); }));
+  }
   std::string fault_in_division() const;  // Empty if what it says of dividing makes sense.
   const Variant& variant(std::string_view variant_name) const;
   // Whether a column, other than `plugin`, has a say in the right answer.

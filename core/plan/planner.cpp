@@ -101,20 +101,19 @@ void warn_of_idle_excludes(const std::deque<Expansion>& expansions, Planned& pla
 }
 
 void warn_of_large_blocks(Planned& planned) {
-  constexpr std::int64_t max_threads = 1024;
   const Plan& plan = planned.plan;
-  const std::size_t x = index_of(plan.columns, block_columns[0]);
+  const std::size_t x = plan.position_of(block_columns[0]);
   std::vector<std::size_t> large;
   for (std::size_t i = 0; i < plan.size(); ++i) {
     const auto extents = plan.values_of(i).subspan(x, block_columns.size());
     if (extents[0] != no_value && !plan.sweep_of(i).search &&
-        extents[0] * extents[1] * extents[2] > max_threads)
+        extents[0] * extents[1] * extents[2] > max_block_threads)
       large.push_back(i);
   }
   if (!large.empty())
     planned.warnings.push_back(fmt::format(
         "block {} has more than the {} threads that a GPU allows; {} with such a block will be skipped",
-        to_string(plan.point(large[0]).block()), max_threads, counted(large.size(), "point")));
+        to_string(plan.point(large[0]).block()), max_block_threads, counted(large.size(), "point")));
 }
 
 void adapt(Sweep& sweep, const PlanOptions& options, Planned& planned) {

@@ -103,8 +103,7 @@ void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDr
   const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
   for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
   if (const Node* unordered = fields["any_order"]) {
-    const Strings outputs =
-        names_of(those_of(plugin.buffers, [](const Buffer& each) { return is_written(each.role); }));
+    const Strings outputs = plugin.output_names();
     for (const Node* name : unordered->as_list())
       variant.any_order.push_back(choose(outputs, *name, "output"));
   }

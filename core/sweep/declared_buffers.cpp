@@ -152,8 +152,7 @@ void read_buffers(DeclarationDraft& draft) {
 
 void read_expected_files(const Node& files, DeclarationDraft& draft) {
   std::vector<Buffer>& buffers = draft.declaration.plugin.buffers;
-  const Strings outputs =
-      names_of(those_of(buffers, [](const Buffer& each) { return is_written(each.role); }));
+  const Strings outputs = draft.declaration.plugin.output_names();
   const Fields fields(
       &files, "`reference`", [&](const Node& key) { return choose(outputs, key, "output"); },
       draft.context.mistakes);

@@ -24,13 +24,12 @@ std::optional<unsigned> plain_dimensions(const Node& block) {
 
 // No GPU runs a larger block, and `[128, 256]` is more likely meant as two blocks to try.
 Dimensions read_plain_block(const Node& node) {
-  constexpr std::uint64_t max_threads = 1024;
   const Dimensions block = read_block(node);
-  if (block.count() > max_threads)
+  if (block.count() > max_block_threads)
     refuse(node.where,
            "this is one block of {} threads, but a block can have at most {}. A list here gives x, y and z; "
            "the blocks to try go under `axes`",
-           to_string(block), max_threads);
+           to_string(block), max_block_threads);
   return block;
 }
 
