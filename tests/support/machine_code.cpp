@@ -13,6 +13,14 @@ Plan plan_in(const Sandbox& box, const fs::path& file, const Notice& notice) {
 
 }  // namespace
 
+std::string sweep_with(const std::string& variant, const std::string& rest) {
+  return fmt::format(
+      "plugin:\n  source: k.cu\n  parameters: {{n: 64}}\n  buffers: {{x: {{type: float, length: n}}, y: "
+      "{{type: float, length: n, role: output}}}}\n"
+      "  variants:\n    v: {{{}}}\n  reference: v\n{}\n",
+      variant, rest);
+}
+
 BuiltSweep::BuiltSweep(const Sandbox& box, const fs::path& file, int architecture)
     : plan(plan_in(box, file, [this](std::string_view line) { notices.append(line).append("\n"); })),
       builds(

@@ -8,6 +8,9 @@
 
 namespace warpsweep::test {
 
+// A sweep of k.cu with the float buffers x and y, of length n. `variant` has the keys of its one variant, v.
+std::string sweep_with(const std::string& variant, const std::string& rest = "");
+
 // A sweep file that is planned in this process, with the sandbox's own cache.
 class BuiltSweep {
  public:
