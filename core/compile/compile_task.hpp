@@ -50,8 +50,8 @@ struct CompileTask {
   std::vector<KernelSpec> kernels;
   Strings variables;
   double timeout;
-  bool may_use_nvcc =
-      false;  // For NVRTC: nvcc is to make the build if NVRTC cannot, or would make other code.
+  // For NVRTC: nvcc is to make the build if NVRTC cannot, or would make other code.
+  bool may_use_nvcc = false;
   std::vector<Defines> copies;  // For a shared run of nvcc: further values of the macros; see sharing.hpp.
 
   CodeTarget target() const { return target_for(file->flags.targets, architecture); }

@@ -93,7 +93,7 @@ std::string why_no_member(const DeclaredValue& value, std::size_t depth, const M
   const std::string whole =
       fmt::format("{} has the type {}", place_of(value, depth), kernel.part(value, depth)->type);
   if (is_identifier(step))
-    return fmt::format("{}, which has no public member {}, unless it is static or a bit field", whole,
+    return fmt::format("{}, which has no public member {}; static members and bit fields do not count", whole,
                        quote(step));
   return step == "0"
              ? whole + ", which has no members that can be given in order"

@@ -145,9 +145,11 @@ inline constexpr Prefix parameter_prefix{"param."}, memory_prefix{"memory."}, de
 inline constexpr std::array identity_prefixes{parameter_prefix, memory_prefix, define_prefix};
 inline constexpr Prefix counter_prefix{"counter."};  // For the metrics that a sweep names. They are results.
 inline const Strings fixed_identity_columns = names_of(identity_table);
-// An identity column that a file has only if a sweep sets it. Its cell is empty where the default applies.
+// Identity columns that a file has only if a sweep sets them. Their cells are empty where the default
+// applies.
 inline const std::string chunks_column = "chunks";
-inline const std::string flags_column = "flags";  // Likewise.
+inline const std::string flags_column = "flags";
+
 inline const Strings block_columns{"block.x", "block.y", "block.z"};
 
 // The name by which a cell is read. One that is written out must be of a known column, or it does not

@@ -1,6 +1,6 @@
 // CUDA answers a request for too much shared memory with no more than "invalid value". A plugin is linked
-// with
-// --wrap=cudaFuncSetAttribute, so its calls come here, and check() can then tell that limit from a mistake.
+// with --wrap=cudaFuncSetAttribute, so its calls come here, and check() can then tell that limit from a
+// mistake.
 #include <warpsweep/detail/stop.hpp>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker gives these names.

@@ -26,8 +26,9 @@ struct DeclarationDraft {
 
 // How a sweep file declares a variant of one kind.
 struct VariantSyntax {
-  Strings keys;  // A variant that has the first of them is of this kind. Any variant may have `tuning` and
-                 // `any_order` too.
+  // A variant that has the first of these is of this kind. Any variant may also have `tuning` and
+  // `any_order`.
+  Strings keys;
   // Fills in the last of the declaration's variants and its plugin's, and returns their code. Throws a
   // Mistake.
   Code (*read)(const Field& variant, const Fields& keys, DeclarationDraft& draft);

@@ -86,8 +86,9 @@ TEST_CASE("structs: what cannot be given says so") {
   box.write("k.cu", structs);
   for (const auto& [arguments, message] :
        Cells{{"[1, 2], null", "odd takes a struct whose members cannot be given in order"},
-             {"{d: 1, shift: 2}, {tile: 1}", "no public member 'tile', unless it is static or a bit field"},
-             {"null, {bits: 1}", "no public member 'bits', unless it is static or a bit field"},
+             {"{d: 1, shift: 2}, {tile: 1}",
+              "no public member 'tile'; static members and bit fields do not count"},
+             {"null, {bits: 1}", "no public member 'bits'; static members and bit fields do not count"},
              {"null, {i: 1, f: 2}", "argument 2's f shares its bytes with argument 2's i"},
              {"null, {i: Mode::plain}", "is a name from C++"},
              {"null, {i: 1.5}", "with the defaults, the argument '1.5' is 1.5, which does not fit"}}) {
