@@ -208,15 +208,18 @@ TEST_CASE("machine code: a toolkit that has only NVRTC still compiles declared k
   const OneKernel box("#include <cuda_fp16.h>", "y[0] = x[N];");
   if (box.execute(split("unshare --map-root-user --mount true")).status != 0)
     return skip("this needs namespaces");
-  const fs::path programs =
-      fs::canonical(trim(box.execute({"sh", "-c", "command -v nvcc"}).out)).parent_path();
-  if (!fs::exists(programs / "../lib64")) return skip("this needs a toolkit in a folder of its own");
+  // The nvcc on PATH may be a script that starts the real one, so its own folder says nothing.
+  const fs::path toolkit =
+      trim(box.execute({"sh", "-c", "nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#. TOP=//p'"}).out);
+  if (!fs::exists(toolkit / "lib64")) return skip("this needs a toolkit in a folder of its own");
   box.write("own.cu", "");
   box.write("own.yaml", "plugin: own.cu");
+  const std::string without_nvcc = R"(
+    for folder in "$1/bin" /usr/local/cuda/bin; do [ ! -d "$folder" ] || mount -t tmpfs none "$folder" || exit; done
+    env -u CUDACXX PATH="$1/bin" CUDA_HOME="$1" "$0" plan "$2")";
   const auto plan = [&](const char* file) {
-    return box.execute({"unshare", "--map-root-user", "--mount", "sh", "-c",
-                        R"(mount -t tmpfs none "$1" && env -u CUDACXX CUDA_HOME="$1/.." "$0" plan $2)",
-                        program(), programs, file});
+    return box.execute({"unshare", "--map-root-user", "--mount", "sh", "-c", without_nvcc, program(),
+                        fs::canonical(toolkit), file});
   };
   REQUIRE_STATUS(plan("k.yaml"), 0);
   CHECK_CONTAINS(plan("own.yaml").err, "no nvcc was found");
