@@ -206,21 +206,19 @@ TEST_CASE("machine code: each value of the axis flags is a build with those flag
 
 TEST_CASE("machine code: a toolkit that has only NVRTC still compiles declared kernels") {
   const OneKernel box("#include <cuda_fp16.h>", "y[0] = x[N];");
-  if (box.execute(split("unshare --map-root-user --mount true")).status != 0)
-    return skip("this needs namespaces");
-  // The nvcc on PATH may be a script that starts the real one, so its own folder says nothing.
-  const fs::path toolkit =
-      trim(box.execute({"sh", "-c", "nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#. TOP=//p'"}).out);
-  if (!fs::exists(toolkit / "lib64")) return skip("this needs a toolkit in a folder of its own");
+  if (!box.can_mount()) return skip("this needs mount namespaces");
+  const Toolchain whole = find_toolchain();
+  if (whole.toolkit_headers.empty()) return skip("this needs a toolkit in a folder of its own");
+  fs::create_directory(box.path("toolkit"));
+  fs::create_directory_symlink(whole.toolkit_headers[0], box.path("toolkit/include"));
+  fs::create_directory_symlink(whole.nvrtc.parent_path(), box.path("toolkit/lib64"));
   box.write("own.cu", "");
   box.write("own.yaml", "plugin: own.cu");
+  // warpsweep looks for nvcc in CUDACXX, PATH, CUDA_HOME and /usr/local/cuda.
   const std::string without_nvcc = R"(
-    for folder in "$1/bin" /usr/local/cuda/bin; do [ ! -d "$folder" ] || mount -t tmpfs none "$folder" || exit; done
-    env -u CUDACXX PATH="$1/bin" CUDA_HOME="$1" "$0" plan "$2")";
-  const auto plan = [&](const char* file) {
-    return box.execute({"unshare", "--map-root-user", "--mount", "sh", "-c", without_nvcc, program(),
-                        fs::canonical(toolkit), file});
-  };
+    if [ -d /usr/local/cuda/bin ]; then mount -t tmpfs none /usr/local/cuda/bin || exit; fi
+    env -u CUDACXX PATH=/nowhere CUDA_HOME="$PWD/toolkit" "$0" plan "$1")";
+  const auto plan = [&](const char* file) { return box.in_own_mounts(without_nvcc, {file}); };
   REQUIRE_STATUS(plan("k.yaml"), 0);
   CHECK_CONTAINS(plan("own.yaml").err, "no nvcc was found");
 }

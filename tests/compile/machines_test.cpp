@@ -16,14 +16,6 @@ WARPSWEEP_PLUGIN(own, "") {
 TEST_CASE(
     "machines: a full TMPDIR stops the run without a row, and a build that is cut short is made again") {
   Sandbox box;
-  const Strings in_own_mounts = split("unshare --map-root-user --mount sh -c");
-  const auto run_with_tmpdir_of = [&](const char* size) {
-    Strings words = in_own_mounts;
-    words.insert(words.end(),
-                 {R"(mount -t tmpfs -o size=$1 none small && TMPDIR=$PWD/small "$0" run s.yaml -o out.csv)",
-                  program(), size});
-    return box.execute(words);
-  };
   box.environment["WARPSWEEP_CACHE"] = box.path("own-cache");
   box.write("own.cu", "// N\n" + small_plugin + "\n#ifdef N\n#endif\n");
   box.write("s.yaml", "plugin: own.cu\naxes: {variant: cpu, define.N: 1}");
@@ -35,11 +27,11 @@ TEST_CASE(
   REQUIRE_STATUS(again, 0);
   CHECK_CONTAINS(again.err, "compiling own.cu");
 
-  if (box.execute(split("unshare --map-root-user --mount true")).status != 0)
-    return skip("this needs namespaces");
+  if (!box.can_mount()) return skip("this needs mount namespaces");
   fs::create_directory(box.path("small"));
   for (const char* size : {"64k", "3m"}) {
-    const Result full = run_with_tmpdir_of(size);
+    const Result full = box.in_own_mounts(
+        R"(mount -t tmpfs -o size=$1 none small && TMPDIR=$PWD/small "$0" run s.yaml -o out.csv)", {size});
     REQUIRE_STATUS(full, 3);
     CHECK_CONTAINS(full.err, "set TMPDIR");
     CHECK((!box.has("out.csv") || box.rows().empty()));

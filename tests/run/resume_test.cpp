@@ -151,14 +151,11 @@ TEST_CASE("resume: a file system without locks is a warning") {
 
 TEST_CASE("resume: a full disk and a read-only folder and a control group's limit") {
   const Sandbox box;
-  const auto in_own_mounts = [&](const char* script) {
-    return box.execute({"unshare", "-rm", "sh", "-c", script, program()});
-  };
-  if (in_own_mounts("mkdir disk && mount -t tmpfs none disk").status != 0)
-    return skip("needs mount namespaces");
+  if (!box.can_mount()) return skip("this needs mount namespaces");
+  fs::create_directory(box.path("disk"));
   box.write("s.yaml", sweep_of("turn: {from: 1, to: 300}"));
 
-  const Result full = in_own_mounts(
+  const Result full = box.in_own_mounts(
       R"(mount -t tmpfs -o size=32k none disk; "$0" run s.yaml -o disk/out.csv; s=$?; cp disk/out.csv .; exit $s)");
   REQUIRE_STATUS(full, 3);
   CHECK_CONTAINS(full.err, "cannot write disk/out.csv: No space left on device");
@@ -166,7 +163,7 @@ TEST_CASE("resume: a full disk and a read-only folder and a control group's limi
   const Rows kept = box.rows();
   check_all(kept, "ok");
 
-  const Result locked = in_own_mounts(
+  const Result locked = box.in_own_mounts(
       R"(mount -t tmpfs none disk; cp out.csv disk; mount -o remount,bind,ro disk; "$0" run s.yaml -o disk/out.csv)");
   REQUIRE_STATUS(locked, 3);
   CHECK_CONTAINS(locked.err, "cannot write disk/out.csv: Read-only file system");
@@ -175,7 +172,7 @@ TEST_CASE("resume: a full disk and a read-only folder and a control group's limi
         column(kept, "point"));
 
   box.write("s.yaml", sweep_of("size: [2^24, 2^20]"));
-  REQUIRE_STATUS(in_own_mounts(R"(mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
+  REQUIRE_STATUS(box.in_own_mounts(R"(mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
       echo 100000000 | tee memory.max >memory/memory.limit_in_bytes; cd "$OLDPWD"; "$0" run s.yaml -o small.csv)"),
                  0);
   CHECK(column(box.rows("small.csv"), "status") == Strings{"skipped", "ok"});

@@ -55,6 +55,12 @@ std::unique_ptr<Process> Sandbox::start(Strings words) const {
   return spawn(words, "started.log", "started.log");
 }
 
+Result Sandbox::in_own_mounts(const std::string& script, const Strings& arguments) const {
+  Strings words{"unshare", "--map-root-user", "--mount", "sh", "-c", script, program()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return execute(words);
+}
+
 Result Sandbox::sweep(std::string_view yaml, const Strings& options) const {
   write("sweep.yaml", yaml);
   Strings words{"run", "sweep.yaml", "-o", "out.csv"};

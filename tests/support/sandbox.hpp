@@ -50,6 +50,9 @@ class Sandbox {
   Result execute(const Strings& words) const;
   Result run(Strings words) const;
   std::unique_ptr<Process> start(Strings words) const;
+  // Runs a shell script whose mounts no other process sees. $0 is warpsweep, and the arguments follow it.
+  Result in_own_mounts(const std::string& script, const Strings& arguments = {}) const;
+  bool can_mount() const { return in_own_mounts("mount -t tmpfs none .").status == 0; }
   // Runs a sweep into out.csv, which may exist.
   Result sweep(std::string_view yaml, const Strings& options = {}) const;
   // The rows of a sweep that must end with this status. The first starts without an out.csv.
