@@ -14,8 +14,8 @@ Value value_of(const Expression::Term& term, const std::function<Value(std::size
                std::string& block_text) {
   if (term.form == Form::constant)
     return std::visit([](const auto& each) { return Value(each); }, term.constant);
+  if (term.form == Form::operand) return read(term.operands[0]);
   const Value first = read(term.operands[0]);
-  if (term.form == Form::operand) return first;
   if (term.form == Form::size_of_type) {
     const auto* name = std::get_if<std::string_view>(&first);
     const DataType* type = name != nullptr ? find_data_type(*name) : nullptr;
@@ -28,6 +28,12 @@ Value value_of(const Expression::Term& term, const std::function<Value(std::size
   const auto extent = [](const Value& each) { return static_cast<std::uint64_t>(as_real(each)); };
   if (block_text.empty()) block_text = to_string({extent(first), extent(y), extent(z)});
   return block_text;
+}
+
+// A plain assignment loads the whole variant just after narrow stores to it, which stalls the processor. That
+// took a fifth of the time of planning.
+void assign(Value& target, const Value& value) {
+  std::visit([&](const auto& each) { target = each; }, value);
 }
 
 Bounds bounds_of(const Expression::Term& term, const std::function<Bounds(std::size_t)>& read) {
@@ -62,7 +68,7 @@ Value Expression::evaluate(const std::function<Value(std::size_t)>& read, Wanted
   for (std::size_t at = 0; at < program.size();) {
     const Step& step = program[at++];
     if (step.action == Action::push) {
-      stack.push_back(value_of(terms[step.argument], read, block_text));
+      assign(stack.emplace_back(), value_of(terms[step.argument], read, block_text));
       continue;
     }
     Value& top = stack.back();
@@ -73,7 +79,7 @@ Value Expression::evaluate(const std::function<Value(std::size_t)>& read, Wanted
     } else if (step.action == Action::apply || step.action == Action::chain) {
       Value& below = stack[stack.size() - 2];
       if (wanted == Wanted::real && std::holds_alternative<std::int64_t>(below)) below = as_real(below);
-      below = apply(step.operation, below, top);
+      assign(below, apply(step.operation, below, top));
       if (step.action == Action::chain && is_true(below)) {
         below = top;
       } else if (step.action == Action::chain) {
