@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <fstream>
+
 namespace warpsweep {
 namespace {
 
@@ -56,24 +58,47 @@ void Store::append(const Row& row) {
 
 void Store::replace(const Row& row) {
   replacements_.push_back(row);
-  if (std::chrono::steady_clock::now() >= next_rewrite_) flush();
+  // Rewriting takes a twentieth of the time at most, or a third if many rows are waiting in memory.
+  const int pauses = replacements_.size() < 1000 ? 20 : 2;
+  if (std::chrono::steady_clock::now() >= rewritten_ + pauses * rewriting_) flush();
 }
 
 void Store::flush() {
   if (replacements_.empty()) return sync();
-  constexpr int pause_per_rewrite = 20;
   const auto start = std::chrono::steady_clock::now();
   require_same_file();
-  Table table = read_table(path_);
-  for (const Row& newer : std::exchange(replacements_, {})) {
-    const auto older = std::ranges::find(table.rows, newer.key(), &Row::key);
-    if (older == table.rows.end()) continue;
-    if (!history_ && (*older)["run"] != newer["run"]) history_ = keep_in_history(path_, path_);
-    *older = newer;
-  }
-  write_table(path_, *header_, table.rows);
+  rewrite_with(std::exchange(replacements_, {}));
   open();
-  next_rewrite_ = start + pause_per_rewrite * (std::chrono::steady_clock::now() - start);
+  rewritten_ = std::chrono::steady_clock::now();
+  rewriting_ = rewritten_ - start;
+}
+
+// A run may replace a row for each of a million problems, so the file is never in memory. Each of its rows is
+// one line with the store's columns.
+void Store::rewrite_with(const Rows& replacements) {
+  std::unordered_map<RowKey, const Row*, RowKey::Hasher> latest;
+  for (const Row& row : replacements) latest[row.key()] = &row;
+  const std::size_t point = header_->find("point").value(), device = header_->find("device").value(),
+                    run = header_->find("run").value();
+  std::ifstream old_file(path_, std::ios::binary);
+  Replacement new_file(path_);
+  std::string text;
+  Strings cells;
+  for (std::string line; std::getline(old_file, line);) {
+    CsvReader(line, ',').read(cells);
+    const auto newer =
+        cells.size() == header_->names().size() ? latest.find({cells[point], cells[device]}) : latest.end();
+    if (newer == latest.end()) {
+      text.append(line) += '\n';
+    } else {
+      if (!history_ && cells[run] != (*newer->second)["run"]) history_ = keep_in_history(path_, path_);
+      append_line(text, *header_, *newer->second);
+    }
+    if (text.size() > 1 << 16) new_file.write(std::exchange(text, {}));
+  }
+  if (!old_file.eof() || old_file.bad()) throw MachineError("cannot read {}", path_.string());
+  new_file.write(text);
+  new_file.commit();
 }
 
 void Store::sync() {

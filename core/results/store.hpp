@@ -26,6 +26,7 @@ class Store {
 
  private:
   void open();
+  void rewrite_with(const Rows& replacements);
   void sync();
   void require_same_file() const;
 
@@ -35,7 +36,8 @@ class Store {
   std::optional<OutputFile> file_;
   std::uint64_t inode_ = 0, bytes_ = 0;
   Rows replacements_;
-  std::chrono::steady_clock::time_point next_rewrite_;
+  std::chrono::steady_clock::time_point rewritten_;
+  std::chrono::steady_clock::duration rewriting_{};  // How long that took.
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 
