@@ -164,7 +164,7 @@ void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& 
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
   Entrants timed;
   for (const Row& row : rows) {
-    if (const auto kernel = estimate_of(row, By::kernel))
+    if (const auto kernel = estimate_of(row, By::kernel); kernel && row.competes())
       timed.push_back({&row, *kernel, estimate_of(row, By::total)});
   }
   const auto on_gpu = [](const Entrant& each) { return each.row->on_gpu(); };

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "analysis/doubts.hpp"
 #include "results/csv.hpp"
 #include "results/join.hpp"
 #include "results/metadata.hpp"
@@ -21,6 +22,7 @@ ResultsFile read_one(const std::string& name) {
   ResultsFile file{name, table.header->names(), std::move(joined.rows), {}, std::move(gpu_of_run)};
   file.warnings = mixed_builds(file.rows);
   if (const auto mixed = mixed_cpus(file.rows)) file.warnings.push_back(*mixed);
+  if (const auto doubt = doubt_warning(file.rows)) file.warnings.push_back(*doubt);
   if (outdated.total() != 0) file.warnings.push_back("leaving out " + outdated.text());
   if (table.torn) file.warnings.emplace_back("its last line was cut short, and is left out");
   if (joined.repeats != 0)

@@ -64,6 +64,13 @@ std::string cost_cell(By by, std::optional<double> cost) {
   return cost && by == By::energy ? fmt::format("{:.6g}", *cost / 1e3) : decimal(cost, 3);
 }
 
+void warn_of_unaudited(std::span<const Contest> contests) {
+  if (const auto count =
+          std::ranges::count_if(contests, [](const Contest& each) { return each.winner->lacks_audit(); }))
+    say("warning: {} had no audit, and may be wrong; run the whole sweep again to finish it",
+        counted(count, "winner"));
+}
+
 void print_winners(std::span<const Contest> contests, const Axes& axes) {
   const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];

@@ -16,6 +16,7 @@ std::string format_cost(By by, double cost);
 std::string cost_cell(By by, std::optional<double> cost);
 // The table of `best`, which also closes a run.
 void print_winners(std::span<const Contest> contests, const Axes& axes);
+void warn_of_unaudited(std::span<const Contest> contests);
 
 // One line of `--top` or `--overall`.
 struct Listed {

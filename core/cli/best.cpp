@@ -1,3 +1,4 @@
+#include "analysis/doubts.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
@@ -43,11 +44,14 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
                      file.name);
   if (contests.empty() && lacking != 0)
     throw InputError("no row of {} has a total, since transfers were not timed; use --by kernel", file.name);
+  if (contests.empty() && doubt_warning(file.rows))
+    throw InputError("{} has no winner, since the reference is in doubt", file.name);
   if (contests.empty()) throw InputError("{} has no timed row: {}", file.name, untimed.text());
   if (const auto count =
           std::ranges::count_if(contests, [](const Contest& each) { return each.winner->is_unconfirmed(); }))
     say("warning: a search was stopped before it had confirmed {}; run it again to finish it",
         counted(count, "winner"));
+  warn_of_unaudited(contests);
   if (untimed.total() != 0) say("left out: " + untimed.text());
   if (lacking != 0)
     say("left out: {} without {}", counted(lacking, "row"), by == By::energy ? "an energy" : "a total");
@@ -88,6 +92,11 @@ ExitStatus best_command(const Strings& words) {
     const std::vector<Listed> listed =
         top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));
     csv ? print_listed_csv(listed, axes, identity_columns(files)) : print_listed(listed, axes);
+    const auto lacks_audit = [](const Listed& each) { return each.cost && each.row->lacks_audit(); };
+    if (const auto count = overall ? std::ranges::count_if(listed, lacks_audit) : 0)
+      say("warning: the choice has not been audited for {}, where it is not the winner; `run --point` audits "
+          "a point",
+          counted(count, "problem"));
     if (std::ranges::any_of(listed, [](const Listed& each) { return !each.cost; }))
       say("no configuration has a time for every problem; measure the winners on all of them, in a sweep "
           "without `search`");

@@ -35,6 +35,7 @@ void show(const Descriptor& plugin, const fs::path& path) {
   lines = {{"buffer", "type", "role", "notes"}};
   for (const Buffer& each : plugin.buffers) {
     Strings notes;
+    if (each.tolerance_rule == ToleranceRule::automatic) notes.emplace_back("within the automatic tolerance");
     if (each.tolerance != Tolerance{})
       notes.push_back(
           fmt::format("within {} + {} * |expected|", each.tolerance.absolute, each.tolerance.relative));

@@ -61,11 +61,21 @@ void Reporter::finished(const Job& job, const Row& row) {
   // If `check` has a message about a launch whose output was correct, the message is a warning, which is
   // given once for each variant.
   if (job.purpose == Purpose::check && is_timed(status) && !row["message"].empty() &&
-      warned_.insert(fmt::format("{} {} {}", row["plugin"], row["variant"], row["message"])).second)
+      warned_.insert(cause_of(row)).second)
     say("warning: {}: {}", job.point.label(), printable(row["message"]));
   if (verb_.empty() && job.purpose != Purpose::time) return;  // It keeps its row, and only saved its buffers.
   if (job.replaces) forget(*job.replaces);
   count(row);
+}
+
+void Reporter::revised(const Row& before, const Row& after) {
+  const bool is_news = !is_timed(after.status()) || after.has(Caveat::fragile) ||
+                       (after["audit"] == audit_partial && warned_.emplace(after["message"]).second);
+  if (is_news && before["audit"] != after["audit"])
+    say("{}: {}: {}", is_timed(after.status()) ? "warning" : name_of(after.status()), after.point().label(),
+        printable(after["message"]));
+  forget(before);
+  count(after);
 }
 
 // A terminal gets a bar. A log gets a line ever more rarely, so that a night's run stays readable.
@@ -108,6 +118,8 @@ void Reporter::print_winners_of_file() const {
         rows, [&](const Row& row) { return !own.contains(subject(row)) && (row.on_gpu() || !has_gpu_row); });
     std::vector<Contest> contests = find_best(rows);
     std::erase_if(contests, [&](const Contest& each) { return !own.contains(subject(*each.winner)); });
+    if (contests.empty()) return;
+    warn_of_unaudited(contests);
     if (contests.size() <= max_winners_shown) return print_winners(contests, axes);
   }
   say("`warpsweep best` shows each problem's winner, and `warpsweep report` plots them");

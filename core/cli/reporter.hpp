@@ -13,6 +13,7 @@ class Reporter : public Observer {
   void reused(const Row& row) override;
   void begin(const RunOptions& options, std::optional<std::size_t> points) override;
   void finished(const Job& job, const Row& row) override;
+  void revised(const Row& before, const Row& after) override;
   void progress(double seconds_left, const Row* best_so_far) override;
   void end() override;
   void start_again() override { *this = Reporter(verb_); }

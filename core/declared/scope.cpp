@@ -139,6 +139,7 @@ Buffer Scope::buffer(std::string_view name) const {
     typed.element = type(declared->type).element;
     typed.lanes = type(declared->type).lanes;
   }
+  if (typed.tolerance_rule == ToleranceRule::torch) typed.tolerance = facts_of(typed.element).in_torch;
   return typed;
 }
 

@@ -19,6 +19,13 @@ bool is_identity_column(std::string_view column) {
          std::ranges::any_of(identity_prefixes, [&](const Prefix& prefix) { return prefix.starts(column); });
 }
 
+bool is_measured_column(std::string_view column) {
+  const auto place_of = [](std::string_view name) {
+    return std::ranges::find(result_table, name, &Column::name);
+  };
+  return counter_prefix.starts(column) || (place_of(column) < place_of("search") && column != "size_unit");
+}
+
 Strings identity_columns(const Strings& wanted) {
   Strings columns = fixed_identity_columns;
   if (contains(wanted, chunks_column)) columns.push_back(chunks_column);

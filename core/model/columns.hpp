@@ -75,6 +75,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     microseconds_column("host_us"),
     {"checked", CellType::integer},
     {"caveats"},
+    {"audit"},
     {"power_w", CellType::real, "{:.1f}"},
     {"energy_mj", CellType::real, "{:.6g}"},
     // Counts are reals, so that a file stays readable when a spreadsheet has rounded a large one.
@@ -112,6 +113,8 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"tunes"},
     {"outdated"},
     {"expected"},
+    {"actual"},
+    {"reference"},
     {"point"},
     {"problem"},
     {"source"},
@@ -175,6 +178,8 @@ inline bool is_build_column(std::string_view column) {
   return column == flags_column || define_prefix.starts(column);
 }
 bool is_identity_column(std::string_view column);
+// Whether it says what came of a point's launches, and not which point that is or where it ran.
+bool is_measured_column(std::string_view column);
 // The identity columns of a file that has at least the `wanted` ones, in their order.
 Strings identity_columns(const Strings& wanted);
 // All columns of such a file. Unknown ones go last.

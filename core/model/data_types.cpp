@@ -11,10 +11,10 @@ namespace {
 // NumPy has no bfloat16 and no 8-bit floats, so those are stored as their bits. ml_dtypes saves E5M2 as a
 // float of one byte, and its other types as bytes of no type. PyTorch's users view them as signed integers.
 //
-// The rounding error of a sum follows the size of its terms, and not that of a result in which they have
-// cancelled. So a tolerance's absolute part is a share of the largest output. For a dot product of up to 2^20
-// terms in float, that share lies between the error of another order of summing and the size of one term. The
-// narrow types are mostly summed in float and rounded once, which their relative part allows for.
+// The share for floats lies between the error of adding 2^20 terms in sequence and the size of one of them.
+// The shares for 16 bits let a kernel round its intermediate values to its own type, as attention does, but
+// not its running sums. The types of 8 bits are computed in bfloat16 at worst. A step must move an input by
+// several units in its last place.
 constexpr auto element_table = std::to_array<ElementFacts>({
     {"uint8", 1, "|u1 |b1", false},
     {"uint16", 2, "<u2", false},
@@ -24,12 +24,12 @@ constexpr auto element_table = std::to_array<ElementFacts>({
     {"int16", 2, "<i2"},
     {"int32", 4, "<i4"},
     {"int64", 8, "<i8"},
-    {"float16", 2, "<f2", true, 10, 65504, {0x1p-10, 0x1p-9}},
-    {"bfloat16", 2, "<u2 |V2 <i2", true, 7, 0x1.fep127, {0x1p-8, 0x1p-7}},
-    {"float32", 4, "<f4 <c8", true, 23, FLT_MAX, {1e-4, 1e-6}},
-    {"float64", 8, "<f8 <c16", true, 52, DBL_MAX, {1e-12, 1e-12}},
-    {"float8_e4m3", 1, "|u1 |V1 |i1", true, 3, 448, {0x1p-7, 0x1p-3}},
-    {"float8_e5m2", 1, "|u1 |f1 |i1", true, 2, 57344, {0x1p-7, 0x1p-2}},
+    {"float16", 2, "<f2", true, 10, 65504, {{0x1p-24, 0x1p-9}, 0x1p-9, 0x1p-6}, {1e-5, 1e-3}},
+    {"bfloat16", 2, "<u2 |V2 <i2", true, 7, 0x1.fep127, {{0x1p-110, 0x1p-7}, 0x1p-6, 0x1p-5}, {1e-5, 1.6e-2}},
+    {"float32", 4, "<f4 <c8", true, 23, FLT_MAX, {{0x1p-110, 1e-5}, 0x1p-13, 0x1p-8}, {1e-5, 1.3e-6}},
+    {"float64", 8, "<f8 <c16", true, 52, DBL_MAX, {{0x1p-1000, 1e-12}, 1e-12, 0x1p-8}, {1e-7, 1e-7}},
+    {"float8_e4m3", 1, "|u1 |V1 |i1", true, 3, 448, {{0x1p-9, 0x1p-3}, 0x1p-6, 0x1p-2}},
+    {"float8_e5m2", 1, "|u1 |f1 |i1", true, 2, 57344, {{0x1p-16, 0x1p-2}, 0x1p-6, 0x1p-1}},
 });
 
 // Rounds to the nearest, and a tie to even. The types of one byte saturate, and the others overflow to

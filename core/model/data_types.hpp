@@ -7,6 +7,13 @@
 
 namespace warpsweep {
 
+// What the automatic tolerance allows a type of reals. worker/gpu/margins.hpp has the method.
+struct Rounding {
+  Tolerance least;   // For the result's own rounding, and for flushing to zero.
+  double share = 0;  // Of the size of the terms from which a result is made.
+  double step = 0;   // The share of its value by which an input is nudged.
+};
+
 struct ElementFacts {
   std::string_view name;
   std::size_t bytes;
@@ -15,8 +22,8 @@ struct ElementFacts {
   bool is_signed = true;
   int fraction_bits = 0;  // This and the rest are for reals.
   double largest = 0;
-  // The default tolerance. Its absolute part is a share of the largest expected value.
-  Tolerance tolerance;
+  Rounding rounding;
+  Tolerance in_torch;
 };
 
 const ElementFacts& facts_of(Element element);

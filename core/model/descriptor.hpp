@@ -78,6 +78,12 @@ struct Tolerance {
   bool operator==(const Tolerance&) const = default;
 };
 
+enum class ToleranceRule : std::uint8_t {
+  given,      // Buffer::tolerance holds it.
+  automatic,  // It is worked out for each element, from the reference.
+  torch       // It is that of torch.testing.assert_close for the buffer's type.
+};
+
 // Names a file of data. With a parameter, the file is that parameter's value, and `text` is empty or the name
 // of an array in that .npz archive. Without one, `text` is the path.
 struct DataFile {
@@ -97,7 +103,7 @@ struct Buffer {
   unsigned lanes = 1;  // The number of elements in an item.
   Role role = Role::absent;
   Tolerance tolerance;
-  bool scales_tolerance = false;          // The tolerance is to follow from the expected values.
+  ToleranceRule tolerance_rule = ToleranceRule::given;
   std::optional<DataFile> file;           // It holds an input's values, or an output's expected values.
   std::optional<DataFile> expected_file;  // The expected values of a buffer that is changed in place.
   bool converts_files = false;            // Its type is an axis, so its files may hold reals of another type.

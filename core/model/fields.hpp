@@ -42,7 +42,7 @@ WARPSWEEP_FIELDS(Parameter, name, help, unit, kind, tuning, derived, sizes_buffe
                  default_value, minimum, maximum, choices, variants)
 WARPSWEEP_FIELDS(Tolerance, absolute, relative)
 WARPSWEEP_FIELDS(DataFile, parameter, text)
-WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, scales_tolerance, file, expected_file,
+WARPSWEEP_FIELDS(Buffer, name, element, lanes, role, tolerance, tolerance_rule, file, expected_file,
                  converts_files, used, resident, group_items)
 WARPSWEEP_FIELDS(Variant, name, help, on_gpu, block_dimensions, block, any_order, takes_defines, tuning)
 WARPSWEEP_FIELDS(Descriptor, name, description, parameters, buffers, variants, checks)

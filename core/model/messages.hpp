@@ -72,12 +72,33 @@ enum class Purpose : std::uint8_t {
   time,
   check,
   profile,
-  // The rest are sequels, which the supervisor asks for once it has the outcome of one of those. The first
-  // two are experiments that the plugin never agreed to, so a crash or a hang in them is not the point's
-  // fault.
-  probe,            // Reads counters and energy.
-  other_inputs,     // Sees whether the variant gives the old answer for new inputs.
-  negative_inputs,  // Checks it on those inputs, if they have both signs.
+  audit,  // Of a point that has its row. The worker is asked for the steps one by one.
+  probe,  // Reads counters and energy. A crash or a hang there is not the point's fault.
+  // The steps of an audit, which worker/problem/audit.hpp describes.
+  spoilt_memory,
+  other_inputs,
+  changed_inputs,
+  large_inputs,
+  negative_inputs,
+  opposed_inputs,
+};
+
+inline bool is_audit_step(Purpose purpose) { return purpose >= Purpose::spoilt_memory; }
+
+enum class Phase : std::uint8_t {
+  start,
+  load,
+  open_gpu,
+  resolve,
+  fill,
+  reference,
+  nudge,         // The reference runs on nudged inputs, for the automatic tolerance.
+  other_inputs,  // An audit's inputs are made, or the reference runs on them.
+  prepare,
+  launch,
+  capture,
+  check,
+  probe
 };
 
 // What a probe needs to know of the point's timing.
@@ -97,6 +118,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
+  bool may_nudge = true;          // The reference has not yet crashed or hung on nudged inputs.
   PointTiming timed;              // For a probe.
   bool may_change_types = false;  // The point has a define that belongs to its problem.
   bool compilers_are_running = false;
@@ -104,8 +126,10 @@ struct MeasureRequest {  // Replied to with a Measurement.
 };
 
 struct Measurement {
-  Outcome outcome;  // That of a sequel has only what it adds.
-  std::optional<Purpose> sequel;
+  Outcome outcome;                // That of a probe or of an audit's step has only what it adds.
+  Phase ended_in = Phase::start;  // Of an outcome without a time.
+  // The audit's step has left the range of inputs for which nobody has stated one.
+  bool has_left_default_range = false;
   PointTiming timed;
   Ceilings ceilings;  // All that this worker has measured so far.
   // Its CUDA context or its memory can no longer be trusted, or holds settings that would reach the next
@@ -140,36 +164,27 @@ std::string encode(const Reply& reply);
 Request decode_request(std::string_view bytes);
 Reply decode_reply(std::string_view bytes);
 
-enum class Phase : std::uint8_t {
-  start,
-  load,
-  open_gpu,
-  resolve,
-  fill,
-  reference,
-  prepare,
-  launch,
-  capture,
-  check,
-  probe
-};
-
 // What a worker is doing and since when, in memory that it shares with the supervisor. That one can then
 // time each launch, and say where a crash happened, without a message for each.
 class Heartbeat {
  public:
   using Clock = std::chrono::steady_clock;
+  static constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-  void enter(Phase phase) {
+  // With `patience`, the phase may take at most so many seconds, whatever its usual limit.
+  void enter(Phase phase, double patience = unlimited) {
+    patience_ = patience;
     since_ = Clock::now();
     phase_ = phase;
   }
   Phase phase() const { return phase_; }
   Clock::time_point since() const { return since_; }
+  double patience() const { return patience_; }
 
  private:
   std::atomic<Phase> phase_ = Phase::start;
   std::atomic<Clock::time_point> since_ = Clock::now();
+  std::atomic<double> patience_ = unlimited;
 };
 
 }  // namespace warpsweep

@@ -18,10 +18,13 @@ enum class Caveat : std::uint8_t {
   busy_host,
   host_work,
   weak_check,
-  over_ceiling
+  over_ceiling,
+  fragile,
+  doubtful_reference
 };
-inline const Strings caveat_names{"ungated",   "throttled",  "shared-gpu",  "busy-host",
-                                  "host-work", "weak-check", "over-ceiling"};
+inline const Strings caveat_names{"ungated",      "throttled", "shared-gpu",
+                                  "busy-host",    "host-work", "weak-check",
+                                  "over-ceiling", "fragile",   "doubtful-reference"};
 
 inline const std::string& name_of(Caveat caveat) { return caveat_names.at(static_cast<std::size_t>(caveat)); }
 
@@ -39,6 +42,11 @@ inline bool is_bad(Status status) { return !is_timed(status) && status != Status
 // leading ones are confirmed by measuring them again.
 inline constexpr std::string_view stage_stopped = "stopped", stage_measured = "measured",
                                   stage_confirmed = "confirmed";
+
+// The values of `audit`. It is partial if a step that could have found the row wrong was left out, and
+// skipped if nothing can judge the outputs.
+inline constexpr std::string_view audit_passed = "passed", audit_partial = "partial", audit_failed = "failed",
+                                  audit_skipped = "skipped";
 
 // The worker's report on a point. Each step of measuring adds its own columns to it.
 struct Outcome {
@@ -58,14 +66,19 @@ struct Outcome {
     set("caveats", join(words, " "));
     add_message(explanation);
   }
-  // A point that has gone wrong in a sequel keeps only the digest of its expected outputs.
+  // Adds the outcome of a probe or an audit. A point that has gone wrong there has only that outcome.
   void add_sequel(Outcome sequel) {
-    if (is_timed(sequel.status)) {
-      if (!sequel.message.empty()) add_message(sequel.message);
-      cells.merge(sequel.cells);
-    } else {
+    if (!is_timed(sequel.status)) {
       *this = std::move(sequel);
+      return;
     }
+    if (!sequel.message.empty()) add_message(sequel.message);
+    if (const Strings more = split(cell(sequel.cells, "caveats")); !more.empty()) {
+      Strings words = split(cells["caveats"]);
+      add_missing(words, more);
+      set("caveats", join(words, " "));
+    }
+    cells.merge(sequel.cells);
   }
 };
 

@@ -50,6 +50,14 @@ Row Row::with(const std::shared_ptr<const Header>& header, const Cells& changes)
   return changed;
 }
 
+Row Row::with(const Cells& changes) const {
+  const auto is_known = [this](const auto& change) { return header_->find(change.first).has_value(); };
+  if (std::ranges::all_of(changes, is_known)) return with(header_, changes);
+  Strings names = header_->names();
+  for (const auto& [column, text] : changes) add_missing(names, {column});
+  return with(std::make_shared<Header>(std::move(names)), changes);
+}
+
 By Row::searched_by() const {
   if (!is_searched()) return By::kernel;
   if (const auto stored = find_name(by_names, (*this)["search_by"])) return static_cast<By>(*stored);

@@ -49,6 +49,7 @@ class Row {
 
   // A copy with other cells. `header` starts with the row's own columns, and has those that change.
   Row with(const std::shared_ptr<const Header>& header, const Cells& changes) const;
+  Row with(const Cells& changes) const;  // It gains any of these columns that it lacks.
 
   Status status() const;
   Point point() const;
@@ -62,6 +63,15 @@ class Row {
   }
   // Whether it is of code, inputs, rules or axes that its sweep no longer has, so that it must not compete.
   bool is_outdated() const { return !(*this)["outdated"].empty(); }
+  // Whether it may win a contest, if it is not outdated.
+  bool competes() const {
+    return is_timed(status()) && ((*this)["caveats"].empty() || !has(Caveat::doubtful_reference));
+  }
+  // Whether it has no audit, although its release and its settings give a winner one.
+  bool lacks_audit() const {
+    return (*this)["audit"].empty() && header_->find("audit") &&
+           !contains(split((*this)["measure"]), "audit=false");
+  }
   bool is_searched() const { return !(*this)["search"].empty(); }
   // Whether a search has made it, and has not measured it a second time.
   bool is_unconfirmed() const { return is_searched() && (*this)["search_stage"] != stage_confirmed; }

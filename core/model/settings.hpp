@@ -19,6 +19,7 @@ struct Settings {
   double timeout = 60;
   std::optional<Strings> counters;  // Set if counters are wanted, to the metrics besides the usual ones.
   bool energy = false;
+  bool audit = true;
 
   // The time limit for making inputs, computing references and compiling.
   double long_timeout() const { return 10 * timeout; }
@@ -68,6 +69,8 @@ inline constexpr auto setting_table = std::to_array<Setting>({
      "Also read the hardware counters: true, or a list of further Nsight Compute metrics."},
     {"energy", Setting::Type::boolean, &Settings::energy,
      "Also measure the board's power, and the energy of a launch."},
+    {"audit", Setting::Type::boolean, &Settings::audit,
+     "Launch each winner again, on other inputs and among spoilt memory."},
 });
 
 }  // namespace warpsweep

@@ -33,7 +33,7 @@ std::vector<const Row*> unsolved_of(const Rows& rows, std::string_view plugin) {
   };
   std::set<std::invoke_result_t<decltype(key_of), const Row&>> seen;
   for (const Row& row : rows) {
-    if (is_timed(row.status())) seen.insert(key_of(row));
+    if (row.competes()) seen.insert(key_of(row));
   }
   std::vector<const Row*> unsolved;
   for (const Row& row : rows) {
@@ -85,6 +85,7 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
            {"total_us", contest->total_us ? OrderedJson(*contest->total_us) : OrderedJson()},
            {"energy_mj", row.number("energy_mj") ? OrderedJson(*row.number("energy_mj")) : OrderedJson()},
            {"status", row["status"]},
+           {"audit", row["audit"]},
            {"search_stage", row["search_stage"]},
            {"caveats", contest->caveats},
            {"point", row["point"]}});

@@ -66,6 +66,10 @@ void CompilerCheck::add_finished(const Job& job, const Row& row) {
   if (takes_the_lead(row, nullptr) || is_first_fault) comparison_.start({build_of(job)});
 }
 
+void CompilerCheck::add_winner(const Job& job) {
+  if (applies_ && comparison_.applies_to(job.sweep->source)) comparison_.start({build_of(job)});
+}
+
 std::map<std::string, std::size_t> CompilerCheck::equal_builds() {
   std::map<std::string, std::size_t> counts;
   for (const Sweep& sweep : plan_->sweeps) {

@@ -17,6 +17,7 @@ class CompilerCheck {
   void add_reused(JobSource& source, const Rows& stored, const std::vector<std::size_t>& reused);
   void add_upcoming(std::span<const Job> jobs);
   void add_finished(const Job& job, const Row& row);
+  void add_winner(const Job& job);  // It may never have led, if a faster point has failed its audit.
 
   bool finds_difference(bool waits) { return comparison_.finds_difference(waits); }
   // For each plugin that NVRTC compiles, how many of its builds have proved equal to nvcc's.

@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "run/audit.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -69,6 +71,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                                .cutoff_us = job.cutoff_us,
                                .gpu = gpu_,
                                .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+                               .may_nudge = !cannot_nudge_.contains(stamp.problem),
                                .may_change_types = !build.problem_defines.empty(),
                                .save_buffers = save_buffers_};
   if (loaded_.size() >= max_loaded_libraries && !loaded_.contains(library)) session_->worker.replace();
@@ -115,11 +118,17 @@ void Executor::say_once(std::string_view probe, const std::string& why_missing) 
 // A point gets another try only where its own code is not to blame.
 Measurement Executor::measure_with_retries(MeasureRequest& request) {
   bool killed_before = false;
+  // The plugin never agreed to nudged inputs, which may be indices in floats, say.
+  const auto gives_up_nudging = [&](Phase ended_in) {
+    if (ended_in != Phase::nudge) return false;
+    cannot_nudge_.insert(request.problem);
+    return std::exchange(request.may_nudge, false);
+  };
   for (int device_faults = 0;;) {
     std::optional<MachineError> fault;
     try {
       Measurement measured = ask_worker(request);
-      if (!measured.needs_fresh_worker) return measured;
+      if (!measured.needs_fresh_worker && !gives_up_nudging(measured.ended_in)) return measured;
       session_->worker.replace();
       continue;
     } catch (const MachineError& error) {
@@ -134,8 +143,9 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
       }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.
       if (!lost.timed_out && lost.ending.signal == SIGKILL && !std::exchange(killed_before, true)) continue;
+      if (gives_up_nudging(lost.phase)) continue;
       if (lost.phase != Phase::start && lost.phase != Phase::open_gpu)
-        return {{lost.timed_out ? Status::timeout : Status::failed, lost.message}};
+        return {{lost.timed_out ? Status::timeout : Status::failed, lost.message}, lost.phase};
       fault = MachineError("{}", printable(lost.message));
     }
     ++device_faults;
@@ -144,49 +154,63 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
   }
 }
 
-// Wrong outputs are wrong wherever they are seen. After any other trouble, the point only lacks the
-// experiment.
-Measurement Executor::experiment(MeasureRequest& request) {
-  const bool is_probe = request.purpose == Purpose::probe;
+// Wrong outputs are wrong wherever they are seen. After any other trouble, the point only lacks the probes.
+Measurement Executor::probe(MeasureRequest request) {
+  request.purpose = Purpose::probe;
   std::string trouble;
   try {
-    // Each point gets its own try at the probes, since a search by energy cannot do without them.
-    if (is_probe || !cannot_vary_inputs_.contains(variant_key(request.point))) {
-      Measurement measured = ask_worker(request);
-      if (is_timed(measured.outcome.status) || measured.outcome.status == Status::wrong) return measured;
-      trouble = measured.outcome.message;
-    }
+    Measurement measured = ask_worker(request);
+    if (is_timed(measured.outcome.status) || measured.outcome.status == Status::wrong) return measured;
+    trouble = measured.outcome.message;
   } catch (const MachineError& error) {
     trouble = error.what();
   } catch (const WorkerLost& lost) {
     trouble = lost.message;
   }
-  if (!trouble.empty()) session_->worker.replace();
-  if (is_probe) {
-    session_->notice("warning: {} keeps its time, but lacks counters and energy: {}", request.point.label(),
-                     printable(trouble));
-    return {{Status::ok,
-             "it has no counters or energy, since the variant crashed, hung or failed while they were read"}};
-  }
-  cannot_vary_inputs_.insert(variant_key(request.point));
+  session_->worker.replace();
+  session_->notice("warning: {} keeps its time, but lacks counters and energy: {}", request.point.label(),
+                   printable(trouble));
   return {{Status::ok,
-           "the check on a second set of inputs was left out, because the reference or the variant crashed "
-           "or hung on them"}};
+           "it has no counters or energy, since the variant crashed, hung or failed while they were read"}};
 }
 
-// A worker whose context keeps this point's settings can still serve this point's sequels.
+// A worker whose context keeps this point's settings can still make the next step.
+Outcome Executor::audit(MeasureRequest request) {
+  const bool is_strict = request.purpose == Purpose::check;
+  bool is_unusable = false;
+  const auto make_step = [&](Purpose step) {
+    if (const auto lost = lost_steps_.find({request.problem, step}); lost != lost_steps_.end())
+      return lost->second;
+    request.purpose = step;
+    Measurement measured = measure_with_retries(request);
+    is_unusable = is_unusable || measured.worker_is_unusable;
+    if (!is_timed(measured.outcome.status) && std::exchange(is_unusable, false)) session_->worker.replace();
+    if (is_bad(measured.outcome.status) && measured.ended_in == Phase::other_inputs)
+      lost_steps_[{request.problem, step}] = measured;
+    return measured;
+  };
+  Outcome outcome = warpsweep::audit(make_step, is_strict);
+  if (is_unusable) session_->worker.replace();
+  return outcome;
+}
+
 Outcome Executor::measure_with_sequels(MeasureRequest request, bool needs_energy) {
+  if (request.purpose == Purpose::audit) return audit(std::move(request));
   Measurement last = measure_with_retries(request);
   Outcome outcome = last.outcome;
   request.timed = last.timed;
   bool is_unusable = last.worker_is_unusable;
-  while (last.sequel) {
-    request.purpose = *last.sequel;
-    last = request.purpose == Purpose::negative_inputs ? measure_with_retries(request) : experiment(request);
+  const Settings& settings = request.settings;
+  if (is_timed(outcome.status) && request.purpose == Purpose::time && request.variant.on_gpu &&
+      (settings.counters || settings.energy)) {
+    last = probe(request);
     outcome.add_sequel(last.outcome);
     is_unusable = is_unusable || last.worker_is_unusable;
   }
   if (is_unusable) session_->worker.replace();
+  if (is_timed(outcome.status) && request.purpose == Purpose::check && settings.audit &&
+      request.save_buffers.empty())
+    outcome.add_sequel(audit(request));
   if (needs_energy && !last.why_no_energy.empty())
     throw MachineError("cannot search by energy: {}", last.why_no_energy);
   say_once("counters", last.why_no_counters);

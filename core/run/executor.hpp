@@ -23,7 +23,8 @@ class Executor {
   void open_gpu_meanwhile(const Job& job);
   Measurement ask_worker(MeasureRequest& request);
   Measurement measure_with_retries(MeasureRequest& request);
-  Measurement experiment(MeasureRequest& request);
+  Measurement probe(MeasureRequest request);
+  Outcome audit(MeasureRequest request);
   Outcome measure_with_sequels(MeasureRequest request, bool needs_energy);
   bool may_have_read_other_files(const Job& job, const std::string& library, Status status);
   void say_once(std::string_view probe, const std::string& why_missing);
@@ -34,9 +35,11 @@ class Executor {
   std::optional<int> gpu_;
   std::string save_buffers_;
   Ceilings ceilings_;
-  std::set<std::string> cannot_capture_;      // The variants that did not survive a graph capture.
-  std::set<std::string> cannot_vary_inputs_;  // The variants whose worker did not survive other inputs.
-  std::set<std::string> loaded_;              // The libraries that the worker of this generation has loaded.
+  std::set<std::string> cannot_capture_;  // The variants that did not survive a graph capture.
+  std::set<std::string> cannot_nudge_;    // The problems whose reference did not survive nudged inputs.
+  // What came of the steps of an audit for which a problem's reference did not survive.
+  std::map<std::pair<std::string, Purpose>, Measurement> lost_steps_;
+  std::set<std::string> loaded_;  // The libraries that the worker of this generation has loaded.
   std::size_t generation_ = 0;
   bool has_started_ = false;
   double seconds_waited_ = 0;

@@ -1,6 +1,7 @@
 #include "run/loop.hpp"
 
 #include "results/store.hpp"
+#include "run/auditor.hpp"
 #include "run/compiler_check.hpp"
 #include "run/executor.hpp"
 #include "system/host.hpp"
@@ -19,7 +20,7 @@ Strings columns_to_store(const Plan& plan) {
   return all;
 }
 
-class Loop {
+class Loop : Auditor::Run {
  public:
   Loop(const Plan& plan, JobSource& source, const RunOptions& options, Session& session, Observer& observer)
       : source_(&source),
@@ -32,6 +33,7 @@ class Loop {
         executor_(session, stamps_, options.target ? std::optional(options.target->index) : std::nullopt,
                   options.save_buffers),
         compilers_(plan, session.builds, session.notice),
+        auditor_(*this, source, session.notice),
         columns_(columns_to_store(plan)),
         header_(std::make_shared<Header>(results_columns(columns_))),
         record_(options.record) {
@@ -53,12 +55,16 @@ class Loop {
     try {
       observer_->begin(*options_, source_->ends_by_time() ? std::nullopt : std::optional(points));
       start_ = std::chrono::steady_clock::now();
-      is_void = !run_batches() || compilers_.finds_difference(true);
+      do {
+        is_void = !run_batches();
+      } while (!is_void && !fails_fast() && !auditor_.finish());
+      is_void = is_void || compilers_.finds_difference(true);
     } catch (...) {
       if (store_) record_end_despite_errors();
       throw;
     }
     if (recorded) record_end();
+    if (store_ && !recorded) store_->flush();
     if (is_void) return std::nullopt;
     if (!std::ranges::is_sorted(ranks_)) sort_store();
     throw_if_stopped();
@@ -82,6 +88,7 @@ class Loop {
     }
     resumed.report(table.rows, notice_);
     record_.reused = resumed.reused.size();
+    if (table.rows.size() != resumed.stale.size()) auditor_.note_older_rows();
     ranks_ = resumed.ranks;
     if (standings_.has_changed_a_row()) table.appendable = false;
 
@@ -105,7 +112,10 @@ class Loop {
         unqueued = unqueued.subspan(queued);
         // A profiler would show a launch of the wrong code too.
         if (job.purpose == Purpose::profile && compilers_.finds_difference(true)) return false;
-        const Row row = execute(job);
+        const Stamp stamp = stamps_.of(job);
+        auditor_.enter(stamp.problem);
+        if (fails_fast()) return true;
+        Row row = execute(job, stamp);
         compilers_.add_finished(job, row);
         if (compilers_.finds_difference(false)) return false;
         const bool is_kept = store_ && job.purpose == Purpose::time;
@@ -113,12 +123,42 @@ class Loop {
         if (job.replaces) counts_.remove(job.replaces->status());
         counts_.add(row.status());
         observer_->finished(job, row);
+        if (is_kept) row = auditor_.add(job, row);
         source_->record(job, row);
         if (job.share_done > 0) observer_->progress(seconds_left(job.share_done), source_->best_so_far());
-        if (is_kept && options_->fail_fast && is_bad(row.status())) return true;
+        if (fails_fast()) return true;
       }
     }
     return true;
+  }
+
+  bool fails_fast() const { return options_->fail_fast && has_stored_a_bad_row_; }
+
+  std::optional<Job> own_job(const Row& row) override {
+    std::optional<Job> job = source_->job_of(row);
+    return job && stamps_.of(*job).is_of_device(row) ? std::move(job) : std::nullopt;
+  }
+
+  Outcome audit(const Job& timed) override {
+    throw_if_stopped();
+    compilers_.add_winner(timed);
+    Job job = timed;
+    job.purpose = Purpose::audit;
+    return executor_.execute(job, stamps_.of(job));
+  }
+
+  void revise(const Row& before, const Row& after) override {
+    store_->replace(after);
+    has_stored_a_bad_row_ = has_stored_a_bad_row_ || after.status() != before.status();
+    if (before["message"] == after["message"] || !own_job(before)) return;
+    counts_.remove(before.status());
+    counts_.add(after.status());
+    observer_->revised(before, after);
+  }
+
+  Rows stored_rows() override {
+    store_->flush();
+    return read_table(options_->output).rows;
   }
 
   // Measuring and compiling overlap, so the run ends when the slower of the two does.
@@ -127,8 +167,7 @@ class Loop {
     return std::max(measuring / share_done - measuring, builds_->queue().seconds_left());
   }
 
-  Row execute(const Job& job) {
-    const Stamp stamp = stamps_.of(job);
+  Row execute(const Job& job, const Stamp& stamp) {
     const std::string started = utc_now();
     auto [status, message, cells] = executor_.execute(job, stamp);
     cells.merge(source_->cells_for(job));
@@ -146,6 +185,7 @@ class Loop {
   }
 
   void keep(const Job& job, const Row& row) {
+    has_stored_a_bad_row_ = has_stored_a_bad_row_ || is_bad(row.status());
     if (job.replaces) {
       store_->replace(row);
     } else {
@@ -180,8 +220,8 @@ class Loop {
   void sort_store() {
     store_->sort([&](const Row& row) {
       throw_if_stopped();
-      const std::optional<Job> job = source_->job_of(row);
-      return job && stamps_.of(*job).is_of_device(row) ? std::optional(job->rank) : std::nullopt;
+      const std::optional<Job> job = own_job(row);
+      return job ? std::optional(job->rank) : std::nullopt;
     });
   }
 
@@ -194,6 +234,7 @@ class Loop {
   Standings standings_;
   Executor executor_;
   CompilerCheck compilers_;
+  Auditor auditor_;
   Strings columns_;
   std::shared_ptr<const Header> header_;
   RunRecord record_;
@@ -202,6 +243,7 @@ class Loop {
   std::optional<Store> store_;
   std::vector<std::size_t> ranks_;  // Of the source's rows, in the order in which the file has them.
   StatusCounts counts_;
+  bool has_stored_a_bad_row_ = false;
   std::chrono::steady_clock::time_point start_;
 };
 

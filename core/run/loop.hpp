@@ -28,6 +28,8 @@ class Observer {
   // The number of points is not known if a search ends by time.
   virtual void begin(const RunOptions& /*options*/, std::optional<std::size_t> /*points*/) {}
   virtual void finished(const Job& /*job*/, const Row& /*row*/) {}
+  // An audit, or a doubt of the reference, has changed a row that was reused or finished.
+  virtual void revised(const Row& /*before*/, const Row& /*after*/) {}
   virtual void progress(double /*seconds_left*/, const Row* /*best_so_far*/) {}
   virtual void end() {}
   virtual void start_again() {}  // At any time. All that it has heard so far is void.

@@ -1,5 +1,6 @@
 #include "run/merge.hpp"
 
+#include "analysis/doubts.hpp"
 #include "results/join.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"
@@ -109,11 +110,14 @@ Merged join_by_plan(Rows rows, const Plan& plan, const fs::path& output, Builds&
 }
 
 // Replaces the output's rows, and adds the runs of the parts to its metadata.
-void write_joined(const Rewrite& output, const Strings& columns, const Joined& joined,
+void write_joined(const Rewrite& output, const Strings& columns, Joined& joined,
                   std::span<const fs::path> parts, const Notice& notice) {
   if (joined.repeats != 0)
     notice("leaving out {}, because there is a newer row for the same point", counted(joined.repeats, "row"));
   for (const std::string& mixture : mixed_builds(joined.rows)) notice("warning: " + mixture);
+  // The variants that agree against a reference may have been in different shards.
+  for (auto& [place, row] : revise_doubts(joined.rows)) joined.rows[place] = std::move(row);
+  if (const auto doubt = doubt_warning(joined.rows)) notice("warning: " + *doubt);
   OutdatedCounts outdated;
   for (const Row& row : joined.rows) outdated.add(row);
   outdated.say_they_are_kept(notice);
@@ -138,9 +142,9 @@ ExitStatus merge_files(const Strings& files, const fs::path& output, const Plan*
   Strings columns;
   read_parts(paths, output, rows, columns, notice);
 
-  const auto [joined, missing, outside] =
-      plan != nullptr ? join_by_plan(std::move(rows), *plan, output, session.builds, notice)
-                      : join_without_plan(std::move(rows), parts, notice);
+  auto [joined, missing, outside] = plan != nullptr
+                                        ? join_by_plan(std::move(rows), *plan, output, session.builds, notice)
+                                        : join_without_plan(std::move(rows), parts, notice);
   write_joined(rewrite, columns, joined, paths, notice);
   StatusCounts counts;
   for (const Row& row : std::span(joined.rows).first(joined.rows.size() - outside)) {

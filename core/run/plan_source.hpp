@@ -43,6 +43,7 @@ class SweepSource : public JobSource {
   std::vector<Job> next_batch() override;
   Cells cells_for(const Job& job) override { return searches.cells_for(job); }
   void record(const Job& job, const Row& row) override { searches.record(job, row); }
+  void revise(const Row& row) override { searches.revise(row); }
   const Row* best_so_far() const override { return searches.best_so_far(); }
   std::vector<Shortfall> shortfalls() const override { return searches.shortfalls(); }
 

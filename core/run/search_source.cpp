@@ -193,6 +193,14 @@ void SearchSource::record(const Job& job, const Row& row) {
   running_->search.tell(configuration, running_->rows->all().at(configuration).time);
 }
 
+// Other points lead now, so searches that have ended are gone through again to confirm those.
+void SearchSource::revise(const Row& row) {
+  reuse(row);
+  if (running_ || next_ != searches_.size()) return;
+  next_ = started_ = 0;
+  shortfalls_.clear();
+}
+
 const Row* SearchSource::best_so_far() const {
   const auto* best = running_ ? running_->rows->best() : nullptr;
   return best != nullptr ? &best->second.row : nullptr;

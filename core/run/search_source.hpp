@@ -24,6 +24,7 @@ class SearchSource final : public JobSource {
   std::vector<Job> next_batch() override;
   Cells cells_for(const Job& job) override;
   void record(const Job& job, const Row& row) override;
+  void revise(const Row& row) override;
   const Row* best_so_far() const override;
   std::vector<Shortfall> shortfalls() const override { return shortfalls_; }
 

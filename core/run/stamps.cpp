@@ -18,13 +18,15 @@ std::vector<fs::path> fixed_files(const Sweep& sweep) {
   return files;
 }
 
-// The timeout has no say in a launch that has ended in time.
+// The timeout has no say in a launch that has ended in time, and an audit leaves a row's time alone.
 bool has_settings(const Row& row, std::string_view settings) {
-  const auto without_timeout = [](std::string_view text) {
-    return those_of(split(text), [](const std::string& word) { return !word.starts_with("timeout="); });
+  const auto of_timing = [](std::string_view text) {
+    return those_of(split(text), [](const std::string& word) {
+      return !word.starts_with("timeout=") && !word.starts_with("audit=");
+    });
   };
   return row["measure"] == settings ||
-         (is_timed(row.status()) && without_timeout(row["measure"]) == without_timeout(settings));
+         (is_timed(row.status()) && of_timing(row["measure"]) == of_timing(settings));
 }
 
 bool is_same_code(std::string_view stored, std::string_view present, const Stamp& stamp) {

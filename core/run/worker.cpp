@@ -17,10 +17,19 @@ constexpr std::size_t max_forwarded_bytes = 8192;
 constexpr std::size_t kept_tail = 400;
 
 std::string_view activity(Phase phase) {
-  constexpr std::array names{
-      "starting",           "loading the plugin",      "opening the GPU",           "resolving the problem",
-      "making the inputs",  "computing the reference", "preparing the variant",     "in a launch",
-      "capturing a launch", "checking the outputs",    "reading counters or energy"};
+  constexpr std::array names{"starting",
+                             "loading the plugin",
+                             "opening the GPU",
+                             "resolving the problem",
+                             "making the inputs",
+                             "computing the reference",
+                             "computing the reference of nudged inputs",
+                             "computing the reference of other inputs",
+                             "preparing the variant",
+                             "in a launch",
+                             "capturing a launch",
+                             "checking the outputs",
+                             "reading counters or energy"};
   return names.at(static_cast<std::size_t>(phase));
 }
 
@@ -122,8 +131,8 @@ class Worker::Child {
       const double turn = std::min(Seconds(now - std::exchange(looked, now)).count(), 0.25);
       const Heartbeat::Clock::time_point since = heartbeat_->since();
       spent = std::exchange(step, since) == since ? spent + turn : 0;
-      if (const double limit = time_limit(heartbeat_->phase(), settings); spent > limit)
-        lost(true, process_->kill(), fmt::format("killed after {:g} s", limit));
+      const double limit = std::min(time_limit(heartbeat_->phase(), settings), heartbeat_->patience());
+      if (spent > limit) lost(true, process_->kill(), fmt::format("killed after {:g} s", limit));
     }
   }
 

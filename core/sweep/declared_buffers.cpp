@@ -5,6 +5,7 @@ namespace warpsweep {
 namespace {
 
 const Strings role_names{"input", "output", "in-out", "scratch"};
+const Strings tolerance_names{"automatic", "torch"};
 
 // Returns nothing for text that is no path, and starts with no file parameter.
 std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draft) {
@@ -57,17 +58,23 @@ void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declar
     refuse(node.where, "a scratch buffer cannot come from a file; make it an input");
 }
 
-Tolerance read_tolerance(const Node& node, Mistakes& mistakes) {
-  if (node.is(Node::Type::text))
-    refuse(node.where, "say which tolerance this is: {{absolute: {0}}} or {{relative: {0}}}",
-           printable(node.text));
+void read_tolerance(const Node& node, Buffer& buffer, Mistakes& mistakes) {
+  if (node.is(Node::Type::text)) {
+    if (parse<double>(trim(node.text)))
+      refuse(node.where, "say which tolerance this is: {{absolute: {0}}} or {{relative: {0}}}",
+             printable(node.text));
+    const bool is_torch = choose(tolerance_names, node, "tolerance") == "torch";
+    buffer.tolerance_rule = is_torch ? ToleranceRule::torch : ToleranceRule::automatic;
+    return;
+  }
   const Fields fields(&node, "`tolerance`", names_of(tolerance_keys), mistakes);
   const auto part = [&](const char* name) {
     const double value = fields[name] != nullptr ? read_real(*fields[name]) : 0;
     if (value < 0) refuse(fields[name]->where, "a tolerance cannot be negative");
     return value;
   };
-  return {part("absolute"), part("relative")};
+  buffer.tolerance = {part("absolute"), part("relative")};
+  buffer.tolerance_rule = ToleranceRule::given;
 }
 
 void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
@@ -89,9 +96,8 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
 
   declared.type = formulas.type(*fields["type"]);
   buffer.converts_files = find_named(draft.declaration.plugin.parameters, declared.type) != nullptr;
-  buffer.scales_tolerance = fields["tolerance"] == nullptr;
-  if (fields["tolerance"] != nullptr)
-    buffer.tolerance = read_tolerance(*fields["tolerance"], draft.context.mistakes);
+  buffer.tolerance_rule = ToleranceRule::automatic;
+  if (fields["tolerance"] != nullptr) read_tolerance(*fields["tolerance"], buffer, draft.context.mistakes);
   if (const Node* symbol = fields["symbol"]) {
     declared.symbol = trim(symbol->as_text("the name of a __constant__ or __device__ variable"));
     require_cpp_name(declared.symbol, "a variable", symbol->where);

@@ -65,7 +65,8 @@ inline constexpr Key buffer_keys[] = {
     {"role", R"("enum": ["input", "output", "in-out", "scratch"], "default": "input")"},
     {"fill", R"("anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/fill"}])",
      "a number, a distribution of seeded values, or a raw, .npy or FILE.npz:KEY file"},
-    {"tolerance", "tolerance"},
+    {"tolerance", R"("anyOf": [{"$ref": "#/definitions/tolerance"}, {"enum": ["automatic", "torch"]}])",
+     "by default it is automatic, and is worked out for each element"},
     {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
 };
 inline constexpr Key fill_keys[] = {

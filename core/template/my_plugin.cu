@@ -14,7 +14,7 @@ WARPSWEEP_PLUGIN(my_plugin, "y = factor * x") {
   auto size = plugin.size("elements", 1 << 20);
   auto factor = plugin.parameter("factor", 2.0F, "multiplies each element");
   auto x = plugin.input<float>("x", size);  // Seeded random values.
-  auto y = plugin.output<float>("y", size).tolerance({.relative = 1e-6});
+  auto y = plugin.output<float>("y", size).automatic_tolerance();
 
   // Steps run after this function has returned, so they capture with [=].
   plugin.reference([=](const warpsweep::Host& at) {

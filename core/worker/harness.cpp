@@ -2,8 +2,11 @@
 
 #include <new>
 
+#include "model/clock.hpp"
 #include "worker/probes/probing.hpp"
 #include "worker/problem/digests.hpp"
+#include "worker/problem/hints.hpp"
+#include "worker/problem/tolerances.hpp"
 #include "worker/problem/weak_check.hpp"
 
 namespace warpsweep {
@@ -62,11 +65,28 @@ void require_same_declarations(const Descriptor& planned, Descriptor built, bool
 
 }  // namespace
 
+// An audit's harsh inputs may have damaged the problem. So it is made anew before a point is timed, and
+// before anything else is blamed on a variant.
 Measurement Harness::measure(const MeasureRequest& request) {
+  const auto may_be_damaged = [this] {
+    return shared_ && shared_->other_inputs && shared_->other_inputs->has_left_the_range();
+  };
+  if (request.purpose == Purpose::time && may_be_damaged()) shared_.reset();
+  const bool is_suspect = may_be_damaged() && shared_->problem.hash() == request.problem;
+  Measurement result = measure_once(request);
+  if (!is_suspect || !is_bad(result.outcome.status) || result.worker_is_unusable) return result;
+  shared_.reset();
+  return measure_once(request);
+}
+
+Measurement Harness::measure_once(const MeasureRequest& request) {
   Measurement result;
-  digest_.reset();
+  digests_.clear();
   try {
-    result = serve(request);
+    serve(request, result);
+  } catch (const ReferenceOverran& overran) {
+    result.outcome = Outcome{overran.status, overran.message};
+    result.worker_is_unusable = true;
   } catch (const PointEnded& ended) {
     result.outcome = Outcome{ended.status, ended.message};
   } catch (const CudaError& error) {
@@ -78,21 +98,35 @@ Measurement Harness::measure(const MeasureRequest& request) {
   } catch (const std::bad_alloc&) {
     result.outcome = Outcome{Status::skipped, "ran out of host memory"};
   }
+  result.ended_in = heartbeat_->phase();
   heartbeat_->enter(Phase::check);
-  if (digest_) result.outcome.set("expected", *digest_);
+  result.outcome.cells.merge(digests_);
+  clean_up(request, result);
+  return result;
+}
+
+void Harness::clean_up(const MeasureRequest& request, Measurement& measurement) {
+  Outcome& outcome = measurement.outcome;
   if (instruments_) {
-    result.ceilings = instruments_->ceilings.measured();
+    measurement.ceilings = instruments_->ceilings.measured();
     const cudaError_t state = cudaDeviceSynchronize();
     // No kernel can cause these, so they are no point's result.
     if (state == cudaErrorECCUncorrectable || state == cudaErrorNvlinkUncorrectable ||
         state == cudaErrorDevicesUnavailable) {
       throw MachineError("the GPU has a fault: {}", describe(state)).passing_if(may_pass(state));
     }
-    result.worker_is_unusable = !instruments_->gpu.context_is_intact() || !instruments_->context.reset();
+    const bool is_wild_access = state == cudaErrorIllegalAddress || state == cudaErrorInvalidAddressSpace ||
+                                state == cudaErrorMisalignedAddress;
+    if (is_wild_access && shared_ && !is_audit_step(request.purpose))
+      outcome.message += hint_at_unfilled_integers(shared_->problem);
+    measurement.worker_is_unusable = measurement.worker_is_unusable ||
+                                     !instruments_->gpu.context_is_intact() || !instruments_->context.reset();
   }
+  if (is_timed(outcome.status) || measurement.worker_is_unusable || !shared_) return;
   // A variant that went wrong may have written anywhere in its buffers, or in the copies beside them.
-  if (is_bad(result.outcome.status) && !result.worker_is_unusable && shared_) shared_->workspace.reset();
-  return result;
+  if (is_bad(outcome.status) || is_audit_step(request.purpose)) shared_->workspace.reset();
+  // A library may have kept something of the last inputs that it made, which were the audit's.
+  if (is_audit_step(request.purpose) && !request.code.library.empty()) shared_.reset();
 }
 
 Ceilings Harness::measure_ceilings(int gpu) {
@@ -131,41 +165,65 @@ void Harness::set_up(const MeasureRequest& request) {
 
   heartbeat_->enter(Phase::resolve);
   const Plugin& maker = *maker_of_problem(*plugin_, request);
-  if (!shared_ || !shared_->problem.serves(maker, request)) {
-    shared_.reset();  // The two may not fit at once.
-    // NOLINTNEXTLINE(modernize-make-unique): it cannot move.
-    shared_.reset(new Shared{Problem(maker, request, gpu_, *heartbeat_)});
-  }
-  if (!shared_->digest && request.purpose == Purpose::time)
-    shared_->digest = digest_expected(shared_->problem);
-  digest_ = shared_->digest;
+  if (!shared_ || !shared_->seconds || !shared_->problem.serves(maker, request)) make_problem(maker, request);
+  if (shared_->other_inputs && !is_audit_step(request.purpose)) shared_->other_inputs->make_room();
+  if (request.purpose != Purpose::time) return;
+  if (!shared_->digest) shared_->digest = digest_expected(shared_->problem);
+  digests_["expected"] = *shared_->digest;
 }
 
-Trial Harness::new_trial(const MeasureRequest& request) {
+void Harness::make_problem(const Plugin& maker, const MeasureRequest& request) {
+  shared_.reset();  // The two may not fit at once.
+  const auto start = std::chrono::steady_clock::now();
+  shared_.reset(new Shared{Problem(maker, request)});  // NOLINT(modernize-make-unique): it cannot move.
+  heartbeat_->enter(Phase::fill);
+  shared_->problem.fill(request.point.seed());
+  if (request.purpose != Purpose::profile) solve(shared_->problem, gpu_, request.may_nudge, *heartbeat_);
+  shared_->seconds = seconds_since(start);
+}
+
+Workspace& Harness::arranged_workspace(const MeasureRequest& request) {
   heartbeat_->enter(Phase::fill);
   if (!shared_->workspace) shared_->workspace = std::make_unique<Workspace>(shared_->problem);
   shared_->workspace->arrange(request, request.variant.on_gpu);
-  return {*plugin_, request, *shared_->workspace, request.variant.on_gpu ? gpu_ : nullptr, *heartbeat_};
+  return *shared_->workspace;
 }
 
-Measurement Harness::serve(const MeasureRequest& request) {
+Trial Harness::new_trial(const MeasureRequest& request) {
+  return {*plugin_, request, arranged_workspace(request), request.variant.on_gpu ? gpu_ : nullptr,
+          *heartbeat_};
+}
+
+void Harness::serve(const MeasureRequest& request, Measurement& measurement) {
   set_up(request);
-  if (request.purpose == Purpose::time) return time(request);
-  if (request.purpose == Purpose::check) return check(request);
-  if (request.purpose == Purpose::other_inputs || request.purpose == Purpose::negative_inputs)
-    return try_other_inputs(request);
-  Measurement measurement{{Status::unchecked}};
-  Trial trial = new_trial(request);
-  if (request.purpose == Purpose::probe) probe(trial, measurement);
-  if (request.purpose == Purpose::profile) launch_and_save(trial);
-  return measurement;
+  if (is_audit_step(request.purpose)) {
+    audit(request, measurement);
+  } else if (request.purpose == Purpose::time) {
+    measurement = time(request);
+  } else if (request.purpose == Purpose::check) {
+    measurement.outcome = check(request);
+  } else {
+    measurement.outcome = {Status::unchecked};
+    Trial trial = new_trial(request);
+    request.purpose == Purpose::probe ? probe(trial, measurement) : launch_and_save(trial);
+  }
 }
 
 // This launch also loads the kernels, which cannot happen behind the gate.
 Outcome Harness::launch_and_verify(Trial& trial) {
   Problem& problem = shared_->problem;
   launch_and_save(trial);
-  const CheckResult first = trial.verify();
+  CheckResult first;
+  try {
+    first = trial.verify();
+  } catch (const WrongOutput& wrong) {
+    // Other variants may have the same outputs, which would put the reference in doubt.
+    if (wrong.is_a_result && trial.request().purpose == Purpose::time) {
+      digests_["actual"] = digest_outputs(problem, used_parts(trial.workspace()));
+      digests_["reference"] = trial.request().code.declaration.reference;
+    }
+    throw;
+  }
   Outcome outcome{first.checked && !trial.repeats_reference() ? Status::ok : Status::unchecked};
   if (trial.repeats_reference() && trial.request().purpose == Purpose::time)
     outcome.add_message(
@@ -176,9 +234,9 @@ Outcome Harness::launch_and_verify(Trial& trial) {
   return outcome;
 }
 
-Measurement Harness::check(const MeasureRequest& request) {
+Outcome Harness::check(const MeasureRequest& request) {
   Trial trial = new_trial(request);
-  Measurement measurement{launch_and_verify(trial)};
+  Outcome outcome = launch_and_verify(trial);
   const std::vector<Region> used = used_parts(trial.workspace());
   trial.launch_once();
   trial.verify();
@@ -187,9 +245,7 @@ Measurement Harness::check(const MeasureRequest& request) {
     const std::vector<StreamName> streams = find_streams(subject, subject.capture());
     if (request.point.is_pipelined()) Pipeline(trial, used, is_ordered(streams)).check();
   }
-  if (shared_->problem.has_reference() && request.save_buffers.empty())
-    measurement.sequel = Purpose::other_inputs;
-  return measurement;
+  return outcome;
 }
 
 Measurement Harness::time(const MeasureRequest& request) {
@@ -201,6 +257,7 @@ Measurement Harness::time(const MeasureRequest& request) {
   {
     Trial trial = new_trial(request);
     outcome = launch_and_verify(trial);
+    if (!trial.note().empty()) outcome.add_message(trial.note());
     used = used_parts(trial.workspace());
     if (!shared_->weakness) shared_->weakness = why_check_is_weak(shared_->problem, used);
     if (!shared_->weakness->empty()) outcome.add_caveat(Caveat::weak_check, *shared_->weakness);
@@ -216,8 +273,6 @@ Measurement Harness::time(const MeasureRequest& request) {
   }
   add_totals_and_rates(outcome, request, used, sampled.timing);
   measurement.timed = {sampled.timing.median, sampled.timing.sm_mhz, sampled.is_ordered};
-  if (timers != nullptr && (request.settings.counters || request.settings.energy))
-    measurement.sequel = Purpose::probe;
   return measurement;
 }
 
@@ -236,25 +291,12 @@ void Harness::add_totals_and_rates(Outcome& outcome, const MeasureRequest& reque
                            instruments_->ceilings, gpu_->l2_bytes());
 }
 
-Measurement Harness::try_other_inputs(const MeasureRequest& request) {
+void Harness::audit(const MeasureRequest& request, Measurement& measurement) {
+  Workspace& workspace = arranged_workspace(request);
   std::optional<OtherInputs>& others = shared_->other_inputs;
-  if (!others) others.emplace(request, shared_->problem, gpu_, *heartbeat_);
-  Measurement measurement{{Status::ok}};
-  if (request.purpose == Purpose::negative_inputs) {
-    others->check_negative_values(*plugin_, request, request.variant.on_gpu ? gpu_ : nullptr, *heartbeat_);
-    return measurement;
-  }
-  if (others->have_another_answer_than(shared_->problem)) {
-    Trial trial = new_trial(request);
-    trial.launch_once();
-    if (trial.passes_on_inputs_of(others->problem()))
-      measurement.outcome.add_message(
-          "the variant gives the old answer after its inputs have changed, so it seems to do its work "
-          "outside the timed launch");
-  }
-  shared_->workspace.reset();  // It has the other inputs now, and the next check needs its room.
-  if (others->has_negative_values()) measurement.sequel = Purpose::negative_inputs;
-  return measurement;
+  if (!others) others.emplace(shared_->problem, *shared_->seconds, gpu_, *heartbeat_);
+  Audit(*plugin_, request, workspace, *others, request.variant.on_gpu ? gpu_ : nullptr, *heartbeat_)
+      .make_step(measurement);
 }
 
 }  // namespace warpsweep

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "worker/gpu/context_state.hpp"
-#include "worker/problem/other_inputs.hpp"
+#include "worker/problem/audit.hpp"
 #include "worker/timing/columns.hpp"
 
 namespace warpsweep {
@@ -31,30 +31,35 @@ class Harness {
   // The problem of the latest point, and what has been made or found out for it so far.
   struct Shared {
     Problem problem;
+    std::optional<double> seconds;        // How long it took to make. It is empty until that has succeeded.
     std::optional<std::string> digest;    // Of its expected outputs.
     std::optional<std::string> weakness;  // Why its check is weak.
     std::optional<OtherInputs> other_inputs;
     std::unique_ptr<Workspace> workspace;
   };
 
+  Measurement measure_once(const MeasureRequest& request);
   Instruments& open(int gpu);
   void set_up(const MeasureRequest& request);
+  void make_problem(const Plugin& maker, const MeasureRequest& request);
+  Workspace& arranged_workspace(const MeasureRequest& request);
   Trial new_trial(const MeasureRequest& request);
-  Measurement serve(const MeasureRequest& request);
+  void serve(const MeasureRequest& request, Measurement& measurement);
+  void clean_up(const MeasureRequest& request, Measurement& measurement);
   Outcome launch_and_verify(Trial& trial);
-  Measurement check(const MeasureRequest& request);
+  Outcome check(const MeasureRequest& request);
   Measurement time(const MeasureRequest& request);
   void add_totals_and_rates(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                             const Timing& kernel);
-  Measurement try_other_inputs(const MeasureRequest& request);
+  void audit(const MeasureRequest& request, Measurement& measurement);
 
   Heartbeat* heartbeat_;
   std::unique_ptr<Instruments> instruments_;
   std::unique_ptr<Shared> shared_;
   // These are about the point that is being measured.
   std::shared_ptr<const Plugin> plugin_;
-  Gpu* gpu_ = nullptr;                 // Set if the variant or the reference needs it, and the run has one.
-  std::optional<std::string> digest_;  // Set once it has come as far as its problem.
+  Gpu* gpu_ = nullptr;  // Set if the variant or the reference needs it, and the run has one.
+  Cells digests_;       // Those of its outputs, which its row has whatever becomes of it.
 };
 
 }  // namespace warpsweep

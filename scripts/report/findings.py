@@ -39,6 +39,8 @@ _CAVEATS = {
     "host-work": "the launch spends far longer on the host than on the GPU",
     "weak-check": "the check is weak, so a wrong kernel might pass it too",
     "over-ceiling": "the rate is higher than the memory can deliver",
+    "fragile": "the variant is wrong for negative or large inputs",
+    "doubtful-reference": "other variants agree with each other and not with the reference",
 }
 
 

@@ -36,13 +36,13 @@ TEST_CASE("run: the columns are those of the contract") {
         "upload_us,download_us,total_us,total_us_low,total_us_high,chunks_used,alloc_us,samples,converged,"
         "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,compute_pct,compute_type,"
         "launch_grid,launch_block,registers,shared_bytes,local_bytes,occupancy_pct,waves,"
-        "sm_mhz,host_us,checked,caveats,power_w,energy_mj,"
+        "sm_mhz,host_us,checked,caveats,audit,power_w,energy_mj,"
         "dram_bytes,dram_pct,l2_pct,l1_pct,sm_pct,tensor_pct,l2_hit_pct,active_warps_pct,"
         "instructions,threads_per_instruction,global_sectors,sectors_per_request,local_sectors,"
         "shared_wavefronts,bank_conflicts,top_stall,limiter,"
         "search,search_by,search_step,search_s,search_stage,cpu_threads,"
         "device,driver,host,started,measure,run,"
-        "sweep,set,tunes,outdated,expected,point,problem,source,files,build");
+        "sweep,set,tunes,outdated,expected,actual,reference,point,problem,source,files,build");
 }
 
 TEST_CASE("run: without a GPU it stops before measuring and names the way out") {

@@ -52,7 +52,9 @@ TEST_CASE("version 1: the sweep has the same points and answers, and resumes fro
   CHECK(resumed.size() == stored.size());
   for (const Row& old : adopted) {
     const Row kept = only(resumed, {{"point", std::string(old["point"])}});
-    for (const std::string& column : old.header().names()) CHECK(kept[column] == old[column]);
+    // A winner is audited now, which may add to its message.
+    for (const std::string& column : old.header().names())
+      CHECK((column == "message" ? kept[column].starts_with(old[column]) : kept[column] == old[column]));
   }
   CHECK_CONTAINS(box.read("results.meta.json"), stored[0]["run"]);
 }

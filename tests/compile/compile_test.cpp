@@ -145,7 +145,7 @@ WARPSWEEP_PLUGIN(own, "") {
   plugin.answer([=](const warpsweep::Host& at) { return std::to_string(at[x].size_bytes()) + " " __FILE__; });
   plugin.cpu_variant("cpu", [=](const warpsweep::Host& at) {
     for (float4& each : at[y]) each = {};
-    at[y][2].z = 7 + at[error];
+    at[y][2].z = float(at[x][1]) + at[error];
   });
 })");
   write_npz(box.path("d.npz"), {{"single", npy<float>("<f4", {6, 7})}, {"wide", npy<double>("<f8", {6, 7})}});

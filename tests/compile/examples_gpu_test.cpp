@@ -8,6 +8,7 @@ Rows run_and_check(const std::string& name) {
   REQUIRE_STATUS(box.run({"run", example(name), "-o", "out.csv"}), 0);
   REQUIRE_STATUS(box.run({"check", example(name)}), 0);
   check_all(box.rows(), "ok");
+  check_no_doubt_of_outputs(box.rows());
   return box.rows();
 }
 

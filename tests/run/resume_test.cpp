@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <thread>
 
 #include "results/csv.hpp"
@@ -30,6 +31,9 @@ std::vector<fs::path> history(const Sandbox& box) {
 
 std::string whole_lines(const std::string& text) { return text.substr(0, text.rfind('\n') + 1); }
 
+// An audit fills in one cell of a row that is stored already.
+std::string unaudited(const std::string& rows) { return boost::replace_all_copy(rows, ",passed,", ",,"); }
+
 }  // namespace
 
 TEST_CASE("resume: 200 kills at random moments lose no row and double none") {
@@ -44,12 +48,12 @@ TEST_CASE("resume: 200 kills at random moments lose no row and double none") {
     std::this_thread::sleep_for(
         std::chrono::duration<double>(std::uniform_real_distribution(0.0, whole.seconds / 3)(random)));
     run->kill();
-    const std::string now = box.has("out.csv") ? whole_lines(box.read("out.csv")) : "";
+    const std::string now = box.has("out.csv") ? unaudited(whole_lines(box.read("out.csv"))) : "";
     REQUIRE(now.starts_with(kept));
     kept = now;
     if (kill % 10 != 9) continue;
     REQUIRE_STATUS(box.run({"run", "sweep.yaml", "-o", "out.csv"}), 0);
-    CHECK(box.read("out.csv").starts_with(kept));
+    CHECK(unaudited(box.read("out.csv")).starts_with(kept));
     CHECK(column(box.rows(), "point") == points);
     check_all(box.rows(), "ok");
     fs::remove(box.path("out.csv"));
@@ -68,7 +72,7 @@ TEST_CASE("resume: a file cut at any byte keeps its whole rows") {
     box.write("out.csv", whole.substr(0, length));
     REQUIRE_STATUS(box.sweep(yaml), 0);
     // A row that lacks only its newline is whole.
-    REQUIRE(box.read("out.csv").starts_with(whole_lines(whole.substr(0, length + 1))));
+    REQUIRE(unaudited(box.read("out.csv")).starts_with(unaudited(whole_lines(whole.substr(0, length + 1)))));
     REQUIRE(column(box.rows(), "point") == points);
     fs::remove_all(box.path("out.history"));
   }

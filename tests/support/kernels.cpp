@@ -64,6 +64,13 @@ fs::path example(const std::string& name, const char* ending) {
   return installation() / "share/warpsweep/experiments" / name / (name + ending);
 }
 
+void check_no_doubt_of_outputs(const Rows& rows) {
+  for (const Row& row : rows) {
+    for (const Caveat caveat : {Caveat::weak_check, Caveat::fragile, Caveat::doubtful_reference})
+      CHECK_MESSAGE(!row.has(caveat), row.point().label(), ": ", row["message"]);
+  }
+}
+
 void check_causes_of_shipped_pairs(const Sandbox& box) {
   const std::string stored = box.read("out.csv");
   for (const auto& [plugin, cause] : Cells{{"coalescing", "Cause: uncoalesced access."},

@@ -20,6 +20,9 @@ fs::path example(const std::string& name, const char* ending = ".yaml");
 // Checks what `explain` says of each pair of experiments/causes, whose rows are in out.csv.
 void check_causes_of_shipped_pairs(const Sandbox& box);
 
+// Checks that no row has a caveat about its outputs or their check.
+void check_no_doubt_of_outputs(const Rows& rows);
+
 // The contents of a .npy file of one dimension.
 template <class T>
 std::string npy(const char* type, const std::vector<T>& values, std::size_t count = 0) {

@@ -106,6 +106,9 @@ typedef struct warpsweep_buffer {
    * number of elements for each group of so many items. That is 1, or 32 for bits that are packed in words.
    */
   uint64_t group_items;
+  /* Non-zero if the host is to work out a tolerance for each element, in place of `absolute` and `relative`.
+   * It then also runs the reference on inputs that it has changed a little. */
+  uint64_t automatic_tolerance;
 } warpsweep_buffer;
 
 enum { WARPSWEEP_GPU = 0, WARPSWEEP_CPU = 1 };

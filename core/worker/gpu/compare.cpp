@@ -24,7 +24,7 @@ void add(Difference& total, const Difference& part) {
 // `base` is the index of the first element given.
 template <class T>
 Difference compare_on_host(const T* actual, const T* expected, std::size_t count, std::size_t base,
-                           Tolerance allowed) {
+                           Limits allowed) {
   constexpr std::size_t run = 4096;  // Most runs are equal to the bit, which memcmp sees soonest.
   Difference total;
   std::mutex mutex;
@@ -71,7 +71,7 @@ void sort_by_value(std::span<Bits> elements, Element element) {
 
 }  // namespace
 
-Difference compare(Region actual, Region expected, Element element, Tolerance allowed) {
+Difference compare(Region actual, Region expected, Element element, const Allowance& allowed) {
   if (actual.bytes == 0) return {};
   if (expected.on_device()) return compare_on_device(actual, expected, element, allowed);
 
@@ -85,7 +85,7 @@ Difference compare(Region actual, Region expected, Element element, Tolerance al
     add(total, with_type(element, [&]<class T>(T) {
           return compare_on_host(reinterpret_cast<const T*>(download ? download.region().data : piece.data),
                                  reinterpret_cast<const T*>(expected.data + offset), piece.bytes / sizeof(T),
-                                 offset / sizeof(T), allowed);
+                                 offset / sizeof(T), Limits(allowed));
         }));
   }
   return total;
@@ -111,37 +111,6 @@ Allocation sorted_copy(Region region, Element element) {
     if constexpr (std::is_unsigned_v<Bits>) sort_by_value(sorted.region().as<Bits>(), element);
   });
   return sorted;
-}
-
-Magnitudes magnitudes_of(Region region, Element element) {
-  Magnitudes total;
-  std::mutex mutex;
-  with_type(element, [&]<class T>(T) {
-    parallel_ranges(region.bytes / sizeof(T), 1 << 16, [&](std::size_t begin, std::size_t end) {
-      Magnitudes found;
-      for (const T value : region.as<T>().subspan(begin, end - begin)) {
-        const double magnitude = std::abs(widen(value));
-        (magnitude <= DBL_MAX ? found.finite : found.not_finite) += 1;
-        if (magnitude <= DBL_MAX) found.note(magnitude);
-      }
-      const std::scoped_lock lock(mutex);
-      total.finite += found.finite;
-      total.not_finite += found.not_finite;
-      for (const double magnitude : {found.largest, found.second}) total.note(magnitude);
-    });
-  });
-  return total;
-}
-
-std::vector<double> some_magnitudes(Region region, Element element, std::size_t count) {
-  return with_type(element, [&]<class T>(T) {
-    const std::span values = region.as<const T>();
-    std::vector<double> some;
-    // An odd stride does not keep to one column of a matrix.
-    for (std::size_t i = 0; i < values.size(); i += values.size() / count | 1)
-      some.push_back(std::abs(widen(values[i])));
-    return some;
-  });
 }
 
 std::string element_text(Region region, Element element, std::uint64_t index) {

@@ -11,9 +11,19 @@ struct Difference {
   double max_error = 0;              // The largest finite |actual - expected| of all elements.
 };
 
+// A distance, as the exponent and the first five bits of the fraction of a double. Larger ones have larger
+// codes.
+using Margin = std::uint16_t;
+
+// How far each element may lie from its expected value.
+struct Allowance {
+  Tolerance tolerance;
+  Region margins;  // Empty, or a Margin to add for each element. They lie where the expected values do.
+};
+
 // Compares every element: on the device if both regions are there, and on the host otherwise. `expected`
 // is in device memory only if `actual` is. Both are aligned to 16 bytes.
-Difference compare(Region actual, Region expected, Element element, Tolerance allowed);
+Difference compare(Region actual, Region expected, Element element, const Allowance& allowed);
 // The same by bit pattern.
 Difference compare_bits(Region actual, Region expected, Element element);
 
@@ -21,20 +31,6 @@ bool holds_only(Region region, std::byte value);
 // A copy on the host, in ascending order.
 Allocation sorted_copy(Region region, Element element);
 
-struct Magnitudes {
-  std::uint64_t finite = 0, not_finite = 0;
-  double largest = 0, second = 0;  // The two largest distinct magnitudes among the finite elements.
-
-  void note(double magnitude) {
-    if (magnitude != largest) second = std::max(second, std::min(magnitude, largest));
-    largest = std::max(largest, magnitude);
-  }
-};
-
-// The region is on the host.
-Magnitudes magnitudes_of(Region region, Element element);
-// The magnitudes of about `count` elements that are spread over a region on the host.
-std::vector<double> some_magnitudes(Region region, Element element, std::size_t count);
 std::string element_text(Region region, Element element, std::uint64_t index);
 
 }  // namespace warpsweep

@@ -6,6 +6,7 @@
 #include <cuda_fp8.h>
 
 #include <cfloat>
+#include <cstring>
 #include <type_traits>
 
 #include "worker/gpu/compare.hpp"
@@ -43,9 +44,42 @@ __host__ __device__ double widen(T value) {
   }
 }
 
+constexpr int bits_below_margin = 47;
+
+// Rounds up.
+__host__ __device__ inline Margin margin_of(double distance) {
+  constexpr double largest = 0x1p1023;
+  if (distance > largest) distance = largest;
+  std::uint64_t bits = 0;
+  memcpy(&bits, &distance, sizeof(bits));
+  return static_cast<Margin>((bits + (std::uint64_t{1} << bits_below_margin) - 1) >> bits_below_margin);
+}
+
+__host__ __device__ inline double size_of_margin(Margin margin) {
+  const std::uint64_t bits = std::uint64_t{margin} << bits_below_margin;
+  double distance = 0;
+  memcpy(&distance, &bits, sizeof(distance));
+  return distance;
+}
+
+// An Allowance, in a form that kernels can use.
+struct Limits {
+  Tolerance tolerance;
+  const Margin* margins;
+
+  explicit Limits(const Allowance& allowed)
+      : tolerance(allowed.tolerance),
+        margins(allowed.margins.bytes == 0 ? nullptr : allowed.margins.as<Margin>().data()) {}
+
+  __host__ __device__ double at(std::uint64_t index, double expected) const {
+    const double margin = margins == nullptr ? 0 : size_of_margin(margins[index]);
+    return margin + tolerance.absolute + tolerance.relative * (expected < 0 ? -expected : expected);
+  }
+};
+
 // Adds one pair of elements to `found`. NaN and infinity agree only with themselves.
 template <class T>
-__host__ __device__ void compare_element(T actual, T expected, std::uint64_t index, Tolerance allowed,
+__host__ __device__ void compare_element(T actual, T expected, std::uint64_t index, const Limits& allowed,
                                          Difference& found) {
   const double have = widen(actual), want = widen(expected);
   double error = 0;
@@ -59,7 +93,7 @@ __host__ __device__ void compare_element(T actual, T expected, std::uint64_t ind
   }
   const bool finite = error <= DBL_MAX;
   if (finite && error > found.max_error) found.max_error = error;
-  if (finite && error <= allowed.absolute + allowed.relative * (want < 0 ? -want : want)) return;
+  if (finite && error <= allowed.at(index, want)) return;
   ++found.count;
   if (index < found.first) found.first = index;
 }

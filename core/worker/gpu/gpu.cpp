@@ -99,6 +99,17 @@ bool Gpu::context_is_intact() const {
          capture == cudaStreamCaptureStatusNone;
 }
 
+void Gpu::fill_shared_memory(std::byte value) const {
+  queue_shared_memory_fill(value, static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount)),
+                           attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), worker_stream());
+}
+
+// The second stream is not kept, since it might disturb the times of short kernels.
+void Gpu::jostle_warps() {
+  queue_jostling(jostlings_++, static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount)),
+                 worker_stream(), make_stream(cudaStreamNonBlocking).get());
+}
+
 void Gpu::prepare_l2(Cache cache) {
   if (cache == Cache::warm) return;
   set_bytes(l2_filler_.region(), std::byte{0});

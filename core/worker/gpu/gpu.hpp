@@ -27,7 +27,7 @@ class StreamCheck {
     copy({reinterpret_cast<std::byte*>(&nothing), sizeof(nothing)}, total_.region());
     *findings().failed = 0;
   }
-  void expect_equal(Region actual, Region expected, Element element, Tolerance allowed,
+  void expect_equal(Region actual, Region expected, Element element, const Allowance& allowed,
                     cudaStream_t stream) const {
     if (actual.bytes != 0) queue_compare(actual, expected, element, allowed, findings(), stream);
   }
@@ -62,6 +62,10 @@ class Gpu {
   bool context_is_intact() const;
   // Queues what puts L2 into this state.
   void prepare_l2(Cache cache);
+  // Queues what leaves this byte in all shared memory, where the next kernel finds it.
+  void fill_shared_memory(std::byte value) const;
+  // Queues what makes the warps of the next kernel drift apart, so that a missing barrier shows.
+  void jostle_warps();
 
   StreamCheck& stream_check() { return stream_check_; }
 
@@ -70,6 +74,7 @@ class Gpu {
   Allocation l2_filler_;   // Written, for a cold cache.
   Allocation l2_sweeper_;  // Only read, for a clean one.
   StreamCheck stream_check_;
+  unsigned jostlings_ = 0;
 };
 
 }  // namespace warpsweep

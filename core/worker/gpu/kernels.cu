@@ -130,7 +130,7 @@ __device__ unsigned long long* as_atomic(void* word) { return static_cast<unsign
 
 // Compares 16 bytes at a time, and looks at single elements only where those differ.
 template <class T>
-__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Tolerance allowed,
+__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Limits allowed,
                             Findings findings) {
   constexpr std::size_t width = sizeof(uint4) / sizeof(T);
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
@@ -165,6 +165,43 @@ __global__ void search_for_other_bytes(const std::byte* data, std::size_t count,
     found |= data[i] != value;
   if (__syncthreads_or(found ? 1 : 0) != 0 && threadIdx.x == 0) *findings.failed = 1;
 }
+
+__device__ void spin_for(std::uint64_t duration_ns) {
+  for (const std::uint64_t end = nanoseconds() + duration_ns; nanoseconds() < end;) {
+  }
+}
+
+// A block stays for a while, so that the next one goes to another multiprocessor.
+__global__ void fill_shared_memory(unsigned word, unsigned words) {
+  constexpr std::uint64_t stay_ns = 10'000;
+  extern __shared__ volatile unsigned shared[];
+  for (unsigned i = threadIdx.x; i < words; i += blockDim.x) shared[i] = word;
+  spin_for(stay_ns);
+}
+
+// A multiprocessor has four schedulers, which take a block's warps in turn. The warps that stay here keep one
+// of them busy, so another kernel's warps fall behind there.
+constexpr unsigned schedulers = 4, jostling_threads = 512;
+
+__global__ void jostle(unsigned turn, std::uint64_t duration_ns) {
+  if ((threadIdx.x / 32 + blockIdx.x + turn) % schedulers != 0) return;
+  float sums[independent_sums];
+#pragma unroll
+  for (int i = 0; i < independent_sums; ++i)
+    sums[i] = static_cast<float>(threadIdx.x) + static_cast<float>(i);
+  for (const std::uint64_t end = nanoseconds() + duration_ns; nanoseconds() < end;) {
+#pragma unroll
+    for (int step = 0; step < steps_a_round; ++step) {
+#pragma unroll
+      for (float& sum : sums) sum = sum * 0.999F + 0.001F;
+    }
+  }
+  for (const float sum : sums) {
+    if (sum < 0) kept_sum = sum;
+  }
+}
+
+__global__ void stand_by(std::uint64_t duration_ns) { spin_for(duration_ns); }
 
 unsigned checking_blocks(Region region) { return std::min(blocks_for(region) + 1, 2048U); }
 
@@ -206,12 +243,12 @@ double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream
   return 2.0 * blocks * block_threads * rounds * steps_a_round * independent_sums;
 }
 
-void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,
-                   cudaStream_t stream) {
+void queue_compare(Region actual, Region expected, Element element, const Allowance& allowed,
+                   Findings findings, cudaStream_t stream) {
   with_type(element, [&]<class T>(T) {
     queue(compare_all<T>, checking_blocks(actual), block_threads, stream,
           reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
-          actual.bytes / sizeof(T), allowed, findings);
+          actual.bytes / sizeof(T), Limits(allowed), findings);
   });
 }
 
@@ -220,7 +257,27 @@ void queue_search_for_other_bytes(Region region, std::byte value, Findings findi
         value, findings);
 }
 
-Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed) {
+void queue_shared_memory_fill(std::byte value, unsigned multiprocessors, int block_bytes,
+                              cudaStream_t stream) {
+  CUDA_CHECK(
+      cudaFuncSetAttribute(fill_shared_memory, cudaFuncAttributeMaxDynamicSharedMemorySize, block_bytes));
+  fill_shared_memory<<<2 * multiprocessors, block_threads, block_bytes, stream>>>(
+      0x01010101U * static_cast<unsigned>(value), static_cast<unsigned>(block_bytes) / sizeof(unsigned));
+  CUDA_CHECK(cudaGetLastError());
+}
+
+// With the most shared memory carved out, any kernel fits beside the jostling one.
+void queue_jostling(unsigned turn, unsigned multiprocessors, cudaStream_t stream, cudaStream_t beside) {
+  constexpr std::uint64_t head_start_ns = 20'000, duration_ns = 300'000;
+  for (const void* kernel : {reinterpret_cast<const void*>(jostle), reinterpret_cast<const void*>(stand_by)})
+    CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                    cudaSharedmemCarveoutMaxShared));
+  follow(stream, beside, make_event(cudaEventDisableTiming));
+  queue(jostle, multiprocessors, jostling_threads, beside, turn, duration_ns);
+  queue(stand_by, 1, 1, stream, head_start_ns);
+}
+
+Difference compare_on_device(Region actual, Region expected, Element element, const Allowance& allowed) {
   void* total = nullptr;
   CUDA_CHECK(cudaGetSymbolAddress(&total, difference_found));
   Difference found;

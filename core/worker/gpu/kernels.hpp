@@ -45,10 +45,16 @@ struct Findings {
   volatile std::uint32_t* failed;
 };
 
-void queue_compare(Region actual, Region expected, Element element, Tolerance allowed, Findings findings,
-                   cudaStream_t stream);
+void queue_compare(Region actual, Region expected, Element element, const Allowance& allowed,
+                   Findings findings, cudaStream_t stream);
 void queue_search_for_other_bytes(Region region, std::byte value, Findings findings, cudaStream_t stream);
+// `block_bytes` is the most shared memory that a block can have.
+void queue_shared_memory_fill(std::byte value, unsigned multiprocessors, int block_bytes,
+                              cudaStream_t stream);
+// Slows some of the warps of the kernel that comes next on `stream`, by work on the stream `beside`. Which
+// warps those are changes with `turn`.
+void queue_jostling(unsigned turn, unsigned multiprocessors, cudaStream_t stream, cudaStream_t beside);
 // Compares, and waits for the result.
-Difference compare_on_device(Region actual, Region expected, Element element, Tolerance allowed);
+Difference compare_on_device(Region actual, Region expected, Element element, const Allowance& allowed);
 
 }  // namespace warpsweep

@@ -99,6 +99,10 @@ void require_room(Place place, double bytes) {
   if (bytes > always_fits && bytes > static_cast<double>(free_bytes(place))) no_room(place, bytes);
 }
 
+bool has_room_to_spare(Place place, double bytes) {
+  return bytes <= always_fits || 2 * bytes <= static_cast<double>(free_bytes(place));
+}
+
 void wait_until_freed_memory_is_wiped() { std::this_thread::sleep_until(wiped_at); }
 
 Allocation::Allocation(Place place, std::size_t bytes) {
@@ -163,9 +167,13 @@ GuardedBuffer::GuardedBuffer(Place place, std::size_t bytes, std::size_t guard_b
   const double start = steady_seconds();
   whole_ = Allocation(place, bytes + 2 * guard_bytes);
   alloc_us_ = (steady_seconds() - start) * 1e6;
-  for (const std::size_t offset : {std::size_t{0}, guard_bytes + bytes}) {
-    copy({guard_.data(), guard_bytes}, whole_.region().part(offset, guard_bytes));
-  }
+  cover_guards(std::nullopt);
+}
+
+void GuardedBuffer::cover_guards(std::optional<std::byte> value) const {
+  std::vector<std::byte> pattern = value ? std::vector(guard_.size(), *value) : guard_;
+  for (const std::size_t offset : {std::size_t{0}, guard_.size() + bytes_})
+    copy({pattern.data(), pattern.size()}, whole_.region().part(offset, pattern.size()));
 }
 
 std::optional<std::int64_t> GuardedBuffer::breach() const {

@@ -33,6 +33,9 @@ std::uint64_t free_bytes(Place place);
 // than there is.
 void require_room(Place place, double bytes);
 
+// Whether so many bytes more would still leave half of what is free.
+bool has_room_to_spare(Place place, double bytes);
+
 // The driver wipes freed device memory in the background, which would slow a kernel that is being timed.
 void wait_until_freed_memory_is_wiped();
 
@@ -81,6 +84,10 @@ class GuardedBuffer {
   double alloc_us() const { return alloc_us_; }
   // Where the first changed guard byte is, counted from the region's start.
   std::optional<std::int64_t> breach() const;
+  // Puts this byte in place of both guards, or without one restores them.
+  void cover_guards(std::optional<std::byte> value) const;
+  // Gives up its contents, without the guards.
+  Allocation release() { return guard_.empty() ? std::move(whole_) : clone(region(), region().place); }
 
  private:
   std::size_t bytes_;

@@ -94,7 +94,7 @@ void probe(Trial& trial, Measurement& measurement) {
       outcome.add_message(fmt::format("{} missing: {}", what, why_missing.substr(0, why_missing.find(';'))));
     }
   };
-  trial.prepare();
+  trial.launch_once();
   const Settings& settings = trial.request().settings;
   if (settings.counters)
     attempt("counters are", measurement.why_no_counters,

@@ -53,6 +53,12 @@ class DeclaredProblem final : public Plugin {
     return declared.resident ? ItemGroup() : item_group_of(declared.name, declaration(), point_, folder_);
   }
 
+  std::optional<Filling> filling(std::size_t buffer) const override {
+    const DeclaredBuffer& declared = *find_named(declaration().buffers, descriptor_.buffers[buffer].name);
+    if (declared.to || declared.deviation) return Filling::stated_range;
+    return declared.from || descriptor_.buffers[buffer].file ? Filling::given : Filling::default_range;
+  }
+
  private:
   const Declaration& declaration() const { return code_->declaration; }
 

@@ -180,22 +180,25 @@ Digest digest_of(Region values, Element element, Tolerance allowed) {
   return digest;
 }
 
-std::string digest_expected(const Problem& problem) {
+std::string digest_outputs(const Problem& problem, const std::vector<Region>& used) {
   std::vector<Digest> digests;
   for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
     const Buffer& buffer = problem.buffers()[i];
     if (!problem.has_expected(i)) continue;
-    const bool in_any_order =
-        std::ranges::any_of(problem.plugin().descriptor().variants,
-                            [&](const Variant& variant) { return contains(variant.any_order, buffer.name); });
-    const Region used = used_expected(problem, i);
-    const Allocation sorted = in_any_order ? sorted_copy(used, buffer.element) : Allocation();
+    const Allocation copy = problem.is_in_any_order(i) ? sorted_copy(used[i], buffer.element)
+                            : used[i].on_device()      ? clone(used[i], Place::pageable)
+                                                       : Allocation();
     Digest& digest = digests.emplace_back(
-        digest_of(in_any_order ? sorted.region() : used, buffer.element, buffer.tolerance));
+        digest_of(copy ? copy.region() : used[i], buffer.element, problem.typical_tolerance(i)));
     digest.name = buffer.name;
-    digest.is_sorted = in_any_order;
+    digest.is_sorted = problem.is_in_any_order(i);
   }
   return to_string(digests);
+}
+
+std::string digest_expected(const Problem& problem) {
+  const auto used = [&](std::size_t i) { return used_expected(problem, i); };
+  return digest_outputs(problem, each_of(indices(0, problem.buffers().size()), used));
 }
 
 }  // namespace warpsweep

@@ -9,5 +9,7 @@ namespace warpsweep {
 Digest digest_of(Region values, Element element, Tolerance allowed);
 // The column `expected`. It is empty if no output has expected values.
 std::string digest_expected(const Problem& problem);
+// The same of other outputs. `used` has each buffer's used part, wherever that is.
+std::string digest_outputs(const Problem& problem, const std::vector<Region>& used);
 
 }  // namespace warpsweep

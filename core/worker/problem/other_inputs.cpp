@@ -1,128 +1,258 @@
 #include "worker/problem/other_inputs.hpp"
 
-#include <cstring>
 #include <warpsweep/detail/elements.hpp>
 
-#include "worker/gpu/elements.hpp"
+#include "model/data_types.hpp"
+#include "worker/gpu/values.hpp"
+#include "worker/problem/tolerances.hpp"
 
 namespace warpsweep {
 namespace {
 
-// Whether a buffer holds what the SDK generates by default.
-bool is_generated(Region region, Element element, std::uint64_t key) {
-  return with_type(element, [&]<class T>(T) {
-    const std::span values = region.as<const T>();
-    const auto holds = [&]<class Generated>(Generated) {
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (widen(values[i]) != widen(static_cast<T>(random_value<Generated>(key, i)))) return false;
-      }
-      return true;
-    };
-    if constexpr (std::is_same_v<T, std::uint8_t>) return holds(T{}) || holds(bool{});
-    return holds(T{});
-  });
+using SetKind = InputSet::Kind;
+
+struct Harshness {
+  Distortion distortion;
+  const char* description;
+};
+
+// The first with which the reference stays finite is taken. Above 89, expf() overflows, and below -104 it
+// gives zero. Rare outliers also make single terms count in a long sum.
+std::span<const Harshness> harshnesses(SetKind kind) {
+  using Sign = Distortion::Sign;
+  static constexpr Harshness negative[] = {
+      {{Sign::negative, 4, 32}, "on negative inputs that are over a hundred times as large"},
+      {{Sign::negative}, "on negative inputs"}};
+  static constexpr Harshness opposed[] = {{{Sign::positive, 1, 8}, "on larger inputs of opposite signs"}};
+  static constexpr Harshness large[] = {
+      {{Sign::random, 0, 128, 128}, "on inputs of both signs, a few of which are 128 times as large"},
+      {{Sign::own, 0, 128, 128}, "on inputs of which a few are 128 times as large"},
+      {{Sign::random, 0, 8, 128}, "on inputs of both signs, a few of which are 8 times as large"},
+      {{Sign::own, 0, 8, 128}, "on inputs of which a few are 8 times as large"}};
+  if (kind == SetKind::opposed) return opposed;
+  return kind == SetKind::negative ? std::span<const Harshness>(negative) : large;
 }
 
-// Gives random signs to the generated reals, and returns whether there were any. It leaves a problem alone in
-// which a length or another input may have been worked out from them, as one may that changes with the seed.
-bool randomise_signs(Problem& problem, const Problem& usual, std::uint64_t seed) {
-  if (problem.has_lengths_from_inputs()) return false;
-  const auto key_of = [&](std::size_t buffer) { return detail::random_key(seed, buffer); };
-  std::vector<std::size_t> reals;
-  for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
-    const Region input = problem.input(i);
-    const Element element = problem.buffers()[i].element;
-    if (input.bytes == 0) continue;
-    if (is_generated(input, element, key_of(i))) {
-      if (is_floating(element)) reals.push_back(i);
-    } else if (input.bytes != usual.input(i).bytes ||
-               std::memcmp(input.data, usual.input(i).data, input.bytes) != 0) {
-      return false;
-    }
-  }
-  for (const std::size_t buffer : reals) {
-    with_type(problem.buffers()[buffer].element, [&]<class T>(T) {
-      const std::span values = problem.input(buffer).as<T>();
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (random_bits(~key_of(buffer), i) % 2 != 0) values[i] = static_cast<T>(-widen(values[i]));
-      }
-    });
-  }
-  return !reals.empty();
+// Inputs of one sign make long sums of one sign, which some references add roughly. A kernel
+// that mistakes a sign is off by far more than this.
+double least_relative_tolerance(SetKind kind) {
+  return kind == SetKind::negative || kind == SetKind::opposed ? 0.5 : 0;
 }
 
-bool has_finite_reference(const Problem& problem) {
-  for (std::size_t i = 0; i < problem.buffers().size(); ++i) {
-    if (problem.has_expected(i) &&
-        magnitudes_of(problem.expected(i), problem.buffers()[i].element).not_finite != 0)
-      return false;
+bool is_real_output(const Problem& problem, std::size_t buffer) {
+  return problem.has_expected(buffer) && is_floating(problem.buffers()[buffer].element);
+}
+
+void give_narrow_tolerance(InputSet& set, const Problem& usual) {
+  for (std::size_t i = 0; i < usual.buffers().size(); ++i) {
+    if (!is_real_output(*set.problem, i)) continue;
+    const Tolerance own = usual.allowance(i).tolerance;
+    const double margin = usual.typical_tolerance(i).absolute - own.absolute;
+    set.problem->allow(
+        i, {own.absolute + margin / 8, std::max(own.relative, least_relative_tolerance(set.kind))}, {});
   }
-  return problem.has_reference();
+}
+
+double median_magnitude(const Problem& problem, std::size_t buffer) {
+  std::vector<double> sizes;
+  for (const double value : some_values(problem.expected(buffer), problem.buffers()[buffer].element)) {
+    if (value != 0 && std::isfinite(value)) sizes.push_back(std::abs(value));
+  }
+  std::ranges::sort(sizes);
+  return sizes.empty() ? 0 : sizes[sizes.size() / 2];
+}
+
+// A tolerance that the user has given was meant for the usual inputs. Here it grows with the outputs, and
+// also holds for results that cancel.
+void allow_like(const Problem& usual, InputSet& set, std::size_t buffer, Moves& moves) {
+  const Rounding& rounding = facts_of(usual.buffers()[buffer].element).rounding;
+  Tolerance tolerance = rounding.least;
+  // Outliers leave a result with few terms that matter, and its moves are then less sure.
+  double share = rounding.share * (set.kind == SetKind::similar ? 1 : 2);
+  if (!has_automatic_tolerance(usual, buffer)) {
+    const Tolerance given = usual.allowance(buffer).tolerance;
+    const double size = median_magnitude(usual, buffer), typical = given.absolute + given.relative * size;
+    const double growth = size == 0 ? 1 : std::max(1.0, median_magnitude(*set.problem, buffer) / size);
+    tolerance = {tolerance.absolute + typical * growth, std::max(tolerance.relative, given.relative)};
+    if (size != 0) share = std::max(share, typical / size);
+  }
+  tolerance.relative = std::max(tolerance.relative, least_relative_tolerance(set.kind));
+  allow_for_rounding(*set.problem, buffer, moves, tolerance, share);
+}
+
+bool has_other_input(const Problem& one, const Problem& other, std::size_t buffer) {
+  const Region own = one.input(buffer), theirs = other.input(buffer);
+  const auto differ = [&](std::size_t bytes) {
+    return compare_bits(own.first(bytes), theirs.first(bytes), Element::u8).count != 0;
+  };
+  return own.bytes != theirs.bytes || differ(std::min<std::size_t>(own.bytes, 4096)) || differ(own.bytes);
+}
+
+void place_beside(Problem& problem, const Workspace& workspace) {
+  const bool fits = workspace.is_on_device() && has_room_to_spare(Place::device, problem.all_bytes());
+  problem.move_to(fits ? Place::device : Place::pageable);
 }
 
 }  // namespace
 
-OtherInputs::OtherInputs(const MeasureRequest& request, const Problem& usual, Gpu* gpu,
-                         Heartbeat& heartbeat) {
-  // Expected values from a file are for the problem's own inputs alone.
-  for (std::size_t i = 0; i < usual.buffers().size(); ++i) {
-    if (usual.expected_file(i) != nullptr) return;
+SetKind InputSet::kind_for(Purpose step) {
+  switch (step) {
+    case Purpose::negative_inputs: return Kind::negative;
+    case Purpose::opposed_inputs: return Kind::opposed;
+    case Purpose::large_inputs: return Kind::large;
+    default: return Kind::similar;
   }
-  MeasureRequest next = request;
-  const std::uint64_t seed = request.point.seed() + 1;
-  next.point.cells["seed"] = std::to_string(seed);
-  const auto add_signs = [&](Problem& problem) {
-    has_negative_values_ = randomise_signs(problem, usual, seed);
+}
+
+void OtherInputs::start_experiment() { heartbeat_->enter(Phase::other_inputs, patience_after(seconds_)); }
+
+InputSet& OtherInputs::get(SetKind kind, const MeasureRequest& request, const Workspace& workspace) {
+  start_experiment();
+  if (!sets_.contains(kind)) {
+    make_room();
+    InputSet made =
+        usual_->has_expected_files()
+            ? InputSet{kind, nullptr, "the expected values come from a file, and are for these inputs alone"}
+        : kind == SetKind::similar ? make_similar(request)
+                                   : make_harsh(kind, request, workspace);
+    if (made.problem) give_narrow_tolerance(made, *usual_);
+    sets_.emplace(kind, std::move(made));
+  }
+  InputSet& set = sets_.at(kind);
+  if (set.problem) place_beside(*set.problem, workspace);
+  return set;
+}
+
+void OtherInputs::make_room() {
+  const double bytes = 5 * usual_->all_bytes();
+  if (!sets_.empty() && (!has_room_to_spare(Place::pageable, bytes) ||
+                         (gpu_ != nullptr && !has_room_to_spare(Place::device, bytes))))
+    sets_.clear();
+}
+
+InputSet OtherInputs::make_similar(const MeasureRequest& request) {
+  InputSet set{SetKind::similar, std::make_unique<Problem>(usual_->plugin(), request),
+               "on other inputs of the same kind"};
+  Problem& other = *set.problem;
+  other.fill(usual_->seed() + 1);
+  const std::vector<std::size_t> all = indices(0, other.buffers().size());
+  is_seeded_ = each_of(all, [&](auto i) { return has_other_input(other, *usual_, i); });
+  const auto inputs = those_of(all, [&](auto i) { return other.input(i).bytes != 0; });
+  if (inputs.empty()) return {set.kind};
+  auto changed = those_of(inputs, [&](auto i) -> bool { return (*is_seeded_)[i]; });
+
+  set.may_lack_structure = changed.empty();
+  // Nudged inputs might need more room in an output whose length varies.
+  const bool has_varying_length =
+      other.has_lengths_from_inputs() ||
+      std::ranges::any_of(other.buffers(), [](const Buffer& each) { return each.used.has_value(); });
+  if (set.may_lack_structure && has_varying_length)
+    return {set.kind, nullptr, "the inputs are the same for every seed"};
+  for (const std::size_t i : inputs) {
+    const Element element = other.buffers()[i].element;
+    if (!set.may_lack_structure || !is_floating(element)) continue;
+    // Nudging its start is enough to change the answer.
+    const Region start = other.input(i).first(std::min<std::size_t>(other.input(i).bytes, 16 << 20));
+    const Extent extent = extent_of(start, element);
+    nudge(start, element, 0.25, extent, detail::random_key(other.seed(), i));
+    if (extent.lowest < extent.highest) changed.push_back(i);
+  }
+  if (changed.empty()) return {set.kind, nullptr, "the inputs are the same for every seed"};
+  set.has_changed_all = changed == inputs;
+
+  start_experiment();
+  // The inputs then go to the GPU only once, for the reference and for the variant.
+  if (request.variant.on_gpu && other.plugin().has(Step::gpu_reference) &&
+      has_room_to_spare(Place::device, 2 * other.all_bytes()))
+    other.move_to(Place::device);
+  Reference(other, gpu_).solve();
+  if (usual_->has_reference() && !other.has_reference())
+    return {set.kind, nullptr, "the reference declines other inputs"};
+  return set;
+}
+
+// It gives none if a length or another input may have been worked out from them, as one may that changes with
+// the seed.
+std::vector<std::size_t> OtherInputs::independent_reals(const MeasureRequest& request) {
+  const std::vector<std::size_t> all = indices(0, usual_->buffers().size());
+  const auto is_real = [&](std::size_t i) { return is_floating(usual_->buffers()[i].element); };
+  if (usual_->has_lengths_from_inputs()) return {};
+  if (fillings_.empty()) fillings_ = each_of(all, [&](auto i) { return usual_->filling(i); });
+  const auto reals = those_of(all, [&](auto i) { return is_real(i) && fillings_[i] != Filling::given; });
+  if (!reals.empty() && !is_seeded_) make_similar(request);
+  const auto may_follow_them = [&](std::size_t i) {
+    return fillings_[i] == Filling::given && (*is_seeded_)[i];
   };
-  const auto make = [&](const std::function<void(Problem&)>& change_inputs) -> std::unique_ptr<Problem> {
-    try {
-      auto problem = std::make_unique<Problem>(usual.plugin(), next, gpu, heartbeat, change_inputs);
-      return has_finite_reference(*problem) ? std::move(problem) : nullptr;
-    } catch (const PointEnded&) {
-      return nullptr;
+  return reals.empty() || std::ranges::any_of(all, may_follow_them) ? std::vector<std::size_t>() : reals;
+}
+
+InputSet OtherInputs::make_harsh(SetKind kind, const MeasureRequest& request, const Workspace& workspace) {
+  const auto is_real_input = [&](std::size_t i) {
+    return is_floating(usual_->buffers()[i].element) && usual_->input(i).bytes != 0;
+  };
+  if (std::ranges::none_of(indices(0, workspace.size()), is_real_input)) return {kind};
+  if (!usual_->has_reference()) return {kind, nullptr, "negative and large inputs need a reference"};
+  const std::vector<std::size_t> reals = independent_reals(request);
+  if (reals.empty())
+    return {kind, nullptr, "the inputs may have a structure, so none were made negative or large"};
+  if (kind == SetKind::opposed && reals.size() < 2) return {kind};
+  has_left_the_range_ = true;
+  const auto inputs = each_of(indices(0, workspace.size()), [&](auto i) { return workspace.original(i); });
+  const bool on_device = workspace.is_on_device() && usual_->plugin().has(Step::gpu_reference) &&
+                         has_room_to_spare(Place::device, 2 * usual_->all_bytes());
+  for (const auto& [distortion, description] : harshnesses(kind)) {
+    start_experiment();
+    InputSet set{kind,
+                 std::make_unique<Problem>(*usual_, inputs, on_device ? Place::device : Place::pageable),
+                 description};
+    for (const std::size_t i : reals) {
+      Distortion own = distortion;
+      if (kind == SetKind::opposed && i == reals[0]) own.sign = Distortion::Sign::negative;
+      distort(set.problem->input(i), usual_->buffers()[i].element, own,
+              detail::random_key(~usual_->seed(), i));
+      set.has_stated_range = set.has_stated_range || fillings_[i] == Filling::stated_range;
     }
-  };
-  problem_ = make(add_signs);
-  if (!problem_ && std::exchange(has_negative_values_, false)) problem_ = make({});
-
-  // Terms of both signs cancel, so a sum may be tiny while its rounding error is as large as without the
-  // signs.
-  for (std::size_t i = 0; has_negative_values_ && i < usual.buffers().size(); ++i) {
-    Tolerance& allowed = problem_->tolerance(i);
-    if (usual.has_expected(i))
-      allowed.absolute +=
-          allowed.relative * magnitudes_of(usual.expected(i), usual.buffers()[i].element).largest;
+    if (stays_finite(*set.problem)) return set;
   }
+  return {kind};
 }
 
-bool OtherInputs::have_another_answer_than(const Problem& usual) const {
-  bool answers_differ = false;
-  for (std::size_t i = 0; problem_ && i < usual.buffers().size(); ++i) {
-    if (problem_->bytes(i) != usual.bytes(i)) return false;
-    const Buffer& buffer = usual.buffers()[i];
-    if (usual.has_expected(i))
-      answers_differ |=
-          compare(problem_->expected(i), usual.expected(i), buffer.element, buffer.tolerance).count != 0;
-  }
-  return answers_differ;
-}
-
-void OtherInputs::check_negative_values(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu,
-                                        Heartbeat& heartbeat) {
-  if (!has_negative_values_) return;
+// A reference may also refuse such inputs by failing. The usual outputs may have infinities of their own.
+bool OtherInputs::stays_finite(Problem& other) {
   try {
-    if (!workspace_) workspace_ = std::make_unique<Workspace>(*problem_);
-    workspace_->arrange(request, gpu != nullptr);
-    Trial trial(plugin, request, *workspace_, gpu, heartbeat);
-    trial.launch_once();
-    trial.verify();
-  } catch (PointEnded& ended) {
-    workspace_.reset();
-    if (ended.status == Status::skipped) return;
-    ended.message = fmt::format("with negative inputs, {} (if they must be positive, give the buffer a fill)",
-                                ended.message);
+    Reference reference(other, gpu_);
+    reference.watch_bounds();
+    reference.solve();
+  } catch (const ReferenceOverran&) {
     throw;
+  } catch (const PointEnded& ended) {
+    if (ended.status == Status::skipped || (gpu_ != nullptr && !gpu_->context_is_intact())) throw;
   }
+  const auto not_finite = [](const Problem& problem, std::size_t i) {
+    return extent_of(problem.expected(i), problem.buffers()[i].element).not_finite;
+  };
+  return other.has_reference() && std::ranges::all_of(indices(0, other.buffers().size()), [&](std::size_t i) {
+           const std::uint64_t count = is_real_output(other, i) ? not_finite(other, i) : 0;
+           return count == 0 || count <= not_finite(*usual_, i);
+         });
+}
+
+bool OtherInputs::add_margins(InputSet& set, const MeasureRequest& request, const Workspace& workspace) {
+  Problem& other = *set.problem;
+  const auto outputs =
+      those_of(indices(0, other.buffers().size()), [&](auto i) { return is_real_output(other, i); });
+  if (set.has_margins || outputs.empty()) return false;
+  start_experiment();
+  {
+    Reference reference(other, gpu_);
+    reference.solve();
+    const auto start_nudging = [this] { heartbeat_->enter(Phase::nudge, patience_after(seconds_)); };
+    Moves moves = request.may_nudge ? measure_moves(other, reference, start_nudging) : Moves();
+    start_experiment();
+    for (const std::size_t i : outputs) allow_like(*usual_, set, i, moves);
+  }
+  place_beside(other, workspace);
+  return set.has_margins = true;
 }
 
 }  // namespace warpsweep

@@ -1,7 +1,10 @@
 #include "worker/problem/problem.hpp"
 
+#include <warpsweep/detail/elements.hpp>
+
+#include "system/parallel.hpp"
+#include "worker/gpu/elements.hpp"
 #include "worker/gpu/fill.hpp"
-#include "worker/problem/weak_check.hpp"
 
 namespace warpsweep {
 namespace {
@@ -14,6 +17,18 @@ std::vector<std::uint64_t> resolved_lengths(const Plugin& plugin, const MeasureR
   Call call(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder);
   call.resolve();
   return lengths_of(call);
+}
+
+// Whether a buffer holds what the SDK generates by default.
+template <class T, class Generated = T>
+bool holds_generated(std::span<const T> values, std::uint64_t key) {
+  std::atomic<bool> all_are = true;
+  parallel_ranges(values.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end && all_are.load(std::memory_order_relaxed); ++i) {
+      if (widen(values[i]) != widen(static_cast<T>(random_value<Generated>(key, i)))) all_are = false;
+    }
+  });
+  return all_are;
 }
 
 }  // namespace
@@ -32,35 +47,82 @@ const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& reques
   }
 }
 
-Problem::Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
-                 const std::function<void(Problem&)>& change_inputs)
+Problem::Problem(const Plugin& plugin, const MeasureRequest& request)
     : plugin_(plugin.shared_from_this()),
       hash_(request.problem),
       buffers_(plugin.descriptor().buffers),
       call_(plugin, problem_values_of(plugin.descriptor(), request.point), request.folder),
       inputs_(buffers().size()),
-      expected_(buffers().size()) {
-  heartbeat.enter(Phase::resolve);
+      expected_(buffers().size()),
+      margins_(buffers().size()) {
   call_.resolve();
   resolved_lengths_ = lengths_of(call_);
   require_memory(request, request.variant.on_gpu);
+}
 
-  heartbeat.enter(Phase::fill);
-  call_.fields().seed = request.point.seed();
-  fill();
-  if (change_inputs) change_inputs(*this);
-
-  heartbeat.enter(Phase::reference);
-  if (request.purpose == Purpose::profile) return;
-  has_reference_ = (gpu != nullptr && compute_on_gpu(*gpu)) || compute_on_host();
-  if (!has_reference_) expected_ = std::vector<Allocation>(buffers().size());
-  read_expected_files();
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    Buffer& buffer = buffers_[i];
-    if (buffer.scales_tolerance && has_expected(i))
-      buffer.tolerance =
-          default_tolerance(buffer.element, largest_result(magnitudes_of(expected(i), buffer.element)));
+Problem::Problem(const Problem& usual, const std::vector<Region>& inputs, Place place)
+    : plugin_(usual.plugin_),
+      buffers_(plugin_->descriptor().buffers),
+      call_(*plugin_, usual.call_.values(), usual.call_.folder()),
+      resolved_lengths_(usual.resolved_lengths_),
+      inputs_(buffers().size()),
+      expected_(buffers().size()),
+      margins_(buffers().size()) {
+  std::ranges::copy(usual.arrays(), call_.arrays().begin());
+  call_.fields().seed = usual.seed();
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    if (is_read(role(i))) inputs_[i] = clone(inputs[i], place);
   }
+}
+
+void Problem::move_to(Place place) {
+  for (std::size_t i = 0; i < buffers().size(); ++i) {
+    for (Allocation* each : {&inputs_[i], &expected_[i], &margins_[i].all}) {
+      if (*each && each->region().place != place) *each = clone(each->region(), place);
+    }
+  }
+}
+
+double Problem::all_bytes() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < buffers().size(); ++i)
+    sum += static_cast<double>(bytes(i)) * (role(i) == Role::in_out ? 2 : 1);
+  return sum;
+}
+
+Filling Problem::filling(std::size_t buffer) const {
+  if (input(buffer).bytes == 0) return Filling::given;
+  if (const std::optional<Filling> known = plugin_->filling(buffer)) return *known;
+  const std::uint64_t key = detail::random_key(seed(), buffer);
+  const bool is_generated = with_type(buffers()[buffer].element, [&]<class T>(T) {
+    const std::span values = input(buffer).as<const T>();
+    if constexpr (std::is_same_v<T, std::uint8_t>) {
+      if (holds_generated<T, bool>(values, key)) return true;
+    }
+    return holds_generated<T>(values, key);
+  });
+  return is_generated ? Filling::default_range : Filling::given;
+}
+
+bool Problem::has_expected_files() const {
+  return std::ranges::any_of(indices(0, buffers().size()),
+                             [this](std::size_t i) { return expected_file(i) != nullptr; });
+}
+
+bool Problem::is_in_any_order(std::size_t buffer) const {
+  return std::ranges::any_of(plugin_->descriptor().variants, [&](const Variant& variant) {
+    return contains(variant.any_order, buffers()[buffer].name);
+  });
+}
+
+Tolerance Problem::typical_tolerance(std::size_t buffer) const {
+  return {buffers_[buffer].tolerance.absolute + margins_[buffer].typical,
+          buffers_[buffer].tolerance.relative};
+}
+
+void Problem::allow(std::size_t buffer, Tolerance tolerance, Margins margins) {
+  buffers_[buffer].tolerance = tolerance;
+  margins_[buffer] = std::move(margins);
 }
 
 const ArrayFile* Problem::expected_file(std::size_t buffer) const {
@@ -85,7 +147,8 @@ void Problem::require_memory(const MeasureRequest& request, bool on_gpu) const {
   require_room(Place::pageable, host);
 }
 
-void Problem::fill() {
+void Problem::fill(std::uint64_t seed) {
+  call_.fields().seed = seed;
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     if (!is_read(role(i))) continue;
     inputs_[i] = Allocation(Place::pageable, bytes(i));
@@ -96,43 +159,6 @@ void Problem::fill() {
   for (std::size_t i = 0; i < buffers().size(); ++i) {
     if (role(i) != Role::output) call_.arrays()[i].length = resolved_lengths_[i];
   }
-}
-
-bool Problem::compute_on_host() {
-  if (!plugin_->has(Step::reference)) return false;
-  for (std::size_t i = 0; i < buffers().size(); ++i) {
-    if (is_written(role(i))) {
-      expected_[i] = Allocation(Place::pageable, bytes(i));
-      copy(input(i), expected(i));
-    }
-    call_.arrays()[i].data = is_written(role(i)) ? expected(i).data : input(i).data;
-  }
-  return call_.try_run(Step::reference);
-}
-
-bool Problem::compute_on_gpu(Gpu& gpu) {
-  if (!plugin_->has(Step::gpu_reference)) return false;
-  std::vector<Allocation> on_device;
-  for (std::size_t i = 0; i < buffers().size(); ++i) {
-    const Region region = on_device.emplace_back(Place::device, bytes(i)).region();
-    set_bytes(region, std::byte{0});
-    copy(input(i), region);
-    call_.arrays()[i].data = region.data;
-  }
-  call_.fields().stream = worker_stream();
-  call_.fields().multiprocessors = static_cast<std::uint32_t>(gpu.attribute(cudaDevAttrMultiProcessorCount));
-  std::ranges::copy(std::array{256, 1, 1}, call_.fields().block);
-  call_.allocate = [&](std::uint64_t size) {
-    return on_device.emplace_back(Place::device, size).region().data;
-  };
-  const bool computed = call_.try_run(Step::gpu_reference);
-  call_.allocate = nullptr;
-  call_.fields().stream = nullptr;
-  CUDA_CHECK(cudaDeviceSynchronize());
-  for (std::size_t i = 0; computed && i < buffers().size(); ++i) {
-    if (is_written(role(i))) expected_[i] = clone(on_device[i].region(), Place::pageable);
-  }
-  return computed;
 }
 
 void Problem::read_expected_files() {

@@ -5,13 +5,23 @@
 
 namespace warpsweep {
 
-// A problem's inputs and its right outputs, on the host. All points of the problem share them.
+// A problem's inputs and its right outputs. All points of the problem share them. It is made in steps: fill()
+// gives it its inputs, and a Reference its outputs.
 class Problem {
  public:
-  // `gpu` is null if the run has none. `change_inputs` runs once the inputs are made, before the reference
-  // does.
-  Problem(const Plugin& plugin, const MeasureRequest& request, Gpu* gpu, Heartbeat& heartbeat,
-          const std::function<void(Problem&)>& change_inputs = {});
+  // What the automatic tolerance has worked out for an output.
+  struct Margins {
+    Allocation all;
+    double typical = 0;
+  };
+
+  Problem(const Plugin& plugin, const MeasureRequest& request);
+  // It has copies of these inputs at `place`, and is otherwise like `usual` before that was solved.
+  Problem(const Problem& usual, const std::vector<Region>& inputs, Place place);
+
+  void fill(std::uint64_t seed);  // On the host.
+  // Brings the inputs, the expected values and their margins to one place.
+  void move_to(Place place);
 
   // Whether it is the problem that `plugin` would make for this request. Two plugins may have one name, and
   // so the same hash for different problems.
@@ -19,12 +29,14 @@ class Problem {
     return request.problem == hash_ && plugin.origin() == plugin_->origin();
   }
 
+  const std::string& hash() const { return hash_; }
   const Plugin& plugin() const { return *plugin_; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
-  Tolerance& tolerance(std::size_t buffer) { return buffers_[buffer].tolerance; }
   std::span<const warpsweep_array> arrays() const { return call_.arrays(); }
   Role role(std::size_t buffer) const { return static_cast<Role>(arrays()[buffer].role); }
   std::size_t bytes(std::size_t buffer) const { return bytes_of(arrays()[buffer], buffers()[buffer]); }
+  double all_bytes() const;
+  std::uint64_t seed() const { return call_.fields().seed; }
   double items() const { return call_.fields().items; }
   const std::string& reference_text() const { return call_.reference_text; }
   double operations() const { return call_.fields().operations; }
@@ -32,6 +44,7 @@ class Problem {
   // Whether the plugin has sized an output after seeing the inputs.
   bool has_lengths_from_inputs() const;
   Region input(std::size_t buffer) const { return inputs_[buffer].region(); }
+  Filling filling(std::size_t buffer) const;  // The inputs are on the host.
   // Whether every output has its expected values, from the plugin's reference or from a file.
   bool has_reference() const { return has_reference_; }
   // Why the reference has declined this problem, if it has.
@@ -39,6 +52,16 @@ class Problem {
   bool has_expected(std::size_t buffer) const { return static_cast<bool>(expected_[buffer]); }
   const ArrayFile* expected_file(std::size_t buffer) const;  // Null if the expected values come from no file.
   Region expected(std::size_t buffer) const { return expected_[buffer].region(); }
+  bool has_expected_files() const;
+  bool is_in_any_order(std::size_t buffer) const;  // For some variant.
+
+  Allowance allowance(std::size_t buffer) const {
+    return {buffers_[buffer].tolerance, margins_[buffer].all.region()};
+  }
+  // One tolerance that stands for the allowance of all elements.
+  Tolerance typical_tolerance(std::size_t buffer) const;
+  void allow(std::size_t buffer, Tolerance tolerance, Margins margins);
+  void read_expected_files();
 
   // These two take each buffer's used part, wherever it is. The first is false if the plugin cannot judge.
   bool check(const std::vector<Region>& outputs);
@@ -46,11 +69,9 @@ class Problem {
   std::string answer(const std::vector<Region>& outputs, bool as_expected);
 
  private:
+  friend class Reference;  // It runs the plugin's step with call_, and sets the expected values.
+
   void require_memory(const MeasureRequest& request, bool on_gpu) const;
-  void fill();
-  bool compute_on_host();
-  bool compute_on_gpu(Gpu& gpu);
-  void read_expected_files();
   template <class Work>
   auto with_outputs(const std::vector<Region>& outputs, const Work& step);
 
@@ -60,6 +81,7 @@ class Problem {
   Call call_;
   std::vector<std::uint64_t> resolved_lengths_;
   std::vector<Allocation> inputs_, expected_;
+  std::vector<Margins> margins_;
   bool has_reference_ = false;
   std::optional<std::string> expected_answer_;
 };

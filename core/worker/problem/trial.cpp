@@ -2,13 +2,10 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include "worker/problem/hints.hpp"
+
 namespace warpsweep {
 namespace {
-
-// The first reads as NaN in every floating-point type, and the second as a huge number. An unwritten element
-// may equal the right value under one of them, but not under both.
-constexpr std::byte first_poison{0xFF};
-constexpr std::byte later_poison{0x7B};
 
 // Names a launch for Nsight: by its point, inside a range "warpsweep" that filters can select, and that
 // inside one with the point's hash.
@@ -49,7 +46,7 @@ void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
   warpsweep_call& fields = call.fields();
   const auto [x, y, z] = request_->point.block();
   std::ranges::copy(std::array{x, y, z}, fields.block);
-  fields.seed = request_->point.seed();
+  fields.seed = problem.seed();
   fields.first_item = division_.first_item(chunk);
   if (gpu_ != nullptr) {
     fields.stream = worker_stream();
@@ -57,11 +54,14 @@ void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
   }
 }
 
+// If an exception is on its way, the phase in which it was thrown says who is to blame.
 Trial::~Trial() {
+  const Phase phase = heartbeat_->phase();
   for (std::unique_ptr<Launcher>& launcher : launchers_) {
     heartbeat_->enter(Phase::prepare);
     launcher.reset();
   }
+  if (std::uncaught_exceptions() != 0) heartbeat_->enter(phase);
 }
 
 void Trial::prepare() {
@@ -91,14 +91,25 @@ void Trial::launch_unseen() {
   for (const auto& launcher : launchers_) launcher->launch();
 }
 
-void Trial::launch_once() {
+void Trial::launch_once(const std::function<void()>& before_each_kernel) {
   if (launchers_.empty()) prepare();
+  for (Call& call : calls_) call.fields().seed = workspace_->problem().seed();
   poison();
   reset();
   wait();
-  const ProfilerRange range(request_->point);
-  launch();
-  wait();
+  {
+    const ProfilerRange range(request_->point);
+    if (before_each_kernel) {
+      ++launches_;
+      heartbeat_->enter(Phase::launch);
+      for (const auto& launcher : launchers_) launcher->launch_each_after(before_each_kernel);
+    } else {
+      launch();
+    }
+    wait();
+  }
+  if (launches_ != 1 || request_->purpose == Purpose::profile) return;
+  for (const auto& launcher : launchers_) note_ = std::max(note_, launcher->review_first_launch());
 }
 
 void Trial::launch() {
@@ -117,6 +128,9 @@ void Trial::poison() {
   heartbeat_->enter(Phase::check);
   poison_ = launches_ == 0 ? first_poison : later_poison;
   workspace_->poison_outputs(poison_);
+  for (const auto& launcher : launchers_) {
+    for (const auto& [name, region] : launcher->unfilled_scratch()) set_bytes(region, poison_);
+  }
 }
 
 void Trial::restore() {
@@ -140,6 +154,16 @@ void Trial::count_checked(double error) {
 
 CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
   heartbeat_->enter(Phase::check);
+  const auto add_circumstances = [&](PointEnded& ended) {
+    if (!circumstances.empty()) {
+      ended.message = fmt::format("{}: {}", circumstances, ended.message);
+    } else if (launches_ > 1) {
+      ended.message =
+          fmt::format("passed on its first launch but not on launch {}: {}", launches_, ended.message);
+    } else if (calls_.size() > 1) {
+      ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
+    }
+  };
   try {
     if (!only_outputs) {
       for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", 1);
@@ -149,51 +173,21 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
     max_error_ = std::max(max_error_, result.max_error);
     if (result.checked) count_checked();
     return result;
+  } catch (WrongOutput& wrong) {
+    add_circumstances(wrong);
+    add_hints(wrong);
+    throw;
   } catch (PointEnded& ended) {
-    if (ended.status != Status::wrong) throw;
-    if (!circumstances.empty()) {
-      ended.message = fmt::format("{}: {}", circumstances, ended.message);
-    } else if (launches_ > 1) {
-      ended.message =
-          fmt::format("passed on its first launch but not on launch {}: {}", launches_, ended.message);
-    } else if (calls_.size() > 1) {
-      ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
-    }
-    ended.message += advice_on_order();
+    if (ended.status == Status::wrong) add_circumstances(ended);
     throw;
   }
 }
 
-// Sorting is slow, so any variant but the reference gets this advice only for small outputs.
-std::string Trial::advice_on_order() const {
-  constexpr std::size_t small_bytes = 4 << 20;
-  const Declaration& declaration = request_->code.declaration;
-  if (find_named(declaration.variants, variant().name) == nullptr) return "";
-  const bool is_reference = variant().name == declaration.reference;
-  for (std::size_t i = 0; i < workspace_->size() && !is_reference; ++i) {
-    if (workspace_->problem().has_expected(i) && workspace_->problem().bytes(i) > small_bytes) return "";
-  }
-  const Buffer* buffer = output_in_other_order(*workspace_, variant());
-  if (buffer == nullptr) return "";
-  return fmt::format(
-      "; {0} in the order of the values of {1}; if any order is right, give the variant `any_order: [{1}]`",
-      is_reference ? "the reference differs from itself" : "it differs only", buffer->name);
-}
-
-bool Trial::passes_on_inputs_of(const Problem& other) {
-  try {
-    poison();
-    for (std::size_t i = 0; i < workspace_->size(); ++i)
-      copy(other.input(i), workspace_->working(i).region());
-    for (const auto& launcher : launchers_) launcher->reset();
-    wait();
-    launch();
-    wait();
-    heartbeat_->enter(Phase::check);
-    return verify_outputs(*workspace_, variant(), poison_).checked;
-  } catch (const PointEnded&) {
-    return false;
-  }
+void Trial::add_hints(WrongOutput& wrong) const {
+  const std::string ties = hint_at_ties(*workspace_, wrong.buffer);
+  wrong.is_tie = !ties.empty();
+  wrong.message += hint_at_order(*workspace_, wrong.buffer, *request_) + ties +
+                   hint_at_scratch(launchers_.back()->unfilled_scratch(), poison_);
 }
 
 }  // namespace warpsweep

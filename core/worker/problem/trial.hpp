@@ -1,7 +1,8 @@
 // A trial takes one variant through one point. It prepares the variant, launches it, and checks what a launch
-// has left. Before a checked launch, the outputs are filled with poison, so that an element which the variant
-// never writes cannot pass on the strength of an earlier launch. The series of timed launches is built from
-// these steps in worker/timing. A pipelined job is prepared and launched once for each of its chunks.
+// has left. Before a checked launch, the outputs and any declared scratch memory are filled with poison, so
+// that an element which the variant never writes cannot pass on the strength of an earlier launch. The series
+// of timed launches is built from these steps in worker/timing. A pipelined job is prepared and launched once
+// for each of its chunks.
 #pragma once
 
 #include <deque>
@@ -11,6 +12,11 @@
 #include "worker/variants/launcher.hpp"
 
 namespace warpsweep {
+
+// The first reads as NaN in every floating-point type, and the second as a huge number. An unwritten element
+// may equal the right value under one of them, but not under both.
+constexpr std::byte first_poison{0xFF};
+constexpr std::byte later_poison{0x7B};
 
 // Its methods throw PointEnded.
 class Trial : Immovable {
@@ -34,7 +40,9 @@ class Trial : Immovable {
 
   void prepare();
   // Launches into poisoned outputs and waits. It prepares the variant if that is still to do.
-  void launch_once();
+  void launch_once(const std::function<void()>& before_each_kernel = nullptr);
+  const std::string& note() const { return note_; }  // What its row should say of the variant.
+  const std::deque<GuardedBuffer>& scratch() const { return scratch_; }
   // The steps of that, which a GPU only queues. restore() undoes what a launch did to in-place buffers and to
   // the variant's state, and reset() also prepares the cache.
   void poison();
@@ -55,13 +63,9 @@ class Trial : Immovable {
   std::uint64_t checked_launches() const { return checked_launches_; }
   std::optional<double> max_error() const { return max_error_; }
 
-  // Launches on another problem's inputs, and returns whether the outputs agree with this problem's
-  // reference.
-  bool passes_on_inputs_of(const Problem& other);
-
  private:
   void add_call(const Plugin& plugin, std::size_t chunk);
-  std::string advice_on_order() const;
+  void add_hints(WrongOutput& wrong) const;
 
   const MeasureRequest* request_;
   const Workspace* workspace_;
@@ -72,6 +76,7 @@ class Trial : Immovable {
   std::deque<GuardedBuffer> scratch_;
   std::vector<std::unique_ptr<Launcher>> launchers_;  // One for each call, once the variant is prepared.
   std::byte poison_{};
+  std::string note_;
   std::optional<double> max_error_;
   std::uint64_t launches_ = 0, checked_launches_ = 0, latest_checked_ = 0;
 };

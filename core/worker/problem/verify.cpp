@@ -1,5 +1,9 @@
 #include "worker/problem/verify.hpp"
 
+#include "model/data_types.hpp"
+#include "worker/gpu/elements.hpp"
+#include "worker/gpu/values.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -17,27 +21,60 @@ void verify_input(Region actual, Region original, const Buffer& buffer) {
             first_of(found, actual, original, buffer));
 }
 
-// Returns the largest error.
-double verify_output(Region actual, Region expected, const Buffer& buffer, std::byte poison) {
-  const Difference found = compare(actual, expected, buffer.element, buffer.tolerance);
-  if (found.count == 0) return found.max_error;
+// An output beside its expected values.
+struct Comparison {
+  Buffer buffer;
+  Region actual, expected;
+  Allowance allowed;
+  Allocation sorted_actual, sorted_expected;
 
-  const std::size_t size = size_of(buffer.element);
-  std::string message = first_of(found, actual, expected, buffer);
-  const bool unwritten = holds_only(actual.part(found.first * size, size), poison);
-  if (unwritten) message += " (never written)";
-  message += fmt::format("; {} of {} elements differ", found.count, actual.bytes / size);
-  if (!unwritten && is_floating(buffer.element) && found.max_error > 0) {
-    message += fmt::format(", by up to {:.3g}", found.max_error);
-    if (buffer.tolerance == Tolerance{}) message += ", and the buffer has no tolerance";
-  }
-  throw PointEnded{Status::wrong, message};
+  Difference difference() const { return compare(actual, expected, buffer.element, allowed); }
+};
+
+Comparison in_order(const Workspace& workspace, std::size_t index, Region actual) {
+  return {workspace.problem().buffers()[index], actual, workspace.expected(index).first(actual.bytes),
+          workspace.allowance(index)};
 }
 
-double verify_in_any_order(Region actual, Region expected, Buffer buffer, std::byte poison) {
-  buffer.name = "sorted " + buffer.name;
-  return verify_output(sorted_copy(actual, buffer.element).region(),
-                       sorted_copy(expected, buffer.element).region(), buffer, poison);
+// Sorting parts the elements from their margins, so all get the typical one, and a share of their own size.
+Comparison in_any_order(const Workspace& workspace, std::size_t index, Region actual) {
+  Comparison sorted = in_order(workspace, index, actual);
+  const Element element = sorted.buffer.element;
+  Tolerance tolerance = workspace.problem().typical_tolerance(index);
+  if (sorted.allowed.margins.bytes != 0) tolerance.relative += facts_of(element).rounding.share / 2;
+  sorted.allowed = {tolerance};
+  sorted.buffer.name = "sorted " + sorted.buffer.name;
+  sorted.actual = (sorted.sorted_actual = sorted_copy(sorted.actual, element)).region();
+  sorted.expected = (sorted.sorted_expected = sorted_copy(sorted.expected, element)).region();
+  return sorted;
+}
+
+// Returns the largest error.
+double verify_output(const Comparison& output, std::size_t index, std::byte poison) {
+  const Difference found = output.difference();
+  if (found.count == 0) return found.max_error;
+
+  const Element element = output.buffer.element;
+  const std::size_t size = size_of(element);
+  const Allocation first = clone(output.actual.part(found.first * size, size), Place::pageable);
+  const bool unwritten = holds_only(first.region(), poison);
+  std::string message = first_of(found, output.actual, output.expected, output.buffer);
+  if (unwritten) message += " (never written)";
+  message += fmt::format("; {} of {} elements differ", found.count, output.actual.bytes / size);
+  if (!unwritten && is_floating(element) && found.max_error > 0) {
+    message += fmt::format(", by up to {:.3g}", found.max_error);
+    const auto& [tolerance, margins] = output.allowed;
+    if (tolerance == Tolerance{}) message += ", and the buffer has no tolerance";
+    if (margins.bytes != 0) {
+      const double expected =
+          extent_of(output.expected.part(found.first * size, size), element).largest_magnitude();
+      message += fmt::format(", and the first may differ by {:.2g}",
+                             size_of_margin(value_at<Margin>(margins, found.first)) + tolerance.absolute +
+                                 tolerance.relative * expected);
+    }
+  }
+  throw WrongOutput{
+      {Status::wrong, message}, index, !unwritten && extent_of(first.region(), element).finite == 1};
 }
 
 Region used_part(const Workspace& workspace, std::size_t index) {
@@ -80,30 +117,17 @@ CheckResult verify_outputs(const Workspace& workspace, const Variant& variant, s
   for (const bool counted_by_another : {false, true}) {  // A count is checked before it is believed.
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       if (!problem.has_expected(i) || buffers[i].used.has_value() != counted_by_another) continue;
-      const Region actual = used_part(workspace, i);
-      const Region expected = workspace.expected(i).first(actual.bytes);
-      max_error = std::max(max_error, contains(variant.any_order, buffers[i].name)
-                                          ? verify_in_any_order(actual, expected, buffers[i], poison)
-                                          : verify_output(actual, expected, buffers[i], poison));
+      const auto beside_expected = contains(variant.any_order, buffers[i].name) ? in_any_order : in_order;
+      max_error = std::max(max_error,
+                           verify_output(beside_expected(workspace, i, used_part(workspace, i)), i, poison));
     }
   }
   if (problem.has_reference()) return {true, max_error};
   return {problem.check(used_parts(workspace)), std::nullopt};
 }
 
-const Buffer* output_in_other_order(const Workspace& workspace, const Variant& variant) {
-  const Problem& problem = workspace.problem();
-  for (std::size_t i = 0; i < workspace.size(); ++i) {
-    const Buffer& buffer = problem.buffers()[i];
-    if (!problem.has_expected(i) || contains(variant.any_order, buffer.name)) continue;
-    const Region actual = workspace.working(i).region();
-    if (compare(actual, workspace.expected(i), buffer.element, buffer.tolerance).count == 0) continue;
-    const Difference sorted = compare(sorted_copy(actual, buffer.element).region(),
-                                      sorted_copy(workspace.expected(i), buffer.element).region(),
-                                      buffer.element, buffer.tolerance);
-    return sorted.count == 0 ? &buffer : nullptr;
-  }
-  return nullptr;
+Difference compare_in_any_order(const Workspace& workspace, std::size_t buffer) {
+  return in_any_order(workspace, buffer, workspace.working(buffer).region()).difference();
 }
 
 std::vector<Region> used_parts(const Workspace& workspace) {

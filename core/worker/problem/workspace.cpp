@@ -42,7 +42,7 @@ void Workspace::arrange(const MeasureRequest& request, bool on_gpu) {
     for (const Place place : places) {
       if (!needs(i, layout, place)) slot.in(place).reset();
     }
-    if (layout.working != Place::device) slot.original = {}, slot.expected = {};
+    if (layout.working != Place::device) slot.original = {}, slot.expected = {}, slot.margins = {};
   }
   for (std::size_t i = 0; i < size(); ++i) {
     if (!slots_[i].layout) load(i, layouts[i]);
@@ -74,7 +74,8 @@ void Workspace::load(std::size_t buffer, const Layout& layout) {
 // scratch.
 bool Workspace::has_room_for_copy(std::size_t bytes) const {
   std::size_t held = 0;
-  for (const Slot& slot : slots_) held += slot.original.region().bytes + slot.expected.region().bytes;
+  for (const Slot& slot : slots_)
+    held += slot.original.region().bytes + slot.expected.region().bytes + slot.margins.region().bytes;
   return bytes < (1 << 20) || held + bytes < (held + free_bytes(Place::device)) / 2;
 }
 
@@ -87,8 +88,28 @@ void Workspace::keep_reference_on_device(std::size_t buffer) {
     slot.original =
         clone(role == Role::input ? working(buffer).region() : problem_->input(buffer), Place::device);
   }
-  if (problem_->has_expected(buffer) && !slot.expected && has_room_for_copy(bytes))
+  const Region margins = problem_->allowance(buffer).margins;
+  if (problem_->has_expected(buffer) && !slot.expected && has_room_for_copy(bytes + margins.bytes)) {
+    if (margins.bytes != 0) slot.margins = clone(margins, Place::device);
     slot.expected = clone(problem_->expected(buffer), Place::device);
+  }
+}
+
+bool Workspace::suits(const Problem& other) const {
+  return std::ranges::all_of(indices(0, size()), [&](std::size_t i) {
+    return other.role(i) == own_->role(i) && other.bytes(i) == own_->bytes(i);
+  });
+}
+
+void Workspace::visit(Problem& problem) {
+  problem_ = &problem;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (problem.role(i) == Role::input) copy(original(i), working(i).region());
+  }
+}
+
+bool Workspace::is_on_device() const {
+  return std::ranges::all_of(slots_, [](const Slot& slot) { return slot.layout->working == Place::device; });
 }
 
 double Workspace::alloc_us() const {
@@ -116,11 +137,19 @@ Region Workspace::download_target(std::size_t buffer) const {
 }
 
 Region Workspace::original(std::size_t buffer) const {
-  return slots_[buffer].original ? slots_[buffer].original.region() : problem_->input(buffer);
+  return problem_ == own_ && slots_[buffer].original ? slots_[buffer].original.region()
+                                                     : problem_->input(buffer);
 }
 
 Region Workspace::expected(std::size_t buffer) const {
-  return slots_[buffer].expected ? slots_[buffer].expected.region() : problem_->expected(buffer);
+  return problem_ == own_ && slots_[buffer].expected ? slots_[buffer].expected.region()
+                                                     : problem_->expected(buffer);
+}
+
+Allowance Workspace::allowance(std::size_t buffer) const {
+  Allowance allowed = problem_->allowance(buffer);
+  if (problem_ == own_ && slots_[buffer].expected) allowed.margins = slots_[buffer].margins.region();
+  return allowed;
 }
 
 void Workspace::poison_outputs(std::byte poison) const {

@@ -66,7 +66,7 @@ void TrialSubject::queue_check(cudaStream_t stream) const {
     const Buffer& buffer = workspace_->problem().buffers()[i];
     if (is_written(workspace_->problem().role(i)))
       trial_->gpu()->stream_check().expect_equal((*used_)[i], workspace_->expected(i), buffer.element,
-                                                 buffer.tolerance, stream);
+                                                 workspace_->allowance(i), stream);
   }
 }
 

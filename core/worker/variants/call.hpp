@@ -26,6 +26,13 @@ enum class Step : std::uint8_t {
   release
 };
 
+// Where an input's values come from.
+enum class Filling : std::uint8_t {
+  given,          // A file, a constant or the plugin's own code. They may have a structure that must be kept.
+  stated_range,   // Each is drawn by itself, from a distribution that the user has stated.
+  default_range,  // The same, but nobody has said which values the kernels can take.
+};
+
 // What states a problem: its buffers, its inputs and its right outputs. It is a shared library, or else what
 // a sweep file declares.
 class Plugin : public std::enable_shared_from_this<Plugin>, Immovable {
@@ -42,6 +49,8 @@ class Plugin : public std::enable_shared_from_this<Plugin>, Immovable {
   virtual ItemGroup item_group(std::size_t buffer) const {
     return {descriptor().buffers[buffer].group_items};
   }
+  // Empty if only the values can tell.
+  virtual std::optional<Filling> filling(std::size_t /*buffer*/) const { return std::nullopt; }
 };
 
 // Loads a plugin that is a shared library, once. It is never unloaded: its CUDA runtime and its threads may

@@ -88,7 +88,8 @@ void read_buffers(const std::vector<warpsweep_buffer>& table, Descriptor& plugin
     buffer.lanes = entry.type / 256 + 1;
     if (buffer.lanes > 4) throw InputError("a buffer's type is {}, which is unknown", entry.type);
     buffer.role = enumerator(entry.role, Role::in_out, "a buffer's role");
-    buffer.tolerance = {entry.absolute, entry.relative};
+    if (entry.automatic_tolerance != 0) buffer.tolerance_rule = ToleranceRule::automatic;
+    if (entry.automatic_tolerance == 0) buffer.tolerance = {entry.absolute, entry.relative};
     buffer.resident = entry.resident != 0;
     buffer.group_items = entry.group_items;
   }

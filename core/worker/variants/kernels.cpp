@@ -28,14 +28,18 @@ class KernelLauncher final : public Launcher {
 
   std::string text() const override { return text_; }
 
-  // Queues the copies to symbols, and the fills of scratch buffers.
   void reset() override {
-    for (const auto& [from, to] : copies_)
+    for (const auto& [from, to] : symbols_)
       CUDA_CHECK(cudaMemcpyAsync(to.data, from.data, from.bytes, cudaMemcpyDefault, stream_));
+    queue_fills(false);
   }
 
-  void launch() override {
+  void launch() override { launch_each_after(nullptr); }
+
+  void launch_each_after(const std::function<void()>& work) override {
+    queue_fills(true);
     for (auto& [each, function, addresses] : launches_) {
+      if (work) work();
       if (const CUresult result = queue_launch(each, function, stream_, addresses.data());
           result != CUDA_SUCCESS)
         throw PointEnded{Status::failed, describe(result)};
@@ -46,6 +50,25 @@ class KernelLauncher final : public Launcher {
       }
     }
     is_first_ = false;
+  }
+
+  // An application would have to fill such a buffer before every launch, so that is a part of the work.
+  std::string review_first_launch() override {
+    Strings changed;
+    for (Fill& fill : fills_) {
+      fill.is_timed = fill.values.bytes == 0 ? !holds_only(fill.buffer, fill.byte)
+                                             : compare_bits(fill.buffer, fill.values, Element::u8).count != 0;
+      if (fill.is_timed) changed.push_back(fill.name);
+    }
+    return changed.empty()
+               ? ""
+               : fmt::format("the time includes filling {}, which the launch changes", join(changed));
+  }
+
+  std::map<std::string, Region> unfilled_scratch() const override {
+    std::map<std::string, Region> unfilled = scratch_;
+    for (const Fill& fill : fills_) unfilled.erase(fill.name);
+    return unfilled;
   }
 
  private:
@@ -59,6 +82,24 @@ class KernelLauncher final : public Launcher {
     CUfunction function = nullptr;
     std::vector<void*> addresses;  // Of the arguments.
   };
+
+  // A scratch buffer's `fill`.
+  struct Fill {
+    std::string name;
+    Region buffer;
+    Region values;  // Empty if all of its bytes are `byte`.
+    std::byte byte{};
+    bool is_timed = false;
+  };
+
+  void queue_fills(bool timed) const {
+    for (const auto& [name, buffer, values, byte, is_timed] : fills_) {
+      if (is_timed != timed) continue;
+      CUDA_CHECK(values.bytes == 0
+                     ? cudaMemsetAsync(buffer.data, static_cast<int>(byte), buffer.bytes, stream_)
+                     : cudaMemcpyAsync(buffer.data, values.data, buffer.bytes, cudaMemcpyDefault, stream_));
+    }
+  }
 
   // A buffer of an extended plugin is flat, and so is a chunk that has lost the shape of its whole.
   void note_length(const std::string& name, std::uint64_t length) {
@@ -89,7 +130,7 @@ class KernelLauncher final : public Launcher {
       if (from.bytes > bytes)
         end_point(Status::skipped, "buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes,
                   declared.symbol, bytes);
-      copies_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
+      symbols_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
     }
     return module;
   }
@@ -114,7 +155,8 @@ class KernelLauncher final : public Launcher {
       const std::size_t stream = buffers.size() + static_cast<std::size_t>(declared - all_declared.data());
       const Allocation values(Place::pageable, bytes);
       fill_as_declared(values.region(), *declared, scope_, detail::random_key(call_->fields().seed, stream));
-      copy(values.region(), copies_.emplace_back(allocate(), region).first);
+      Fill& fill = fills_.emplace_back(Fill{.name = name, .buffer = region, .byte = *values.region().data});
+      if (!holds_only(values.region(), fill.byte)) copy(values.region(), fill.values = allocate());
     }
     return region;
   }
@@ -154,7 +196,8 @@ class KernelLauncher final : public Launcher {
   std::map<std::string, LoadedModule> modules_;
   std::deque<BoundLaunch> launches_;
   std::map<std::string, Region> scratch_;
-  std::vector<std::pair<Region, Region>> copies_;  // From and to, before each launch.
+  std::vector<std::pair<Region, Region>> symbols_;  // Each is copied from a buffer before each launch.
+  std::vector<Fill> fills_;
   std::string text_;
   bool is_first_ = true;
 };

@@ -1,6 +1,7 @@
 // The worker's side of a kind of variant: it prepares a launch.
 #pragma once
 
+#include "worker/gpu/memory.hpp"
 #include "worker/variants/call.hpp"
 
 namespace warpsweep {
@@ -12,6 +13,12 @@ class Launcher : Immovable {
 
   virtual void reset() {}  // Runs untimed before each launch.
   virtual void launch() = 0;
+  // The same, with `work` queued ahead of each of its kernels, or at least of the first.
+  virtual void launch_each_after(const std::function<void()>& work) { work(), launch(); }
+  // It runs once the first launch has ended, and returns anything that the row should say.
+  virtual std::string review_first_launch() { return ""; }
+  // By name, the memory of its own whose contents no launch may rely on.
+  virtual std::map<std::string, Region> unfilled_scratch() const { return {}; }
   // Two launchers with the same text run the same code in the same way. It is empty if the kind cannot tell.
   virtual std::string text() const { return ""; }
 };

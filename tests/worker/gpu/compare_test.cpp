@@ -15,7 +15,7 @@ Region region_of(std::vector<T>& values) {
 template <class T>
 Difference difference(std::vector<T> actual, std::vector<T> expected, Element element,
                       Tolerance allowed = {}) {
-  return compare(region_of(actual), region_of(expected), element, allowed);
+  return compare(region_of(actual), region_of(expected), element, {allowed});
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "support/references.hpp"
 #include "support/rows.hpp"
 #include "worker/problem/digests.hpp"
-#include "worker/problem/weak_check.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -54,7 +53,7 @@ TEST_CASE("expected: outputs that differ within their tolerance have not changed
     const float scale = std::pow(10.0F, static_cast<float>(random() % 40) - 20);
     const std::vector<float> values =
         random_reals(1 + random() % (trial % 2 == 0 ? 20 : 3000), scale, random);
-    const Tolerance allowed = trial % 3 == 0 ? Tolerance{0, 1e-3} : default_tolerance(Element::f32, scale);
+    const Tolerance allowed = trial % 3 == 0 ? Tolerance{0, 1e-3} : Tolerance{1e-4 * scale, 1e-6};
     std::vector<float> moved = values;
     for (float& value : moved) {
       const double sign = trial % 5 == 0 || random() % 2 == 0 ? 1 : -1;
@@ -73,7 +72,7 @@ TEST_CASE("expected: the usual mistakes are noticed in outputs with a tolerance,
       const auto notices = [&](const auto& mistake) {
         std::vector<float> after = values;
         mistake(after);
-        return has_changed(values, after, Element::f32, default_tolerance(Element::f32, scale));
+        return has_changed(values, after, Element::f32, Tolerance{1e-4 * scale, 1e-6});
       };
       CHECK(notices([](auto& all) { std::ranges::reverse(all); }));
       CHECK(notices([](auto& all) { all.back() = NAN; }));

@@ -1,67 +1,101 @@
-// The trial by which the default tolerance was chosen.
-#include <numeric>
+// The automatic tolerance, on the host.
+#include <cfloat>
 
+#include "model/data_types.hpp"
 #include "support/sandbox.hpp"
-#include "worker/gpu/elements.hpp"
-#include "worker/problem/weak_check.hpp"
+#include "worker/gpu/margins.hpp"
+#include "worker/gpu/values.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-// Dot products of values from -1 to 1, stored as T and summed as Sum. One order of summing is the reference.
-// Another order must pass, and a sum that has lost its last term must not.
-template <class T, class Sum>
-void try_dot_products(Element element, std::size_t terms) {
-  CAPTURE(terms);
-  constexpr std::size_t outputs = 16, lanes = 32;
-  std::mt19937 random(1);
-  std::uniform_real_distribution<float> uniform(-1, 1);
-  std::vector<T> in_order, in_lanes, lacking;
-  double largest = 0;
-  for (std::size_t output = 0; output < outputs; ++output) {
-    Sum sum = 0, term = 0;
-    std::array<Sum, lanes> parts{};
-    for (std::size_t i = 0; i < terms; ++i) {
-      term = static_cast<Sum>(uniform(random)) * uniform(random);
-      sum += term;
-      parts[i % lanes] += term;
-    }
-    in_order.push_back(T(sum));
-    in_lanes.push_back(T(std::accumulate(parts.begin(), parts.end(), Sum{0})));
-    lacking.push_back(T(sum - term));
-    largest = std::max(largest, std::abs(widen(in_order.back())));
-  }
-  const auto wrong_in = [&](const std::vector<T>& actual) {
-    Difference found;
-    for (std::size_t i = 0; i < outputs; ++i)
-      compare_element(actual[i], in_order[i], i, default_tolerance(element, largest), found);
-    return found.count;
-  };
-  CHECK(wrong_in(in_lanes) == 0);
-  CHECK(wrong_in(lacking) != 0);
+Rows sums(const std::string& axes, int status) {
+  return Sandbox().measure(fmt::format("plugin: products\nmeasure: {{samples: 1}}\naxes: {{{}}}", axes),
+                           status);
+}
+
+Region bytes_in(std::vector<float>& values) {
+  return {reinterpret_cast<std::byte*>(values.data()), values.size() * sizeof(float)};
+}
+
+// How many of `actual` are refused if the expected values come from a file.
+std::uint64_t refused_by_file(std::vector<float> actual, std::vector<float> expected) {
+  const Rounding& rounding = facts_of(Element::f32).rounding;
+  const Allocation margins(Place::pageable, expected.size() * sizeof(Margin));
+  settle_margins(margins.region(), bytes_in(expected), Element::f32, 0, rounding.share);
+  return compare(bytes_in(actual), bytes_in(expected), Element::f32, {rounding.least, margins.region()})
+      .count;
 }
 
 }  // namespace
 
-TEST_CASE(
-    "tolerance: by default, a long dot product passes in another order, and fails without one of its terms") {
-  for (const std::size_t terms : {64, 4096, 1 << 20}) try_dot_products<float, float>(Element::f32, terms);
-  for (const std::size_t terms : {64, 1 << 18}) try_dot_products<double, double>(Element::f64, terms);
-  for (const std::size_t terms : {64, 1 << 16}) try_dot_products<__half, float>(Element::f16, terms);
-  for (const std::size_t terms : {64, 4096}) try_dot_products<__nv_bfloat16, float>(Element::bf16, terms);
-  try_dot_products<__nv_fp8_e4m3, float>(Element::f8_e4m3, 64);
-  CHECK(default_tolerance(Element::i32, 1e9) == Tolerance{});
+TEST_CASE("tolerance: a sum that cancels passes in another order at every seed") {
+  check_all(
+      sums("variant: [honest, in_double], data: signed, rows: 1, columns: 2^16, seed: {from: 1, to: 100}", 0),
+      "ok");
+  check_all(
+      sums("variant: honest, data: [signed, random], rows: 4096, columns: 100, seed: {from: 1, to: 10}", 0),
+      "ok");
 }
 
-TEST_CASE("tolerance: a sentinel does not set the default, and a result that is merely large does") {
-  const auto largest_of = [](std::vector<float> values) {
-    return largest_result(magnitudes_of(
-        {reinterpret_cast<std::byte*>(values.data()), values.size() * sizeof(float)}, Element::f32));
-  };
-  CHECK(largest_of({FLT_MAX, 2, -FLT_MAX, -3, INFINITY}) == 3);
-  CHECK(largest_of({0.5, -1e9}) == 0.5);
-  CHECK(largest_of({0x1p40, 0x1p39, 1}) == 0x1p40);
-  CHECK(largest_of({0, 0x1p40}) == 0x1p40);
+TEST_CASE("tolerance: a sum fails without a few of its many terms") {
+  check_all(sums("variant: loses_three, data: signed, rows: 1, columns: 2^16, seed: {from: 1, to: 10}", 1),
+            "wrong");
+  check_all(sums("variant: loses_three, data: random, rows: 1, columns: 2^14, seed: {from: 1, to: 10}", 1),
+            "wrong");
+  const Row row = only(sums("variant: loses_a_term, data: signed, rows: 16, columns: 2^18", 1));
+  CHECK_CONTAINS(row["message"], "and the first may differ by 0.0");
+}
+
+TEST_CASE("tolerance: a reference that crashes on nudged inputs still judges its own") {
+  const Rows rows = sums("variant: [honest, loses_a_term], data: symmetric, columns: 65, judge: crashes", 1);
+  CHECK(column(rows, "status") == Strings{"ok", "wrong"});
+}
+
+TEST_CASE("tolerance: for values from a file, neither a mask nor a few large ones widen it") {
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal(0, 0.125F);
+  for (const float large : {-1e4F, 1e9F, FLT_MAX}) {
+    for (const std::size_t visible_of_100 : {1, 50, 99}) {
+      CAPTURE(large);
+      CAPTURE(visible_of_100);
+      std::vector<float> expected, rounded, scaled;
+      std::uint64_t clearly_scaled = 0;
+      for (std::size_t i = 0; i < 20'000; ++i) {
+        const bool is_visible = i % 100 < visible_of_100;
+        const float value = expected.emplace_back(is_visible ? normal(random) : large);
+        rounded.push_back(is_visible ? value + 1e-6F : value);
+        scaled.push_back(is_visible ? 1.01F * value : value);
+        clearly_scaled += is_visible && std::abs(value) > 0.01F ? 1 : 0;
+      }
+      CHECK(refused_by_file(rounded, expected) == 0);
+      CHECK(refused_by_file(scaled, expected) >= clearly_scaled);
+    }
+  }
+}
+
+TEST_CASE("tolerance: an index that is stored as a real does not move by rounding") {
+  std::vector<float> expected{6766, 0.5}, nudged{12, 0.75};
+  std::vector<Margin> moves(2);
+  note_moves({reinterpret_cast<std::byte*>(moves.data()), 2 * sizeof(Margin)}, bytes_in(nudged),
+             bytes_in(expected), Element::f32);
+  CHECK(moves[0] == 0);
+  CHECK(moves[1] != 0);
+}
+
+TEST_CASE("tolerance: nudged inputs stay within their own range, and within the step") {
+  std::vector<float> values{1, 2, 4, INFINITY};
+  values.resize(1000, 3);
+  const Extent before = extent_of(bytes_in(values), Element::f32);
+  CHECK(std::tuple(before.finite, before.not_finite, before.lowest, before.highest) ==
+        std::tuple(999, 1, 1, 4));
+  nudge(bytes_in(values), Element::f32, 0.125, before, 1);
+  CHECK(values[0] >= 1);
+  CHECK(values[2] <= 4);
+  CHECK(values[3] == INFINITY);
+  const auto [lowest, highest] = std::ranges::minmax(std::span(values).subspan(4));
+  CHECK(lowest == doctest::Approx(2.625).epsilon(0.003));
+  CHECK(highest == doctest::Approx(3.375).epsilon(0.003));
 }
 
 }  // namespace warpsweep::test

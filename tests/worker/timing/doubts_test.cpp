@@ -79,13 +79,13 @@ TEST_CASE("doubts: check tries negative inputs, and inputs that change between l
   REQUIRE_STATUS(honest, 0);
   CHECK(honest.err.find("warning") == std::string::npos);
 
-  CHECK(doubts(box, "variant: ignores_sign")["status"] == "ok");
+  CHECK(doubts(box, "variant: ignores_sign").has(Caveat::fragile));
   const Result negative = check("ignores_sign");
   REQUIRE_STATUS(negative, 1);
-  CHECK_CONTAINS(negative.err, "with negative inputs");
+  CHECK_CONTAINS(negative.err, "it is fragile on inputs of both signs");
 
   const Result remembered = check("remembers");
-  REQUIRE_STATUS(remembered, 0);
+  REQUIRE_STATUS(remembered, 1);
   CHECK_CONTAINS(remembered.err, "gives the old answer after its inputs have changed");
 }
 

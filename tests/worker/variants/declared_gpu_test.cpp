@@ -21,6 +21,7 @@ TEST_CASE("declared: the shipped examples are right, and only the reference itse
     CHECK(where(rows, {{"status", "unchecked"}}).size() == references);
     CHECK(where(rows, {{"status", "ok"}}).size() == rows.size() - references);
     for (const Row& row : rows) CHECK(row["registers"] != "");
+    check_no_doubt_of_outputs(rows);
     CHECK_CONTAINS(box.read("out.meta.json"), name == "rms_norm" || name == "own_sum" ? "NVRTC" : "nvcc 1");
     CHECK_CONTAINS(box.run({"run", example(name), "-o", "out.csv"}).err, "measuring 0 points");
   }
@@ -165,20 +166,6 @@ template <int N> __global__ void staged(const float* x, float* y) {
   REQUIRE(column(rows, "status") == split("ok unchecked unchecked"));
   CHECK_CONTAINS(rows[1]["message"], "the reference did not run: block 2000");
   CHECK_CONTAINS(rows[2]["message"], "too much shared data");
-}
-
-TEST_CASE("declared: one huge output does not let the others go unchecked in silence") {
-  const Sandbox box;
-  box.write("scale.cu", R"(template <class T, int FACTOR> __global__ void scale(const T* x, T* y, int n) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) y[i] = i == 0 ? (n == 1000 ? 3e38f : 1e6f) : FACTOR * x[i];
-})");
-  const Rows rows =
-      box.measure(scale_sweep(with_variant("{kernel: 'scale<T, 3>', arguments: [x, y, size], items: size}",
-                                           {{"axes: {}", "axes: {variant: other, size: [1000, 1001]}"}})),
-                  1);
-  CHECK(rows.at(0)["status"] == "wrong");
-  CHECK(rows.at(1).has(Caveat::weak_check));
 }
 
 TEST_CASE("declared: a kernel races a C++ plugin's variants, and shards of it merge") {

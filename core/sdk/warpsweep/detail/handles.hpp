@@ -92,6 +92,12 @@ struct Buffer : detail::Handle {
   Buffer tolerance(Tolerance allowed) const {
     declared().table.absolute = allowed.absolute;
     declared().table.relative = allowed.relative;
+    declared().table.automatic_tolerance = 0;
+    return *this;
+  }
+  // Each element gets a tolerance of its own, from how far the reference's result moves with its inputs.
+  Buffer automatic_tolerance() const {
+    tolerance({}).declared().table.automatic_tolerance = 1;
     return *this;
   }
   // `write(const Host& at, Span<Element> data)` replaces the random values. Buffers fill in declared order.

@@ -1,0 +1,128 @@
+#include "run/auditor.hpp"
+
+#include <unordered_set>
+
+#include "analysis/doubts.hpp"
+#include "run/audit.hpp"
+
+namespace warpsweep {
+namespace {
+
+// By total time, a memory mode competes with its fastest kernel, unless the total is measured in one span.
+// So the winners of any ranking are among those of each mode by these costs.
+void for_each_contest(const Row& row, const std::function<void(std::string, double)>& visit) {
+  if (!is_timed(row.status()) || row.is_outdated()) return;
+  for (const By by : {By::kernel, By::total, By::energy}) {
+    const std::optional<double> cost =
+        by != By::total || row.has_measured_total() ? row.cost(by) : std::nullopt;
+    if (cost)
+      visit(fmt::format("{} {} {} {} {}", row["problem"], row["cache"], name_of(by), memory_mode(row),
+                        row["device"]),
+            *cost);
+  }
+}
+
+// The rows of each contest, as positions, from the fastest on. A problem's contests follow each other. CPU
+// rows compete only where there is no GPU row.
+std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows) {
+  std::unordered_set<std::string_view> on_gpu;
+  for (const Row& row : rows) {
+    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated()) on_gpu.insert(row["problem"]);
+  }
+  std::map<std::string, std::vector<std::pair<double, std::size_t>>> contests;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].on_gpu() || !on_gpu.contains(rows[i]["problem"]))
+      for_each_contest(rows[i], [&](std::string contest, double cost) {
+        contests[std::move(contest)].emplace_back(cost, i);
+      });
+  }
+  return each_of(contests | std::views::values, [](auto& ranked) {
+    std::ranges::sort(ranked);
+    return each_of(ranked, [](const auto& each) { return each.second; });
+  });
+}
+
+bool takes_the_lead(const Row& row, const Row* best_so_far) {
+  const By by = row.ranked_by(row.searched_by());
+  return is_timed(row.status()) && (best_so_far == nullptr || row.cost(by) < best_so_far->cost(by));
+}
+
+}  // namespace
+
+void Auditor::enter(std::string_view problem) {
+  if (problem == problem_) return;
+  problem_ = problem;
+  proven_variants_.clear();
+  const auto contests = std::exchange(leaders_, {});
+  const bool has_gpu_row =
+      std::ranges::any_of(contests, [](const auto& each) { return each.second.second->row.on_gpu(); });
+  for (const auto& [cost, leader] : contests | std::views::values) {
+    if (!leader->row["audit"].empty() || (has_gpu_row && !leader->row.on_gpu()) ||
+        !is_timed(leader->row.status()))
+      continue;
+    leader->row = audited(leader->job, leader->row);
+    if (!is_timed(leader->row.status())) source_->revise(leader->row);
+  }
+}
+
+Row Auditor::add(const Job& job, const Row& row) {
+  must_review_file_ = must_review_file_ || job.sweep->search || !row["actual"].empty();
+  if (!job.sweep->settings.audit) return row;
+  if (job.sweep->search) {
+    // It would spend its budget round a wrong leader, so a variant must prove itself when it takes the lead.
+    if (proven_variants_.contains(row["variant"]) || !takes_the_lead(row, source_->best_so_far())) return row;
+    Row after = audited(job, row);
+    if (is_timed(after.status())) proven_variants_.emplace(row["variant"]);
+    return after;
+  }
+  std::shared_ptr<Leader> own;
+  for_each_contest(row, [&](std::string contest, double cost) {
+    auto& [least, leader] = leaders_[std::move(contest)];
+    if (leader && least <= cost) return;
+    if (!own) own = std::make_shared<Leader>(job, row);
+    least = cost;
+    leader = own;
+  });
+  return row;
+}
+
+Row Auditor::audited(const Job& job, const Row& row) {
+  Row after = with_audit(row, run_->audit(job));
+  // A reused row may be of a run without audits, whose settings would have it measured again.
+  if (!is_timed(after.status())) after = after.with({{"measure", job.sweep->settings.text()}});
+  run_->revise(row, after);
+  must_review_file_ = must_review_file_ || !is_timed(after.status());
+  return after;
+}
+
+// Whether a contest ends with this row, since it has been audited or need not be. The run cannot audit a row
+// of another sweep or machine, and goes on to its own best.
+bool Auditor::finds_winner(Row& row) {
+  if (!is_timed(row.status())) return false;
+  if (!row["audit"].empty()) return true;
+  const std::optional<Job> job = run_->own_job(row);
+  if (!job || !job->sweep->settings.audit) return job.has_value();
+  row = audited(*job, row);
+  if (is_timed(row.status())) return true;
+  source_->revise(row);
+  has_lost_a_winner_ = true;
+  return false;
+}
+
+bool Auditor::finish() {
+  enter("");
+  if (!must_review_file_) return true;
+  Rows rows = run_->stored_rows();
+  for (const std::vector<std::size_t>& ranking : rankings_of(rows)) {
+    for (const std::size_t place : ranking) {
+      if (finds_winner(rows[place])) break;
+    }
+  }
+  if (std::exchange(has_lost_a_winner_, false)) return false;
+  for (const auto& [place, after] : revise_doubts(rows))
+    run_->revise(std::exchange(rows[place], after), after);
+  if (const auto doubt = doubt_warning(rows)) notice_("warning: " + *doubt);
+  return true;
+}
+
+}  // namespace warpsweep
