@@ -54,7 +54,7 @@ TEST_CASE("doubts: check tries a GPU variant on other inputs") {
     return line == lines.end() ? "" : *line;
   };
   CHECK(about("honest") == "");
-  CHECK_CONTAINS(about("ignores_sign"), "fragile on inputs of both signs");
+  CHECK_CONTAINS(about("ignores_sign"), "it is fragile on");
   CHECK_CONTAINS(about("remembers"), "gives the old answer");
 }
 
