@@ -60,8 +60,7 @@ Row with_doubt(const Row& row, const NameSet& dissenters) {
 std::map<std::size_t, Row> revise_doubts(const Rows& rows) {
   std::map<std::string_view, std::vector<const Row*>> problems;
   for (const Row& row : rows) {
-    if (!row["actual"].empty() || (!row["caveats"].empty() && row.has(Caveat::doubtful_reference)))
-      problems[row["problem"]];
+    if (!row["actual"].empty() || row.has(Caveat::doubtful_reference)) problems[row["problem"]];
   }
   for (std::size_t i = 0; i < rows.size() && !problems.empty(); ++i) {
     const auto found = problems.find(rows[i]["problem"]);

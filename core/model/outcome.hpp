@@ -60,10 +60,13 @@ struct Outcome {
     if (number) set(column, fmt::format(fmt::runtime(column.format), *number));
   }
   void add_message(const std::string& text) { message += (message.empty() ? "" : "; ") + text; }
-  void add_caveat(Caveat caveat, const std::string& explanation) {
+  void add_caveats(const Strings& names) {
     Strings words = split(cells["caveats"]);
-    add_missing(words, {name_of(caveat)});
+    add_missing(words, names);
     set("caveats", join(words, " "));
+  }
+  void add_caveat(Caveat caveat, const std::string& explanation) {
+    add_caveats({name_of(caveat)});
     add_message(explanation);
   }
   // Adds the outcome of a probe or an audit. A point that has gone wrong there has only that outcome.
@@ -73,11 +76,7 @@ struct Outcome {
       return;
     }
     if (!sequel.message.empty()) add_message(sequel.message);
-    if (const Strings more = split(cell(sequel.cells, "caveats")); !more.empty()) {
-      Strings words = split(cells["caveats"]);
-      add_missing(words, more);
-      set("caveats", join(words, " "));
-    }
+    if (const Strings more = split(cell(sequel.cells, "caveats")); !more.empty()) add_caveats(more);
     cells.merge(sequel.cells);
   }
 };

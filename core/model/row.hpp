@@ -56,7 +56,10 @@ class Row {
   // What point().hash() gives, without building the point.
   std::string point_hash() const;
   RowKey key() const { return {(*this)["point"], (*this)["device"]}; }
-  bool has(Caveat caveat) const { return contains(split((*this)["caveats"]), name_of(caveat)); }
+  bool has(Caveat caveat) const {
+    const std::string_view caveats = (*this)["caveats"];  // Most rows have none, and need no splitting.
+    return !caveats.empty() && contains(split(caveats), name_of(caveat));
+  }
   // Whether something else on the machine may have slowed it.
   bool is_doubtful() const {
     return std::ranges::any_of(disturbances, [this](Caveat each) { return has(each); });
@@ -64,9 +67,7 @@ class Row {
   // Whether it is of code, inputs, rules or axes that its sweep no longer has, so that it must not compete.
   bool is_outdated() const { return !(*this)["outdated"].empty(); }
   // Whether it may win a contest, if it is not outdated.
-  bool competes() const {
-    return is_timed(status()) && ((*this)["caveats"].empty() || !has(Caveat::doubtful_reference));
-  }
+  bool competes() const { return is_timed(status()) && !has(Caveat::doubtful_reference); }
   // Whether it has no audit, although its release and its settings give a winner one.
   bool lacks_audit() const {
     return (*this)["audit"].empty() && header_->find("audit") &&

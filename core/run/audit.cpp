@@ -30,10 +30,12 @@ constexpr AuditStep audit_steps[] = {
      Finding::fragile},
 };
 
+// Whether a step ended in the variant's code or its check, and not while its inputs were being made.
+bool ended_in_variant(const Measurement& measured) { return measured.ended_in >= Phase::prepare; }
+
 Finding finding_of(const AuditStep& step, const Measurement& measured) {
   const Status status = measured.outcome.status;
-  const bool is_of_variant = measured.ended_in >= Phase::prepare;
-  if (!is_bad(status) || !is_of_variant) return Finding::nothing;
+  if (!is_bad(status) || !ended_in_variant(measured)) return Finding::nothing;
   return status == Status::wrong    ? step.if_wrong
          : status == Status::failed ? step.if_it_fails
                                     : step.if_it_hangs;
@@ -42,10 +44,9 @@ Finding finding_of(const AuditStep& step, const Measurement& measured) {
 // The worker names the circumstances of wrong outputs itself.
 std::string message_of(const AuditStep& step, const Measurement& measured) {
   const auto& [status, message, cells] = measured.outcome;
-  const bool is_of_variant = measured.ended_in >= Phase::prepare;
   if (status != Status::failed && status != Status::timeout) return message;
-  return is_of_variant ? fmt::format("{}: {}", step.circumstances, message)
-                       : "the plugin or its reference cannot take other inputs: " + message;
+  return ended_in_variant(measured) ? fmt::format("{}: {}", step.circumstances, message)
+                                    : "the plugin or its reference cannot take other inputs: " + message;
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ Outcome audit(const std::function<Measurement(Purpose)>& make_step, bool is_stri
     }
     if (!message.empty()) add_missing(left_out, {message});
     is_whole = is_whole && (message.empty() || step.if_wrong != Finding::wrong);
-    if (is_bad(status) && measured.ended_in < Phase::prepare) break;  // The later inputs are harsher still.
+    if (is_bad(status) && !ended_in_variant(measured)) break;  // The later inputs are harsher still.
   }
   if (!left_out.empty()) outcome.add_message("a part of the audit was left out: " + join(left_out, ", and "));
   outcome.set("audit", std::string(is_whole ? audit_passed : audit_partial));

@@ -27,6 +27,13 @@ Difference compare(Region actual, Region expected, Element element, const Allowa
 // The same by bit pattern.
 Difference compare_bits(Region actual, Region expected, Element element);
 
+// Whether `holds(bytes)` is true of a whole region. Its start nearly always settles that, so it is tried
+// first.
+template <class Test>
+bool holds_throughout(std::size_t bytes, const Test& holds) {
+  return holds(std::min<std::size_t>(bytes, 4096)) && holds(bytes);
+}
+
 bool holds_only(Region region, std::byte value);
 // A copy on the host, in ascending order.
 Allocation sorted_copy(Region region, Element element);

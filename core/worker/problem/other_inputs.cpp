@@ -82,10 +82,28 @@ void allow_like(const Problem& usual, InputSet& set, std::size_t buffer, Moves& 
 
 bool has_other_input(const Problem& one, const Problem& other, std::size_t buffer) {
   const Region own = one.input(buffer), theirs = other.input(buffer);
-  const auto differ = [&](std::size_t bytes) {
-    return compare_bits(own.first(bytes), theirs.first(bytes), Element::u8).count != 0;
+  const auto agree = [&](std::size_t bytes) {
+    return compare_bits(own.first(bytes), theirs.first(bytes), Element::u8).count == 0;
   };
-  return own.bytes != theirs.bytes || differ(std::min<std::size_t>(own.bytes, 4096)) || differ(own.bytes);
+  return own.bytes != theirs.bytes || !holds_throughout(own.bytes, agree);
+}
+
+// Nudges the start of each of these inputs that holds reals, which is enough to change the answer, and
+// returns those that have changed. It changes none if an output's length varies, since that might then need
+// more room.
+std::vector<std::size_t> nudge_reals(const Problem& problem, const std::vector<std::size_t>& inputs) {
+  const auto has_used_length = [](const Buffer& each) { return each.used.has_value(); };
+  if (problem.has_lengths_from_inputs() || std::ranges::any_of(problem.buffers(), has_used_length)) return {};
+  std::vector<std::size_t> changed;
+  for (const std::size_t i : inputs) {
+    const Element element = problem.buffers()[i].element;
+    if (!is_floating(element)) continue;
+    const Region start = problem.input(i).first(std::min<std::size_t>(problem.input(i).bytes, 16 << 20));
+    const Extent extent = extent_of(start, element);
+    nudge(start, element, 0.25, extent, detail::random_key(problem.seed(), i));
+    if (extent.lowest < extent.highest) changed.push_back(i);
+  }
+  return changed;
 }
 
 void place_beside(Problem& problem, const Workspace& workspace) {
@@ -142,21 +160,7 @@ InputSet OtherInputs::make_similar(const MeasureRequest& request) {
   auto changed = those_of(inputs, [&](auto i) -> bool { return (*is_seeded_)[i]; });
 
   set.may_lack_structure = changed.empty();
-  // Nudged inputs might need more room in an output whose length varies.
-  const bool has_varying_length =
-      other.has_lengths_from_inputs() ||
-      std::ranges::any_of(other.buffers(), [](const Buffer& each) { return each.used.has_value(); });
-  if (set.may_lack_structure && has_varying_length)
-    return {set.kind, nullptr, "the inputs are the same for every seed"};
-  for (const std::size_t i : inputs) {
-    const Element element = other.buffers()[i].element;
-    if (!set.may_lack_structure || !is_floating(element)) continue;
-    // Nudging its start is enough to change the answer.
-    const Region start = other.input(i).first(std::min<std::size_t>(other.input(i).bytes, 16 << 20));
-    const Extent extent = extent_of(start, element);
-    nudge(start, element, 0.25, extent, detail::random_key(other.seed(), i));
-    if (extent.lowest < extent.highest) changed.push_back(i);
-  }
+  if (set.may_lack_structure) changed = nudge_reals(other, inputs);
   if (changed.empty()) return {set.kind, nullptr, "the inputs are the same for every seed"};
   set.has_changed_all = changed == inputs;
 

@@ -7,12 +7,6 @@
 namespace warpsweep {
 namespace {
 
-// Whether `holds(bytes)` is true of a whole region. Its start nearly always settles that, so it is tried
-// first.
-bool holds_throughout(std::size_t bytes, const auto& holds) {
-  return holds(std::min<std::size_t>(bytes, 4096)) && holds(bytes);
-}
-
 // Margins are wide where the terms of a result cancel, or where a small change of the inputs makes it jump.
 bool margins_hide_most_values(Region expected, Element element, const Allowance& allowed) {
   const std::vector<double> values = some_values(expected, element);
