@@ -17,7 +17,7 @@ NameSet dissenters_among(const std::vector<const Row*>& rows) {
     if (row["actual"].empty() || row["variant"] == row["reference"]) continue;
     reference = row["reference"];
     auto& own = outputs[row["variant"]];
-    // Digests cannot tell a few wrong elements from none, nor so from a few others.
+    // A few wrong elements do not show in a digest, so two such outputs would seem to agree.
     if (own.size() < most_of_a_variant && !changed_outputs(row["expected"], row["actual"]).empty())
       own.insert(row["actual"]);
   }
@@ -37,7 +37,7 @@ NameSet dissenters_among(const std::vector<const Row*>& rows) {
   return found;
 }
 
-// The explanation ends the message, but for what an audit has added since.
+// Takes any earlier doubt out of the caveats and the message, and adds a new one if there are dissenters.
 Row with_doubt(const Row& row, const NameSet& dissenters) {
   Outcome outcome{.message = std::string(row["message"])};
   if (const std::size_t start = outcome.message.find(doubt_opening); start != std::string::npos) {

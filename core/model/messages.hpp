@@ -128,7 +128,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
 struct Measurement {
   Outcome outcome;                // That of a probe or of an audit's step has only what it adds.
   Phase ended_in = Phase::start;  // Of an outcome without a time.
-  // The audit's step has left the range of inputs for which nobody has stated one.
+  // The audit's step used negative or large inputs, and no `fill` has stated a range for them.
   bool has_left_default_range = false;
   PointTiming timed;
   Ceilings ceilings;  // All that this worker has measured so far.

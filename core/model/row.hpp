@@ -68,7 +68,7 @@ class Row {
   bool is_outdated() const { return !(*this)["outdated"].empty(); }
   // Whether it may win a contest, if it is not outdated.
   bool competes() const { return is_timed(status()) && !has(Caveat::doubtful_reference); }
-  // Whether it has no audit, although its release and its settings give a winner one.
+  // Whether it has no audit, although its file has that column and its settings ask for one.
   bool lacks_audit() const {
     return (*this)["audit"].empty() && header_->find("audit") &&
            !contains(split((*this)["measure"]), "audit=false");

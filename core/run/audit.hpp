@@ -6,8 +6,8 @@
 
 namespace warpsweep {
 
-// Has each step made, and returns what the audit adds to its point's outcome. A strict audit also fails a
-// fragile variant, unless the sweep has stated the range of its inputs.
+// Calls `make_step` for each step, and returns what the audit adds to its point's outcome. A strict audit
+// also fails a fragile variant, unless the sweep has stated the range of its inputs.
 Outcome audit(const std::function<Measurement(Purpose)>& make_step, bool is_strict);
 
 // A row that has failed its audit loses all that was measured.

@@ -39,7 +39,7 @@ class JobSource {
   // What the source adds to the row of a job that has just run. The worker's own cells come first.
   virtual Cells cells_for(const Job& /*job*/) { return {}; }
   virtual void record(const Job& /*job*/, const Row& /*row*/) {}
-  // A row that it has been told has lost its time since. That may give the source more to do.
+  // An audit has found one of its recorded or reused rows wrong, which may give the source more to do.
   virtual void revise(const Row& /*row*/) {}
   virtual const Row* best_so_far() const { return nullptr; }
 

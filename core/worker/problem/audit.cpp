@@ -105,7 +105,7 @@ Outcome Audit::on(InputSet& set) {
     return passed_if(verify(trial, set));
   };
   if (!workspace_->suits(*set.problem)) {
-    others_->add_margins(set, *request_, *workspace_);  // A workspace keeps copies of its own problem's.
+    others_->add_margins(set, *request_, *workspace_);  // The new workspace copies them, so they come first.
     set.problem->move_to(Place::pageable);
     Workspace own(*set.problem);
     own.arrange(*request_, gpu_ != nullptr);

@@ -175,8 +175,9 @@ InputSet OtherInputs::make_similar(const MeasureRequest& request) {
   return set;
 }
 
-// It gives none if a length or another input may have been worked out from them, as one may that changes with
-// the seed.
+// The real inputs whose values were drawn one by one, and so can be distorted. There are none if the plugin
+// may have worked out a length or another input from them, which is assumed of any own fill that follows the
+// seed.
 std::vector<std::size_t> OtherInputs::independent_reals(const MeasureRequest& request) {
   const std::vector<std::size_t> all = indices(0, usual_->buffers().size());
   const auto is_real = [&](std::size_t i) { return is_floating(usual_->buffers()[i].element); };

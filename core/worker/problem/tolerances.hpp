@@ -21,7 +21,7 @@ Moves measure_moves(Problem& problem, Reference& reference, const std::function<
 void allow_for_rounding(Problem& problem, std::size_t buffer, Moves& moves, Tolerance tolerance,
                         double share);
 
-// Gives a problem that has its inputs all the rest, on the host.
+// Works out a filled problem's expected values and their tolerances, and leaves them on the host.
 void solve(Problem& problem, Gpu* gpu, bool may_nudge, Heartbeat& heartbeat);
 
 // The time after which an experiment with other inputs has hung, if the usual ones took so long.

@@ -36,7 +36,8 @@ Comparison in_order(const Workspace& workspace, std::size_t index, Region actual
           workspace.allowance(index)};
 }
 
-// Sorting parts the elements from their margins, so all get the typical one, and a share of their own size.
+// Once sorted, an element no longer lies beside its margin. So each gets the typical margin, and a share of
+// its own size.
 Comparison in_any_order(const Workspace& workspace, std::size_t index, Region actual) {
   Comparison sorted = in_order(workspace, index, actual);
   const Element element = sorted.buffer.element;
