@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t min_samples_to_converge = 15;
 constexpr double shortest_seconds = 0.005;
 constexpr std::size_t min_samples = 3;
-constexpr double finest_us = 0.05;
 constexpr double rest_per_launch = 3;
 constexpr double shortest_rest_seconds = 100e-6;  // A sleep cannot be shorter.
 
@@ -20,6 +19,10 @@ double median_of(std::vector<double> values) {
   std::ranges::nth_element(values, middle);
   return *middle;
 }
+
+// In some processes a short launch reads one of two times, about 0.3 us apart and about equally often. The
+// median then lies in the gap, and thousands of samples would not narrow its interval.
+double finest_for(std::size_t samples) { return samples < 100 ? 0.05 : 0.3; }
 
 // A launch starts anywhere within a tick, so a time between two ticks reads as the one or the other in
 // proportion. Spreading the samples that read alike evenly over their tick lets the median move between ticks
@@ -55,7 +58,7 @@ std::optional<std::size_t> interval_rank(std::size_t count) {
   return std::nullopt;
 }
 
-Timing summarise(std::vector<double> samples_us, double precision, double tick_us) {
+Timing summarise(std::vector<double> samples_us, double precision, double tick_us, double finest_us) {
   std::ranges::sort(samples_us);
   const std::size_t count = samples_us.size();
   Timing timing{.minimum = samples_us.front(), .samples = count};
@@ -75,7 +78,8 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
 }
 
 Timing Series::timing_of(std::span<const Reading> kept) const {
-  Timing timing = summarise(each_of(kept, &Reading::us), settings_.precision, tick_us_);
+  Timing timing =
+      summarise(each_of(kept, &Reading::us), settings_.precision, tick_us_, finest_for(kept.size()));
   timing.host_us = median_of(each_of(kept, &Reading::host_us));
   timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
   timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);

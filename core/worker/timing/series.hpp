@@ -38,8 +38,9 @@ struct Timing {
 // whatever their distribution. There is none below six samples.
 std::optional<std::size_t> interval_rank(std::size_t count);
 
-// `tick_us` is the step of the clock that took the samples, or zero.
-Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0);
+// `tick_us` is the step of the clock that took the samples, or zero. An interval that reaches no further than
+// `finest_us` either side is narrow enough for any precision.
+Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0, double finest_us = 0);
 
 // It is fed readings until the rule is met, or until the first few have all been slower than `cutoff_us`. So
 // its caller decides what is measured in between, and can interleave two.

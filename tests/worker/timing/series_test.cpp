@@ -85,6 +85,16 @@ TEST_CASE("series: a spread within 0.05 us is narrow enough") {
       Simulation({}, [](std::size_t i) { return 2 + 0.032 * static_cast<double>(i % 2); }).timing.converged);
 }
 
+TEST_CASE("series: a short launch that reads one of two near times stops at about 100 samples") {
+  // A sample takes 60 us in all, as on a GPU.
+  Series series({}, 0.032);
+  std::optional<Timing> timing;
+  for (int count = 1; !timing; ++count) timing = series.add({count % 2 == 0 ? 3.968 : 4.256}, count * 60e-6);
+  CHECK(timing->converged);
+  CHECK(timing->samples < 120);
+  CHECK((timing->low < 4 && timing->high > 4.2));
+}
+
 TEST_CASE("series: two peaks end at max_time and say so") {
   const Simulation run({.max_time = 0.5},
                        [](std::size_t i) { return 100 + 100 * static_cast<double>(i % 2); });
