@@ -97,14 +97,18 @@ enum class Phase : std::uint8_t {
   prepare,
   launch,
   capture,
+  // A variant is launched many times in a row, for its steady time. If it goes wrong in the first of these
+  // phases, its host code may only be unfit for that, and the point is measured again with single launches.
+  replicate,
+  replay,
   check,
   probe
 };
 
 // What a probe needs to know of the point's timing.
 struct PointTiming {
-  double kernel_us = 0, sm_mhz = 0;
-  bool is_ordered = false;  // Its work runs in order with what is queued on the worker's stream.
+  double single_us = 0, sm_mhz = 0;  // A probe launches it alone too.
+  bool is_ordered = false;           // Its work runs in order with what is queued on the worker's stream.
 };
 
 struct MeasureRequest {  // Replied to with a Measurement.
@@ -118,6 +122,7 @@ struct MeasureRequest {  // Replied to with a Measurement.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<int> gpu;
   bool may_capture = true;
+  std::string why_single;         // Set if the variant has gone wrong in Phase::replicate.
   bool may_nudge = true;          // The reference has not yet crashed or hung on nudged inputs.
   PointTiming timed;              // For a probe.
   bool may_change_types = false;  // The point has a define that belongs to its problem.

@@ -9,6 +9,7 @@ std::string Setting::text(const Settings& settings) const {
   if (type == Type::seconds) return fmt::format("{:.9g}s", settings.*std::get<0>(member));
   if (type == Type::count) return fmt::to_string(settings.*std::get<1>(member));
   if (type == Type::boolean) return fmt::to_string(settings.*std::get<2>(member));
+  if (type == Type::time_kind) return name_of(settings.*std::get<4>(member));
   const std::optional<Strings>& names = settings.*std::get<3>(member);
   return names && !names->empty() ? join(*names, "+") : fmt::to_string(names.has_value());
 }

@@ -10,8 +10,18 @@
 
 namespace warpsweep {
 
+// Which time of a GPU variant's launch is meant: among others in a graph on a rested card, alone between two
+// events, or among others once the power limit has settled the clock.
+enum class TimeKind : std::uint8_t { steady, single, sustained };
+inline const Strings time_kind_names{"steady", "single", "sustained"};
+
+inline const std::string& name_of(TimeKind kind) {
+  return time_kind_names.at(static_cast<std::size_t>(kind));
+}
+
 // Times are in seconds.
 struct Settings {
+  TimeKind timing = TimeKind::steady;
   double precision = 0.005;
   double max_time = 2;
   std::uint64_t samples = 0;  // Zero leaves the count to the stopping rule.
@@ -45,12 +55,12 @@ struct SearchSettings {
 };
 
 struct Setting {
-  enum class Type : std::uint8_t { percentage, seconds, count, boolean, metrics };
+  enum class Type : std::uint8_t { percentage, seconds, count, boolean, metrics, time_kind };
 
   const char* name;
   Type type;
   std::variant<double Settings::*, std::uint64_t Settings::*, bool Settings::*,
-               std::optional<Strings> Settings::*>
+               std::optional<Strings> Settings::*, TimeKind Settings::*>
       member;
   const char* help;
 
@@ -58,6 +68,8 @@ struct Setting {
 };
 
 inline constexpr auto setting_table = std::to_array<Setting>({
+    {"timing", Setting::Type::time_kind, &Settings::timing,
+     "Time a launch among others in a CUDA graph, or alone, or under a lasting load."},
     {"precision", Setting::Type::percentage, &Settings::precision,
      "Stop sampling once the median's interval is this narrow on either side."},
     {"max_time", Setting::Type::seconds, &Settings::max_time,

@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, first, points, plan_poin
 
 namespace {
 
-constexpr int results_format = 1;
+constexpr int results_format = 2;
 
 using Json = nlohmann::ordered_json;
 
@@ -44,6 +44,7 @@ void put_runs(const fs::path& output, const std::vector<Json>& runs) {
     keep_in_history(output, metadata_path(output));
     metadata = Json{{"format", results_format}, {"runs", Json::array()}};
   }
+  (*metadata)["format"] = results_format;  // An older release would rank the new rows' times against its own.
   Json& known = (*metadata)["runs"];
   std::map<Json, std::size_t> places;
   for (std::size_t i = 0; i < known.size(); ++i) places[known[i]["run"]] = i;

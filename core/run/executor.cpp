@@ -71,6 +71,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                                .cutoff_us = job.cutoff_us,
                                .gpu = gpu_,
                                .may_capture = !cannot_capture_.contains(variant_key(job.point)),
+                               .why_single = std::string(cell(cannot_replay_, variant_key(job.point))),
                                .may_nudge = !cannot_nudge_.contains(stamp.problem),
                                .may_change_types = !build.problem_defines.empty(),
                                .save_buffers = save_buffers_};
@@ -124,11 +125,20 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
     cannot_nudge_.insert(request.problem);
     return std::exchange(request.may_nudge, false);
   };
+  // Nor has it agreed to being prepared many times over, or to running without its host code.
+  const auto gives_up_graphs = [&](Phase ended_in, const std::string& trouble) {
+    if (ended_in != Phase::replicate || !request.why_single.empty()) return false;
+    request.why_single = fmt::format("the variant does not work in a graph of launches ({})", trouble);
+    cannot_replay_[variant_key(request.point)] = request.why_single;
+    return true;
+  };
   for (int device_faults = 0;;) {
     std::optional<MachineError> fault;
     try {
       Measurement measured = ask_worker(request);
-      if (!measured.needs_fresh_worker && !gives_up_nudging(measured.ended_in)) return measured;
+      if (!measured.needs_fresh_worker && !gives_up_nudging(measured.ended_in) &&
+          !(is_bad(measured.outcome.status) && gives_up_graphs(measured.ended_in, measured.outcome.message)))
+        return measured;
       session_->worker.replace();
       continue;
     } catch (const MachineError& error) {
@@ -143,7 +153,7 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
       }
       // A scheduler that kills a job may reach the worker first. That is an interruption, not a failure.
       if (!lost.timed_out && lost.ending.signal == SIGKILL && !std::exchange(killed_before, true)) continue;
-      if (gives_up_nudging(lost.phase)) continue;
+      if (gives_up_nudging(lost.phase) || gives_up_graphs(lost.phase, lost.message)) continue;
       if (lost.phase != Phase::start && lost.phase != Phase::open_gpu)
         return {{lost.timed_out ? Status::timeout : Status::failed, lost.message}, lost.phase};
       fault = MachineError("{}", printable(lost.message));

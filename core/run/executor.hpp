@@ -36,6 +36,7 @@ class Executor {
   std::string save_buffers_;
   Ceilings ceilings_;
   std::set<std::string> cannot_capture_;  // The variants that did not survive a graph capture.
+  Cells cannot_replay_;                   // Those that did not work in a graph, each with what happened.
   std::set<std::string> cannot_nudge_;    // The problems whose reference did not survive nudged inputs.
   // What came of the steps of an audit for which a problem's reference did not survive.
   std::map<std::pair<std::string, Purpose>, Measurement> lost_steps_;

@@ -18,10 +18,13 @@ std::vector<fs::path> fixed_files(const Sweep& sweep) {
   return files;
 }
 
-// The timeout has no say in a launch that has ended in time, and an audit leaves a row's time alone.
+// The timeout has no say in a launch that has ended in time, and an audit leaves a row's time alone. `timing`
+// means nothing on the CPU, and a GPU row of format version 1 serves as well for `single` as for the default.
 bool has_settings(const Row& row, std::string_view settings) {
-  const auto of_timing = [](std::string_view text) {
-    return those_of(split(text), [](const std::string& word) {
+  const auto of_timing = [&](std::string_view text) {
+    return those_of(split(text), [&](const std::string& word) {
+      if (word.starts_with("timing="))
+        return row.on_gpu() && (word != "timing=single" || !row["timing"].empty());
       return !word.starts_with("timeout=") && !word.starts_with("audit=");
     });
   };

@@ -28,6 +28,8 @@ std::string_view activity(Phase phase) {
                              "preparing the variant",
                              "in a launch",
                              "capturing a launch",
+                             "launching on copies of the buffers",
+                             "in a graph of launches",
                              "checking the outputs",
                              "reading counters or energy"};
   return names.at(static_cast<std::size_t>(phase));
@@ -36,6 +38,8 @@ std::string_view activity(Phase phase) {
 double time_limit(Phase phase, const Settings& settings) {
   switch (phase) {
     case Phase::launch: return settings.timeout;
+    case Phase::replicate:
+    case Phase::replay: return 2 * settings.timeout;  // A graph has two long launches, or many short ones.
     case Phase::capture:
       return std::min(settings.timeout, 2.0);  // It only queues work.
     // The machine's own pace, which a short timeout for kernels must not cut off.

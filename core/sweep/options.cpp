@@ -55,6 +55,9 @@ void read_setting(const Setting& setting, const Node& node, Plugins& plugins, Mi
   if (type == count) settings.*std::get<1>(member) = read_count(node, name, 1, max_count);
   if (type == boolean) settings.*std::get<2>(member) = read_boolean(node);
   if (type == metrics) settings.*std::get<3>(member) = read_metrics(node, plugins, mistakes);
+  if (type == time_kind)
+    settings.*std::get<4>(member) =
+        static_cast<TimeKind>(index_of(time_kind_names, choose(time_kind_names, node, "timing")));
 }
 
 }  // namespace

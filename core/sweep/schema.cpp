@@ -69,6 +69,8 @@ Json shared_definitions() {
 }
 
 Json schema_of(const Setting& setting) {
+  if (setting.type == Setting::Type::time_kind)
+    return {{"enum", time_kind_names}, {"description", setting.help}, {"default", setting.text({})}};
   constexpr std::array types{"number", "number", "integer", "boolean", "boolean"};
   Json schema{{"type", {types.at(static_cast<std::size_t>(setting.type)), "string"}},
               {"description", setting.help}};

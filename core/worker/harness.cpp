@@ -253,7 +253,8 @@ Measurement Harness::time(const MeasureRequest& request) {
   Measurement measurement;
   Outcome& outcome = measurement.outcome;
   std::vector<Region> used;
-  Sampled sampled;
+  Sampled single;
+  KernelTime kernel;
   {
     Trial trial = new_trial(request);
     outcome = launch_and_verify(trial);
@@ -263,31 +264,36 @@ Measurement Harness::time(const MeasureRequest& request) {
     if (!shared_->weakness->empty()) outcome.add_caveat(Caveat::weak_check, *shared_->weakness);
 
     TrialSubject subject(trial, used, timers);
-    sampled = add_kernel_time(outcome, trial, subject, timers);
+    single = add_single_time(outcome, subject, timers);
     measurement.needs_fresh_worker =
         timers != nullptr &&
         instruments_->context.may_have_inherited(subject.kernels().carveouts,
                                                  configuration_of(request.point, plugin_->descriptor()));
     if (measurement.needs_fresh_worker) return measurement;
-    if (request.point.is_pipelined()) add_pipeline(outcome, trial, used, sampled.is_ordered, *timers);
+    if (request.point.is_pipelined()) add_pipeline(outcome, trial, used, single.is_ordered, *timers);
+    kernel = timers != nullptr
+                 ? time_as_requested(trial, subject, used, *timers, single.timing, single.needs_poison)
+                 : KernelTime{single.timing};
+    add_kernel_time(outcome, trial, kernel, timers);
   }
-  add_totals_and_rates(outcome, request, used, sampled.timing);
-  measurement.timed = {sampled.timing.median, sampled.timing.sm_mhz, sampled.is_ordered};
+  heartbeat_->enter(Phase::check);
+  add_totals_and_rates(outcome, request, used, single.timing, kernel.timing.median);
+  measurement.timed = {single.timing.median, single.timing.sm_mhz, single.is_ordered};
   return measurement;
 }
 
 // The variant has been released by now.
 void Harness::add_totals_and_rates(Outcome& outcome, const MeasureRequest& request,
-                                   const std::vector<Region>& used, const Timing& kernel) {
+                                   const std::vector<Region>& used, const Timing& single, double kernel_us) {
   const bool on_gpu = request.variant.on_gpu;
   if (on_gpu) instruments_->context.reset();  // The transfers and the ceilings use the same stream.
   outcome.set("alloc_us", shared_->workspace->alloc_us());
   if (request.settings.transfers && !request.point.is_pipelined())
-    add_transfers(outcome, *shared_->workspace, used, request.settings, kernel,
+    add_transfers(outcome, *shared_->workspace, used, request.settings, single,
                   on_gpu ? &instruments_->transfers : nullptr);
-  if (kernel.median > 0) add_rates(outcome, shared_->problem, used, kernel.median);
-  if (kernel.median > 0 && on_gpu)
-    add_shares_of_ceilings(outcome, shared_->problem, used, kernel.median, request.point.cache(),
+  if (kernel_us > 0) add_rates(outcome, shared_->problem, used, kernel_us);
+  if (kernel_us > 0 && on_gpu)
+    add_shares_of_ceilings(outcome, shared_->problem, used, kernel_us, request.point.cache(),
                            instruments_->ceilings, gpu_->l2_bytes());
 }
 

@@ -50,7 +50,7 @@ class Harness {
   Outcome check(const MeasureRequest& request);
   Measurement time(const MeasureRequest& request);
   void add_totals_and_rates(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
-                            const Timing& kernel);
+                            const Timing& single, double kernel_us);
   void audit(const MeasureRequest& request, Measurement& measurement);
 
   Heartbeat* heartbeat_;

@@ -33,6 +33,7 @@ TEST_CASE("run: the columns are those of the contract") {
   CHECK(split(box.read("out.csv"), '\n')[0] ==
         "plugin,variant,size,block.x,block.y,block.z,memory,cache,seed,param.fill,param.width,memory.c,"
         "status,answer,max_error,message,kernel_us,kernel_us_low,kernel_us_high,kernel_us_min,kernel_us_mean,"
+        "timing,single_us,single_us_low,single_us_high,"
         "upload_us,download_us,total_us,total_us_low,total_us_high,chunks_used,alloc_us,samples,converged,"
         "size_unit,gb_per_s,ceiling_pct,items_per_s,gflop_per_s,compute_pct,compute_type,"
         "launch_grid,launch_block,registers,shared_bytes,local_bytes,occupancy_pct,waves,"

@@ -138,8 +138,8 @@ TEST_CASE("csv: damage is named and the file is left alone") {
 
 TEST_CASE("metadata: a later format is refused and a damaged file goes to the history") {
   const Sandbox box;
-  box.write("out.meta.json", R"({"format": 2, "runs": []})");
-  CHECK_CONTAINS(box.sweep("plugin: cpu_faults").err, "has results format 2");
+  box.write("out.meta.json", R"({"format": 3, "runs": []})");
+  CHECK_CONTAINS(box.sweep("plugin: cpu_faults").err, "has results format 3");
   box.write("out.meta.json", "{\"format\": 1, \"ru");
   REQUIRE_STATUS(box.sweep("plugin: cpu_faults"), 0);
   CHECK(read_file(*fs::directory_iterator(box.path("out.history"))) == "{\"format\": 1, \"ru");

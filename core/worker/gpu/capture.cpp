@@ -38,10 +38,46 @@ double threads_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
          kernel.blockDimZ;
 }
 
+// The driver tells the sizes of a kernel's parameters from CUDA 12.4 on. A library such as cuBLAS passes them
+// all as one buffer, in `extra`.
+std::optional<std::string> arguments_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  if (kernel.kernelParams == nullptr) {
+    std::map<void*, void*> extra;
+    for (void** at = kernel.extra; at != nullptr && *at != CU_LAUNCH_PARAM_END; at += 2) extra[at[0]] = at[1];
+    const auto* size = static_cast<const std::size_t*>(extra[CU_LAUNCH_PARAM_BUFFER_SIZE]);
+    return size == nullptr
+               ? ""
+               : std::string(static_cast<const char*>(extra[CU_LAUNCH_PARAM_BUFFER_POINTER]), *size);
+  }
+  int driver = 0;
+  CUDA_CHECK(cudaDriverGetVersion(&driver));
+  if (driver < 12'040) return std::nullopt;
+  static const auto parameter_info =
+      reinterpret_cast<CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
+          find_in_driver("cuFuncGetParamInfo"));
+  std::string bytes;
+  std::size_t offset = 0, size = 0;
+  for (std::size_t i = 0; parameter_info(function_of(kernel), i, &offset, &size) == CUDA_SUCCESS; ++i)
+    bytes.append(static_cast<const char*>(kernel.kernelParams[i]), size);
+  return bytes;
+}
+
+std::optional<std::string> arguments_of(cudaGraphNode_t node, cudaGraphNodeType type) {
+  if (type == cudaGraphNodeTypeKernel) {
+    CUDA_KERNEL_NODE_PARAMS kernel{};
+    DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
+    return arguments_of(kernel);
+  }
+  if (type != cudaGraphNodeTypeMemset) return std::nullopt;
+  cudaMemsetParams memset{};
+  CUDA_CHECK(cudaGraphMemsetNodeGetParams(node, &memset));
+  return fmt::format("{} {}", memset.dst, memset.value);
+}
+
 Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   std::size_t count = 0;
   CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
-  Capture captured{.contained = true, .has_work = count != 0};
+  Capture captured{.contained = true, .has_work = count != 0, .nodes = count, .arguments = ""};
   if (count == 0) return captured;
   std::vector<cudaGraphNode_t> nodes(count);
   CUDA_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
@@ -50,6 +86,9 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   for (cudaGraphNode_t node : nodes) {
     cudaGraphNodeType type{};
     CUDA_CHECK(cudaGraphNodeGetType(node, &type));
+    const std::optional<std::string> own = captured.arguments ? arguments_of(node, type) : std::nullopt;
+    if (own) *captured.arguments += *own;
+    if (!own) captured.arguments.reset();
     if (type != cudaGraphNodeTypeKernel) continue;
     CUDA_KERNEL_NODE_PARAMS kernel{};
     DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
@@ -64,22 +103,46 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   return captured;
 }
 
-}  // namespace
+struct Recording {
+  Graph graph;  // Null if the capture has failed.
+  bool is_unjoined = false;
+};
 
-Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
+Recording record(const std::function<void()>& launch) {
   CUDA_CHECK(cudaStreamBeginCapture(worker_stream(), cudaStreamCaptureModeGlobal));
   bool launched = true;
   try {
     launch();
   } catch (const PointEnded&) {
     launched = false;  // It has run well outside the capture, so the capture is the cause.
+  } catch (const CudaError&) {
+    launched = false;  // Work of the harness's own has met the capture that a launch had spoilt.
   }
   cudaGraph_t raw = nullptr;
   const cudaError_t error = cudaStreamEndCapture(worker_stream(), &raw);
-  const Graph graph(raw);
+  Graph graph(raw);
   cudaGetLastError();
-  if (launched && error == cudaSuccess) return read_graph(graph.get(), gpu);
-  return {.unjoined = launched && error == cudaErrorStreamCaptureUnjoined};
+  if (!launched || error != cudaSuccess) graph.reset();
+  return {std::move(graph), launched && error == cudaErrorStreamCaptureUnjoined};
+}
+
+}  // namespace
+
+Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
+  const auto [graph, is_unjoined] = record(launch);
+  return graph ? read_graph(graph.get(), gpu) : Capture{.unjoined = is_unjoined};
+}
+
+GraphExec make_graph(const std::function<void()>& launches) {
+  const Graph graph = record(launches).graph;
+  cudaGraphExec_t raw = nullptr;
+  if (!graph || cudaGraphInstantiateWithFlags(&raw, graph.get(), 0) != cudaSuccess) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  GraphExec ready(raw);
+  CUDA_CHECK(cudaGraphUpload(raw, worker_stream()));
+  return ready;
 }
 
 }  // namespace warpsweep

@@ -17,7 +17,8 @@ std::vector<std::size_t> current_settings() {
   CUDA_CHECK(cudaDeviceGetCacheConfig(&cache));
   unsigned flags = 0;
   CUDA_CHECK(cudaGetDeviceFlags(&flags));
-  std::vector<std::size_t> settings{cache, flags};
+  std::vector<std::size_t> settings{cache,
+                                    flags & ~unsigned{cudaDeviceLmemResizeToMax}};  // Graphs may set that.
   for (const cudaLimit limit :
        {cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize, cudaLimitDevRuntimePendingLaunchCount,
         cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize})

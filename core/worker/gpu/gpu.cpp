@@ -110,18 +110,22 @@ void Gpu::jostle_warps() {
                  worker_stream(), make_stream(cudaStreamNonBlocking).get());
 }
 
-void Gpu::prepare_l2(Cache cache) {
-  if (cache == Cache::warm) return;
-  set_bytes(l2_filler_.region(), std::byte{0});
-  if (cache == Cache::cold) return;
-  // Reading evicts the lines that the memset has left dirty. L2 does not replace strictly the oldest line, so
-  // the read covers it several times.
+// L2 does not replace strictly the oldest line, so a sweep covers it several times.
+Region Gpu::l2_sweeper() {
   if (!l2_sweeper_) {
     constexpr std::size_t mebibyte = 1 << 20;
     l2_sweeper_ = Allocation(Place::device, (4 * l2_filler_.region().bytes / mebibyte + 1) * mebibyte);
     set_bytes(l2_sweeper_.region(), std::byte{0});
   }
-  queue_read(l2_sweeper_.region(), worker_stream());
+  return l2_sweeper_.region();
 }
+
+void Gpu::prepare_l2(Cache cache) {
+  if (cache == Cache::warm) return;
+  set_bytes(l2_filler_.region(), std::byte{0});
+  if (cache == Cache::clean) queue_read(l2_sweeper(), worker_stream());  // That evicts the dirty lines.
+}
+
+void Gpu::churn_l2(double written_share) { queue_churn(l2_sweeper(), written_share, worker_stream()); }
 
 }  // namespace warpsweep

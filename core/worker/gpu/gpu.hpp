@@ -28,8 +28,8 @@ class StreamCheck {
     *findings().failed = 0;
   }
   void expect_equal(Region actual, Region expected, Element element, const Allowance& allowed,
-                    cudaStream_t stream) const {
-    if (actual.bytes != 0) queue_compare(actual, expected, element, allowed, findings(), stream);
+                    cudaStream_t stream, Repeats repeats = {}) const {
+    if (actual.bytes != 0) queue_compare(actual, expected, element, allowed, findings(), stream, repeats);
   }
   void expect_only(Region region, std::byte value, cudaStream_t stream) const {
     queue_search_for_other_bytes(region, value, findings(), stream);
@@ -62,6 +62,9 @@ class Gpu {
   bool context_is_intact() const;
   // Queues what puts L2 into this state.
   void prepare_l2(Cache cache);
+  // Queues what leaves L2 as a long run of launches on other buffers would, if those wrote this share of
+  // their bytes.
+  void churn_l2(double written_share);
   // Queues what leaves this byte in all shared memory, where the next kernel finds it.
   void fill_shared_memory(std::byte value) const;
   // Queues what makes the warps of the next kernel drift apart, so that a missing barrier shows.
@@ -70,9 +73,11 @@ class Gpu {
   StreamCheck& stream_check() { return stream_check_; }
 
  private:
+  Region l2_sweeper();
+
   int index_;
   Allocation l2_filler_;   // Written, for a cold cache.
-  Allocation l2_sweeper_;  // Only read, for a clean one.
+  Allocation l2_sweeper_;  // It holds only zeros.
   StreamCheck stream_check_;
   unsigned jostlings_ = 0;
 };

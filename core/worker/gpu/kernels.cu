@@ -18,7 +18,7 @@ __device__ std::uint64_t nanoseconds() {
 }
 
 template <class... Parameters, class... Arguments>
-void queue(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
+void queue(void (*kernel)(Parameters...), dim3 blocks, unsigned threads, cudaStream_t stream,
            Arguments... arguments) {
   kernel<<<blocks, threads, 0, stream>>>(arguments...);
   CUDA_CHECK(cudaGetLastError());
@@ -67,9 +67,13 @@ __global__ void read_clock(TimerFlags* flags, ClockReading reading) {
 
 // ---- Ceilings ----
 
+__device__ std::size_t first_of_own_part() {
+  return std::size_t{blockIdx.x} * block_threads * loads_in_flight + threadIdx.x;
+}
+
 // The store is there so that the loads are not dropped. Ceiling buffers never hold its trigger.
-__global__ void read_all(uint4* data) {
-  const std::size_t first = std::size_t{blockIdx.x} * block_threads * loads_in_flight + threadIdx.x;
+__device__ void read_own_part(uint4* data) {
+  const std::size_t first = first_of_own_part();
   unsigned mixed = 0;
 #pragma unroll
   for (std::size_t i = 0; i < loads_in_flight; ++i) {
@@ -78,6 +82,8 @@ __global__ void read_all(uint4* data) {
   }
   if (mixed == ~0U) data[first].x = 0;
 }
+
+__global__ void read_all(uint4* data) { read_own_part(data); }
 
 // Varied words, as real data has: memory that holds only zeros can be faster.
 __global__ void write_all(uint4* data) {
@@ -122,16 +128,48 @@ unsigned blocks_for(Region region, unsigned vectors_a_thread = 1) {
   return static_cast<unsigned>(region.bytes / sizeof(uint4) / block_threads / vectors_a_thread);
 }
 
+// ---- Graphs of launches ----
+
+// The golden ratio spreads the blocks that write evenly among those that read.
+__global__ void churn(uint4* data, double written_share) {
+  if ((blockIdx.x * 0x9E3779B1U) * 0x1p-32 >= written_share) return read_own_part(data);
+#pragma unroll
+  for (std::size_t i = 0; i < loads_in_flight; ++i) data[first_of_own_part() + i * block_threads] = {};
+}
+
+// Each row of the grid makes one copy. The source is read as a stream, so that L2 keeps the copy instead.
+__global__ void spread(const std::byte* from, std::byte* to, std::size_t bytes, std::size_t stride) {
+  to += blockIdx.y * stride;
+  const std::size_t first = thread_index() * sizeof(uint4);
+  if (first + sizeof(uint4) <= bytes) {
+    *reinterpret_cast<uint4*>(to + first) = __ldcs(reinterpret_cast<const uint4*>(from + first));
+  } else {
+    for (std::size_t i = first; i < bytes; ++i) to[i] = from[i];
+  }
+}
+
+__global__ void fill_with(std::byte* to, std::size_t bytes, std::byte value) {
+  const unsigned word = 0x01010101U * static_cast<unsigned>(value);
+  const std::size_t first = thread_index() * sizeof(uint4);
+  if (first + sizeof(uint4) <= bytes) {
+    *reinterpret_cast<uint4*>(to + first) = {word, word, word, word};
+  } else {
+    for (std::size_t i = first; i < bytes; ++i) to[i] = value;
+  }
+}
+
 // ---- Checking ----
 
 __device__ Difference difference_found;
 
 __device__ unsigned long long* as_atomic(void* word) { return static_cast<unsigned long long*>(word); }
 
-// Compares 16 bytes at a time, and looks at single elements only where those differ.
+// Compares 16 bytes at a time, and looks at single elements only where those differ. Each row of the grid
+// takes one copy of the output.
 template <class T>
-__global__ void compare_all(const T* actual, const T* expected, std::size_t count, Limits allowed,
-                            Findings findings) {
+__global__ void compare_all(const T* actual, std::size_t copy_stride, const T* expected, std::size_t count,
+                            Limits allowed, Findings findings) {
+  actual += blockIdx.y * copy_stride;
   constexpr std::size_t width = sizeof(uint4) / sizeof(T);
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
   Difference found;
@@ -231,6 +269,19 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
   queue(fold_all, blocks_for(to), block_threads, stream, vectors_of(from), vectors_of(to));
 }
 
+void queue_churn(Region region, double written_share, cudaStream_t stream) {
+  queue(churn, blocks_for(region, loads_in_flight), block_threads, stream, vectors_of(region), written_share);
+}
+
+void queue_spread(Region from, std::byte* to, Repeats repeats, cudaStream_t stream) {
+  queue(spread, dim3(blocks_for(from) + 1, repeats.count), block_threads, stream, from.data, to, from.bytes,
+        repeats.stride);
+}
+
+void queue_fill(Region region, std::byte value, cudaStream_t stream) {
+  queue(fill_with, blocks_for(region) + 1, block_threads, stream, region.data, region.bytes, value);
+}
+
 // At an H100's peak either is half a millisecond of work, which is too short for the power limit to lower the
 // clock.
 double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream) {
@@ -244,11 +295,11 @@ double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream
 }
 
 void queue_compare(Region actual, Region expected, Element element, const Allowance& allowed,
-                   Findings findings, cudaStream_t stream) {
+                   Findings findings, cudaStream_t stream, Repeats repeats) {
   with_type(element, [&]<class T>(T) {
-    queue(compare_all<T>, checking_blocks(actual), block_threads, stream,
-          reinterpret_cast<const T*>(actual.data), reinterpret_cast<const T*>(expected.data),
-          actual.bytes / sizeof(T), Limits(allowed), findings);
+    queue(compare_all<T>, dim3(checking_blocks(actual), repeats.count), block_threads, stream,
+          reinterpret_cast<const T*>(actual.data), repeats.stride / sizeof(T),
+          reinterpret_cast<const T*>(expected.data), actual.bytes / sizeof(T), Limits(allowed), findings);
   });
 }
 

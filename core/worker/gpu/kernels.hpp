@@ -34,6 +34,14 @@ void queue_write(Region region, cudaStream_t stream);
 void queue_copy(Region from, Region to, cudaStream_t stream);
 void queue_fold(Region from, Region to, cudaStream_t stream);  // Reads twice what it writes.
 
+// Goes through a region, and writes zeros over this share of it while it reads the rest.
+void queue_churn(Region region, double written_share, cudaStream_t stream);
+
+// These two are kernels even for pinned memory, so they cost the same wherever they stand in a graph. The
+// regions are aligned to 16 bytes.
+void queue_spread(Region from, std::byte* to, Repeats repeats, cudaStream_t stream);
+void queue_fill(Region region, std::byte value, cudaStream_t stream);
+
 // Keeps so many multiprocessors busy with nothing but fused multiply-adds of f32 or f64. Returns the number
 // of operations, of which each multiply-add is two.
 double queue_multiply_adds(Element element, unsigned multiprocessors, cudaStream_t stream);
@@ -45,8 +53,9 @@ struct Findings {
   volatile std::uint32_t* failed;
 };
 
+// Each of the `repeats` of `actual` is held against the same expected values.
 void queue_compare(Region actual, Region expected, Element element, const Allowance& allowed,
-                   Findings findings, cudaStream_t stream);
+                   Findings findings, cudaStream_t stream, Repeats repeats = {});
 void queue_search_for_other_bytes(Region region, std::byte value, Findings findings, cudaStream_t stream);
 // `block_bytes` is the most shared memory that a block can have.
 void queue_shared_memory_fill(std::byte value, unsigned multiprocessors, int block_bytes,

@@ -21,6 +21,19 @@ constexpr double always_fits = 4 << 20;  // Less is not worth asking the system 
 constexpr std::size_t wiped_bytes_per_ns = 200;
 std::chrono::steady_clock::time_point wiped_at;
 
+// The memory of the last Loan. It lasts as long as the worker's context.
+Allocation& spare() {
+  static Allocation& kept = *new Allocation;
+  return kept;
+}
+
+cudaError_t allocate_on_device(void** data, std::size_t bytes) {
+  const cudaError_t error = cudaMalloc(data, bytes);
+  if (error != cudaErrorMemoryAllocation || !spare()) return error;
+  spare() = {};
+  return cudaMalloc(data, bytes);
+}
+
 [[noreturn]] void no_room(Place place, double bytes) {
   constexpr std::array names{"host", "pinned", "device"};
   const auto available = static_cast<double>(free_bytes(place));
@@ -92,7 +105,7 @@ std::uint64_t free_bytes(Place place) {
   }
   std::size_t free = 0, total = 0;
   CUDA_CHECK(cudaMemGetInfo(&free, &total));
-  return free;
+  return free + spare().region().bytes;
 }
 
 void require_room(Place place, double bytes) {
@@ -113,7 +126,7 @@ Allocation::Allocation(Place place, std::size_t bytes) {
     data = map_pages(at_least_one);
   } else {
     const cudaError_t error = place == Place::device
-                                  ? cudaMalloc(&data, at_least_one)
+                                  ? allocate_on_device(&data, at_least_one)
                                   : cudaHostAlloc(&data, at_least_one, cudaHostAllocMapped);
     if (error != cudaErrorMemoryAllocation)
       check_cuda(error, place == Place::device ? "cudaMalloc" : "cudaHostAlloc", __FILE_NAME__, __LINE__);
@@ -131,6 +144,19 @@ Allocation::~Allocation() {
   cudaFree(region_.data);
   const std::chrono::nanoseconds wiping(region_.bytes / wiped_bytes_per_ns);
   wiped_at = std::max(wiped_at, std::chrono::steady_clock::now()) + wiping;
+}
+
+Loan::Loan(std::size_t bytes) : memory_(std::move(spare())) {
+  if (memory_.region().bytes >= bytes) return;
+  memory_ = {};
+  memory_ = Allocation(Place::device, bytes);
+}
+
+// What a plugin allocates by itself cannot take the spare memory back, so that is never much of the whole.
+Loan::~Loan() {
+  std::size_t free = 0, total = 0;
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess && memory_.region().bytes <= free / 8)
+    spare() = std::move(memory_);
 }
 
 void copy(Region from, Region to) {

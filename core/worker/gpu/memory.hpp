@@ -28,6 +28,11 @@ struct Region {
   }
 };
 
+// How often a region comes in memory, and how far it is from the start of one to that of the next.
+struct Repeats {
+  std::size_t count = 1, stride = 0;
+};
+
 std::uint64_t free_bytes(Place place);
 // Skips the point unless `place` has that much room. Linux would kill a process that used more host memory
 // than there is.
@@ -58,6 +63,21 @@ class Allocation {
   Region region_;
 };
 
+// Device memory that is kept for the next loan, since freeing gigabytes would delay the next series. Any
+// allocation that needs the room gets it back.
+class Loan {
+ public:
+  explicit Loan(std::size_t bytes);
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan();
+
+  Region region() const { return memory_.region(); }  // It may be longer than was asked for.
+
+ private:
+  Allocation memory_;
+};
+
 // Both are ordered with the work on the worker's stream if they touch device memory. Between host regions
 // they run at once, so the GPU must be done with those.
 void copy(Region from, Region to);
@@ -81,6 +101,7 @@ class GuardedBuffer {
   GuardedBuffer(Place place, std::size_t bytes, std::size_t guard_bytes, std::size_t salt);
 
   Region region() const { return whole_.region().part(guard_.size(), bytes_); }
+  Region with_guards() const { return whole_.region(); }
   double alloc_us() const { return alloc_us_; }
   // Where the first changed guard byte is, counted from the region's start.
   std::optional<std::int64_t> breach() const;

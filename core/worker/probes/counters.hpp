@@ -15,9 +15,10 @@ using MetricValues = std::map<std::string, double, std::less<>>;  // By Nsight C
 // profiler.
 const Strings& usual_metrics();
 
-// What the timed samples have shown. The clock is read just after a launch.
+// What the samples of single launches have shown, since the counters are of one launch alone too. The clock
+// is read just after a launch.
 struct TimedLaunch {
-  double kernel_us, sm_mhz;
+  double single_us, sm_mhz;
 };
 
 // A column whose metrics this GPU lacks stays empty. `named` are the sweep's own metrics.

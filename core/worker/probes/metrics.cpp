@@ -17,7 +17,7 @@ std::string stall_metric(std::string_view reason) {
 class CounterFormulas {
  public:
   CounterFormulas(const MetricValues& values, TimedLaunch timed)
-      : values_(&values), seconds_(timed.kernel_us / 1e6), idle_hertz_(timed.sm_mhz * 1e6) {}
+      : values_(&values), seconds_(timed.single_us / 1e6), idle_hertz_(timed.sm_mhz * 1e6) {}
 
   double operator[](std::string_view metric) const {
     const auto found = values_->find(metric);

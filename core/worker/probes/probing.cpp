@@ -31,7 +31,7 @@ void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
       read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
   add_counter_columns(outcome, values, named,
-                      {trial.request().timed.kernel_us, trial.request().timed.sm_mhz});
+                      {trial.request().timed.single_us, trial.request().timed.sm_mhz});
 
   const Strings lacking =
       those_of(named, [&](const std::string& metric) { return !values.contains(metric); });
@@ -49,7 +49,7 @@ bool restores_on_host(const Workspace& workspace) {
 }
 
 void add_energy(Trial& trial, Outcome& outcome) {
-  const double kernel_us = trial.request().timed.kernel_us;
+  const double single_us = trial.request().timed.single_us;
   const bool must_wait = !trial.request().timed.is_ordered || restores_on_host(trial.workspace());
   static const EnergyCounter counter(describe_device(trial.gpu()->index()).uuid);  // A worker uses one GPU.
   counter.millijoules();  // Finds a missing counter before anything is launched.
@@ -64,20 +64,20 @@ void add_energy(Trial& trial, Outcome& outcome) {
       if (must_wait) trial.wait();
       trial.launch();
       if (must_wait) trial.wait();
-    } while (++launches * kernel_us < batch_us && steady_seconds() < end);
+    } while (++launches * single_us < batch_us && steady_seconds() < end);
     trial.wait();
     return launches;
   };
   trial.poison();
   const LaunchEnergy energy =
-      measure_energy([] { return counter.millijoules(); }, run_batch, kernel_us / 1e6);
+      measure_energy([] { return counter.millijoules(); }, run_batch, single_us / 1e6);
   trial.verify();
   outcome.set("power_w", energy.watts);
   outcome.set("energy_mj", energy.millijoules);
   const double period_us = 1e3 * energy.millijoules / energy.watts;
-  if (period_us > 2 * kernel_us || period_us < kernel_us / 2)
+  if (period_us > 2 * single_us || period_us < single_us / 2)
     outcome.add_message(fmt::format(
-        "the energy was measured on back-to-back launches, one every {:.1f} us, which is far from kernel_us",
+        "the energy was measured on back-to-back launches, one every {:.1f} us, which is far from single_us",
         period_us));
 }
 

@@ -81,7 +81,8 @@ bool Audit::between_spoilt_guards(Trial& trial) {
   std::vector<Guarded> all;
   for (std::size_t i = 0; i < workspace_->size(); ++i)
     all.emplace_back(&workspace_->working(i), usual_->buffers()[i].name);
-  for (const GuardedBuffer& scratch : trial.scratch()) all.emplace_back(&scratch, "its scratch memory");
+  for (const GuardedBuffer& scratch : trial.binding().scratch())
+    all.emplace_back(&scratch, "its scratch memory");
 
   const auto launch_with_nan_round = [&](std::span<const Guarded> some, std::string_view name) {
     for (const Guarded& each : some) each.first->cover_guards(first_poison);

@@ -25,95 +25,56 @@ class ProfilerRange : Immovable {
 
 Trial::Trial(const Plugin& plugin, const MeasureRequest& request, const Workspace& workspace, Gpu* gpu,
              Heartbeat& heartbeat)
-    : request_(&request),
-      workspace_(&workspace),
-      gpu_(gpu),
+    : context_{&plugin, &request, &workspace, gpu, {plugin, request.point, workspace.problem()}},
       heartbeat_(&heartbeat),
-      division_(plugin, request.point, workspace.problem()) {
-  for (std::size_t chunk = 0; chunk < division_.size(); ++chunk) add_call(plugin, chunk);
-}
-
-void Trial::add_call(const Plugin& plugin, std::size_t chunk) {
-  Call& call =
-      calls_.emplace_back(plugin, values_of(plugin.descriptor(), division_.point(chunk)), request_->folder);
-  const Problem& problem = workspace_->problem();
-  for (std::size_t i = 0; i < workspace_->size(); ++i) {
-    const Region part = division_.part(workspace_->working(i).region(), i, chunk);
-    warpsweep_array& array = call.arrays()[i] = problem.arrays()[i];
-    array.data = part.data;
-    array.length = part.bytes / problem.buffers()[i].item_bytes();
-  }
-  warpsweep_call& fields = call.fields();
-  const auto [x, y, z] = request_->point.block();
-  std::ranges::copy(std::array{x, y, z}, fields.block);
-  fields.seed = problem.seed();
-  fields.first_item = division_.first_item(chunk);
-  if (gpu_ != nullptr) {
-    fields.stream = worker_stream();
-    fields.multiprocessors = static_cast<std::uint32_t>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
-  }
-}
+      binding_(context_, each_of(indices(0, workspace.size()),
+                                 [&](std::size_t i) { return workspace.working(i).region(); })) {}
 
 // If an exception is on its way, the phase in which it was thrown says who is to blame.
 Trial::~Trial() {
   const Phase phase = heartbeat_->phase();
-  for (std::unique_ptr<Launcher>& launcher : launchers_) {
-    heartbeat_->enter(Phase::prepare);
-    launcher.reset();
-  }
+  binding_.release([this] { heartbeat_->enter(releasing_); });
   if (std::uncaught_exceptions() != 0) heartbeat_->enter(phase);
 }
 
 void Trial::prepare() {
   heartbeat_->enter(Phase::prepare);
-  workspace_->restore_in_place_buffers();
-  const auto allocate = [this](std::uint64_t bytes) {
-    const Place place = gpu_ != nullptr ? Place::device : Place::pageable;
-    const std::size_t salt = workspace_->size() + scratch_.size();
-    require_room(place, static_cast<double>(bytes));
-    const Region region = scratch_.emplace_back(place, bytes, workspace_->guard_bytes(), salt).region();
-    set_bytes(region, first_poison);  // So that nothing works by the luck of zeroed memory.
-    wait();
-    return region.data;
-  };
-  for (Call& call : calls_) {
-    heartbeat_->enter(Phase::prepare);
-    call.allocate = allocate;
-    const PluginCode& code = request_->code;
-    launchers_.push_back(
-        prepare_launcher({code.variant, code.declaration, division_.point(launchers_.size()), call}));
-    call.allocate = nullptr;
-  }
+  workspace().restore_in_place_buffers();
+  binding_.prepare([this] { heartbeat_->enter(Phase::prepare); });
   wait();
 }
 
-void Trial::launch_unseen() {
-  for (const auto& launcher : launchers_) launcher->launch();
+// A plugin that keeps its state in statics may now free it twice, as late as in its last release.
+std::unique_ptr<Binding> Trial::bind(const std::vector<Region>& buffers) {
+  releasing_ = Phase::replicate;
+  auto other = std::make_unique<Binding>(context_, buffers);
+  other->prepare([this] { heartbeat_->enter(Phase::replicate); }, &binding_);
+  return other;
 }
 
 void Trial::launch_once(const std::function<void()>& before_each_kernel) {
-  if (launchers_.empty()) prepare();
-  for (Call& call : calls_) call.fields().seed = workspace_->problem().seed();
+  if (binding_.launchers().empty()) prepare();
+  binding_.set_seed(workspace().problem().seed());
   poison();
   reset();
   wait();
   {
-    const ProfilerRange range(request_->point);
+    const ProfilerRange range(request().point);
     if (before_each_kernel) {
       ++launches_;
       heartbeat_->enter(Phase::launch);
-      for (const auto& launcher : launchers_) launcher->launch_each_after(before_each_kernel);
+      for (const auto& launcher : binding_.launchers()) launcher->launch_each_after(before_each_kernel);
     } else {
       launch();
     }
     wait();
   }
-  if (launches_ != 1 || request_->purpose == Purpose::profile) return;
-  for (const auto& launcher : launchers_) note_ = std::max(note_, launcher->review_first_launch());
+  if (launches_ != 1 || request().purpose == Purpose::profile) return;
+  for (const auto& launcher : binding_.launchers()) note_ = std::max(note_, launcher->review_first_launch());
 }
 
 void Trial::launch() {
-  for (std::size_t chunk = 0; chunk < calls_.size(); ++chunk) launch_chunk(chunk);
+  for (std::size_t chunk = 0; chunk < division().size(); ++chunk) launch_chunk(chunk);
 }
 
 void Trial::launch_chunk(std::size_t chunk) {
@@ -121,35 +82,38 @@ void Trial::launch_chunk(std::size_t chunk) {
     ++launches_;
     heartbeat_->enter(Phase::launch);
   }
-  launchers_[chunk]->launch();
+  binding_.launchers()[chunk]->launch();
 }
 
 void Trial::poison() {
   heartbeat_->enter(Phase::check);
   poison_ = launches_ == 0 ? first_poison : later_poison;
-  workspace_->poison_outputs(poison_);
-  for (const auto& launcher : launchers_) {
-    for (const auto& [name, region] : launcher->unfilled_scratch()) set_bytes(region, poison_);
-  }
+  workspace().poison_outputs(poison_);
+  for (const Region region : binding_.unfilled_scratch()) set_bytes(region, poison_);
 }
 
 void Trial::restore() {
-  workspace_->restore_in_place_buffers();
-  for (const auto& launcher : launchers_) launcher->reset();
+  workspace().restore_in_place_buffers();
+  binding_.reset();
 }
 
 void Trial::reset() {
   restore();
-  if (gpu_ != nullptr) gpu_->prepare_l2(request_->point.cache());
+  if (gpu() != nullptr) gpu()->prepare_l2(request().point.cache());
 }
 
 void Trial::wait() {
-  if (gpu_ != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
+  if (gpu() != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
 }
 
 void Trial::count_checked(double error) {
   if (std::exchange(latest_checked_, launches_) != launches_) ++checked_launches_;
   if (max_error_) max_error_ = std::max(*max_error_, error);
+}
+
+void Trial::count_others(std::uint64_t launched, std::uint64_t checked) {
+  launches_ += launched;
+  checked_launches_ += checked;
 }
 
 CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
@@ -160,16 +124,16 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
     } else if (launches_ > 1) {
       ended.message =
           fmt::format("passed on its first launch but not on launch {}: {}", launches_, ended.message);
-    } else if (calls_.size() > 1) {
-      ended.message = fmt::format("cut into {} chunks: {}", calls_.size(), ended.message);
+    } else if (division().size() > 1) {
+      ended.message = fmt::format("cut into {} chunks: {}", division().size(), ended.message);
     }
   };
   try {
     if (!only_outputs) {
-      for (const GuardedBuffer& scratch : scratch_) verify_guards(scratch, "scratch", 1);
+      for (const GuardedBuffer& scratch : binding_.scratch()) verify_guards(scratch, "scratch", 1);
     }
     const CheckResult result =
-        (only_outputs ? verify_outputs : warpsweep::verify)(*workspace_, variant(), poison_);
+        (only_outputs ? verify_outputs : warpsweep::verify)(workspace(), variant(), poison_);
     max_error_ = std::max(max_error_, result.max_error);
     if (result.checked) count_checked();
     return result;
@@ -184,10 +148,10 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
 }
 
 void Trial::add_hints(WrongOutput& wrong) const {
-  const std::string ties = hint_at_ties(*workspace_, wrong.buffer);
+  const std::string ties = hint_at_ties(workspace(), wrong.buffer);
   wrong.is_tie = !ties.empty();
-  wrong.message += hint_at_order(*workspace_, wrong.buffer, *request_) + ties +
-                   hint_at_scratch(launchers_.back()->unfilled_scratch(), poison_);
+  wrong.message += hint_at_order(workspace(), wrong.buffer, request()) + ties +
+                   hint_at_scratch(binding_.launchers().back()->unfilled_scratch(), poison_);
 }
 
 }  // namespace warpsweep

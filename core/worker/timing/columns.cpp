@@ -16,22 +16,18 @@ void add_launch_columns(Outcome& outcome, const Capture& capture) {
   outcome.set("waves", launch.waves);
 }
 
-void add_gpu_columns(Outcome& outcome, const Timing& timing, double warm_mhz, double peak_mhz) {
+// The clock of a sustained time is meant to be low.
+void add_clock(Outcome& outcome, const KernelTime& time, double warm_mhz, double peak_mhz) {
   constexpr double lowered_clock = 0.95;  // As a share of the peak clock.
-  outcome.set("sm_mhz", timing.sm_mhz);
-  outcome.set("host_us", timing.host_us);
-  if (timing.throttled) {
+  const double mhz = time.timing.sm_mhz;
+  outcome.set("sm_mhz", mhz);
+  if (time.timing.throttled) {
     outcome.add_caveat(Caveat::throttled, fmt::format("the SM clock stayed at {:.0f} MHz despite pauses "
                                                       "between launches; without load it is {:.0f} MHz",
-                                                      timing.sm_mhz, warm_mhz));
-  } else if (timing.sm_mhz < lowered_clock * peak_mhz) {
-    outcome.add_message(
-        fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", timing.sm_mhz, peak_mhz));
+                                                      mhz, warm_mhz));
+  } else if (mhz < lowered_clock * peak_mhz && time.kind != TimeKind::sustained) {
+    outcome.add_message(fmt::format("measured at a lowered clock: {:.0f} of {:.0f} MHz", mhz, peak_mhz));
   }
-  if (timing.host_us > 100 && timing.host_us > 3 * timing.median)
-    outcome.add_caveat(
-        Caveat::host_work,
-        fmt::format("the launch spends {:.0f} us on the host, which is not in kernel_us", timing.host_us));
 }
 
 // `what` names the series, as in "the upload".
@@ -84,11 +80,33 @@ void add_compute_share(Outcome& outcome, const Problem& problem, double gflop_pe
 
 }  // namespace
 
-Sampled add_kernel_time(Outcome& outcome, Trial& trial, TrialSubject& subject, Timers* timers) {
+Sampled add_single_time(Outcome& outcome, TrialSubject& subject, Timers* timers) {
   Sampling sampling(subject);
-  const Sampled sampled = timers != nullptr ? time_on_gpu(subject, sampling, outcome)
-                                            : Sampled{sampling.series(subject.ungated())};
+  Sampled sampled = timers != nullptr ? time_on_gpu(subject, sampling, outcome)
+                                      : Sampled{sampling.series(subject.ungated())};
   const Timing& timing = sampled.timing;
+  add_disturbances(outcome, timing, "the samples");
+  sampled.needs_poison = sampling.unpoisoned_us.has_value();
+  if (sampled.needs_poison)
+    outcome.add_message(
+        fmt::format("each sample started from poisoned outputs, since a launch takes only {:.2f} us when the "
+                    "last one's outputs are still there",
+                    *sampling.unpoisoned_us));
+  if (timers == nullptr) return sampled;
+  outcome.set("single_us", timing.median);
+  outcome.set("single_us_low", timing.low);
+  outcome.set("single_us_high", timing.high);
+  outcome.set("host_us", timing.host_us);
+  if (timing.host_us > 100 && timing.host_us > 3 * timing.median)
+    outcome.add_caveat(
+        Caveat::host_work,
+        fmt::format("the launch spends {:.0f} us on the host, which is not in kernel_us", timing.host_us));
+  add_launch_columns(outcome, subject.kernels());
+  return sampled;
+}
+
+void add_kernel_time(Outcome& outcome, const Trial& trial, const KernelTime& time, const Timers* timers) {
+  const Timing& timing = time.timing;
   outcome.set("kernel_us", timing.median);
   outcome.set("kernel_us_low", timing.low);
   outcome.set("kernel_us_high", timing.high);
@@ -99,15 +117,12 @@ Sampled add_kernel_time(Outcome& outcome, Trial& trial, TrialSubject& subject, T
   if (timing.stopped_early) outcome.set("search_stage", std::string(stage_stopped));
   outcome.set("checked", trial.checked_launches());
   outcome.set("max_error", trial.max_error());
-  add_launch_columns(outcome, subject.kernels());
-  if (timers != nullptr) add_gpu_columns(outcome, timing, timers->clock.warm_mhz(), trial.gpu()->peak_mhz());
-  add_disturbances(outcome, timing, "the samples");
-  if (sampling.unpoisoned_us)
-    outcome.add_message(
-        fmt::format("each sample started from poisoned outputs, since a launch takes only {:.2f} us when the "
-                    "last one's outputs are still there",
-                    *sampling.unpoisoned_us));
-  return sampled;
+  if (timers == nullptr) return;
+  outcome.set("timing", name_of(time.kind));
+  if (!time.why_single.empty()) outcome.add_message("it has only a single time, since " + time.why_single);
+  add_clock(outcome, time, timers->clock.warm_mhz(), trial.gpu()->peak_mhz());
+  if (!has_text(cell(outcome.cells, "caveats"), name_of(Caveat::shared_gpu)))
+    add_disturbances(outcome, timing, "the graphs");
 }
 
 void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& used, bool is_ordered,
@@ -115,7 +130,6 @@ void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& use
   Pipeline pipeline(trial, used, is_ordered);
   pipeline.check();
   outcome.set("chunks_used", trial.division().size());
-  outcome.set("checked", trial.checked_launches());
   if (!trial.request().settings.transfers) return;
   const Timing total = pipeline.time(timers);
   set_total(outcome, total);
@@ -133,8 +147,8 @@ void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& use
 
 // The total has an interval only if each of its parts has.
 void add_transfers(Outcome& outcome, const Workspace& workspace, const std::vector<Region>& used,
-                   const Settings& settings, const Timing& kernel, TransferTimer* transfers) {
-  Timing total = kernel;
+                   const Settings& settings, const Timing& single, TransferTimer* transfers) {
+  Timing total = single;
   const auto add = [&](ResultColumn column, std::string_view what, const std::optional<Timing>& part) {
     if (!part) return;
     outcome.set(column, part->median);

@@ -4,17 +4,18 @@
 
 #include "worker/timing/ceilings.hpp"
 #include "worker/timing/pipeline.hpp"
-#include "worker/timing/trial_subject.hpp"
+#include "worker/timing/steady.hpp"
 
 namespace warpsweep {
 
 // The trial has been launched and verified once. `timers` is null for a CPU variant.
-Sampled add_kernel_time(Outcome& outcome, Trial& trial, TrialSubject& subject, Timers* timers);
+Sampled add_single_time(Outcome& outcome, TrialSubject& subject, Timers* timers);
+void add_kernel_time(Outcome& outcome, const Trial& trial, const KernelTime& time, const Timers* timers);
 void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& used, bool is_ordered,
                   Timers& timers);
 // `transfers` is null for a CPU variant, which copies nothing.
 void add_transfers(Outcome& outcome, const Workspace& workspace, const std::vector<Region>& used,
-                   const Settings& settings, const Timing& kernel, TransferTimer* transfers);
+                   const Settings& settings, const Timing& single, TransferTimer* transfers);
 
 // Turns a kernel time into rates, and those into shares of the ceilings. `used` has the used part of each
 // buffer.

@@ -105,6 +105,7 @@ inline bool is_ordered(const std::vector<StreamName>& streams) {
 struct Sampled {
   Timing timing;
   bool is_ordered = false;
+  bool needs_poison = false;  // See Sampling::unpoisoned_us.
 };
 
 // Times on the best of those streams, or else without a gate, for which it adds the caveat.

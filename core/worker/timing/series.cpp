@@ -8,8 +8,6 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t min_samples_to_converge = 15;
-constexpr double shortest_seconds = 0.005;
 constexpr std::size_t min_samples = 3;
 constexpr double rest_per_launch = 3;
 constexpr double shortest_rest_seconds = 100e-6;  // A sleep cannot be shorter.
@@ -22,7 +20,9 @@ double median_of(std::vector<double> values) {
 
 // In some processes a short launch reads one of two times, about 0.3 us apart and about equally often. The
 // median then lies in the gap, and thousands of samples would not narrow its interval.
-double finest_for(std::size_t samples) { return samples < 100 ? 0.05 : 0.3; }
+double finest_for(const StoppingRule& rule, std::size_t samples) {
+  return rule.finest_us * (samples < 100 ? 1 : 6);
+}
 
 // A launch starts anywhere within a tick, so a time between two ticks reads as the one or the other in
 // proportion. Spreading the samples that read alike evenly over their tick lets the median move between ticks
@@ -79,7 +79,7 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
 
 Timing Series::timing_of(std::span<const Reading> kept) const {
   Timing timing =
-      summarise(each_of(kept, &Reading::us), settings_.precision, tick_us_, finest_for(kept.size()));
+      summarise(each_of(kept, &Reading::us), settings_.precision, tick_us_, finest_for(rule_, kept.size()));
   timing.host_us = median_of(each_of(kept, &Reading::host_us));
   timing.sm_mhz = median_of(each_of(kept, &Reading::sm_mhz));
   timing.throttled = 2 * std::ranges::count(kept, true, &Reading::low_clock) >= std::ssize(kept);
@@ -89,11 +89,12 @@ Timing Series::timing_of(std::span<const Reading> kept) const {
 // A few samples at the full clock, from before the load lowered it, are not the point's time.
 Timing Series::timing_when_time_is_up() const {
   if (settings_.samples != 0) return timing_of(std::span(all_).last(settings_.samples));
-  const std::size_t enough = std::clamp((all_.size() + 1) / 2, min_samples, min_samples_to_converge);
+  const std::size_t enough = std::clamp((all_.size() + 1) / 2, min_samples, rule_.samples);
   return timing_of(at_full_clock_.size() >= enough ? at_full_clock_ : all_);
 }
 
 std::optional<Timing> Series::add(const Reading& reading, double seconds) {
+  if (reading.has_new_standard) all_.clear(), at_full_clock_.clear(), next_look_ = 0;
   all_.push_back(reading);
   if (!reading.low_clock) at_full_clock_.push_back(reading);
   if (cutoff_us_ && all_.size() >= min_samples && is_clearly_slower(all_, *cutoff_us_)) {
@@ -104,21 +105,22 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   }
   const std::size_t fixed = settings_.samples, kept = at_full_clock_.size();
   if (fixed != 0 && kept == fixed) return timing_of(at_full_clock_);
-  if (fixed == 0 && kept >= std::max(next_look_, min_samples_to_converge) && seconds >= shortest_seconds) {
+  if (fixed == 0 && kept >= std::max(next_look_, rule_.samples) && seconds >= rule_.seconds) {
     if (const Timing timing = timing_of(at_full_clock_); timing.converged) return timing;
     next_look_ = kept + 1 + kept / 8;  // Each look sorts, so they grow rarer.
   }
   const double left = settings_.max_time - seconds;
   if (left <= 0 && all_.size() >= (fixed != 0 ? fixed : min_samples)) return timing_when_time_is_up();
   // The rest leaves time for the launch that follows it.
-  const double rest = std::min(rest_per_launch * reading.us / 1e6, left - reading.us / 1e6);
+  const double busy = std::max(reading.us, reading.busy_us) / 1e6;
+  const double rest = std::min(rest_per_launch * busy, left - busy);
   rest_seconds_ = kept != all_.size() && rest >= shortest_rest_seconds ? rest : 0;
   return std::nullopt;
 }
 
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
-                  std::optional<double> cutoff_us) {
-  Series series(settings, clock.tick_us, cutoff_us);
+                  std::optional<double> cutoff_us, StoppingRule rule) {
+  Series series(settings, clock.tick_us, cutoff_us, rule);
   for (const double start = clock.now();;) {
     const Reading reading = sample();
     if (const std::optional<Timing> timing = series.add(reading, clock.now() - start)) return *timing;

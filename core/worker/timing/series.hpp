@@ -12,12 +12,21 @@
 
 namespace warpsweep {
 
-// One timed launch.
+// One sample: the time of a launch.
 struct Reading {
   double us = 0;
   double host_us = 0;  // How long the host took to queue it.
   double sm_mhz = 0;
   bool low_clock = false;
+  bool has_new_standard = false;  // What counts as the full clock has changed since the sample before.
+  double busy_us = 0;             // How long the GPU has worked for it, if that is more than `us`.
+};
+
+// The least that a series does before it believes its interval.
+struct StoppingRule {
+  std::size_t samples = 15;
+  double seconds = 0.005;
+  double finest_us = 0.05;  // An interval that reaches no further either side is narrow enough.
 };
 
 // The samples of a series that count, in microseconds.
@@ -46,8 +55,8 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
 // its caller decides what is measured in between, and can interleave two.
 class Series {
  public:
-  Series(Settings settings, double tick_us, std::optional<double> cutoff_us = {})
-      : settings_(std::move(settings)), tick_us_(tick_us), cutoff_us_(cutoff_us) {}
+  Series(Settings settings, double tick_us, std::optional<double> cutoff_us = {}, StoppingRule rule = {})
+      : settings_(std::move(settings)), tick_us_(tick_us), cutoff_us_(cutoff_us), rule_(rule) {}
 
   // `seconds` is how long the series has taken with this reading. Returns the timing once it is complete.
   std::optional<Timing> add(const Reading& reading, double seconds);
@@ -61,6 +70,7 @@ class Series {
   Settings settings_;
   double tick_us_;
   std::optional<double> cutoff_us_;
+  StoppingRule rule_;
   std::vector<Reading> all_, at_full_clock_;
   std::size_t next_look_ = 0;
   double rest_seconds_ = 0;
@@ -77,7 +87,7 @@ using Sampler = std::function<Reading()>;
 
 // Feeds one series, and rests as it asks.
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
-                  std::optional<double> cutoff_us = {});
+                  std::optional<double> cutoff_us = {}, StoppingRule rule = {});
 // The same for samples that the host's cores work on.
 Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
                        std::optional<double> cutoff_us = {});

@@ -77,9 +77,10 @@ Sampled time_on_gpu(Subject& subject, Sampling& sampling, Outcome& outcome) {
   if (timing && !timing->shared_gpu && !captured.has_work && sampling.outlasts(*timing)) timing.reset();
   if (!timing) {
     timing = sampling.series(subject.ungated());
+    timing->ungated = true;
     outcome.add_caveat(
         Caveat::ungated,
-        fmt::format("timed without the gate, so launch latency is included: {}",
+        fmt::format("single launches were timed without the gate, so their time includes launch latency: {}",
                     gave_up ? "the launch synchronises, fills the launch queue, or takes seconds to queue"
                             : "some of its work runs on a stream that the gate does not hold"));
   }

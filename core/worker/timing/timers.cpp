@@ -1,31 +1,22 @@
 #include "worker/timing/timers.hpp"
 
 namespace warpsweep {
-namespace {
 
-// A short reading is within 1% of the truth, and the power limit lowers the clock by 8% or more at once.
-constexpr double full_clock_share = 0.97;
-
-}  // namespace
-
-ClockWatch::ClockWatch(double peak_mhz) {
-  // An idle GPU runs slowly. One that is capped never reaches its peak, so the wait has an end.
-  for (int milliseconds = 0; milliseconds < 100 && warm_mhz_ < 0.98 * peak_mhz; ++milliseconds)
-    warm_mhz_ = spin(1'000'000).mhz;
-  tick_us_ = static_cast<double>(flags_.get()->shortest_step_ns) / 1e3;
-}
+ClockWatch::ClockWatch(double peak_mhz)
+    : standard_([this] { return spin(1'000'000).mhz; }, peak_mhz),
+      tick_us_(static_cast<double>(flags_.get()->shortest_step_ns) / 1e3) {}
 
 // A heavy kernel makes the clock dip while it runs, even on a rested card, and that is part of its time. Such
 // a dip is over within microseconds, while the power limit holds the clock down for many milliseconds.
-void ClockWatch::queue_reading(cudaStream_t stream) {
-  queue_clock_reading(
-      flags_.get(),
-      {.duration_ns = 5'000, .awaited_mhz = full_clock_share * warm_mhz_, .patience_ns = 200'000}, stream);
+void ClockWatch::queue_reading(cudaStream_t stream, bool awaits_full_clock) {
+  const double awaited_mhz = awaits_full_clock ? standard_.least_full_mhz() : 0;
+  queue_clock_reading(flags_.get(),
+                      {.duration_ns = 5'000, .awaited_mhz = awaited_mhz, .patience_ns = 200'000}, stream);
 }
 
-void ClockWatch::add_reading_to(Reading& reading) const {
-  reading.sm_mhz = flags_.get()->mhz;
-  reading.low_clock = reading.sm_mhz < full_clock_share * warm_mhz_;
+void ClockWatch::add_reading_to(Reading& reading) {
+  reading.sm_mhz = latest_mhz();
+  standard_.judge(reading);
 }
 
 const TimerFlags& ClockWatch::spin(std::uint64_t duration_ns) {
@@ -57,7 +48,8 @@ bool NeighbourWatch::saw_one() {
   return saw_one_;
 }
 
-Timing Timers::series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us) {
+Timing Timers::series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us,
+                      StoppingRule rule, std::size_t launches) {
   wait_until_freed_memory_is_wiped();
   CUDA_CHECK(cudaDeviceSynchronize());
   NeighbourWatch neighbours(clock);
@@ -65,7 +57,8 @@ Timing Timers::series(const Settings& settings, const Sampler& sample, std::opti
     neighbours.look_now_and_then();
     return sample();
   };
-  Timing timing = run_series(settings, watched, {clock.tick_us()}, cutoff_us);
+  Timing timing =
+      run_series(settings, watched, {clock.tick_us() / static_cast<double>(launches)}, cutoff_us, rule);
   timing.shared_gpu = neighbours.saw_one();
   return timing;
 }

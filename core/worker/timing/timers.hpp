@@ -1,27 +1,32 @@
 // A GPU's stopwatches, and the watches for what may disturb them: a lowered clock, and other processes.
 #pragma once
 
+#include "worker/timing/clock_standard.hpp"
 #include "worker/timing/stopwatches.hpp"
 
 namespace warpsweep {
 
-class ClockWatch {
+class ClockWatch : Immovable {
  public:
   explicit ClockWatch(double peak_mhz);  // Brings the clock up.
 
   // For a step `after`. A reading of the full clock takes 5 us. It is made while the clock is still as the
-  // work left it.
-  void queue_reading(cudaStream_t stream);
-  void add_reading_to(Reading& reading) const;
+  // work left it. With `awaits_full_clock` it waits out a short dip.
+  void queue_reading(cudaStream_t stream, bool awaits_full_clock = true);
+  double latest_mhz() const { return flags_.get()->mhz; }
+  void add_reading_to(Reading& reading);
   // Keeps a kernel on the GPU for so long, and returns what that saw of the clocks.
   const TimerFlags& spin(std::uint64_t duration_ns);
 
-  double warm_mhz() const { return warm_mhz_; }  // The clock of this card when it is awake and has no load.
-  double tick_us() const { return tick_us_; }    // The step of the counter that events read.
+  double warm_mhz() const {
+    return standard_.mhz();
+  }                                            // The clock of this card when it is awake and has no load.
+  double tick_us() const { return tick_us_; }  // The step of the counter that events read.
 
  private:
   PinnedFlags flags_;
-  double warm_mhz_ = 0, tick_us_ = 0;
+  ClockStandard standard_;
+  double tick_us_;
 };
 
 // Looks out for other processes on the GPU during one series.
@@ -44,8 +49,10 @@ class NeighbourWatch {
 struct Timers {
   explicit Timers(double peak_mhz) : clock(peak_mhz) {}
 
-  // Takes a series of samples under the watch for neighbours.
-  Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {});
+  // Takes a series of samples under the watch for neighbours. Each is a time divided among so many
+  // `launches`.
+  Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {},
+                StoppingRule rule = {}, std::size_t launches = 1);
   // A series that is gated, unless the gate gives up. With `watches_clock`, the series pauses between
   // launches once the SM clock has dropped.
   Timing series(const Settings& settings, Steps steps, bool watches_clock = false);

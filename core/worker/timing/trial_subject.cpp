@@ -74,9 +74,13 @@ Timing TrialSubject::series(Stopwatch& stopwatch, Care care) {
   const MeasureRequest& request = trial_->request();
   Gpu* gpu = trial_->gpu();
   const auto next = [&] { return sample(stopwatch, care); };
+  // A cutoff for steady times says little of a single launch, unless that is far slower.
+  std::optional<double> cutoff_us = request.cutoff_us;
+  if (cutoff_us && gpu != nullptr && request.settings.timing != TimeKind::single)
+    cutoff_us = 1.1 * *cutoff_us + 5;
   if (gpu != nullptr) gpu->stream_check().reset();
-  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, request.cutoff_us)
-                                       : run_host_series(request.settings, next, {}, request.cutoff_us);
+  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, cutoff_us)
+                                       : run_host_series(request.settings, next, {}, cutoff_us);
   if (care != Care::poisoned_and_checked) return timing;
   if (gpu != nullptr) trial_->count_checked(gpu->stream_check().max_error());
   trial_->verify();  // Damage to guards and inputs lasts, so one look covers all samples.
@@ -105,12 +109,12 @@ Subject::Captured TrialSubject::capture() {
   workspace_->restore_in_place_buffers();
   trial_->wait();
   trial_->heartbeat().enter(Phase::capture);
-  capture_ = warpsweep::capture(*trial_->gpu(), [this] { trial_->launch_unseen(); });
+  capture_ = warpsweep::capture(*trial_->gpu(), [this] { trial_->binding().launch(); });
   trial_->heartbeat().enter(Phase::launch);
   trial_->wait();
   trial_->heartbeat().enter(Phase::check);
-  return {capture_.has_work, capture_.unjoined,
-          capture_.contained && !outputs_untouched(*workspace_, trial_->poison_byte())};
+  works_elsewhere_ = capture_.contained && !outputs_untouched(*workspace_, trial_->poison_byte());
+  return {capture_.has_work, capture_.unjoined, works_elsewhere_};
 }
 
 // The gate stays closed for longer than the launch takes. A check that is queued between the two then sees

@@ -23,6 +23,7 @@ class TrialSubject final : public Subject {
   bool gate_holds(StreamName stream, double launch_us) override;
 
   const Capture& kernels() const { return capture_; }  // What capture() has learnt of them.
+  bool is_all_captured() const { return capture_.has_work && !works_elsewhere_; }
 
  private:
   void queue_check(cudaStream_t stream) const;
@@ -33,6 +34,7 @@ class TrialSubject final : public Subject {
   Timers* timers_;
   HostStopwatch on_host_;
   Capture capture_;
+  bool works_elsewhere_ = false;
 };
 
 }  // namespace warpsweep

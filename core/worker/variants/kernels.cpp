@@ -20,13 +20,22 @@ class KernelLauncher final : public Launcher {
         scope_(preparation.declaration, preparation.point, call_->folder(),
                static_cast<int>(call_->fields().multiprocessors)),
         stream_(static_cast<cudaStream_t>(call_->fields().stream)) {
+    const auto* twin = static_cast<const KernelLauncher*>(preparation.twin);
+    if (twin != nullptr) modules_ = twin->modules_;
     for (std::size_t i = 0; i < call_->arrays().size(); ++i)
       note_length(preparation.declaration.plugin.buffers[i].name, call_->arrays()[i].length);
     for (std::size_t i = 0; i < variant.launches.size(); ++i)
       add(variant.launches[i], load(preparation.code.files.at(i)));
+    for (const auto& [file, module] : modules_) bind_symbols(*module);
+    unfilled_scratch_ = scratch_;
+    for (const Fill& fill : fills_) unfilled_scratch_.erase(fill.name);
+    if (twin == nullptr) return;
+    is_first_ = false;
+    for (Fill& fill : fills_) fill.is_timed = find_named(twin->fills_, fill.name)->is_timed;
   }
 
   std::string text() const override { return text_; }
+  bool is_pure() const override { return symbols_.empty(); }
 
   void reset() override {
     for (const auto& [from, to] : symbols_)
@@ -63,12 +72,6 @@ class KernelLauncher final : public Launcher {
     return changed.empty()
                ? ""
                : fmt::format("the time includes filling {}, which the launch changes", join(changed));
-  }
-
-  std::map<std::string, Region> unfilled_scratch() const override {
-    std::map<std::string, Region> unfilled = scratch_;
-    for (const Fill& fill : fills_) unfilled.erase(fill.name);
-    return unfilled;
   }
 
  private:
@@ -109,8 +112,8 @@ class KernelLauncher final : public Launcher {
   }
 
   const LoadedModule& load(const std::string& file) {
-    LoadedModule& module = modules_[file];
-    if (module.handle) return module;
+    if (const auto known = modules_.find(file); known != modules_.end()) return *known->second;
+    LoadedModule module;
     module.facts = Module::read(file);
     CUmodule handle = nullptr;
     if (const CUresult result = DRIVER_FUNCTION(cuModuleLoadData)(&handle, module.facts.cubin.data());
@@ -118,13 +121,16 @@ class KernelLauncher final : public Launcher {
       throw PointEnded{result == CUDA_ERROR_OUT_OF_MEMORY ? Status::skipped : Status::failed,
                        "its code cannot be loaded: " + describe(result)};
     module.handle.reset(handle);
+    return *(modules_[file] = std::make_shared<const LoadedModule>(std::move(module)));
+  }
 
+  void bind_symbols(const LoadedModule& module) {
     for (const DeclaredBuffer& declared : scope_.declaration().buffers) {
       if (declared.symbol.empty()) continue;
       match_symbol(declared, module.facts, scope_);
       CUdeviceptr address = 0;
       std::size_t bytes = 0;
-      DRIVER_CHECK(cuModuleGetGlobal_v2, &address, &bytes, handle,
+      DRIVER_CHECK(cuModuleGetGlobal_v2, &address, &bytes, module.handle.get(),
                    find_named(module.facts.variables, declared.symbol)->symbol.c_str());
       const Region from = buffer(declared.name);
       if (from.bytes > bytes)
@@ -132,7 +138,6 @@ class KernelLauncher final : public Launcher {
                   declared.symbol, bytes);
       symbols_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
     }
-    return module;
   }
 
   Region buffer(const std::string& name) {
@@ -193,7 +198,7 @@ class KernelLauncher final : public Launcher {
   Call* call_;
   Scope scope_;
   cudaStream_t stream_;
-  std::map<std::string, LoadedModule> modules_;
+  std::map<std::string, std::shared_ptr<const LoadedModule>> modules_;
   std::deque<BoundLaunch> launches_;
   std::map<std::string, Region> scratch_;
   std::vector<std::pair<Region, Region>> symbols_;  // Each is copied from a buffer before each launch.

@@ -18,9 +18,15 @@ class Launcher : Immovable {
   // It runs once the first launch has ended, and returns anything that the row should say.
   virtual std::string review_first_launch() { return ""; }
   // By name, the memory of its own whose contents no launch may rely on.
-  virtual std::map<std::string, Region> unfilled_scratch() const { return {}; }
+  const std::map<std::string, Region>& unfilled_scratch() const { return unfilled_scratch_; }
+  // Whether each launch is known to queue the same work and to do nothing else, and needs no reset() before
+  // it.
+  virtual bool is_pure() const { return false; }
   // Two launchers with the same text run the same code in the same way. It is empty if the kind cannot tell.
   virtual std::string text() const { return ""; }
+
+ protected:
+  std::map<std::string, Region> unfilled_scratch_;
 };
 
 struct Preparation {
@@ -28,6 +34,8 @@ struct Preparation {
   const Declaration& declaration;
   const Point& point;  // That of a chunk has the chunk's number of items.
   Call& call;          // It has the buffers, the stream and the scratch memory, and outlasts the launcher.
+  // A launcher of the same point on other buffers, which has been launched already. The two share their code.
+  const Launcher* twin = nullptr;
 };
 
 // These throw PointEnded and InputError.

@@ -88,8 +88,9 @@ struct Timed {
 Timed time_of(FakeGpu& gpu) {
   Sampling sampling(gpu);
   Outcome outcome;
-  const auto [timing, is_ordered] = time_on_gpu(gpu, sampling, outcome);
-  return {timing.median, is_ordered, outcome.cells["caveats"], outcome.message, sampling.unpoisoned_us};
+  const Sampled sampled = time_on_gpu(gpu, sampling, outcome);
+  return {sampled.timing.median, sampled.is_ordered, outcome.cells["caveats"], outcome.message,
+          sampling.unpoisoned_us};
 }
 
 std::string why_wrong(FakeGpu& gpu) {

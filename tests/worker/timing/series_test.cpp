@@ -2,6 +2,7 @@
 
 #include "support/sandbox.hpp"
 #include "worker/timing/ceilings.hpp"
+#include "worker/timing/steady.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -141,6 +142,20 @@ TEST_CASE("series: with a coarse tick, the median resolves below it and the inte
     CHECK(std::abs(timing.median - truth) < 0.15);
     CHECK(*timing.high - *timing.low >= tick - 1e-9);
     CHECK((timing.low < truth && truth < timing.high));
+  }
+}
+
+TEST_CASE("series: a graph has a lead-in and timed launches, and no more launches than there is room for") {
+  CHECK(graph_lengths(3, 512) == GraphLengths{32, 64});
+  CHECK(graph_lengths(102, 512) == GraphLengths{3, 4});
+  CHECK(graph_lengths(5000, 512) == GraphLengths{1, 1});
+  for (double us = 0; us < 1e6; us = 1.3 * us + 1) {
+    for (std::size_t most = 0; most < 100; ++most) {
+      const GraphLengths lengths = graph_lengths(us, most);
+      CHECK((lengths.lead_in > 0 && lengths.timed > 0 && lengths.all() <= std::max<std::size_t>(most, 2)));
+      // The timer asks again with the number of replicas that it has got.
+      CHECK(graph_lengths(us, lengths.all()).all() == lengths.all());
+    }
   }
 }
 

@@ -9,7 +9,7 @@ TEST_CASE("timing: awkward launches end with honest rows") {
 
   CHECK(row_of("empty")["message"] == "");
   CHECK(row_of("empty")["converged"] == "true");
-  CHECK(row_of("two_peaks")["converged"] == "false");
+  CHECK(number(row_of("two_peaks"), "single_us_high") > 1.5 * number(row_of("two_peaks"), "single_us_low"));
   CHECK(row_of("many_launches")["launch_grid"] == "1 1 1");
   for (const char* variant : {"many_launches", "synchronises", "exits_on_errors"}) {
     CHECK(row_of(variant).has(Caveat::ungated));
@@ -17,7 +17,7 @@ TEST_CASE("timing: awkward launches end with honest rows") {
   }
   // No way of timing can read less than the kernel spins.
   for (const char* variant : {"spin", "default_stream", "synchronises", "exits_on_errors"}) {
-    CHECK(number(row_of(variant), "kernel_us_min") >= 20);
+    CHECK(number(row_of(variant), "kernel_us") >= 20);
   }
 }
 
@@ -50,7 +50,7 @@ sweeps:
 )");
   check_all(rows, "ok");
   for (const Row& row : rows) {
-    const double parts = number(row, "kernel_us") + row.number("upload_us").value_or(0) +
+    const double parts = number(row, "single_us") + row.number("upload_us").value_or(0) +
                          row.number("download_us").value_or(0);
     CHECK(number(row, "total_us") == doctest::Approx(parts).epsilon(1e-3));
     CHECK(row["upload_us"].empty() == (row["memory"] == "zero-copy"));

@@ -1,0 +1,168 @@
+#include "worker/problem/replicas.hpp"
+
+#include "model/clock.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t replica_alignment = 4096;
+constexpr double most_seconds_to_prepare = 0.1;
+constexpr std::size_t replicas_worth_waiting_for = 4;
+
+[[noreturn]] void no_room_for_replicas() {
+  end_point(Status::skipped, "there is no room for a copy of the buffers");
+}
+
+}  // namespace
+
+Replicas::Replicas(Trial& trial, std::size_t wanted, bool poisons_between)
+    : trial_(&trial), poisons_between_(poisons_between), launches_(wanted) {
+  const Workspace& workspace = trial.workspace();
+  for (std::size_t i = 0; i < workspace.size(); ++i) {
+    Slot& slot = slots_.emplace_back(Slot{workspace.problem().role(i), workspace.working(i).region()});
+    if (slot.role == Role::in_out) {
+      slot.original = workspace.original(i);
+      if (!slot.original.on_device())
+        slot.original = originals_.emplace_back(clone(slot.original, Place::device)).region();
+    }
+    if (slot.working.on_device() && slot.working.bytes != 0 && trial.request().point.cache() != Cache::warm)
+      slot.stride = ceil_div(workspace.working(i).with_guards().bytes, replica_alignment) * replica_alignment;
+  }
+  if (std::ranges::none_of(slots_, &Slot::stride)) return;
+  lay_out(wanted);
+  bind_replicas();
+}
+
+Replicas::~Replicas() {
+  if (std::uncaught_exceptions() == 0) trial_->heartbeat().enter(Phase::replicate);
+}
+
+// The replicas and their scratch take at most half of the free memory, unless a single one needs more. Each
+// starts as a copy of the working buffer between its guards, so that a read past an end finds the same.
+void Replicas::lay_out(std::size_t wanted) {
+  std::size_t set_bytes = 0, scratch_bytes = 0;
+  for (const Slot& slot : slots_) set_bytes += slot.stride;
+  for (const GuardedBuffer& scratch : trial_->binding().scratch())
+    scratch_bytes += scratch.with_guards().bytes;
+  const std::size_t fitting = free_bytes(Place::device) / (set_bytes + scratch_bytes);
+  if (fitting == 0) no_room_for_replicas();
+  launches_ = 1 + std::clamp<std::size_t>(fitting / 2, 1, wanted - 1);
+  loan_.emplace((launches_ - 1) * set_bytes);
+
+  restore(1);
+  const Workspace& workspace = trial_->workspace();
+  for (std::size_t i = 0, offset = workspace.guard_bytes(); i < slots_.size(); ++i) {
+    if (slots_[i].stride == 0) continue;
+    slots_[i].offset = std::exchange(offset, offset + (launches_ - 1) * slots_[i].stride);
+    queue_spread(workspace.working(i).with_guards(), replica(slots_[i], 1).data - workspace.guard_bytes(),
+                 {launches_ - 1, slots_[i].stride}, worker_stream());
+  }
+  trial_->wait();  // A variant may read its inputs while it prepares.
+}
+
+void Replicas::bind_replicas() {
+  const double end = steady_seconds() + most_seconds_to_prepare;
+  try {
+    for (std::size_t index = 1; index < launches_; ++index) {
+      if (index >= replicas_worth_waiting_for && steady_seconds() > end) break;
+      bindings_.push_back(
+          trial_->bind(each_of(slots_, [&](const Slot& slot) { return replica(slot, index); })));
+    }
+  } catch (const PointEnded& ended) {
+    if (ended.status != Status::skipped) throw;
+  }
+  if (bindings_.empty()) no_room_for_replicas();
+  launches_ = 1 + bindings_.size();
+}
+
+const Binding& Replicas::binding(std::size_t launch) const {
+  return launch == 0 || !loan_ ? trial_->binding() : *bindings_[launch - 1];
+}
+
+Region Replicas::replica(const Slot& slot, std::size_t index) const {
+  if (index == 0 || slot.stride == 0) return slot.working;
+  return loan_->region().part(slot.offset + (index - 1) * slot.stride, slot.working.bytes);
+}
+
+void Replicas::spread(const Slot& slot, std::size_t launches) const {
+  if (slot.stride != 0 && launches > 1)
+    queue_spread(slot.working, replica(slot, 1).data, {launches - 1, slot.stride}, worker_stream());
+}
+
+void Replicas::restore(std::size_t launches) const {
+  for (const Slot& slot : slots_) {
+    if (slot.role != Role::in_out) continue;
+    queue_spread(slot.original, slot.working.data, {}, worker_stream());
+    spread(slot, launches);
+  }
+}
+
+void Replicas::refresh(std::size_t launches) const {
+  restore(launches);
+  for (const Slot& slot : slots_) {
+    if (slot.role != Role::output) continue;
+    queue_fill(slot.working, trial_->poison_byte(), worker_stream());
+    spread(slot, launches);
+  }
+  for (std::size_t index = 0; index < (loan_ ? launches : 1); ++index) {
+    for (const Region scratch : binding(index).unfilled_scratch()) set_bytes(scratch, trial_->poison_byte());
+    binding(index).reset();
+  }
+}
+
+// Short launches never get through L2, so what they find there must be what more of them would have left. A
+// dirty line costs a write when it is evicted, which shows even in a launch of a microsecond.
+void Replicas::prepare_l2() const {
+  if (trial_->request().point.cache() == Cache::warm) return;
+  double all = 1, written = 0;
+  for (const Slot& slot : slots_) {
+    if (slot.stride == 0) continue;
+    all += static_cast<double>(slot.working.bytes);
+    if (is_written(slot.role)) written += static_cast<double>(slot.working.bytes);
+  }
+  trial_->gpu()->churn_l2(written / all);
+}
+
+void Replicas::interlude() const {
+  for (const Slot& slot : slots_) {
+    if (slot.stride != 0) continue;
+    if (slot.role == Role::in_out) queue_spread(slot.original, slot.working.data, {}, worker_stream());
+    if (slot.role == Role::output && poisons_between_)
+      queue_fill(slot.working, trial_->poison_byte(), worker_stream());
+  }
+  if (!poisons_between_ || loan_) return;
+  for (const Region scratch : trial_->binding().unfilled_scratch())
+    queue_fill(scratch, trial_->poison_byte(), worker_stream());
+}
+
+std::size_t Replicas::queue_check(const std::vector<Region>& used) const {
+  const Workspace& workspace = trial_->workspace();
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    if (!is_written(slots_[i].role)) continue;
+    const auto expect = [&](std::size_t first, Repeats repeats) {
+      trial_->gpu()->stream_check().expect_equal(
+          replica(slots_[i], first).first(used[i].bytes), workspace.expected(i),
+          workspace.problem().buffers()[i].element, workspace.allowance(i), worker_stream(), repeats);
+    };
+    expect(0, {});
+    if (slots_[i].stride != 0) expect(1, {launches_ - 1, slots_[i].stride});
+  }
+  return loan_ ? launches_ : 1;
+}
+
+// A replica's outputs are judged in the workspace's buffers. The last launches come first, since they have
+// the most before them.
+void Replicas::verify(double seconds, std::string_view circumstances) const {
+  const double end = steady_seconds() + seconds;
+  if (!trial_->verify(false, circumstances).checked) return;
+  for (std::size_t index = bindings_.size(); index > 0; --index) {
+    for (const Slot& slot : slots_) {
+      if (slot.stride != 0 && is_written(slot.role)) copy(replica(slot, index), slot.working);
+    }
+    trial_->count_others(1);
+    trial_->verify(true, circumstances);
+    if (steady_seconds() > end) return;
+  }
+}
+
+}  // namespace warpsweep

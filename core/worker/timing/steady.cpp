@@ -1,0 +1,213 @@
+#include "worker/timing/steady.hpp"
+
+#include "worker/gpu/quiet_host.hpp"
+#include "worker/problem/replicas.hpp"
+
+namespace warpsweep {
+namespace {
+
+// From here on, the two times agree within 0.03%, and a graph would only cost time.
+constexpr double long_launch_us = 20'000;
+constexpr std::size_t most_nodes = 512;  // Each takes the host tens of microseconds.
+constexpr StoppingRule steady_rule{.samples = 9, .seconds = 0, .finest_us = 0.005};
+// Under a heavy load the clock swings, with a period of about a second on an H200.
+constexpr StoppingRule sustained_rule{.samples = 9, .seconds = 2, .finest_us = 0.005};
+constexpr double settling_seconds = 1, sustained_sample_seconds = 0.1, load_before_a_graph_us = 10'000;
+
+[[noreturn]] void give_up(const char* why) { throw PointEnded{Status::skipped, why}; }
+
+// It skips the point if the variant cannot be timed in this way.
+class GraphTimer {
+ public:
+  GraphTimer(Trial& trial, const TrialSubject& subject, const std::vector<Region>& used, Timers& timers,
+             double single_us, bool needs_poison)
+      : trial_(&trial),
+        used_(&used),
+        timers_(&timers),
+        situation_(subject.situation()),
+        single_us_(single_us),
+        replicas_(trial, graph_lengths(single_us, most_nodes / subject.kernels().nodes).all(), needs_poison),
+        lengths_(graph_lengths(single_us, replicas_.launches())) {
+    trial.gpu()->stream_check().reset();
+    if (!std::ranges::all_of(trial.binding().launchers(), &Launcher::is_pure))
+      try_host_code(subject.kernels());
+    make_graphs();
+  }
+
+  Timing steady() {
+    bool has_run = false;
+    return series(steady_rule, [&] {
+      if (std::exchange(has_run, true) && must_recapture_) make_graphs();
+      Reading reading = sample([] {}, true);
+      timers_->clock.add_reading_to(reading);
+      return reading;
+    });
+  }
+
+  // The host queues each timed graph while the load before it still runs, so the GPU never rests. A sample is
+  // the mean of several, since the clock moves in steps.
+  Timing sustained() {
+    const auto load = [this] {
+      for (double us = 0; us < load_before_a_graph_us;
+           us += static_cast<double>(lengths_.all()) * single_us_) {
+        replicas_.restore(lengths_.all());
+        CUDA_CHECK(cudaGraphLaunch(long_.get(), worker_stream()));
+      }
+    };
+    const auto mean_over = [&](double seconds) {
+      double sum = 0, count = 0;
+      for (const double end = steady_seconds() + seconds; count == 0 || steady_seconds() < end; ++count)
+        sum += sample(load, count == 0).us;
+      return Reading{.us = sum / count, .sm_mhz = timers_->clock.latest_mhz()};
+    };
+    is_under_load_ = true;
+    mean_over(settling_seconds);
+    return series(sustained_rule, [&] { return mean_over(sustained_sample_seconds); });
+  }
+
+ private:
+  // Host code may keep a state that copies of the variant share, or that changes with each launch. The first
+  // shows when the launches run one at a time. The second shows in their arguments, and then a graph may run
+  // only once, since a stale epoch could let a launch take the work of an earlier one for its own.
+  void try_host_code(const Capture& first) {
+    enter_phase(Phase::replicate);
+    const Capture second = capture(*trial_->gpu(), [this] { replicas_.launch(0); });
+    must_recapture_ = !first.arguments || first.arguments != second.arguments;
+    replicas_.refresh(lengths_.all());
+    for (std::size_t index = 0; index < lengths_.all(); ++index) {
+      enter_phase(Phase::replicate);
+      replicas_.interlude();
+      trial_->wait();
+      replicas_.launch(index);
+      trial_->wait();
+    }
+    queue_check();
+    trial_->wait();
+    judge("on a copy of its buffers");
+    phase_ = must_recapture_ ? Phase::replicate : Phase::replay;
+  }
+
+  void make_graphs() {
+    trial_->heartbeat().enter(Phase::replicate);
+    const auto graph_of = [this](std::size_t launches) {
+      return make_graph([&] {
+        for (std::size_t index = 0; index < lengths_.all(); ++index) {
+          replicas_.interlude();
+          if (index < launches) replicas_.launch(index);
+        }
+      });
+    };
+    short_ = graph_of(lengths_.lead_in);
+    long_ = graph_of(lengths_.all());
+    if (!short_ || !long_) give_up("its launches cannot be put into one graph");
+  }
+
+  Timing series(const StoppingRule& rule, const Sampler& next) {
+    std::optional<QuietHost> quiet;
+    if (!situation_.all_on_device) quiet.emplace();
+    const MeasureRequest& request = trial_->request();
+    const Timing timing = timers_->series(request.settings, next, request.cutoff_us, rule, lengths_.timed);
+    if (situation_.can_check_in_passing) trial_->count_checked(trial_->gpu()->stream_check().max_error());
+    trial_->verify();  // Damage to guards and inputs lasts.
+    return timing;
+  }
+
+  Reading sample(const Action& load, bool is_checked) {
+    const double lead_in_us = run(short_, lengths_.lead_in, load, false, [] {});
+    const double all_us = run(long_, lengths_.all(), load, is_checked, [&] {
+      timers_->clock.queue_reading(worker_stream(), !is_under_load_);
+      if (is_checked) queue_check();
+    });
+    if (is_checked) judge("as one of many launches in a CUDA graph");
+    phase_ = Phase::replay;
+    return {.us = std::max(all_us - lead_in_us, 0.0) / static_cast<double>(lengths_.timed),
+            .busy_us = all_us + lead_in_us};
+  }
+
+  // Poison would take the place of some of a lasting load, so there it comes only before a check.
+  double run(const GraphExec& graph, std::size_t launches, const Action& load, bool is_checked,
+             const Action& after) {
+    const auto before = [&] {
+      enter_phase(phase_);
+      load();
+      is_checked || !is_under_load_ ? replicas_.refresh(launches) : replicas_.restore(launches);
+      replicas_.prepare_l2();
+    };
+    const auto launch = [&] { CUDA_CHECK(cudaGraphLaunch(graph.get(), worker_stream())); };
+    try {
+      return timers_->gated.time({before, launch, after}).us;
+    } catch (const GateGaveUp&) {
+      give_up("a graph of its launches cannot be queued behind the gate");
+    }
+  }
+
+  void queue_check() {
+    if (situation_.can_check_in_passing) checked_in_passing_ = replicas_.queue_check(*used_);
+  }
+
+  // What cannot be checked on the stream is checked here, for about as long as a graph takes.
+  void judge(std::string_view circumstances) {
+    constexpr double usual_seconds = 0.001;
+    const bool has_failed = trial_->gpu()->stream_check().has_failed();
+    trial_->count_others(lengths_.all(), checked_in_passing_);
+    if (situation_.can_check_in_passing && !has_failed) return;
+    try {
+      replicas_.verify(has_failed ? HUGE_VAL : usual_seconds, circumstances);
+      if (has_failed) end_point(Status::wrong, "{}: its outputs differ from the reference's", circumstances);
+    } catch (const PointEnded&) {
+      enter_phase(phase_);
+      throw;
+    }
+  }
+
+  void enter_phase(Phase phase) { trial_->heartbeat().enter(phase_ = phase); }
+
+  Trial* trial_;
+  const std::vector<Region>* used_;
+  Timers* timers_;
+  Subject::Situation situation_;
+  double single_us_;
+  Replicas replicas_;
+  GraphLengths lengths_;
+  GraphExec short_, long_;
+  Phase phase_ = Phase::replay;
+  bool must_recapture_ = false, is_under_load_ = false;
+  std::size_t checked_in_passing_ = 0;
+};
+
+}  // namespace
+
+// A kernel that is bound by memory has been through L2 several times by the end of the lead-in, and one that
+// draws much power has made the clock dip. Shorter launches need fewer microseconds, and cost the host more.
+GraphLengths graph_lengths(double single_us, std::size_t most) {
+  const double launch_us = std::max(single_us - 2, 0.5);
+  const auto count_for = [&](double us, double highest) {
+    return static_cast<std::size_t>(
+        std::clamp(std::ceil(us / launch_us), launch_us < 1000 ? 2.0 : 1.0, highest));
+  };
+  const GraphLengths wanted{count_for(250, 32), count_for(400, 64)};
+  if (wanted.all() <= most) return wanted;
+  const std::size_t lead_in = std::max<std::size_t>(most / 3, 1);
+  return {lead_in, std::max(most, 2 * lead_in) - lead_in};
+}
+
+KernelTime time_as_requested(Trial& trial, const TrialSubject& subject, const std::vector<Region>& used,
+                             Timers& timers, const Timing& single, bool needs_poison) {
+  const MeasureRequest& request = trial.request();
+  const TimeKind kind = request.settings.timing;
+  if (kind == TimeKind::single) return {single};
+  if (!subject.is_all_captured())
+    return {single, TimeKind::single, "the launch cannot be captured into a graph on at.stream"};
+  if (!request.why_single.empty()) return {single, TimeKind::single, request.why_single};
+  if (kind == TimeKind::steady && single.median > long_launch_us && !single.ungated) return {single, kind};
+  try {
+    timers.gated.rewound();
+    GraphTimer timer(trial, subject, used, timers, single.median, needs_poison);
+    return {kind == TimeKind::steady ? timer.steady() : timer.sustained(), kind};
+  } catch (const PointEnded& ended) {
+    if (ended.status != Status::skipped) throw;
+    return {single, TimeKind::single, ended.message};
+  }
+}
+
+}  // namespace warpsweep
