@@ -1,5 +1,6 @@
 #include "analysis/best.hpp"
 
+#include <cmath>
 #include <tuple>
 
 namespace warpsweep {
@@ -9,6 +10,7 @@ struct Entrant {
   const Row* row;
   Estimate launch;  // What decides within a memory mode: the kernel time, a measured total, or the energy.
   std::optional<Estimate> total;
+  double kernel_us = 0;
 };
 
 using Entrants = std::vector<Entrant>;
@@ -41,17 +43,28 @@ struct Mode {
   Entrants entrants;
   Standing standing;
   std::optional<double> total_us;
+  Footing footing;
+  ModeTotals totals;  // Empty unless it competes by a sum of transfers and a kernel.
 };
 
+// Gives the rows of one memory mode their kernel times, and sorts them by those.
+Footing put_on_one_footing(Entrants& entrants) {
+  const Footing footing(each_of(entrants, &Entrant::row));
+  for (Entrant& each : entrants) each.kernel_us = (each.launch = footing.of(*each.row)).median;
+  std::ranges::stable_sort(entrants, {}, &Entrant::kernel_us);
+  return footing;
+}
+
 // The mode by total time, if any of its rows has one.
-std::optional<Mode> by_total(Entrants entrants) {
+std::optional<Mode> by_total(Entrants entrants, const Footing& footing) {
   std::erase_if(entrants, [](const Entrant& each) { return !each.total; });
   if (entrants.empty()) return std::nullopt;
   if (entrants[0].row->has_measured_total()) {
     for (Entrant& each : entrants) each.launch = *each.total;
     std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.launch.median; });
     const Entrant fastest = entrants[0];
-    return Mode{std::move(entrants), {fastest.row, fastest.launch, fastest.row}, fastest.launch.median};
+    return Mode{
+        std::move(entrants), {fastest.row, fastest.launch, fastest.row}, fastest.launch.median, footing};
   }
   ModeTotals totals;
   for (const Entrant& each : entrants) totals.add(*each.row);
@@ -59,7 +72,7 @@ std::optional<Mode> by_total(Entrants entrants) {
   const Estimate total = totals.of(*fastest.row);
   const double shown =
       std::abs(total.median - fastest.total->median) < rounding_us ? fastest.total->median : total.median;
-  return Mode{std::move(entrants), {fastest.row, total, &totals.typical()}, shown};
+  return Mode{std::move(entrants), {fastest.row, total, &totals.typical()}, shown, footing, totals};
 }
 
 // The total to show beside a mode's fastest kernel.
@@ -68,19 +81,32 @@ std::optional<double> total_of(const Entrant& fastest, const Mode& mode) {
 }
 
 // The mode by energy, if any of its rows has one.
-std::optional<Mode> by_energy(const Entrants& entrants) {
+std::optional<Mode> by_energy(const Entrants& entrants, const Footing& footing) {
   Entrants measured;
   for (const Entrant& each : entrants) {
-    if (const auto energy = estimate_of(*each.row, By::energy)) measured.push_back({each.row, *energy});
+    if (const auto energy = estimate_of(*each.row, By::energy))
+      measured.push_back({each.row, *energy, {}, each.kernel_us});
   }
   if (measured.empty()) return std::nullopt;
   std::ranges::stable_sort(measured, {}, [](const Entrant& each) { return each.launch.median; });
-  return Mode{measured, {measured[0].row, measured[0].launch}, measured[0].row->cost(By::total)};
+  return Mode{measured, {measured[0].row, measured[0].launch}, measured[0].row->cost(By::total), footing};
 }
 
-void add_caveats(Contest& contest, std::string_view whose, const Row& row) {
-  if (!row["caveats"].empty())
-    contest.caveats += fmt::format("{}{}{}", contest.caveats.empty() ? "" : "; ", whose, row["caveats"]);
+void add_caveats(Contest& contest, std::string_view whose, std::string_view caveats) {
+  if (!caveats.empty())
+    contest.caveats += fmt::format("{}{}{}", contest.caveats.empty() ? "" : "; ", whose, caveats);
+}
+
+// The card's full clock may have moved during the run, or between two runs.
+void add_other_clocks(Contest& contest) {
+  const auto distance = [&](const Rank& each) {
+    return std::abs(std::log(clock_ratio(*each.row, *contest.winner)));
+  };
+  const Rank& furthest = *std::ranges::max_element(contest.ranks, {}, distance);
+  if (distance(furthest) > 0)
+    add_caveats(
+        contest, "clocks: ",
+        fmt::format("{} MHz, and a rival {}", (*contest.winner)["sm_mhz"], (*furthest.row)["sm_mhz"]));
 }
 
 // A row that the machine has slowed may have lost for that reason alone.
@@ -94,28 +120,29 @@ void add_beaten_doubtful(Contest& contest, const std::vector<Mode>& modes, const
       }
     }
   }
-  if (!found.empty())
-    contest.caveats += fmt::format("{}a rival: {}", contest.caveats.empty() ? "" : "; ", join(found, " "));
+  add_caveats(contest, "a rival: ", join(found, " "));
 }
 
 Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.standing.time.median; });
   const Entrant& winner = modes[0].entrants[0];
   const Estimate& best = modes[0].standing.time;
-  Contest contest{by, winner.row, *winner.row->cost(By::kernel), modes[0].total_us};
+  const Footing& footing = modes[0].footing;
+  Contest contest{by, winner.row, footing.measured(*winner.row).median, modes[0].total_us, footing};
   std::optional<double> baseline;
   const Row* baseline_row = winner.row;
-  for (const auto& [entrants, standing, total_us] : modes) {
+  for (const Mode& mode : modes) {
+    const Standing& standing = mode.standing;
     for (Standing& faster : contest.standings) {
       if (!differ(faster.time, standing.time)) faster.ties.push_back(standing.row);
     }
     contest.standings.push_back(standing);
-    const Estimate& fastest = entrants[0].launch;
-    for (const Entrant& each : entrants) {
+    const Estimate& fastest = mode.entrants[0].launch;
+    for (double time = 0; const Entrant& each : mode.entrants) {
       if (&each != &winner && !differ(standing.time, best) && !differ(each.launch, fastest))
         contest.ties.push_back(each.row);
-      const double time = standing.time.median + (each.launch.median - fastest.median);
-      contest.ranks.push_back({each.row, time});
+      time = std::max(time, (mode.totals.is_empty() ? each.launch : mode.totals.of(*each.row)).median);
+      contest.ranks.push_back({each.row, time, each.kernel_us});
       if ((*each.row)["variant"] != "baseline" || (baseline && *baseline <= time)) continue;
       baseline = time;
       baseline_row = each.row;
@@ -123,15 +150,18 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
   }
   if (modes.size() > 1) std::ranges::stable_sort(contest.ranks, {}, &Rank::cost);
   contest.over_baseline = speed_up(baseline, best.median);
-  add_caveats(contest, "", *winner.row);
-  if (baseline_row != winner.row) add_caveats(contest, "baseline: ", *baseline_row);
+  add_caveats(contest, "", (*winner.row)["caveats"]);
+  if (baseline_row != winner.row) add_caveats(contest, "baseline: ", (*baseline_row)["caveats"]);
   add_beaten_doubtful(contest, modes, *baseline_row);
+  add_other_clocks(contest);
+  if (footing.has_fallen_back() && by != By::energy) add_caveats(contest, "", "by single times");
   if (on_cpu.empty() || !winner.row->on_gpu()) return contest;
   const Entrant& rival = cpu_rival(on_cpu, *winner.row);
   const Estimate& cpu = rival.launch;
-  add_caveats(contest, "cpu: ", *rival.row);
+  add_caveats(contest, "cpu: ", (*rival.row)["caveats"]);
   if (contest.total_us) contest.over_cpu = speed_up(cpu.median, *contest.total_us);
-  contest.lead_over_cpu = !differ(best, cpu) ? 0 : best.median < cpu.median ? 1 : -1;
+  const Estimate gpu = by == By::kernel ? single_estimate_of(*winner.row).value() : best;
+  contest.lead_over_cpu = !differ(gpu, cpu) ? 0 : gpu.median < cpu.median ? 1 : -1;
   return contest;
 }
 
@@ -142,17 +172,18 @@ void add_contests(const Entrants& rivals, std::optional<By> by, const Entrants& 
     return each.row->searched_by() == By::energy;
   };
   for (Entrants& entrants : grouped(rivals, memory_mode)) {
+    const Footing footing = put_on_one_footing(entrants);
     if (by ? by == By::energy : std::ranges::any_of(entrants, is_searched_by_energy)) {
-      if (std::optional<Mode> mode = by_energy(entrants))
+      if (std::optional<Mode> mode = by_energy(entrants, footing))
         contests.push_back(judge({std::move(*mode)}, By::energy, {}));
       continue;
     }
-    std::ranges::stable_sort(entrants, {}, [](const Entrant& each) { return each.launch.median; });
-    std::optional<Mode> mode = by_total(entrants);
+    std::optional<Mode> mode = by_total(entrants, footing);
     if (by ? by == By::kernel : !mode || mode->entrants.size() != entrants.size())
       by_kernel.push_back({entrants,
                            {entrants[0].row, entrants[0].launch},
-                           entrants[0].total ? total_of(entrants[0], *mode) : std::nullopt});
+                           entrants[0].total ? total_of(entrants[0], *mode) : std::nullopt,
+                           footing});
     if (mode && by != By::kernel) with_totals.push_back(std::move(*mode));
   }
   if (!with_totals.empty()) contests.push_back(judge(std::move(with_totals), By::total, on_cpu));
@@ -178,6 +209,10 @@ std::vector<Contest> find_best(const Rows& rows, std::optional<By> by) {
     for (const Entrants& rivals : grouped(problem, conditions_of)) add_contests(rivals, by, on_cpu, contests);
   }
   return contests;
+}
+
+Row winner_as_ranked(const Contest& contest) {
+  return contest.footing.has_fallen_back() ? with_single_time(*contest.winner) : *contest.winner;
 }
 
 std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count) {

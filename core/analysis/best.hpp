@@ -1,13 +1,13 @@
 // Decides which configuration solves each problem fastest. `best` and the report only show what is found
 // here.
 //
-// Within a memory mode, kernel time decides. The mode then competes with the total that ModeTotals gives its
-// fastest kernel, and that total is the one to show, even if the winner's own row had slower or faster
-// transfers.
+// Within a memory mode, kernel time decides, on a Footing. The mode then competes with the total that
+// ModeTotals gives its fastest kernel, and that total is the one to show, even if the winner's own row had
+// slower or faster transfers.
 #pragma once
 
 #include "analysis/axes.hpp"
-#include "analysis/estimate.hpp"
+#include "analysis/footing.hpp"
 
 namespace warpsweep {
 
@@ -20,10 +20,11 @@ struct Standing {
 };
 
 // A row, and the time or energy with which it competed, in the unit of Row::cost(). By total time, that is
-// its kernel's and its mode's transfers.
+// its single launch and its mode's transfers, but never less than for a row that is ahead of it.
 struct Rank {
   const Row* row;
   double cost;
+  double kernel_us;  // As its mode's footing ranks it.
 };
 
 // A contest ranks the timed rows of one problem, GPU model and cache state. By kernel time or energy, they
@@ -33,6 +34,7 @@ struct Contest {
   const Row* winner = nullptr;
   double kernel_us = 0;
   std::optional<double> total_us;
+  Footing footing;                  // That of the winner's memory mode, and of `kernel_us`.
   std::vector<const Row*> ties;     // The fastest comes first.
   std::vector<Standing> standings;  // The fastest comes first.
   std::vector<Rank> ranks;          // Of all its rows. The winner comes first, and the others by their times.
@@ -42,11 +44,19 @@ struct Contest {
   // The caveats of the winner, of the rows that its speed-ups are over, and of disturbed rivals: "ungated;
   // cpu: busy-host".
   std::string caveats;
+
+  // The time or energy to show for a rank. It differs from the cost only for a row that is apart.
+  double measured(const Rank& rank) const {
+    return by == By::kernel && footing.is_apart(*rank.row) ? footing.measured(*rank.row).median : rank.cost;
+  }
 };
 
 // Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time. A
 // mode that was searched by energy competes by that.
 std::vector<Contest> find_best(const Rows& rows, std::optional<By> by = {});
+
+// The winner's row, with the kind of time that it competed with in `kernel_us`, and rates to match.
+Row winner_as_ranked(const Contest& contest);
 
 // The places, from 0, of the first `count` ranks, and then of the best of each variant not among them.
 std::vector<std::size_t> leading_places(const Contest& contest, std::size_t count);

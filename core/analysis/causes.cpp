@@ -106,7 +106,10 @@ class Contrast {
 
   // The SMs' busy time also grows where the same number of instructions goes to a slower pipeline.
   std::string arithmetic() const {
-    const double busier = slow("sm_pct") * slow("kernel_us") / (fast("sm_pct") * fast("kernel_us"));
+    const auto busy_us = [](const Row& row) {
+      return figure(row, "sm_pct") * single_estimate_of(row).value_or(Estimate{NAN}).median;
+    };
+    const double busier = busy_us(*slower_) / busy_us(*faster_);
     if ((*slower_)["limiter"] == "memory" ||
         !(busier > 1.1 && slow("sm_pct") > 0.5 * fast("sm_pct") && slow("sm_pct") > 30))
       return "";
@@ -233,6 +236,9 @@ Strings explain_difference(const Row& slower, const std::string& slower_name, co
   for (const Caveat caveat : one_sided_disturbances(slower, faster, By::kernel))
     lines.push_back(fmt::format("Only {} has the caveat {}, so the machine may be the cause.", slower_name,
                                 name_of(caveat)));
+  if (clock_ratio(slower, faster) != 1)
+    lines.push_back(fmt::format("{} ran at {} MHz, and {} at {}.", slower_name, slower["sm_mhz"], faster_name,
+                                faster["sm_mhz"]));
   if (memory_mode(slower) != memory_mode(faster))
     lines.emplace_back("The two also differ in their memory mode.");
   if (slower.has_measured_total() && faster.has_measured_total() &&

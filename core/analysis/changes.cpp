@@ -10,10 +10,10 @@ namespace {
 
 using enum Change::Verdict;
 
-// A kernel's times shift a little from one process to the next. The shift is nearly always below the first of
-// these constants, but reaches the second for a few kernels. A comparison of more points is likelier to
-// include such a kernel, so it allows a larger shift.
-constexpr double usual_shift_microseconds = 0.3, widest_shift_microseconds = 0.6;
+// A kernel's time shifts a little from one process to the next. In units of an Estimate's own shift, that is
+// nearly always below the first of these constants, but reaches the second for a few kernels. A comparison of
+// more points is likelier to include such a kernel, so it allows a larger shift.
+constexpr double usual_shift = 1.5, widest_shift = 3;
 
 // The intervals hold 95% of the time, so among 200 unchanged points some would lie apart by chance. This is
 // how much wider they must be for that to happen at any of so many points only as rarely as it did at one.
@@ -28,15 +28,15 @@ bool exceeds(const Estimate& higher, const Estimate& lower, double widening) {
   const auto widened = [&](const Estimate& time, double bound) {
     return (bound - time.median) * (time.interval_is_assumed ? 1 : widening);
   };
-  const double shift = std::min(widening * usual_shift_microseconds, widest_shift_microseconds);
-  return higher.low - lower.high > usual_shift_microseconds &&
+  const double shift = std::min(widening * usual_shift, widest_shift) * lower.shift;
+  return higher.low - lower.high > usual_shift * lower.shift &&
          higher.median - lower.median >
              std::hypot(shift, widened(higher, higher.low), widened(lower, lower.high));
 }
 
 Change::Verdict judge_times(const Change& change, const CompareOptions& options, double widening) {
   const Estimate &before = *change.old_time, &after = *change.new_time;
-  const double margin = std::max(options.threshold * before.median, tie_microseconds);
+  const double margin = std::max(options.threshold * before.median, before.shift);
   const double growth = after.median - before.median;
   if (std::abs(growth) > margin) {
     const bool is_sure = growth > 0 ? exceeds(after, before, widening) : exceeds(before, after, widening);
@@ -45,7 +45,7 @@ Change::Verdict judge_times(const Change& change, const CompareOptions& options,
   }
   // Intervals that are wider than the margin could have hidden a change beyond it.
   const double reach = (before.high - before.low + after.high - after.low) / 2;
-  return std::abs(growth) <= tie_microseconds || reach <= margin ? same : unclear;
+  return std::abs(growth) <= before.shift || reach <= margin ? same : unclear;
 }
 
 Change::Verdict judge(const Change& change, const CompareOptions& options, double widening) {
@@ -107,8 +107,14 @@ std::optional<double> Change::ratio() const {
 
 bool Change::is_explained_by_disturbance(By by) const {
   const bool has_grown = new_time->median > old_time->median;
-  return !one_sided_disturbances(*(has_grown ? new_row : old_row), *(has_grown ? old_row : new_row), by)
-              .empty();
+  const Row &slower = *(has_grown ? new_row : old_row), &faster = *(has_grown ? old_row : new_row);
+  const auto [least, most] = std::minmax(old_time->median, new_time->median);
+  const double clocks = clock_ratio(faster, slower);
+  return !one_sided_disturbances(slower, faster, by).empty() || (clocks > 1 && most <= 1.01 * clocks * least);
+}
+
+bool Change::has_two_kinds_of_time() const {
+  return is_timed_twice() && old_row->time_kind() != new_row->time_kind();
 }
 
 Strings Change::differences() const {
@@ -125,6 +131,7 @@ Strings Change::differences() const {
   const std::string_view old_threads = (*old_row)["cpu_threads"], new_threads = (*new_row)["cpu_threads"];
   if (!old_threads.empty() && !new_threads.empty() && old_threads != new_threads)
     found.emplace_back("threads");
+  if (clock_ratio(*old_row, *new_row) != 1) found.emplace_back("clock");
   return found;
 }
 

@@ -13,14 +13,16 @@ struct Change {
   const Row* old_row = nullptr;  // One of the two may be missing.
   const Row* new_row = nullptr;
   Verdict verdict = Verdict::same;
-  std::optional<Estimate> old_time, new_time;
+  std::optional<Estimate> old_time, new_time;  // They are of one kind.
   Strings changed_outputs;  // Those whose expected values differ, although the problem is the same.
 
   const Row& row() const { return new_row != nullptr ? *new_row : *old_row; }
   bool is_timed_twice() const { return old_time && new_time; }
   // The new row is timed, but has no total or no energy to compare.
   bool lacks_figure() const { return new_row != nullptr && is_timed(new_row->status()) && !new_time; }
-  bool is_explained_by_disturbance(By by) const;  // Both rows must have a time.
+  bool has_two_kinds_of_time() const;
+  TimeKind time_kind() const { return has_two_kinds_of_time() ? TimeKind::single : row().time_kind(); }
+  bool is_explained_by_disturbance(By by) const;  // Or by the clock. Both rows must have a time.
   std::optional<double> ratio() const;            // New over old.
   // What else differs between the two rows, and could explain a change of time: "inputs", say.
   Strings differences() const;

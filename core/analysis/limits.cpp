@@ -111,7 +111,7 @@ std::vector<const Row*> pareto_front(const Contest& contest) {
   std::vector<std::tuple<double, double, const Row*>> measured;
   for (const Rank& each : contest.ranks) {
     if (const std::optional<double> energy = each.row->cost(By::energy))
-      measured.emplace_back(*each.row->cost(By::kernel), *energy, each.row);
+      measured.emplace_back(each.kernel_us, *energy, each.row);
   }
   std::ranges::sort(measured);
   std::vector<const Row*> front;
@@ -139,8 +139,7 @@ std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& a
   }
   std::vector<double> residuals;
   for (const Rank& each : contest.ranks)
-    residuals.push_back(std::log(
-        std::max(each.row->cost(contest.by == By::energy ? By::energy : By::kernel).value_or(0), 1e-3)));
+    residuals.push_back(std::log(std::max(contest.by == By::energy ? each.cost : each.kernel_us, 1e-3)));
   for (int round = 0; round < fitting_rounds; ++round) {
     const double mean =
         std::accumulate(residuals.begin(), residuals.end(), 0.0) / static_cast<double>(residuals.size());

@@ -14,6 +14,7 @@ struct Side {
   const Row* row;
   std::optional<Estimate> time;
   bool stands_for_search = false;
+  bool is_kernel_time = false;
 };
 
 // The searches that either file has.
@@ -58,6 +59,7 @@ class Searches {
   bool stands_alone(const Row& row) const {
     return covering(row) == nullptr || swept_twice_.contains(row["point"]);
   }
+  bool is_empty() const { return by_total_.empty(); }
   bool any_is_by_total() const {
     return std::ranges::any_of(by_total_, [](const auto& each) { return each.second; });
   }
@@ -82,23 +84,30 @@ std::vector<Side> sides_of(const Rows& rows, const Searches& searches, By by) {
     for (const Contest& contest : find_best(rows, By::total))
       winning_totals.emplace(contest.winner, contest.standings[0].time);
   }
+  std::unordered_set<const Row*> fastest_kernels;
+  if (!searches.is_empty()) {
+    for (const Contest& contest : find_best(rows, By::kernel)) fastest_kernels.insert(contest.winner);
+  }
   const auto merit = [&](const Row* row, bool by_total) {
     const auto launch = estimate_of(*row, row->ranked_by(by));
-    return std::pair(by_total && !winning_totals.contains(row), launch ? launch->median : HUGE_VAL);
+    return std::tuple(by_total && !winning_totals.contains(row),
+                      row->ranked_by(by) == By::kernel && !fastest_kernels.contains(row),
+                      launch ? launch->median : HUGE_VAL);
   };
 
   std::vector<Side> sides;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
   for (const Row& row : rows) {
-    if (searches.stands_alone(row)) sides.push_back({row["point"], &row, estimate_of(row, by)});
+    if (searches.stands_alone(row))
+      sides.push_back({row["point"], &row, estimate_of(row, by), false, by == By::kernel});
     const auto* search = searches.covering(row);
     if (search == nullptr || row.status() == Status::skipped) continue;
     const auto& [key, by_total] = *search;
-    const Side side{key, &row,
-                    by_total && winning_totals.contains(&row)
-                        ? winning_totals.at(&row)
-                        : estimate_of(row, by_total || by == By::total ? By::total : row.ranked_by(by)),
-                    true};
+    const By cost = by_total || by == By::total ? By::total : row.ranked_by(by);
+    const Side side{
+        key, &row,
+        by_total && winning_totals.contains(&row) ? winning_totals.at(&row) : estimate_of(row, cost), true,
+        cost == By::kernel};
     const auto [place, is_new] = places.try_emplace({side.key, row["device"]}, sides.size());
     if (is_new) sides.push_back(side);
     if (merit(&row, by_total) < merit(sides[place->second].row, by_total)) sides[place->second] = side;
@@ -113,6 +122,10 @@ Change change_of(const Side* before, const Side* after) {
   if (before != nullptr) std::tie(change.old_row, change.old_time) = std::tie(before->row, before->time);
   if (after != nullptr && !has_lost_winner)
     std::tie(change.new_row, change.new_time) = std::tie(after->row, after->time);
+  if (change.has_two_kinds_of_time() && before->is_kernel_time && after->is_kernel_time) {
+    change.old_time = single_estimate_of(*change.old_row);
+    change.new_time = single_estimate_of(*change.new_row);
+  }
   return change;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/axes.hpp"
+#include "analysis/footing.hpp"
 #include "results/csv.hpp"
 #include "results/spreadsheet.hpp"
 
@@ -55,6 +56,14 @@ Tables from_results(const Table& table, const std::string& name,
     throw InputError("column {} of {} holds no times; try kernel_us or total_us", columns[time], name);
   const Axes axes(table.rows);
   Tables all{identity_columns(columns)};
+  std::map<std::string_view, std::set<TimeKind>> kinds;  // Of each problem's GPU rows.
+  for (const Row& row : table.rows) {
+    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated())
+      kinds[row["problem"]].insert(row.time_kind());
+  }
+  const auto usual_cost = [&](const Row& row) {
+    return (kinds[row["problem"]].size() > 1 ? with_single_time(row) : row).cost(row.ranked_by(By::kernel));
+  };
   std::map<Strings, std::size_t> places;
   for (std::size_t number = 0; const Row& row : table.rows) {
     ++number;
@@ -66,8 +75,7 @@ Tables from_results(const Table& table, const std::string& name,
       all.problems.push_back(
           {axes.problem(row) + (row.on_gpu() ? " memory=" + printable(key[2]) : " on the CPU")});
     Strings line = each_of(all.axes, [&](const std::string& axis) { return std::string(row[axis]); });
-    const std::optional<double> cost =
-        time_column ? parse<double>(row.at(time)) : row.cost(row.ranked_by(By::kernel));
+    const std::optional<double> cost = time_column ? parse<double>(row.at(time)) : usual_cost(row);
     all.problems[place->second].add(std::move(line), is_timed(row.status()) ? cost : std::nullopt, number);
   }
   return all;

@@ -32,6 +32,8 @@ Strings warnings_about(const std::vector<Change>& changes, std::span<const Resul
                                  ? fmt::format("the device differed, {} and then {}",
                                                printable(before["device"]), printable(after["device"]))
                                  : fmt::format("the {} differed", what));
+    warn(by == By::kernel && change.has_two_kinds_of_time(),
+         "the two rows have times of different kinds, so their single times are compared");
     if (const auto cards = other_card(before, after, files)) ++counts[*cards];
     for (const auto& [row, file] : {std::pair(&before, "old"), {&after, "new"}}) {
       for (const std::string& caveat : split((*row)["caveats"]))

@@ -79,7 +79,7 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
                               "over baseline", "over cpu", "rate", "of ceiling", "ceiling", "caveats",
                               "answer", "ties"}};
   for (const Contest& contest : contests) {
-    const Row& row = *contest.winner;
+    const Row row = winner_as_ranked(contest);
     const std::string winner = axes.configuration(row);
     const std::optional<double> energy = row.cost(By::energy);
     const std::optional<BindingCeiling> ceiling = binding_ceiling(row);
@@ -133,7 +133,9 @@ void print_listed(const std::vector<Listed>& all, const Axes& axes) {
         {axes.problem(*each.contest->winner), printable(one_device ? "" : (*each.row)["device"]),
          each.cost ? std::to_string(each.place) : "",
          axes.configuration(*each.row) + (each.own("status") == "unchecked" ? " (unchecked)" : ""),
-         name_of(each.contest->by), each.cost ? format_cost(each.contest->by, *each.cost) : "no time",
+         name_of(each.contest->by),
+         each.cost ? format_cost(each.contest->by, *each.measured()) + (each.is_apart() ? " (single)" : "")
+                   : "no time",
          slowdown ? decimal(100 * (*slowdown - 1), 1, "%") : "", each.own("samples"),
          printable(each.own("caveats"))});
   }
@@ -141,7 +143,7 @@ void print_listed(const std::vector<Listed>& all, const Axes& axes) {
 }
 
 void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity) {
-  const Strings copied = split("status kernel_us total_us samples caveats point energy_mj");
+  const Strings copied = split("status kernel_us total_us samples caveats point energy_mj timing single_us");
   Strings cells = identity;
   add_missing(cells, split("device problem by place time_us slowdown"));
   add_missing(cells, copied);
@@ -151,9 +153,10 @@ void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const St
     cells.clear();
     for (const std::string& column : identity)
       cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
-    append(cells, {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
-                   each.cost ? std::to_string(each.place) : "",
-                   each.contest->by == By::energy ? "" : decimal(each.cost, 3), decimal(each.slowdown(), 4)});
+    append(cells,
+           {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
+            each.cost ? std::to_string(each.place) : "",
+            each.contest->by == By::energy ? "" : decimal(each.measured(), 3), decimal(each.slowdown(), 4)});
     for (const std::string& column : copied) cells.push_back(each.own(column));
     print_csv_line(cells);
   }

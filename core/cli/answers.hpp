@@ -30,6 +30,11 @@ struct Listed {
     const double best = contest->ranks[0].cost;
     return cost && best > 0 ? std::optional(*cost / best) : std::nullopt;
   }
+  // What is printed for it. A row that is apart has its single time, and its slowdown is by single times.
+  std::optional<double> measured() const {
+    return cost ? std::optional(contest->measured(contest->ranks[place - 1])) : std::nullopt;
+  }
+  bool is_apart() const { return cost && measured() != cost; }
   std::string own(std::string_view column) const { return std::string(cost ? (*row)[column] : ""); }
 };
 

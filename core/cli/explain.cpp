@@ -39,7 +39,8 @@ std::string letter_of(std::size_t place) {
 
 void print_side_by_side(const Rivals& rivals) {
   Strings columns = split(
-      "kernel_us caveats gb_per_s ceiling_pct gflop_per_s compute_pct launch_grid launch_block registers "
+      "kernel_us timing single_us caveats gb_per_s ceiling_pct gflop_per_s compute_pct launch_grid "
+      "launch_block registers "
       "shared_bytes local_bytes occupancy_pct waves");
   const Strings all = results_columns(rivals[0]->header().names());
   columns.insert(columns.end(), std::ranges::find(all, "power_w"), std::ranges::find(all, "search"));
@@ -54,6 +55,13 @@ void print_side_by_side(const Rivals& rivals) {
 }
 
 void print_explanation(Rivals rivals, const Axes& axes) {
+  const auto differs = [&](const Row* row) { return row->time_kind() != rivals[0]->time_kind(); };
+  Rows by_single_times;
+  if (std::ranges::any_of(rivals, differs)) {
+    say("these rows have times of different kinds, so they are set side by side by their single times");
+    by_single_times = each_of(rivals, [](const Row* row) { return with_single_time(*row); });
+    rivals = each_of(by_single_times, [](const Row& row) { return &row; });
+  }
   std::ranges::stable_sort(rivals, {}, [](const Row* row) { return *row->cost(By::kernel); });
   const auto setting_of = [&](const Row& row) {
     return fmt::format("{} on {}", axes.problem(row), printable(row["device"]));

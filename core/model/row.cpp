@@ -65,6 +65,11 @@ By Row::searched_by() const {
   return search.ends_with("total") ? By::total : search.ends_with("energy") ? By::energy : By::kernel;
 }
 
+TimeKind Row::time_kind() const {
+  const auto index = find_name(time_kind_names, (*this)["timing"]);
+  return index ? static_cast<TimeKind>(*index) : TimeKind::single;
+}
+
 std::optional<double> Row::cost(By by) const {
   if (by != By::energy) return by == By::kernel ? number("kernel_us") : number("total_us");
   const std::optional<double> millijoules = number("energy_mj");

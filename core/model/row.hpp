@@ -76,7 +76,8 @@ class Row {
   bool is_searched() const { return !(*this)["search"].empty(); }
   // Whether a search has made it, and has not measured it a second time.
   bool is_unconfirmed() const { return is_searched() && (*this)["search_stage"] != stage_confirmed; }
-  By searched_by() const;  // What its search minimises. It is the kernel time for a row of no search.
+  By searched_by() const;      // What its search minimises. It is the kernel time for a row of no search.
+  TimeKind time_kind() const;  // That of its `kernel_us`.
   // Its time in microseconds, or its energy in microjoules. With these units, the same absolute tolerance for
   // ties (0.2) suits both times and energies.
   std::optional<double> cost(By by) const;

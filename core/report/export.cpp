@@ -82,6 +82,7 @@ std::string as_json(const std::vector<PluginWinners>& plugins) {
            {"configuration", fields_as_json(winners.configuration, row, true)},
            {"by", name_of(contest->by)},
            {"kernel_us", contest->kernel_us},
+           {"timing", name_of(contest->footing.is_apart(row) ? TimeKind::single : contest->footing.kind())},
            {"total_us", contest->total_us ? OrderedJson(*contest->total_us) : OrderedJson()},
            {"energy_mj", row.number("energy_mj") ? OrderedJson(*row.number("energy_mj")) : OrderedJson()},
            {"status", row["status"]},

@@ -20,6 +20,7 @@ struct Verdicts {
   std::map<const Row*, Standing> totals;  // Of the fastest row of each memory mode.
   std::map<const Row*, double> total_us;  // With which each row has competed.
   std::set<const Row*> named;
+  std::set<const Row*> by_single_times;  // Those that have competed with theirs, although they have another.
 };
 
 template <class Number>
@@ -48,8 +49,10 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Verdicts& verdict
                                             {"lead_over_cpu", number_or_null(contest.lead_over_cpu)}});
     json["leaders"] = json["importance"] = Json::array();
     for (const std::size_t at : leading_places(contest, leaders))
-      json["leaders"].push_back(
-          {{"row", place(contest.ranks[at].row)}, {"place", at + 1}, {"cost", contest.ranks[at].cost}});
+      json["leaders"].push_back({{"row", place(contest.ranks[at].row)},
+                                 {"place", at + 1},
+                                 {"cost", contest.ranks[at].cost},
+                                 {"measured", contest.measured(contest.ranks[at])}});
     for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
       json["importance"].push_back(
           {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});
@@ -57,15 +60,19 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Verdicts& verdict
       json["standings"].push_back({{"row", place(standing.row)}, {"ties", places(standing.ties)}});
       if (contest.by == By::total) verdicts.totals.emplace(standing.row, standing);
     }
-    if (contest.by != By::total) continue;
-    for (const auto& [row, cost] : contest.ranks) verdicts.total_us.emplace(row, cost);
+    for (const Rank& each : contest.ranks) {
+      if (contest.by == By::total) verdicts.total_us.emplace(each.row, each.cost);
+      if (each.row->time_kind() != TimeKind::single && each.kernel_us != each.row->cost(By::kernel))
+        verdicts.by_single_times.insert(each.row);
+    }
   }
   return contests;
 }
 
 // The cells that differ from the row's own once it is judged. Every time has an interval, a CPU row has its
 // kernel time as its total, and the fastest row of a memory mode has the total with which the mode competed.
-Cells judged_cells(const Row& row, const Verdicts& verdicts, const Axes& axes) {
+// `row` is `stored`, with the kind of time that is drawn.
+Cells judged_cells(const Row& stored, const Row& row, const Verdicts& verdicts, const Axes& axes) {
   const std::optional<Estimate> kernel = estimate_of(row, By::kernel);
   std::optional<Estimate> total = row.on_gpu() ? estimate_of(row, By::total) : kernel;
   const bool assumed = (kernel && kernel->interval_is_assumed) || (total && total->interval_is_assumed);
@@ -75,10 +82,10 @@ Cells judged_cells(const Row& row, const Verdicts& verdicts, const Axes& axes) {
   cells["telling_rate"] = telling_rate(row);
   cells["ranked_by"] = name_of(row.ranked_by(By::kernel));
   cells["ranked_us"] = row[cells["ranked_by"] + "_us"];
-  if (verdicts.named.contains(&row)) cells["configuration"] = axes.configuration(row);
+  if (verdicts.named.contains(&stored)) cells["configuration"] = axes.configuration(row);
   if (row.is_searched()) {
     const By by = row.searched_by();
-    const auto competed = verdicts.total_us.find(&row);
+    const auto competed = verdicts.total_us.find(&stored);
     const std::optional<double> cost = by == By::total && competed != verdicts.total_us.end()
                                            ? competed->second
                                            : row.cost(row.ranked_by(by));
@@ -87,7 +94,7 @@ Cells judged_cells(const Row& row, const Verdicts& verdicts, const Axes& axes) {
   if (row.has_measured_total()) cells["overlapped_us"] = row["total_us"];
   if (const auto ceiling = binding_ceiling(row))
     cells.insert({{"binding", ceiling->name}, {"binding_pct", fmt::to_string(ceiling->pct)}});
-  if (const auto standing = verdicts.totals.find(&row); standing != verdicts.totals.end()) {
+  if (const auto standing = verdicts.totals.find(&stored); standing != verdicts.totals.end()) {
     total = standing->second.time;
     for (const ColumnName column : std::array<ColumnName, 2>{"upload_us", "download_us"})
       cells[std::string(column)] = (*standing->second.transfers)[column];
@@ -124,6 +131,39 @@ Json roles_of(std::string_view plugin, const Strings& columns, const Axes& axes)
           .push_back(column);
   }
   return roles;
+}
+
+// The curves of all files share their axes, so a file without the others' kind of time brings them all to
+// single times. Within a file, a row that is apart is drawn as it is.
+void put_on_one_footing(std::vector<ResultsFile>& files, const Notice& notice) {
+  const auto kinds_of = [](const ResultsFile& file) {
+    std::set<TimeKind> kinds;
+    for (const Row& row : file.rows) {
+      if (row.on_gpu() && is_timed(row.status())) kinds.insert(row.time_kind());
+    }
+    return kinds;
+  };
+  std::set<TimeKind> usual;
+  for (const ResultsFile& file : files) {
+    std::set<TimeKind> kinds = kinds_of(file);
+    if (kinds.size() > 1) kinds.erase(TimeKind::single);
+    usual.merge(kinds);
+  }
+  for (ResultsFile& file : files) {
+    const std::set<TimeKind> kinds = kinds_of(file);
+    if (usual.size() > 1 && std::ranges::any_of(kinds, [](auto kind) { return kind != TimeKind::single; })) {
+      file.rows = each_of(file.rows, with_single_time);
+      file.warnings.emplace_back("its single times are shown, since not all rows have the same other kind");
+    } else if (kinds.size() > 1) {
+      file.warnings.emplace_back(
+          "some rows have only a single time, which is some microseconds longer than a steady one; where "
+          "such a "
+          "row may win or is the baseline, its rivals are shown with their single times too");
+    } else {
+      continue;
+    }
+    notice("warning: {}: {}", file.name, file.warnings.back());
+  }
 }
 
 constexpr int libraries_missing = 4;  // The package's exit status.
@@ -172,7 +212,7 @@ void require_a_page(const fs::path& output) {
 
 void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) {
   Json study{
-      {"version", WARPSWEEP_VERSION}, {"tie_us", tie_microseconds}, {"assumed_spread", assumed_spread}};
+      {"version", WARPSWEEP_VERSION}, {"tie_margins", tie_margins()}, {"assumed_spread", assumed_spread}};
   for (const Column& column : result_table) {
     if (column.type == CellType::integer || column.type == CellType::real)
       study["numbers"].push_back(column.name);
@@ -199,8 +239,9 @@ void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) 
                               {"runs", Json::parse(recorded_runs(file.name))},
                               {"contests", contests_of(file.rows, rows_before, verdicts)}});
     rows_before += std::ssize(file.rows);
-    for (const Row& row : file.rows) {
-      const Cells judged = judged_cells(row, verdicts, axes);
+    for (const Row& stored : file.rows) {
+      const Row row = verdicts.by_single_times.contains(&stored) ? with_single_time(stored) : stored;
+      const Cells judged = judged_cells(stored, row, verdicts, axes);
       append_line(csv, each_of(columns, [&](const std::string& column) {
                     return std::string(judged.contains(column) ? cell(judged, column) : row[column]);
                   }));
@@ -214,6 +255,7 @@ void write_report(const Strings& names, const fs::path& page, const std::string&
                   const Notice& notice) {
   require_a_page(page);
   std::vector<ResultsFile> files = read_results(names, notice);
+  put_on_one_footing(files, notice);
   make_folders(page.parent_path());
   make_folders(figures);
 

@@ -1,40 +1,47 @@
 #include "run/auditor.hpp"
 
-#include <unordered_set>
-
 #include "analysis/doubts.hpp"
+#include "analysis/footing.hpp"
 #include "run/audit.hpp"
 
 namespace warpsweep {
 namespace {
 
+// Starts the names of the contests by single times, which count only where a problem has times of two kinds.
+constexpr std::string_view of_mixed_kinds = "mixed";
+
 // By total time, a memory mode competes with its fastest kernel, unless the total is measured in one span.
 // So the winners of any ranking are among those of each mode by these costs.
 void for_each_contest(const Row& row, const std::function<void(std::string, double)>& visit) {
   if (!is_timed(row.status()) || row.is_outdated()) return;
-  for (const By by : {By::kernel, By::total, By::energy}) {
-    const std::optional<double> cost =
-        by != By::total || row.has_measured_total() ? row.cost(by) : std::nullopt;
+  const auto enter = [&](std::string_view by, std::optional<double> cost) {
     if (cost)
-      visit(fmt::format("{} {} {} {} {}", row["problem"], row["cache"], name_of(by), memory_mode(row),
-                        row["device"]),
+      visit(fmt::format("{} {} {} {} {}", by, row["problem"], row["cache"], memory_mode(row), row["device"]),
             *cost);
-  }
+  };
+  enter(name_of(row.time_kind()), row.cost(By::kernel));
+  if (row.has_measured_total()) enter(name_of(By::total), row.cost(By::total));
+  enter(name_of(By::energy), row.cost(By::energy));
+  if (row.on_gpu())
+    enter(of_mixed_kinds, row.number(row["single_us"].empty() ? ColumnName("kernel_us") : "single_us"));
 }
 
 // The rows of each contest, as positions, from the fastest on. A problem's contests follow each other. CPU
 // rows compete only where there is no GPU row.
 std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows) {
-  std::unordered_set<std::string_view> on_gpu;
+  std::unordered_map<std::string_view, std::set<TimeKind>> gpu_times;
   for (const Row& row : rows) {
-    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated()) on_gpu.insert(row["problem"]);
+    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated())
+      gpu_times[row["problem"]].insert(row.time_kind());
   }
-  std::map<std::string, std::vector<std::pair<double, std::size_t>>> contests;
+  std::map<std::pair<std::string_view, std::string>, std::vector<std::pair<double, std::size_t>>> contests;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].on_gpu() || !on_gpu.contains(rows[i]["problem"]))
-      for_each_contest(rows[i], [&](std::string contest, double cost) {
-        contests[std::move(contest)].emplace_back(cost, i);
-      });
+    const std::string_view problem = rows[i]["problem"];
+    if (!rows[i].on_gpu() && gpu_times.contains(problem)) continue;
+    for_each_contest(rows[i], [&](std::string contest, double cost) {
+      if (!contest.starts_with(of_mixed_kinds) || gpu_times.at(problem).size() > 1)
+        contests[{problem, std::move(contest)}].emplace_back(cost, i);
+    });
   }
   return each_of(contests | std::views::values, [](auto& ranked) {
     std::ranges::sort(ranked);
@@ -44,7 +51,9 @@ std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows) {
 
 bool takes_the_lead(const Row& row, const Row* best_so_far) {
   const By by = row.ranked_by(row.searched_by());
-  return is_timed(row.status()) && (best_so_far == nullptr || row.cost(by) < best_so_far->cost(by));
+  if (!is_timed(row.status()) || best_so_far == nullptr) return is_timed(row.status());
+  if (row.time_kind() == best_so_far->time_kind()) return row.cost(by) < best_so_far->cost(by);
+  return with_single_time(row).cost(by) < with_single_time(*best_so_far).cost(by);
 }
 
 }  // namespace
@@ -54,11 +63,14 @@ void Auditor::enter(std::string_view problem) {
   problem_ = problem;
   proven_variants_.clear();
   const auto contests = std::exchange(leaders_, {});
-  const bool has_gpu_row =
-      std::ranges::any_of(contests, [](const auto& each) { return each.second.second->row.on_gpu(); });
+  std::set<TimeKind> gpu_times;
   for (const auto& [cost, leader] : contests | std::views::values) {
-    if (!leader->row["audit"].empty() || (has_gpu_row && !leader->row.on_gpu()) ||
-        !is_timed(leader->row.status()))
+    if (leader->row.on_gpu()) gpu_times.insert(leader->row.time_kind());
+  }
+  for (const auto& [contest, lead] : contests) {
+    const std::shared_ptr<Leader>& leader = lead.second;
+    if (!leader->row["audit"].empty() || (!gpu_times.empty() && !leader->row.on_gpu()) ||
+        !is_timed(leader->row.status()) || (contest.starts_with(of_mixed_kinds) && gpu_times.size() == 1))
       continue;
     leader->row = audited(leader->job, leader->row);
     if (!is_timed(leader->row.status())) source_->revise(leader->row);

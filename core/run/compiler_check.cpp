@@ -87,8 +87,8 @@ bool CompilerCheck::takes_the_lead(const Row& row, const Row* stored) {
   for (const By by : {By::kernel, By::total, By::energy}) {
     const std::optional<double> cost = is_timed(row.status()) ? row.cost(by) : std::nullopt;
     if (!cost) continue;
-    const std::string contest = fmt::format("{} {} {} {} {}", row["problem"], row["variant"], row["memory"],
-                                            row["cache"], name_of(by));
+    const std::string contest = fmt::format("{} {} {} {} {} {}", row["problem"], row["variant"],
+                                            row["memory"], row["cache"], name_of(by), row["timing"]);
     const auto [leader, is_first] = leaders_.try_emplace(contest, *cost);
     if (!is_first && *cost >= leader->second.cost) continue;
     leader->second = {*cost, stored};

@@ -1,5 +1,7 @@
 #include "run/search_rows.hpp"
 
+#include <cmath>
+
 namespace warpsweep {
 namespace {
 
@@ -7,7 +9,7 @@ constexpr std::size_t leaders_confirmed = 5;
 
 // Three samples may all be some percent too slow by chance. A point that comes near the best is also worth an
 // exact time, since the model learns most from those.
-double clearly_above(double best_us) { return 1.15 * best_us + 0.3; }
+double clearly_above(const Estimate& best) { return 1.15 * best.median + 1.5 * best.shift; }
 
 bool has_same_memory(const Point& point, const Row& row) {
   return std::ranges::all_of(point.cells, [&](const auto& cell) {
@@ -17,27 +19,50 @@ bool has_same_memory(const Point& point, const Row& row) {
 
 }  // namespace
 
+bool SearchRows::Mode::add(const Row& row, By by) {
+  if (!estimate_of(row, By::kernel)) return false;
+  timed.push_back(&row);
+  if (by == By::total && estimate_of(row, By::total)) totals.add(row);
+  has_mixed_kinds = has_mixed_kinds || row.time_kind() != timed[0]->time_kind();
+  const bool keeps_its_leader =
+      !has_mixed_kinds && fastest != nullptr && fastest->cost(By::kernel) <= row.cost(By::kernel);
+  return keeps_its_leader && totals.is_empty() ? false : settle(keeps_its_leader);
+}
+
+void SearchRows::Mode::remove(const Row& row) {
+  std::erase(timed, &row);
+  totals.remove(row);
+  settle(false);
+}
+
+bool SearchRows::Mode::settle(bool keeps_its_leader) {
+  if (!keeps_its_leader) {
+    footing = Footing(timed);
+    const auto time_of = [this](const Row* row) { return footing.of(*row).median; };
+    fastest = timed.empty() ? nullptr : *std::ranges::min_element(timed, {}, time_of);
+  }
+  const double before = beyond_kernel_us;
+  if (!totals.is_empty()) beyond_kernel_us = totals.of(*fastest).median - footing.of(*fastest).median;
+  return has_mixed_kinds || std::abs(beyond_kernel_us - before) > 1e-6;
+}
+
 void SearchRows::rank(Results::value_type& entry) {
   auto& [row, time] = entry.second;
-  const auto totals = totals_.find(memory_mode(row));
-  if (const auto own = estimate_of(row, row.ranked_by(space_->settings().by)))
-    time = totals != totals_.end() ? totals->second.of(row).median : own->median;
-  if (time) by_time_.emplace(*time, &entry);
+  const By by = row.ranked_by(space_->settings().by);
+  const Mode& mode = modes_[memory_mode(row)];
+  const std::optional<Estimate> own = estimate_of(row, by);
+  if (!own) return;
+  time = by == By::kernel ? mode.footing.of(row).median + mode.beyond_kernel_us : own->median;
+  by_time_.emplace(*time, &entry);
 }
 
 void SearchRows::add(const Configuration& configuration, const Row& row) {
-  const auto has_total = [this](const Row& each) {
-    return space_->settings().by == By::total && estimate_of(each, By::total);
-  };
-  const std::string mode = memory_mode(row);
-  const Row* typical = totals_.contains(mode) ? &totals_[mode].typical() : nullptr;
+  Mode& mode = modes_[memory_mode(row)];
   const bool is_new = !results_.contains(configuration);
-  if (!is_new && has_total(results_.at(configuration).row))
-    totals_[mode].remove(results_.at(configuration).row);
+  if (!is_new) mode.remove(results_.at(configuration).row);
   Results::value_type& added = *results_.insert_or_assign(configuration, Result{row}).first;
-  if (has_total(row)) totals_[mode].add(added.second.row);
-  std::erase_if(totals_, [](const auto& each) { return each.second.is_empty(); });
-  if (is_new && typical == (totals_.contains(mode) ? &totals_[mode].typical() : nullptr)) {
+  const bool has_moved_others = mode.add(added.second.row, space_->settings().by);
+  if (is_new && !has_moved_others) {
     rank(added);
   } else {
     by_time_.clear();
@@ -80,7 +105,7 @@ std::optional<double> SearchRows::cutoff_us(const Point& point) const {
   for (const auto& [time, result] : by_time_) {
     const Row& row = result->second.row;
     if (space_->settings().by != By::total || has_same_memory(point, row))
-      return clearly_above(*row.number("kernel_us"));
+      return clearly_above(modes_.at(memory_mode(row)).footing.measured(row));
   }
   return std::nullopt;
 }
@@ -90,7 +115,7 @@ std::optional<double> SearchRows::cutoff_us(const Point& point) const {
 const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
   std::set<std::string> modes;
   for (std::size_t place = 0; const auto& [time, result] : by_time_) {
-    const bool leads = place++ < leaders_confirmed && time <= clearly_above(by_time_.begin()->first);
+    const bool leads = place++ < leaders_confirmed && time <= clearly_above({by_time_.begin()->first});
     if (!leads && space_->settings().by != By::total) break;
     // Transfers vary far more than kernels, so the fastest kernel of any memory mode may turn out to win.
     const bool leads_mode = modes.insert(memory_mode(result->second.row)).second;

@@ -1,7 +1,7 @@
 // The rows that one search has so far, and what follows from them.
 #pragma once
 
-#include "analysis/estimate.hpp"
+#include "analysis/footing.hpp"
 #include "plan/search_spaces.hpp"
 #include "run/jobs.hpp"
 
@@ -43,12 +43,28 @@ class SearchRows {
   std::optional<JobSource::Shortfall> shortfall(bool ran_dry) const;
 
  private:
+  // The rows of one memory mode.
+  struct Mode {
+    std::vector<const Row*> timed;
+    const Row* fastest = nullptr;
+    bool has_mixed_kinds = false;
+    Footing footing;
+    ModeTotals totals;  // Empty unless it is searched by total time.
+    // What the fastest kernel's total has beyond its kernel time. With it, the mode competes with that total,
+    // and its rows keep the order of their kernels, as in a contest.
+    double beyond_kernel_us = 0;
+
+    bool add(const Row& row, By by);  // Returns whether the times of its other rows may have changed.
+    void remove(const Row& row);
+    bool settle(bool keeps_its_leader);
+  };
+
   void rank(Results::value_type& entry);
 
   SearchSpace* space_;
   Results results_;
   std::multimap<double, const Results::value_type*> by_time_;
-  std::map<std::string, ModeTotals> totals_;  // By memory mode, if it is searched by total time.
+  std::map<std::string, Mode> modes_;
   std::set<Configuration> retried_;
   NameSet variants_;  // Those that have a row.
   std::set<std::size_t> steps_;

@@ -85,7 +85,8 @@ def transfers_chart(family: Family, case: int) -> Chart | None:
     scale, unit = style.time_unit(best["total_us"].max())
     is_overlapped = best["overlapped_us"].notna()
     parts = {part: look for part, look in _PARTS.items() if part != "overlapped" or is_overlapped.any()}
-    lengths = best.assign(kernel_us=best["kernel_us"].mask(is_overlapped))
+    # A total has one launch alone.
+    lengths = best.assign(kernel_us=best["single_us"].fillna(best["kernel_us"]).mask(is_overlapped))
     start = np.zeros(len(best))
     for part, (colour, hatch) in parts.items():
         length = lengths[f"{part}_us"].fillna(0).to_numpy() / scale

@@ -43,7 +43,7 @@ class Study:
     # Each plugin's `tuning` columns, and its problem's `varying` and `constant` ones.
     roles: dict[str, dict[str, list[str]]]
     type_columns: list[str]  # The parameters and defines whose values are element types.
-    tie_us: float
+    tie_margins: str
     assumed_spread: float
     version: str
 
@@ -76,7 +76,7 @@ def load(folder: Path) -> Study:
         columns=["row", "place", "ties"],
     ).astype({"row": int})
     sources = [Source(name, file["warnings"], file["runs"]) for name, file in zip(names, files, strict=True)]
-    facts = {key: given[key] for key in ("roles", "type_columns", "tie_us", "assumed_spread", "version")}
+    facts = {key: given[key] for key in ("roles", "type_columns", "tie_margins", "assumed_spread", "version")}
     return Study(rows, contests, standings, sources, **facts)
 
 

@@ -87,7 +87,7 @@ def leaders(family: Family, contest: Row) -> Table:
             "Place": f"{leader['place']:,}",
             **axes,
             "Memory": row["mode"] if contest["by"] == "total" and row["mode"] != CPU else "",
-            "Time": duration(row["kernel_us"] if by_energy else leader["cost"]),
+            "Time": duration(row["kernel_us"] if by_energy else leader["measured"]),
             "Energy": energy(row["energy_mj"]),
             "More energy by" if by_energy else "Slower by": percent(excess) if leader["place"] > 1 else "",
             "Stage": row["search_stage"],

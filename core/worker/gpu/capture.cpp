@@ -136,12 +136,10 @@ Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
 GraphExec make_graph(const std::function<void()>& launches) {
   const Graph graph = record(launches).graph;
   cudaGraphExec_t raw = nullptr;
-  if (!graph || cudaGraphInstantiateWithFlags(&raw, graph.get(), 0) != cudaSuccess) {
-    cudaGetLastError();
-    return nullptr;
-  }
-  GraphExec ready(raw);
-  CUDA_CHECK(cudaGraphUpload(raw, worker_stream()));
+  const bool is_made = graph && cudaGraphInstantiateWithFlags(&raw, graph.get(), 0) == cudaSuccess;
+  GraphExec ready(is_made ? raw : nullptr);
+  if (ready && cudaGraphUpload(raw, worker_stream()) != cudaSuccess) ready.reset();
+  cudaGetLastError();
   return ready;
 }
 

@@ -114,6 +114,7 @@ void Trial::count_checked(double error) {
 void Trial::count_others(std::uint64_t launched, std::uint64_t checked) {
   launches_ += launched;
   checked_launches_ += checked;
+  if (checked != 0) latest_checked_ = launches_;
 }
 
 CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {

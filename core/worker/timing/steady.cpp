@@ -16,6 +16,15 @@ constexpr double settling_seconds = 1, sustained_sample_seconds = 0.1, load_befo
 
 [[noreturn]] void give_up(const char* why) { throw PointEnded{Status::skipped, why}; }
 
+// A graph that allocates memory may find none.
+void launch(const GraphExec& graph) {
+  const cudaError_t error = cudaGraphLaunch(graph.get(), worker_stream());
+  if (error != cudaErrorMemoryAllocation)
+    return check_cuda(error, "cudaGraphLaunch", __FILE_NAME__, __LINE__);
+  cudaGetLastError();
+  give_up("there is no room for a graph of its launches");
+}
+
 // It skips the point if the variant cannot be timed in this way.
 class GraphTimer {
  public:
@@ -51,7 +60,7 @@ class GraphTimer {
       for (double us = 0; us < load_before_a_graph_us;
            us += static_cast<double>(lengths_.all()) * single_us_) {
         replicas_.restore(lengths_.all());
-        CUDA_CHECK(cudaGraphLaunch(long_.get(), worker_stream()));
+        launch(long_);
       }
     };
     const auto mean_over = [&](double seconds) {
@@ -133,9 +142,8 @@ class GraphTimer {
       is_checked || !is_under_load_ ? replicas_.refresh(launches) : replicas_.restore(launches);
       replicas_.prepare_l2();
     };
-    const auto launch = [&] { CUDA_CHECK(cudaGraphLaunch(graph.get(), worker_stream())); };
     try {
-      return timers_->gated.time({before, launch, after}).us;
+      return timers_->gated.time({before, [&] { launch(graph); }, after}).us;
     } catch (const GateGaveUp&) {
       give_up("a graph of its launches cannot be queued behind the gate");
     }
