@@ -94,8 +94,9 @@ warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model system results search)
 warpsweep_layer(report USES model system results analysis)
 warpsweep_layer(run USES model system arrays syntax declared search sweep plan compile results analysis)
+warpsweep_layer(diff USES model system declared plan compile analysis run)
 warpsweep_layer(slurm USES model system syntax sweep plan compile results run)
-warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run slurm
+warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run diff slurm
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 
 # The worker. Only these may include CUDA's headers.

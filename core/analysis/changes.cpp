@@ -34,11 +34,12 @@ bool exceeds(const Estimate& higher, const Estimate& lower, double widening) {
              std::hypot(shift, widened(higher, higher.low), widened(lower, lower.high));
 }
 
-Change::Verdict judge_times(const Change& change, const CompareOptions& options, double widening) {
+Change::Verdict judge_times(const Change& change, const CompareOptions& options, std::size_t points) {
   const Estimate &before = *change.old_time, &after = *change.new_time;
   const double margin = std::max(options.threshold * before.median, before.shift);
   const double growth = after.median - before.median;
   if (std::abs(growth) > margin) {
+    const double widening = widening_for(points);
     const bool is_sure = growth > 0 ? exceeds(after, before, widening) : exceeds(before, after, widening);
     if (!is_sure || change.is_explained_by_disturbance(options.by)) return unclear;
     return growth > 0 ? slower : faster;
@@ -48,7 +49,7 @@ Change::Verdict judge_times(const Change& change, const CompareOptions& options,
   return std::abs(growth) <= before.shift || reach <= margin ? same : unclear;
 }
 
-Change::Verdict judge(const Change& change, const CompareOptions& options, double widening) {
+Change::Verdict judge(const Change& change, const CompareOptions& options, std::size_t points) {
   if (change.old_row == nullptr) return is_bad(change.new_row->status()) ? broken : added;
   if (change.new_row == nullptr) return lost;
   const Status before = change.old_row->status(), after = change.new_row->status();
@@ -57,7 +58,10 @@ Change::Verdict judge(const Change& change, const CompareOptions& options, doubl
   if (!is_timed(before)) return is_bad(before) ? fixed : added;
   if (!change.new_time)
     return change.old_time ? lost : unclear;  // Timed, but without its transfers or energy.
-  return change.old_time ? judge_times(change, options, widening) : added;
+  if (!change.old_time) return added;
+  if (change.turns == nullptr) return judge_times(change, options, points);
+  constexpr std::array of_findings{slower, faster, same, unclear};
+  return of_findings.at(static_cast<std::size_t>(change.turns->finding(options.threshold, points)));
 }
 
 // A new point is held against any old row of its problem.
@@ -80,7 +84,7 @@ void note_changed_outputs(std::vector<Change>& changes, const Rows& old_rows) {
 // A time means nothing for another answer. If the user allows the change, a slowdown must still show.
 Change::Verdict with_outputs(Change::Verdict verdict, const Change& change, const CompareOptions& options) {
   const bool is_worse = verdict == broken || verdict == lost || (verdict == slower && options.allow_changed);
-  return change.changed_outputs.empty() || is_worse ? verdict : changed;
+  return !change.has_other_answer() || is_worse ? verdict : changed;
 }
 
 // A comparison that has compared nothing must not pass. CPU rows always have a total time. If some GPU rows
@@ -102,7 +106,7 @@ void require_a_comparison(const std::vector<Change>& changes, std::span<const Re
 
 std::optional<double> Change::ratio() const {
   if (!old_time || !new_time || old_time->median <= 0 || new_time->median <= 0) return std::nullopt;
-  return new_time->median / old_time->median;
+  return turns != nullptr ? turns->ratio().median : new_time->median / old_time->median;
 }
 
 bool Change::is_explained_by_disturbance(By by) const {
@@ -120,7 +124,7 @@ bool Change::has_two_kinds_of_time() const {
 Strings Change::differences() const {
   Strings found;
   if (old_row == nullptr || new_row == nullptr) return found;
-  if (!changed_outputs.empty()) found.emplace_back("outputs");
+  if (has_other_answer()) found.emplace_back("outputs");
   for (const auto& [column, what] : {std::pair<ColumnName, const char*>(ColumnName("point"), "winner"),
                                      {ColumnName("problem"), "inputs"},
                                      {ColumnName("measure"), "settings"},
@@ -151,18 +155,24 @@ By usual_comparison(std::span<const ResultsFile> files) {
   return std::ranges::all_of(files[1].rows, is_by_energy) ? By::energy : By::kernel;
 }
 
-Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options) {
-  Comparison result{pair_up(files[0].rows, files[1].rows, options.by)};
-  const double widening =
-      widening_for(static_cast<std::size_t>(std::ranges::count_if(result.changes, &Change::is_timed_twice)));
-  note_changed_outputs(result.changes, files[0].rows);
+Comparison judge_changes(std::vector<Change> changes, const CompareOptions& options) {
+  Comparison result{std::move(changes)};
+  const auto points =
+      static_cast<std::size_t>(std::ranges::count_if(result.changes, &Change::is_timed_twice));
   for (Change& change : result.changes) {
     const Change::Verdict verdict = change.verdict =
-        with_outputs(judge(change, options, widening), change, options);
+        with_outputs(judge(change, options, points), change, options);
     result.fails = result.fails || verdict == slower || verdict == broken ||
                    (verdict == lost && !options.allow_lost) ||
-                   (!change.changed_outputs.empty() && !options.allow_changed);
+                   (change.has_other_answer() && !options.allow_changed);
   }
+  return result;
+}
+
+Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options) {
+  std::vector<Change> changes = pair_up(files[0].rows, files[1].rows, options.by);
+  note_changed_outputs(changes, files[0].rows);
+  Comparison result = judge_changes(std::move(changes), options);
   if (!result.fails) require_a_comparison(result.changes, files, options.by);
   result.warnings = warnings_about(result.changes, files, options.by);
   return result;

@@ -1,7 +1,7 @@
 // What has changed from one results file to another.
 #pragma once
 
-#include "analysis/estimate.hpp"
+#include "analysis/paired.hpp"
 #include "analysis/results_file.hpp"
 
 namespace warpsweep {
@@ -14,9 +14,12 @@ struct Change {
   const Row* new_row = nullptr;
   Verdict verdict = Verdict::same;
   std::optional<Estimate> old_time, new_time;  // They are of one kind.
-  Strings changed_outputs;  // Those whose expected values differ, although the problem is the same.
+  Strings changed_outputs;     // Those whose expected values differ, although the problem is the same.
+  std::string changed_answer;  // How the new code's outputs differ from the old reference's, if they do.
+  const PairedTimes* turns = nullptr;  // Set if the two were measured in turns.
 
   const Row& row() const { return new_row != nullptr ? *new_row : *old_row; }
+  bool has_other_answer() const { return !changed_outputs.empty() || !changed_answer.empty(); }
   bool is_timed_twice() const { return old_time && new_time; }
   // The new row is timed, but has no total or no energy to compare.
   bool lacks_figure() const { return new_row != nullptr && is_timed(new_row->status()) && !new_time; }
@@ -53,6 +56,9 @@ struct Comparison {
 
 // Kernel time, or energy if that is what every row of the new file was searched by.
 By usual_comparison(std::span<const ResultsFile> files);
+
+// Gives the changes their verdicts. The comparison has no warnings yet.
+Comparison judge_changes(std::vector<Change> changes, const CompareOptions& options);
 
 // Compares the second of two files with the first. Throws InputError if they have nothing to compare.
 Comparison compare_results(std::span<const ResultsFile> files, const CompareOptions& options);

@@ -15,6 +15,7 @@ ExitStatus check_command(const Strings& words);
 ExitStatus merge_command(const Strings& words);
 ExitStatus best_command(const Strings& words);
 ExitStatus compare_command(const Strings& words);
+ExitStatus diff_command(const Strings& words);
 ExitStatus explain_command(const Strings& words);
 ExitStatus replay_command(const Strings& words);
 ExitStatus report_command(const Strings& words);

@@ -1,148 +1,28 @@
-#include <cmath>
-
-#include "analysis/changes.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/options.hpp"
+#include "cli/verdicts.hpp"
 #include "results/join.hpp"
 
 namespace warpsweep {
-namespace {
-
-using ByVerdict = std::map<Change::Verdict, std::vector<const Change*>>;
-
-double parse_threshold(std::string_view typed) {
-  const std::string_view text = trim(typed);
-  const auto percent =
-      text.ends_with('%') ? parse<double>(trim(text.substr(0, text.size() - 1))) : std::nullopt;
-  if (!percent || !std::isfinite(*percent) || *percent < 0)
-    throw InputError("--threshold takes a number followed by %, such as 2% or 0.5%, not {}", quote(typed));
-  return *percent / 100;
-}
-
-std::string cell_of(const Row* row, std::string_view column) {
-  return std::string(row != nullptr ? (*row)[column] : "");
-}
-
-std::optional<double> median_of(const std::optional<Estimate>& time) {
-  return time ? std::optional(time->median) : std::nullopt;
-}
-
-void print_csv(const std::vector<Change>& changes, const Strings& identity, By by) {
-  Strings cells = identity;
-  add_missing(cells, split(by == By::energy ? "verdict old_mj new_mj" : "verdict old_us new_us"));
-  add_missing(cells, split("ratio old_status new_status old_device new_device "
-                           "differences point old_caveats new_caveats old_point"));
-  print_csv_line(cells);
-  for (const Change& change : changes) {
-    cells.clear();
-    for (const std::string& column : identity) cells.emplace_back(change.row()[column]);
-    append(cells, {name_of(change.verdict), cost_cell(by, median_of(change.old_time)),
-                   cost_cell(by, median_of(change.new_time)), decimal(change.ratio(), 4),
-                   cell_of(change.old_row, "status"), cell_of(change.new_row, "status"),
-                   cell_of(change.old_row, "device"), cell_of(change.new_row, "device"),
-                   join(change.differences(), " "), cell_of(&change.row(), "point"),
-                   cell_of(change.old_row, "caveats"), cell_of(change.new_row, "caveats"),
-                   cell_of(change.old_row, "point")});
-    print_csv_line(cells);
-  }
-}
-
-Strings line_of(const Change& change, bool with_device, By by) {
-  const auto time_or_status = [by](const Row* row, const std::optional<Estimate>& time) {
-    const std::string caveats = cell_of(row, "caveats");
-    return time ? format_cost(by, time->median) + (caveats.empty() ? "" : " (" + caveats + ")")
-                : cell_of(row, "status");
-  };
-  const std::optional<double> ratio = change.ratio();
-  std::string message = change.new_time ? "" : printable(cell_of(change.new_row, "message"), 80);
-  if (contains(change.differences(), "winner"))
-    message = "the old winner was " + change.old_row->point().label();
-  if (!change.changed_outputs.empty() && change.verdict != Change::Verdict::broken)
-    message = "the reference gives other values for " + printable(join(change.changed_outputs), 60);
-  return {name_of(change.verdict),
-          change.row().point().label(),
-          with_device ? cell_of(&change.row(), "device") : "",
-          time_or_status(change.old_row, change.old_time),
-          time_or_status(change.new_row, change.new_time),
-          ratio ? fmt::format("{:+.1f}%", 100 * (*ratio - 1)) : "",
-          join(change.differences()),
-          message};
-}
-
-// The largest changes of each verdict, but none that are the same.
-void print_changes(ByVerdict grouped, bool with_device, By by) {
-  constexpr std::size_t max_lines_per_verdict = 100;
-  grouped.erase(Change::Verdict::same);
-  std::vector<Strings> lines{
-      {"verdict", "point", "device", "old", "new", "change", "also differs", "message"}};
-  for (auto& [verdict, changes] : grouped) {
-    std::ranges::stable_sort(
-        changes, {}, [](const Change* each) { return -std::abs(std::log(each->ratio().value_or(1))); });
-    for (const Change* change : changes | std::views::take(max_lines_per_verdict))
-      lines.push_back(line_of(*change, with_device, by));
-    if (changes.size() > max_lines_per_verdict) {
-      lines.push_back({name_of(verdict), fmt::format("... and {} more; --csv prints all",
-                                                     changes.size() - max_lines_per_verdict)});
-      lines.back().resize(lines[0].size());
-    }
-  }
-  if (lines.size() == 1) return;
-  print_table(lines);
-  print("\n");
-}
-
-std::string summary(const Comparison& comparison, const ByVerdict& grouped, By by) {
-  Strings counts;
-  for (const auto& [verdict, each] : grouped)
-    counts.push_back(fmt::format("{} {}", each.size(), name_of(verdict)));
-  std::string text = join(counts);
-  for (const bool on_gpu : {true, false}) {
-    if (const auto [mean, count] = comparison.mean_ratio(on_gpu); count != 0)
-      text += fmt::format("\ngeometric mean of new over old {}{}, over {}: {:.4f}", name_of(by),
-                          by == By::energy ? "" : " time", counted(count, on_gpu ? "GPU point" : "CPU point"),
-                          mean);
-  }
-  return text;
-}
-
-}  // namespace
 
 ExitStatus compare_command(const Strings& words) {
   std::optional<std::string> by_name;
-  std::string threshold = "2%";
-  CompareOptions rule;
-  bool csv = false;
   Options options("warpsweep compare OLD.csv NEW.csv [OPTIONS]",
                   "Gives a verdict to each point, or to each winner of a search.\nThe exit status is 1 if "
                   "one is broken, changed, slower or lost.");
   options.value(
       "by", "kernel|total|energy", by_name,
       "what to compare (default kernel, or energy if NEW.csv comes from a search that minimized energy)");
-  options.value("threshold", "2%", threshold, "the least change that counts");
-  options.flag("allow-lost", rule.allow_lost, "pass although points are missing or newly skipped");
-  options.flag("allow-changed", rule.allow_changed,
-               "pass although the expected outputs of a problem have changed");
-  options.flag("csv", csv, "print CSV, with a line for every point");
+  Verdicts verdicts(options, "2%");
   const Strings names = options.parse(words, 2, 2);
 
   const std::optional<By> by = parse_by(by_name);
-  rule.threshold = parse_threshold(threshold);
+  CompareOptions rule = verdicts.rule();
   const std::vector<ResultsFile> files = read_results(names, say);
   rule.by = by.value_or(usual_comparison(files));
-  const Comparison comparison = compare_results(files, rule);
-  ByVerdict grouped;
-  for (const Change& change : comparison.changes) grouped[change.verdict].push_back(&change);
-  if (csv) {
-    print_csv(comparison.changes, identity_columns(files), rule.by);
-    say(summary(comparison, grouped, rule.by));
-  } else {
-    print_changes(grouped, mixed_gpus(files[0].rows) || mixed_gpus(files[1].rows), rule.by);
-    print(summary(comparison, grouped, rule.by) + "\n");
-  }
-  for (const std::string& warning : comparison.warnings) say("warning: " + warning);
-  return comparison.fails ? ExitStatus::bad_rows : ExitStatus::fine;
+  return verdicts.show(compare_results(files, rule), rule.by, identity_columns(files),
+                       mixed_gpus(files[0].rows) || mixed_gpus(files[1].rows));
 }
 
 }  // namespace warpsweep

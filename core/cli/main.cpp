@@ -75,6 +75,7 @@ const std::array subcommands{
     Subcommand{"merge", "join the results of shards", merge_command},
     Subcommand{"best", "show the winner for each problem, and its ties", best_command},
     Subcommand{"compare", "tell what has become slower, faster or broken", compare_command},
+    Subcommand{"diff", "tell whether an edit is faster, and gives the same answer", diff_command},
     Subcommand{"explain", "say what limits a winner, and why a rival is slower", explain_command},
     Subcommand{"report", "write a page of findings and plots", report_command},
     Subcommand{"replay", "try the search on recorded times, to choose a budget", replay_command},

@@ -4,7 +4,7 @@
 
 namespace warpsweep {
 
-bool Comparison::applies_to(const PluginSource& source) {
+bool CompilerComparison::applies_to(const PluginSource& source) {
   const auto [known, is_new] = applies_.try_emplace(&source);
   for (std::size_t i = 0; is_new && !known->second && i < source.declaration.variants.size(); ++i)
     known->second =
@@ -13,7 +13,7 @@ bool Comparison::applies_to(const PluginSource& source) {
   return known->second;
 }
 
-void Comparison::start(const std::vector<Build>& builds) {
+void CompilerComparison::start(const std::vector<Build>& builds) {
   Tasks by_nvcc;
   for (const Build& build : builds) {
     for (const CompileTask& task : builds_->all_tasks(build)) {
@@ -26,7 +26,7 @@ void Comparison::start(const std::vector<Build>& builds) {
   builds_->queue().add(by_nvcc);
 }
 
-bool Comparison::finds_difference(bool waits) {
+bool CompilerComparison::finds_difference(bool waits) {
   const BuildQueue& queue = builds_->queue();
   for (; !pending_.empty(); pending_.pop_front()) {
     const Pair& pair = pending_.front();
@@ -43,12 +43,12 @@ bool Comparison::finds_difference(bool waits) {
   return false;
 }
 
-std::size_t Comparison::equal_builds(const PluginSource& source) const {
+std::size_t CompilerComparison::equal_builds(const PluginSource& source) const {
   const auto found = equal_builds_.find(&source);
   return found != equal_builds_.end() ? found->second : 0;
 }
 
-std::optional<std::string> Comparison::differing_kernel(const Pair& pair) {
+std::optional<std::string> CompilerComparison::differing_kernel(const Pair& pair) {
   Module by_nvrtc, by_nvcc;
   try {
     by_nvrtc = Module::read(builds_->queue().await(pair.by_nvrtc));

@@ -7,9 +7,9 @@
 
 namespace warpsweep {
 
-class Comparison {
+class CompilerComparison {
  public:
-  Comparison(Builds& builds, Notice notice) : builds_(&builds), notice_(std::move(notice)) {}
+  CompilerComparison(Builds& builds, Notice notice) : builds_(&builds), notice_(std::move(notice)) {}
 
   // Whether NVRTC compiles this plugin, while nvcc could.
   bool applies_to(const PluginSource& source);

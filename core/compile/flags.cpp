@@ -170,8 +170,8 @@ Flags read_flags(const PluginSource& source, const std::string& further) {
   Strings typed = source.flags;
   if (!further.empty()) typed.push_back(further);
   const auto header_path = [&](std::string_view path) {
-    return source.snapshot.empty() ? existing(source, path)
-                                   : under(source.snapshot, fs::weakly_canonical(source.folder / path));
+    return source.relocation.to.empty() ? existing(source, path)
+                                        : source.relocation(fs::weakly_canonical(source.folder / path));
   };
   for (const std::string& option : split_options(typed)) {
     const std::string_view rest =

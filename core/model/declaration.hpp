@@ -114,12 +114,28 @@ inline Code library_code(const std::filesystem::path& file) {
   return {library_kind, file, std::chrono::seconds(1), true};
 }
 
+// Says that code is to be read from another tree than the one that a sweep file names: from a copy that a
+// batch has taken, or from an earlier revision.
+struct Relocation {
+  std::filesystem::path from, to;  // Both are canonical, or empty.
+
+  // A path stays as it is if it lies outside the tree, or if only the named tree has it.
+  std::filesystem::path operator()(const std::filesystem::path& path) const {
+    if (to.empty()) return path;
+    const std::filesystem::path real = weakly_canonical(absolute(path).parent_path() / ".") / path.filename();
+    const std::filesystem::path below = real.lexically_normal().lexically_relative(from);
+    return *below.begin() != ".." && (exists(to / below) || !exists(path)) ? to / below : path;
+  }
+  Relocation reversed() const { return {to, from}; }
+  bool operator==(const Relocation&) const = default;
+};
+
 struct PluginSource {
   std::vector<Code> codes;
   Strings flags, libraries;
 
-  std::filesystem::path folder;    // Relative paths in the flags and in the points start from here.
-  std::filesystem::path snapshot;  // If set, copies of the -I folders lie under it, at their absolute paths.
+  std::filesystem::path folder;  // Relative paths in the flags and in the points start from here.
+  Relocation relocation;  // It has been applied to the codes' files, and is still to be to the -I folders.
   Declaration declaration;
   std::string compiler;  // "nvcc" or "nvrtc", if the sweep file chooses one for declared kernels.
 

@@ -18,9 +18,10 @@ WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(OpenRequest, gpu)
 WARPSWEEP_FIELDS(MetricRequest, name)
 WARPSWEEP_FIELDS(MetricVerdict, mistake)
-WARPSWEEP_FIELDS(MeasureRequest, code, variant, folder, point, problem, settings, purpose, cutoff_us, gpu,
-                 may_capture, why_single, may_nudge, timed, may_change_types, compilers_are_running,
-                 save_buffers)
+WARPSWEEP_FIELDS(OtherProblem, code, point)
+WARPSWEEP_FIELDS(MeasureRequest, code, variant, folder, point, problem, other_problem, settings, purpose,
+                 cutoff_us, gpu, may_capture, why_single, may_nudge, timed, may_change_types,
+                 compilers_are_running, save_buffers)
 WARPSWEEP_FIELDS(PointTiming, single_us, sm_mhz, is_ordered)
 WARPSWEEP_FIELDS(Measurement, outcome, ended_in, has_left_default_range, timed, ceilings, worker_is_unusable,
                  needs_fresh_worker, why_no_counters, why_no_energy)

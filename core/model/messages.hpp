@@ -70,6 +70,7 @@ struct MetricVerdict {
 
 enum class Purpose : std::uint8_t {
   time,
+  duel,  // Only the kernel's time, for `diff`.
   check,
   profile,
   audit,  // Of a point that has its row. The worker is asked for the steps one by one.
@@ -83,6 +84,7 @@ enum class Purpose : std::uint8_t {
   opposed_inputs,
 };
 
+inline bool takes_a_time(Purpose purpose) { return purpose <= Purpose::duel; }
 inline bool is_audit_step(Purpose purpose) { return purpose >= Purpose::spoilt_memory; }
 
 enum class Phase : std::uint8_t {
@@ -111,12 +113,19 @@ struct PointTiming {
   bool is_ordered = false;           // Its work runs in order with what is queued on the worker's stream.
 };
 
+// A point of other code, whose inputs and reference a variant is to be held against.
+struct OtherProblem {
+  PluginCode code;
+  Point point;
+};
+
 struct MeasureRequest {  // Replied to with a Measurement.
   PluginCode code;
   Variant variant;
   std::string folder;
   Point point;
   std::string problem;  // The problem's hash.
+  std::optional<OtherProblem> other_problem;
   Settings settings;
   Purpose purpose = Purpose::time;
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.

@@ -172,9 +172,9 @@ Planned plan_sweep(const std::filesystem::path& file, std::string_view text, con
   Planned planned{{.file = file, .cpu_only = options.cpu_only}};
   Mistakes mistakes;
   mistakes.attempt([&] {
-    auto [description, sweeps] =
-        read_sweep_file(file, text, options.sets,
-                        {file.parent_path(), plugins, *planned.plan.pool, mistakes, planned.warnings});
+    auto [description, sweeps] = read_sweep_file(
+        file, text, options.sets,
+        {file.parent_path(), plugins, *planned.plan.pool, mistakes, planned.warnings, options.relocation});
     mistakes.throw_if_any();
     planned.plan.description = std::move(description);
     planned.plan.sweeps = std::move(sweeps);

@@ -16,6 +16,7 @@ struct PlanOptions {
   bool gpu_is_missing = false;  // They do so for want of a GPU, so an empty plan is the machine's fault.
   bool awkward = false;         // Plan what `check` runs; see with_awkward_values().
   std::optional<Shard> shard;   // Only its index and count are read.
+  Relocation relocation;
 };
 
 struct Planned {

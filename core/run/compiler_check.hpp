@@ -33,7 +33,7 @@ class CompilerCheck {
 
   const Plan* plan_;
   Builds* builds_;
-  Comparison comparison_;
+  CompilerComparison comparison_;
   bool applies_ = false;
   std::map<std::string, NameSet> values_;  // Those that are covered, by variant and column.
   std::map<std::string, Leader> leaders_;

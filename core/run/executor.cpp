@@ -49,9 +49,12 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   const auto start = std::chrono::steady_clock::now();
   const Build build = build_of(job);
   PluginCode code;
+  std::optional<OtherProblem> other_problem;
   std::optional<Outcome> unbuilt;
   try {
     code = session_->builds.code(build);
+    if (const Job* other = job.problem_of)
+      other_problem = {session_->builds.code(build_of(*other)), other->point};
   } catch (const CompileError& error) {
     unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, split(error.what(), '\n').at(0)};
   } catch (const InputError& error) {
@@ -66,6 +69,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                                .folder = job.sweep->source.folder,
                                .point = job.point,
                                .problem = stamp.problem,
+                               .other_problem = std::move(other_problem),
                                .settings = job.sweep->settings,
                                .purpose = job.purpose,
                                .cutoff_us = job.cutoff_us,

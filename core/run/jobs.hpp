@@ -18,6 +18,7 @@ struct Job {
   double share_done = 0;            // The share of the source's measuring that is done when this job is.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<Row> replaces;      // The point's earlier row, if this job measures it a second time.
+  const Job* problem_of = nullptr;  // If set, that job's code makes the inputs and the expected outputs.
 };
 
 class JobSource {

@@ -32,6 +32,14 @@ Planned Session::plan(const fs::path& file, std::string_view text, bool awkward)
   return planned;
 }
 
+Plan Session::plan_elsewhere(const fs::path& file, std::string_view text, const Relocation& relocation) {
+  const PlanOptions options{.sets = options_.sets,
+                            .cpu_only = device.cpu_only(),
+                            .gpu_is_missing = device.gpu_is_missing(),
+                            .relocation = relocation};
+  return plan_sweep(file, text, options, *plugins_of(*this)).plan;
+}
+
 Descriptor Session::describe(const PluginSource& source) {
   const fs::path& file = source.library()->file;
   try {

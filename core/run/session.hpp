@@ -23,6 +23,8 @@ class Session {
 
   // Plans a sweep for the chosen device, and passes on its warnings.
   Planned plan(const fs::path& file, std::string_view text, bool awkward = false);
+  // Plans it with the code of another tree, and says nothing.
+  Plan plan_elsewhere(const fs::path& file, std::string_view text, const Relocation& relocation);
 
   Descriptor describe(const PluginSource& source);  // What its library says. Throws InputError.
 

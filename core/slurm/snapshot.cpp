@@ -50,7 +50,7 @@ void Snapshot::take(Plan& plan, Builds& builds) const {
     for (const fs::path& folder : read_flags(source).include_folders) make_folders(under(root_, folder));
     for (Code& code : source.codes) code.file = under(root_, code.file);
     source.folder = fs::current_path() / source.folder;
-    source.snapshot = root_;
+    source.relocation = {"/", root_};
   }
 }
 

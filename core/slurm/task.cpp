@@ -37,7 +37,8 @@ void serialize(auto& archive, Plan& plan) {
 }
 
 WARPSWEEP_FIELDS(Code, kind, file, compile_time, takes_defines)
-WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, snapshot, declaration, compiler)
+WARPSWEEP_FIELDS(Relocation, from, to)
+WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, relocation, declaration, compiler)
 WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
 WARPSWEEP_FIELDS(Sample, count, seed, where)
 WARPSWEEP_FIELDS(ValueList::Run, start, first, step, count)

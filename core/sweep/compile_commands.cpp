@@ -194,7 +194,7 @@ void add_flags_of_commands(const Node& commands, const fs::path& file, PluginSou
   if (std::error_code unknown; fs::is_directory(path, unknown)) path /= "compile_commands.json";
   const Strings flags = ask(commands.where, [&] {
     try {
-      return flags_of(file, path, source.folder);
+      return flags_of(source.relocation.reversed()(file), path, source.folder);
     } catch (const Json::exception& error) {
       throw InputError("{} is not a compilation database: {}", path.string(), printable(error.what(), 200));
     }

@@ -34,8 +34,8 @@ void extend(const Fields& fields, DeclarationDraft& draft) {
   }
   const Node& node = *fields["extends"];
   Descriptor& plugin = draft.declaration.plugin = ask(node.where, [&] {
-    source.codes = {library_code(draft.context.plugins.find(
-        std::string(trim(node.as_text("a plugin's name or path"))), source.folder))};
+    source.codes = {
+        library_code(draft.context.find_plugin(std::string(trim(node.as_text("a plugin's name or path")))))};
     return draft.context.plugins.describe(source);
   });
   // The extended plugin's tuning parameters apply only to its own variants, and the sweep's define axes only
@@ -174,7 +174,8 @@ std::string hash_of(const Fields& fields, const Declaration& declaration) {
 }  // namespace
 
 fs::path code_file(const Node& node, const DeclarationDraft& draft) {
-  const fs::path path = draft.context.folder / trim(node.as_text("the path of a CUDA source file"));
+  const fs::path path =
+      draft.context.relocation(draft.context.folder / trim(node.as_text("the path of a CUDA source file")));
   if (!is_file(path))
     refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
            quote(path.string()));

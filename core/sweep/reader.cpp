@@ -100,14 +100,14 @@ class SweepReader {
     if (plugin == nullptr) refuse(sweep_.start, "no plugin is named; add `plugin: NAME`");
     PluginSource& source = sweep_.source;
     source.folder = context_->folder;
+    source.relocation = context_->relocation;
     const Fields compile = nested("compile", names_of(compile_keys));
     read_compile(compile, source);
     if (plugin->is(Node::Type::map))
       return read_declaration(*plugin, compile["commands"], typed_axis_names(), *context_, sweep_);
 
     const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
-    source.codes = {
-        library_code(ask(plugin->where, [&] { return context_->plugins.find(typed, context_->folder); }))};
+    source.codes = {library_code(ask(plugin->where, [&] { return context_->find_plugin(typed); }))};
     if (!compile.all().empty() && !source.is_compiled())
       refuse(compile.all()[0].key->where,
              "`compile` is for a plugin that is a .cu file, or is declared here");

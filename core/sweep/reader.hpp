@@ -16,7 +16,14 @@ struct ReadContext {
   ValuePool& pool;
   Mistakes& mistakes;
   Strings& warnings;
+  Relocation relocation;
 
+  // The file of the C++ plugin that a name or a path means.
+  std::filesystem::path find_plugin(const std::string& typed) const {
+    const std::filesystem::path moved = relocation(folder / typed);
+    const bool is_moved_source = moved != folder / typed && moved.extension() == ".cu";
+    return is_moved_source ? plugins.find(moved, "") : relocation(plugins.find(typed, folder));
+  }
   AxisReader axis_reader() const { return {pool, folder, mistakes, warnings}; }
 };
 

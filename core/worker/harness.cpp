@@ -71,7 +71,7 @@ Measurement Harness::measure(const MeasureRequest& request) {
   const auto may_be_damaged = [this] {
     return shared_ && shared_->other_inputs && shared_->other_inputs->has_left_the_range();
   };
-  if (request.purpose == Purpose::time && may_be_damaged()) shared_.reset();
+  if (takes_a_time(request.purpose) && may_be_damaged()) shared_.reset();
   const bool is_suspect = may_be_damaged() && shared_->problem.hash() == request.problem;
   Measurement result = measure_once(request);
   if (!is_suspect || !is_bad(result.outcome.status) || result.worker_is_unusable) return result;
@@ -157,15 +157,21 @@ void Harness::set_up(const MeasureRequest& request) {
   if (request.code.planned_library != request.code.library)
     require_same_declarations(load_library(request.code.planned_library).descriptor(), plugin_->descriptor(),
                               request.may_change_types);
+  const std::optional<MeasureRequest> other = request_of_other_problem(request);
+  const MeasureRequest& stating = other ? *other : request;
+  const auto stater =
+      other ? open_plugin(std::make_shared<PluginCode>(other->code), other->point, other->folder) : plugin_;
   const bool on_gpu = request.variant.on_gpu;
-  gpu_ = request.gpu && (on_gpu || plugin_->has(Step::gpu_reference)) ? &open(*request.gpu).gpu : nullptr;
+  gpu_ = request.gpu && (on_gpu || stater->has(Step::gpu_reference)) ? &open(*request.gpu).gpu : nullptr;
   if (on_gpu && gpu_ == nullptr) throw MachineError("variant {} needs a GPU", request.variant.name);
   if (on_gpu) require_block_fits(request.point.block());
   require_divisible(plugin_->descriptor(), request.point);
 
   heartbeat_->enter(Phase::resolve);
-  const Plugin& maker = *maker_of_problem(*plugin_, request);
-  if (!shared_ || !shared_->seconds || !shared_->problem.serves(maker, request)) make_problem(maker, request);
+  if (other && !has_same_buffers(*plugin_, request, *stater, *other))
+    end_point(Status::wrong, "its buffers have other names, types or lengths");
+  const Plugin& maker = *maker_of_problem(*stater, stating);
+  if (!shared_ || !shared_->seconds || !shared_->problem.serves(maker, stating)) make_problem(maker, stating);
   if (shared_->other_inputs && !is_audit_step(request.purpose)) shared_->other_inputs->make_room();
   if (request.purpose != Purpose::time) return;
   if (!shared_->digest) shared_->digest = digest_expected(shared_->problem);
@@ -198,7 +204,7 @@ void Harness::serve(const MeasureRequest& request, Measurement& measurement) {
   set_up(request);
   if (is_audit_step(request.purpose)) {
     audit(request, measurement);
-  } else if (request.purpose == Purpose::time) {
+  } else if (takes_a_time(request.purpose)) {
     measurement = time(request);
   } else if (request.purpose == Purpose::check) {
     measurement.outcome = check(request);
@@ -286,6 +292,7 @@ Measurement Harness::time(const MeasureRequest& request) {
 void Harness::add_totals_and_rates(Outcome& outcome, const MeasureRequest& request,
                                    const std::vector<Region>& used, const Timing& single, double kernel_us) {
   const bool on_gpu = request.variant.on_gpu;
+  if (request.purpose == Purpose::duel) return;
   if (on_gpu) instruments_->context.reset();  // The transfers and the ceilings use the same stream.
   outcome.set("alloc_us", shared_->workspace->alloc_us());
   if (request.settings.transfers && !request.point.is_pipelined())

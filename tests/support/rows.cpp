@@ -49,6 +49,17 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
   return cells;
 }
 
+Cells steady_row(const std::string& variant, double steady_us, double single_us, const Cells& changes) {
+  Cells cells = timed_row(variant, steady_us, changes);
+  Cells single = timed_row(variant, single_us, changes);
+  cells.emplace("timing", "steady");
+  for (const std::string ending : {"", "_low", "_high"}) {
+    cells["single_us" + ending] = single["kernel_us" + ending];
+    if (single.contains("total_us")) cells["total_us" + ending] = single["total_us" + ending];
+  }
+  return cells;
+}
+
 Cells cpu_row(double time_us, const Cells& changes) {
   Cells cells = changes;
   cells.insert({{"block.x", ""}, {"memory", ""}, {"cache", ""}, {"device", "CPU"}, {"occupancy_pct", ""}});

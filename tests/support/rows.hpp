@@ -8,6 +8,8 @@ namespace warpsweep::test {
 // An `ok` GPU row whose kernel time has an interval of 0.1% either side, with `changes` on top. With
 // `upload_us` or `download_us` it has a total, and with another status no times. Its hashes follow its cells.
 Cells timed_row(const std::string& variant, double kernel_us, const Cells& changes = {});
+// The same with a steady time and a single one.
+Cells steady_row(const std::string& variant, double steady_us, double single_us, const Cells& changes = {});
 Cells cpu_row(double time_us, const Cells& changes = {});
 Cells cells_of(const Row& row);
 // Any CSV with a header.

@@ -2,7 +2,7 @@
 // than most launches, and the power takes some tenths of a second to settle under a new load. So launches run
 // back to back, and after a warm-up a second thread waits for two steps of the counter. The energy between
 // those steps is shared among the launches that ran between them. Power times `kernel_us` would be wrong,
-// since that time is of a rested card with another cache state.
+// since that time is usually of a rested card with another cache state.
 #pragma once
 
 #include <functional>

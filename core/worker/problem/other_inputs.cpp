@@ -149,8 +149,10 @@ void OtherInputs::make_room() {
 }
 
 InputSet OtherInputs::make_similar(const MeasureRequest& request) {
-  InputSet set{SetKind::similar, std::make_unique<Problem>(usual_->plugin(), request),
-               "on other inputs of the same kind"};
+  InputSet set{
+      SetKind::similar,
+      std::make_unique<Problem>(usual_->plugin(), request_of_other_problem(request).value_or(request)),
+      "on other inputs of the same kind"};
   Problem& other = *set.problem;
   other.fill(usual_->seed() + 1);
   const std::vector<std::size_t> all = indices(0, other.buffers().size());

@@ -33,18 +33,30 @@ bool holds_generated(std::span<const T> values, std::uint64_t key) {
 
 }  // namespace
 
+std::optional<MeasureRequest> request_of_other_problem(const MeasureRequest& request) {
+  if (!request.other_problem) return std::nullopt;
+  MeasureRequest other = request;
+  other.code = request.other_problem->code;
+  other.point = request.other_problem->point;
+  return other;
+}
+
+bool has_same_buffers(const Plugin& one, const MeasureRequest& its_request, const Plugin& other,
+                      const MeasureRequest& others_request) {
+  const auto form = [](const Buffer& each) { return std::tuple(each.name, each.type_name(), each.role); };
+  const auto own_lengths = resolved_lengths(one, its_request);
+  try {
+    return std::ranges::equal(one.descriptor().buffers, other.descriptor().buffers, {}, form, form) &&
+           resolved_lengths(other, others_request) == own_lengths;
+  } catch (const PointEnded&) {
+    return false;  // The other declines this problem.
+  }
+}
+
 const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& request) {
   if (request.code.problem_library == request.code.library) return &built;
   const Plugin& usual = load_library(request.code.problem_library);
-  const auto own_lengths = resolved_lengths(built, request);
-  try {
-    const bool has_same_buffers = std::ranges::equal(usual.descriptor().buffers, built.descriptor().buffers,
-                                                     {}, &Buffer::type_name, &Buffer::type_name) &&
-                                  resolved_lengths(usual, request) == own_lengths;
-    return has_same_buffers ? &usual : &built;
-  } catch (const PointEnded&) {
-    return &built;  // The default build declines this problem.
-  }
+  return has_same_buffers(built, request, usual, request) ? &usual : &built;
 }
 
 Problem::Problem(const Plugin& plugin, const MeasureRequest& request)

@@ -91,6 +91,13 @@ class Problem {
 std::shared_ptr<const Plugin> open_plugin(std::shared_ptr<const PluginCode> code, const Point& point,
                                           const fs::path& folder);
 
+// The request from which the problem is made, if that is not the point's own.
+std::optional<MeasureRequest> request_of_other_problem(const MeasureRequest& request);
+
+// Whether a variant of the one plugin can work in the buffers of the other's problem.
+bool has_same_buffers(const Plugin& one, const MeasureRequest& its_request, const Plugin& other,
+                      const MeasureRequest& others_request);
+
 // The build that makes a request's problem. That is the default build, unless the point's own, `built`, has
 // other buffers.
 const Plugin* maker_of_problem(const Plugin& built, const MeasureRequest& request);

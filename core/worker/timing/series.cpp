@@ -113,8 +113,9 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   if (left <= 0 && all_.size() >= (fixed != 0 ? fixed : min_samples)) return timing_when_time_is_up();
   // The rest leaves time for the launch that follows it.
   const double busy = std::max(reading.us, reading.busy_us) / 1e6;
-  const double rest = std::min(rest_per_launch * busy, left - busy);
-  rest_seconds_ = kept != all_.size() && rest >= shortest_rest_seconds ? rest : 0;
+  const double rest =
+      std::min((kept != all_.size() ? rest_per_launch : rule_.rest_per_launch) * busy, left - busy);
+  rest_seconds_ = rest >= shortest_rest_seconds ? rest : 0;
   return std::nullopt;
 }
 

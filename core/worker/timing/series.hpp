@@ -22,11 +22,12 @@ struct Reading {
   double busy_us = 0;             // How long the GPU has worked for it, if that is more than `us`.
 };
 
-// The least that a series does before it believes its interval.
+// The least that a series does before it believes its interval, and how gently.
 struct StoppingRule {
   std::size_t samples = 15;
   double seconds = 0.005;
-  double finest_us = 0.05;  // An interval that reaches no further either side is narrow enough.
+  double finest_us = 0.05;     // An interval that reaches no further either side is narrow enough.
+  double rest_per_launch = 0;  // The GPU rests for so many times its work even before the clock has dropped.
 };
 
 // The samples of a series that count, in microseconds.

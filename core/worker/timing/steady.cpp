@@ -8,8 +8,9 @@ namespace {
 
 // From here on, the two times agree within 0.03%, and a graph would only cost time.
 constexpr double long_launch_us = 20'000;
-constexpr std::size_t most_nodes = 512;  // Each takes the host tens of microseconds.
-constexpr StoppingRule steady_rule{.samples = 9, .seconds = 0, .finest_us = 0.005};
+constexpr double heavy_launch_us = 20;
+constexpr std::size_t most_nodes = 512;
+constexpr StoppingRule steady_rule{.samples = 6, .seconds = 0, .finest_us = 0.005};
 // Under a heavy load the clock swings, with a period of about a second on an H200.
 constexpr StoppingRule sustained_rule{.samples = 9, .seconds = 2, .finest_us = 0.005};
 constexpr double settling_seconds = 1, sustained_sample_seconds = 0.1, load_before_a_graph_us = 10'000;
@@ -45,7 +46,11 @@ class GraphTimer {
 
   Timing steady() {
     bool has_run = false;
-    return series(steady_rule, [&] {
+    StoppingRule rule = steady_rule;
+    // The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small
+    // edit.
+    if (trial_->request().purpose == Purpose::duel && single_us_ > heavy_launch_us) rule.rest_per_launch = 2;
+    return series(rule, [&] {
       if (std::exchange(has_run, true) && must_recapture_) make_graphs();
       Reading reading = sample([] {}, true);
       timers_->clock.add_reading_to(reading);
@@ -191,7 +196,7 @@ GraphLengths graph_lengths(double single_us, std::size_t most) {
   const double launch_us = std::max(single_us - 2, 0.5);
   const auto count_for = [&](double us, double highest) {
     return static_cast<std::size_t>(
-        std::clamp(std::ceil(us / launch_us), launch_us < 1000 ? 2.0 : 1.0, highest));
+        std::clamp(std::ceil(us / launch_us), launch_us < 500 ? 2.0 : 1.0, highest));
   };
   const GraphLengths wanted{count_for(250, 32), count_for(400, 64)};
   if (wanted.all() <= most) return wanted;

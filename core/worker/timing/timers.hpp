@@ -20,7 +20,7 @@ class ClockWatch : Immovable {
 
   double warm_mhz() const {
     return standard_.mhz();
-  }                                            // The clock of this card when it is awake and has no load.
+  }  // The clock of this card when it is awake and has no load.
   double tick_us() const { return tick_us_; }  // The step of the counter that events read.
 
  private:

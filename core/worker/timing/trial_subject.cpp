@@ -74,12 +74,15 @@ Timing TrialSubject::series(Stopwatch& stopwatch, Care care) {
   const MeasureRequest& request = trial_->request();
   Gpu* gpu = trial_->gpu();
   const auto next = [&] { return sample(stopwatch, care); };
-  // A cutoff for steady times says little of a single launch, unless that is far slower.
+  // Where graphs follow, they give the row's time and check many more launches. A cutoff for their time says
+  // little of a single launch, unless that is far slower.
+  const bool is_secondary = gpu != nullptr && request.settings.timing != TimeKind::single &&
+                            request.why_single.empty() && !has_captured_;
+  const StoppingRule rule = is_secondary ? StoppingRule{.samples = 6, .seconds = 0.002} : StoppingRule();
   std::optional<double> cutoff_us = request.cutoff_us;
-  if (cutoff_us && gpu != nullptr && request.settings.timing != TimeKind::single)
-    cutoff_us = 1.1 * *cutoff_us + 5;
+  if (cutoff_us && is_secondary) cutoff_us = 1.1 * *cutoff_us + 5;
   if (gpu != nullptr) gpu->stream_check().reset();
-  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, cutoff_us)
+  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, cutoff_us, rule)
                                        : run_host_series(request.settings, next, {}, cutoff_us);
   if (care != Care::poisoned_and_checked) return timing;
   if (gpu != nullptr) trial_->count_checked(gpu->stream_check().max_error());
@@ -104,6 +107,7 @@ double TrialSubject::time_after_rewriting(Stopwatch& stopwatch) {
 }
 
 Subject::Captured TrialSubject::capture() {
+  has_captured_ = true;
   if (!trial_->request().may_capture) return {};
   trial_->poison();
   workspace_->restore_in_place_buffers();

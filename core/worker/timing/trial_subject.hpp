@@ -34,6 +34,7 @@ class TrialSubject final : public Subject {
   Timers* timers_;
   HostStopwatch on_host_;
   Capture capture_;
+  bool has_captured_ = false;  // A series after that is of a launch that no graph can hold.
   bool works_elsewhere_ = false;
 };
 
