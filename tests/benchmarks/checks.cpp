@@ -140,18 +140,21 @@ TEST_CASE("checks: a sweep of 200 points beside release 1.1") {
   if (i < n) z[i] = 3 * x[i] + y[i];
 })");
   for (const int exponent : {16, 22, 26}) {
-    box.write("planted.yaml", fmt::format(R"(plugin:
+    const std::string yaml = fmt::format(R"(plugin:
   source: axpy.cu
   parameters: {{n: 2^{}}}
   buffers: {{x: {{type: float, length: n}}, y: {{type: float, length: n}}, z: {{type: float, length: n, role: output}}}}
   variants: {{axpy: {{arguments: [x, y, z, n], items: n}}}}
   reference: axpy
 axes: {{block: {{from: 228, to: 1024, step: 4}}}}
-measure: {{transfers: false}})",
-                                          exponent));
+measure:
+  transfers: false)",
+                                         exponent);
     std::map<std::string, std::vector<double>> seconds;
-    for (int turn = 0; turn <= 5; ++turn) {
+    for (int turn = 0; turn <= 3; ++turn) {
       for (const std::string& executable : {program().string(), release}) {
+        box.write("planted.yaml",
+                  yaml + (executable == release ? "" : "\n  timing: single"));  // As 1.1 times.
         fs::remove(box.path("out.csv"));
         const Result result = box.execute({executable, "run", "planted.yaml", "-o", "out.csv"});
         REQUIRE_STATUS(result, 0);

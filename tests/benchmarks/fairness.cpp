@@ -42,9 +42,9 @@ TEST_CASE("fairness: one kernel, launched in different ways") {
   const Rows rows = timed(
       "plugin: launchers\nmeasure: {transfers: false}\n"
       "axes: {variant: [own_stream, default_stream, per_thread, extended, cooperative, graph]}");
-  const double own = number(rows.at(0), "kernel_us");
+  const double own = number(rows.at(0), "single_us");
   for (const Row& row : std::span(rows).subspan(1)) {
-    const double time = number(row, "kernel_us");
+    const double time = number(row, "single_us");
     const std::string what = fmt::format("launched as {}", row["variant"]);
     const std::string figure = fmt::format("{:.2f} us, and {:.2f} us on at.stream", time, own);
     if (contains({"cooperative", "graph"}, row["variant"]))

@@ -50,17 +50,17 @@ TEST_CASE("pipelined: a kernel that takes as long as its copies, and reads its i
   };
   constexpr long trial_reads = 100;
   const Row trial = only(measure(trial_reads, "pinned"));
-  const long reads = std::lround(trial_reads * number(trial, "upload_us") / number(trial, "kernel_us"));
+  const long reads = std::lround(trial_reads * number(trial, "upload_us") / number(trial, "single_us"));
   const Rows rows = measure(reads, "[pinned, pipelined, zero-copy]");
   const auto of = [&](const char* mode, const char* name) {
     return number(only(rows, {{"memory", mode}}), name);
   };
   const double total = of("pipelined", "total_us");
   const double slowest =
-      std::max({of("pinned", "upload_us"), of("pinned", "kernel_us"), of("pinned", "download_us")});
+      std::max({of("pinned", "upload_us"), of("pinned", "single_us"), of("pinned", "download_us")});
   report(fmt::format("pipelined total of {} reads over the slowest stage", reads),
          fmt::format("{:.0f} us; the stages take {:.0f}, {:.0f} and {:.0f} us: ratio {:.3f}", total,
-                     of("pinned", "upload_us"), of("pinned", "kernel_us"), of("pinned", "download_us"),
+                     of("pinned", "upload_us"), of("pinned", "single_us"), of("pinned", "download_us"),
                      total / slowest),
          "1.15", total <= 1.15 * slowest);
   for (const char* mode : {"pinned", "zero-copy"})

@@ -111,7 +111,7 @@ TEST_CASE("machine code: a difference in any build that is compared sends the pl
                       "y[0] = SCALE * sin(x[0]);");
   BuiltSweep sweep(box, "k.yaml");
   const PluginSource& source = sweep.plan.sweeps[0].source;
-  Comparison comparison(sweep.builds, [&](std::string_view line) { sweep.notices += line; });
+  CompilerComparison comparison(sweep.builds, [&](std::string_view line) { sweep.notices += line; });
   REQUIRE(comparison.applies_to(source));
   const std::string first_hash = sweep.builds.hash(sweep.build(0));
   comparison.start({sweep.build(0), sweep.build(2)});
@@ -134,7 +134,7 @@ TEST_CASE("machine code: a build that only one compiler can make is taken from t
 
   const OneKernel only_nvrtc("float twice(float a) { return a + a; }", "y[0] = twice(x[N]);");
   BuiltSweep sweep(only_nvrtc, "k.yaml");
-  Comparison comparison(sweep.builds, [&](std::string_view line) { sweep.notices += line; });
+  CompilerComparison comparison(sweep.builds, [&](std::string_view line) { sweep.notices += line; });
   comparison.start({sweep.build(0)});
   CHECK_FALSE(comparison.finds_difference(true));
   CHECK(comparison.equal_builds(sweep.plan.sweeps[0].source) == 0);
