@@ -12,6 +12,12 @@ std::size_t limit_of(cudaLimit limit) {
   return value;
 }
 
+bool has_access_window(cudaStream_t stream) {
+  cudaStreamAttrValue value{};
+  return cudaStreamGetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value) == cudaSuccess &&
+         value.accessPolicyWindow.num_bytes != 0;
+}
+
 std::vector<std::size_t> current_settings() {
   cudaFuncCache cache{};
   CUDA_CHECK(cudaDeviceGetCacheConfig(&cache));
@@ -34,12 +40,19 @@ ContextState::ContextState() : settings_(current_settings()) {
     restored_limits_[limit] = limit_of(limit);
 }
 
+// From the eighth reset of the persisting lines on, every kernel of the process takes 0.2 to 0.35 us longer
+// on an H200. So only a point that may have left some gets a reset, and the next point then gets a new
+// worker.
 bool ContextState::reset() {
-  for (cudaStream_t stream : {worker_stream(), cudaStreamLegacy, cudaStreamPerThread})
+  bool may_have_persisted =
+      limit_of(cudaLimitPersistingL2CacheSize) != restored_limits_[cudaLimitPersistingL2CacheSize];
+  for (cudaStream_t stream : {worker_stream(), cudaStreamLegacy, cudaStreamPerThread}) {
+    may_have_persisted = may_have_persisted || has_access_window(stream);
     cudaStreamCopyAttributes(stream, untouched_.get());
-  cudaCtxResetPersistingL2Cache();
+  }
+  if (may_have_persisted) cudaCtxResetPersistingL2Cache();
   cudaGetLastError();  // A GPU that lacks these has nothing to reset.
-  is_as_found_ = is_as_found_ && current_settings() == settings_;
+  is_as_found_ = is_as_found_ && !may_have_persisted && current_settings() == settings_;
   // The driver raises the stack limit by itself for a kernel that needs it, so a changed stack limit needs no
   // new worker. The two L2 limits are restored because they would change the ceilings that are measured next.
   for (const auto& [limit, value] : restored_limits_) {

@@ -1,5 +1,5 @@
-// Keeps what one point sets in the CUDA context from reaching the next. Stream attributes and persisting
-// lines of L2 belong to the point, and are simply reset. Limits and cache preferences cannot be, since a
+// Keeps what one point sets in the CUDA context from reaching the next. Stream attributes belong to
+// the point, and are simply reset. Limits and cache preferences cannot be, since a
 // plugin or a library may have set them once and rely on them from then on. Only a new process is as clean as
 // the first point found it.
 #pragma once
