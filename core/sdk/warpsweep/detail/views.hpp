@@ -181,7 +181,9 @@ class Host : public View {
   template <class T>
   void fill_random(Span<T> data, std::uint64_t stream) const {
     const std::uint64_t key = random_key(stream);
-    parallel_for(data.size(), [=](std::size_t i) { data[i] = random_value<T>(key, i); }, 1 << 14);
+    parallel_ranges(data.size(), 1 << 14, [=](std::size_t begin, std::size_t end) {
+      detail::fill_random(data.data(), key, begin, end);
+    });
   }
 
   // Uninitialised host memory that lasts for the point. Only while a CPU variant prepares.
