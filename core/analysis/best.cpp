@@ -141,8 +141,10 @@ Contest judge(std::vector<Mode> modes, By by, const Entrants& on_cpu) {
     for (double time = 0; const Entrant& each : mode.entrants) {
       if (&each != &winner && !differ(standing.time, best) && !differ(each.launch, fastest))
         contest.ties.push_back(each.row);
-      time = std::max(time, (mode.totals.is_empty() ? each.launch : mode.totals.of(*each.row)).median);
-      contest.ranks.push_back({each.row, time, each.kernel_us});
+      const double own = (mode.totals.is_empty() ? each.launch : mode.totals.of(*each.row)).median;
+      time = std::max(time, own);
+      contest.ranks.push_back(
+          {each.row, time, each.kernel_us, by == By::kernel ? mode.footing.measured(*each.row).median : own});
       if ((*each.row)["variant"] != "baseline" || (baseline && *baseline <= time)) continue;
       baseline = time;
       baseline_row = each.row;

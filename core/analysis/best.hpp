@@ -25,6 +25,8 @@ struct Rank {
   const Row* row;
   double cost;
   double kernel_us;  // As its mode's footing ranks it.
+  double
+      measured;  // What to show: its own total, or the single time of a row that is apart, or else the cost.
 };
 
 // A contest ranks the timed rows of one problem, GPU model and cache state. By kernel time or energy, they
@@ -44,11 +46,6 @@ struct Contest {
   // The caveats of the winner, of the rows that its speed-ups are over, and of disturbed rivals: "ungated;
   // cpu: busy-host".
   std::string caveats;
-
-  // The time or energy to show for a rank. It differs from the cost only for a row that is apart.
-  double measured(const Rank& rank) const {
-    return by == By::kernel && footing.is_apart(*rank.row) ? footing.measured(*rank.row).median : rank.cost;
-  }
 };
 
 // Without `by`, rows with a total compete by it, and a memory mode with a row that has none by kernel time. A

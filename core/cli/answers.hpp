@@ -32,10 +32,13 @@ struct Listed {
   }
   // What is printed for it. A row that is apart has its single time, and its slowdown is by single times.
   std::optional<double> measured() const {
-    return cost ? std::optional(contest->measured(contest->ranks[place - 1])) : std::nullopt;
+    return cost ? std::optional(contest->ranks[place - 1].measured) : std::nullopt;
   }
-  bool is_apart() const { return cost && measured() != cost; }
-  std::string own(std::string_view column) const { return std::string(cost ? (*row)[column] : ""); }
+  bool is_apart() const { return cost && contest->by == By::kernel && contest->footing.is_apart(*row); }
+  std::string own(std::string_view column) const {
+    if (!cost) return "";
+    return std::string(contest->footing.has_fallen_back() ? with_single_time(*row)[column] : (*row)[column]);
+  }
 };
 
 std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count);

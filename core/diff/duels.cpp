@@ -7,7 +7,7 @@ namespace warpsweep {
 namespace {
 
 constexpr int least_rounds = 3;  // One process may favour a version, by where its code happens to lie.
-constexpr int most_pairs_a_round = 8;
+constexpr int most_pairs_a_round = 8, most_rounds_owed = 10;
 
 bool has_caveat(const Outcome& outcome, Caveat caveat) {
   return contains(split(cell(outcome.cells, "caveats")), name_of(caveat));
@@ -118,6 +118,27 @@ bool Duels::is_decided(const Duel& duel) const {
          duel.turns.finding(rule_.threshold, duels_.size()) != PairedTimes::Finding::unclear;
 }
 
+// However little time there is, a point that seems to have changed must not pass for want of turns.
+bool Duels::is_owed_a_round(const Duel& duel) const {
+  if (duel.rounds == 0) return true;
+  const Estimate ratio = duel.turns.ratio();
+  const double high = 1 + rule_.threshold, low = 1 / high;
+  if (duel.rounds < least_rounds) return ratio.median > high || ratio.median < low;
+  return duel.rounds < most_rounds_owed && (ratio.low > high || ratio.high < low);
+}
+
+// The turns have not used the new reference, which the edit may have changed alone.
+void Duels::try_own_reference(Duel& duel) {
+  if (!duel.after.is_timed() || duel.after.job->problem_of == nullptr ||
+      !duel.after.job->sweep->plugin.checks ||
+      !problems_tried_.insert(stamps_.problem_hash(*duel.after.job)).second)
+    return;
+  Job job = *duel.after.job;
+  job.problem_of = nullptr;
+  if (const Outcome own = execute(job, Purpose::duel); is_bad(own.status))
+    duel.changed_answer = "by the new reference: " + own.message;
+}
+
 // An edit may change the answer only for other inputs. What the old code got wrong too is not the edit's
 // doing.
 void Duels::audit(Duel& duel) {
@@ -138,7 +159,7 @@ void Duels::fight(double seconds) {
   build();
   const double end = steady_seconds() + seconds;
   const auto goes_on = [&](const Duel& duel) {
-    return !is_decided(duel) && (duel.rounds == 0 || steady_seconds() < end);
+    return !is_decided(duel) && (steady_seconds() < end || is_owed_a_round(duel));
   };
   for (bool is_first = true; std::ranges::any_of(duels_, goes_on); is_first = false) {
     if (!is_first) session_->worker.replace();
@@ -147,6 +168,7 @@ void Duels::fight(double seconds) {
     }
   }
   for (Duel& duel : duels_) audit(duel);
+  for (Duel& duel : duels_) try_own_reference(duel);
 }
 
 // A variant that is gone has not run, and counts as if it had been fine.

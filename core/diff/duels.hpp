@@ -15,7 +15,8 @@ class Duels : Immovable {
  public:
   Duels(const Pairing& pairing, Session& session, const CompareOptions& rule);
 
-  // Builds all of the code, and starts no further pair after so many seconds more, once each has had a round.
+  // Builds all of the code, and takes turns for so many seconds. After that, only a pair that has had no
+  // round, or that seems to have changed, gets another.
   void fight(double seconds);
   // It points into this. Throws InputError if nothing could be compared.
   Comparison comparison(const std::string& old_name);
@@ -42,7 +43,9 @@ class Duels : Immovable {
   void open(Duel& duel);
   void take_turns(Duel& duel);
   bool is_decided(const Duel& duel) const;
+  bool is_owed_a_round(const Duel& duel) const;
   void audit(Duel& duel);
+  void try_own_reference(Duel& duel);
   Row row_of(const Side& side);
 
   const Pairing* pairing_;
@@ -52,6 +55,7 @@ class Duels : Immovable {
   Stamps stamps_;
   Executor executor_;
   std::deque<Duel> duels_;
+  NameSet problems_tried_;  // With their new references.
 };
 
 }  // namespace warpsweep

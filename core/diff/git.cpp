@@ -18,7 +18,7 @@ Captured try_git(const fs::path& folder, const Strings& arguments, const fs::pat
   return capture(command, std::chrono::minutes(10));
 }
 
-std::string git(const fs::path& folder, const Strings& arguments, const fs::path& index) {
+std::string git(const fs::path& folder, const Strings& arguments, const fs::path& index = "") {
   Captured result = try_git(folder, arguments, index);
   if (!result.ending.succeeded())
     throw InputError("git {} has failed in {}: {}", arguments[0], folder.string(),
@@ -40,12 +40,30 @@ void write_files(const fs::path& top, const std::string& commit, const fs::path&
   }
 }
 
-void link_other_files(const fs::path& top, const fs::path& tree, const fs::path& index) {
-  for (std::string name : split(git(top, {"ls-files", "--others", "--directory", "-z"}, index), '\0')) {
+// A file with the name of one that the revision has may be that one, moved and edited, and would shadow it.
+void link_untracked_files(const fs::path& top, const fs::path& kept) {
+  NameSet names;
+  for (const fs::path file : split(git(top, {"ls-files", "-z"}, kept / "index"), '\0'))
+    names.insert(file.filename());
+  Strings wanted = split(git(top, {"ls-files", "--others", "--directory", "-z"}), '\0');
+  std::erase_if(wanted, [&](const fs::path& file) { return names.contains(file.filename().native()); });
+  for (std::string& name : wanted) {
     if (name.ends_with('/')) name.pop_back();
-    std::error_code is_there;
-    fs::create_symlink(top / name, tree / name, is_there);
   }
+  std::error_code is_there;
+  const fs::path list = kept / "links";
+  for (const std::string& name : split(is_file(list) ? read_file(list) : "", '\0')) {
+    const fs::path link = kept / "tree" / name;
+    if (!contains(wanted, name) && fs::read_symlink(link, is_there) == top / name) fs::remove(link, is_there);
+  }
+  replace_file(list, join(wanted, std::string(1, '\0')));
+  for (const std::string& name : wanted) fs::create_symlink(top / name, kept / "tree" / name, is_there);
+}
+
+std::optional<std::string> commit_of(const fs::path& top, const std::string& revision) {
+  const Captured found =
+      try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  return found.ending.succeeded() ? std::optional(first_line(found.output)) : std::nullopt;
 }
 
 void remove_unused(const fs::path& revisions) {
@@ -69,13 +87,27 @@ std::optional<fs::path> top_of_checkout(const fs::path& folder) {
   return std::nullopt;
 }
 
+bool is_revision(const fs::path& top, const std::string& name) { return commit_of(top, name).has_value(); }
+
+std::vector<fs::path> not_ignored(const fs::path& top, const std::vector<fs::path>& files) {
+  const Strings listed =
+      split(git(top, {"ls-files", "--cached", "--others", "--exclude-standard", "-z"}), '\0');
+  const NameSet known(listed.begin(), listed.end());
+  return those_of(
+      files, [&](const fs::path& file) { return known.contains(file.lexically_relative(top).native()); });
+}
+
 fs::path tree_of_revision(const fs::path& top, const std::string& revision) {
-  const Captured found =
-      try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
-  if (!found.ending.succeeded())
+  const std::optional<std::string> found = commit_of(top, revision);
+  if (!found) {
+    const bool is_shallow = first_line(git(top, {"rev-parse", "--is-shallow-repository"})) == "true";
     throw InputError("{} is neither a folder nor a revision of the checkout {}{}", quote(revision),
-                     top.string(), revision == "HEAD" ? ", which has no commit yet" : "");
-  const std::string commit = first_line(found.output);
+                     top.string(),
+                     revision == "HEAD" ? ", which has no commit yet"
+                     : is_shallow       ? ", which is a shallow clone; fetch that commit first"
+                                        : "");
+  }
+  const std::string& commit = *found;
   const fs::path revisions = cache_folder() / "revisions";
   const fs::path kept = revisions / Hash().add(top.string()).add(commit).text('r');
   make_folders(revisions);
@@ -88,7 +120,7 @@ fs::path tree_of_revision(const fs::path& top, const std::string& revision) {
   }
   fs::last_write_time(kept, fs::file_time_type::clock::now());
   remove_unused(revisions);
-  link_other_files(top, kept / "tree", kept / "index");
+  link_untracked_files(top, kept);
   return fs::canonical(kept / "tree");
 }
 

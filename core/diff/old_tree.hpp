@@ -18,8 +18,11 @@ class OldTree {
 
  private:
   void require_old_code(const Sweep& sweep, const Plan& new_plan, Session& session) const;
+  void require_old_headers(const PluginSource& source, Session& session) const;
 
   fs::path sweep_file_;
+  std::optional<fs::path> top_;  // Of the git checkout that holds it.
+  bool is_folder_ = false;
   std::string name_;
   Relocation relocation_;
 };

@@ -52,7 +52,7 @@ Json contests_of(const Rows& rows, std::ptrdiff_t rows_before, Verdicts& verdict
       json["leaders"].push_back({{"row", place(contest.ranks[at].row)},
                                  {"place", at + 1},
                                  {"cost", contest.ranks[at].cost},
-                                 {"measured", contest.measured(contest.ranks[at])}});
+                                 {"measured", contest.ranks[at].measured}});
     for (const auto& [column, factor, best, worst] : importance_of_axes(contest, axes))
       json["importance"].push_back(
           {{"column", column}, {"factor", factor}, {"best", printable(best)}, {"worst", printable(worst)}});

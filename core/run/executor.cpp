@@ -7,7 +7,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr int device_attempts = 3;
+constexpr int device_attempts = 3, graph_attempts = 3;
 // A worker never unloads a library, and each holds a CUDA runtime of its own.
 constexpr std::size_t max_loaded_libraries = 128;
 
@@ -133,7 +133,9 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
   const auto gives_up_graphs = [&](Phase ended_in, const std::string& trouble) {
     if (ended_in != Phase::replicate || !request.why_single.empty()) return false;
     request.why_single = fmt::format("the variant does not work in a graph of launches ({})", trouble);
-    cannot_replay_[variant_key(request.point)] = request.why_single;
+    if (++failed_graphs_[variant_key(request.point)] >= graph_attempts)
+      cannot_replay_[variant_key(request.point)] =
+          "the variant has not worked in a graph of launches at earlier points";
     return true;
   };
   for (int device_faults = 0;;) {

@@ -71,6 +71,14 @@ TEST_CASE("footing: a row that is too slow to matter leaves the others their ste
   CHECK(column(top, "slowdown") == Strings{"1.0000", "1.2500", "10.0000"});
 }
 
+TEST_CASE("footing: a list by total time gives each row its own total") {
+  const Cells transfers{{"upload_us", "40"}};
+  const Rows top =
+      best_of({steady_row("a", 1, 4, transfers), steady_row("b", 1.3, 3.7, transfers)}, "--top 2");
+  CHECK(column(top, "variant") == Strings{"a", "b"});
+  CHECK(column(top, "time_us") == Strings{"44.000", "43.700"});
+}
+
 TEST_CASE("footing: the export says which time it holds") {
   const Sandbox box;
   write_rows(box.path("out.csv"),

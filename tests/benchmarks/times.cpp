@@ -34,16 +34,40 @@ std::string entry(const std::string& kernel, const std::string& axes) {
       declarations.at(kernel), axes);
 }
 
+std::string name_of(const Row& row) {
+  return fmt::format("{} {} {}", row["plugin"], row["param.n"], row["cache"]);
+}
+
 struct KernelBox : Sandbox {
   KernelBox() { write("kernels.cu", read_file(yardsticks / "kernels.cu")); }
 
   Rows timed(const std::string& entries) const {
     return measure("measure: {transfers: false, audit: false}\nsweeps:\n" + entries);
   }
+  // The times of the same points in the hand-written program.
+  std::vector<double> in_graphs(const Rows& rows) const {
+    REQUIRE_STATUS(execute({"nvcc", "-std=c++20", "-arch=native", yardsticks / "graphs.cu", "-o", "graphs"}),
+                   0);
+    Strings words{path("graphs")};
+    for (const Row& row : rows)
+      append(words, split(name_of(row["plugin"] == "add_outputs" ? row.with({{"plugin", "add"}}) : row)));
+    const Result result = execute(words);
+    REQUIRE_STATUS(result, 0);
+    return each_of(split(result.out, '\n'), [](const std::string& line) { return std::stod(line); });
+  }
 };
 
-std::string name_of(const Row& row) {
-  return fmt::format("{} {} {}", row["plugin"], row["param.n"], row["cache"]);
+// The most by which a time is below that of any shorter length, as a share and in words.
+std::pair<double, std::string> largest_drop(const Rows& rows, const std::vector<double>& times) {
+  std::pair<double, std::string> worst{0, "none"};
+  double longest = 0;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    longest = std::max(longest, times[i]);
+    if (const double drop = 1 - times[i] / longest; drop > worst.first)
+      worst = {drop, fmt::format("{:.2f}%, to {:.3f} us from {:.3f} us at {} elements", 100 * drop, times[i],
+                                 longest, rows[i]["param.n"])};
+  }
+  return worst;
 }
 
 // The chain's old code, and new code with or without the edit that adds 1%.
@@ -92,23 +116,16 @@ void report_verdicts(const std::vector<Rows>& runs, const std::string& wanted, s
 TEST_CASE("times: beside a long hand-written graph") {
   if (lacks_gpu()) return;
   const KernelBox box;
-  REQUIRE_STATUS(
-      box.execute({"nvcc", "-std=c++20", "-arch=native", yardsticks / "graphs.cu", "-o", "graphs"}), 0);
   const std::string lengths = "n: {from: 2^12, to: 2^24, times: 4}, block: 256, cache: [cold, warm]";
   const std::string sweeps = entry("chain", "n: [0, 500, 5000, 5e4, 5e5, 42e5], cache: [cold, warm]") +
                              entry("add", lengths) + entry("peak", lengths) + entry("in_place", lengths) +
                              entry("add_outputs", "n: [2^26, 2^28], block: 256, cache: [cold, warm]");
   std::vector<Rows> runs(10);
   for (Rows& run : runs) run = box.timed(sweeps);
-  Strings words{box.path("graphs")};
-  for (const Row& row : runs[0])
-    append(words, split(name_of(row["plugin"] == "add_outputs" ? row.with({{"plugin", "add"}}) : row)));
-  const Result graphs = box.execute(words);
-  REQUIRE_STATUS(graphs, 0);
-  for (std::size_t point = 0; const std::string& line : split(graphs.out, '\n')) {
+  for (std::size_t point = 0; const double theirs : box.in_graphs(runs[0])) {
     const auto times = each_of(runs, [&](const Rows& run) { return number(run.at(point), "kernel_us"); });
     const auto [low, high] = std::ranges::minmax(times);
-    const double own = median(times), theirs = std::stod(line);
+    const double own = median(times);
     const Row& row = runs[0][point++];
     report(
         name_of(row),
@@ -126,20 +143,23 @@ TEST_CASE("times: no step over 200 lengths") {
     const auto n = static_cast<std::uint64_t>(2048 * std::pow(1.45e9 / 2048, step / 199.0)) / 64 * 64;
     (n <= 1 << 24 ? small : large).push_back(std::to_string(n));
   }
-  const Rows rows = KernelBox().timed(entry("add", fmt::format("n: [{}], block: 256", join(small))) +
-                                      entry("add_outputs", fmt::format("n: [{}], block: 256", join(large))));
-  double longest = 0, worst = 0;
-  std::string where_worst = "none";
-  for (const Row& row : rows) {
-    const double time = number(row, "kernel_us");
-    longest = std::max(longest, time);
-    if (1 - time / longest <= worst) continue;
-    worst = 1 - time / longest;
-    where_worst = fmt::format("{:.3f} us after {:.3f} us, at {} elements", time, longest, row["param.n"]);
-  }
-  report(fmt::format("{} lengths from {} to {} us, the largest drop", rows.size(), rows.front()["kernel_us"],
-                     rows.back()["kernel_us"]),
-         fmt::format("{:.2f}%: {}", 100 * worst, where_worst), "0.5%", worst <= 0.005);
+  const KernelBox box;
+  const Rows rows = box.timed(entry("add", fmt::format("n: [{}], block: 256", join(small))) +
+                              entry("add_outputs", fmt::format("n: [{}], block: 256", join(large))));
+  const auto report_drop = [&](const Rows& some) {
+    const auto [drop, text] =
+        largest_drop(some, each_of(some, [](const Row& row) { return number(row, "kernel_us"); }));
+    report(fmt::format("{} lengths from {} to {} us, the largest drop", some.size(),
+                       some.front()["kernel_us"], some.back()["kernel_us"]),
+           text, "0.5%", drop <= 0.005);
+  };
+  report_drop(rows);
+  // Below some 2^16 elements the time is all latency, which follows the addresses more than the length.
+  const auto is_short = [](const Row& row) { return number(row, "param.n") < 1 << 16; };
+  report_drop(those_of(rows, std::not_fn(is_short)));
+  const Rows shortest = those_of(rows, is_short);
+  report("the hand-written graph's largest drop below 2^16 elements",
+         largest_drop(shortest, box.in_graphs(shortest)).second);
   if (const fs::path folder = environment_variable("WARPSWEEP_KEEP"); !folder.empty())
     write_rows(folder / "lengths.csv", each_of(rows, cells_of));
 }

@@ -83,6 +83,28 @@ TEST_CASE("diff: an edit that changes the answer fails, also if the reference ch
   CHECK(only(box.diff("", 1))["verdict"sv] == "changed");
   CHECK_CONTAINS(box.run(split("diff app/tuning/s.yaml")).out, "y[0]: expected 1, got 2");
   CHECK(only(box.diff("--allow-changed", 0))["verdict"sv] == "changed");
+  box.write_header(200, 1, 2);
+  CHECK(only(box.diff("", 1))["verdict"sv] == "changed");
+}
+
+TEST_CASE("diff: a point that seems slower gets its verdict although the time is up") {
+  const Project box;
+  box.write_header(400);
+  CHECK(only(box.diff("--time 1ms", 1))["verdict"sv] == "slower");
+}
+
+TEST_CASE("diff: the old code never reads a present header in silence") {
+  const Project box;
+  fs::create_directory(box.path("other"));
+  for (const char* folder : {"src", "tuning"}) fs::copy(box.path("app") / folder, box.path("other") / folder);
+  CHECK_CONTAINS(box.error_of("other"), "other has no app/my headers/edit.h of its own");
+
+  // The header moves to where it would shadow the old one, first untracked and then tracked.
+  box.write_header(400);
+  fs::rename(box.path("app/my headers/edit.h"), box.path("app/src/edit.h"));
+  CHECK(only(box.diff("", 1))["verdict"sv] == "slower");
+  commit(box, {"."}, "app");
+  CHECK(only(box.diff("HEAD~1", 1))["verdict"sv] == "slower");
 }
 
 TEST_CASE("diff: an edit of the sweep file is compared too") {
@@ -129,6 +151,9 @@ TEST_CASE("diff: it says why there is nothing to compare with") {
   const Project box;
   CHECK_CONTAINS(box.error_of("v9"), "'v9' is neither a folder nor a revision");
   CHECK_CONTAINS(box.error_of("--time soon"), "--time: error: expected a time");
+  fs::create_directory(box.path("both"));
+  git(box, {"branch", "both"}, "app");
+  CHECK_CONTAINS(box.error_of("both"), "both a folder and a revision");
   fs::create_directory(box.path("empty"));
   CHECK_CONTAINS(box.error_of("empty"), "empty has no app/src/pausing.cu of its own");
 

@@ -89,7 +89,7 @@ Timing Series::timing_of(std::span<const Reading> kept) const {
 // A few samples at the full clock, from before the load lowered it, are not the point's time.
 Timing Series::timing_when_time_is_up() const {
   if (settings_.samples != 0) return timing_of(std::span(all_).last(settings_.samples));
-  const std::size_t enough = std::clamp((all_.size() + 1) / 2, min_samples, rule_.samples);
+  const std::size_t enough = std::clamp((all_.size() + 1) / 2, min_samples, StoppingRule().samples);
   return timing_of(at_full_clock_.size() >= enough ? at_full_clock_ : all_);
 }
 

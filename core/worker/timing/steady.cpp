@@ -10,9 +10,9 @@ namespace {
 constexpr double long_launch_us = 20'000;
 constexpr double heavy_launch_us = 20;
 constexpr std::size_t most_nodes = 512;
-constexpr StoppingRule steady_rule{.samples = 6, .seconds = 0, .finest_us = 0.005};
+constexpr StoppingRule steady_rule{.samples = 6, .seconds = 0, .finest_us = 0.01};
 // Under a heavy load the clock swings, with a period of about a second on an H200.
-constexpr StoppingRule sustained_rule{.samples = 9, .seconds = 2, .finest_us = 0.005};
+constexpr StoppingRule sustained_rule{.samples = 9, .seconds = 2, .finest_us = 0.01};
 constexpr double settling_seconds = 1, sustained_sample_seconds = 0.1, load_before_a_graph_us = 10'000;
 
 [[noreturn]] void give_up(const char* why) { throw PointEnded{Status::skipped, why}; }
@@ -41,17 +41,14 @@ class GraphTimer {
     trial.gpu()->stream_check().reset();
     if (!std::ranges::all_of(trial.binding().launchers(), &Launcher::is_pure))
       try_host_code(subject.kernels());
-    make_graphs();
   }
 
   Timing steady() {
-    bool has_run = false;
     StoppingRule rule = steady_rule;
     // The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small
     // edit.
     if (trial_->request().purpose == Purpose::duel && single_us_ > heavy_launch_us) rule.rest_per_launch = 2;
     return series(rule, [&] {
-      if (std::exchange(has_run, true) && must_recapture_) make_graphs();
       Reading reading = sample([] {}, true);
       timers_->clock.add_reading_to(reading);
       return reading;
@@ -61,15 +58,18 @@ class GraphTimer {
   // The host queues each timed graph while the load before it still runs, so the GPU never rests. A sample is
   // the mean of several, since the clock moves in steps.
   Timing sustained() {
-    const auto load = [this] {
-      for (double us = 0; us < load_before_a_graph_us;
-           us += static_cast<double>(lengths_.all()) * single_us_) {
+    const auto graphs =
+        static_cast<int>(1 + load_before_a_graph_us / (static_cast<double>(lengths_.all()) * single_us_));
+    const auto load = [&] {
+      for (int count = 0; count < graphs; ++count) {
         replicas_.restore(lengths_.all());
+        ready(long_, lengths_.all());
         launch(long_);
       }
     };
     const auto mean_over = [&](double seconds) {
-      double sum = 0, count = 0;
+      double sum = 0;
+      int count = 0;
       for (const double end = steady_seconds() + seconds; count == 0 || steady_seconds() < end; ++count)
         sum += sample(load, count == 0).us;
       return Reading{.us = sum / count, .sm_mhz = timers_->clock.latest_mhz()};
@@ -101,19 +101,17 @@ class GraphTimer {
     phase_ = must_recapture_ ? Phase::replicate : Phase::replay;
   }
 
-  void make_graphs() {
+  void ready(GraphExec& graph, std::size_t launches) {
+    if (graph && !must_recapture_) return;
     trial_->heartbeat().enter(Phase::replicate);
-    const auto graph_of = [this](std::size_t launches) {
-      return make_graph([&] {
-        for (std::size_t index = 0; index < lengths_.all(); ++index) {
-          replicas_.interlude();
-          if (index < launches) replicas_.launch(index);
-        }
-      });
-    };
-    short_ = graph_of(lengths_.lead_in);
-    long_ = graph_of(lengths_.all());
-    if (!short_ || !long_) give_up("its launches cannot be put into one graph");
+    graph = make_graph([&] {
+      for (std::size_t index = 0; index < lengths_.all(); ++index) {
+        replicas_.interlude();
+        if (index < launches) replicas_.launch(index);
+      }
+    });
+    if (!graph) give_up("its launches cannot be put into one graph");
+    enter_phase(phase_);
   }
 
   Timing series(const StoppingRule& rule, const Sampler& next) {
@@ -139,11 +137,12 @@ class GraphTimer {
   }
 
   // Poison would take the place of some of a lasting load, so there it comes only before a check.
-  double run(const GraphExec& graph, std::size_t launches, const Action& load, bool is_checked,
+  double run(GraphExec& graph, std::size_t launches, const Action& load, bool is_checked,
              const Action& after) {
     const auto before = [&] {
       enter_phase(phase_);
       load();
+      ready(graph, launches);
       is_checked || !is_under_load_ ? replicas_.refresh(launches) : replicas_.restore(launches);
       replicas_.prepare_l2();
     };

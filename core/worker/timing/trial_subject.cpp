@@ -78,7 +78,10 @@ Timing TrialSubject::series(Stopwatch& stopwatch, Care care) {
   // little of a single launch, unless that is far slower.
   const bool is_secondary = gpu != nullptr && request.settings.timing != TimeKind::single &&
                             request.why_single.empty() && !has_captured_;
-  const StoppingRule rule = is_secondary ? StoppingRule{.samples = 6, .seconds = 0.002} : StoppingRule();
+  StoppingRule rule = is_secondary ? StoppingRule{.samples = 6, .seconds = 0.002} : StoppingRule();
+  // What went wrong among the graph's launches may have been a rare fault of the kernel's, so it gets its
+  // chance.
+  if (!request.why_single.empty()) rule.samples = 300;
   std::optional<double> cutoff_us = request.cutoff_us;
   if (cutoff_us && is_secondary) cutoff_us = 1.1 * *cutoff_us + 5;
   if (gpu != nullptr) gpu->stream_check().reset();

@@ -149,7 +149,7 @@ TEST_CASE("series: a graph has a lead-in and timed launches, and no more launche
   CHECK(graph_lengths(3, 512) == GraphLengths{32, 64});
   CHECK(graph_lengths(102, 512) == GraphLengths{3, 4});
   CHECK(graph_lengths(5000, 512) == GraphLengths{1, 1});
-  for (double us = 0; us < 1e6; us = 1.3 * us + 1) {
+  for (int us = 0; us < 1'000'000; us += us / 3 + 1) {
     for (std::size_t most = 0; most < 100; ++most) {
       const GraphLengths lengths = graph_lengths(us, most);
       CHECK((lengths.lead_in > 0 && lengths.timed > 0 && lengths.all() <= std::max<std::size_t>(most, 2)));

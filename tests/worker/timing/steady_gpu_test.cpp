@@ -105,6 +105,10 @@ TEST_CASE(
     CHECK_MESSAGE(only(rows, {{"variant", variant}})["timing"] == "steady",
                   only(rows, {{"variant", variant}})["message"]);
   CHECK(number(only(rows, {{"variant", "counts_epochs"}}), "kernel_us_min") > 100);
+  const Row sustained = only(Sandbox().measure(
+      "plugin: host_code\naxes: {variant: counts_epochs}\nmeasure: {timing: sustained, max_time: 300ms}"));
+  CHECK(sustained["timing"] == "sustained");
+  CHECK(number(sustained, "kernel_us_min") > 100);
 }
 
 TEST_CASE(
