@@ -40,7 +40,7 @@ ContextState::ContextState() : settings_(current_settings()) {
     restored_limits_[limit] = limit_of(limit);
 }
 
-// From the eighth reset of the persisting lines on, every kernel of the process takes 0.2 to 0.35 us longer
+// From the seventh reset of the persisting lines on, every kernel of the process takes 0.2 to 0.35 us longer
 // on an H200. So only a point that may have left some gets a reset, and the next point then gets a new
 // worker.
 bool ContextState::reset() {

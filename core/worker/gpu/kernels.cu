@@ -137,6 +137,15 @@ __global__ void churn(uint4* data, double written_share) {
   for (std::size_t i = 0; i < loads_in_flight; ++i) data[first_of_own_part() + i * block_threads] = {};
 }
 
+constexpr std::size_t line_bytes = 128;
+
+__global__ void demote([[maybe_unused]] const std::byte* data, [[maybe_unused]] std::size_t lines) {
+#if __CUDA_ARCH__ >= 800
+  if (thread_index() >= lines) return;
+  asm volatile("applypriority.global.L2::evict_normal [%0], 128;" ::"l"(data + thread_index() * line_bytes));
+#endif
+}
+
 // Each row of the grid makes one copy. The source is read as a stream, so that L2 keeps the copy instead.
 __global__ void spread(const std::byte* from, std::byte* to, std::size_t bytes, std::size_t stride) {
   to += blockIdx.y * stride;
@@ -271,6 +280,11 @@ void queue_fold(Region from, Region to, cudaStream_t stream) {
 
 void queue_churn(Region region, double written_share, cudaStream_t stream) {
   queue(churn, blocks_for(region, loads_in_flight), block_threads, stream, vectors_of(region), written_share);
+}
+
+void queue_demotion(Region region, cudaStream_t stream) {
+  const std::size_t lines = region.on_device() ? region.bytes / line_bytes : 0;
+  queue(demote, static_cast<unsigned>(lines / block_threads + 1), block_threads, stream, region.data, lines);
 }
 
 void queue_spread(Region from, std::byte* to, Repeats repeats, cudaStream_t stream) {

@@ -48,6 +48,7 @@ void Replicas::lay_out(std::size_t wanted) {
   if (fitting == 0) no_room_for_replicas();
   launches_ = 1 + std::clamp<std::size_t>(fitting / 2, 1, wanted - 1);
   loan_.emplace((launches_ - 1) * set_bytes);
+  queue_demotion(loan_->region(), worker_stream());
 
   restore(1);
   const Workspace& workspace = trial_->workspace();

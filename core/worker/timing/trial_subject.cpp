@@ -4,7 +4,11 @@ namespace warpsweep {
 
 TrialSubject::TrialSubject(Trial& trial, const std::vector<Region>& used, Timers* timers)
     : trial_(&trial), workspace_(&trial.workspace()), used_(&used), timers_(timers) {
-  if (timers != nullptr) timers->gated.rewound();
+  if (timers == nullptr) return;
+  timers->gated.rewound();
+  // An earlier point may have loaded these with evict_last, and then no flush would make them cold.
+  for (std::size_t i = 0; i < workspace_->size(); ++i)
+    queue_demotion(workspace_->working(i).with_guards(), worker_stream());
 }
 
 Subject::Situation TrialSubject::situation() const {
