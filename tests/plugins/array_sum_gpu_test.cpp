@@ -14,7 +14,10 @@ TEST_CASE("array_sum: grid2d reaches rows past the grid's height") {
 }
 
 TEST_CASE("array_sum: past 2^32 elements" * doctest::test_suite("large")) {
-  check_all(Sandbox().measure(quick + "plugin: array_sum\naxes: {size: 2^32 + 5}"), "ok");
+  check_all(
+      Sandbox().measure(
+          "plugin: array_sum\naxes: {size: 2^32 + 5}\nmeasure: {samples: 1, transfers: false, audit: false}"),
+      "ok");
 }
 
 }  // namespace warpsweep::test

@@ -2,6 +2,22 @@
 
 namespace warpsweep::test {
 
+TEST_CASE("families: every variant is right among other launches in a graph") {
+  const Rows rows = Sandbox().measure(R"(measure: {samples: 2, transfers: false, audit: false}
+axes: {cache: [cold, warm], memory: [global, zero-copy]}
+sweeps:
+  - {plugin: array_sum, axes: {size: [1, 100003]}}
+  - {plugin: bitmap, axes: {size: [33, 1000003], op: [xor, scan]}}
+  - {plugin: mangle, axes: {size: [5, 100003]}}
+  - {plugin: string_match, axes: {size: [5, 600011], corpus: dna, pattern: ACA}}
+  - {plugin: subset_sum, axes: {size: [7, 19], task: [search, table]}})");
+  for (const Row& row : rows) {
+    if (row["message"].starts_with("no CUB call")) continue;
+    CHECK_MESSAGE(fmt::format("{} {}", row["status"], row["timing"]) == "ok steady",
+                  fmt::format("{}: {}", row.point().label(), row["message"]));
+  }
+}
+
 TEST_CASE("bitmap: every variant is right on awkward sizes and blocks") {
   check_awkward_cases(
       "plugin: bitmap\naxes: {op: [and, or, xor, copy, not, andnot, scan], operands: [2, 3, 16], density: "

@@ -6,7 +6,7 @@
 namespace warpsweep::test {
 
 // The start of a sweep that checks and hardly times.
-inline const std::string quick = "measure: {samples: 1, transfers: false, audit: false}\n";
+inline const std::string quick = "measure: {timing: single, samples: 1, transfers: false, audit: false}\n";
 
 // Small sizes, primes, and both sides of the edges of vectors, warps, blocks and tiles.
 inline const std::string awkward_sizes =
