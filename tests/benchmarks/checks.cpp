@@ -139,7 +139,7 @@ TEST_CASE("checks: a sweep of 200 points beside release 1.1") {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) z[i] = 3 * x[i] + y[i];
 })");
-  for (const int exponent : {16, 22, 26}) {
+  for (const int exponent : {26, 22, 16}) {
     const std::string yaml = fmt::format(R"(plugin:
   source: axpy.cu
   parameters: {{n: 2^{}}}
@@ -155,7 +155,7 @@ measure:
       for (const std::string& executable : {program().string(), release}) {
         box.write("planted.yaml",
                   yaml + (executable == release ? "" : "\n  timing: single"));  // As 1.1 times.
-        fs::remove(box.path("out.csv"));
+        for (const char* file : {"out.csv", "out.meta.json"}) fs::remove(box.path(file));
         const Result result = box.execute({executable, "run", "planted.yaml", "-o", "out.csv"});
         REQUIRE_STATUS(result, 0);
         if (turn != 0) seconds[executable].push_back(result.seconds);  // The first turn compiles.

@@ -18,15 +18,22 @@ void keep(const Rows& rows) {
   write_table(folder / "benchmarks.csv", Header(results_columns({columns.begin(), columns.end()})), kept);
 }
 
+// The lines are printed at the end, so a copy is kept in case a time limit ends the run.
+void add_line(const std::string& line) {
+  lines.push_back(line);
+  if (const fs::path folder = environment_variable("WARPSWEEP_KEEP"); !folder.empty())
+    OutputFile(folder / "figures.txt", OutputFile::Mode::append).write(line + "\n");
+}
+
 }  // namespace
 
 void report(const std::string& what, const std::string& figure, const std::string& target, bool met) {
-  lines.push_back(fmt::format("{:<6} {}: {}  [target: {}]", met ? "met" : "MISSED", what, figure, target));
+  add_line(fmt::format("{:<6} {}: {}  [target: {}]", met ? "met" : "MISSED", what, figure, target));
   missed += met ? 0 : 1;
 }
 
 void report(const std::string& what, const std::string& figure) {
-  lines.push_back(fmt::format("{:<6} {}: {}", "", what, figure));
+  add_line(fmt::format("{:<6} {}: {}", "", what, figure));
 }
 
 Footprint footprint(const Sandbox& box, Strings words, int status) {

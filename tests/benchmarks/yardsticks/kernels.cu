@@ -22,12 +22,15 @@ __global__ void peak(const float* x, float* z, std::size_t n) {
   if (threadIdx.x == 0) z[blockIdx.x] = static_cast<float>(any);
 }
 
+// As a variable it leaves the machine code alone, whose alignment can move the time by 2%.
+__constant__ int edited = EDITED;
+
 // The rest of a launch takes as long as some 450 steps. So the edit adds 1% to the time,
 // and leaves the answer alone.
 __global__ void chain(const float* x, float* z, int steps) {
   if (steps == 0) return;
   float value = x[threadIdx.x];
-  const int rounds = (steps + EDITED * (steps + 450) / 100) / 20;
+  const int rounds = (steps + edited * (steps + 450) / 100) / 20;
 #pragma unroll 1
   for (int round = 0; round < rounds; ++round) {
 #pragma unroll
