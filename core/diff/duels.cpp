@@ -9,10 +9,6 @@ namespace {
 constexpr int least_rounds = 3;  // One process may favour a version, by where its code happens to lie.
 constexpr int most_pairs_a_round = 8, most_rounds_owed = 10;
 
-bool has_caveat(const Outcome& outcome, Caveat caveat) {
-  return contains(split(cell(outcome.cells, "caveats")), name_of(caveat));
-}
-
 // The times of two outcomes, which are single unless both have the same other kind.
 std::array<double, 2> times_of(const Outcome& before, const Outcome& after) {
   const char* column =
@@ -145,12 +141,12 @@ void Duels::audit(Duel& duel) {
   if (!duel.after.is_timed() || !duel.changed_answer.empty() || !duel.after.job->sweep->settings.audit)
     return;
   const Outcome found = execute(*duel.after.job, Purpose::audit);
-  const bool is_fragile = has_caveat(found, Caveat::fragile);
+  const bool is_fragile = found.has(Caveat::fragile);
   if (is_timed(found.status) && !is_fragile) return;
   duel.after.outcome->add_sequel(found);
   if (!duel.before.is_timed()) return;
   duel.before.outcome->add_sequel(execute(*duel.before.job, Purpose::audit));
-  if (is_fragile && duel.before.is_timed() && !has_caveat(*duel.before.outcome, Caveat::fragile))
+  if (is_fragile && duel.before.is_timed() && !duel.before.outcome->has(Caveat::fragile))
     duel.changed_answer = found.message;
 }
 

@@ -60,6 +60,7 @@ struct Outcome {
     if (number) set(column, fmt::format(fmt::runtime(column.format), *number));
   }
   void add_message(const std::string& text) { message += (message.empty() ? "" : "; ") + text; }
+  bool has(Caveat caveat) const { return contains(split(cell(cells, "caveats")), name_of(caveat)); }
   void add_caveats(const Strings& names) {
     Strings words = split(cells["caveats"]);
     add_missing(words, names);

@@ -121,8 +121,7 @@ void add_kernel_time(Outcome& outcome, const Trial& trial, const KernelTime& tim
   outcome.set("timing", name_of(time.kind));
   if (!time.why_single.empty()) outcome.add_message("it has only a single time, since " + time.why_single);
   add_clock(outcome, time, timers->clock.warm_mhz(), trial.gpu()->peak_mhz());
-  if (!has_text(cell(outcome.cells, "caveats"), name_of(Caveat::shared_gpu)))
-    add_disturbances(outcome, timing, "the graphs");
+  if (!outcome.has(Caveat::shared_gpu)) add_disturbances(outcome, timing, "the graphs");
 }
 
 void add_pipeline(Outcome& outcome, Trial& trial, const std::vector<Region>& used, bool is_ordered,
