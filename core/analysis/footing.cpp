@@ -38,6 +38,15 @@ Estimate Footing::of(const Row& row) const {
   return {scale * time.median, scale * time.low, scale * time.high, time.interval_is_assumed, leading.shift};
 }
 
+std::unordered_map<std::string_view, std::set<TimeKind>> gpu_time_kinds(const Rows& rows) {
+  std::unordered_map<std::string_view, std::set<TimeKind>> kinds;
+  for (const Row& row : rows) {
+    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated())
+      kinds[row["problem"]].insert(row.time_kind());
+  }
+  return kinds;
+}
+
 Row with_single_time(const Row& row) {
   const std::optional<double> own = row.cost(By::kernel), single = row.number("single_us");
   if (row.time_kind() == TimeKind::single || !own || !single || *single <= 0) return row;

@@ -4,7 +4,9 @@
 // near the leader's.
 #pragma once
 
+#include <set>
 #include <span>
+#include <unordered_map>
 
 #include "analysis/estimate.hpp"
 
@@ -29,6 +31,9 @@ class Footing {
   const Row* leader_ = nullptr;  // Null for single times.
   bool has_fallen_back_ = false;
 };
+
+// The kinds of time that each problem's current, timed GPU rows have. A problem without such rows is absent.
+std::unordered_map<std::string_view, std::set<TimeKind>> gpu_time_kinds(const Rows& rows);
 
 // A copy of a timed row that has its single time in `kernel_us`, and rates to match.
 Row with_single_time(const Row& row);

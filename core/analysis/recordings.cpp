@@ -56,11 +56,7 @@ Tables from_results(const Table& table, const std::string& name,
     throw InputError("column {} of {} holds no times; try kernel_us or total_us", columns[time], name);
   const Axes axes(table.rows);
   Tables all{identity_columns(columns)};
-  std::map<std::string_view, std::set<TimeKind>> kinds;  // Of each problem's GPU rows.
-  for (const Row& row : table.rows) {
-    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated())
-      kinds[row["problem"]].insert(row.time_kind());
-  }
+  auto kinds = gpu_time_kinds(table.rows);
   const auto usual_cost = [&](const Row& row) {
     return (kinds[row["problem"]].size() > 1 ? with_single_time(row) : row).cost(row.ranked_by(By::kernel));
   };

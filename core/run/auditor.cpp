@@ -29,11 +29,7 @@ void for_each_contest(const Row& row, const std::function<void(std::string, doub
 // The rows of each contest, as positions, from the fastest on. A problem's contests follow each other. CPU
 // rows compete only where there is no GPU row.
 std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows) {
-  std::unordered_map<std::string_view, std::set<TimeKind>> gpu_times;
-  for (const Row& row : rows) {
-    if (row.on_gpu() && is_timed(row.status()) && !row.is_outdated())
-      gpu_times[row["problem"]].insert(row.time_kind());
-  }
+  const auto gpu_times = gpu_time_kinds(rows);
   std::map<std::pair<std::string_view, std::string>, std::vector<std::pair<double, std::size_t>>> contests;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::string_view problem = rows[i]["problem"];
