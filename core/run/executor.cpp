@@ -64,6 +64,9 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   if (unbuilt) return *unbuilt;
 
   const std::string library = code.library;
+  const std::string why_single = failed_graphs_[variant_key(job.point)] >= graph_attempts
+                                     ? "the variant has not worked in a graph of launches at earlier points"
+                                     : "";
   const MeasureRequest request{.code = std::move(code),
                                .variant = job.sweep->plugin.variant(job.point["variant"]),
                                .folder = job.sweep->source.folder,
@@ -75,7 +78,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
                                .cutoff_us = job.cutoff_us,
                                .gpu = gpu_,
                                .may_capture = !cannot_capture_.contains(variant_key(job.point)),
-                               .why_single = std::string(cell(cannot_replay_, variant_key(job.point))),
+                               .why_single = why_single,
                                .may_nudge = !cannot_nudge_.contains(stamp.problem),
                                .may_change_types = !build.problem_defines.empty(),
                                .save_buffers = save_buffers_};
@@ -133,9 +136,7 @@ Measurement Executor::measure_with_retries(MeasureRequest& request) {
   const auto gives_up_graphs = [&](Phase ended_in, const std::string& trouble) {
     if (ended_in != Phase::replicate || !request.why_single.empty()) return false;
     request.why_single = fmt::format("the variant does not work in a graph of launches ({})", trouble);
-    if (++failed_graphs_[variant_key(request.point)] >= graph_attempts)
-      cannot_replay_[variant_key(request.point)] =
-          "the variant has not worked in a graph of launches at earlier points";
+    ++failed_graphs_[variant_key(request.point)];
     return true;
   };
   for (int device_faults = 0;;) {

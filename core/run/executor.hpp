@@ -37,8 +37,7 @@ class Executor {
   Ceilings ceilings_;
   std::set<std::string> cannot_capture_;      // The variants that did not survive a graph capture.
   std::map<std::string, int> failed_graphs_;  // At how many points each variant has not worked in a graph.
-  Cells cannot_replay_;                 // Those that are no longer tried there, each with the reason to give.
-  std::set<std::string> cannot_nudge_;  // The problems whose reference did not survive nudged inputs.
+  std::set<std::string> cannot_nudge_;        // The problems whose reference did not survive nudged inputs.
   // What came of the steps of an audit for which a problem's reference did not survive.
   std::map<std::pair<std::string, Purpose>, Measurement> lost_steps_;
   std::set<std::string> loaded_;  // The libraries that the worker of this generation has loaded.
