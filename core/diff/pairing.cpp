@@ -132,7 +132,6 @@ Job Pairing::for_a_duel(Job job, const Settings& settings, bool needs_reference)
   sweep.settings.samples = samples_a_turn;
   sweep.settings.transfers = false;
   job.sweep = &sweep;
-  job.purpose = Purpose::duel;
   return job;
 }
 
