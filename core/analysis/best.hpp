@@ -25,8 +25,8 @@ struct Rank {
   const Row* row;
   double cost;
   double kernel_us;  // As its mode's footing ranks it.
-  double
-      measured;  // What to show: its own total, or the single time of a row that is apart, or else the cost.
+  // The figure to show. It is the row's own total, or the single time of a row that is apart, or else `cost`.
+  double measured;
 };
 
 // A contest ranks the timed rows of one problem, GPU model and cache state. By kernel time or energy, they

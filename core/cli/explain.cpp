@@ -40,8 +40,7 @@ std::string letter_of(std::size_t place) {
 void print_side_by_side(const Rivals& rivals) {
   Strings columns = split(
       "kernel_us timing single_us caveats gb_per_s ceiling_pct gflop_per_s compute_pct launch_grid "
-      "launch_block registers "
-      "shared_bytes local_bytes occupancy_pct waves");
+      "launch_block registers shared_bytes local_bytes occupancy_pct waves");
   const Strings all = results_columns(rivals[0]->header().names());
   columns.insert(columns.end(), std::ranges::find(all, "power_w"), std::ranges::find(all, "search"));
   std::vector<Strings> lines{{""}};

@@ -76,8 +76,7 @@ void OldTree::require_old_code(const Sweep& sweep, const Plan& new_plan, Session
     if (sweep.source.codes.size() == 1)
       throw InputError(
           "{} is a built library, which diff cannot build as it is in {}; name its .cu file as the plugin, "
-          "or name "
-          "a folder that has its own build in the same place",
+          "or name a folder that has its own build in the same place",
           file, name_);
   }
   if (sweep.source.is_compiled()) require_old_headers(sweep.source, session);

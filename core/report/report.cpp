@@ -157,8 +157,7 @@ void put_on_one_footing(std::vector<ResultsFile>& files, const Notice& notice) {
     } else if (kinds.size() > 1) {
       file.warnings.emplace_back(
           "some rows have only a single time, which is some microseconds longer than a steady one; where "
-          "such a "
-          "row may win or is the baseline, its rivals are shown with their single times too");
+          "such a row may win or is the baseline, its rivals are shown with their single times too");
     } else {
       continue;
     }

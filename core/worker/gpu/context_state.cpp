@@ -40,9 +40,8 @@ ContextState::ContextState() : settings_(current_settings()) {
     restored_limits_[limit] = limit_of(limit);
 }
 
-// From the seventh reset of the persisting lines on, every kernel of the process takes 0.2 to 0.35 us longer
-// on an H200. So only a point that may have left some gets a reset, and the next point then gets a new
-// worker.
+// After seven resets of the persisting lines, every kernel of the process took 0.2 to 0.35 us longer on an
+// H200. So only a point that may have left some gets a reset, and the next point then gets a new worker.
 bool ContextState::reset() {
   bool may_have_persisted =
       limit_of(cudaLimitPersistingL2CacheSize) != restored_limits_[cudaLimitPersistingL2CacheSize];

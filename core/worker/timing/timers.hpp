@@ -18,9 +18,8 @@ class ClockWatch : Immovable {
   // Keeps a kernel on the GPU for so long, and returns what that saw of the clocks.
   const TimerFlags& spin(std::uint64_t duration_ns);
 
-  double warm_mhz() const {
-    return standard_.mhz();
-  }  // The clock of this card when it is awake and has no load.
+  // The clock of this card when it is awake and has no load.
+  double warm_mhz() const { return standard_.mhz(); }
   double tick_us() const { return tick_us_; }  // The step of the counter that events read.
 
  private:
