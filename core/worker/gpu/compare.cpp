@@ -8,8 +8,8 @@
 
 #include "model/data_types.hpp"
 #include "system/parallel.hpp"
+#include "worker/gpu/compare_kernels.hpp"
 #include "worker/gpu/elements.hpp"
-#include "worker/gpu/kernels.hpp"
 
 namespace warpsweep {
 namespace {

@@ -4,6 +4,10 @@
 
 #include <fstream>
 
+#include "worker/gpu/audit_kernels.hpp"
+#include "worker/gpu/ceiling_kernels.hpp"
+#include "worker/gpu/upkeep_kernels.hpp"
+
 namespace warpsweep {
 namespace {
 

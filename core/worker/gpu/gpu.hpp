@@ -2,9 +2,9 @@
 
 #include "model/machine.hpp"
 #include "model/outcome.hpp"
+#include "worker/gpu/compare_kernels.hpp"
 #include "worker/gpu/cuda.hpp"
 #include "worker/gpu/driver.hpp"
-#include "worker/gpu/kernels.hpp"
 
 namespace warpsweep {
 

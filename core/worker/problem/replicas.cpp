@@ -1,6 +1,7 @@
 #include "worker/problem/replicas.hpp"
 
 #include "model/clock.hpp"
+#include "worker/gpu/upkeep_kernels.hpp"
 
 namespace warpsweep {
 namespace {

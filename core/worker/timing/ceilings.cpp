@@ -1,5 +1,6 @@
 #include "worker/timing/ceilings.hpp"
 
+#include "worker/gpu/ceiling_kernels.hpp"
 #include "worker/gpu/quiet_host.hpp"
 
 namespace warpsweep {

@@ -1,5 +1,7 @@
 #include "worker/timing/trial_subject.hpp"
 
+#include "worker/gpu/upkeep_kernels.hpp"
+
 namespace warpsweep {
 
 TrialSubject::TrialSubject(Trial& trial, const std::vector<Region>& used, Timers* timers)
