@@ -283,7 +283,8 @@ Measurement Harness::time(const MeasureRequest& request) {
     add_kernel_time(outcome, trial, kernel, timers);
   }
   heartbeat_->enter(Phase::check);
-  add_totals_and_rates(outcome, request, used, single.timing, kernel.timing.median);
+  if (request.purpose == Purpose::time)
+    add_totals_and_rates(outcome, request, used, single.timing, kernel.timing.median);
   measurement.timed = {single.timing.median, single.timing.sm_mhz, single.is_ordered};
   return measurement;
 }
@@ -292,7 +293,6 @@ Measurement Harness::time(const MeasureRequest& request) {
 void Harness::add_totals_and_rates(Outcome& outcome, const MeasureRequest& request,
                                    const std::vector<Region>& used, const Timing& single, double kernel_us) {
   const bool on_gpu = request.variant.on_gpu;
-  if (request.purpose == Purpose::duel) return;
   if (on_gpu) instruments_->context.reset();  // The transfers and the ceilings use the same stream.
   outcome.set("alloc_us", shared_->workspace->alloc_us());
   if (request.settings.transfers && !request.point.is_pipelined())

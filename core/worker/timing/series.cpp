@@ -97,7 +97,7 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   if (reading.has_new_standard) all_.clear(), at_full_clock_.clear(), next_look_ = 0;
   all_.push_back(reading);
   if (!reading.low_clock) at_full_clock_.push_back(reading);
-  if (cutoff_us_ && all_.size() >= min_samples && is_clearly_slower(all_, *cutoff_us_)) {
+  if (rule_.cutoff_us && all_.size() >= min_samples && is_clearly_slower(all_, *rule_.cutoff_us)) {
     Timing timing = timing_of(all_);
     timing.converged = false;
     timing.stopped_early = true;
@@ -120,8 +120,8 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
 }
 
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
-                  std::optional<double> cutoff_us, StoppingRule rule) {
-  Series series(settings, clock.tick_us, cutoff_us, rule);
+                  StoppingRule rule) {
+  Series series(settings, clock.tick_us, rule);
   for (const double start = clock.now();;) {
     const Reading reading = sample();
     if (const std::optional<Timing> timing = series.add(reading, clock.now() - start)) return *timing;
@@ -130,14 +130,14 @@ Timing run_series(const Settings& settings, const Sampler& sample, const SeriesC
 }
 
 Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock,
-                       std::optional<double> cutoff_us) {
+                       StoppingRule rule) {
   constexpr double tolerated_share = 0.25;
   // Any machine is busy for a few milliseconds now and then, so a short series gets a second try.
   constexpr double short_seconds = 0.1;
   for (bool is_last_try = false;; is_last_try = true) {
     const double start = clock.now();
     const CoreWatch cores;
-    Timing timing = run_series(settings, sample, clock, cutoff_us);
+    Timing timing = run_series(settings, sample, clock, rule);
     const double share = cores.share_lost();
     if (share > tolerated_share) timing.cores_lost = share;
     if (timing.cores_lost == 0 || is_last_try ||

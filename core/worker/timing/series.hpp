@@ -28,6 +28,7 @@ struct StoppingRule {
   double seconds = 0.005;
   double finest_us = 0.05;     // An interval that reaches no further either side is narrow enough.
   double rest_per_launch = 0;  // The GPU rests for so many times its work even before the clock has dropped.
+  std::optional<double> cutoff_us;  // The series ends early if its first few samples are all slower.
 };
 
 // The samples of a series that count, in microseconds.
@@ -52,12 +53,12 @@ std::optional<std::size_t> interval_rank(std::size_t count);
 // `finest_us` either side is narrow enough for any precision.
 Timing summarise(std::vector<double> samples_us, double precision, double tick_us = 0, double finest_us = 0);
 
-// It is fed readings until the rule is met, or until the first few have all been slower than `cutoff_us`. So
-// its caller decides what is measured in between, and can interleave two.
+// It is fed readings until the rule is met. So its caller decides what is measured in between, and can
+// interleave two.
 class Series {
  public:
-  Series(Settings settings, double tick_us, std::optional<double> cutoff_us = {}, StoppingRule rule = {})
-      : settings_(std::move(settings)), tick_us_(tick_us), cutoff_us_(cutoff_us), rule_(rule) {}
+  Series(Settings settings, double tick_us, StoppingRule rule = {})
+      : settings_(std::move(settings)), tick_us_(tick_us), rule_(rule) {}
 
   // `seconds` is how long the series has taken with this reading. Returns the timing once it is complete.
   std::optional<Timing> add(const Reading& reading, double seconds);
@@ -70,7 +71,6 @@ class Series {
 
   Settings settings_;
   double tick_us_;
-  std::optional<double> cutoff_us_;
   StoppingRule rule_;
   std::vector<Reading> all_, at_full_clock_;
   std::size_t next_look_ = 0;
@@ -88,9 +88,9 @@ using Sampler = std::function<Reading()>;
 
 // Feeds one series, and rests as it asks.
 Timing run_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
-                  std::optional<double> cutoff_us = {}, StoppingRule rule = {});
+                  StoppingRule rule = {});
 // The same for samples that the host's cores work on.
 Timing run_host_series(const Settings& settings, const Sampler& sample, const SeriesClock& clock = {},
-                       std::optional<double> cutoff_us = {});
+                       StoppingRule rule = {});
 
 }  // namespace warpsweep

@@ -2,17 +2,14 @@
 
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/problem/replicas.hpp"
+#include "worker/timing/rules.hpp"
 
 namespace warpsweep {
 namespace {
 
 // From here on, the two times agree within 0.03%, and a graph would only cost time.
 constexpr double long_launch_us = 20'000;
-constexpr double heavy_launch_us = 20;
 constexpr std::size_t most_nodes = 512;
-constexpr StoppingRule steady_rule{.samples = 6, .seconds = 0, .finest_us = 0.01};
-// Under a heavy load the clock swings, with a period of about a second on an H200.
-constexpr StoppingRule sustained_rule{.samples = 9, .seconds = 2, .finest_us = 0.01};
 constexpr double settling_seconds = 1, sustained_sample_seconds = 0.1, load_before_a_graph_us = 10'000;
 
 [[noreturn]] void give_up(const char* why) { throw PointEnded{Status::skipped, why}; }
@@ -44,11 +41,7 @@ class GraphTimer {
   }
 
   Timing steady() {
-    StoppingRule rule = steady_rule;
-    // The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small
-    // edit.
-    if (trial_->request().purpose == Purpose::duel && single_us_ > heavy_launch_us) rule.rest_per_launch = 2;
-    return series(rule, [&] {
+    return series(steady_rule(trial_->request(), single_us_), [&] {
       Reading reading = sample([] {}, true);
       timers_->clock.add_reading_to(reading);
       return reading;
@@ -76,7 +69,7 @@ class GraphTimer {
     };
     is_under_load_ = true;
     mean_over(settling_seconds);
-    return series(sustained_rule, [&] { return mean_over(sustained_sample_seconds); });
+    return series(sustained_rule(trial_->request()), [&] { return mean_over(sustained_sample_seconds); });
   }
 
  private:
@@ -117,8 +110,7 @@ class GraphTimer {
   Timing series(const StoppingRule& rule, const Sampler& next) {
     std::optional<QuietHost> quiet;
     if (!situation_.all_on_device) quiet.emplace();
-    const MeasureRequest& request = trial_->request();
-    const Timing timing = timers_->series(request.settings, next, request.cutoff_us, rule, lengths_.timed);
+    const Timing timing = timers_->series(trial_->request().settings, next, rule, lengths_.timed);
     if (situation_.can_check_in_passing) trial_->count_checked(trial_->gpu()->stream_check().max_error());
     trial_->verify();  // Damage to guards and inputs lasts.
     return timing;

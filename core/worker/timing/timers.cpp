@@ -48,8 +48,8 @@ bool NeighbourWatch::saw_one() {
   return saw_one_;
 }
 
-Timing Timers::series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us,
-                      StoppingRule rule, std::size_t launches) {
+Timing Timers::series(const Settings& settings, const Sampler& sample, StoppingRule rule,
+                      std::size_t launches) {
   wait_until_freed_memory_is_wiped();
   CUDA_CHECK(cudaDeviceSynchronize());
   NeighbourWatch neighbours(clock);
@@ -57,8 +57,7 @@ Timing Timers::series(const Settings& settings, const Sampler& sample, std::opti
     neighbours.look_now_and_then();
     return sample();
   };
-  Timing timing =
-      run_series(settings, watched, {clock.tick_us() / static_cast<double>(launches)}, cutoff_us, rule);
+  Timing timing = run_series(settings, watched, {clock.tick_us() / static_cast<double>(launches)}, rule);
   timing.shared_gpu = neighbours.saw_one();
   return timing;
 }

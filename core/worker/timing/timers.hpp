@@ -50,8 +50,8 @@ struct Timers {
 
   // Takes a series of samples under the watch for neighbours. Each is a time divided among so many
   // `launches`.
-  Timing series(const Settings& settings, const Sampler& sample, std::optional<double> cutoff_us = {},
-                StoppingRule rule = {}, std::size_t launches = 1);
+  Timing series(const Settings& settings, const Sampler& sample, StoppingRule rule = {},
+                std::size_t launches = 1);
   // A series that is gated, unless the gate gives up. With `watches_clock`, the series pauses between
   // launches once the SM clock has dropped.
   Timing series(const Settings& settings, Steps steps, bool watches_clock = false);

@@ -1,6 +1,7 @@
 #include "worker/timing/trial_subject.hpp"
 
 #include "worker/gpu/upkeep_kernels.hpp"
+#include "worker/timing/rules.hpp"
 
 namespace warpsweep {
 
@@ -80,19 +81,10 @@ Timing TrialSubject::series(Stopwatch& stopwatch, Care care) {
   const MeasureRequest& request = trial_->request();
   Gpu* gpu = trial_->gpu();
   const auto next = [&] { return sample(stopwatch, care); };
-  // Where graphs follow, they give the row's time and check many more launches. A cutoff for their time says
-  // little of a single launch, unless that is far slower.
-  const bool is_secondary = gpu != nullptr && request.settings.timing != TimeKind::single &&
-                            request.why_single.empty() && !has_captured_;
-  StoppingRule rule = is_secondary ? StoppingRule{.samples = 6, .seconds = 0.002} : StoppingRule();
-  // What went wrong among the graph's launches may have been a rare fault of the kernel's, so it gets its
-  // chance.
-  if (!request.why_single.empty()) rule.samples = 300;
-  std::optional<double> cutoff_us = request.cutoff_us;
-  if (cutoff_us && is_secondary) cutoff_us = 1.1 * *cutoff_us + 5;
+  const StoppingRule rule = single_rule(request, !has_captured_);
   if (gpu != nullptr) gpu->stream_check().reset();
-  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, cutoff_us, rule)
-                                       : run_host_series(request.settings, next, {}, cutoff_us);
+  const Timing timing = gpu != nullptr ? timers_->series(request.settings, next, rule)
+                                       : run_host_series(request.settings, next, {}, rule);
   if (care != Care::poisoned_and_checked) return timing;
   if (gpu != nullptr) trial_->count_checked(gpu->stream_check().max_error());
   trial_->verify();  // Damage to guards and inputs lasts, so one look covers all samples.

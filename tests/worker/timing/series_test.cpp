@@ -2,6 +2,7 @@
 
 #include "support/sandbox.hpp"
 #include "worker/timing/ceilings.hpp"
+#include "worker/timing/rules.hpp"
 #include "worker/timing/steady.hpp"
 
 namespace warpsweep::test {
@@ -182,7 +183,7 @@ TEST_CASE("series: it stops after three samples if all are clearly slower than t
       first.pop_back();
       return reading;
     };
-    return run_series({.samples = 20}, next, {}, 100);
+    return run_series({.samples = 20}, next, {}, {.cutoff_us = 100});
   };
   const Timing slow = series({}, {101});
   CHECK(slow.samples == 3);
@@ -190,6 +191,25 @@ TEST_CASE("series: it stops after three samples if all are clearly slower than t
   CHECK_FALSE(slow.converged);
   CHECK(series({{500}, {500}, {99}}, {500}).samples == 20);
   CHECK(series({{.us = 120, .low_clock = true}}, {101}).samples == 20);
+}
+
+TEST_CASE("series: single launches are few only where graphs follow, and a cutoff then spares them") {
+  MeasureRequest request{.variant = {.on_gpu = true}, .cutoff_us = 1};
+  CHECK(single_rule(request, true).samples == 6);
+  CHECK(single_rule(request, true).cutoff_us > 4);  // The events alone take over 2 us.
+  CHECK(steady_rule(request, 3).cutoff_us == 1);
+  CHECK(single_rule(request, false).samples == 15);
+  CHECK(single_rule(request, false).cutoff_us == 1);
+  request.settings.timing = TimeKind::single;
+  CHECK(single_rule(request, true).samples == 15);
+  request.why_single = "it was wrong in a graph";
+  CHECK(single_rule(request, true).samples == 300);
+}
+
+TEST_CASE("series: only a duel of heavy launches rests before the clock has dropped") {
+  CHECK(steady_rule({.purpose = Purpose::duel}, 1000).rest_per_launch > 0);
+  CHECK(steady_rule({.purpose = Purpose::duel}, 5).rest_per_launch == 0);
+  CHECK(steady_rule({.purpose = Purpose::time}, 1000).rest_per_launch == 0);
 }
 
 }  // namespace warpsweep::test

@@ -1,0 +1,35 @@
+#include "worker/timing/rules.hpp"
+
+namespace warpsweep {
+
+StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured) {
+  // What went wrong among a graph's launches may have been a rare fault of the kernel's, so it gets its
+  // chance.
+  if (!request.why_single.empty()) return {.samples = 300, .cutoff_us = request.cutoff_us};
+  if (!request.variant.on_gpu || request.settings.timing == TimeKind::single || !may_be_captured)
+    return {.cutoff_us = request.cutoff_us};
+  // Graphs follow, which give the row's time and check many more launches. A cutoff for their time says
+  // little of a single launch, unless that is far slower.
+  StoppingRule rule{.samples = 6, .seconds = 0.002};
+  if (request.cutoff_us) rule.cutoff_us = 1.1 * *request.cutoff_us + 5;
+  return rule;
+}
+
+// The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small edit
+// from a duel.
+StoppingRule steady_rule(const MeasureRequest& request, double single_us) {
+  constexpr double heavy_launch_us = 20;
+  const bool always_rests = request.purpose == Purpose::duel && single_us > heavy_launch_us;
+  return {.samples = 6,
+          .seconds = 0,
+          .finest_us = 0.01,
+          .rest_per_launch = always_rests ? 2.0 : 0.0,
+          .cutoff_us = request.cutoff_us};
+}
+
+// Under a heavy load the clock swings, with a period of about a second on an H200.
+StoppingRule sustained_rule(const MeasureRequest& request) {
+  return {.samples = 9, .seconds = 2, .finest_us = 0.01, .cutoff_us = request.cutoff_us};
+}
+
+}  // namespace warpsweep
