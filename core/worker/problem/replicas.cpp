@@ -138,16 +138,11 @@ void Replicas::interlude() const {
 }
 
 std::size_t Replicas::queue_check(const std::vector<Region>& used) const {
-  const Workspace& workspace = trial_->workspace();
+  trial_->queue_check(used, worker_stream());
   for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (!is_written(slots_[i].role)) continue;
-    const auto expect = [&](std::size_t first, Repeats repeats) {
-      trial_->gpu()->stream_check().expect_equal(
-          replica(slots_[i], first).first(used[i].bytes), workspace.expected(i),
-          workspace.problem().buffers()[i].element, workspace.allowance(i), worker_stream(), repeats);
-    };
-    expect(0, {});
-    if (slots_[i].stride != 0) expect(1, {launches_ - 1, slots_[i].stride});
+    if (is_written(slots_[i].role) && slots_[i].stride != 0)
+      trial_->queue_check(i, replica(slots_[i], 1).first(used[i].bytes), {launches_ - 1, slots_[i].stride},
+                          worker_stream());
   }
   return loan_ ? launches_ : 1;
 }

@@ -106,6 +106,18 @@ void Trial::wait() {
   if (gpu() != nullptr) CUDA_CHECK(cudaDeviceSynchronize());
 }
 
+void Trial::queue_check(const std::vector<Region>& used, cudaStream_t stream) const {
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (is_written(workspace().problem().role(i))) queue_check(i, used[i], {}, stream);
+  }
+}
+
+void Trial::queue_check(std::size_t buffer, Region used, Repeats repeats, cudaStream_t stream) const {
+  gpu()->stream_check().expect_equal(used, workspace().expected(buffer),
+                                     workspace().problem().buffers()[buffer].element,
+                                     workspace().allowance(buffer), stream, repeats);
+}
+
 void Trial::count_checked(double error) {
   if (std::exchange(latest_checked_, launches_) != launches_) ++checked_launches_;
   if (max_error_) max_error_ = std::max(*max_error_, error);

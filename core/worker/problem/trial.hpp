@@ -50,6 +50,10 @@ class Trial : Immovable {
   // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
   // `circumstances` starts the message of a wrong launch.
   CheckResult verify(bool only_outputs = false, std::string_view circumstances = "");
+  // Queues a comparison of outputs with the reference's, which reports to the GPU's StreamCheck. The first
+  // takes the used part of each of the workspace's buffers, and the second that of copies of one buffer.
+  void queue_check(const std::vector<Region>& used, cudaStream_t stream) const;
+  void queue_check(std::size_t buffer, Region used, Repeats repeats, cudaStream_t stream) const;
   // Counts a launch whose outputs were found right in some other way.
   void count_checked(double error = 0);
   // Counts launches that were made through bindings, of which verify() may judge the last.

@@ -52,7 +52,7 @@ Reading TrialSubject::sample(Stopwatch& stopwatch, Care care) {
     auto* const own = static_cast<cudaStream_t>(stopwatch.own_stream());
     cudaStream_t stream = own != nullptr ? own : worker_stream();
     timers_->clock.queue_reading(stream);
-    if (is_checked) queue_check(stream);
+    if (is_checked) trial_->queue_check(*used_, stream);
   };
   Reading reading = stopwatch.time({before, [this] { trial_->launch(); }, after});
   if (timers_ == nullptr) {
@@ -66,15 +66,6 @@ Reading TrialSubject::sample(Stopwatch& stopwatch, Care care) {
   }
   if (is_checked) trial_->count_checked();
   return reading;
-}
-
-void TrialSubject::queue_check(cudaStream_t stream) const {
-  for (std::size_t i = 0; i < workspace_->size(); ++i) {
-    const Buffer& buffer = workspace_->problem().buffers()[i];
-    if (is_written(workspace_->problem().role(i)))
-      trial_->gpu()->stream_check().expect_equal((*used_)[i], workspace_->expected(i), buffer.element,
-                                                 workspace_->allowance(i), stream);
-  }
 }
 
 Timing TrialSubject::series(Stopwatch& stopwatch, Care care) {

@@ -26,8 +26,6 @@ class TrialSubject final : public Subject {
   bool is_all_captured() const { return capture_.has_work && !works_elsewhere_; }
 
  private:
-  void queue_check(cudaStream_t stream) const;
-
   Trial* trial_;
   const Workspace* workspace_;
   const std::vector<Region>* used_;
