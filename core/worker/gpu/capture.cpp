@@ -62,36 +62,41 @@ std::optional<std::string> arguments_of(const CUDA_KERNEL_NODE_PARAMS& kernel) {
   return bytes;
 }
 
-std::optional<std::string> arguments_of(cudaGraphNode_t node, cudaGraphNodeType type) {
-  if (type == cudaGraphNodeTypeKernel) {
-    CUDA_KERNEL_NODE_PARAMS kernel{};
-    DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
-    return arguments_of(kernel);
-  }
-  if (type != cudaGraphNodeTypeMemset) return std::nullopt;
+std::vector<cudaGraphNode_t> nodes_of(cudaGraph_t graph) {
+  std::size_t count = 0;
+  CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  if (count != 0) CUDA_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
+  return nodes;
+}
+
+cudaGraphNodeType type_of(cudaGraphNode_t node) {
+  cudaGraphNodeType type{};
+  CUDA_CHECK(cudaGraphNodeGetType(node, &type));
+  return type;
+}
+
+CUDA_KERNEL_NODE_PARAMS kernel_of(cudaGraphNode_t node) {
+  CUDA_KERNEL_NODE_PARAMS kernel{};
+  DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
+  return kernel;
+}
+
+std::optional<std::string> arguments_of(cudaGraphNode_t node) {
+  if (type_of(node) == cudaGraphNodeTypeKernel) return arguments_of(kernel_of(node));
+  if (type_of(node) != cudaGraphNodeTypeMemset) return std::nullopt;
   cudaMemsetParams memset{};
   CUDA_CHECK(cudaGraphMemsetNodeGetParams(node, &memset));
   return fmt::format("{} {}", memset.dst, memset.value);
 }
 
 Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
-  std::size_t count = 0;
-  CUDA_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
-  Capture captured{.contained = true, .has_work = count != 0, .nodes = count, .arguments = ""};
-  if (count == 0) return captured;
-  std::vector<cudaGraphNode_t> nodes(count);
-  CUDA_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
-
+  const std::vector<cudaGraphNode_t> nodes = nodes_of(graph);
+  Capture captured{.contained = true, .has_work = !nodes.empty(), .nodes = nodes.size()};
   CUDA_KERNEL_NODE_PARAMS largest{};
   for (cudaGraphNode_t node : nodes) {
-    cudaGraphNodeType type{};
-    CUDA_CHECK(cudaGraphNodeGetType(node, &type));
-    const std::optional<std::string> own = captured.arguments ? arguments_of(node, type) : std::nullopt;
-    if (own) *captured.arguments += *own;
-    if (!own) captured.arguments.reset();
-    if (type != cudaGraphNodeTypeKernel) continue;
-    CUDA_KERNEL_NODE_PARAMS kernel{};
-    DRIVER_CHECK(cuGraphKernelNodeGetParams_v2, node, &kernel);
+    if (type_of(node) != cudaGraphNodeTypeKernel) continue;
+    const CUDA_KERNEL_NODE_PARAMS kernel = kernel_of(node);
     captured.local_bytes =
         std::max(captured.local_bytes,
                  static_cast<std::uint64_t>(kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)));
@@ -131,6 +136,18 @@ Recording record(const std::function<void()>& launch) {
 Capture capture(const Gpu& gpu, const std::function<void()>& launch) {
   const auto [graph, is_unjoined] = record(launch);
   return graph ? read_graph(graph.get(), gpu) : Capture{.unjoined = is_unjoined};
+}
+
+std::optional<std::string> captured_arguments(const std::function<void()>& launch) {
+  const Graph graph = record(launch).graph;
+  if (!graph) return std::nullopt;
+  std::string all;
+  for (cudaGraphNode_t node : nodes_of(graph.get())) {
+    const std::optional<std::string> own = arguments_of(node);
+    if (!own) return std::nullopt;
+    all += *own;
+  }
+  return all;
 }
 
 GraphExec make_graph(const std::function<void()>& launches) {

@@ -19,9 +19,6 @@ struct Capture {
   bool has_work = false;   // And it queued something on the stream.
   bool unjoined = false;   // It forked to another stream and never came back.
   std::size_t nodes = 0;
-  // The arguments of its kernels and the values of its memsets, as bytes. It is empty if the launch has other
-  // work too, such as a copy, or if the driver cannot tell.
-  std::optional<std::string> arguments;
   std::optional<LaunchFacts> largest_kernel;
   std::uint64_t local_bytes = 0;  // The most that a thread of any of its kernels has, for spills and stack.
   // The kernels that have a preferred shared-memory carve-out, in percent.
@@ -30,6 +27,9 @@ struct Capture {
 
 // Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.
 Capture capture(const Gpu& gpu, const std::function<void()>& launch);
+// Captures it in the same way, and gives the arguments of its kernels and the values of its memsets, as
+// bytes. There are none if the launch has other work too, such as a copy, or if the driver cannot tell.
+std::optional<std::string> captured_arguments(const std::function<void()>& launch);
 // Captures `launches` in the same way, and makes the graph ready to launch. It is null if CUDA refuses.
 GraphExec make_graph(const std::function<void()>& launches);
 

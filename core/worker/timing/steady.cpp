@@ -36,8 +36,7 @@ class GraphTimer {
         replicas_(trial, graph_lengths(single_us, most_nodes / subject.kernels().nodes).all(), needs_poison),
         lengths_(graph_lengths(single_us, replicas_.launches())) {
     trial.gpu()->stream_check().reset();
-    if (!std::ranges::all_of(trial.binding().launchers(), &Launcher::is_pure))
-      try_host_code(subject.kernels());
+    if (!std::ranges::all_of(trial.binding().launchers(), &Launcher::is_pure)) try_host_code();
   }
 
   Timing steady() {
@@ -76,10 +75,11 @@ class GraphTimer {
   // Host code may keep a state that copies of the variant share, or that changes with each launch. The first
   // shows when the launches run one at a time. The second shows in their arguments, and then a graph may run
   // only once, since a stale epoch could let a launch take the work of an earlier one for its own.
-  void try_host_code(const Capture& first) {
+  void try_host_code() {
     enter_phase(Phase::replicate);
-    const Capture second = capture(*trial_->gpu(), [this] { replicas_.launch(0); });
-    must_recapture_ = !first.arguments || first.arguments != second.arguments;
+    const auto arguments = [this] { return captured_arguments([this] { replicas_.launch(0); }); };
+    const std::optional<std::string> first = arguments();
+    must_recapture_ = !first || first != arguments();
     replicas_.refresh(lengths_.all());
     for (std::size_t index = 0; index < lengths_.all(); ++index) {
       enter_phase(Phase::replicate);
