@@ -87,6 +87,7 @@ void require_block_fits(const Dimensions& block) {
 
 Gpu::Gpu(int index)
     : index_(select_device(index)),
+      peak_mhz_(attribute(cudaDevAttrClockRate) / 1e3),
       l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))) {}
 
 int Gpu::attribute(cudaDeviceAttr which) const { return attribute_of(index_, which); }

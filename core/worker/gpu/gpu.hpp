@@ -55,7 +55,7 @@ class Gpu {
 
   int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
-  double peak_mhz() const { return attribute(cudaDevAttrClockRate) / 1e3; }
+  double peak_mhz() const { return peak_mhz_; }
   double l2_bytes() const { return static_cast<double>(l2_filler_.region().bytes); }
   // False after a kernel has faulted, or a plugin has reset the device, selected another or left a capture
   // open.
@@ -76,6 +76,7 @@ class Gpu {
   Region l2_sweeper();
 
   int index_;
+  double peak_mhz_;        // The driver takes a millisecond to tell it.
   Allocation l2_filler_;   // Written, for a cold cache.
   Allocation l2_sweeper_;  // It holds only zeros.
   StreamCheck stream_check_;
