@@ -73,7 +73,8 @@ std::pair<double, std::string> largest_drop(const Rows& rows, const std::vector<
 // The chain's old code, and new code with or without the edit that adds 1%.
 void write_versions(const KernelBox& box, bool is_edited, const std::string& sweeps) {
   for (const std::string folder : {"old/", "new/"}) {
-    const std::string edit = folder == "old/" ? "" : fmt::format("#define EDITED {}\n", is_edited ? 1 : 0);
+    const std::string edit =
+        fmt::format("#define EDITED {}  // In {}\n", is_edited && folder == "new/" ? 1 : 0, folder);
     box.write(folder + "kernels.cu", edit + box.read("kernels.cu"));
     box.write(folder + "gemm.cu", edit + gemm_plugin);
     box.write(folder + "s.yaml", "sweeps:\n" + sweeps);

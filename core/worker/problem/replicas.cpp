@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t replica_alignment = 4096;
 constexpr double most_seconds_to_prepare = 0.1;
-constexpr std::size_t replicas_worth_waiting_for = 4;
+constexpr std::size_t replicas_worth_waiting_for = 4, replicas_worth_much_memory = 96;
 
 [[noreturn]] void no_room_for_replicas() {
   end_point(Status::skipped, "there is no room for a copy of the buffers");
@@ -38,8 +38,9 @@ Replicas::~Replicas() {
   if (std::uncaught_exceptions() == 0) trial_->heartbeat().enter(Phase::replicate);
 }
 
-// The replicas and their scratch take at most half of the free memory, unless a single one needs more. Each
-// starts as a copy of the working buffer between its guards, so that a read past an end finds the same.
+// The replicas and their scratch take at most half of the free memory, unless a single one needs more. Very
+// many take at most a tenth, since a larger loan is not kept, and the next series would wait for its wiping.
+// Each starts as a copy of the working buffer between its guards, so that a read past an end finds the same.
 void Replicas::lay_out(std::size_t wanted) {
   std::size_t set_bytes = 0, scratch_bytes = 0;
   for (const Slot& slot : slots_) set_bytes += slot.stride;
@@ -47,7 +48,8 @@ void Replicas::lay_out(std::size_t wanted) {
     scratch_bytes += scratch.with_guards().bytes;
   const std::size_t fitting = free_bytes(Place::device) / (set_bytes + scratch_bytes);
   if (fitting == 0) no_room_for_replicas();
-  launches_ = 1 + std::clamp<std::size_t>(fitting / 2, 1, wanted - 1);
+  const std::size_t most = std::max(fitting / 10, std::min(fitting / 2, replicas_worth_much_memory));
+  launches_ = 1 + std::clamp<std::size_t>(most, 1, wanted - 1);
   loan_.emplace((launches_ - 1) * set_bytes);
   queue_demotion(loan_->region(), worker_stream());
 

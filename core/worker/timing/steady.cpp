@@ -182,14 +182,15 @@ class GraphTimer {
 }  // namespace
 
 // A kernel that is bound by memory has been through L2 several times by the end of the lead-in, and one that
-// draws much power has made the clock dip. Shorter launches need fewer microseconds, and cost the host more.
+// draws much power has made the clock dip. A graph's time varies by about a microsecond whatever its length,
+// so the timed launches last for 0.4 to 1 ms if they can. Each costs the host some 30 us.
 GraphLengths graph_lengths(double single_us, std::size_t most) {
-  const double launch_us = std::max(single_us - 2, 0.5);
-  const auto count_for = [&](double us, double highest) {
-    return static_cast<std::size_t>(
-        std::clamp(std::ceil(us / launch_us), launch_us < 500 ? 2.0 : 1.0, highest));
+  const double launch_us = std::max(single_us - 2, 0.5), fewest = launch_us < 500 ? 2 : 1;
+  const auto within = [&](double count, double highest) {
+    return static_cast<std::size_t>(std::clamp(count, fewest, highest));
   };
-  const GraphLengths wanted{count_for(250, 32), count_for(400, 64)};
+  const GraphLengths wanted{within(std::ceil(250 / launch_us), 32),
+                            within(std::clamp(64.0, 400 / launch_us, 1000 / launch_us), 256)};
   if (wanted.all() <= most) return wanted;
   const std::size_t lead_in = std::max<std::size_t>(most / 3, 1);
   return {lead_in, std::max(most, 2 * lead_in) - lead_in};

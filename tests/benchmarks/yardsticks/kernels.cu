@@ -1,10 +1,6 @@
 // The kernels that the benchmarks of times measure, both through warpsweep and in graphs.cu.
 #include <cstddef>
 
-#ifndef EDITED
-#define EDITED 0
-#endif
-
 __global__ void add(const float* x, const float* y, float* z, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) z[i] = x[i] + y[i];
@@ -22,8 +18,13 @@ __global__ void peak(const float* x, float* z, std::size_t n) {
   if (threadIdx.x == 0) z[blockIdx.x] = static_cast<float>(any);
 }
 
-// As a variable it leaves the machine code alone, whose alignment can move the time by 2%.
+// As a variable it leaves the machine code alone, whose alignment can move the time by 2%. But it adds
+// 0.2 us to each kernel of the module, so only the benchmarks of `diff` have it.
+#ifdef EDITED
 __constant__ int edited = EDITED;
+#else
+constexpr int edited = 0;
+#endif
 
 // The rest of a launch takes as long as some 450 steps. So the edit adds 1% to the time,
 // and leaves the answer alone.
