@@ -10,6 +10,10 @@ constexpr std::size_t replica_alignment = 4096;
 constexpr double most_seconds_to_prepare = 0.1;
 constexpr std::size_t replicas_worth_waiting_for = 4, replicas_worth_much_memory = 96;
 
+std::size_t stride_for(Region region) {
+  return ceil_div(region.bytes, replica_alignment) * replica_alignment;
+}
+
 [[noreturn]] void no_room_for_replicas() {
   end_point(Status::skipped, "there is no room for a copy of the buffers");
 }
@@ -21,13 +25,9 @@ Replicas::Replicas(Trial& trial, std::size_t wanted, bool poisons_between)
   const Workspace& workspace = trial.workspace();
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     Slot& slot = slots_.emplace_back(Slot{workspace.problem().role(i), workspace.working(i).region()});
-    if (slot.role == Role::in_out) {
-      slot.original = workspace.original(i);
-      if (!slot.original.on_device())
-        slot.original = originals_.emplace_back(clone(slot.original, Place::device)).region();
-    }
     if (slot.working.on_device() && slot.working.bytes != 0 && trial.request().point.cache() != Cache::warm)
-      slot.stride = ceil_div(workspace.working(i).with_guards().bytes, replica_alignment) * replica_alignment;
+      slot.stride = stride_for(workspace.working(i).with_guards());
+    if (slot.role == Role::in_out) keep_originals(slot, workspace.original(i));
   }
   if (std::ranges::none_of(slots_, &Slot::stride)) return;
   lay_out(wanted);
@@ -36,6 +36,21 @@ Replicas::Replicas(Trial& trial, std::size_t wanted, bool poisons_between)
 
 Replicas::~Replicas() {
   if (std::uncaught_exceptions() == 0) trial_->heartbeat().enter(Phase::replicate);
+}
+
+// An interlude must cost the same after a launch as after another interlude. A launch may evict the original
+// from L2, so the interludes take turns among more copies of it than L2 holds.
+void Replicas::keep_originals(Slot& slot, Region original) {
+  if (slot.stride == 0 && slot.working.on_device() && original.bytes != 0) {
+    const auto in_l2 = static_cast<std::size_t>(trial_->gpu()->l2_bytes()) / original.bytes;
+    slot.originals = {std::min(in_l2 + 1, launches_), stride_for(original)};
+  }
+  slot.original = original;
+  const auto [count, stride] = slot.originals;
+  if (original.on_device() && count == 1) return;
+  const Region all = originals_.emplace_back(Place::device, (count - 1) * stride + original.bytes).region();
+  copy(original, slot.original = all.first(original.bytes));
+  if (count > 1) queue_spread(slot.original, all.data + stride, {count - 1, stride}, worker_stream());
 }
 
 // The replicas and their scratch take at most half of the free memory, unless a single one needs more. Very
@@ -127,10 +142,13 @@ void Replicas::prepare_l2() const {
   trial_->gpu()->churn_l2(written / all);
 }
 
-void Replicas::interlude() const {
+void Replicas::interlude(std::size_t index) const {
   for (const Slot& slot : slots_) {
     if (slot.stride != 0) continue;
-    if (slot.role == Role::in_out) queue_spread(slot.original, slot.working.data, {}, worker_stream());
+    if (slot.role == Role::in_out) {
+      const std::size_t offset = index % slot.originals.count * slot.originals.stride;
+      queue_spread(slot.original.part(offset, slot.original.bytes), slot.working.data, {}, worker_stream());
+    }
     if (slot.role == Role::output && poisons_between_)
       queue_fill(slot.working, trial_->poison_byte(), worker_stream());
   }

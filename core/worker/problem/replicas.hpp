@@ -28,7 +28,7 @@ class Replicas : Immovable {
   void restore(std::size_t launches) const;
   void refresh(std::size_t launches) const;
   void prepare_l2() const;
-  void interlude() const;
+  void interlude(std::size_t index) const;
   void launch(std::size_t index) const { binding(index).launch(); }
 
   // These two judge the outputs once all the launches have run. The first reports to the GPU's StreamCheck,
@@ -42,10 +42,12 @@ class Replicas : Immovable {
     Role role;
     Region working;
     Region original;         // Of an in-place buffer, in device memory.
+    Repeats originals;       // Where further copies of it lie, for the interludes.
     std::size_t stride = 0;  // From one replica to the next, or zero if the buffer is shared.
     std::size_t offset = 0;  // Of its second replica in the loan.
   };
 
+  void keep_originals(Slot& slot, Region original);
   void lay_out(std::size_t wanted);
   void bind_replicas();
   const Binding& binding(std::size_t launch) const;

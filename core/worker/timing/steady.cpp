@@ -83,7 +83,7 @@ class GraphTimer {
     replicas_.refresh(lengths_.all());
     for (std::size_t index = 0; index < lengths_.all(); ++index) {
       enter_phase(Phase::replicate);
-      replicas_.interlude();
+      replicas_.interlude(index);
       trial_->wait();
       replicas_.launch(index);
       trial_->wait();
@@ -99,7 +99,7 @@ class GraphTimer {
     trial_->heartbeat().enter(Phase::replicate);
     graph = make_graph([&] {
       for (std::size_t index = 0; index < lengths_.all(); ++index) {
-        replicas_.interlude();
+        replicas_.interlude(index);
         if (index < launches) replicas_.launch(index);
       }
     });
