@@ -66,6 +66,11 @@ class Stage {
  public:
   static constexpr std::size_t piece_bytes = std::size_t{16} << 20;
 
+  // Pinning huge pages is quicker than allocating pinned memory. Where it fails, the copies are only slower.
+  Stage() {
+    if (cudaHostRegister(pieces_.region().data, pieces_.region().bytes, 0) != cudaSuccess) cudaGetLastError();
+  }
+
   void upload(Region from, Region to) {
     for (std::size_t offset = 0, turn = 0; offset < from.bytes; offset += piece_bytes, turn ^= 1) {
       const std::size_t bytes = std::min(piece_bytes, from.bytes - offset);
@@ -78,7 +83,7 @@ class Stage {
   }
 
  private:
-  Allocation pieces_{Place::pinned, 2 * piece_bytes};
+  Allocation pieces_{Place::pageable, 2 * piece_bytes};
   std::array<Event, 2> sent_{make_event(), make_event()};
 };
 
