@@ -58,6 +58,7 @@ struct CeilingsRequest {  // Replied to with Ceilings.
 
 struct OpenRequest {  // Makes the GPU's context ahead of the first point. Replied to with no Ceilings.
   int gpu = 0;
+  double host_bytes = 0;  // The next points will need about so much memory at once.
 };
 
 struct MetricRequest {  // Replied to with a MetricVerdict.

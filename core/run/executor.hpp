@@ -20,7 +20,7 @@ class Executor {
   double seconds_waited_for_builds() const { return seconds_waited_; }
 
  private:
-  void open_gpu_meanwhile(const Job& job);
+  void open_gpu_meanwhile(std::span<const Job> upcoming);
   Measurement ask_worker(MeasureRequest& request);
   Measurement measure_with_retries(MeasureRequest& request);
   Measurement probe(MeasureRequest request);

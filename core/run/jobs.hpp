@@ -15,6 +15,7 @@ struct Job {
   Purpose purpose = Purpose::time;  // Only a job that is timed has its row stored.
   std::string skip_reason;          // Set if the plugin has declined the problem already.
   std::size_t rank = 0;             // A finished results file has its rows in this order.
+  double bytes = 0;                 // Of its buffers, if the source knows.
   double share_done = 0;            // The share of the source's measuring that is done when this job is.
   std::optional<double> cutoff_us;  // A launch that is slower than this needs only a few samples.
   std::optional<Row> replaces;      // The point's earlier row, if this job measures it a second time.

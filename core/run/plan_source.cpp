@@ -8,8 +8,12 @@ PlanSource::PlanSource(const Plan& plan, Purpose purpose, bool relaunch)
     : plan_(&plan), purpose_(purpose), relaunch_(relaunch), has_row_(plan.size()) {}
 
 Job PlanSource::job_at(std::size_t index) const {
-  return {&plan_->sweep_of(index), plan_->point(index), purpose_, plan_->problem_of(index).skip_reason,
-          index};
+  return {&plan_->sweep_of(index),
+          plan_->point(index),
+          purpose_,
+          plan_->problem_of(index).skip_reason,
+          index,
+          plan_->problem_of(index).bytes};
 }
 
 std::vector<std::size_t> PlanSource::pending() const {

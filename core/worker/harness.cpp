@@ -3,6 +3,7 @@
 #include <new>
 
 #include "model/clock.hpp"
+#include "worker/gpu/pages.hpp"
 #include "worker/probes/probing.hpp"
 #include "worker/problem/digests.hpp"
 #include "worker/problem/hints.hpp"
@@ -137,6 +138,12 @@ Ceilings Harness::measure_ceilings(int gpu) {
     throw MachineError("cannot measure the ceilings of GPU {}: {}", gpu, ended.message);
   }
   return meter.measured();
+}
+
+void Harness::open_ahead(const OpenRequest& request) {
+  const double spare = static_cast<double>(free_bytes(Place::pageable)) / 8;
+  reserve_pages_during(static_cast<std::size_t>(std::min(request.host_bytes, spare)),
+                       [&] { open(request.gpu); });
 }
 
 Harness::Instruments& Harness::open(int gpu) {

@@ -14,7 +14,7 @@ class Harness {
   // Throws MachineError if the GPU cannot be opened or buffers cannot be saved.
   Measurement measure(const MeasureRequest& request);
   Ceilings measure_ceilings(int gpu);
-  void open_ahead(int gpu) { open(gpu); }
+  void open_ahead(const OpenRequest& request);
 
  private:
   struct Instruments {

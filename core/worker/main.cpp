@@ -72,7 +72,7 @@ class Server {
 
   Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }
   Ceilings serve(const OpenRequest& request) {
-    harness_.open_ahead(request.gpu);
+    harness_.open_ahead(request);
     return {};
   }
   MetricVerdict serve(const MetricRequest& request) {

@@ -1,7 +1,5 @@
 #include "worker/gpu/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <cstring>
 #include <random>
 
@@ -9,12 +7,11 @@
 #include "system/host.hpp"
 #include "system/parallel.hpp"
 #include "worker/gpu/gpu.hpp"
+#include "worker/gpu/pages.hpp"
 
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t page = 4096;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr double always_fits = 4 << 20;  // Less is not worth asking the system about.
 
 // A low estimate of how fast the driver wipes freed device memory. No API says when the wiping is done.
@@ -42,17 +39,6 @@ cudaError_t allocate_on_device(void** data, std::size_t bytes) {
                         : "the system refused them, perhaps by a ulimit";
   end_point(Status::skipped, "needs {:.0f} bytes ({}) of {} memory; {}", bytes, format_bytes(bytes),
             names.at(static_cast<std::size_t>(place)), supply);
-}
-
-// Fresh pages are slow to touch, so all cores do it, and in huge pages where the kernel has them.
-void* map_pages(std::size_t bytes) {
-  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) return nullptr;
-  if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
-  parallel_ranges(bytes, huge_page, [data](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; i += page) static_cast<volatile char*>(data)[i] = 0;
-  });
-  return data;
 }
 
 void copy_on_host(const std::byte* from, std::byte* to, std::size_t bytes) {
@@ -114,7 +100,10 @@ std::uint64_t free_bytes(Place place) {
 }
 
 void require_room(Place place, double bytes) {
-  if (bytes > always_fits && bytes > static_cast<double>(free_bytes(place))) no_room(place, bytes);
+  const auto fits = [&] { return bytes <= always_fits || bytes <= static_cast<double>(free_bytes(place)); };
+  if (fits()) return;
+  drop_reserved_pages();
+  if (!fits()) no_room(place, bytes);
 }
 
 bool has_room_to_spare(Place place, double bytes) {
@@ -128,7 +117,7 @@ Allocation::Allocation(Place place, std::size_t bytes) {
   void* data = nullptr;
   if (place != Place::device) require_room(place, static_cast<double>(bytes));
   if (place == Place::pageable) {
-    data = map_pages(at_least_one);
+    data = map_pages(bytes);
   } else {
     const cudaError_t error = place == Place::device
                                   ? allocate_on_device(&data, at_least_one)
@@ -143,7 +132,7 @@ Allocation::Allocation(Place place, std::size_t bytes) {
 
 Allocation::~Allocation() {
   if (region_.data == nullptr) return;
-  if (region_.place == Place::pageable) munmap(region_.data, std::max<std::size_t>(region_.bytes, 1));
+  if (region_.place == Place::pageable) unmap_pages(region_.data, region_.bytes);
   if (region_.place == Place::pinned) cudaFreeHost(region_.data);
   if (region_.place != Place::device) return;
   cudaFree(region_.data);
