@@ -139,7 +139,7 @@ TEST_CASE("checks: a sweep of 200 points beside release 1.1") {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) z[i] = 3 * x[i] + y[i];
 })");
-  for (const int exponent : {26, 22, 16}) {
+  for (const int exponent : {16, 22, 26}) {
     const std::string yaml = fmt::format(R"(plugin:
   source: axpy.cu
   parameters: {{n: 2^{}}}
@@ -163,7 +163,9 @@ measure:
     }
     const double ours = median(seconds[program()]), theirs = median(seconds[release]);
     report(fmt::format("200 points of 2^{} elements", exponent),
-           fmt::format("{:.2f} s against {:.2f} s: {:+.1f}%", ours, theirs, 100 * (ours / theirs - 1)),
+           fmt::format("{:.2f} s against {:.2f} s: {:+.1f}%; at worst {:.2f} s and {:.2f} s", ours, theirs,
+                       100 * (ours / theirs - 1), std::ranges::max(seconds[program()]),
+                       std::ranges::max(seconds[release])),
            "at most 15% longer", ours <= 1.15 * theirs);
   }
 }

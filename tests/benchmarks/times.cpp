@@ -46,8 +46,9 @@ struct KernelBox : Sandbox {
   }
   // The times of the same points in the hand-written program.
   std::vector<double> in_graphs(const Rows& rows) const {
-    REQUIRE_STATUS(execute({"nvcc", "-std=c++20", "-arch=native", yardsticks / "graphs.cu", "-o", "graphs"}),
-                   0);
+    if (!fs::exists(path("graphs")))
+      REQUIRE_STATUS(
+          execute({"nvcc", "-std=c++20", "-arch=native", yardsticks / "graphs.cu", "-o", "graphs"}), 0);
     Strings words{path("graphs")};
     for (const Row& row : rows)
       append(words, split(name_of(row["plugin"] == "add_outputs" ? row.with({{"plugin", "add"}}) : row)));
@@ -123,17 +124,27 @@ TEST_CASE("times: beside a long hand-written graph") {
                              entry("add_outputs", "n: [2^26, 2^28], block: 256, cache: [cold, warm]");
   std::vector<Rows> runs(10);
   for (Rows& run : runs) run = box.timed(sweeps);
+  Rows unsteady;
   for (std::size_t point = 0; const double theirs : box.in_graphs(runs[0])) {
     const auto times = each_of(runs, [&](const Rows& run) { return number(run.at(point), "kernel_us"); });
     const auto [low, high] = std::ranges::minmax(times);
     const double own = median(times);
     const Row& row = runs[0][point++];
-    report(
-        name_of(row),
-        fmt::format("{:.3f} us, graph {:.3f}, single {}; ten processes within {:.3f}", own, theirs,
-                    row["single_us"], high - low),
-        "3% or 0.1 us; 0.3% or 0.05 us",
-        std::abs(own - theirs) <= std::max(0.03 * theirs, 0.1) && high - low <= std::max(0.003 * own, 0.05));
+    const bool processes_agree = high - low <= std::max(0.003 * own, 0.05);
+    if (!processes_agree) unsteady.push_back(row);
+    report(name_of(row),
+           fmt::format("{:.3f} us, graph {:.3f}, single {}; ten processes within {:.3f}", own, theirs,
+                       row["single_us"], high - low),
+           "3% or 0.1 us; 0.3% or 0.05 us",
+           std::abs(own - theirs) <= std::max(0.03 * theirs, 0.1) && processes_agree);
+  }
+  std::vector<std::vector<double>> by_hand(runs.size());
+  for (auto& run : by_hand) run = box.in_graphs(unsteady);
+  for (std::size_t point = 0; point < unsteady.size(); ++point) {
+    const auto [low, high] =
+        std::ranges::minmax(each_of(by_hand, [&](const auto& run) { return run.at(point); }));
+    report(name_of(unsteady[point]) + " in the hand-written graph",
+           fmt::format("ten processes within {:.3f}", high - low));
   }
 }
 
@@ -190,7 +201,12 @@ TEST_CASE("times: diff finds an edit of 1%") {
   write_versions(box, true, chains_and_gemm());
   report_verdicts(diff_runs(box, 10, seconds), "slower", 9);
   report("a run of those three points", fmt::format("{:.2f} s", median(seconds)));
+}
 
+TEST_CASE("times: diff judges ten points") {
+  if (lacks_gpu()) return;
+  const KernelBox box;
+  std::vector<double> seconds;
   write_versions(box, true, entry("add", "n: {from: 2^14, to: 2^22, times: 4}, block: [128, 256]"));
   const std::size_t points = diff_runs(box, 1, seconds)[0].size();  // This one compiles.
   seconds.clear();
