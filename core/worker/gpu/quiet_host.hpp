@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/error.hpp"
 #include "model/messages.hpp"
 
 namespace warpsweep {

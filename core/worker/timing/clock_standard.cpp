@@ -1,5 +1,7 @@
 #include "worker/timing/clock_standard.hpp"
 
+#include <utility>
+
 namespace warpsweep {
 namespace {
 

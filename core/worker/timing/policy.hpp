@@ -3,6 +3,7 @@
 // run them against a fake.
 #pragma once
 
+#include "model/error.hpp"
 #include "model/outcome.hpp"
 #include "worker/timing/series.hpp"
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "worker/gpu/cuda.hpp"
+#include "worker/gpu/memory.hpp"
 #include "worker/gpu/timer_kernels.hpp"
 #include "worker/timing/policy.hpp"
 
