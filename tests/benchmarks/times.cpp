@@ -166,7 +166,7 @@ TEST_CASE("times: no step over 200 lengths") {
            text, "0.5%", drop <= 0.005);
   };
   report_drop(rows);
-  // Below some 2^16 elements the time is all latency, which follows the addresses more than the length.
+  // Below some 2^16 elements the time is all latency, and a hand-written graph has drops too.
   const auto is_short = [](const Row& row) { return number(row, "param.n") < 1 << 16; };
   report_drop(those_of(rows, std::not_fn(is_short)));
   const Rows shortest = those_of(rows, is_short);

@@ -16,7 +16,7 @@ constexpr std::size_t page = 4096, huge_page = std::size_t{2} << 20;
 
 std::span<char> reserve;  // Its start has been touched.
 
-// Large mappings end where the next one can start in the reserve.
+// A large mapping is rounded up to whole huge pages, so that it can be cut from the reserve and freed alone.
 std::size_t mapped_length(std::size_t bytes) {
   return bytes < huge_page ? std::max<std::size_t>(bytes, 1) : ceil_div(bytes, huge_page) * huge_page;
 }

@@ -36,8 +36,8 @@ class Trial : Immovable {
   const std::string& note() const { return note_; }  // What its row should say of the variant.
   // Prepares the variant once more, on other buffers. It must have been launched.
   std::unique_ptr<Binding> bind(const std::vector<Region>& buffers);
-  // The steps of that, which a GPU only queues. restore() undoes what a launch did to in-place buffers and to
-  // the variant's state, and reset() also prepares the cache.
+  // The steps of launch_once(), which a GPU only queues. restore() undoes what a launch did to in-place
+  // buffers and to the variant's state, and reset() also prepares the cache.
   void poison();
   std::byte poison_byte() const { return poison_; }
   void restore();
@@ -50,8 +50,9 @@ class Trial : Immovable {
   // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
   // `circumstances` starts the message of a wrong launch.
   CheckResult verify(bool only_outputs = false, std::string_view circumstances = "");
-  // Queues a comparison of outputs with the reference's, which reports to the GPU's StreamCheck. The first
-  // takes the used part of each of the workspace's buffers, and the second that of copies of one buffer.
+  // These two queue a comparison with the reference, which reports to the GPU's StreamCheck. The first covers
+  // every output of the workspace, and `used` has each buffer's used part. The second covers the copies of
+  // one output.
   void queue_check(const std::vector<Region>& used, cudaStream_t stream) const;
   void queue_check(std::size_t buffer, Region used, Repeats repeats, cudaStream_t stream) const;
   // Counts a launch whose outputs were found right in some other way.

@@ -3,8 +3,8 @@
 namespace warpsweep {
 
 StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured) {
-  // What went wrong among a graph's launches may have been a rare fault of the kernel's, so it gets its
-  // chance.
+  // A failure in a graph may have been a rare fault of the kernel itself. Many checked launches can show
+  // that.
   if (!request.why_single.empty()) return {.samples = 300, .cutoff_us = request.cutoff_us};
   if (!request.variant.on_gpu || request.settings.timing == TimeKind::single || !may_be_captured)
     return {.cutoff_us = request.cutoff_us};
