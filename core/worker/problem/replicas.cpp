@@ -14,6 +14,25 @@ std::size_t stride_for(Region region) {
   return ceil_div(region.bytes, replica_alignment) * replica_alignment;
 }
 
+// The number of replicas of the written buffers that a warm point gets, or zero. They are worth having only
+// in place of restores, and only if L2 is sure to keep a fair number of them beside the inputs.
+std::size_t warm_replicas(Trial& trial) {
+  constexpr std::size_t fewest = 9, share_of_l2 = 4;
+  const Workspace& workspace = trial.workspace();
+  std::size_t own_bytes = 0, shared_bytes = 0;
+  bool needs_restores = false;
+  for (std::size_t i = 0; i < workspace.size(); ++i) {
+    const Region region = workspace.working(i).region();
+    const Role role = workspace.problem().role(i);
+    if (!region.on_device()) continue;
+    (is_written(role) ? own_bytes : shared_bytes) += region.bytes;
+    needs_restores = needs_restores || (role == Role::in_out && region.bytes != 0);
+  }
+  for (const GuardedBuffer& scratch : trial.binding().scratch()) own_bytes += scratch.region().bytes;
+  const std::size_t room = static_cast<std::size_t>(trial.gpu()->l2_bytes()) / share_of_l2;
+  return needs_restores && shared_bytes + fewest * own_bytes <= room ? (room - shared_bytes) / own_bytes : 0;
+}
+
 [[noreturn]] void no_room_for_replicas() {
   end_point(Status::skipped, "there is no room for a copy of the buffers");
 }
@@ -23,14 +42,18 @@ std::size_t stride_for(Region region) {
 Replicas::Replicas(Trial& trial, std::size_t wanted, bool poisons_between)
     : trial_(&trial), poisons_between_(poisons_between), launches_(wanted) {
   const Workspace& workspace = trial.workspace();
+  const bool is_warm = trial.request().point.cache() == Cache::warm;
+  const std::size_t in_l2 = is_warm ? warm_replicas(trial) : 0;
+  if (in_l2 != 0) launches_ = std::min(wanted, in_l2);
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     Slot& slot = slots_.emplace_back(Slot{workspace.problem().role(i), workspace.working(i).region()});
-    if (slot.working.on_device() && slot.working.bytes != 0 && trial.request().point.cache() != Cache::warm)
+    const bool is_shared = is_warm && (in_l2 == 0 || !is_written(slot.role));
+    if (slot.working.on_device() && slot.working.bytes != 0 && !is_shared)
       slot.stride = stride_for(workspace.working(i).with_guards());
     if (slot.role == Role::in_out) keep_originals(slot, workspace.original(i));
   }
   if (std::ranges::none_of(slots_, &Slot::stride)) return;
-  lay_out(wanted);
+  lay_out();
   bind_replicas();
 }
 
@@ -56,7 +79,7 @@ void Replicas::keep_originals(Slot& slot, Region original) {
 // The replicas and their scratch take at most half of the free memory, unless a single one needs more. Very
 // many take at most a tenth, since a larger loan is not kept, and the next series would wait for its wiping.
 // Each starts as a copy of the working buffer between its guards, so that a read past an end finds the same.
-void Replicas::lay_out(std::size_t wanted) {
+void Replicas::lay_out() {
   std::size_t set_bytes = 0, scratch_bytes = 0;
   for (const Slot& slot : slots_) set_bytes += slot.stride;
   for (const GuardedBuffer& scratch : trial_->binding().scratch())
@@ -64,7 +87,7 @@ void Replicas::lay_out(std::size_t wanted) {
   const std::size_t fitting = free_bytes(Place::device) / (set_bytes + scratch_bytes);
   if (fitting == 0) no_room_for_replicas();
   const std::size_t most = std::max(fitting / 10, std::min(fitting / 2, replicas_worth_much_memory));
-  launches_ = 1 + std::clamp<std::size_t>(most, 1, wanted - 1);
+  launches_ = 1 + std::clamp<std::size_t>(most, 1, launches_ - 1);
   loan_.emplace((launches_ - 1) * set_bytes);
   queue_demotion(loan_->region(), worker_stream());
 

@@ -5,7 +5,8 @@
 // All other buffers are shared. L2 keeps nothing of zero-copy memory from one launch to the next, and a warm
 // cache is meant to keep what it can. A shared buffer that a launch changes in place is restored before the
 // next, by an interlude. Otherwise a sort would be timed on sorted keys, and a cursor would run out of its
-// array.
+// array. But restores move a time by up to 0.1 us, depending on where the buffers lie. So a small warm point
+// that works in place gets replicas of what it writes, as many as stay in L2.
 #pragma once
 
 #include "worker/problem/trial.hpp"
@@ -48,7 +49,7 @@ class Replicas : Immovable {
   };
 
   void keep_originals(Slot& slot, Region original);
-  void lay_out(std::size_t wanted);
+  void lay_out();
   void bind_replicas();
   const Binding& binding(std::size_t launch) const;
   Region replica(const Slot& slot, std::size_t index) const;

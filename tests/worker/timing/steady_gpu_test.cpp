@@ -59,7 +59,12 @@ TEST_CASE("steady: a buffer that is changed in place is restored for each launch
       measure_in_place(fmt::format("axes: {{variant: slip, {}}}\nmeasure: {{samples: 6}}", all_ways));
   check_all(rows, "ok");
   CHECK(column(rows, "timing") == Strings(6, "steady"));
-  CHECK(number(only(rows, {{"cache", "cold"}, {"memory", "global"}}), "checked") > 100);
+  for (const char* cache : {"cold", "warm"})
+    CHECK(number(only(rows, {{"cache", cache}, {"memory", "global"}}), "checked") > 100);
+  // Too few copies of this one would stay in L2, so its launches share the buffer.
+  const Row shared = only(measure_in_place("axes: {variant: slip, n: 2^21 + 1, block: 1024, cache: warm}"));
+  CHECK(shared["status"] == "ok");
+  CHECK(shared["timing"] == "steady");
 
   const Sandbox box;
   box.write("steady.cu", source);
