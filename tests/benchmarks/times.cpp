@@ -58,6 +58,15 @@ struct KernelBox : Sandbox {
   }
 };
 
+std::vector<double> steady_times(const Rows& rows) {
+  return each_of(rows, [](const Row& row) { return number(row, "kernel_us"); });
+}
+
+std::string span_of(const Rows& rows) {
+  return fmt::format("{} lengths from {} to {} us", rows.size(), rows.front()["kernel_us"],
+                     rows.back()["kernel_us"]);
+}
+
 // The most by which a time is below that of any shorter length, as a share and in words.
 std::pair<double, std::string> largest_drop(const Rows& rows, const std::vector<double>& times) {
   std::pair<double, std::string> worst{0, "none"};
@@ -150,30 +159,33 @@ TEST_CASE("times: beside a long hand-written graph") {
 
 TEST_CASE("times: no step over 200 lengths") {
   if (lacks_gpu()) return;
+  // Each is to take 4.2% longer than the one before, by the add's latency and rate on an H200.
+  constexpr double latency_us = 1.3, elements_per_us = 290'000, first_us = 1.32, last_us = 5000;
   Strings small, large;
   for (int step = 0; step < 200; ++step) {
-    const auto n = static_cast<std::uint64_t>(2048 * std::pow(1.45e9 / 2048, step / 199.0)) / 64 * 64;
+    const double us = first_us * std::pow(last_us / first_us, step / 199.0);
+    const auto n = static_cast<std::uint64_t>((us - latency_us) * elements_per_us) / 64 * 64;
     (n <= 1 << 24 ? small : large).push_back(std::to_string(n));
   }
   const KernelBox box;
   const Rows rows = box.timed(entry("add", fmt::format("n: [{}], block: 256", join(small))) +
                               entry("add_outputs", fmt::format("n: [{}], block: 256", join(large))));
-  const auto report_drop = [&](const Rows& some) {
-    const auto [drop, text] =
-        largest_drop(some, each_of(some, [](const Row& row) { return number(row, "kernel_us"); }));
-    report(fmt::format("{} lengths from {} to {} us, the largest drop", some.size(),
-                       some.front()["kernel_us"], some.back()["kernel_us"]),
-           text, "0.5%", drop <= 0.005);
-  };
-  report_drop(rows);
-  // Below some 2^16 elements the time is all latency, and a hand-written graph has drops too.
-  const auto is_short = [](const Row& row) { return number(row, "param.n") < 1 << 16; };
-  report_drop(those_of(rows, std::not_fn(is_short)));
-  const Rows shortest = those_of(rows, is_short);
-  report("the hand-written graph's largest drop below 2^16 elements",
-         largest_drop(shortest, box.in_graphs(shortest)).second);
+  const auto [drop, text] = largest_drop(rows, steady_times(rows));
+  report(span_of(rows) + ", the largest drop", text, "0.5%", drop <= 0.005);
   if (const fs::path folder = environment_variable("WARPSWEEP_KEEP"); !folder.empty())
     write_rows(folder / "lengths.csv", each_of(rows, cells_of));
+}
+
+// Here the time is all latency, and the kernel itself has steps, which the hand-written graph shows too.
+TEST_CASE("times: the steps of the shortest lengths") {
+  if (lacks_gpu()) return;
+  Strings lengths;
+  for (int step = 0; step < 52; ++step)
+    lengths.push_back(std::to_string(static_cast<std::uint64_t>(2048 * std::pow(1.07, step)) / 64 * 64));
+  const KernelBox box;
+  const Rows rows = box.timed(entry("add", fmt::format("n: [{}], block: 256", join(lengths))));
+  report(span_of(rows) + ", the largest drop", largest_drop(rows, steady_times(rows)).second);
+  report("the hand-written graph's", largest_drop(rows, box.in_graphs(rows)).second);
 }
 
 TEST_CASE("times: sustained beside a loop of ten seconds") {

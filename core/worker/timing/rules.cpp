@@ -16,14 +16,18 @@ StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured) {
 }
 
 // The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small edit
-// from a duel.
+// from a duel. A duel gets its precision from many series, and a search needs only the order of its points
+// until it measures its leaders again. Any other time has only its own series, which therefore takes more
+// trouble.
 StoppingRule steady_rule(const MeasureRequest& request, double single_us) {
   constexpr double heavy_launch_us = 20;
-  const bool always_rests = request.purpose == Purpose::duel && single_us > heavy_launch_us;
+  const bool is_duel = request.purpose == Purpose::duel, stands_alone = !is_duel && !request.cutoff_us;
   return {.samples = 6,
           .seconds = 0,
           .finest_us = 0.01,
-          .rest_per_launch = always_rests ? 2.0 : 0.0,
+          .rest_per_launch = is_duel && single_us > heavy_launch_us ? 2.0 : 0.0,
+          .refining_us = stands_alone ? 80'000.0 : 0.0,
+          .sag_seconds = stands_alone ? 0.1 : 0.0,
           .cutoff_us = request.cutoff_us};
 }
 

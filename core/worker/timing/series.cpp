@@ -38,6 +38,10 @@ void spread_over_ticks(std::vector<double>& sorted_us, double tick_us) {
   std::ranges::sort(sorted_us);
 }
 
+double reach_of(const Timing& timing) {
+  return std::max(timing.median - timing.low.value_or(0), timing.high.value_or(HUGE_VAL) - timing.median);
+}
+
 // A sample at a lowered clock counts as slower only if it is over 1.5 times the cutoff.
 bool is_clearly_slower(std::span<const Reading> readings, double cutoff_us) {
   return std::ranges::all_of(
@@ -93,9 +97,17 @@ Timing Series::timing_when_time_is_up() const {
   return timing_of(at_full_clock_.size() >= enough ? at_full_clock_ : all_);
 }
 
+// The medians of ten series lie about twice as far apart as the interval of one reaches.
+bool Series::is_worth_refining(const Timing& timing) const {
+  return worked_us_ < rule_.refining_us &&
+         reach_of(timing) > std::max(settings_.precision / 4 * timing.median, 2 * rule_.finest_us);
+}
+
 std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   if (reading.has_new_standard) all_.clear(), at_full_clock_.clear(), next_look_ = 0;
   all_.push_back(reading);
+  const double busy_us = std::max(reading.us, reading.busy_us);
+  worked_us_ += busy_us;
   if (!reading.low_clock) at_full_clock_.push_back(reading);
   if (rule_.cutoff_us && all_.size() >= min_samples && is_clearly_slower(all_, *rule_.cutoff_us)) {
     Timing timing = timing_of(all_);
@@ -106,13 +118,14 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   const std::size_t fixed = settings_.samples, kept = at_full_clock_.size();
   if (fixed != 0 && kept == fixed) return timing_of(at_full_clock_);
   if (fixed == 0 && kept >= std::max(next_look_, rule_.samples) && seconds >= rule_.seconds) {
-    if (const Timing timing = timing_of(at_full_clock_); timing.converged) return timing;
+    const Timing timing = timing_of(at_full_clock_);
+    if (timing.converged && !is_worth_refining(timing)) return timing;
     next_look_ = kept + 1 + kept / 8;  // Each look sorts, so they grow rarer.
   }
   const double left = settings_.max_time - seconds;
   if (left <= 0 && all_.size() >= (fixed != 0 ? fixed : min_samples)) return timing_when_time_is_up();
   // The rest leaves time for the launch that follows it.
-  const double busy = std::max(reading.us, reading.busy_us) / 1e6;
+  const double busy = busy_us / 1e6;
   const double rest =
       std::min((kept != all_.size() ? rest_per_launch : rule_.rest_per_launch) * busy, left - busy);
   rest_seconds_ = rest >= shortest_rest_seconds ? rest : 0;

@@ -28,6 +28,8 @@ struct StoppingRule {
   double seconds = 0.005;
   double finest_us = 0.05;     // An interval that reaches no further either side is narrow enough.
   double rest_per_launch = 0;  // The GPU rests for so many times its work even before the clock has dropped.
+  double refining_us = 0;      // Until the GPU has worked for so long, the series aims at a finer interval.
+  double sag_seconds = 0;      // How long the series may wait, in all, for a sagging clock; see SagWatch.
   std::optional<double> cutoff_us;  // The series ends early if its first few samples are all slower.
 };
 
@@ -68,13 +70,14 @@ class Series {
  private:
   Timing timing_of(std::span<const Reading> kept) const;
   Timing timing_when_time_is_up() const;
+  bool is_worth_refining(const Timing& timing) const;
 
   Settings settings_;
   double tick_us_;
   StoppingRule rule_;
   std::vector<Reading> all_, at_full_clock_;
   std::size_t next_look_ = 0;
-  double rest_seconds_ = 0;
+  double rest_seconds_ = 0, worked_us_ = 0;
 };
 
 // Tests replace the host's clock with one of their own.

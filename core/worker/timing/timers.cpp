@@ -4,6 +4,8 @@ namespace warpsweep {
 
 ClockWatch::ClockWatch(double peak_mhz)
     : standard_([this] { return spin(1'000'000).mhz; }, peak_mhz),
+      sags_([this] { return spin(static_cast<std::uint64_t>(1e9 * SagWatch::look_seconds)).mhz; },
+            standard_.mhz()),
       tick_us_(static_cast<double>(flags_.get()->shortest_step_ns) / 1e3) {}
 
 // A heavy kernel makes the clock dip while it runs, even on a rested card, and that is part of its time. Such
@@ -53,8 +55,10 @@ Timing Timers::series(const Settings& settings, const Sampler& sample, StoppingR
   wait_until_freed_memory_is_wiped();
   CUDA_CHECK(cudaDeviceSynchronize());
   NeighbourWatch neighbours(clock);
+  double sag_seconds = std::min(rule.sag_seconds, settings.max_time / 2);
   const auto watched = [&] {
     neighbours.look_now_and_then();
+    clock.wait_out_sag(sag_seconds);
     return sample();
   };
   Timing timing = run_series(settings, watched, {clock.tick_us() / static_cast<double>(launches)}, rule);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "worker/timing/clock_standard.hpp"
+#include "worker/timing/sag_watch.hpp"
 #include "worker/timing/stopwatches.hpp"
 
 namespace warpsweep {
@@ -15,6 +16,7 @@ class ClockWatch : Immovable {
   void queue_reading(cudaStream_t stream, bool awaits_full_clock = true);
   double latest_mhz() const { return flags_.get()->mhz; }
   void add_reading_to(Reading& reading);
+  void wait_out_sag(double& seconds_left) { sags_.wait_out(seconds_left); }
   // Keeps a kernel on the GPU for so long, and returns what that saw of the clocks.
   const TimerFlags& spin(std::uint64_t duration_ns);
 
@@ -25,6 +27,7 @@ class ClockWatch : Immovable {
  private:
   PinnedFlags flags_;
   ClockStandard standard_;
+  SagWatch sags_;
   double tick_us_;
 };
 

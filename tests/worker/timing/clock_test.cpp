@@ -1,6 +1,7 @@
 // The standard for the clock, on simulated cards.
 #include "support/sandbox.hpp"
 #include "worker/timing/clock_standard.hpp"
+#include "worker/timing/sag_watch.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -33,6 +34,24 @@ struct Card {
 };
 
 }  // namespace
+
+TEST_CASE("clock: a sag is waited out, and a clock that stays lower is waited for only once") {
+  double now = 0, sag_ends = 0, mhz = 1978;
+  SagWatch sags([&] { return (now += SagWatch::look_seconds) < sag_ends ? mhz - 8 : mhz; }, 1970);
+  const auto wait = [&] {
+    double seconds_left = 0.1;
+    sags.wait_out(seconds_left);
+    return 0.1 - seconds_left;
+  };
+  CHECK(wait() == 0);  // The first figure came from a sag, and this look corrects it.
+  sag_ends = 0.04;
+  CHECK(wait() == doctest::Approx(0.04).epsilon(0.001));
+  mhz = 1976;
+  CHECK(wait() == 0);
+  mhz = 1950;
+  CHECK(wait() == doctest::Approx(0.1).epsilon(0.001));
+  CHECK(wait() == 0);
+}
 
 TEST_CASE("clock: the standard follows a card that settles below its first reading") {
   Card card(2000, [](const Card& at) { return at.now < 0.02 ? 2000 : 1936; });

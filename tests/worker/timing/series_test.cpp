@@ -13,8 +13,8 @@ struct Simulation {
   Simulation(const Settings& settings, const std::function<double(std::size_t)>& microseconds)
       : Simulation(settings, 0, [&](const Simulation& run) { return Reading{microseconds(run.launches)}; }) {}
 
-  Simulation(const Settings& settings, double tick_us,
-             const std::function<Reading(const Simulation&)>& read) {
+  Simulation(const Settings& settings, double tick_us, const std::function<Reading(const Simulation&)>& read,
+             const StoppingRule& rule = {}) {
     const auto sample = [&] {
       ++launches;
       const Reading reading = read(*this);
@@ -25,7 +25,7 @@ struct Simulation {
       seconds += rest;
       rested += rest;
     };
-    timing = run_series(settings, sample, {tick_us, [&] { return seconds; }, sleep});
+    timing = run_series(settings, sample, {tick_us, [&] { return seconds; }, sleep}, rule);
   }
 
   std::size_t launches = 0;
@@ -205,6 +205,26 @@ TEST_CASE("series: single launches are few only where graphs follow, and a cutof
   CHECK(single_rule(request, true).samples == 15);
   request.why_single = "it was wrong in a graph";
   CHECK(single_rule(request, true).samples == 300);
+}
+
+TEST_CASE("series: a steady time that stands alone is refined, as far as that costs little") {
+  const auto run = [](const MeasureRequest& request, double us, double noise) {
+    std::mt19937_64 random(5);
+    const auto read = [&](const Simulation&) {
+      return Reading{.us = us * std::uniform_real_distribution(1 - noise, 1 + noise)(random),
+                     .busy_us = 30 * us};
+    };
+    return Simulation({}, 0, read, steady_rule(request, us)).timing;
+  };
+  const Timing refined = run({}, 20, 0.004);
+  CHECK(refined.samples > 6);
+  CHECK(*refined.high - *refined.low <= 2 * 20 * 0.00125);
+  CHECK(run({}, 20, 0.0005).samples == 6);
+  for (const Timing& plain : {run({}, 2000, 0.004), run({.purpose = Purpose::duel}, 20, 0.004),
+                              run({.cutoff_us = 30}, 20, 0.004)}) {
+    CHECK(plain.samples == 6);
+    CHECK(plain.converged);
+  }
 }
 
 TEST_CASE("series: only a duel of heavy launches rests before the clock has dropped") {
