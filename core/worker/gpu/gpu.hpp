@@ -56,6 +56,9 @@ class Gpu {
   int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
   double peak_mhz() const { return peak_mhz_; }
+  double peak_bytes_per_us() const {  // Of its memory, which moves data on both edges of its clock.
+    return 2e-3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
+  }
   double l2_bytes() const { return static_cast<double>(l2_filler_.region().bytes); }
   // False after a kernel has faulted, or a plugin has reset the device, selected another or left a capture
   // open.

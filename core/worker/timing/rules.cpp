@@ -19,15 +19,17 @@ StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured) {
 // from a duel. A duel gets its precision from many series, and a search needs only the order of its points
 // until it measures its leaders again. Any other time has only its own series, which therefore takes more
 // trouble.
-StoppingRule steady_rule(const MeasureRequest& request, double single_us) {
+StoppingRule steady_rule(const MeasureRequest& request, double single_us, double share_of_bandwidth) {
   constexpr double heavy_launch_us = 20;
   const bool is_duel = request.purpose == Purpose::duel, stands_alone = !is_duel && !request.cutoff_us;
+  // A sag costs a shorter launch under 0.04 us, and one that mostly waits for memory hardly feels it.
+  const bool feels_sags = single_us > 12 && share_of_bandwidth < 1.0 / 3;
   return {.samples = 6,
           .seconds = 0,
           .finest_us = 0.01,
           .rest_per_launch = is_duel && single_us > heavy_launch_us ? 2.0 : 0.0,
           .refining_us = stands_alone ? 80'000.0 : 0.0,
-          .sag_seconds = stands_alone ? 0.1 : 0.0,
+          .sag_seconds = stands_alone && feels_sags ? 0.1 : 0.0,
           .cutoff_us = request.cutoff_us};
 }
 

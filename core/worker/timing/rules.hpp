@@ -8,7 +8,8 @@ namespace warpsweep {
 
 // `may_be_captured` is false once it is known that no graph can hold the launch.
 StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured);
-StoppingRule steady_rule(const MeasureRequest& request, double single_us);
+// `share_of_bandwidth` is how much of the peak rate of the GPU's memory a single launch seems to use.
+StoppingRule steady_rule(const MeasureRequest& request, double single_us, double share_of_bandwidth = 0);
 StoppingRule sustained_rule(const MeasureRequest& request);
 
 }  // namespace warpsweep

@@ -100,7 +100,7 @@ Timing Series::timing_when_time_is_up() const {
 // The medians of ten series lie about twice as far apart as the interval of one reaches.
 bool Series::is_worth_refining(const Timing& timing) const {
   return worked_us_ < rule_.refining_us &&
-         reach_of(timing) > std::max(settings_.precision / 4 * timing.median, 2 * rule_.finest_us);
+         reach_of(timing) > std::max(settings_.precision / 3 * timing.median, 2.5 * rule_.finest_us);
 }
 
 std::optional<Timing> Series::add(const Reading& reading, double seconds) {

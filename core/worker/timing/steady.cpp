@@ -40,7 +40,10 @@ class GraphTimer {
   }
 
   Timing steady() {
-    return series(steady_rule(trial_->request(), single_us_), [&] {
+    double bytes = 0;
+    for (const Region region : *used_) bytes += region.on_device() ? static_cast<double>(region.bytes) : 0;
+    const double share_of_bandwidth = bytes / single_us_ / trial_->gpu()->peak_bytes_per_us();
+    return series(steady_rule(trial_->request(), single_us_, share_of_bandwidth), [&] {
       Reading reading = sample([] {}, true);
       timers_->clock.add_reading_to(reading);
       return reading;

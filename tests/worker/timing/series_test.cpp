@@ -218,13 +218,20 @@ TEST_CASE("series: a steady time that stands alone is refined, as far as that co
   };
   const Timing refined = run({}, 20, 0.004);
   CHECK(refined.samples > 6);
-  CHECK(*refined.high - *refined.low <= 2 * 20 * 0.00125);
+  CHECK(*refined.high - *refined.low <= 2 * 20 * 0.005 / 3);
   CHECK(run({}, 20, 0.0005).samples == 6);
   for (const Timing& plain : {run({}, 2000, 0.004), run({.purpose = Purpose::duel}, 20, 0.004),
                               run({.cutoff_us = 30}, 20, 0.004)}) {
     CHECK(plain.samples == 6);
     CHECK(plain.converged);
   }
+}
+
+TEST_CASE("series: only a launch whose time follows the clock waits for a sag to end") {
+  CHECK(steady_rule({}, 100, 0.1).sag_seconds > 0);
+  CHECK(steady_rule({}, 100, 0.8).sag_seconds == 0);
+  CHECK(steady_rule({}, 5, 0.1).sag_seconds == 0);
+  CHECK(steady_rule({.purpose = Purpose::duel}, 100, 0.1).sag_seconds == 0);
 }
 
 TEST_CASE("series: only a duel of heavy launches rests before the clock has dropped") {
