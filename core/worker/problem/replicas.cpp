@@ -14,23 +14,25 @@ std::size_t stride_for(Region region) {
   return ceil_div(region.bytes, replica_alignment) * replica_alignment;
 }
 
-// The number of replicas of the written buffers that a warm point gets, or zero. They are worth having only
-// in place of restores, and only if L2 is sure to keep a fair number of them beside the inputs.
-std::size_t warm_replicas(Trial& trial) {
+// How many replicas of its written buffers a warm point gets in place of restores, or zero. Either L2 is sure
+// to keep a fair number of them beside the inputs, or a restore would leave nothing in it anyway.
+std::size_t warm_replicas(Trial& trial, std::size_t wanted) {
   constexpr std::size_t fewest = 9, share_of_l2 = 4;
   const Workspace& workspace = trial.workspace();
-  std::size_t own_bytes = 0, shared_bytes = 0;
-  bool needs_restores = false;
+  std::size_t own_bytes = 0, shared_bytes = 0, restored_bytes = 0;
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     const Region region = workspace.working(i).region();
     const Role role = workspace.problem().role(i);
     if (!region.on_device()) continue;
     (is_written(role) ? own_bytes : shared_bytes) += region.bytes;
-    needs_restores = needs_restores || (role == Role::in_out && region.bytes != 0);
+    if (role == Role::in_out) restored_bytes += region.bytes;
   }
   for (const GuardedBuffer& scratch : trial.binding().scratch()) own_bytes += scratch.region().bytes;
-  const std::size_t room = static_cast<std::size_t>(trial.gpu()->l2_bytes()) / share_of_l2;
-  return needs_restores && shared_bytes + fewest * own_bytes <= room ? (room - shared_bytes) / own_bytes : 0;
+  const auto l2_bytes = static_cast<std::size_t>(trial.gpu()->l2_bytes()), room = l2_bytes / share_of_l2;
+  if (restored_bytes >= l2_bytes)
+    return has_room_to_spare(Place::device, static_cast<double>(own_bytes)) ? wanted : 0;
+  if (restored_bytes == 0 || shared_bytes + fewest * own_bytes > room) return 0;
+  return std::min(wanted, (room - shared_bytes) / own_bytes);
 }
 
 [[noreturn]] void no_room_for_replicas() {
@@ -43,11 +45,11 @@ Replicas::Replicas(Trial& trial, std::size_t wanted, bool poisons_between)
     : trial_(&trial), poisons_between_(poisons_between), launches_(wanted) {
   const Workspace& workspace = trial.workspace();
   const bool is_warm = trial.request().point.cache() == Cache::warm;
-  const std::size_t in_l2 = is_warm ? warm_replicas(trial) : 0;
-  if (in_l2 != 0) launches_ = std::min(wanted, in_l2);
+  const std::size_t when_warm = is_warm ? warm_replicas(trial, wanted) : 0;
+  if (when_warm != 0) launches_ = when_warm;
   for (std::size_t i = 0; i < workspace.size(); ++i) {
     Slot& slot = slots_.emplace_back(Slot{workspace.problem().role(i), workspace.working(i).region()});
-    const bool is_shared = is_warm && (in_l2 == 0 || !is_written(slot.role));
+    const bool is_shared = is_warm && (when_warm == 0 || !is_written(slot.role));
     if (slot.working.on_device() && slot.working.bytes != 0 && !is_shared)
       slot.stride = stride_for(workspace.working(i).with_guards());
     if (slot.role == Role::in_out) keep_originals(slot, workspace.original(i));

@@ -5,8 +5,8 @@
 // All other buffers are shared. L2 keeps nothing of zero-copy memory from one launch to the next, and a warm
 // cache is meant to keep what it can. A shared buffer that a launch changes in place is restored before the
 // next, by an interlude. Otherwise a sort would be timed on sorted keys, and a cursor would run out of its
-// array. But restores move a time by up to 0.1 us, depending on where the buffers lie. So a small warm point
-// that works in place gets replicas of what it writes, as many as stay in L2.
+// array. But restores make a time less repeatable. So a warm point that works in place gets replicas of what
+// it writes wherever that leaves L2 as it would be.
 #pragma once
 
 #include "worker/problem/trial.hpp"

@@ -65,6 +65,8 @@ TEST_CASE("steady: a buffer that is changed in place is restored for each launch
   const Row shared = only(measure_in_place("axes: {variant: slip, n: 2^21 + 1, block: 1024, cache: warm}"));
   CHECK(shared["status"] == "ok");
   CHECK(shared["timing"] == "steady");
+  const Row large = only(measure_in_place("axes: {variant: grow, n: 2^25 + 1, cache: warm}"));
+  CHECK(large["timing"] == "steady");
 
   const Sandbox box;
   box.write("steady.cu", source);
