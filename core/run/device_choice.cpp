@@ -1,5 +1,6 @@
 #include "run/device_choice.hpp"
 
+#include "run/jobs.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
@@ -12,10 +13,10 @@ DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
   index_ = *index;
 }
 
-const Devices& DeviceChoice::devices() {
+const Devices& DeviceChoice::devices(double host_bytes) {
   if (devices_) return *devices_;
   for (int attempts = 1;; ++attempts) {
-    auto found = worker_->ask_for<Devices>(DevicesRequest{});
+    auto found = worker_->ask_for<Devices>(DevicesRequest{host_bytes});
     if (!await_recovery(found.may_pass, attempts)) return devices_.emplace(std::move(found));
     worker_->replace();  // The CUDA runtime does not try to start twice.
   }
@@ -26,7 +27,11 @@ Device DeviceChoice::gpu() { return index_ < devices().gpus.size() ? devices().g
 std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
   if (!plan.needs_gpu()) return std::nullopt;
 
-  const Devices& found = devices();
+  double host_bytes = 0;
+  for (std::size_t i = 0; i < std::min(plan.entries.size(), jobs_at_a_time); ++i)
+    host_bytes =
+        std::max(host_bytes, host_bytes_for(plan.problem_of(i).bytes, plan.sweep_of(i).settings.audit));
+  const Devices& found = devices(host_bytes);
   if (found.gpus.empty()) {
     const bool has_cpu_variant = std::ranges::any_of(plan.sweeps, [](const Sweep& sweep) {
       return !std::ranges::all_of(sweep.plugin.variants, &Variant::on_gpu);
