@@ -6,6 +6,8 @@
 
 #include <functional>
 
+#include "model/clock.hpp"
+
 namespace warpsweep {
 
 class SagWatch {
@@ -18,7 +20,7 @@ class SagWatch {
 
   // Waits until the clock is as usual, and takes the wait from `seconds_left`. A clock that outlasts that is
   // the usual one from then on.
-  void wait_out(double& seconds_left);
+  void wait_out(double& seconds_left, const std::function<double()>& now = steady_seconds);
 
  private:
   Look look_;

@@ -104,7 +104,7 @@ bool Series::is_worth_refining(const Timing& timing) const {
 }
 
 std::optional<Timing> Series::add(const Reading& reading, double seconds) {
-  if (reading.has_new_standard) all_.clear(), at_full_clock_.clear(), next_look_ = 0;
+  if (reading.has_new_standard) all_.clear(), at_full_clock_.clear(), converged_.reset(), next_look_ = 0;
   all_.push_back(reading);
   const double busy_us = std::max(reading.us, reading.busy_us);
   worked_us_ += busy_us;
@@ -118,11 +118,11 @@ std::optional<Timing> Series::add(const Reading& reading, double seconds) {
   const std::size_t fixed = settings_.samples, kept = at_full_clock_.size();
   if (fixed != 0 && kept == fixed) return timing_of(at_full_clock_);
   if (fixed == 0 && kept >= std::max(next_look_, rule_.samples) && seconds >= rule_.seconds) {
-    const Timing timing = timing_of(at_full_clock_);
-    if (timing.converged && !is_worth_refining(timing)) return timing;
+    if (const Timing timing = timing_of(at_full_clock_); timing.converged) converged_ = timing;
     next_look_ = kept + 1 + kept / 8;  // Each look sorts, so they grow rarer.
   }
   const double left = settings_.max_time - seconds;
+  if (converged_ && (left <= 0 || !is_worth_refining(*converged_))) return converged_;
   if (left <= 0 && all_.size() >= (fixed != 0 ? fixed : min_samples)) return timing_when_time_is_up();
   // The rest leaves time for the launch that follows it.
   const double busy = busy_us / 1e6;

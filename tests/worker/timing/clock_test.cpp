@@ -37,10 +37,10 @@ struct Card {
 
 TEST_CASE("clock: a sag is waited out, and a clock that stays lower is waited for only once") {
   double now = 0, sag_ends = 0, mhz = 1978;
-  SagWatch sags([&] { return (now += SagWatch::look_seconds) < sag_ends ? mhz - 8 : mhz; }, 1970);
+  SagWatch sags([&] { return (now += 20e-6) < sag_ends ? mhz - 8 : mhz; }, 1970);
   const auto wait = [&] {
     double seconds_left = 0.1;
-    sags.wait_out(seconds_left);
+    sags.wait_out(seconds_left, [&] { return now; });
     return 0.1 - seconds_left;
   };
   CHECK(wait() == 0);  // The first figure came from a sag, and this look corrects it.

@@ -227,6 +227,18 @@ TEST_CASE("series: a steady time that stands alone is refined, as far as that co
   }
 }
 
+TEST_CASE("series: a time that has converged is kept if the clock drops while it is refined") {
+  const auto read = [](const Simulation& run) {
+    const bool low = run.launches > 6;
+    return Reading{.us = (low ? 1250.0 : 1000.0) + static_cast<double>(run.launches), .low_clock = low};
+  };
+  const Simulation run({}, 0, read, steady_rule({}, 1000));
+  CHECK(run.launches > 6);
+  CHECK(run.seconds < 0.5);
+  CHECK(run.timing.median == 1003.5);
+  CHECK(run.timing.converged);
+}
+
 TEST_CASE("series: only a launch whose time follows the clock waits for a sag to end") {
   CHECK(steady_rule({}, 100, 0.1).sag_seconds > 0);
   CHECK(steady_rule({}, 100, 0.8).sag_seconds == 0);
