@@ -50,6 +50,25 @@ void touch(std::span<volatile char> pages) {
   for (std::size_t i = 0; i < pages.size(); i += page) pages[i] = 0;
 }
 
+// Two cores are left to the work that is waited for.
+void touch_during(std::span<char> pages, const std::function<void()>& wait) {
+  std::atomic<std::size_t> next = 0;
+  const auto touch_until = [&](const std::stop_token& stop) {
+    free_this_thread();
+    for (std::size_t at = 0; !stop.stop_requested() && (at = next.fetch_add(huge_page)) < pages.size();)
+      touch(pages.subspan(at, huge_page));
+  };
+  std::vector<std::jthread> threads(
+      std::min<std::size_t>(std::max(parallel_threads(), 3U) - 2, pages.size() / huge_page));
+  try {
+    for (std::jthread& thread : threads) thread = std::jthread(touch_until);
+  } catch (const std::system_error&) {
+    threads.clear();  // Threads are scarce, and CUDA needs some too.
+  }
+  wait();
+  next = pages.size();
+}
+
 }  // namespace
 
 void* map_pages(std::size_t bytes) {
@@ -61,7 +80,6 @@ void* map_pages(std::size_t bytes) {
 
 void unmap_pages(void* data, std::size_t bytes) { unmap({static_cast<char*>(data), mapped_length(bytes)}); }
 
-// Two cores are left to the work that is waited for.
 void reserve_pages_during(double wanted, const std::function<void()>& wait) {
   const auto bytes = static_cast<std::size_t>(std::min(wanted, static_cast<double>(available_memory()) / 8));
   if (bytes < huge_page) return wait();
@@ -71,18 +89,11 @@ void reserve_pages_during(double wanted, const std::function<void()>& wait) {
   }
   // The wait may itself need pages, which must not be touched after they are handed out.
   const std::span<char> pages = std::exchange(reserve, {});
-  {
-    std::atomic<std::size_t> next = 0;
-    const auto touch_until = [&](const std::stop_token& stop) {
-      free_this_thread();
-      for (std::size_t at = 0; !stop.stop_requested() && (at = next.fetch_add(huge_page)) < pages.size();)
-        touch(pages.subspan(at, huge_page));
-    };
-    std::vector<std::jthread> threads(
-        std::min<std::size_t>(std::max(parallel_threads(), 3U) - 2, pages.size() / huge_page));
-    for (std::jthread& thread : threads) thread = std::jthread(touch_until);
-    wait();
-    next = pages.size();
+  try {
+    touch_during(pages, wait);
+  } catch (...) {
+    unmap(pages);
+    throw;
   }
   reserve = pages;
 }
