@@ -177,8 +177,9 @@ void scan_buckets(const Half& half, void* storage, std::size_t& bytes, cudaStrea
 warpsweep::Launch prepare_search_tuned(const warpsweep::Gpu& at, const Search& job) {
   at.whole_warps();
   const auto count = static_cast<unsigned>(job.values.size());
+  if (count <= most_values_for_a_block) return [=] { search_by_one_block(at, job); };
   Halves halves{split(0, count / 2), split(count / 2, count - count / 2)};
-  const unsigned slice_bits = std::max(halves.low.outer_count, range_bits + 1) - range_bits;
+  const unsigned slice_bits = halves.low.outer_count - range_bits;
   halves.low.bucket_bits = halves.high.bucket_bits = slice_bits + range_buckets_bits;
   const warpsweep::Span<unsigned> zeroed = allocate(at, halves);
   const std::size_t slots = std::max(halves.low.slot_count(), halves.high.slot_count());
