@@ -36,18 +36,27 @@ __global__ void add_rows(const float* a, const float* b, float* c, std::size_t s
   if (column < width && i < size) c[i] = a[i] + b[i];
 }
 
-// tuned: 16 bytes an access, which puts four times the bytes in flight. The thread after the last whole
-// vector adds the up to three elements that remain.
+// Up to here, wide accesses would only leave more multiprocessors idle.
+constexpr std::size_t most_for_single_elements = 1 << 13;
+
+// tuned: 16 bytes an access, which puts four times the bytes in flight. The last block may have a part of a
+// vector, so its threads take four single elements each, all of which are in flight together too.
 __global__ void add_vectors(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
                             std::size_t size) {
-  const std::size_t first = 4 * warpsweep::thread_index();
-  if (first + 4 <= size) {
+  if (blockIdx.x + 1 < gridDim.x) {
+    const std::size_t first = 4 * warpsweep::thread_index();
     const float4 x = *reinterpret_cast<const float4*>(a + first);
     const float4 y = *reinterpret_cast<const float4*>(b + first);
     *reinterpret_cast<float4*>(c + first) = {x.x + y.x, x.y + y.y, x.z + y.z, x.w + y.w};
-  } else {
-#pragma unroll 1
-    for (std::size_t i = first; i < size; ++i) c[i] = a[i] + b[i];
+    return;
+  }
+  const auto index = [](unsigned k) { return (4 * std::size_t{blockIdx.x} + k) * blockDim.x + threadIdx.x; };
+  float sums[4];
+#pragma unroll
+  for (unsigned k = 0; k < 4; ++k) sums[k] = index(k) < size ? a[index(k)] + b[index(k)] : 0;
+#pragma unroll
+  for (unsigned k = 0; k < 4; ++k) {
+    if (index(k) < size) c[index(k)] = sums[k];
   }
 }
 
@@ -105,6 +114,7 @@ WARPSWEEP_PLUGIN(array_sum, "c[i] = a[i] + b[i] on floats") {
     add_rows<<<grid, at.block, 0, at.stream>>>(at[a].data(), at[b].data(), at[c].data(), at[size], at[width]);
   };
   const auto tuned = [=](const Gpu& at) {
+    if (at[size] <= most_for_single_elements) return baseline(at);
     add_vectors<<<at.grid_for(divide_up(at[size], 4)), at.block, 0, at.stream>>>(at[a].data(), at[b].data(),
                                                                                  at[c].data(), at[size]);
   };

@@ -1,5 +1,6 @@
 // Each step does one instruction for 8 or 12 bytes moved, so memory sets the speed.
 #include <algorithm>
+#include <cub/block/block_reduce.cuh>
 
 #include "job.hpp"
 
@@ -35,50 +36,86 @@ __global__ void count_words(Job job) {
   add_to_count(set_bits, job.count);
 }
 
-// ---- tuned: four words an access; the thread with the last word goes word by word, and masks it ----
+// ---- tuned: four words a thread ----
 
-__device__ uint4 load_four(const Word* words) { return *reinterpret_cast<const uint4*>(words); }
-__device__ void store_four(Word* words, uint4 value) { *reinterpret_cast<uint4*>(words) = value; }
+// They move in one access.
+struct Vector {
+  __device__ uint4 load(const Word* words) const { return *reinterpret_cast<const uint4*>(words + first); }
+  __device__ uint4 masked(uint4 bits) const { return bits; }
+  __device__ void store(Word* words, uint4 bits) const { *reinterpret_cast<uint4*>(words + first) = bits; }
+
+  std::size_t first;
+};
+
+// In the last block, some may lie past the end. They move one by one, but are in flight together.
+struct LastWords {
+  __device__ uint4 load(const Word* words) const {
+    const auto word = [&](unsigned k) { return has(k) ? words[first + k] : 0; };
+    return {word(0), word(1), word(2), word(3)};
+  }
+  __device__ uint4 masked(uint4 bits) const {
+    const auto mask = [&](unsigned k) { return has(k) ? job.mask(first + k) : 0; };
+    return {bits.x & mask(0), bits.y & mask(1), bits.z & mask(2), bits.w & mask(3)};
+  }
+  __device__ void store(Word* words, uint4 bits) const {
+    const Word each[] = {bits.x, bits.y, bits.z, bits.w};
+#pragma unroll
+    for (unsigned k = 0; k < 4; ++k) {
+      if (has(k)) words[first + k] = each[k];
+    }
+  }
+  __device__ bool has(unsigned k) const { return first + k < job.words; }
+
+  std::size_t first;
+  const Job& job;
+};
+
+template <class Body>
+__device__ auto with_own_words(const Job& job, const Body& body) {
+  const std::size_t first = 4 * thread_index();
+  return blockIdx.x + 1 < gridDim.x ? body(Vector{first}) : body(LastWords{first, job});
+}
 
 template <Op op>
 __global__ void step_vectors(Job job) {
-  const std::size_t first = 4 * thread_index();
-  if (first + 4 < job.words) {
-    const uint4 a = reads_a(op) ? load_four(job.a + first) : uint4{};
-    const uint4 b = load_four(job.b + first);
-    store_four(job.result + first,
-               {combine<op>(a.x, b.x), combine<op>(a.y, b.y), combine<op>(a.z, b.z), combine<op>(a.w, b.w)});
-  } else {
-#pragma unroll 1
-    for (std::size_t i = first; i < job.words; ++i) {
-      job.result[i] = combine<op>(reads_a(op) ? job.a[i] : 0, job.b[i]) & job.mask(i);
-    }
-  }
+  with_own_words(job, [&](const auto& own) {
+    const uint4 a = reads_a(op) ? own.load(job.a) : uint4{};
+    const uint4 b = own.load(job.b);
+    own.store(job.result, own.masked({combine<op>(a.x, b.x), combine<op>(a.y, b.y), combine<op>(a.z, b.z),
+                                      combine<op>(a.w, b.w)}));
+  });
 }
 
 // One pass: each operand is read once, and what lies between the steps stays in registers.
 __global__ void scan_vectors(Job job) {
-  const std::size_t first = 4 * thread_index();
-  unsigned set_bits = 0;
-  if (first + 4 < job.words) {
-    uint4 bits{~0U, ~0U, ~0U, ~0U};
+  const unsigned set_bits = with_own_words(job, [&](const auto& own) {
+    uint4 bits = own.masked({~0U, ~0U, ~0U, ~0U});
 #pragma unroll 4
     for (int k = 0; k < job.operands; ++k) {
-      const uint4 next = load_four(job.operand(k) + first);
+      const uint4 next = own.load(job.operand(k));
       const Word flip = Job::negation(k);
       bits = {bits.x & (next.x ^ flip), bits.y & (next.y ^ flip), bits.z & (next.z ^ flip),
               bits.w & (next.w ^ flip)};
     }
-    store_four(job.result + first, bits);
-    set_bits = __popc(bits.x) + __popc(bits.y) + __popc(bits.z) + __popc(bits.w);
-  } else {
-#pragma unroll 1
-    for (std::size_t i = first; i < job.words; ++i) {
-      job.result[i] = job.scanned(i);
-      set_bits += __popc(job.result[i]);
-    }
-  }
+    own.store(job.result, bits);
+    return __popc(bits.x) + __popc(bits.y) + __popc(bits.z) + __popc(bits.w);
+  });
   add_to_count(set_bits, job.count);
+}
+
+// For a short scan. A single block can write the count, and so need not wait for it to be cleared.
+template <unsigned threads>
+__global__ void scan_in_block(Job job) {
+  using Reduce = cub::BlockReduce<unsigned, threads>;
+  __shared__ typename Reduce::TempStorage storage;
+  unsigned set_bits = 0;
+  if (threadIdx.x < job.words) {
+    const Word bits = job.scanned(threadIdx.x);
+    job.result[threadIdx.x] = bits;
+    set_bits = __popc(bits);
+  }
+  set_bits = Reduce(storage).Sum(set_bits);
+  if (threadIdx.x == 0) *job.count = set_bits;
 }
 
 // The chunks of a pipelined scan add to one count.
@@ -106,11 +143,15 @@ void run_baseline(const warpsweep::Gpu& at, const Job& job) {
 
 void run_tuned(const warpsweep::Gpu& at, const Job& job) {
   const dim3 grid = at.grid_for(divide_up(job.words, 4));
-  if (job.op == Op::scan) {
+  if (job.op != Op::scan) {
+    with_op(job.op, [&](auto op) { step_vectors<op><<<grid, at.block, 0, at.stream>>>(job); });
+  } else if (at.first_item() == 0 && job.words <= 256) {
+    scan_in_block<256><<<1, 256, 0, at.stream>>>(job);
+  } else if (at.first_item() == 0 && job.words <= 1024) {
+    scan_in_block<1024><<<1, 1024, 0, at.stream>>>(job);
+  } else {
     clear_count(at, job);
     scan_vectors<<<grid, at.block, 0, at.stream>>>(job);
-  } else {
-    with_op(job.op, [&](auto op) { step_vectors<op><<<grid, at.block, 0, at.stream>>>(job); });
   }
 }
 
