@@ -1,57 +1,12 @@
-// The filter finds the positions of a chunk at which a few bytes of the pattern occur. One instruction tests
-// a byte at four positions. So that loads are coalesced, a warp reads its chunk in four rows, and a lane has
-// 16 bytes of each row.
+// The filter finds the positions of a chunk at which `width` bytes of the pattern may occur. While a row
+// comes from an H200's memory, a warp has time for 60 integer instructions, so the filter is built to need
+// few.
 #pragma once
 
-#include "marks.cuh"
+#include "loads.cuh"
+#include "query.cuh"
 
 namespace string_match {
-
-// Fewer bytes pass too much of a four-letter text, and more cost instructions for nothing.
-constexpr unsigned widest_filter = 8;
-constexpr unsigned vector_bytes = sizeof(uint4);
-constexpr unsigned row_bytes = lanes * vector_bytes;
-constexpr unsigned rows = chunk_bytes / row_bytes;
-
-struct Filter {
-  unsigned bytes[widest_filter];  // Each is four times in its word.
-};
-
-// A lane's part of each row. Lane 0 also has the start of the next chunk.
-struct LaneText {
-  uint4 vectors[rows + 1];
-};
-
-__device__ inline uint4 load_vector(Bytes text, std::size_t first) {
-  return __ldg(reinterpret_cast<const uint4*>(&text[first]));
-}
-
-// Past the end of the text there are zeros.
-__device__ inline uint4 load_anywhere(Bytes text, std::size_t first) {
-  if (first + vector_bytes <= text.size()) return load_vector(text, first);
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-#pragma unroll 1
-  for (unsigned i = 0; first + i < text.size(); ++i)
-    (i < 8 ? low : high) |= std::uint64_t{text[first + i]} << (i % 8 * 8);
-  return {static_cast<unsigned>(low), static_cast<unsigned>(low >> 32), static_cast<unsigned>(high),
-          static_cast<unsigned>(high >> 32)};
-}
-
-__device__ inline LaneText load_chunk(Bytes text, std::size_t start) {
-  const auto load_with = [&](const auto& load) {
-    LaneText loaded{};
-#pragma unroll
-    for (unsigned row = 0; row <= rows; ++row) {
-      if (row < rows || lane_index() == 0)
-        loaded.vectors[row] = load(start + row * row_bytes + lane_index() * vector_bytes);
-    }
-    return loaded;
-  };
-  if (start + chunk_bytes + vector_bytes <= text.size())
-    return load_with([&](std::size_t first) { return load_vector(text, first); });
-  return load_with([&](std::size_t first) { return load_anywhere(text, first); });
-}
 
 // A bit for each of 16 bytes, which is set if the byte is zero. A dot product gathers the top bits of a
 // word's bytes.
@@ -65,42 +20,94 @@ __device__ inline unsigned zero_bytes(const unsigned (&words)[4]) {
   return add_two(0, add_two(2, 0) * 256) >> 7;
 }
 
-// The bits of a lane's 16 positions in one row.
-template <unsigned width>
-__device__ unsigned filter_row(const LaneText& text, unsigned row, const Filter& filter) {
-  // A lane needs the start of the next lane's bytes, and the last lane that of the next row.
-  const uint4 own = text.vectors[row];
-  const uint4 offered = lane_index() == 0 ? text.vectors[row + 1] : own;
-  const unsigned next = (lane_index() + 1) % lanes;
-  const unsigned words[6] = {own.x,
-                             own.y,
-                             own.z,
-                             own.w,
-                             width > 1 ? of_lane(offered.x, next) : 0,
-                             width > 5 ? of_lane(offered.y, next) : 0};
-
-  // A byte of `differs` is zero where the filter matches. That is rare, so a quicker test comes first.
-  unsigned differs[4] = {};
-  unsigned any = 0;
+// A bit for each of 16 positions that passes. The bits add up in the mantissa of a float, since the units for
+// floats have nothing else to do.
+template <class Test>
+__device__ unsigned bits_where(const Test& passes) {
+  float bits = 0x1p23F;
 #pragma unroll
-  for (unsigned w = 0; w < 4; ++w) {
-#pragma unroll
-    for (unsigned k = 0; k < width; ++k) {
-      const unsigned at = w + k / 4;
-      differs[w] |=
-          (k % 4 == 0 ? words[at] : __funnelshift_r(words[at], words[at + 1], k % 4 * 8)) ^ filter.bytes[k];
-    }
-    any |= (differs[w] - 0x01010101) & ~differs[w];
+  for (unsigned position = 0; position < vector_bytes; ++position) {
+    if (passes(position)) bits += static_cast<float>(1U << position);
   }
-  return __any_sync(all_lanes, (any & 0x80808080) != 0) ? zero_bytes(differs) : 0;
+  return __float_as_uint(bits) & 0xFFFF;
+}
+
+// Up to three bytes are tested one by one, each at four positions with one instruction. More are two words.
+template <unsigned width>
+__device__ unsigned exact_bits(const Window& window, const Filter& filter) {
+  if constexpr (width < 4) {
+    unsigned differs[4] = {};
+#pragma unroll
+    for (unsigned w = 0; w < 4; ++w) {
+#pragma unroll
+      for (unsigned k = 0; k < width; ++k) differs[w] |= window.word_at(4 * w + k) ^ filter.bytes[k];
+    }
+    return zero_bytes(differs);
+  } else {
+    return bits_where([&](unsigned position) {
+      return (window.word_at(position) == filter.first) &
+             (width == 4 || window.word_at(position + width - 4) == filter.last);
+    });
+  }
+}
+
+// A quicker test, which some positions pass in vain. It leaves out one byte, so that it need only look at
+// even addresses, and two positions share a hash.
+template <unsigned width>
+__device__ bool has_the_hash(const Window& window, unsigned position, const Filter& filter) {
+  const unsigned even = position + position % 2;
+  return hash_of(window.word_at(even), window.word_at(even + 4), width - 1) == filter.hashes[position % 2];
+}
+
+template <unsigned width>
+__device__ bool has_any_hash(const Window& window, const Filter& filter) {
+  bool has_any = false;
+#pragma unroll
+  for (unsigned position = 0; position < vector_bytes; ++position)
+    has_any |= has_the_hash<width>(window, position, filter);
+  return __any_sync(all_lanes, has_any);
+}
+
+__device__ inline Bits packed(const unsigned (&of_row)[rows]) {
+  return Bits{__byte_perm(of_row[2], of_row[3], 0x5410)} << 32 | __byte_perm(of_row[0], of_row[1], 0x5410);
+}
+
+// Returns 16 bits for each row. Up to `widest_exact`, they are exact.
+template <unsigned width>
+__device__ Bits filter_chunk(const LaneText& text, const Filter& filter) {
+  unsigned of_row[rows] = {};
+  bool is_likely = false;  // Once a row has passed the quick test, it would probably be wasted on the others.
+#pragma unroll
+  for (unsigned row = 0; row < rows; ++row) {
+    const Window window(text, row, width);
+    if constexpr (width <= 4) {
+      of_row[row] = exact_bits<width>(window, filter);
+    } else if constexpr (width > widest_exact) {
+      of_row[row] =
+          bits_where([&](unsigned position) { return has_the_hash<width>(window, position, filter); });
+    } else {
+      is_likely = is_likely || has_any_hash<width>(window, filter);
+      if (is_likely) of_row[row] = exact_bits<width>(window, filter);
+    }
+  }
+  return packed(of_row);
+}
+
+// Tests both ends of the widest filter, of which its hash leaves one out.
+__device__ inline Bits filter_ends(const LaneText& text, const Filter& filter) {
+  unsigned of_row[rows];
+#pragma unroll
+  for (unsigned row = 0; row < rows; ++row)
+    of_row[row] = exact_bits<widest_filter>(Window(text, row, widest_filter), filter);
+  return packed(of_row);
 }
 
 // Gives each lane the bits of 64 consecutive positions. `shared` is the warp's shared memory.
-__device__ inline Bits in_text_order(const unsigned (&of_row)[rows], Record& shared) {
+__device__ inline Bits in_text_order(Bits of_rows, Record& shared) {
   __syncwarp();
 #pragma unroll
   for (unsigned row = 0; row < rows; ++row)
-    shared.places[row * lanes + lane_index()] = static_cast<std::uint16_t>(of_row[row]);
+    shared.places[row * lanes + lane_index()] = static_cast<std::uint16_t>(of_rows >> row * vector_bytes);
   __syncwarp();
   return shared.bits[lane_index()];
 }

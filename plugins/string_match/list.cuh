@@ -6,83 +6,94 @@
 #include <cub/block/block_scan.cuh>
 
 #include "marks.cuh"
+#include "positions.cuh"
 
 namespace string_match {
 
-constexpr unsigned list_threads = bank_groups;
+constexpr unsigned list_threads = bank_groups, list_warps = list_threads / lanes;
 
-// The kernel mostly waits for memory, so its registers are limited to let it fill a multiprocessor.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-constexpr unsigned resident_threads = 2048;
-#else
-constexpr unsigned resident_threads = 1024;
-#endif
-
-// Each lane of a warp has one of 32 consecutive chunks.
+// A warp has consecutive chunks, one in each of its first lanes.
 struct WarpChunks {
   std::size_t first;
-  Position start;  // The position of the first chunk's first place.
   Position* out;
   unsigned count, before;  // This lane's chunk has so many positions, which go so far after `out`.
 };
 
-// Copies the places of the chunks that list them. The loads for several chunks are in flight together.
-__device__ inline void list_places(const Marks& marks, const WarpChunks& chunks) {
-  constexpr unsigned batch = 8;
-  const unsigned listed = chunks.count > 1 && chunks.count <= max_listed ? chunks.count : 0;
-  for (unsigned done = 0;; done += lanes) {
-    const unsigned holders = __ballot_sync(all_lanes, done < listed);
-    if (holders == 0) return;
-    const unsigned i = done + lane_index();
+// Calls `visit(first)` for each batch of lanes of which any is `concerned`.
+template <unsigned batch, class Visit>
+__device__ void visit_batches(bool concerned, const Visit& visit) {
 #pragma unroll 1
-    for (unsigned first = 0; first < lanes; first += batch) {
-      if ((holders >> first) % (1 << batch) == 0) continue;
-      constexpr unsigned none = ~0U;
-      unsigned places[batch];
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k)
-        places[k] = i < of_lane(listed, first + k) ? marks.place(chunks.first + first + k, i) : none;
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k) {
-        const unsigned slot = of_lane(chunks.before, first + k) + i;
-        if (places[k] != none) chunks.out[slot] = chunks.start + ((first + k) * chunk_bytes + places[k]);
-      }
-    }
+  for (unsigned first = 0, rest = __ballot_sync(all_lanes, concerned); rest != 0;
+       first += batch, rest >>= batch) {
+    if (rest % (1 << batch) != 0) visit(first);
   }
 }
 
-// Writes the positions of one chunk's bits, 32 at a time. `start` is the first position that this lane tests.
-__device__ inline void expand_bits(Bits bits, Position start, Position* out) {
-  const unsigned own = 1U << lane_index();
-#pragma unroll 4
-  for (unsigned first = 0; first < chunk_bytes; first += lanes) {
-    const unsigned word =
-        of_lane(static_cast<unsigned>(bits >> first % lane_positions), first / lane_positions);
-    if ((word & own) != 0) out[__popc(word & (own - 1))] = start + first;
-    out += __popc(word);
+// A thread copies the places of its own chunk if one load fetches them all.
+constexpr unsigned few_places = sizeof(uint4) / sizeof(std::uint16_t);
+
+__device__ inline void list_few(const Marks& marks, const WarpChunks& chunks) {
+  if (chunks.count < 2 || chunks.count > few_places) return;
+  const std::size_t chunk = chunks.first + lane_index();
+  const uint4 vector = *reinterpret_cast<const uint4*>(marks.places(chunk, 0));
+  const unsigned pairs[] = {vector.x, vector.y, vector.z, vector.w};
+#pragma unroll
+  for (unsigned i = 0; i < few_places; ++i) {
+    if (i < chunks.count)
+      chunks.out[chunks.before + i] = marks.start_of(chunk) + (pairs[i / 2] >> i % 2 * 16 & 0xFFFF);
   }
+}
+
+// The warp copies the longer lists. The loads for several chunks are in flight together.
+__device__ inline void list_places(const Marks& marks, const WarpChunks& chunks) {
+  constexpr unsigned batch = 8, pieces = max_listed / piece_places;
+  const unsigned listed = chunks.count > few_places && chunks.count <= max_listed ? chunks.count : 0;
+#pragma unroll
+  for (unsigned piece = 0; piece < pieces; ++piece) {
+    if (piece * piece_places < listed)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(marks.places(chunks.first + lane_index(), piece)));
+  }
+  visit_batches<batch>(listed != 0, [&](unsigned first) {
+    unsigned counts[batch], places[batch][pieces] = {};
+#pragma unroll
+    for (unsigned k = 0; k < batch; ++k) {
+      counts[k] = of_lane(listed, first + k);
+#pragma unroll
+      for (unsigned piece = 0; piece < pieces; ++piece) {
+        if (piece * piece_places + lane_index() < counts[k])
+          places[k][piece] = marks.places(chunks.first + first, piece)[k * piece_places + lane_index()];
+      }
+    }
+#pragma unroll
+    for (unsigned k = 0; k < batch; ++k) {
+      Position* out = chunks.out + (of_lane(chunks.before, first + k) + lane_index());
+#pragma unroll
+      for (unsigned piece = 0; piece < pieces; ++piece) {
+        if (piece * piece_places + lane_index() < counts[k])
+          out[piece * piece_places] =
+              marks.start_of(chunks.first + first) + (k * chunk_bytes + places[k][piece]);
+      }
+    }
+  });
 }
 
 // Lists the chunks that have too many matches for a list of places. Each read makes DRAM interrupt its
 // writing, so the bits of neighbouring chunks are read together.
-__device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks) {
+__device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks, Staging& staging) {
   constexpr unsigned batch = 4;
-  const unsigned holders = __ballot_sync(all_lanes, chunks.count > max_listed);
-  if (holders == 0) return;
-  const auto has_bits = [&](unsigned chunk) { return (holders >> chunk & 1) != 0; };
-#pragma unroll 1
-  for (unsigned first = 0; first < lanes; first += batch) {
+  visit_batches<batch>(chunks.count > max_listed, [&](unsigned first) {
+    const auto has_bits = [&](unsigned k) { return of_lane(chunks.count, first + k) > max_listed; };
     Bits bits[batch];
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k)
-      bits[k] = has_bits(first + k) ? marks.word(chunks.first + first + k, lane_index()) : 0;
+      bits[k] = has_bits(k) ? marks.word(chunks.first + first + k, lane_index()) : 0;
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k) {
-      if (has_bits(first + k))
-        expand_bits(bits[k], chunks.start + ((first + k) * chunk_bytes + lane_index()),
-                    chunks.out + of_lane(chunks.before, first + k));
+      if (has_bits(k))
+        write_positions(bits[k], marks.start_of(chunks.first + first + k),
+                        chunks.out + of_lane(chunks.before, first + k), staging);
     }
-  }
+  });
 }
 
 // Groups are few, so each block adds up those before its own.
@@ -93,8 +104,8 @@ __device__ inline std::uint64_t matches_before_group(const Marks& marks) {
   std::uint64_t part = 0;
 #pragma unroll
   for (unsigned bank = 0; bank < count_banks; ++bank) {
-    if (const unsigned group = threadIdx.x * count_banks + bank; group < blockIdx.x)
-      part += marks.group_count(group);
+    const unsigned group = threadIdx.x * count_banks + bank, count = marks.count_of(group);
+    part += group < blockIdx.x ? count : 0;
   }
   part = Reduce(storage).Sum(part);
   if (threadIdx.x == 0) total = part;
@@ -102,40 +113,40 @@ __device__ inline std::uint64_t matches_before_group(const Marks& marks) {
   return total;
 }
 
-__global__ void __launch_bounds__(list_threads, resident_threads / list_threads)
-    list_positions(Job job, Marks marks) {
+// The bounds let an H100 hold all blocks at once.
+__global__ void __launch_bounds__(list_threads, 4) list_positions(Job job, Marks marks) {
   using Scan = cub::BlockScan<unsigned, list_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
-  const auto summary_of = [&](std::size_t chunk) {
-    return chunk < marks.chunks ? marks.summaries[chunk] : 0U;
+  __shared__ Staging stagings[list_warps];
+  // A small group is shared out evenly, so that every warp has work.
+  const unsigned warp_chunks = min((1U << marks.group_shift) / list_warps, lanes);
+  const unsigned end = min((blockIdx.x + 1) << marks.group_shift, marks.chunks);
+  const auto summary_after = [&](unsigned first) {
+    return lane_index() < warp_chunks && first + lane_index() < end ? marks.summaries[first + lane_index()]
+                                                                    : 0U;
   };
+  unsigned first = (blockIdx.x << marks.group_shift) + warp_index() * warp_chunks;
   wait_for_kernel_before();
 
   // Find where the group's positions go.
-  std::size_t chunk = (std::size_t{blockIdx.x} << marks.group_shift) + threadIdx.x;
-  unsigned summary = summary_of(chunk);
-  const std::uint64_t own = marks.group_count(blockIdx.x);
-  const bool is_last = blockIdx.x + 1 == gridDim.x;
-  if (own == 0 && !is_last) return;
-  std::uint64_t written = matches_before_group(marks);
-  const std::uint64_t end = written + own;
-  if (is_last && threadIdx.x == 0) *job.count = end;
-  if (end > job.positions.size()) return;
+  unsigned next_summary = summary_after(first), unlisted = marks.count_of(blockIdx.x);
+  const std::uint64_t earlier = matches_before_group(marks);
+  if (blockIdx.x + 1 == gridDim.x && threadIdx.x == 0) *job.count = earlier + unlisted;
+  if (earlier + unlisted > job.positions.size()) return;
 
   // List its chunks, one to a thread.
-  for (;;) {
-    const unsigned count = summary >= lone_match ? 1 : summary;
+  for (Position* out = job.positions.data() + earlier; unlisted != 0; first += list_threads) {
+    const unsigned summary = next_summary, count = summary >= lone_match ? 1 : summary;
+    next_summary = summary_after(first + list_threads);
     unsigned before = 0, total = 0;
     Scan(storage).ExclusiveSum(count, before, total);
-    Position* out = job.positions.data() + written;
-    if (count == 1) out[before] = chunk * chunk_bytes + (summary - lone_match) - marks.offset;
-    const std::size_t first = chunk - lane_index();
-    const WarpChunks chunks{first, first * chunk_bytes - marks.offset, out, count, before};
+    if (count == 1) out[before] = marks.start_of(first + lane_index()) + (summary - lone_match);
+    const WarpChunks chunks{first, out, count, before};
+    list_few(marks, chunks);
     list_places(marks, chunks);
-    list_bits(marks, chunks);
-    written += total;
-    if (written == end) return;
-    summary = summary_of(chunk += list_threads);
+    list_bits(marks, chunks, stagings[warp_index()]);
+    out += total;
+    unlisted -= total;
     __syncthreads();
   }
 }

@@ -88,7 +88,7 @@ WARPSWEEP_PLUGIN(string_match, "every position of a pattern in a text") {
       .any_order(positions)
       .help("a position a thread, appended with an atomic");
   plugin.gpu_variant("tuned", tuned)
-      .help("a filter of up to 8 bytes, the two-way algorithm for the rest, and a second kernel that lists");
+      .help("marks the matches in one pass, by a filter and a comparison, and then lists them");
   plugin.gpu_variant("cub", [=](const Gpu& at) { return prepare_cub(at, job(at)); })
       .own_block()
       .help("cub::DeviceSelect::If");

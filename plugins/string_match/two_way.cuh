@@ -12,17 +12,6 @@
 
 namespace string_match {
 
-struct Needle {
-  int length, period, critical;
-  int stretch_bytes;  // The positions that one warp decides. They are whole chunks, and no fewer than
-                      // `length`.
-  Bits periods;       // The bits at multiples of the period.
-  // The pattern, continued in its period for another stretch. Copy s of 16 starts s bytes late, so that one
-  // of them is aligned like any place in the text.
-  const uint4* copies;
-  unsigned copy_vectors;
-};
-
 // A place is an offset from the start of the warp's stretch. All lanes hold the same state.
 class TwoWaySearch {
  public:

@@ -1,0 +1,100 @@
+// The tuned search's two special launches, and what their kernels call.
+//
+// From sm_90 on, a kernel may start while the one before it is still running, which hides a few microseconds
+// between the two. Blocks that wait for each other are then quickest as one cluster. On older GPUs the first
+// is a plain launch, and the second a cooperative one.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include <warpsweep/plugin.hpp>
+
+namespace string_match {
+
+// The next kernel may start once all blocks of this one have come here.
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Waits until the kernel before has ended, and its writes can be seen.
+__device__ inline void wait_for_kernel_before() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+__device__ inline void wait_for_all_blocks() {
+#if __CUDA_ARCH__ >= 900
+  if (cooperative_groups::this_cluster().num_blocks() == gridDim.x)
+    return cooperative_groups::this_cluster().sync();
+#endif
+  cooperative_groups::this_grid().sync();
+}
+
+template <class... Parameters>
+class KernelLaunch {
+ public:
+  using Kernel = void (*)(Parameters...);
+
+  KernelLaunch(Kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream)
+      : kernel_(kernel), config_{grid, block, shared_bytes, stream, nullptr, 0} {
+    cudaFuncAttributes compiled{};
+    warpsweep::check(cudaFuncGetAttributes(&compiled, kernel));
+    is_for_sm_90_ = compiled.ptxVersion >= 90;
+  }
+
+  // For a kernel that calls wait_for_kernel_before() before it depends on that one.
+  warpsweep::Launch early(Parameters... arguments) const {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    return with(early, is_for_sm_90_, arguments...);
+  }
+
+  bool fits_at_once(unsigned multiprocessors) const {
+    int each = 0;
+    warpsweep::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &each, kernel_, static_cast<int>(config_.blockDim.x), config_.dynamicSmemBytes));
+    return config_.gridDim.x <= each * multiprocessors;
+  }
+
+  // For a kernel that calls wait_for_all_blocks(), and fits at once.
+  warpsweep::Launch together(Parameters... arguments) const {
+    const unsigned blocks = config_.gridDim.x;
+    cudaLaunchAttribute attribute{};
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+    if (blocks <= largest_cluster()) {
+      attribute.id = cudaLaunchAttributeClusterDimension;
+      attribute.val.clusterDim = {blocks, 1, 1};
+    }
+    return with(attribute, blocks > 1, arguments...);
+  }
+
+ private:
+  unsigned largest_cluster() const {
+    if (!is_for_sm_90_) return 0;
+    int blocks = 0;
+    warpsweep::check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    warpsweep::check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel_, &config_));
+    return blocks;
+  }
+
+  warpsweep::Launch with(cudaLaunchAttribute attribute, bool applies, Parameters... arguments) const {
+    return [=, kernel = kernel_, plain = config_] {
+      cudaLaunchAttribute own = attribute;
+      cudaLaunchConfig_t config = plain;
+      config.attrs = &own;
+      config.numAttrs = applies ? 1 : 0;
+      warpsweep::check(cudaLaunchKernelEx(&config, kernel, arguments...));
+    };
+  }
+
+  Kernel kernel_;
+  cudaLaunchConfig_t config_;
+  bool is_for_sm_90_;
+};
+
+}  // namespace string_match
