@@ -8,9 +8,11 @@ axes: {cache: [cold, warm], memory: [global, zero-copy]}
 sweeps:
   - {plugin: array_sum, axes: {size: [1, 100003]}}
   - {plugin: bitmap, axes: {size: [33, 1000003], op: [xor, scan]}}
-  - {plugin: mangle, axes: {size: [5, 100003]}}
-  - {plugin: string_match, axes: {size: [5, 600011], corpus: dna, pattern: ACA}}
-  - {plugin: subset_sum, axes: {size: [7, 19], task: [search, table]}})");
+  - {plugin: mangle, axes: {size: [5, 100003, 600011]}}
+  - {plugin: string_match, axes: {size: [5, 100003, 600011], corpus: dna, pattern: ACA}}
+  - {plugin: string_match, axes: {size: 600011, corpus: dna, pattern: ACA, variant: tuned, block: 1024}}
+  - {plugin: subset_sum, axes: {size: [7, 19], task: [search, table]}}
+  - {plugin: subset_sum, axes: {size: 28, variant: tuned}})");
   for (const Row& row : rows) {
     if (row["message"].starts_with("no CUB call")) continue;
     CHECK_MESSAGE(fmt::format("{} {}", row["status"], row["timing"]) == "ok steady",
@@ -22,18 +24,21 @@ TEST_CASE("bitmap: every variant is right on awkward sizes and blocks") {
   check_awkward_cases(
       "plugin: bitmap\naxes: {op: [and, or, xor, copy, not, andnot, scan], operands: [2, 3, 16], density: "
       "0.6}",
-      {"--set", "size=1,31,32,33,127,128,129,1023,1025,32769,131072,1000003"});
+      {"--set", "size=1,31,32,33,127,128,129,1023,1025,8192,8193,32768,32769,131072,1000003"});
 }
 
 TEST_CASE("mangle: every variant is right on awkward sizes and blocks") {
   check_awkward_cases("plugin: mangle\naxes: {corpus: random, key: [0, 1001, 9223372036854775807]}");
   check_awkward_blocks(quick +
                        "plugin: mangle\naxes: {corpus: random, size: [2^23, 10000019], key: [2^22, 1.8e9]}");
-  // These keys are far enough for another order of tiles. They make rings of 2 and of 17 steps, and no ring.
-  check_all(
-      Sandbox().measure(quick + "plugin: mangle\naxes: {variant: tuned, corpus: random, size: 2^28 + 5, "
-                                "key: [2^27, 1.8e9, 1e8], block: [5, 96, 1024]}"),
-      "ok");
+  // These keys make low towers and tall ones, narrow ones and none, and put the ends of tiles anywhere in a
+  // line.
+  check_all(Sandbox().measure(quick + R"(plugin: mangle
+axes: {variant: tuned, corpus: random, block: [5, 96, 1024]}
+sweeps:
+  - axes: {size: [2^19, 600011], key: [0, 1, 255, 256, 16383, 16384, 2^18, 2^19 - 1, 600010, 1.8e9]}
+  - axes: {size: [2^26, 2^25 + 5], key: [1, 20001, 2^24, 2^24 + 3, 11184812, 2^25, 1.8e9, 1e8]})"),
+            "ok");
 }
 
 TEST_CASE("string_match: every variant is right on awkward sizes and blocks") {
@@ -43,6 +48,20 @@ TEST_CASE("string_match: every variant is right on awkward sizes and blocks") {
 
 TEST_CASE("string_match: every variant is right on hard cases") {
   check_awkward_blocks(string_match_cases(), {"--set", "block=96,1024", "--set", "memory=global,zero-copy"});
+}
+
+// The numbers of matches in 2 KiB lie on both sides of 1, 8, 32, 64 and 1,024, where the tuned variant
+// changes its way of listing them. A block of 1,024 always gets three launches. The last size is too long for
+// one launch, and has groups of several passes.
+TEST_CASE("string_match: tuned is right at every density, in one launch and in three") {
+  check_all(Sandbox().measure(quick + fmt::format(R"(plugin: string_match
+axes: {{variant: tuned, corpus: dna}}
+sweeps:
+  - axes: {{size: [70001, 3000017], block: [256, 1024], pattern: X, planted: [700, 4300, 16600, 33000, 524500, 2^20]}}
+  - axes: {{size: 3000017, block: [256, 1024], pattern: [AC, ACGT, ACGTA, GATTACAG, GATTACAGA, {}, {}], planted: [0, 7000]}}
+  - axes: {{size: 2^29 + 2^20 + 3, pattern: [ACG, ACGTA]}})",
+                                                  std::string(127, 'A') + "C", std::string(128, 'A') + "C")),
+            "ok");
 }
 
 TEST_CASE("string_match: every variant has grep's count on real texts") {
@@ -60,6 +79,9 @@ TEST_CASE("subset_sum: every variant is right on awkward blocks") {
   check_awkward_blocks(quick +
                        "plugin: subset_sum\naxes: {task: [search, table], instance: [sequence, random], "
                        "size: [1, 2, 7, 12, 13, 14, 19]}");
+  check_awkward_blocks(
+      quick +
+      "plugin: subset_sum\naxes: {variant: tuned, instance: [sequence, random], size: [23, 26, 27, 28]}");
 }
 
 TEST_CASE("subset_sum: every variant is right on hard cases") {

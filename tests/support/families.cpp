@@ -51,6 +51,11 @@ sweeps:
   - axes: {text: "abcdefgh", pattern: [abcdefghabcdefghabc, habcdefg]}
   - axes: {corpus: repeat, pattern: )" +
                      std::string(3000, 'a') + "}\n";
+  // The filter of the first lies over 2 KiB into it. All but one byte of the others is everywhere.
+  yaml +=
+      fmt::format("  - axes: {{text: {}b, pattern: {}b}}\n", std::string(2900, 'a'), std::string(3000, 'a'));
+  yaml += fmt::format("  - axes: {{text: {}b, pattern: [aaaaaaaab, baaaaaaaa, {}b]}}\n",
+                      std::string(5000, 'a'), std::string(128, 'a'));
   // Texts and patterns of two letters with short periods make near misses and overlaps of every kind.
   std::mt19937_64 random(4);
   for (int trial = 0; trial < 40; ++trial) {
@@ -84,14 +89,16 @@ sweeps:
   - axes: {values: [9223372036854775807, -9000000000000000000], target: [9223372036854775807, 223372036854775807, -9000000000000000000, 1]}
 )";
   std::mt19937_64 random(5);
-  for (int trial = 0; trial < 30; ++trial) {
-    Strings values(1 + random() % 20);
+  for (int trial = 0; trial < 42; ++trial) {
+    // The last ones lie on both sides of the size at which the tuned search changes its method.
+    const bool is_large = trial >= 30;
+    Strings values(is_large ? 25 + trial % 4 : 1 + random() % 20);
     const int spread = trial % 3 == 0 ? 2 : trial % 3 == 1 ? 20 : 2000;
     std::ranges::generate(values, [&] {
       return std::to_string(static_cast<int>(random() % 4001) % (2 * spread + 1) - spread);
     });
-    yaml += fmt::format("  - axes: {{task: [search, table], values: [{}], target: [0, -3, 7, {}]}}\n",
-                        join(values), spread);
+    yaml += fmt::format("  - axes: {{task: [{}], values: [{}], target: [0, -3, 7, {}]}}\n",
+                        is_large ? "search" : "search, table", join(values), spread);
   }
   return yaml;
 }
