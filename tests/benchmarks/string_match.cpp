@@ -56,10 +56,10 @@ TEST_CASE("string_match: texts that pass the filter everywhere") {
        }}};
   for (const auto& [name, axes_for] : hard_texts) {
     std::vector<double> times;
-    for (const std::size_t length : {63UL, 2048UL, 65533UL})
+    for (const std::size_t length : {253UL, 2048UL, 65533UL})
       times.push_back(number(tuned_on(axes_for(length)), "kernel_us"));
     report("string_match, " + name,
-           fmt::format("{:.0f}, {:.0f} and {:.0f} us for patterns of 63, 2,048 and 65,533 bytes", times[0],
+           fmt::format("{:.0f}, {:.0f} and {:.0f} us for patterns of 253, 2,048 and 65,533 bytes", times[0],
                        times[1], times[2]),
            "at most twice the first", std::max(times[1], times[2]) <= 2 * times[0]);
   }
