@@ -14,7 +14,6 @@ WARPSWEEP_FIELDS(PluginCode, library, problem_library, planned_library, declarat
 WARPSWEEP_FIELDS(HostUse, must_be_quiet)
 WARPSWEEP_FIELDS(ResolveRequest, code, folder, problems)
 WARPSWEEP_FIELDS(Resolution, derived, facts, error)
-WARPSWEEP_FIELDS(DevicesRequest, host_bytes)
 WARPSWEEP_FIELDS(CeilingsRequest, gpu)
 WARPSWEEP_FIELDS(OpenRequest, gpu, host_bytes)
 WARPSWEEP_FIELDS(MetricRequest, name)
@@ -27,6 +26,8 @@ WARPSWEEP_FIELDS(PointTiming, single_us, sm_mhz, is_ordered)
 WARPSWEEP_FIELDS(Measurement, outcome, ended_in, has_left_default_range, timed, ceilings, worker_is_unusable,
                  needs_fresh_worker, why_no_counters, why_no_energy)
 WARPSWEEP_FIELDS(ErrorReply, machine_fault, may_pass, message)
+
+void serialize(auto& /*archive*/, DevicesRequest& /*message*/) {}
 
 std::string encode(const Request& request) { return to_bytes(request); }
 std::string encode(const Reply& reply) { return to_bytes(reply); }

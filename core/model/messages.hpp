@@ -50,13 +50,7 @@ struct Resolution {
   std::string error;
 };
 
-struct DevicesRequest {   // Replied to with Devices.
-  double host_bytes = 0;  // As in the OpenRequest that is likely to follow.
-};
-
-// What a worker needs at once for problems of up to so many bytes. An audit has a second problem, and the
-// smaller ones use up some of what is set aside.
-inline double host_bytes_for(double largest, bool is_audited) { return (is_audited ? 2.4 : 1.2) * largest; }
+struct DevicesRequest {};  // Replied to with Devices.
 
 struct CeilingsRequest {  // Replied to with Ceilings.
   int gpu = 0;

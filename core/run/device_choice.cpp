@@ -1,6 +1,5 @@
 #include "run/device_choice.hpp"
 
-#include "run/jobs.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
@@ -13,10 +12,10 @@ DeviceChoice::DeviceChoice(const std::string& typed, Worker& worker)
   index_ = *index;
 }
 
-const Devices& DeviceChoice::devices(double host_bytes) {
+const Devices& DeviceChoice::devices() {
   if (devices_) return *devices_;
   for (int attempts = 1;; ++attempts) {
-    auto found = worker_->ask_for<Devices>(DevicesRequest{host_bytes});
+    auto found = worker_->ask_for<Devices>(DevicesRequest{});
     if (!await_recovery(found.may_pass, attempts)) return devices_.emplace(std::move(found));
     worker_->replace();  // The CUDA runtime does not try to start twice.
   }
@@ -27,11 +26,7 @@ Device DeviceChoice::gpu() { return index_ < devices().gpus.size() ? devices().g
 std::optional<Target> DeviceChoice::target_for(const Plan& plan) {
   if (!plan.needs_gpu()) return std::nullopt;
 
-  double host_bytes = 0;
-  for (std::size_t i = 0; i < std::min(plan.entries.size(), jobs_at_a_time); ++i)
-    host_bytes =
-        std::max(host_bytes, host_bytes_for(plan.problem_of(i).bytes, plan.sweep_of(i).settings.audit));
-  const Devices& found = devices(host_bytes);
+  const Devices& found = devices();
   if (found.gpus.empty()) {
     const bool has_cpu_variant = std::ranges::any_of(plan.sweeps, [](const Sweep& sweep) {
       return !std::ranges::all_of(sweep.plugin.variants, &Variant::on_gpu);

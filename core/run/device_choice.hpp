@@ -20,7 +20,7 @@ class DeviceChoice {
   std::optional<Target> target_for(const Plan& plan);
 
  private:
-  const Devices& devices(double host_bytes = 0);
+  const Devices& devices();
 
   std::string typed_;
   std::size_t index_ = 0;

@@ -19,6 +19,7 @@ std::string variant_key(const Point& point) {
 
 // Working out a job's builds takes some microseconds, so a long batch is gone through a part at a time.
 std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
+  constexpr std::size_t jobs_at_a_time = 512;
   upcoming = upcoming.first(std::min(upcoming.size(), jobs_at_a_time));
   session_->builds.start(builds_of(upcoming));
   if (!upcoming.empty() && !std::exchange(has_started_, true)) open_gpu_meanwhile(upcoming);
@@ -31,9 +32,9 @@ void Executor::open_gpu_meanwhile(std::span<const Job> upcoming) {
   const Job& job = upcoming[0];
   if (!gpu_ || !job.sweep->plugin.variant(job.point["variant"]).on_gpu) return;
   const double largest = std::ranges::max_element(upcoming, {}, &Job::bytes)->bytes;
+  const int problems_at_once = job.sweep->settings.audit ? 2 : 1;
   try {
-    session_->worker.ask(OpenRequest{*gpu_, host_bytes_for(largest, job.sweep->settings.audit)},
-                         job.sweep->settings);
+    session_->worker.ask(OpenRequest{*gpu_, problems_at_once * largest}, job.sweep->settings);
   } catch (const MachineError&) {
     session_->worker.replace();
   } catch (const WorkerLost&) {

@@ -8,8 +8,6 @@
 
 namespace warpsweep {
 
-constexpr std::size_t jobs_at_a_time = 512;  // How far a run looks ahead.
-
 // One point, with all that is needed to compile, stamp and measure it.
 struct Job {
   const Sweep* sweep = nullptr;  // The source keeps it alive.

@@ -141,7 +141,9 @@ Ceilings Harness::measure_ceilings(int gpu) {
 }
 
 void Harness::open_ahead(const OpenRequest& request) {
-  reserve_pages_during(request.host_bytes, [&] { open(request.gpu); });
+  const double spare = static_cast<double>(free_bytes(Place::pageable)) / 8;
+  reserve_pages_during(static_cast<std::size_t>(std::min(request.host_bytes, spare)),
+                       [&] { open(request.gpu); });
 }
 
 Harness::Instruments& Harness::open(int gpu) {

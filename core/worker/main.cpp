@@ -10,7 +10,6 @@
 
 #include "system/process.hpp"
 #include "system/signals.hpp"
-#include "worker/gpu/pages.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/counters.hpp"
@@ -66,11 +65,9 @@ class Server {
     });
   }
 
-  Devices serve(const DevicesRequest& request) {
+  Devices serve(const DevicesRequest& /*request*/) {
     heartbeat_->enter(Phase::open_gpu);
-    Devices devices;
-    reserve_pages_during(request.host_bytes, [&] { devices = list_devices(); });
-    return devices;
+    return list_devices();
   }
 
   Ceilings serve(const CeilingsRequest& request) { return harness_.measure_ceilings(request.gpu); }

@@ -28,17 +28,6 @@ std::span<char> map_untouched(std::size_t length) {
   return {static_cast<char*>(data), length};
 }
 
-// munmap by itself would free the pages on one core.
-void unmap(std::span<char> pages) {
-  constexpr std::size_t grain = 16 * huge_page;
-  if (pages.size() > grain) {
-    parallel_ranges(pages.size(), grain, [pages](std::size_t begin, std::size_t end) {
-      madvise(&pages[begin], end - begin, MADV_DONTNEED);
-    });
-  }
-  munmap(pages.data(), pages.size());
-}
-
 std::span<char> take_untouched(std::size_t length) {
   if (length < huge_page) return map_untouched(length);
   if (length <= reserve.size()) return std::exchange(reserve, reserve.subspan(length)).first(length);
@@ -50,25 +39,6 @@ void touch(std::span<volatile char> pages) {
   for (std::size_t i = 0; i < pages.size(); i += page) pages[i] = 0;
 }
 
-// Two cores are left to the work that is waited for.
-void touch_during(std::span<char> pages, const std::function<void()>& wait) {
-  std::atomic<std::size_t> next = 0;
-  const auto touch_until = [&](const std::stop_token& stop) {
-    free_this_thread();
-    for (std::size_t at = 0; !stop.stop_requested() && (at = next.fetch_add(huge_page)) < pages.size();)
-      touch(pages.subspan(at, huge_page));
-  };
-  std::vector<std::jthread> threads(
-      std::min<std::size_t>(std::max(parallel_threads(), 3U) - 2, pages.size() / huge_page));
-  try {
-    for (std::jthread& thread : threads) thread = std::jthread(touch_until);
-  } catch (const std::system_error&) {
-    threads.clear();  // Threads are scarce, and CUDA needs some too.
-  }
-  wait();
-  next = pages.size();
-}
-
 }  // namespace
 
 void* map_pages(std::size_t bytes) {
@@ -78,28 +48,30 @@ void* map_pages(std::size_t bytes) {
   return pages.data();
 }
 
-void unmap_pages(void* data, std::size_t bytes) { unmap({static_cast<char*>(data), mapped_length(bytes)}); }
+void unmap_pages(void* data, std::size_t bytes) { munmap(data, mapped_length(bytes)); }
 
-void reserve_pages_during(double wanted, const std::function<void()>& wait) {
-  const auto bytes = static_cast<std::size_t>(std::min(wanted, static_cast<double>(available_memory()) / 8));
-  if (bytes < huge_page) return wait();
-  if (reserve.size() < bytes) {
-    drop_reserved_pages();
-    reserve = map_untouched(mapped_length(bytes));
-  }
-  // The wait may itself need pages, which must not be touched after they are handed out.
-  const std::span<char> pages = std::exchange(reserve, {});
-  try {
-    touch_during(pages, wait);
-  } catch (...) {
-    unmap(pages);
-    throw;
+// Two cores are left to the work that is waited for.
+void reserve_pages_during(std::size_t bytes, const std::function<void()>& wait) {
+  drop_reserved_pages();
+  const std::span<char> pages = bytes < huge_page ? std::span<char>() : map_untouched(mapped_length(bytes));
+  {
+    std::atomic<std::size_t> next = 0;
+    const auto touch_until = [&](const std::stop_token& stop) {
+      free_this_thread();
+      for (std::size_t at = 0; !stop.stop_requested() && (at = next.fetch_add(huge_page)) < pages.size();)
+        touch(pages.subspan(at, huge_page));
+    };
+    std::vector<std::jthread> threads(
+        std::min<std::size_t>(std::max(parallel_threads(), 3U) - 2, pages.size() / huge_page));
+    for (std::jthread& thread : threads) thread = std::jthread(touch_until);
+    wait();
+    next = pages.size();
   }
   reserve = pages;
 }
 
 void drop_reserved_pages() {
-  if (!reserve.empty()) unmap(reserve);
+  if (!reserve.empty()) munmap(reserve.data(), reserve.size());
   reserve = {};
 }
 

@@ -11,9 +11,8 @@ namespace warpsweep {
 void* map_pages(std::size_t bytes);
 void unmap_pages(void* data, std::size_t bytes);
 
-// Touches up to so many bytes for as long as `wait` runs, and keeps them for the next large mappings. A
-// second call goes on where the first left off.
-void reserve_pages_during(double wanted, const std::function<void()>& wait);
+// Touches up to so many bytes for as long as `wait` runs, and keeps them for the next large mappings.
+void reserve_pages_during(std::size_t bytes, const std::function<void()>& wait);
 void drop_reserved_pages();
 
 }  // namespace warpsweep

@@ -9,11 +9,10 @@ namespace warpsweep::test {
 TEST_CASE("pages: allocations are zeroed and apart, inside a reserve, past its end and once it is dropped") {
   constexpr std::size_t mebibyte = 1 << 20;
   for (const bool is_dropped : {false, true}) {
-    for (const double bytes : {4.0, 20.0, 10.0})
-      reserve_pages_during(bytes * mebibyte, [] { sleep_seconds(0.01); });
+    reserve_pages_during(20 * mebibyte, [] { sleep_seconds(0.01); });
     std::vector<Allocation> all;
     for (const std::size_t bytes :
-         {3 * mebibyte + 1, std::size_t{5}, 2 * mebibyte, 7 * mebibyte, 70 * mebibyte, 9 * mebibyte}) {
+         {3 * mebibyte + 1, std::size_t{5}, 2 * mebibyte, 7 * mebibyte, 9 * mebibyte}) {
       const Region region = all.emplace_back(Place::pageable, bytes).region();
       CHECK(holds_only(region, std::byte{0}));
       set_bytes(region, static_cast<std::byte>(all.size()));
