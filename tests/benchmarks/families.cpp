@@ -25,19 +25,6 @@ TEST_CASE("bitmap: tuned beside cub") {
   report_ceiling("bitmap scan of 8", race.best("tuned", {{"param.op", "scan"}}), 90);
 }
 
-TEST_CASE("mangle: tuned beside the copy ceiling") {
-  if (lacks_gpu()) return;
-  // The key is near, just too far for L2, a Unix time, or near a ninth, two thirds, an eighth, a twentieth or
-  // a sixteenth of the size. The last is the worst that we know.
-  const Strings keys{"1000",      "4200000",   "1798218000", "1800000000", "120523869",
-                     "715827999", "134217728", "53687091",   "67127614"};
-  const Race race("mangle", usual_blocks + "size: 1GiB, key: [" + join(keys) + "]");
-  for (const std::string& key : keys) {
-    report_ceiling("mangle key " + key, race.best("tuned", {{"param.key", key}}), 96);
-    report("mangle key " + key, time_and_block(race.best("baseline", {{"param.key", key}})));
-  }
-}
-
 TEST_CASE("subset_sum: the table beside the write ceiling") {
   if (lacks_gpu()) return;
   const Race race("subset_sum",

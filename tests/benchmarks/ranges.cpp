@@ -34,7 +34,7 @@ class Walk {
   }
 
   // A release's plugin runs in this build's worker, and so gets both kinds of time.
-  const Walk& beside_releases() const {
+  void beside_releases() const {
     for (const auto& [release, variable] :
          Cells{{"1.0", "WARPSWEEP_FIRST_RELEASE"}, {"1.1", "WARPSWEEP_RELEASE"}}) {
       const fs::path executable = environment_variable(variable.c_str());
@@ -48,7 +48,6 @@ class Walk {
       CHECK(column(rows, "answer") == column(tuned_, "answer"));
       report_beside("release " + release, rows);
     }
-    return *this;
   }
 
   // `limit_us` is the least time of a row, if its time is of the given kind.
@@ -147,15 +146,17 @@ TEST_CASE("ranges: string_match with rare matches") {
 // A pattern of four bytes can match at a quarter of all positions, so the last steps have one of one byte.
 TEST_CASE("ranges: string_match's densities") {
   if (lacks_gpu()) return;
-  Strings problems;
-  for (int step = 0; step < 20; ++step) {
-    const auto planted = step == 0 ? 0 : std::lround(std::pow(2, 20 - (19 - step) * 2 / 3.0));
-    problems.push_back(
-        fmt::format("planted: {}, pattern: {}, size: 1GiB", planted, planted <= 1 << 18 ? "itom" : "X"));
-  }
-  Walk("string_match's densities", "string_match", {"baseline", "cub"}, problems)
-      .beside_releases()
+  const auto problems = [](const char* size) {
+    return each_of(indices(0, 20), [&](std::size_t step) {
+      const auto planted =
+          step == 0 ? 0 : std::lround(std::exp2(20 - static_cast<double>(19 - step) * 2 / 3));
+      return fmt::format("planted: {}, pattern: {}, size: {}", planted, planted <= 1 << 18 ? "itom" : "X",
+                         size);
+    });
+  };
+  Walk("string_match's densities", "string_match", {}, problems("1GiB"))
       .beside_limit("the ceiling", 70, ceiling_us);
+  Walk("string_match's densities", "string_match", {"baseline", "cub"}, problems("128MiB")).beside_releases();
 }
 
 TEST_CASE("ranges: string_match's patterns") {

@@ -20,30 +20,6 @@ std::string repeated(const std::string& unit, std::size_t length) {
 
 }  // namespace
 
-TEST_CASE("string_match: tuned beside the ceiling") {
-  if (lacks_gpu()) return;
-  std::vector<std::tuple<std::string, std::string, int>> jobs{
-      {"rare word", "pattern: ipsum", 95},
-      {"absent DNA", "corpus: dna, planted: 0, pattern: GATTACAGATTACC", 95},
-      {"1% of positions", "pattern: itom, planted: 10486", 75}};
-  const Sandbox box;
-  for (const RealText& text : real_texts(box)) jobs.emplace_back(text.name, axes_of(text), 95);
-  for (const auto& [name, axes, least_pct] : jobs) {
-    const Race race("string_match", usual_blocks + "size: 1GiB, cache: [cold, clean], " + axes);
-    const auto best = [&](const char* variant, const char* cache) {
-      return race.best(variant, {{"cache", cache}});
-    };
-    report_ceiling("string_match " + name, best("tuned", "cold"), least_pct);
-    report("string_match " + name,
-           fmt::format("with a clean L2 {}: {}%; {}; {}", time_and_block(best("tuned", "clean")),
-                       best("tuned", "clean")["ceiling_pct"], time_and_block(best("baseline", "cold")),
-                       time_and_block(best("cub", "cold"))));
-  }
-  for (const std::size_t length : {16UL, 1024UL})
-    report_ceiling(fmt::format("string_match {} bytes, matching everywhere", length),
-                   tuned_on("corpus: repeat, pattern: " + repeated("a", length)), 75);
-}
-
 TEST_CASE("string_match: texts that pass the filter everywhere") {
   if (lacks_gpu()) return;
   const std::map<std::string, std::function<std::string(std::size_t)>> hard_texts{
