@@ -38,6 +38,7 @@ void spread_over_ticks(std::vector<double>& sorted_us, double tick_us) {
   std::ranges::sort(sorted_us);
 }
 
+// How far the interval reaches from the median, on its longer side.
 double reach_of(const Timing& timing) {
   return std::max(timing.median - timing.low.value_or(0), timing.high.value_or(HUGE_VAL) - timing.median);
 }
@@ -75,8 +76,7 @@ Timing summarise(std::vector<double> samples_us, double precision, double tick_u
     // one.
     timing.low = std::max(std::min(low, timing.median - tick_us / 2), 0.0);
     timing.high = std::max(high, timing.median + tick_us / 2);
-    timing.converged =
-        std::max(timing.median - low, high - timing.median) <= std::max(precision * timing.median, finest_us);
+    timing.converged = reach_of(timing) <= std::max(precision * timing.median, finest_us);
   }
   return timing;
 }
