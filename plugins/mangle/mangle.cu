@@ -11,16 +11,6 @@ using warpsweep::Gpu;
 using warpsweep::Host;
 using warpsweep::Span;
 
-// The key is reduced once, and a division is left for the few reads that wrap.
-void mangle_on_cpu(const Byte* in, Byte* out, std::size_t size, std::size_t shift, std::size_t begin,
-                   std::size_t end) {
-  for (std::size_t i = begin, base = (begin + shift) % size; i < end;
-       ++i, base = base + 1 == size ? 0 : base + 1) {
-    const std::size_t from = base + in[i];
-    out[i] = in[from < size ? from : from % size];
-  }
-}
-
 // baseline: a byte a thread.
 __global__ void mangle_bytes(const Byte* in, Byte* out, std::size_t size, std::size_t key) {
   const std::size_t i = warpsweep::thread_index();
@@ -53,17 +43,17 @@ WARPSWEEP_PLUGIN(mangle, "out[i] = in[(i + key + in[i]) mod size] on bytes") {
     mangle_bytes<<<at.grid_for(at[in].size()), at.block, 0, at.stream>>>(at[in].data(), at[out].data(),
                                                                          at[in].size(), at[key]);
   };
+  const auto job_of = [=](const warpsweep::View& at) {
+    return mangle::Job{at[in].data(), at[out].data(), at[in].size(), at[key] % at[in].size()};
+  };
   const auto cpu = [=](const Host& at) {
-    const std::size_t size = at[in].size();
-    at.parallel_ranges(size, 1 << 16, [&](std::size_t begin, std::size_t end) {
-      mangle_on_cpu(at[in].data(), at[out].data(), size, at[key] % size, begin, end);
+    at.parallel_ranges(at[in].size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+      const mangle::Job job = job_of(at);
+      for (std::size_t i = begin; i < end; ++i) job.out[i] = job.mangled(i);
     });
   };
   plugin.gpu_variant("baseline", baseline).help("a byte a thread");
-  const auto tuned = [=](const Gpu& at) {
-    return mangle::prepare_tuned(at, {at[in].data(), at[out].data(), at[in].size(), at[key] % at[in].size()});
-  };
-  plugin.gpu_variant("tuned", tuned)
+  plugin.gpu_variant("tuned", [=](const Gpu& at) { return prepare_tuned(at, job_of(at)); })
       .block(128)
       .help("chains of tiles in shared memory, in which one tile's window is the next one's own bytes");
   plugin.cpu_variant("cpu", cpu).help("no division, on all cores");
