@@ -88,6 +88,9 @@ void require_block_fits(const Dimensions& block) {
 Gpu::Gpu(int index)
     : index_(select_device(index)),
       peak_mhz_(attribute(cudaDevAttrClockRate) / 1e3),
+      // Memory moves data on both edges of its clock, whose rate is given in kHz.
+      peak_bytes_per_us_(2e-3 * attribute(cudaDevAttrMemoryClockRate) *
+                         attribute(cudaDevAttrGlobalMemoryBusWidth) / 8),
       l2_filler_(Place::device, static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))) {}
 
 int Gpu::attribute(cudaDeviceAttr which) const { return attribute_of(index_, which); }

@@ -56,9 +56,7 @@ class Gpu {
   int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
   double peak_mhz() const { return peak_mhz_; }
-  double peak_bytes_per_us() const {  // Of its memory, which moves data on both edges of its clock.
-    return 2e-3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
-  }
+  double peak_bytes_per_us() const { return peak_bytes_per_us_; }  // The rate of its memory.
   double l2_bytes() const { return static_cast<double>(l2_filler_.region().bytes); }
   // False after a kernel has faulted, or a plugin has reset the device, selected another or left a capture
   // open.
@@ -79,9 +77,9 @@ class Gpu {
   Region l2_sweeper();
 
   int index_;
-  double peak_mhz_;        // The driver takes a millisecond to tell it.
-  Allocation l2_filler_;   // Written, for a cold cache.
-  Allocation l2_sweeper_;  // It holds only zeros.
+  double peak_mhz_, peak_bytes_per_us_;  // The driver takes a millisecond to tell a clock rate.
+  Allocation l2_filler_;                 // Written, for a cold cache.
+  Allocation l2_sweeper_;                // It holds only zeros.
   StreamCheck stream_check_;
   unsigned jostlings_ = 0;
 };
