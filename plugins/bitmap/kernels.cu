@@ -38,7 +38,7 @@ __global__ void count_words(Job job) {
 
 // ---- tuned: four words a thread ----
 
-// They move in one access.
+// A thread's four words, which move in one access.
 struct Vector {
   __device__ uint4 load(const Word* words) const { return *reinterpret_cast<const uint4*>(words + first); }
   __device__ uint4 masked(uint4 bits) const { return bits; }
@@ -47,7 +47,8 @@ struct Vector {
   std::size_t first;
 };
 
-// In the last block, some may lie past the end. They move one by one, but are in flight together.
+// The same in the last block, where some may lie past the end. They move one by one, but are in flight
+// together.
 struct LastWords {
   __device__ uint4 load(const Word* words) const {
     const auto word = [&](unsigned k) { return has(k) ? words[first + k] : 0; };

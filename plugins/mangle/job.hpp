@@ -20,7 +20,7 @@ struct Job {
   __host__ __device__ std::size_t shifted(std::size_t i) const {
     return i + shift - (i + shift >= size ? size : 0);
   }
-  // A division is left for the few reads that wrap a second time.
+  // Only the few reads that pass the end of the text need a division.
   __host__ __device__ Byte mangled(std::size_t i) const {
     const std::size_t from = shifted(i) + in[i];
     return in[from < size ? from : from % size];
@@ -35,7 +35,7 @@ struct Job {
 // bytes.
 
 constexpr unsigned reach = 255;       // How far a byte can move its own read.
-constexpr unsigned line_bytes = 256;  // Memory is fastest if no two blocks write parts of such a line.
+constexpr unsigned line_bytes = 256;  // No two tiles write parts of one such line.
 // A tile's ends are moved down to lines. Its stretch is its own bytes and these margins, which together hold
 // the window of the tile before, wherever the two lie in their lines.
 constexpr unsigned margin_before = line_bytes, margin_after = line_bytes + reach + 1;

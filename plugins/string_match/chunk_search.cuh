@@ -41,7 +41,7 @@ class ChunkSearch {
   // This lane's 64 bits.
   __device__ Bits matches_in(unsigned chunk) {
     const bool is_at_an_end = query_.is_at_an_end(chunk);
-    // A second load comes from L1, and spares the registers.
+    // Loading the chunk again from L1 costs less than keeping it in registers.
     const auto load = [&] { return load_chunk(job_.text, chunk, is_at_an_end); };
     Bits passed = filter_chunk<width>(load(), query_.filter);
     if (!__any_sync(all_lanes, passed != 0)) return 0;

@@ -22,7 +22,7 @@ constexpr unsigned vector_bytes = sizeof(uint4);
 constexpr unsigned row_bytes = lanes * vector_bytes;
 constexpr unsigned rows = chunk_bytes / row_bytes;
 
-// A chunk's bits, or in their stead a list of the places of its matches.
+// A chunk's matches, either as bits or as a list of places. A place is an offset within the chunk.
 union Record {
   Bits bits[lanes];
   std::uint16_t places[rows * lanes];

@@ -32,7 +32,8 @@ __device__ unsigned bits_where(const Test& passes) {
   return __float_as_uint(bits) & 0xFFFF;
 }
 
-// Up to three bytes are tested one by one, each at four positions with one instruction. More are two words.
+// Up to three bytes are tested one by one, each at four positions with one instruction. A wider filter is
+// tested as its first word and its last.
 template <unsigned width>
 __device__ unsigned exact_bits(const Window& window, const Filter& filter) {
   if constexpr (width < 4) {
@@ -51,7 +52,7 @@ __device__ unsigned exact_bits(const Window& window, const Filter& filter) {
   }
 }
 
-// A quicker test, which some positions pass in vain. It leaves out one byte, so that it need only look at
+// A quicker test, which has false positives. It leaves out one byte, so that it need only look at
 // even addresses, and two positions share a hash.
 template <unsigned width>
 __device__ bool has_the_hash(const Window& window, unsigned position, const Filter& filter) {
@@ -93,7 +94,7 @@ __device__ Bits filter_chunk(const LaneText& text, const Filter& filter) {
   return packed(of_row);
 }
 
-// Tests both ends of the widest filter, of which its hash leaves one out.
+// Tests the widest filter's first and last word exactly. Its hash leaves out one of the two end bytes.
 __device__ inline Bits filter_ends(const LaneText& text, const Filter& filter) {
   unsigned of_row[rows];
 #pragma unroll

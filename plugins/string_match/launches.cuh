@@ -1,8 +1,9 @@
-// The tuned search's two special launches, and what their kernels call.
+// The tuned search launches kernels in two special ways. This file has both, and the calls that the kernels
+// make.
 //
-// From sm_90 on, a kernel may start while the one before it is still running, which hides a few microseconds
-// between the two. Blocks that wait for each other are then quickest as one cluster. On older GPUs the first
-// is a plain launch, and the second a cooperative one.
+// An early launch starts a kernel while the one before it is still running, which hides a few microseconds.
+// Before sm_90 it is a plain launch. The other way lets all blocks wait for each other. It makes them one
+// cluster if it can, which is quicker, and otherwise it is a cooperative launch.
 #pragma once
 
 #include <cooperative_groups.h>

@@ -85,7 +85,7 @@ Filter make_filter(Bytes pattern, const Needle& needle) {
 // Only a pattern that overlaps itself makes runs, which the two-way search decides at one go.
 Words make_words(Bytes pattern, const Needle& needle) {
   Words words{};
-  if (pattern.size() > longest_for_a_lane) return words;  // With no crowd, the two-way search takes all.
+  if (pattern.size() > longest_for_a_lane) return words;  // Its `crowd` is 0, so no lane compares it.
   std::memcpy(words.words, pattern.data(), pattern.size());
   std::memset(words.masks, 0xFF, pattern.size());
   words.last = (needle.length - 1) / 4;

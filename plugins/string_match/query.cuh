@@ -9,14 +9,15 @@ namespace string_match {
 // eight of them at each position. Fewer would pass too much of a four-letter text.
 constexpr unsigned widest_exact = 8, widest_filter = 9;
 
-// A hash of the first `bytes` of two words, which are 4 to 8. The factor shifts the others out.
+// A hash of the first 4 to 8 bytes of two words. The factor's low zeros shift the other bytes out.
 __host__ __device__ constexpr unsigned hash_of(unsigned first, unsigned second, unsigned bytes) {
   return first + second * static_cast<unsigned>(std::uint64_t{0x9E3779B1} << 8 * (8 - bytes));
 }
 
 struct Filter {
-  unsigned offset;  // Its bytes start this far into the pattern. A match's bit is that of the first of them.
-  unsigned bytes[3];     // The first ones, each four times in its word.
+  // The filter's bytes start this far into the pattern, and a match is marked at the first of them.
+  unsigned offset;
+  unsigned bytes[3];     // The first three bytes, each repeated to fill a word.
   unsigned first, last;  // The first four bytes, and the last four.
   unsigned hashes[2];    // Of all its bytes but the last, and of all but the first.
 };
@@ -26,7 +27,7 @@ constexpr unsigned longest_for_a_lane = 128;
 struct Words {
   unsigned words[longest_for_a_lane / 4], masks[longest_for_a_lane / 4];
   unsigned last;   // The last word that holds any of it.
-  unsigned crowd;  // From so many candidates in a chunk on, the two-way search is quicker.
+  unsigned crowd;  // A chunk with at least so many candidates goes to the two-way search.
 };
 
 // The pattern as the two-way search needs it.
@@ -42,7 +43,7 @@ struct Needle {
 
 struct Query {
   unsigned chunks;
-  unsigned first_inner, inner_chunks;  // All that the search of these chunks reads lies inside the text.
+  unsigned first_inner, inner_chunks;  // These chunks need no checks against the ends of the text.
   Filter filter;
   Words words;
   Needle needle;

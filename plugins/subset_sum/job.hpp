@@ -74,7 +74,8 @@ void search_on_cpu(const warpsweep::Host& at, const Search& job);
 warpsweep::Launch prepare_search_baseline(const warpsweep::Gpu& at, const Search& job);
 warpsweep::Launch prepare_search_cub(const warpsweep::Gpu& at, const Search& job);
 warpsweep::Launch prepare_search_tuned(const warpsweep::Gpu& at, const Search& job);
-// The tuned search of so few values that its several launches would take longer than the work.
+// Up to so many values, the tuned search is one block, since its usual launches would take longer than the
+// work.
 constexpr unsigned most_values_for_a_block = 26;
 void search_by_one_block(const warpsweep::Gpu& at, const Search& job);
 

@@ -14,7 +14,7 @@ constexpr unsigned most_low_values = 11, digit_bits = 8, digit_values = 1 << dig
 constexpr unsigned lanes = 32, threads = 1024, no_subset = UINT_MAX;
 static_assert(most_values_for_a_block <= most_low_values + 2 * digit_bits);
 
-// What each of its two digits adds to the key of a half's subset.
+// A half's subset is a number of two 8-bit digits. Its key is the sum of one entry for each digit.
 struct HalfKeys {
   __device__ Key of(unsigned subset) const {
     return digits[0][subset % digit_values] + digits[1][subset / digit_values];
@@ -23,8 +23,9 @@ struct HalfKeys {
   Key digits[2][digit_values];
 };
 
-// Holds the lowest subset that has each key, and is at most a quarter full. An entry is a subset under some
-// bits of its key, which tell most other keys from it.
+// Holds the lowest subset that has each key, and is at most a quarter full. An entry's low bits are the
+// subset. Its high bits are a tag from the key, so most other keys are ruled out without working this one
+// out.
 class SubsetTable {
  public:
   __device__ SubsetTable(unsigned* slots, unsigned slot_bits, const HalfKeys& keys)
@@ -69,7 +70,7 @@ class SubsetTable {
   const HalfKeys& keys_;
 };
 
-// By the first warp, a lane for each value. It draws its own multiplier, since multiplier_for() is serial.
+// The first warp runs this, with a lane for each value. It hashes them in parallel, unlike multiplier_for().
 __device__ void make_keys(const Search& job, Key* keys, Key& target_key) {
   const auto warp = cooperative_groups::tiled_partition<lanes>(cooperative_groups::this_thread_block());
   const Sum target = *job.target, value = threadIdx.x < job.values.size() ? job.values[threadIdx.x] : 0;
@@ -91,7 +92,8 @@ __global__ void __launch_bounds__(threads) search_in_block(Search job) {
   SubsetTable table(slots, min(low_count + 3, most_low_values + 2), low);
   __syncthreads();
 
-  // A thread works out one entry of the digits. The high half's are what they leave of the target.
+  // Each thread works out one digit's entry. The high half's entries are subtracted from the target's key, so
+  // they add up to the key that a partner must have.
   static_assert(threads == 4 * digit_values);
   const bool is_high = threadIdx.x >= 2 * digit_values;
   const unsigned digit = threadIdx.x / digit_values % 2, bits = threadIdx.x % digit_values;

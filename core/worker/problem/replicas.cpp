@@ -14,8 +14,9 @@ std::size_t stride_for(Region region) {
   return ceil_div(region.bytes, replica_alignment) * replica_alignment;
 }
 
-// How many replicas of its written buffers a warm point gets in place of restores, or zero. Either L2 is sure
-// to keep a fair number of them beside the inputs, or a restore would leave nothing in it anyway.
+// How many replicas of its written buffers a warm point gets, or zero if it must restore one shared set.
+// Small buffers get as many as stay in L2. Buffers larger than L2 get all that are wanted, since they are
+// never warm.
 std::size_t warm_replicas(Trial& trial, std::size_t wanted) {
   constexpr std::size_t fewest = 9, share_of_l2 = 4;
   const Workspace& workspace = trial.workspace();

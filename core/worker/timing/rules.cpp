@@ -15,14 +15,13 @@ StoppingRule single_rule(const MeasureRequest& request, bool may_be_captured) {
   return rule;
 }
 
-// The power limit slows a GEMM by half a percent before the clock shows it, which would hide a small edit
-// from a duel. A duel gets its precision from many series, and a search needs only the order of its points
-// until it measures its leaders again. Any other time has only its own series, which therefore takes more
-// trouble.
+// A duel rests after heavy launches, since the power limit slows a GEMM by half a percent before the clock
+// shows it. Only a series that is a point's final time is refined and waits for the clock. A duel takes many
+// series instead, and a search measures its leaders again.
 StoppingRule steady_rule(const MeasureRequest& request, double single_us, double share_of_bandwidth) {
   constexpr double heavy_launch_us = 20;
   const bool is_duel = request.purpose == Purpose::duel, stands_alone = !is_duel && !request.cutoff_us;
-  // A sag costs a shorter launch under 0.04 us, and one that mostly waits for memory hardly feels it.
+  // A sag adds under 0.04 us to a launch of 12 us, and little to one that is bound by memory.
   const bool feels_sags = single_us > 12 && share_of_bandwidth < 1.0 / 3;
   return {.samples = 6,
           .seconds = 0,

@@ -1,7 +1,7 @@
 // Far below its power limit, an H200 still lowers its clock by 0.3 to 0.5% now and then, for tens of
 // milliseconds. That can be the whole of a series, whose samples then agree with each other but not with
-// those of another run. It is too little for the short reading after a sample to show, so a longer one comes
-// before.
+// those of another run. The short reading of the clock after each sample is too coarse to show such a
+// sag, so this class takes a longer one before the sample.
 #pragma once
 
 #include <functional>
@@ -18,8 +18,8 @@ class SagWatch {
 
   SagWatch(Look look, double usual_mhz) : look_(std::move(look)), usual_mhz_(usual_mhz) {}
 
-  // Waits until the clock is as usual, and takes the wait from `seconds_left`. A clock that outlasts that is
-  // the usual one from then on.
+  // Waits until the clock is back at its usual rate, and subtracts the wait from `seconds_left`. If that runs
+  // out, the lower rate becomes the usual one.
   void wait_out(double& seconds_left, const std::function<double()>& now = steady_seconds);
 
  private:

@@ -97,7 +97,7 @@ Timing Series::timing_when_time_is_up() const {
   return timing_of(at_full_clock_.size() >= enough ? at_full_clock_ : all_);
 }
 
-// The medians of ten series lie about twice as far apart as the interval of one reaches.
+// The medians of ten runs spread over about twice the reach of one run's interval.
 bool Series::is_worth_refining(const Timing& timing) const {
   return worked_us_ < rule_.refining_us &&
          reach_of(timing) > std::max(settings_.precision / 3 * timing.median, 2.5 * rule_.finest_us);

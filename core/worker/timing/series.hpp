@@ -76,7 +76,7 @@ class Series {
   double tick_us_;
   StoppingRule rule_;
   std::vector<Reading> all_, at_full_clock_;
-  std::optional<Timing> converged_;  // The latest that had, while the series goes on to refine it.
+  std::optional<Timing> converged_;  // The latest timing that converged, kept while it is refined.
   std::size_t next_look_ = 0;
   double rest_seconds_ = 0, worked_us_ = 0;
 };
