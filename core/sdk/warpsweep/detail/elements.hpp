@@ -9,6 +9,10 @@
 
 #include "warpsweep/abi.h"
 
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#include <xmmintrin.h>
+#endif
+
 // Declared here so that only the plugins that use them pay for their headers.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 struct __half;
@@ -52,14 +56,24 @@ struct Components<T> {
   static constexpr std::size_t lanes = 2;
 };
 
+constexpr std::uint64_t split_mix_step = 0x9E3779B97F4A7C15;
+
+// SplitMix64's mixing but for its last step, which leaves the upper 31 bits as they are.
+__host__ __device__ constexpr std::uint64_t mix_upper_bits(std::uint64_t state) {
+  state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9;
+  return (state ^ (state >> 27)) * 0x94D049BB133111EB;
+}
+
+constexpr float fraction_of(std::uint64_t bits) {
+  return static_cast<float>(static_cast<std::int32_t>(bits >> 40)) * 0x1p-24F;
+}
+
 }  // namespace detail
 
 // Word `index` of the SplitMix64 sequence that starts at `key`. Any thread can compute any word, so
 // generated inputs do not depend on the number of cores.
 __host__ __device__ constexpr std::uint64_t random_bits(std::uint64_t key, std::uint64_t index) {
-  std::uint64_t bits = key + (index + 1) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  const std::uint64_t bits = detail::mix_upper_bits(key + (index + 1) * detail::split_mix_step);
   return bits ^ (bits >> 31);
 }
 
@@ -82,7 +96,7 @@ T random_value(std::uint64_t key, std::uint64_t index) {
   } else if constexpr (std::is_same_v<T, double>) {
     return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
   } else {
-    return static_cast<T>(static_cast<float>(static_cast<std::int32_t>(bits >> 40)) * 0x1p-24F);
+    return static_cast<T>(detail::fraction_of(bits));
   }
 }
 
@@ -123,9 +137,20 @@ void fill_random(T* data, std::uint64_t key, std::size_t begin, std::size_t end)
 }
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-// AVX-512 multiplies words of 64 bits, which makes the same values five times as fast.
+// AVX-512 multiplies words of 64 bits, which makes the same values several times as fast. Whole cache lines
+// are then stored past the cache, since an ordinary store would first read them.
 __attribute__((target("avx512f,avx512dq,avx512vl"), flatten)) inline void fill_random_widely(
     float* data, std::uint64_t key, std::size_t begin, std::size_t end) {
+  constexpr std::size_t line_bytes = 64, batch = 64;
+  for (; begin < end && reinterpret_cast<std::uintptr_t>(data + begin) % line_bytes != 0; ++begin)
+    data[begin] = random_value<float>(key, begin);
+  for (; begin + batch <= end; begin += batch) {
+    alignas(line_bytes) float values[batch];
+    std::uint64_t state = key + begin * split_mix_step;
+    for (float& value : values) value = fraction_of(mix_upper_bits(state += split_mix_step));
+    for (std::size_t i = 0; i < batch; i += 4) _mm_stream_ps(data + begin + i, _mm_load_ps(values + i));
+  }
+  _mm_sfence();
   fill_random<float>(data, key, begin, end);
 }
 
