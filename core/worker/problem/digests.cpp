@@ -94,14 +94,13 @@ std::string_view bytes_in(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-// Both zeros are one value, and so are all NaNs.
-template <class Real>
-void add_reals(std::array<Real, block_elements>& block, std::size_t count, Hash& hash) {
-  for (Real& value : block) {
-    const Real plain = value + 0;
-    value = std::isnan(plain) ? std::numeric_limits<Real>::quiet_NaN() : plain;
+// Both zeros become one value, and so do all NaNs.
+template <class T, std::size_t Extent, class Real>
+void load_block(std::span<const T, Extent> values, Real* __restrict block) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Real plain = static_cast<Real>(widen(values[i])) + 0;
+    block[i] = std::isnan(plain) ? std::numeric_limits<Real>::quiet_NaN() : plain;
   }
-  hash.add(bytes_in(std::span(block).first(count)));
 }
 
 // Either of `hash` and `sums` may be null.
@@ -116,15 +115,15 @@ void digest_piece(std::span<const T> values, std::size_t first, Tolerance allowe
   std::array<Real, block_elements> block{};
   for (std::size_t at = 0; at < values.size(); at += block_elements) {
     const std::span part = values.subspan(at, std::min(block_elements, values.size() - at));
-    if constexpr (std::is_same_v<T, Real>) {
-      std::ranges::copy(part, block.begin());
+    if (part.size() == block_elements) {
+      load_block(part.template first<block_elements>(), block.data());
     } else {
-      std::ranges::transform(part, block.begin(), [](T value) { return static_cast<Real>(widen(value)); });
+      load_block(part, block.data());
     }
     if (sums != nullptr && (part.size() != block_elements || !sums->add_small(block, first + at, allowed))) {
       for (std::size_t i = 0; i < part.size(); ++i) sums->add_one(block[i], first + at + i, allowed);
     }
-    if (hash != nullptr) add_reals(block, part.size(), *hash);
+    if (hash != nullptr) hash->add(bytes_in(std::span(block).first(part.size())));
   }
 }
 

@@ -44,7 +44,10 @@ TEST_CASE("expected: one wrong element in a million is noticed in an exact outpu
     value ^= 1;
   }
   CHECK(has_changed<float>({1, 2}, {1, 2.0000002F}, Element::f32));
-  CHECK_FALSE(has_changed<float>({0.0F, NAN}, {-0.0F, -NAN}, Element::f32));
+  for (const std::size_t length : {1, 1024, 2500}) {
+    for (const float value : {0.0F, NAN})
+      CHECK_FALSE(has_changed(std::vector(length, value), std::vector(length, -value), Element::f32));
+  }
 }
 
 TEST_CASE("expected: outputs that differ within their tolerance have not changed, at any length and scale") {
