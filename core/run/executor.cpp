@@ -31,10 +31,12 @@ std::size_t Executor::compile_ahead(std::span<const Job> upcoming) {
 void Executor::open_gpu_meanwhile(std::span<const Job> upcoming) {
   const Job& job = upcoming[0];
   if (!gpu_ || !job.sweep->plugin.variant(job.point["variant"]).on_gpu) return;
-  const double largest = std::ranges::max_element(upcoming, {}, &Job::bytes)->bytes;
-  const int problems_at_once = job.sweep->settings.audit ? 2 : 1;
+  std::set<double> sizes;
+  for (const Job& each : upcoming) sizes.insert(each.bytes);
+  const int sets_of_inputs = job.sweep->settings.audit ? 2 : 1;
+  const double host_bytes = sets_of_inputs * std::accumulate(sizes.begin(), sizes.end(), 0.0);
   try {
-    session_->worker.ask(OpenRequest{*gpu_, problems_at_once * largest}, job.sweep->settings);
+    session_->worker.ask(OpenRequest{*gpu_, host_bytes}, job.sweep->settings);
   } catch (const MachineError&) {
     session_->worker.replace();
   } catch (const WorkerLost&) {

@@ -142,8 +142,8 @@ Ceilings Harness::measure_ceilings(int gpu) {
 
 void Harness::open_ahead(const OpenRequest& request) {
   const double spare = static_cast<double>(free_bytes(Place::pageable)) / 8;
-  reserve_pages_during(static_cast<std::size_t>(std::min(request.host_bytes, spare)),
-                       [&] { open(request.gpu); });
+  const double wanted = 1.1 * request.host_bytes;  // With guards and rounding, and the stage for uploads.
+  reserve_pages_during(static_cast<std::size_t>(std::min(wanted, spare)), [&] { open(request.gpu); });
 }
 
 Harness::Instruments& Harness::open(int gpu) {
