@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <system_error>
 #include <thread>
 
 #include "model/chunks.hpp"
@@ -63,7 +64,11 @@ void reserve_pages_during(std::size_t bytes, const std::function<void()>& wait) 
     };
     std::vector<std::jthread> threads(
         std::min<std::size_t>(std::max(parallel_threads(), 3U) - 2, pages.size() / huge_page));
-    for (std::jthread& thread : threads) thread = std::jthread(touch_until);
+    try {
+      for (std::jthread& thread : threads) thread = std::jthread(touch_until);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      // A limit on threads leaves the work to those that there are.
+    }
     wait();
     next = pages.size();
   }
