@@ -9,16 +9,18 @@ __device__ Difference difference_found;
 
 __device__ unsigned long long* as_atomic(void* word) { return static_cast<unsigned long long*>(word); }
 
-// Compares 16 bytes at a time, and looks at single elements only where those differ. Each row of the grid
-// takes one copy of the output.
+// Compares 16 bytes at a time, and looks at single elements only where those differ. Each column of the grid
+// takes one copy of the output. So the blocks that need the same expected values run together, and L2 serves
+// all but the first.
 template <class T>
 __global__ void compare_all(const T* actual, std::size_t copy_stride, const T* expected, std::size_t count,
                             Limits allowed, Findings findings) {
-  actual += blockIdx.y * copy_stride;
+  actual += blockIdx.x * copy_stride;
   constexpr std::size_t width = sizeof(uint4) / sizeof(T);
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x * width;
+  const std::size_t stride = std::size_t{gridDim.y} * blockDim.x * width;
+  const std::size_t thread = std::size_t{blockIdx.y} * blockDim.x + threadIdx.x;
   Difference found;
-  for (std::size_t first = thread_index() * width; first < count; first += stride) {
+  for (std::size_t first = thread * width; first < count; first += stride) {
     if (first + width <= count) {
       const uint4 have = *reinterpret_cast<const uint4*>(actual + first);
       const uint4 want = *reinterpret_cast<const uint4*>(expected + first);
@@ -56,7 +58,7 @@ unsigned checking_blocks(Region region) { return std::min(blocks_for(region) + 1
 void queue_compare(Region actual, Region expected, Element element, const Allowance& allowed,
                    Findings findings, cudaStream_t stream, Repeats repeats) {
   with_type(element, [&]<class T>(T) {
-    queue(compare_all<T>, dim3(checking_blocks(actual), repeats.count), block_threads, stream,
+    queue(compare_all<T>, dim3(repeats.count, checking_blocks(actual)), block_threads, stream,
           reinterpret_cast<const T*>(actual.data), repeats.stride / sizeof(T),
           reinterpret_cast<const T*>(expected.data), actual.bytes / sizeof(T), Limits(allowed), findings);
   });

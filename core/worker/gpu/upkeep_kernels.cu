@@ -31,7 +31,8 @@ __global__ void spread(const std::byte* from, std::byte* to, std::size_t bytes, 
   }
 }
 
-__global__ void fill_with(std::byte* to, std::size_t bytes, std::byte value) {
+__global__ void fill_with(std::byte* to, std::size_t bytes, std::size_t stride, std::byte value) {
+  to += blockIdx.y * stride;
   const unsigned word = 0x01010101U * static_cast<unsigned>(value);
   const std::size_t first = thread_index() * sizeof(uint4);
   if (first + sizeof(uint4) <= bytes) {
@@ -57,8 +58,9 @@ void queue_spread(Region from, std::byte* to, Repeats repeats, cudaStream_t stre
         repeats.stride);
 }
 
-void queue_fill(Region region, std::byte value, cudaStream_t stream) {
-  queue(fill_with, blocks_for(region) + 1, block_threads, stream, region.data, region.bytes, value);
+void queue_fill(Region region, std::byte value, cudaStream_t stream, Repeats repeats) {
+  queue(fill_with, dim3(blocks_for(region) + 1, repeats.count), block_threads, stream, region.data,
+        region.bytes, repeats.stride, value);
 }
 
 }  // namespace warpsweep

@@ -16,6 +16,6 @@ void queue_demotion(Region region, cudaStream_t stream);
 // These two are kernels even for pinned memory, so they cost the same wherever they stand in a graph. The
 // regions are aligned to 16 bytes.
 void queue_spread(Region from, std::byte* to, Repeats repeats, cudaStream_t stream);
-void queue_fill(Region region, std::byte value, cudaStream_t stream);
+void queue_fill(Region region, std::byte value, cudaStream_t stream, Repeats repeats = {});
 
 }  // namespace warpsweep

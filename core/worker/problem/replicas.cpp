@@ -129,16 +129,12 @@ Region Replicas::replica(const Slot& slot, std::size_t index) const {
   return loan_->region().part(slot.offset + (index - 1) * slot.stride, slot.working.bytes);
 }
 
-void Replicas::spread(const Slot& slot, std::size_t launches) const {
-  if (slot.stride != 0 && launches > 1)
-    queue_spread(slot.working, replica(slot, 1).data, {launches - 1, slot.stride}, worker_stream());
-}
-
 void Replicas::restore(std::size_t launches) const {
   for (const Slot& slot : slots_) {
     if (slot.role != Role::in_out) continue;
     queue_spread(slot.original, slot.working.data, {}, worker_stream());
-    spread(slot, launches);
+    if (slot.stride != 0 && launches > 1)
+      queue_spread(slot.working, replica(slot, 1).data, {launches - 1, slot.stride}, worker_stream());
   }
 }
 
@@ -147,7 +143,8 @@ void Replicas::refresh(std::size_t launches) const {
   for (const Slot& slot : slots_) {
     if (slot.role != Role::output) continue;
     queue_fill(slot.working, trial_->poison_byte(), worker_stream());
-    spread(slot, launches);
+    if (slot.stride != 0 && launches > 1)
+      queue_fill(replica(slot, 1), trial_->poison_byte(), worker_stream(), {launches - 1, slot.stride});
   }
   for (std::size_t index = 0; index < (loan_ ? launches : 1); ++index) {
     for (const Region scratch : binding(index).unfilled_scratch()) set_bytes(scratch, trial_->poison_byte());

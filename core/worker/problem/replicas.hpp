@@ -53,7 +53,6 @@ class Replicas : Immovable {
   void bind_replicas();
   const Binding& binding(std::size_t launch) const;
   Region replica(const Slot& slot, std::size_t index) const;
-  void spread(const Slot& slot, std::size_t launches) const;
 
   Trial* trial_;
   bool poisons_between_;
