@@ -22,7 +22,7 @@ double min_time_on_device(Traffic traffic, PathRates rates) {
 }
 
 double min_time_over_link(Traffic traffic, PathRates rates) {
-  const double both = (traffic.read + traffic.written) / rates.mixed;
+  const double both = traffic.bytes() / rates.mixed;
   return std::max({traffic.read / rates.read, traffic.written / rates.write, both}) / 1e3;
 }
 
@@ -52,7 +52,7 @@ PathRates CeilingMeter::link_rates() const {
 std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_link, double kernel_us) {
   double least = 0;
   try {
-    if (on_device.read + on_device.written > 0) {
+    if (on_device.bytes() > 0) {
       if (device_measurements_ == 0) measure_device();
       // Another process may have shared the GPU while it was measured.
       if (min_time_on_device(on_device, device_rates()) > over_ceiling * kernel_us &&
@@ -60,7 +60,7 @@ std::optional<double> CeilingMeter::min_time_us(Traffic on_device, Traffic over_
         measure_device();
       least = min_time_on_device(on_device, device_rates());
     }
-    if (over_link.read + over_link.written > 0) {
+    if (over_link.bytes() > 0) {
       if (!rates_.contains("zero_copy_both")) measure_link(false);
       // Others share the host's side of the link, so a kernel that beats it shows that it was measured while
       // busy.

@@ -4,14 +4,9 @@
 
 #include "worker/gpu/gpu.hpp"
 #include "worker/timing/timers.hpp"
+#include "worker/timing/traffic.hpp"
 
 namespace warpsweep {
-
-// Bytes that a kernel reads and writes in one kind of memory.
-struct Traffic {
-  double read = 0;
-  double written = 0;
-};
 
 // One path's rates in GB/s. `mixed` counts the bytes both ways while it reads and writes equally.
 struct PathRates {

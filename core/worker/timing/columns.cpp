@@ -47,24 +47,6 @@ void set_total(Outcome& outcome, const Timing& total) {
   outcome.set("total_us_high", total.high);
 }
 
-struct JobTraffic {
-  Traffic on_device, on_host;
-
-  double bytes() const { return on_device.read + on_device.written + on_host.read + on_host.written; }
-};
-
-JobTraffic traffic_of(const Problem& problem, const std::vector<Region>& used) {
-  JobTraffic all;
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    const warpsweep_array& array = problem.arrays()[i];
-    const auto once = static_cast<double>(used[i].bytes);
-    Traffic& traffic = used[i].on_device() ? all.on_device : all.on_host;
-    if (is_read(problem.role(i))) traffic.read += array.bytes_read < 0 ? once : array.bytes_read;
-    if (is_written(problem.role(i))) traffic.written += array.bytes_written < 0 ? once : array.bytes_written;
-  }
-  return all;
-}
-
 void add_compute_share(Outcome& outcome, const Problem& problem, double gflop_per_s, CeilingMeter& ceilings) {
   std::vector<Element> elements;
   for (std::size_t i = 0; i < problem.buffers().size(); ++i) {

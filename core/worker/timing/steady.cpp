@@ -3,6 +3,7 @@
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/problem/replicas.hpp"
 #include "worker/timing/rules.hpp"
+#include "worker/timing/traffic.hpp"
 
 namespace warpsweep {
 namespace {
@@ -40,8 +41,7 @@ class GraphTimer {
   }
 
   Timing steady() {
-    double bytes = 0;
-    for (const Region region : *used_) bytes += region.on_device() ? static_cast<double>(region.bytes) : 0;
+    const double bytes = traffic_of(trial_->workspace().problem(), *used_).on_device.bytes();
     const double share_of_bandwidth = bytes / single_us_ / trial_->gpu()->peak_bytes_per_us();
     return series(steady_rule(trial_->request(), single_us_, share_of_bandwidth), [&] {
       Reading reading = sample([] {}, true);
