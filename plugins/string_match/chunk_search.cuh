@@ -43,18 +43,21 @@ class ChunkSearch {
     const bool is_at_an_end = query_.is_at_an_end(chunk);
     // Loading the chunk again from L1 costs less than keeping it in registers.
     const auto load = [&] { return load_chunk(job_.text, chunk, is_at_an_end); };
-    Bits passed = filter_chunk<width>(load(), query_.filter);
-    if (!__any_sync(all_lanes, passed != 0)) return 0;
+    Bits passed = ~Bits{0};
+    if (pattern == Pattern::fits_filter || !query_.filter.has_weak_hash) {
+      passed = filter_chunk<width>(load(), query_.filter);
+      if (!__any_sync(all_lanes, passed != 0)) return 0;
+    }
 
     bool by_lanes = false;
     if constexpr (pattern != Pattern::fits_filter) {
-      // Where confirming would be slow, filter again. In aaaa..., half of all positions have the hash of
-      // aaaaaaaab.
+      // Where confirming would be slow, filter exactly.
       constexpr unsigned many = 256;
       unsigned candidates = sum_of_lanes(__popcll(passed));
       if (candidates >= min(query_.words.crowd, many)) {
         passed &= filter_ends(load(), query_.filter);
         candidates = sum_of_lanes(__popcll(passed));
+        if (candidates == 0) return 0;
       }
       by_lanes = pattern == Pattern::fits_chunk && !is_at_an_end && candidates < query_.words.crowd;
     }

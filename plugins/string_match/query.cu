@@ -62,6 +62,14 @@ Needle make_needle(const Gpu& at, Bytes pattern) {
           .copy_vectors = static_cast<unsigned>(copy_bytes / vector_bytes)};
 }
 
+// One of the hashes of aaaaaaaab is that of aaaaaaaa, so a text with runs would pass where it has no b.
+bool has_weak_hash(Bytes filter) {
+  if (filter.size() < widest_filter) return false;
+  constexpr std::size_t hashed = widest_filter - 1;
+  const std::size_t period = std::min(period_of({&filter[0], hashed}), period_of({&filter[1], hashed}));
+  return 2 * period <= hashed && period < period_of(filter);
+}
+
 // The filter lies across the critical position, where a text that repeats itself is least likely to pass.
 Filter make_filter(Bytes pattern, const Needle& needle) {
   const int width = std::min<int>(needle.length, widest_filter);
@@ -79,6 +87,7 @@ Filter make_filter(Bytes pattern, const Needle& needle) {
   filter.last = word_at(std::max(width - 4, 0));
   for (const int start : {0, 1})
     filter.hashes[start] = hash_of(word_at(start), word_at(start + 4), std::max(width - 1, 4));
+  filter.has_weak_hash = has_weak_hash({bytes.data(), static_cast<std::size_t>(width)});
   return filter;
 }
 

@@ -20,6 +20,7 @@ struct Filter {
   unsigned bytes[3];     // The first three bytes, each repeated to fill a word.
   unsigned first, last;  // The first four bytes, and the last four.
   unsigned hashes[2];    // Of all its bytes but the last, and of all but the first.
+  bool has_weak_hash;    // If so, the first and last word are tested in its place.
 };
 
 // A pattern that is short enough for one lane to compare.

@@ -58,7 +58,7 @@ TEST_CASE("string_match: tuned is right at every density, in one launch and in t
 axes: {{variant: tuned, corpus: dna}}
 sweeps:
   - axes: {{size: [70001, 3000017], block: [256, 1024], pattern: X, planted: [700, 4300, 16600, 33000, 524500, 2^20]}}
-  - axes: {{size: 3000017, block: [256, 1024], pattern: [AC, ACGT, ACGTA, GATTACAG, GATTACAGA, {}, {}], planted: [0, 7000]}}
+  - axes: {{size: 3000017, block: [256, 1024], pattern: [AC, ACGT, ACGTA, GATTACAG, GATTACAGA, CAAAAAAAA, ACACACACG, {}, {}], planted: [0, 7000]}}
   - axes: {{size: 2^29 + 2^20 + 3, pattern: [ACG, ACGTA]}})",
                                                   std::string(127, 'A') + "C", std::string(128, 'A') + "C")),
             "ok");
