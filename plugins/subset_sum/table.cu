@@ -50,7 +50,8 @@ void table_baseline(const warpsweep::Gpu& at, const Table& job) {
 
 void table_tuned(const warpsweep::Gpu& at, const Table& job) {
   const auto count = static_cast<unsigned>(job.values.size());
-  if (count < tile_bits) return table_baseline(at, job);
+  constexpr unsigned fewest_tiled = tile_bits + 4;  // With fewer tiles, most multiprocessors would be idle.
+  if (count < fewest_tiled) return table_baseline(at, job);
   sum_tiles<<<at.grid_for(job.sums.size() >> (word_bits + store_bits)), at.block, 0, at.stream>>>(
       job.values.data(), count, job.sums.data());
 }

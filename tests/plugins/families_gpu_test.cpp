@@ -78,7 +78,7 @@ TEST_CASE("string_match: every variant has grep's count on real texts") {
 TEST_CASE("subset_sum: every variant is right on awkward blocks") {
   check_awkward_blocks(quick +
                        "plugin: subset_sum\naxes: {task: [search, table], instance: [sequence, random], "
-                       "size: [1, 2, 7, 12, 13, 14, 19]}");
+                       "size: [1, 2, 7, 12, 13, 16, 17, 19]}");
   check_awkward_blocks(
       quick +
       "plugin: subset_sum\naxes: {variant: tuned, instance: [sequence, random], size: [23, 26, 27, 28]}");

@@ -29,7 +29,7 @@ sweeps:
   - {plugin: string_match, axes: {variant: tuned, size: 20000, block: 96, text: )" +
                            std::string(2900, 'a') + "b, pattern: " + std::string(3000, 'a') + R"(b}}
   - {plugin: subset_sum, axes: {variant: tuned, size: [26, 27], block: 96}}
-  - {plugin: subset_sum, axes: {task: [search, table], size: [1, 5, 14]}}
+  - {plugin: subset_sum, axes: {task: [search, table], size: [1, 5, 17]}}
 )";
   for (const char* tool : {"memcheck", "racecheck"}) {
     const Result result = sanitize(tool, yaml);
