@@ -34,8 +34,10 @@ class GraphTimer {
         timers_(&timers),
         situation_(subject.situation()),
         single_us_(single_us),
-        replicas_(trial, graph_lengths(single_us, most_nodes / subject.kernels().nodes).all(), needs_poison),
-        lengths_(graph_lengths(single_us, replicas_.launches())) {
+        replicas_(trial,
+                  graph_lengths(trial.request(), single_us, most_nodes / subject.kernels().nodes).all(),
+                  needs_poison),
+        lengths_(graph_lengths(trial.request(), single_us, replicas_.launches())) {
     trial.gpu()->stream_check().reset();
     if (!std::ranges::all_of(trial.binding().launchers(), &Launcher::is_pure)) try_host_code();
   }
@@ -186,14 +188,17 @@ class GraphTimer {
 
 // A kernel that is bound by memory has been through L2 several times by the end of the lead-in, and one that
 // draws much power has made the clock dip. A graph's time varies by about a microsecond whatever its length,
-// so the timed launches last for 0.4 to 1 ms if they can. Each costs the host some 30 us.
-GraphLengths graph_lengths(double single_us, std::size_t most) {
+// so the timed launches last for 0.4 to 1 ms if they can. Each costs the host some 30 us. Twice the length
+// halves the noise, which would otherwise take four times the samples, so a series that stands alone gets up
+// to 2 ms.
+GraphLengths graph_lengths(const MeasureRequest& request, double single_us, std::size_t most) {
   const double launch_us = std::max(single_us - 2, 0.5), fewest = launch_us < 500 ? 2 : 1;
+  const double longest_us = stands_alone(request) ? 2000 : 1000;
   const auto within = [&](double count, double highest) {
     return static_cast<std::size_t>(std::clamp(count, fewest, highest));
   };
   const GraphLengths wanted{within(std::ceil(250 / launch_us), 32),
-                            within(std::clamp(64.0, 400 / launch_us, 1000 / launch_us), 256)};
+                            within(std::clamp(64.0, 400 / launch_us, longest_us / launch_us), 256)};
   if (wanted.all() <= most) return wanted;
   const std::size_t lead_in = std::max<std::size_t>(most / 3, 1);
   return {lead_in, std::max(most, 2 * lead_in) - lead_in};

@@ -20,7 +20,7 @@ struct GraphLengths {
 };
 
 // For a launch that takes so long alone, if a graph may have at most so many launches, but two in any case.
-GraphLengths graph_lengths(double single_us, std::size_t most);
+GraphLengths graph_lengths(const MeasureRequest& request, double single_us, std::size_t most);
 
 // The time that goes into `kernel_us`.
 struct KernelTime {

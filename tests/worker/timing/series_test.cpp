@@ -147,16 +147,17 @@ TEST_CASE("series: with a coarse tick, the median resolves below it and the inte
 }
 
 TEST_CASE("series: a graph has a lead-in and timed launches, and no more launches than there is room for") {
-  CHECK(graph_lengths(3, 512) == GraphLengths{32, 256});
-  CHECK(graph_lengths(12, 512) == GraphLengths{25, 64});
-  CHECK(graph_lengths(102, 512) == GraphLengths{3, 10});
-  CHECK(graph_lengths(5000, 512) == GraphLengths{1, 1});
+  CHECK(graph_lengths({}, 3, 512) == GraphLengths{32, 256});
+  CHECK(graph_lengths({}, 12, 512) == GraphLengths{25, 64});
+  CHECK(graph_lengths({}, 102, 512) == GraphLengths{3, 20});
+  CHECK(graph_lengths({.purpose = Purpose::duel}, 102, 512) == GraphLengths{3, 10});
+  CHECK(graph_lengths({}, 5000, 512) == GraphLengths{1, 1});
   for (int us = 0; us < 1'000'000; us += us / 3 + 1) {
     for (std::size_t most = 0; most < 100; ++most) {
-      const GraphLengths lengths = graph_lengths(us, most);
+      const GraphLengths lengths = graph_lengths({}, us, most);
       CHECK((lengths.lead_in > 0 && lengths.timed > 0 && lengths.all() <= std::max<std::size_t>(most, 2)));
       // The timer asks again with the number of replicas that it has got.
-      CHECK(graph_lengths(us, lengths.all()).all() == lengths.all());
+      CHECK(graph_lengths({}, us, lengths.all()).all() == lengths.all());
     }
   }
 }
