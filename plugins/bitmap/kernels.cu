@@ -104,14 +104,27 @@ __global__ void scan_vectors(Job job) {
   add_to_count(set_bits, job.count);
 }
 
-// For a short scan. A single block can write the count, and so need not wait for it to be cleared.
+// With all loads in flight together, a thread waits for memory only once.
+__device__ Word scanned_at_once(const Job& job, unsigned word) {
+  Word kept = job.mask(word) & job.a[word], dropped = job.b[word];
+  const Word* more = job.more + word;
+#pragma unroll
+  for (int k = 2; k < most_operands; k += 2, more += 2 * job.stride) {
+    kept &= k < job.operands ? more[0] : ~Word{0};
+    dropped |= k + 1 < job.operands ? more[job.stride] : 0;
+  }
+  return kept & ~dropped;
+}
+
+// For a short scan. A single block can write the count, and so need not wait for it to be cleared. With the
+// bounds, ptxas issues all loads before it uses one.
 template <unsigned threads>
-__global__ void scan_in_block(Job job) {
+__global__ void __launch_bounds__(threads, 1) scan_in_block(Job job) {
   using Reduce = cub::BlockReduce<unsigned, threads>;
   __shared__ typename Reduce::TempStorage storage;
   unsigned set_bits = 0;
   if (threadIdx.x < job.words) {
-    const Word bits = job.scanned(threadIdx.x);
+    const Word bits = scanned_at_once(job, threadIdx.x);
     job.result[threadIdx.x] = bits;
     set_bits = __popc(bits);
   }
