@@ -12,16 +12,24 @@ struct Tower {
   std::size_t first, width, height;
 };
 
+// The window of a top floor is read a second time from memory, so tall towers are better. But once one tower
+// is narrow, the other's top floor nearly leads back to its own first, which L2 holds. More steps would only
+// scatter short floors over many pages. With only one floor, every byte is read twice, so that tower is cut
+// for longer.
+bool is_worth_cutting(const Tower& wider, const Tower& other) {
+  constexpr std::size_t tall = 128;
+  const std::size_t narrow = (wider.height == 1 ? 4 : 128) * tile_bytes;
+  return std::min(wider.height, other.height) < tall && other.width >= narrow;
+}
+
 // Two towers that cover the output between them. Each step of Euclid's algorithm cuts a piece off the wider
-// one, and puts it on the other. The window of a top floor is read a second time from memory, so tall towers
-// are better. But once one is narrow, the other's top floor nearly leads back to its own first, which L2
-// holds.
+// one, and puts it on the other.
 std::array<Tower, 2> towers_of(const Job& job) {
-  constexpr std::size_t tall = 128, narrow = 4 * tile_bytes;
   Tower left{0, job.size - job.shift, 1}, right{0, job.shift, 1};
-  while (std::min(left.height, right.height) < tall && std::min(left.width, right.width) >= narrow) {
+  while (true) {
     Tower& wider = left.width > right.width ? left : right;
     Tower& other = left.width > right.width ? right : left;
+    if (!is_worth_cutting(wider, other)) break;
     wider.width -= other.width;
     other.height += wider.height;
   }

@@ -23,18 +23,49 @@ struct Tile {
   int window;  // How far after the next tile's own bytes this one's window starts. It may be negative.
 };
 
-// A stretch gets only what is read from it. From sm_90 on, that is one copy by the tensor memory accelerator.
+using Barrier = cuda::barrier<cuda::thread_scope_block>;
+
+// Memory serves a long text about 2% faster if L2 evicts the output's lines before the input's. So the stores
+// stream, and the loads ask L2 to keep their lines. Some of those outlast the launch, which would flatter the
+// cold times of a text that is not many times the size of L2.
+constexpr std::size_t shortest_kept = 1 << 29;
+
+// From sm_90 on, this is one copy by the tensor memory accelerator. Earlier GPUs ignore `keep`.
+__device__ void copy_async(Byte* shared, const Byte* global, unsigned bytes, [[maybe_unused]] bool keep,
+                           Barrier& arrived) {
+#if __CUDA_ARCH__ >= 900
+  if (keep) {
+    if (threadIdx.x != 0) return;
+    const auto address_of = [](void* place) {
+      return static_cast<unsigned>(__cvta_generic_to_shared(place));
+    };
+    asm volatile(
+        "{ .reg .b64 policy;"
+        "createpolicy.fractional.L2::evict_last.b64 policy;"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, "
+        "[%3], policy;"
+        "mbarrier.expect_tx.shared.b64 [%3], %2; }" ::"r"(address_of(shared)),
+        "l"(__cvta_generic_to_global(global)), "r"(bytes),
+        "r"(address_of(cuda::device::barrier_native_handle(arrived)))
+        : "memory");
+    return;
+  }
+#endif
+  cuda::memcpy_async(cooperative_groups::this_thread_block(), shared, global, cuda::aligned_size_t<16>(bytes),
+                     arrived);
+}
+
+// A stretch gets only what is read from it.
 __device__ void stage_stretches(const Job& job, const Chain& chain, Byte* own_bytes) {
-  using Barrier = cuda::barrier<cuda::thread_scope_block>;
   __shared__ std::uint64_t storage;  // A variable in shared memory cannot have a constructor.
   static_assert(sizeof(Barrier) == sizeof(storage));
   auto& arrived = reinterpret_cast<Barrier&>(storage);
   if (threadIdx.x == 0) init(&arrived, blockDim.x);
   __syncthreads();
   const auto stage = [&](const Tile& tile, int begin, int end) {
-    if (begin == end) return;
-    cuda::memcpy_async(cooperative_groups::this_thread_block(), own_bytes + begin,
-                       job.in + tile.first + begin, cuda::aligned_size_t<16>(end - begin), arrived);
+    if (begin != end)
+      copy_async(own_bytes + begin, job.in + tile.first + begin, end - begin, job.size >= shortest_kept,
+                 arrived);
   };
   constexpr int cache_line = 128, sector = 32;
   Tile tile(job, chain.first, chain.bytes);
@@ -76,8 +107,8 @@ __global__ void mangle_chains(Job job, const Chain* __restrict__ chains) {
     const unsigned window = own + stretch_bytes + tile.window;
 #pragma unroll 4
     for (unsigned i = 4 * threadIdx.x; i < static_cast<unsigned>(tile.bytes); i += 4 * blockDim.x) {
-      *reinterpret_cast<unsigned*>(job.out + tile.first + i) =
-          gather_word(stretches, window + i, *reinterpret_cast<const unsigned*>(stretches + own + i));
+      __stcs(reinterpret_cast<unsigned*>(job.out + tile.first + i),
+             gather_word(stretches, window + i, *reinterpret_cast<const unsigned*>(stretches + own + i)));
     }
     unaligned = tile.next;
   }
