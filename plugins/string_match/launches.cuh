@@ -1,14 +1,14 @@
-// The tuned search launches kernels in two special ways. This file has both, and the calls that the kernels
-// make.
+// The tuned search launches kernels in two special ways. This file has both.
 //
 // An early launch starts a kernel while the one before it is still running, which hides a few microseconds.
 // Before sm_90 it is a plain launch. The other way lets all blocks wait for each other. It makes them one
 // cluster if it can, which is quicker, and otherwise it is a cooperative launch.
 #pragma once
 
-#include <cooperative_groups.h>
-
 #include <warpsweep/plugin.hpp>
+
+// The blocks of a cluster exchange their counts by st.async, which came with CUDA 12.1.
+#define STRING_MATCH_HAS_CLUSTERS (CUDART_VERSION >= 12010)
 
 namespace string_match {
 
@@ -24,14 +24,6 @@ __device__ inline void wait_for_kernel_before() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
-}
-
-__device__ inline void wait_for_all_blocks() {
-#if __CUDA_ARCH__ >= 900
-  if (cooperative_groups::this_cluster().num_blocks() == gridDim.x)
-    return cooperative_groups::this_cluster().sync();
-#endif
-  cooperative_groups::this_grid().sync();
 }
 
 template <class... Parameters>
@@ -61,7 +53,7 @@ class KernelLaunch {
     return config_.gridDim.x <= each * multiprocessors;
   }
 
-  // For a kernel that calls wait_for_all_blocks(), and fits at once.
+  // For a kernel whose blocks wait for each other, and fit at once.
   warpsweep::Launch together(Parameters... arguments) const {
     const unsigned blocks = config_.gridDim.x;
     cudaLaunchAttribute attribute{};
@@ -76,7 +68,7 @@ class KernelLaunch {
 
  private:
   unsigned largest_cluster() const {
-    if (!is_for_sm_90_) return 0;
+    if (!is_for_sm_90_ || !STRING_MATCH_HAS_CLUSTERS) return 0;
     int blocks = 0;
     warpsweep::check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
     warpsweep::check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel_, &config_));

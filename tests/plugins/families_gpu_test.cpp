@@ -32,12 +32,13 @@ TEST_CASE("mangle: every variant is right on awkward sizes and blocks") {
   check_awkward_blocks(quick +
                        "plugin: mangle\naxes: {corpus: random, size: [2^23, 10000019], key: [2^22, 1.8e9]}");
   // These keys make low towers and tall ones, narrow ones and none, and put the ends of tiles anywhere in a
-  // line.
+  // line. The last size is loaded with a hint to L2.
   check_all(Sandbox().measure(quick + R"(plugin: mangle
 axes: {variant: tuned, corpus: random, block: [5, 96, 1024]}
 sweeps:
   - axes: {size: [2^19, 600011], key: [0, 1, 255, 256, 16383, 16384, 2^18, 2^19 - 1, 600010, 1.8e9]}
-  - axes: {size: [2^26, 2^25 + 5], key: [1, 20001, 2^24, 2^24 + 3, 11184812, 2^25, 1.8e9, 1e8]})"),
+  - axes: {size: [2^26, 2^25 + 5], key: [1, 20001, 2^24, 2^24 + 3, 11184812, 2^25, 1.8e9, 1e8]}
+  - axes: {size: 2^29 + 5, key: [1, 1.8e9], block: 96, memory: [global, zero-copy]})"),
             "ok");
 }
 
@@ -61,6 +62,16 @@ sweeps:
   - axes: {{size: 3000017, block: [256, 1024], pattern: [AC, ACGT, ACGTA, GATTACAG, GATTACAGA, CAAAAAAAA, ACACACACG, {}, {}], planted: [0, 7000]}}
   - axes: {{size: 2^29 + 2^20 + 3, pattern: [ACG, ACGTA]}})",
                                                   std::string(127, 'A') + "C", std::string(128, 'A') + "C")),
+            "ok");
+}
+
+// A block takes 2 KiB for each warp. Up to 16 blocks are a cluster, and more are a cooperative launch.
+TEST_CASE("string_match: tuned's blocks pass on their counts in a grid of any size") {
+  check_all(Sandbox().measure(quick + R"(plugin: string_match
+axes: {variant: tuned, corpus: dna, pattern: AC, cache: [cold, warm]}
+sweeps:
+  - axes: {block: 32, size: {from: 2KiB, to: 36KiB, step: 2KiB}}
+  - axes: {block: [256, 736], size: [16385, 47105, 2^17 + 1, 2^18, 2^18 + 1, 750000]})"),
             "ok");
 }
 

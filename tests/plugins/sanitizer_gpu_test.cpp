@@ -36,6 +36,9 @@ sweeps:
     REQUIRE_STATUS(result, 0);
     CHECK_CONTAINS(result.out, "0 errors");
   }
+  // This text is loaded with a hint to L2, and is too long for racecheck.
+  CHECK_CONTAINS(sanitize("memcheck", "plugin: mangle\naxes: {variant: tuned, size: 2^29 + 5}").out,
+                 "SUMMARY: 0 errors");
   CHECK_CONTAINS(sanitize("memcheck", "plugin: gpu_faults\naxes: {fault: overrun}").out,
                  "Invalid __global__ write");
 }
