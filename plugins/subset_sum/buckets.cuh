@@ -43,8 +43,12 @@ struct Halves {
   __device__ Half of_block() const { return blockIdx.y == 0 ? low : high; }
 };
 
-// A thread fills in one entry of either table.
-__global__ void make_keys(const SearchState* state, Halves halves, Key* target) {
+__device__ inline void clear(unsigned* words, unsigned count) {
+  for (std::size_t i = warpsweep::thread_index(); i < count; i += warpsweep::thread_count()) words[i] = 0;
+}
+
+// A thread of the first block fills in one entry of either table.
+__device__ inline void make_keys(const SearchState* state, const Halves& halves, Key* target) {
   const Half half = halves.of_block();
   const Key multiplier =
       multiplier_for(state->part(0, halves.high.first + halves.high.inner_count + halves.high.outer_count));
@@ -59,8 +63,17 @@ __global__ void make_keys(const SearchState* state, Halves halves, Key* target) 
   if (i == 0 && blockIdx.y == 0) *target = key_of(state->target, multiplier);
 }
 
-// `slots` and `starts` must be zero. Dropping repeated keys keeps small or equal values from piling up in a
-// few buckets.
+constexpr unsigned set_up_threads = 256;
+
+// One kernel does both steps, since a short search spends most of its time between launches.
+__global__ void set_up_halves(const SearchState* state, const __grid_constant__ Halves halves, Key* target) {
+  const Half half = halves.of_block();
+  clear(half.slots, half.slot_count());
+  clear(half.starts, half.bucket_count() + 1);
+  if (blockIdx.x == 0) make_keys(state, halves, target);
+}
+
+// Dropping repeated keys keeps small or equal values from piling up in a few buckets.
 __global__ void count_distinct_keys(Halves halves) {
   const Half half = halves.of_block();
   const auto subset = static_cast<unsigned>(warpsweep::thread_index());

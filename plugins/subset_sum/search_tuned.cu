@@ -1,5 +1,8 @@
 // Meets in the middle without sorting or storing the halves' sums. A block takes one slice (see job.hpp): it
 // puts the low half's keys into a Bloom filter in shared memory, and tries the high half's against it.
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
+
 #include <algorithm>
 #include <cub/device/device_scan.cuh>
 
@@ -148,28 +151,30 @@ Half split(unsigned first, unsigned count) {
   return half;
 }
 
-// Lays out both halves. Returns the part that must be zeroed before each search, which is one allocation.
-warpsweep::Span<unsigned> allocate(const warpsweep::Gpu& at, Halves& halves) {
-  const auto zeroed_words = [](const Half& half) {
-    return std::size_t{half.slot_count()} + half.bucket_count() + 1;
-  };
-  const auto zeroed = at.scratch<unsigned>(zeroed_words(halves.low) + zeroed_words(halves.high));
-  unsigned* next = zeroed.data();
-  for (Half* half : {&halves.low, &halves.high}) {
-    half->slots = next;
-    half->starts = next + half->slot_count();
-    next += zeroed_words(*half);
-    half->tables = at.scratch<KeyTables>(1).data();
-    half->keys = at.scratch<Key>(std::size_t{1} << half->outer_count).data();
-    half->subsets = at.scratch<unsigned>(std::size_t{1} << half->outer_count).data();
-  }
-  return zeroed;
+void allocate(const warpsweep::Gpu& at, Half& half) {
+  half.tables = at.scratch<KeyTables>(1).data();
+  half.slots = at.scratch<unsigned>(half.slot_count()).data();
+  half.starts = at.scratch<unsigned>(half.bucket_count() + 1).data();
+  half.keys = at.scratch<Key>(std::size_t{1} << half.outer_count).data();
+  half.subsets = at.scratch<unsigned>(std::size_t{1} << half.outer_count).data();
 }
 
-// Turns the sizes of a half's buckets into their ends. With null storage it only says how much it needs.
-void scan_buckets(const Half& half, void* storage, std::size_t& bytes, cudaStream_t stream) {
-  warpsweep::check(cub::DeviceScan::InclusiveSum(storage, bytes, half.starts, half.starts,
-                                                 static_cast<int>(half.bucket_count() + 1), stream));
+struct AddInBothHalves {
+  using Counts = thrust::tuple<unsigned, unsigned>;
+
+  __device__ Counts operator()(Counts a, Counts b) const {
+    return {thrust::get<0>(a) + thrust::get<0>(b), thrust::get<1>(a) + thrust::get<1>(b)};
+  }
+};
+
+// Turns the sizes of the buckets into their ends. The halves have equally many, so one scan does both. With
+// null storage it does nothing. Returns the bytes of storage that it needs.
+std::size_t scan_buckets(const Halves& halves, warpsweep::Span<std::byte> storage, cudaStream_t stream) {
+  const auto starts = thrust::make_zip_iterator(halves.low.starts, halves.high.starts);
+  std::size_t bytes = storage.size();
+  warpsweep::check(cub::DeviceScan::InclusiveScan(storage.data(), bytes, starts, starts, AddInBothHalves{},
+                                                  static_cast<int>(halves.low.bucket_count() + 1), stream));
+  return bytes;
 }
 
 }  // namespace
@@ -181,19 +186,17 @@ warpsweep::Launch prepare_search_tuned(const warpsweep::Gpu& at, const Search& j
   Halves halves{split(0, count / 2), split(count / 2, count - count / 2)};
   const unsigned slice_bits = halves.low.outer_count - range_bits;
   halves.low.bucket_bits = halves.high.bucket_bits = slice_bits + range_buckets_bits;
-  const warpsweep::Span<unsigned> zeroed = allocate(at, halves);
+  allocate(at, halves.low);
+  allocate(at, halves.high);
   const std::size_t slots = std::max(halves.low.slot_count(), halves.high.slot_count());
+  const dim3 set_up_grid = warpsweep::Gpu::grid_of(warpsweep::divide_up(slots, 8 * set_up_threads), 2);
   Key* target = at.scratch<Key>(1).data();
-  std::size_t scan_bytes = 0;
-  scan_buckets(halves.low, nullptr, scan_bytes, at.stream);
-  void* scan_storage = at.scratch<std::byte>(scan_bytes).data();
+  const auto scan_storage = at.scratch<std::byte>(scan_buckets(halves, {}, at.stream));
 
   return with_search_state(at, job, [=](SearchState* state) {
-    warpsweep::check(cudaMemsetAsync(zeroed.data(), 0, zeroed.size_bytes(), at.stream));
-    make_keys<<<dim3(1, 2), 128, 0, at.stream>>>(state, halves, target);
+    set_up_halves<<<set_up_grid, set_up_threads, 0, at.stream>>>(state, halves, target);
     count_distinct_keys<<<at.grid_for(slots / 2, 2), at.block, 0, at.stream>>>(halves);
-    for (std::size_t bytes = scan_bytes; const Half& half : {halves.low, halves.high})
-      scan_buckets(half, scan_storage, bytes, at.stream);
+    scan_buckets(halves, scan_storage, at.stream);
     fill_buckets<<<at.grid_for(slots, 2), at.block, 0, at.stream>>>(halves);
     match_slice<<<1U << slice_bits, at.block, 0, at.stream>>>(state, target, halves);
   });
