@@ -84,7 +84,7 @@ TEST_CASE("merge: it never picks silently between builds") {
   const Sandbox box;
   const Strings parts = run_shards(box, 2);
   const std::string build(box.rows(parts[0])[0]["build"]);
-  copy_with(box, parts[0], "other.csv", {{build, "b0123456789abcdef"}});
+  copy_with(box, parts[0], "other.csv", {{build, "b0123456789abcdef"}, {"../s.yaml", "s.yaml"}});
   const Result refused = merge(box, parts, {"other.csv"});
   REQUIRE_STATUS(refused, 2);
   CHECK_CONTAINS(refused.err, "different plugin builds");
