@@ -104,7 +104,7 @@ __global__ void scan_vectors(Job job) {
   add_to_count(set_bits, job.count);
 }
 
-// With all loads in flight together, a thread waits for memory only once.
+// Gives what Job::scanned gives. All loads are in flight together, so a thread waits for memory only once.
 __device__ Word scanned_at_once(const Job& job, unsigned word) {
   Word kept = job.mask(word) & job.a[word], dropped = job.b[word];
   const Word* more = job.more + word;
@@ -116,8 +116,8 @@ __device__ Word scanned_at_once(const Job& job, unsigned word) {
   return kept & ~dropped;
 }
 
-// For a short scan. A single block can write the count, and so need not wait for it to be cleared. With the
-// bounds, ptxas issues all loads before it uses one.
+// For a short scan. A single block can write the count, and so need not wait for it to be cleared. Without
+// the launch bounds, ptxas waits for the first loads before it issues the rest.
 template <unsigned threads>
 __global__ void __launch_bounds__(threads, 1) scan_in_block(Job job) {
   using Reduce = cub::BlockReduce<unsigned, threads>;

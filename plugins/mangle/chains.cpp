@@ -12,10 +12,10 @@ struct Tower {
   std::size_t first, width, height;
 };
 
-// The window of a top floor is read a second time from memory, so tall towers are better. But once one tower
-// is narrow, the other's top floor nearly leads back to its own first, which L2 holds. More steps would only
-// scatter short floors over many pages. With only one floor, every byte is read twice, so that tower is cut
-// for longer.
+// The window of a top floor is read a second time from memory, so tall towers are better. But cutting stops
+// once one tower is narrow. The other's top floor then nearly leads back to its own first, which L2 holds,
+// and more cuts would scatter short floors over many pages. A tower of one floor reads every byte twice, so
+// there the limit for being narrow is much lower.
 bool is_worth_cutting(const Tower& wider, const Tower& other) {
   constexpr std::size_t tall = 128;
   const std::size_t narrow = (wider.height == 1 ? 4 : 128) * tile_bytes;

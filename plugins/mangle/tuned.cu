@@ -25,9 +25,9 @@ struct Tile {
 
 using Barrier = cuda::barrier<cuda::thread_scope_block>;
 
-// Memory serves a long text about 2% faster if L2 evicts the output's lines before the input's. So the stores
-// stream, and the loads ask L2 to keep their lines. Some of those outlast the launch, which would flatter the
-// cold times of a text that is not many times the size of L2.
+// The kernel is about 2% faster if L2 evicts the output's lines before the input's. So it uses streaming
+// stores, and from this size on its loads ask L2 to keep their lines. Some kept lines outlast the launch, so
+// with a shorter text the next launch would not be cold.
 constexpr std::size_t shortest_kept = 1 << 29;
 
 // From sm_90 on, this is one copy by the tensor memory accelerator. Earlier GPUs ignore `keep`.

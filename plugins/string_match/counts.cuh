@@ -13,9 +13,9 @@ __device__ inline unsigned sum_of_first(const unsigned* values, unsigned count) 
   return sum_of_lanes(lane_index() < count ? values[lane_index()] : 0);
 }
 
-// Where the grid is one cluster, each block sends its count into the shared memory of the later ones. Unlike
-// cluster.sync(), that waits for no fence on global memory. A block cannot end before all of its mail has
-// come, so no barrier is needed at the end.
+// Where the grid is one cluster, each block sends its count into the shared memory of the later ones. That is
+// quicker than cluster.sync(), which waits for a fence on global memory. A block waits for every count that
+// is sent to it, so none is sent to a block that has ended.
 class Mailbox {
  public:
 #if __CUDA_ARCH__ >= 900 && STRING_MATCH_HAS_CLUSTERS
@@ -76,14 +76,14 @@ class Mailbox {
 #endif
 };
 
-// It lives in shared memory, and all threads of the block make both calls.
+// A kernel keeps this in shared memory. Every thread calls begin() at the start, and before_warp() later.
 class MatchCounts {
  public:
   __device__ void begin() {
     if (Mailbox::is_usable()) mailbox_.open();
   }
 
-  // `count` is this warp's own, and `block_counts` has room for one of each block.
+  // `count` is this warp's own, and `block_counts` has room for a count for each block.
   __device__ unsigned before_warp(unsigned count, unsigned* block_counts) {
     if (lane_index() == 0) warp_counts_[warp_index()] = count;
     __syncthreads();

@@ -65,7 +65,7 @@ __device__ inline void make_keys(const SearchState* state, const Halves& halves,
 
 constexpr unsigned set_up_threads = 256;
 
-// One kernel does both steps, since a short search spends most of its time between launches.
+// Clears the buckets and makes the keys in one kernel, since each launch adds to the time of a short search.
 __global__ void set_up_halves(const SearchState* state, const __grid_constant__ Halves halves, Key* target) {
   const Half half = halves.of_block();
   clear(half.slots, half.slot_count());

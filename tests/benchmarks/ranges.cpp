@@ -24,7 +24,7 @@ Rows measured(const std::string& plugin, const Strings& variants, const Strings&
 
 std::string label_of(const std::string& problem) { return problem.substr(0, 60); }
 
-// The least time of a row, if its time is of the given kind.
+// The time in which a row's job could be done at best. The second argument is one of `both_times`.
 using Limit = std::function<double(const Row&, std::string_view)>;
 
 struct Walk {
