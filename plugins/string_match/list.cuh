@@ -17,6 +17,7 @@ struct WarpChunks {
   std::size_t first;
   Position* out;
   unsigned count, before;  // This lane's chunk has so many positions, which go so far after `out`.
+  unsigned lone_place;     // The place of its match, if it has just one.
 };
 
 // Calls `visit(first)` for each batch of lanes of which any is `concerned`.
@@ -29,25 +30,39 @@ __device__ void visit_batches(bool concerned, const Visit& visit) {
   }
 }
 
-// A thread copies the places of its own chunk if one load fetches them all.
-constexpr unsigned few_places = sizeof(uint4) / sizeof(std::uint16_t);
-
-__device__ inline void list_few(const Marks& marks, const WarpChunks& chunks) {
-  if (chunks.count < 2 || chunks.count > few_places) return;
-  const std::size_t chunk = chunks.first + lane_index();
-  const uint4 vector = *reinterpret_cast<const uint4*>(marks.places(chunk, 0));
-  const unsigned pairs[] = {vector.x, vector.y, vector.z, vector.w};
+// If no list is longer than a piece, each lane stages its own, and the warp writes them all as one list. A
+// lane that wrote its own positions would write parts of sectors, which is slower.
+__device__ inline void list_together(const Marks& marks, const WarpChunks& chunks, Staging& staging) {
+  static_assert(lanes * piece_places <= Staging::capacity);
+  static_assert(lanes * chunk_bytes <= 1 << 16, "a staged place counts from the warp's first chunk");
+  constexpr unsigned vectors = piece_bytes / vector_bytes, vector_places = piece_places / vectors;
+  const auto* piece = reinterpret_cast<const uint4*>(marks.places(chunks.first + lane_index(), 0));
+  uint4 list[vectors] = {{chunks.lone_place}};
 #pragma unroll
-  for (unsigned i = 0; i < few_places; ++i) {
-    if (i < chunks.count)
-      chunks.out[chunks.before + i] = marks.start_of(chunk) + (pairs[i / 2] >> i % 2 * 16 & 0xFFFF);
+  for (unsigned v = 0; v < vectors; ++v) {
+    if (chunks.count > 1 && chunks.count > v * vector_places) list[v] = piece[v];
   }
+
+  const unsigned before_warp = of_lane(chunks.before, 0), slot = chunks.before - before_warp;
+#pragma unroll
+  for (unsigned v = 0; v < vectors; ++v) {
+    if (chunks.count <= v * vector_places) break;
+    const unsigned pairs[] = {list[v].x, list[v].y, list[v].z, list[v].w};
+#pragma unroll
+    for (unsigned k = 0; k < vector_places; ++k) {
+      const unsigned i = v * vector_places + k, place = pairs[k / 2] >> k % 2 * 16;
+      if (i < chunks.count)
+        staging[slot + i] = static_cast<std::uint16_t>(lane_index() * chunk_bytes + place);
+    }
+  }
+  write_staged(staging, of_lane(slot + chunks.count, lanes - 1), marks.start_of(chunks.first),
+               chunks.out + before_warp);
 }
 
-// The warp copies the longer lists. The loads for several chunks are in flight together.
+// The warp copies one list after another. The loads for several chunks are in flight together.
 __device__ inline void list_places(const Marks& marks, const WarpChunks& chunks) {
   constexpr unsigned batch = 8, pieces = max_listed / piece_places;
-  const unsigned listed = chunks.count > few_places && chunks.count <= max_listed ? chunks.count : 0;
+  const unsigned listed = chunks.count > 1 && chunks.count <= max_listed ? chunks.count : 0;
 #pragma unroll
   for (unsigned piece = 0; piece < pieces; ++piece) {
     if (piece * piece_places < listed)
@@ -96,6 +111,17 @@ __device__ inline void list_bits(const Marks& marks, const WarpChunks& chunks, S
   });
 }
 
+__device__ inline void list_chunks(const Marks& marks, const WarpChunks& chunks, Staging& staging) {
+  if (__any_sync(all_lanes, chunks.count > 1) && __all_sync(all_lanes, chunks.count <= piece_places)) {
+    list_together(marks, chunks, staging);
+    return;
+  }
+  if (chunks.count == 1)
+    chunks.out[chunks.before] = marks.start_of(chunks.first + lane_index()) + chunks.lone_place;
+  list_places(marks, chunks);
+  list_bits(marks, chunks, staging);
+}
+
 // Groups are few, so each block adds up those before its own.
 __device__ inline std::uint64_t matches_before_group(const Marks& marks) {
   using Reduce = cub::BlockReduce<std::uint64_t, list_threads>;
@@ -140,11 +166,7 @@ __global__ void __launch_bounds__(list_threads, 4) list_positions(Job job, Marks
     next_summary = summary_after(first + list_threads);
     unsigned before = 0, total = 0;
     Scan(storage).ExclusiveSum(count, before, total);
-    if (count == 1) out[before] = marks.start_of(first + lane_index()) + (summary - lone_match);
-    const WarpChunks chunks{first, out, count, before};
-    list_few(marks, chunks);
-    list_places(marks, chunks);
-    list_bits(marks, chunks, stagings[warp_index()]);
+    list_chunks(marks, {first, out, count, before, summary % lone_match}, stagings[warp_index()]);
     out += total;
     unlisted -= total;
     __syncthreads();

@@ -18,6 +18,16 @@ union Staging {
   Record record;
 };
 
+// Writes the first `count` staged places as positions after `start`.
+__device__ inline void write_staged(Staging& staging, unsigned count, Position start, Position* out) {
+  const auto late = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Position) % lanes);
+  __syncwarp();
+#pragma unroll 4
+  for (int i = static_cast<int>(lane_index()) - late; i < static_cast<int>(count); i += lanes) {
+    if (i >= 0) out[i] = start + staging[i];
+  }
+}
+
 // `start` is the position that the chunk's first bit stands for.
 __device__ inline void write_positions(Bits bits, Position start, Position* out, Staging& staging) {
   const unsigned end = sum_up_to_own_lane(__popcll(bits));
@@ -29,13 +39,7 @@ __device__ inline void write_positions(Bits bits, Position start, Position* out,
     __syncwarp();
     visit_places_backwards(lane_index() - first < lanes_at_once ? bits : 0,
                            [&](std::uint16_t place) { staging[--slot] = place; });
-    __syncwarp();
-
-    const auto late = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Position) % lanes);
-#pragma unroll 4
-    for (int i = static_cast<int>(lane_index()) - late; i < static_cast<int>(count); i += lanes) {
-      if (i >= 0) out[i] = start + staging[i];
-    }
+    write_staged(staging, count, start, out);
     out += count;
     done += count;
   }

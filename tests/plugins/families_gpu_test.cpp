@@ -51,14 +51,14 @@ TEST_CASE("string_match: every variant is right on hard cases") {
   check_awkward_blocks(string_match_cases(), {"--set", "block=96,1024", "--set", "memory=global,zero-copy"});
 }
 
-// The numbers of matches in 2 KiB lie on both sides of 1, 8, 32, 64 and 1,024, where the tuned variant
-// changes its way of listing them. A block of 1,024 always gets three launches. The last size is too long for
-// one launch, and has groups of several passes.
+// The numbers of matches in 2 KiB lie on both sides of 1, 8, 16, 24, 32, 64 and 1,024, where the tuned
+// variant changes its way of listing them. A block of 1,024 always gets three launches. The last size is too
+// long for one launch, and has groups of several passes.
 TEST_CASE("string_match: tuned is right at every density, in one launch and in three") {
   check_all(Sandbox().measure(quick + fmt::format(R"(plugin: string_match
 axes: {{variant: tuned, corpus: dna}}
 sweeps:
-  - axes: {{size: [70001, 3000017], block: [256, 1024], pattern: X, planted: [700, 4300, 16600, 33000, 524500, 2^20]}}
+  - axes: {{size: [70001, 3000017], block: [256, 1024], pattern: X, planted: [700, 4300, 8300, 12400, 16600, 33000, 524500, 2^20]}}
   - axes: {{size: 3000017, block: [256, 1024], pattern: [AC, ACGT, ACGTA, GATTACAG, GATTACAGA, CAAAAAAAA, ACACACACG, {}, {}], planted: [0, 7000]}}
   - axes: {{size: 2^29 + 2^20 + 3, pattern: [ACG, ACGTA]}})",
                                                   std::string(127, 'A') + "C", std::string(128, 'A') + "C")),
