@@ -67,8 +67,8 @@ class Mailbox {
     return filled != 0;
   }
 
-  std::uint64_t filled_;    // A barrier, which counts the bytes that arrive.
-  unsigned counts_[lanes];  // No cluster has more than 16 blocks.
+  std::uint64_t filled_;  // A barrier, which counts the bytes that arrive.
+  unsigned counts_[most_cluster_blocks];
 #else
   __device__ static bool is_usable() { return false; }
   __device__ void open() {}

@@ -12,6 +12,8 @@
 
 namespace string_match {
 
+constexpr unsigned most_cluster_blocks = 16;
+
 // The next kernel may start once all blocks of this one have come here.
 __device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
@@ -47,10 +49,16 @@ class KernelLaunch {
   }
 
   bool fits_at_once(unsigned multiprocessors) const {
-    int each = 0;
-    warpsweep::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        &each, kernel_, static_cast<int>(config_.blockDim.x), config_.dynamicSmemBytes));
-    return config_.gridDim.x <= each * multiprocessors;
+    return config_.gridDim.x <= blocks_on_a_multiprocessor() * multiprocessors;
+  }
+
+  bool fits_cluster() const {
+    if (!is_for_sm_90_ || !STRING_MATCH_HAS_CLUSTERS || blocks_on_a_multiprocessor() == 0) return false;
+    if (config_.gridDim.x > most_cluster_blocks) return false;
+    int blocks = 0;
+    warpsweep::check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    warpsweep::check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel_, &config_));
+    return config_.gridDim.x <= static_cast<unsigned>(blocks);
   }
 
   // For a kernel whose blocks wait for each other, and fit at once.
@@ -59,7 +67,7 @@ class KernelLaunch {
     cudaLaunchAttribute attribute{};
     attribute.id = cudaLaunchAttributeCooperative;
     attribute.val.cooperative = 1;
-    if (blocks <= largest_cluster()) {
+    if (fits_cluster()) {
       attribute.id = cudaLaunchAttributeClusterDimension;
       attribute.val.clusterDim = {blocks, 1, 1};
     }
@@ -67,11 +75,10 @@ class KernelLaunch {
   }
 
  private:
-  unsigned largest_cluster() const {
-    if (!is_for_sm_90_ || !STRING_MATCH_HAS_CLUSTERS) return 0;
+  unsigned blocks_on_a_multiprocessor() const {
     int blocks = 0;
-    warpsweep::check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-    warpsweep::check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel_, &config_));
+    warpsweep::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, kernel_, static_cast<int>(config_.blockDim.x), config_.dynamicSmemBytes));
     return blocks;
   }
 

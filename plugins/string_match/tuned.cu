@@ -1,7 +1,9 @@
 // The tuned search. mark.cuh reads the text once and sets bits, and list.cuh turns them into positions. No
 // block waits for another, so the text streams at the speed of memory, and yet the positions ascend. A short
 // text is searched by at_once.cuh instead.
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "at_once.cuh"
 #include "list.cuh"
@@ -45,23 +47,34 @@ warpsweep::Span<uint4> allocate(const Gpu& at, const Query& query, Marks& marks)
   return cleared;
 }
 
+// Nothing if the text is too long. A block of 768 threads or more never fits, since it would need over 48 KiB
+// of shared memory.
+std::optional<Launch> prepare_at_once(const Gpu& at, const Job& job, const Query& query,
+                                      const Kernels& kernels) {
+  if (kernels.at_once == nullptr) return {};
+  const auto with_warps = [&](unsigned warps) {
+    return KernelLaunch(kernels.at_once, Gpu::grid_of(divide_up(query.chunks, warps)), warps * lanes,
+                        warps * sizeof(Staging), at.stream);
+  };
+  // A cluster takes about 1 us less than a cooperative launch, so the blocks grow if the text then fits one.
+  const unsigned asked = at.whole_warps();
+  const unsigned grown = std::clamp<unsigned>(divide_up(query.chunks, most_cluster_blocks), asked, lanes);
+  const auto launch = with_warps(with_warps(grown).fits_cluster() ? grown : asked);
+  if (!launch.fits_at_once(at.multiprocessors)) return {};
+  return launch.together(job, query, at.scratch<unsigned>(query.chunks).data());
+}
+
 }  // namespace
 
 Launch prepare_tuned(const Gpu& at, const Job& job, Bytes pattern) {
-  const unsigned warps = at.whole_warps();
   const Query query = make_query(at, job.text.size(), pattern);
   const Kernels kernels = kernels_for(pattern.size());
-  const dim3 grid = Gpu::grid_of(divide_up(job.text.size(), std::size_t{warps} * query.needle.stretch_bytes));
-
-  // A block of 768 threads or more never fits, since it would need over 48 KiB of shared memory.
-  if (kernels.at_once != nullptr) {
-    const KernelLaunch launch(kernels.at_once, grid, at.block, warps * sizeof(Staging), at.stream);
-    if (launch.fits_at_once(at.multiprocessors))
-      return launch.together(job, query, at.scratch<unsigned>(grid.x).data());
-  }
+  if (auto at_once = prepare_at_once(at, job, query, kernels)) return std::move(*at_once);
 
   Marks marks{};
   const warpsweep::Span<uint4> cleared = allocate(at, query, marks);
+  const unsigned warps = at.whole_warps();
+  const dim3 grid = Gpu::grid_of(divide_up(job.text.size(), std::size_t{warps} * query.needle.stretch_bytes));
   const dim3 groups = Gpu::grid_of(divide_up(marks.chunks, std::size_t{1} << marks.group_shift));
   return [=,
           mark = KernelLaunch(kernels.mark, grid, at.block, warps * sizeof(Record), at.stream)

@@ -220,7 +220,10 @@ TEST_CASE("ranges: mangle's keys") {
 
 TEST_CASE("ranges: the sizes of the texts") {
   if (lacks_gpu()) return;
-  beside_peers({"string_match's sizes", "string_match", powers_of_two(10, 30, 1)}, {"baseline", "cub"});
+  // The last two are just too long for a cluster: first of the default blocks, and then of any.
+  Strings sizes = powers_of_two(10, 30, 1);
+  append(sizes, Strings{"size: 258KiB", "size: 738KiB"});
+  beside_peers({"string_match's sizes", "string_match", sizes}, {"baseline", "cub"});
   beside_peers({"mangle's sizes", "mangle", powers_of_two(10, 30, 1)}, {"baseline"});
 }
 

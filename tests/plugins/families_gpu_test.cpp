@@ -9,7 +9,7 @@ sweeps:
   - {plugin: array_sum, axes: {size: [1, 100003]}}
   - {plugin: bitmap, axes: {size: [33, 1000003], op: [xor, scan]}}
   - {plugin: mangle, axes: {size: [5, 100003, 600011]}}
-  - {plugin: string_match, axes: {size: [5, 100003, 600011], corpus: dna, pattern: ACA}}
+  - {plugin: string_match, axes: {size: [5, 100003, 600011, 800011], corpus: dna, pattern: ACA}}
   - {plugin: string_match, axes: {size: 600011, corpus: dna, pattern: ACA, variant: tuned, block: 1024}}
   - {plugin: subset_sum, axes: {size: [7, 19], task: [search, table]}}
   - {plugin: subset_sum, axes: {size: 28, variant: tuned}})");
@@ -65,13 +65,15 @@ sweeps:
             "ok");
 }
 
-// A block takes 2 KiB for each warp. Up to 16 blocks are a cluster, and more are a cooperative launch.
+// A block takes 2 KiB for each warp. Up to 16 blocks of up to 23 warps are a cluster, and a longer text gets
+// a cooperative launch.
 TEST_CASE("string_match: tuned's blocks pass on their counts in a grid of any size") {
   check_all(Sandbox().measure(quick + R"(plugin: string_match
 axes: {variant: tuned, corpus: dna, pattern: AC, cache: [cold, warm]}
 sweeps:
   - axes: {block: 32, size: {from: 2KiB, to: 36KiB, step: 2KiB}}
-  - axes: {block: [256, 736], size: [16385, 47105, 2^17 + 1, 2^18, 2^18 + 1, 750000]})"),
+  - axes: {block: [32, 256, 736], size: [16385, 47105, 2^17 + 1, 2^18, 2^18 + 1, 736KiB, 736KiB + 1]}
+  - axes: {size: 736KiB, pattern: [ACGTACG, GATTACAGATT], planted: 7000})"),
             "ok");
 }
 

@@ -26,6 +26,7 @@ sweeps:
   - {plugin: mangle, axes: {variant: tuned, size: 2^25 + 11, key: 1.8e9, block: 128}}
   - {plugin: string_match, axes: {corpus: [dna, repeat], planted: 5000, pattern: [aa, aaaaaaaaaaa, GATTACAGATTxA]}}
   - {plugin: string_match, axes: {variant: tuned, size: 150011, block: [96, 1024], corpus: dna, pattern: [A, ACA, ACGT, ACGTA, GATTACAGATT]}}
+  - {plugin: string_match, axes: {variant: tuned, size: 800011, block: 96, corpus: dna, pattern: ACGT}}
   - {plugin: string_match, axes: {variant: tuned, size: 20000, block: 96, text: )" +
                            std::string(2900, 'a') + "b, pattern: " + std::string(3000, 'a') + R"(b}}
   - {plugin: subset_sum, axes: {variant: tuned, size: [26, 27], block: 96}}
