@@ -220,7 +220,7 @@ TEST_CASE("ranges: mangle's keys") {
 
 TEST_CASE("ranges: the sizes of the texts") {
   if (lacks_gpu()) return;
-  // The last two are just too long for a cluster: first of the default blocks, and then of any.
+  // 258 KiB is just too long for a cluster of default blocks, and 738 KiB for a cluster of the largest.
   Strings sizes = powers_of_two(10, 30, 1);
   append(sizes, Strings{"size: 258KiB", "size: 738KiB"});
   beside_peers({"string_match's sizes", "string_match", sizes}, {"baseline", "cub"});
