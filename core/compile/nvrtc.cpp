@@ -8,6 +8,7 @@
 #include "compile/stand_ins.hpp"
 #include "model/nvrtc_messages.hpp"
 #include "system/host.hpp"
+#include "system/sockets.hpp"
 
 namespace warpsweep {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "system/host.hpp"
 #include "system/signals.hpp"
+#include "system/sockets.hpp"
 
 namespace warpsweep {
 namespace {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,22 +29,6 @@ Strings environment_of(const Command& command) {
   return entries;
 }
 
-struct Frame {
-  static constexpr std::uint32_t expected_mark = 0x57535031;
-
-  std::uint32_t mark = expected_mark;  // Tells a message from a plugin's stray write to the socket.
-  std::uint32_t length = 0;
-};
-
-bool receive_all(int socket, void* data, std::size_t size) {
-  for (std::size_t done = 0; done < size;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(data) + done, size - done, 0));
-    if (count <= 0) return false;
-    done += static_cast<std::size_t>(count);
-  }
-  return true;
-}
-
 }  // namespace
 
 std::string ProcessExit::text() const {
@@ -53,10 +36,10 @@ std::string ProcessExit::text() const {
   return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
 }
 
-Process::Process(const Command& command) {
+Process::Process(const Command& command) : leads_group_(!command.is_in_foreground) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (leads_group_) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   std::vector<FileDescriptor> copies;  // Out of the way, so that placing one descriptor cannot close another.
   for (const auto& [theirs, ours] : command.descriptors) {
     copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, 16));
@@ -65,7 +48,11 @@ Process::Process(const Command& command) {
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, leads_group_ ? POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSIGDEF);
+  sigset_t ignored_by_us;
+  sigemptyset(&ignored_by_us);
+  sigaddset(&ignored_by_us, SIGXFSZ);
+  posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
 
   Strings words = command.words;
   // posix_spawn can change the folder only from glibc 2.29 on, and RHEL 8 has 2.28.
@@ -95,7 +82,7 @@ std::optional<ProcessExit> Process::wait_for(Seconds timeout) {
 
 ProcessExit Process::kill() {
   if (!ending_) {
-    ::kill(-id_, SIGKILL);
+    ::kill(leads_group_ ? -id_ : id_, SIGKILL);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
     ending_ = WIFSIGNALED(status) ? ProcessExit{WTERMSIG(status), 0} : ProcessExit{0, WEXITSTATUS(status)};
@@ -110,25 +97,6 @@ Captured capture(Command command, Seconds timeout) {
   Process process(command);
   process.wait_for(timeout);
   return {process.kill(), read_file(output), read_file(errors)};
-}
-
-bool send_message(int socket, std::string_view message) {
-  const Frame frame{.length = static_cast<std::uint32_t>(message.size())};
-  const std::string bytes = std::string(reinterpret_cast<const char*>(&frame), sizeof(frame)).append(message);
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = TEMP_FAILURE_RETRY(send(socket, &bytes[done], bytes.size() - done, MSG_NOSIGNAL));
-    if (count < 0) return false;
-    done += static_cast<std::size_t>(count);
-  }
-  return true;
-}
-
-std::optional<std::string> receive_message(int socket) {
-  Frame frame;
-  if (!receive_all(socket, &frame, sizeof(frame)) || frame.mark != Frame::expected_mark) return std::nullopt;
-  std::string message(frame.length, '\0');
-  if (!receive_all(socket, message.data(), message.size())) return std::nullopt;
-  return message;
 }
 
 }  // namespace warpsweep

@@ -16,6 +16,8 @@ struct Command {
   fs::path folder;                 // Empty for ours.
   std::map<std::string, std::string> environment;  // On top of ours.
   Strings unset;                                   // Variables of ours that it does not get.
+  // It is the user's own program. It keeps our input and our process group, and so the terminal.
+  bool is_in_foreground = false;
 };
 
 // How a process ended: by a signal, or with an exit status.
@@ -27,7 +29,7 @@ struct ProcessExit {
   std::string text() const;  // "was killed by signal 11 (Segmentation fault)"
 };
 
-// A child in a process group of its own. The whole group is killed when this goes.
+// A child, which is killed when this goes. So is its whole process group, unless it is in the foreground.
 class Process : Immovable {
  public:
   explicit Process(const Command& command);  // Throws MachineError.
@@ -39,6 +41,7 @@ class Process : Immovable {
 
  private:
   pid_t id_ = 0;
+  bool leads_group_;
   std::optional<ProcessExit> ending_;
 };
 
@@ -49,11 +52,5 @@ struct Captured {
 
 // Runs a command to its end, or kills it after `timeout`.
 Captured capture(Command command, Seconds timeout);
-
-// Processes talk in whole messages over a stream socket, each after its length.
-// This returns false if the other end has gone.
-bool send_message(int socket, std::string_view message);
-// Waits for a message. Nothing if the other end has gone, or sent something else.
-std::optional<std::string> receive_message(int socket);
 
 }  // namespace warpsweep

@@ -10,6 +10,7 @@
 
 #include "system/process.hpp"
 #include "system/signals.hpp"
+#include "system/sockets.hpp"
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/counters.hpp"

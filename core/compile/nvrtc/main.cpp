@@ -9,6 +9,7 @@
 #include "compile/nvrtc/opened_files.hpp"
 #include "model/nvrtc_messages.hpp"
 #include "system/process.hpp"
+#include "system/sockets.hpp"
 
 namespace warpsweep {
 namespace {
