@@ -8,7 +8,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr const char* layout = "6";  // Raise this when the generated source or the form of a Module changes.
+constexpr const char* layout = "7";  // Raise this when the generated source or the form of a Module changes.
 
 // Each entry ends with its own length in this form, which neither the loader nor a Module's reader looks at.
 constexpr std::size_t trailer_bytes = 16;

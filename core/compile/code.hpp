@@ -130,5 +130,6 @@ using OpenCode = std::unique_ptr<CodeBuilds> (*)(const PluginSource& source, con
                                                  Compilers& compilers);
 std::unique_ptr<CodeBuilds> open_library(const PluginSource& source, const Code& code, Compilers& compilers);
 std::unique_ptr<CodeBuilds> open_kernels(const PluginSource& source, const Code& code, Compilers& compilers);
+std::unique_ptr<CodeBuilds> open_binary(const PluginSource& source, const Code& code, Compilers& compilers);
 
 }  // namespace warpsweep

@@ -45,8 +45,7 @@ Elf::Elf(std::string_view image, std::string name) : image_(image), name_(std::m
 }
 
 std::string_view Elf::bytes_at(std::size_t offset, std::size_t size) const {
-  if (offset > image_.size() || size > image_.size() - offset)
-    throw InputError("{} is a damaged library", name_);
+  if (offset > image_.size() || size > image_.size() - offset) throw InputError("{} is damaged", name_);
   return image_.substr(offset, size);
 }
 

@@ -22,6 +22,9 @@ class Elf {
   }
   // The name of a symbol of this table.
   std::string_view name_of(const Elf64_Sym& symbol, const Elf64_Shdr& table) const;
+  std::string_view name_of(const Elf64_Shdr& section) const {
+    return name_of({.st_name = section.sh_name}, {.sh_link = read<Elf64_Ehdr>(0).e_shstrndx});
+  }
   std::vector<std::string_view> needed_libraries() const;
 
   // The entries of a table of symbols or relocations.

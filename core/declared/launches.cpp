@@ -2,20 +2,17 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <cmath>
 
 #include "model/outcome.hpp"
-#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {
 
-// A struct of the user's own could hold anything, so any buffer may stand for an array of those.
-bool can_point_to(const CppType& pointer, const Buffer& buffer) {
-  const DataType* type = find_data_type(pointer.base);
-  if (pointer.pointers > 1) return false;
-  return type == nullptr || type->element == buffer.element ||
-         (type->name == "char" && buffer.element == Element::u8);
+bool holds_pointers(const std::string& buffer, const Scope& scope) {
+  const DeclaredBuffer* declared = find_named(scope.declaration().buffers, buffer);
+  return declared != nullptr && !declared->pointers.empty();
 }
 
 Dimensions grid_of(const DeclaredLaunch& launch, const Dimensions& block, Scope& scope) {
@@ -41,7 +38,29 @@ bool fits(const DataType& type, const Value& value) {
 }
 
 bool is_pointer(const Module::Part& part) {
-  return CppType(part.type).pointers != 0 && part.bytes == sizeof(void*);
+  return (part.type.empty() || CppType(part.type).pointers != 0) && part.bytes == sizeof(void*);
+}
+
+std::string type_text(const Module::Part& part) {
+  return part.type.empty() ? counted(part.bytes, "byte") : part.type;
+}
+
+// A value that is placed by its byte gets a part without a type. A number there is one word.
+Module::Part part_for(const DeclaredValue& value, const Module::Kernel& kernel) {
+  const Module::Part& whole = *kernel.part(value);
+  if (!value.byte) return whole;
+  const std::size_t bytes = std::holds_alternative<PointerTo>(value.given) ? sizeof(void*)
+                            : std::holds_alternative<DeclaredTensorMap>(value.given)
+                                ? TensorMap::bytes
+                                : word_at(*value.byte, whole.bytes);
+  return {"", bytes, *value.byte};
+}
+
+// Where the kernel gives no type, the number's own kind and the part's size decide.
+const DataType& type_for(const Value& number, std::size_t bytes) {
+  if (std::holds_alternative<double>(number) && bytes >= sizeof(float))
+    return *find_data_type(bytes == sizeof(float) ? "float" : "double");
+  return *find_data_type(fmt::format("{}int{}_t", as_real(number) < 0 ? "" : "u", 8 * bytes));
 }
 
 // Copies one value into its place among the bytes of its argument.
@@ -51,7 +70,8 @@ void pack(const DeclaredValue& value, const Module::Part& part, Scope& scope, Ar
   if (const auto* map = std::get_if<DeclaredTensorMap>(&value.given))
     argument.maps.push_back({part.offset, is_pointer(part), tensor_map_of(*map, scope)});
   if (const auto* formula = std::get_if<Expression>(&value.given)) {
-    const DataType& type = *find_data_type(CppType(part.type).base);
+    const DataType& type = part.type.empty() ? type_for(scope.number(*formula), part.bytes)
+                                             : *find_data_type(CppType(part.type).base);
     const Value number = is_floating(type.element) ? scope.real(*formula) : scope.number(*formula);
     if (!fits(type, number))
       end_point(Status::skipped, "the argument {} is {}, which does not fit the kernel's {}",
@@ -62,7 +82,7 @@ void pack(const DeclaredValue& value, const Module::Part& part, Scope& scope, Ar
 
 // "argument 1", or "argument 1's range[0]".
 std::string place_of(const DeclaredValue& value, std::size_t depth) {
-  std::string members;
+  std::string members = value.byte ? fmt::format("byte {}", *value.byte) : "";
   for (const std::string& step : value.members | std::views::take(depth))
     members += !is_identifier(step) ? "[" + step + "]" : members.empty() ? step : "." + step;
   return fmt::format("argument {}{}{}", value.argument + 1, members.empty() ? "" : "'s ", members);
@@ -73,14 +93,15 @@ std::optional<std::string> misfit(const DeclaredValue& value, const Module::Part
   const CppType wanted(part.type);
   if (const auto* pointer = std::get_if<PointerTo>(&value.given)) {
     const Buffer buffer = scope.buffer(pointer->buffer);
-    if (!is_pointer(part) || !can_point_to(wanted, buffer))
+    if (!is_pointer(part) || !(can_point_to(wanted, buffer) || holds_pointers(buffer.name, scope)))
       return fmt::format("{}, a buffer of {}", buffer.name, buffer.type_name());
   } else if (const auto* number = std::get_if<Expression>(&value.given)) {
     const DataType* type = find_data_type(wanted.base);
-    if (wanted.pointers != 0 || type == nullptr || type->lanes != 1)
-      return "the number " + quote(number->text);
+    const bool fits = part.type.empty() ? std::has_single_bit(part.bytes) && part.bytes <= sizeof(double)
+                                        : wanted.pointers == 0 && type != nullptr && type->lanes == 1;
+    if (!fits) return "the number " + quote(number->text);
   } else if (std::holds_alternative<DeclaredTensorMap>(value.given)) {
-    const bool fits = is_pointer(part) ? wanted.pointers == 1 && find_data_type(wanted.base) == nullptr
+    const bool fits = is_pointer(part) ? wanted.pointers <= 1 && find_data_type(wanted.base) == nullptr
                                        : part.bytes == TensorMap::bytes;
     if (!fits) return "a tensor map";
   }
@@ -89,6 +110,10 @@ std::optional<std::string> misfit(const DeclaredValue& value, const Module::Part
 
 // Why the way to a value breaks off after so many steps.
 std::string why_no_member(const DeclaredValue& value, std::size_t depth, const Module::Kernel& kernel) {
+  if (kernel.lacks_members)
+    return fmt::format(
+        "a cubin does not say which members {} has; place them by their bytes, as in {{0: x, 8: n}}",
+        place_of(value, 0));
   const std::string& step = value.members[depth];
   const std::string whole =
       fmt::format("{} has the type {}", place_of(value, depth), kernel.part(value, depth)->type);
@@ -101,6 +126,18 @@ std::string why_no_member(const DeclaredValue& value, std::size_t depth, const M
 }
 
 }  // namespace
+
+// A struct of the user's own could hold anything, so any buffer may stand for an array of those.
+bool can_point_to(const CppType& pointer, const Buffer& buffer) {
+  const DataType* type = find_data_type(pointer.base);
+  if (pointer.pointers > 1) return false;
+  return type == nullptr || type->element == buffer.element ||
+         (type->name == "char" && buffer.element == Element::u8);
+}
+
+std::size_t word_at(std::size_t byte, std::size_t argument_bytes) {
+  return std::bit_floor(std::clamp<std::size_t>(argument_bytes - std::min(byte, argument_bytes), 1, 4));
+}
 
 std::string Launch::text() const {
   std::string text =
@@ -129,7 +166,7 @@ Launch launch_of(const DeclaredLaunch& declared, const Module& module, Scope& sc
   for (const Module::Part& parameter : launch.kernel.parameters)
     launch.arguments.push_back({std::vector<std::byte>(parameter.bytes)});
   for (const DeclaredValue& value : declared.values)
-    pack(value, *launch.kernel.part(value), scope, launch.arguments[value.argument]);
+    pack(value, part_for(value, launch.kernel), scope, launch.arguments[value.argument]);
   return launch;
 }
 
@@ -148,7 +185,7 @@ void check_pointers(const DeclaredLaunch& launch, Scope& scope) {
 
 void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel, const Scope& scope) {
   const std::string signature =
-      fmt::format("{}({})", kernel.name, join(each_of(kernel.parameters, &Module::Part::type)));
+      fmt::format("{}({})", kernel.name, join(each_of(kernel.parameters, type_text)));
   if (launch.arguments != kernel.parameters.size()) {
     throw ArgumentError{std::nullopt, fmt::format("the kernel takes {}, not {}; its signature is {}",
                                                   counted(kernel.parameters.size(), "argument"),
@@ -161,12 +198,16 @@ void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
       if (kernel.part(value, depth + 1) == nullptr)
         throw ArgumentError{index, why_no_member(value, depth, kernel)};
     }
-    const Module::Part& part = *kernel.part(value);
+    const Module::Part part = part_for(value, kernel);
+    if (const std::size_t room = kernel.parameters[value.argument].bytes;
+        value.byte && (part.bytes > room || part.offset > room - part.bytes))
+      throw ArgumentError{index, fmt::format("the value at {} does not fit, since that argument has {}",
+                                             place_of(value, 0), counted(room, "byte"))};
     if (const auto what = misfit(value, part, scope))
-      throw ArgumentError{index,
-                          fmt::format("{} is {}, but the kernel takes {} there; its signature is {}",
-                                      place_of(value, value.members.size()), *what, part.type, signature)};
-    for (std::size_t byte = 0; byte < part.bytes && !value.members.empty(); ++byte) {
+      throw ArgumentError{
+          index, fmt::format("{} is {}, but the kernel takes {} there; its signature is {}",
+                             place_of(value, value.members.size()), *what, type_text(part), signature)};
+    for (std::size_t byte = 0; byte < part.bytes && (!value.members.empty() || value.byte); ++byte) {
       if (const auto [owner, is_new] = owners.emplace(std::pair(value.argument, part.offset + byte), &value);
           !is_new)
         throw ArgumentError{index, fmt::format("{} shares its bytes with {}; give only one of them",
@@ -178,7 +219,9 @@ void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
 
 void match_symbol(const DeclaredBuffer& buffer, const Module& module, const Scope& scope) {
   const CppType variable(find_named(module.variables, buffer.symbol)->pointer);
-  if (const Buffer typed = scope.buffer(buffer.name); !can_point_to(variable, typed)) {
+  const Buffer typed = scope.buffer(buffer.name);
+  const bool is_raw = typed.file && typed.element == Element::u8;
+  if (!is_raw && buffer.pointers.empty() && !can_point_to(variable, typed)) {
     throw ArgumentError{std::nullopt,
                         fmt::format("buffer {} has elements of {}, but its symbol {} holds {}{}", buffer.name,
                                     typed.type_name(), buffer.symbol,

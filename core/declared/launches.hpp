@@ -4,6 +4,7 @@
 
 #include "declared/module.hpp"
 #include "declared/tensor_map.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 
@@ -53,11 +54,16 @@ struct ArgumentError {
   std::string message;
 };
 
+bool can_point_to(const CppType& pointer, const Buffer& buffer);
+// The size of a number that is placed at this byte: four, or less at the argument's end.
+std::size_t word_at(std::size_t byte, std::size_t argument_bytes);
+
 // Throws ArgumentError for a pointer or a tensor map that exceeds a limit.
 void check_pointers(const DeclaredLaunch& launch, Scope& scope);
 // Throws ArgumentError unless each argument suits the parameter that the kernel really has there.
 void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel, const Scope& scope);
-// Throws ArgumentError unless the buffer has the element type of the variable that it is copied to.
+// Throws ArgumentError unless the buffer has the element type of the variable that it is copied to, or is a
+// file of bytes.
 void match_symbol(const DeclaredBuffer& buffer, const Module& module, const Scope& scope);
 
 }  // namespace warpsweep

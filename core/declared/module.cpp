@@ -5,7 +5,7 @@
 namespace warpsweep {
 
 WARPSWEEP_FIELDS(Module::Part, type, bytes, offset)
-WARPSWEEP_FIELDS(Module::Kernel, name, symbol, parameters, members, code, may_sync_grid)
+WARPSWEEP_FIELDS(Module::Kernel, name, symbol, parameters, members, code, may_sync_grid, lacks_members)
 WARPSWEEP_FIELDS(Module::Variable, name, symbol, pointer)
 WARPSWEEP_FIELDS(Module, cubin, kernels, variables, uses_shared_memory)
 

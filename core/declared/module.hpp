@@ -32,7 +32,8 @@ Strings symbols_of(const Declaration& declaration);
 struct Module {
   // A parameter, or a member of one.
   struct Part {
-    std::string type;  // With each typedef resolved: "float const*", "unsigned long".
+    // With each typedef resolved: "float const*", "unsigned long". It is empty if only its size is known.
+    std::string type;
     std::size_t bytes = 0, offset = 0;
   };
 
@@ -43,6 +44,7 @@ struct Module {
     std::map<std::string, Part> members;  // Those of the spec's that exist.
     std::string code;                     // A hash of its machine code, and of the module's data.
     bool may_sync_grid = false;
+    bool lacks_members = false;  // It came compiled, so nothing could ask for them.
 
     const Part* part(const DeclaredValue& value, std::size_t depth = std::string::npos) const;  // Or null.
   };

@@ -20,6 +20,7 @@ class Scope {
   Scope(const Declaration& declaration, Point point, fs::path folder, int multiprocessors = 0);
 
   const Declaration& declaration() const { return *declaration_; }
+  const fs::path& folder() const { return folder_; }
 
   // The block's names mean this launch's block from now on. Returns that block.
   Dimensions enter(const DeclaredLaunch& launch);

@@ -72,7 +72,8 @@ void OldTree::require_old_code(const Sweep& sweep, const Plan& new_plan, Session
   for (const Code& code : sweep.source.codes) {
     if (!has_file(new_plan, code.file)) continue;
     const std::string file = short_path(fs::canonical(code.file));
-    if (code.compile_time) throw InputError("{} has no {} of its own to compare with", name_, file);
+    if (code.compile_time || (sweep.source.codes.size() == 1 && code.kind != library_kind))
+      throw InputError("{} has no {} of its own to compare with", name_, file);
     if (sweep.source.codes.size() == 1)
       throw InputError(
           "{} is a built library, which diff cannot build as it is in {}; name its .cu file as the plugin, "

@@ -28,6 +28,8 @@ struct DeclaredBuffer {
   std::optional<Expression> from, to;  // The range of its seeded values. `from` alone is the value of all.
   std::optional<Expression> mean, deviation;  // For seeded values that are normally distributed.
   std::string symbol;
+  // For each buffer that this one points into, the file that lists those pointers.
+  std::map<std::string, std::string> pointers;
 
   bool has_fill() const { return from || deviation; }
 };
@@ -54,6 +56,7 @@ struct DeclaredValue {
   std::size_t argument = 0;
   Strings members;  // The way to it inside the argument. Each step is a name, or a position from 0.
   std::variant<Zero, PointerTo, Expression, DeclaredTensorMap> given;
+  std::optional<std::size_t> byte;  // Instead of `members`: where it starts among the argument's bytes.
 };
 
 // Null unless the value is a pointer or a tensor map.

@@ -17,6 +17,7 @@ inline std::vector<VariantKind>& variant_kinds() {
   static std::vector<VariantKind> kinds{
       {library_kind, nullptr, open_library},
       {"kernels", &kernel_syntax(), open_kernels},
+      {"binary", &binary_syntax(), open_binary},
   };
   return kinds;
 }

@@ -15,6 +15,9 @@ std::vector<fs::path> fixed_files(const Sweep& sweep) {
       if (*file && !(*file)->parameter) files.push_back((*file)->path(sweep.source.folder, ""));
     }
   }
+  for (const DeclaredBuffer& buffer : sweep.source.declaration.buffers) {
+    for (const auto& [target, list] : buffer.pointers) files.push_back(sweep.source.folder / list);
+  }
   return files;
 }
 

@@ -56,7 +56,8 @@ void read_problem(const Fields& fields, DeclarationDraft& draft) {
   Mistakes& mistakes = draft.context.mistakes;
   Descriptor& plugin = draft.declaration.plugin;
   if (fields["name"] == nullptr && fields["source"] == nullptr)
-    refuse(draft.where, "a declared plugin needs `source`");
+    refuse(draft.where,
+           "a declared plugin needs `source`, or a `name` if all of its variants have a `binary`");
   mistakes.attempt([&] { plugin.name = plugin_name(fields["name"], fields["source"]); });
   const Fields parameters = named_fields(fields["parameters"], "`parameters`", mistakes);
   for (const Field& field : parameters.all())
@@ -175,7 +176,7 @@ std::string hash_of(const Fields& fields, const Declaration& declaration) {
 
 fs::path code_file(const Node& node, const DeclarationDraft& draft) {
   const fs::path path =
-      draft.context.relocation(draft.context.folder / trim(node.as_text("the path of a CUDA source file")));
+      draft.context.relocation(draft.context.folder / trim(node.as_text("the path of a file of code")));
   if (!is_file(path))
     refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
            quote(path.string()));

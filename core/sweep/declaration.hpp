@@ -37,6 +37,7 @@ struct VariantSyntax {
 };
 
 const VariantSyntax& kernel_syntax();
+const VariantSyntax& binary_syntax();
 
 // A file of code that a node names.
 std::filesystem::path code_file(const Node& node, const DeclarationDraft& draft);

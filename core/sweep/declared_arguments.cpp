@@ -11,6 +11,17 @@ bool is_tensor_map(const Node& node) {
   });
 }
 
+// Its keys are the places of values among the argument's bytes.
+bool is_by_bytes(const Node& node) {
+  return !node.entries.empty() && parse<std::size_t>(trim(node.entries[0].key->text));
+}
+
+std::string name_of_byte(const Node& key) {
+  const auto byte = parse<std::size_t>(trim(key.as_text("a number of bytes")));
+  if (!byte) refuse(key.where, "{} is not a number of bytes, as the first key here is", quote(key.text));
+  return std::to_string(*byte);
+}
+
 class ArgumentReader {
  public:
   ArgumentReader(FormulaReader& formulas, DeclaredLaunch& launch, Mistakes& mistakes)
@@ -31,6 +42,13 @@ class ArgumentReader {
     };
     if (is_tensor_map(node)) {
       value.given = read_tensor_map(node);
+    } else if (value.byte && (!node.items.empty() || !node.entries.empty())) {
+      refuse(node.where, "a value that is placed by its byte has no members; give each its own byte");
+    } else if (value.members.empty() && is_by_bytes(node)) {
+      const Fields bytes(&node, "an argument's bytes", name_of_byte, *mistakes_);
+      for (const Field& field : bytes.all())
+        add(*field.value, {.argument = value.argument, .byte = parse<std::size_t>(field.name)});
+      return;
     } else if (!node.items.empty() || !node.entries.empty()) {
       for (std::size_t i = 0; i < node.items.size(); ++i) add(*node.items[i], member(std::to_string(i)));
       const Fields named = named_fields(node.is(Node::Type::map) ? &node : nullptr, "a struct", *mistakes_);

@@ -77,6 +77,18 @@ void read_tolerance(const Node& node, Buffer& buffer, Mistakes& mistakes) {
   buffer.tolerance_rule = ToleranceRule::given;
 }
 
+void read_pointers(const Node& node, DeclaredBuffer& declared, Buffer& buffer,
+                   const DeclarationDraft& draft) {
+  if (!buffer.file || buffer.file->parameter)
+    refuse(node.where, "a buffer with `pointers` needs the path of a file as its `fill`");
+  const Strings targets = names_of(draft.declaration.plugin.buffers);
+  const Fields lists(
+      &node, "`pointers`", [&](const Node& key) { return choose(targets, key, "buffer"); },
+      draft.context.mistakes);
+  for (const Field& list : lists.all()) declared.pointers[list.name] = trim(list.value->as_text("a file"));
+  buffer.resident = true;
+}
+
 void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
   const Node& node = *draft.buffer_nodes.at(declared.name);
   const Fields fields(&node, "a buffer", names_of(buffer_keys), draft.context.mistakes);
@@ -85,8 +97,9 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
       declared.is_scratch ? unused : *find_named(draft.declaration.plugin.buffers, declared.name);
   FormulaReader formulas(draft.declaration);
   if (fields["type"] == nullptr) refuse(node.where, "buffer {} needs a `type`, such as float", declared.name);
-  for (const auto& [key, is_allowed] :
-       {std::pair("tolerance", is_written(buffer.role)), {"symbol", buffer.role == Role::input}}) {
+  for (const auto& [key, is_allowed] : {std::pair("tolerance", is_written(buffer.role)),
+                                        {"symbol", buffer.role == Role::input},
+                                        {"pointers", buffer.role == Role::input}}) {
     if (const Field* field = fields.find(key); field != nullptr && !is_allowed)
       refuse(field->key->where, "`{}` does not apply to a buffer whose role is {}", key,
              declared.is_scratch ? "scratch" : name_of(buffer.role));
@@ -103,6 +116,7 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
     require_cpp_name(declared.symbol, "a variable", symbol->where);
     buffer.resident = true;
   }
+  if (fields["pointers"] != nullptr) read_pointers(*fields["pointers"], declared, buffer, draft);
   FormulaReader length(draft.declaration);
   read_shape(fields, length, declared);
   // `check` varies these parameters. It leaves those of a symbol, which has a fixed size.

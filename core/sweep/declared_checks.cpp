@@ -1,7 +1,7 @@
 // Checks a declaration that has been read against its source and its compiled code.
 #include "declared/launches.hpp"
+#include "declared/pointers.hpp"
 #include "sweep/declaration.hpp"
-#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {
@@ -98,6 +98,7 @@ void check_signatures(std::size_t index, const DeclarationDraft& draft) {
   }
   for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
     const Location& where = draft.buffer_nodes.at(buffer.name)->where;
+    ask(where, [&] { stored_pointers(buffer, scope); });
     try {
       if (!buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
     } catch (const ArgumentError& error) {

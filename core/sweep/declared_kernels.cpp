@@ -1,4 +1,4 @@
-// A variant that is declared as launches of kernels.
+// A variant that is declared as launches of kernels, which come from a source or from a given cubin.
 #include "sweep/declaration.hpp"
 #include "sweep/source_text.hpp"
 #include "syntax/parser.hpp"
@@ -65,10 +65,12 @@ class VariantReader {
   }
 
  private:
+  bool is_binary() const { return (*fields_)["binary"] != nullptr; }
+
   void read_launches(const DeclaredLaunch& shared, DeclaredVariant& declared,
                      std::vector<DeclarationDraft::LaunchNodes>& nodes) {
     for (const Field& field : fields_->all()) {
-      if (!contains({"launches", "tuning", "any_order", "block", "defines"}, field.name))
+      if (!contains({"binary", "launches", "tuning", "any_order", "block", "defines"}, field.name))
         refuse(field.key->where, "with `launches`, `{}` belongs to each launch", field.name);
     }
     const Node& list = *(*fields_)["launches"];
@@ -91,6 +93,8 @@ class VariantReader {
   }
 
   std::map<std::string, Snippet> read_defines(const Node* node) {
+    if (node != nullptr && is_binary())
+      refuse(node->where, "a `binary` is compiled already, so it takes no `defines`");
     std::map<std::string, Snippet> defines;
     const Fields fields = named_fields(node, "`defines`", *mistakes_);
     for (const Field& field : fields.all()) {
@@ -155,6 +159,7 @@ class VariantReader {
     const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
     for (const Field& field : tuning.all()) {
       if (contains(names_of(formulas_.used()), field.name)) continue;
+      if (is_binary()) refuse(field.key->where, "nothing in variant {} uses {}", field_->name, field.name);
       refuse_if_of_template(field, declared);
       refuse(field.key->where,
              "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a "
@@ -193,10 +198,22 @@ Code read_kernels(const Field& variant, const Fields& keys, DeclarationDraft& dr
   return code;
 }
 
+Code read_binary(const Field& variant, const Fields& keys, DeclarationDraft& draft) {
+  Code code{"binary", code_file(*keys["binary"], draft)};
+  VariantReader(variant, keys, draft).read();
+  return code;
+}
+
 }  // namespace
 
 const VariantSyntax& kernel_syntax() {
   static const VariantSyntax syntax{split(join(names_of(launch_keys), " ") + " launches"), read_kernels,
+                                    check_signatures};
+  return syntax;
+}
+
+const VariantSyntax& binary_syntax() {
+  static const VariantSyntax syntax{split("binary " + join(kernel_syntax().keys, " ")), read_binary,
                                     check_signatures};
   return syntax;
 }

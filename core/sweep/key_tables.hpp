@@ -68,6 +68,8 @@ inline constexpr Key buffer_keys[] = {
     {"tolerance", R"("anyOf": [{"$ref": "#/definitions/tolerance"}, {"enum": ["automatic", "torch"]}])",
      "by default it is automatic, and is worked out for each element"},
     {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
+    {"pointers", R"("type": "object", "additionalProperties": {"type": "string"})",
+     "for each buffer that this one points into, a file that lists those pointers"},
 };
 inline constexpr Key fill_keys[] = {
     {"from", "formula"}, {"to", "formula"}, {"mean", "formula"}, {"deviation", "formula"}};

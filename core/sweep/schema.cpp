@@ -50,7 +50,7 @@ Json shared_definitions() {
                   {"sample", mapping_of(sample_keys, {"count"})},
                   {"search", mapping_of(search_keys)},
                   {"compile", mapping_of(compile_keys)},
-                  {"declaration", mapping_of(declaration_keys, {"source", "variants"})},
+                  {"declaration", mapping_of(declaration_keys, {"variants"})},
                   {"file", mapping_of(file_keys, {"file"})},
                   {"buffer", mapping_of(buffer_keys, {"type"})},
                   {"fill", mapping_of(fill_keys)},
@@ -61,6 +61,8 @@ Json shared_definitions() {
   all["sample"]["type"] = all["search"]["type"] = {"object", "integer", "string"};
   all["search"]["anyOf"] = Json::parse(R"([{"required": ["points"]}, {"required": ["time"]}])");
   all["fill"]["oneOf"] = Json::parse(R"([{"required": ["from", "to"]}, {"required": ["deviation"]}])");
+  all["variant"]["properties"]["binary"] = {
+      {"type", "string"}, {"description", "a cubin that has the kernels, in place of the source"}};
   all["variant"]["properties"]["any_order"] = reference("words");
   all["variant"]["properties"]["tuning"] = reference("parameters");
   all["variant"]["properties"]["launches"] = {

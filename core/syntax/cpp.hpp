@@ -19,6 +19,9 @@ std::string_view included_by(std::string_view token);
 Strings split_list(std::string_view list);
 // Refuses what is no C++ name, with or without template arguments.
 void require_cpp_name(std::string_view text, std::string_view what, const Location& where);
+inline bool is_cpp_name(std::string_view text) {
+  return Mistakes().attempt([&] { require_cpp_name(text, "", {}); });
+}
 
 // A parameter's type, as a source or the demangler spells it: "const float*", or "float (*) [32]".
 struct CppType {

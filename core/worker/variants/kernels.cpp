@@ -5,6 +5,7 @@
 #include <deque>
 #include <warpsweep/detail/elements.hpp>
 
+#include "declared/pointers.hpp"
 #include "worker/gpu/fill.hpp"
 #include "worker/gpu/gpu.hpp"
 #include "worker/gpu/launch.hpp"
@@ -142,6 +143,9 @@ class KernelLauncher final : public Launcher {
 
   Region buffer(const std::string& name) {
     const Buffer typed = scope_.buffer(name);
+    if (const DeclaredBuffer* declared = find_named(scope_.declaration().buffers, name);
+        declared != nullptr && !declared->pointers.empty())
+      return linked_copy(*declared);
     const std::vector<Buffer>& buffers = scope_.declaration().plugin.buffers;
     if (const Buffer* own = find_named(buffers, name)) {
       const warpsweep_array& array = call_->arrays()[static_cast<std::size_t>(own - buffers.data())];
@@ -163,6 +167,19 @@ class KernelLauncher final : public Launcher {
       Fill& fill = fills_.emplace_back(Fill{.name = name, .buffer = region, .byte = *values.region().data});
       if (!holds_only(values.region(), fill.byte)) copy(values.region(), fill.values = allocate());
     }
+    return region;
+  }
+
+  // The problem's own buffer must stay equal to its file, so the addresses go into a copy. That is listed
+  // before they are worked out, since they may lead back to it.
+  Region linked_copy(const DeclaredBuffer& declared) {
+    if (const auto known = linked_.find(declared.name); known != linked_.end()) return known->second;
+    const std::size_t bytes = scope_.length(declared.name) * scope_.buffer(declared.name).item_bytes();
+    const Region region{static_cast<std::byte*>(call_->allocate(bytes)), bytes, Place::device};
+    linked_[declared.name] = region;
+    std::vector<std::byte> linked =
+        linked_contents(declared, scope_, [this](const std::string& target) { return buffer(target).data; });
+    copy({linked.data(), bytes}, region);
     return region;
   }
 
@@ -200,7 +217,7 @@ class KernelLauncher final : public Launcher {
   cudaStream_t stream_;
   std::map<std::string, std::shared_ptr<const LoadedModule>> modules_;
   std::deque<BoundLaunch> launches_;
-  std::map<std::string, Region> scratch_;
+  std::map<std::string, Region> scratch_, linked_;
   std::vector<std::pair<Region, Region>> symbols_;  // Each is copied from a buffer before each launch.
   std::vector<Fill> fills_;
   std::string text_;

@@ -48,6 +48,7 @@ inline std::map<std::string, Prepare>& launcher_kinds() {
   static std::map<std::string, Prepare> kinds{
       {library_kind, prepare_library_variant},
       {"kernels", prepare_kernels},
+      {"binary", prepare_kernels},
   };
   return kinds;
 }
