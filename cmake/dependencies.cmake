@@ -34,6 +34,7 @@ if(TARGET CUDA::cupti)
   target_include_directories(warpsweep_cupti SYSTEM INTERFACE $<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_options(warpsweep_cupti INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::cupti>)
 endif()
+find_path(WARPSWEEP_CUPTI_HEADERS cupti.h PATHS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
 
 # Libraries from a conda environment or a module stay findable once installed.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

@@ -96,7 +96,8 @@ warpsweep_layer(report USES model system results analysis)
 warpsweep_layer(run USES model system arrays syntax declared search sweep plan compile results analysis)
 warpsweep_layer(diff USES model system declared plan compile analysis run)
 warpsweep_layer(slurm USES model system syntax sweep plan compile results run)
-warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run diff slurm
+warpsweep_layer(record USES model system syntax declared sweep compile LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run diff slurm record
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 
 # The worker. Only these may include CUDA's headers.
@@ -114,6 +115,11 @@ target_link_options(warpsweep_no_driver PRIVATE LINKER:-soname,libcuda.so.1)
 set_target_properties(warpsweep_no_driver PROPERTIES PREFIX "" OUTPUT_NAME no-driver LIBRARY_OUTPUT_DIRECTORY
                                                                            ${PROJECT_BINARY_DIR}/libexec/warpsweep)
 install(TARGETS warpsweep_no_driver DESTINATION libexec/warpsweep)
+
+if(WARPSWEEP_CUPTI_HEADERS)
+  add_subdirectory(record/agent)
+  add_dependencies(warpsweep_cli warpsweep_agent)
+endif()
 
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(warpsweep_compile_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

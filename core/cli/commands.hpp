@@ -11,6 +11,7 @@ ExitStatus plan_command(const Strings& words);
 ExitStatus plugins_command(const Strings& words);
 ExitStatus devices_command(const Strings& words);
 ExitStatus new_command(const Strings& words);
+ExitStatus record_command(const Strings& words);
 ExitStatus check_command(const Strings& words);
 ExitStatus merge_command(const Strings& words);
 ExitStatus best_command(const Strings& words);

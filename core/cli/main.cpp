@@ -71,6 +71,7 @@ const std::array subcommands{
     Subcommand{"plugins", "list the plugins, or show one", plugins_command},
     Subcommand{"devices", "list the GPUs, and measure their ceilings", devices_command},
     Subcommand{"new", "write a working plugin to start from", new_command},
+    Subcommand{"record", "list an application's kernels, or save one launch as a sweep", record_command},
     Subcommand{"check", "try a plugin on awkward sizes, blocks and memory modes", check_command},
     Subcommand{"merge", "join the results of shards", merge_command},
     Subcommand{"best", "show the winner for each problem, and its ties", best_command},

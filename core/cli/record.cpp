@@ -1,0 +1,151 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "record/listing.hpp"
+#include "record/recorder.hpp"
+#include "run/loop.hpp"
+#include "run/plan_source.hpp"
+#include "syntax/keys.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+// As a shell gives it.
+ExitStatus status_of(const ProcessExit& ending) {
+  return static_cast<ExitStatus>(ending.signal != 0 ? 128 + ending.signal : ending.status);
+}
+
+ExitStatus show_kernels(const Strings& command) {
+  const KernelListing listing = list_kernels(command);
+  double total = 0;
+  for (const auto& [name, time] : listing.kernels) total += static_cast<double>(time.nanoseconds);
+  std::vector<Strings> lines{{"share_pct", "total_ms", "launches", "mean_us", "kernel"}};
+  for (const auto& [name, time] : listing.kernels) {
+    const auto nanoseconds = static_cast<double>(time.nanoseconds);
+    lines.push_back({fmt::format("{:.1f}", 100 * nanoseconds / std::max(total, 1.0)),
+                     fmt::format("{:.3f}", nanoseconds / 1e6), std::to_string(time.launches),
+                     fmt::format("{:.1f}", nanoseconds / 1e3 / static_cast<double>(time.launches)),
+                     printable(name)});
+  }
+  print_table(lines);
+  if (listing.lost != 0) say("warning: CUPTI has no time for {} of the launches", listing.lost);
+  if (!listing.ending.succeeded())
+    say("the application {}, so its last launches may be missing", listing.ending.text());
+  return status_of(listing.ending);
+}
+
+struct LastRow final : Observer {
+  void finished(const Job& /*job*/, const Row& finished) override { row = finished; }
+  void revised(const Row& /*before*/, const Row& after) override { row = after; }
+
+  std::optional<Row> row;
+};
+
+// It is the run that the user would make next. Only a stored row is audited, so it has a results file.
+Replayed replay_here(const fs::path& sweep) {
+  using enum Replayed::Verdict;
+  try {
+    throw_if_stopped();
+    const Notice unheard = [](std::string_view) {};  // It would be about a form that may yet be dropped.
+    Session session({}, unheard, unheard);
+    const Plan plan = session.plan(sweep, read_sweep_text(sweep)).plan;
+    std::optional<SweepSource> source;
+    const TemporaryFolder results(sweep.parent_path());
+    LastRow last;
+    run_jobs(
+        plan, [&]() -> JobSource& { return source.emplace(plan, session.builds); },
+        {.output = results.path() / "replay.csv", .target = session.device.target_for(plan)}, session, last);
+    const Status status = last.row.value().status();
+    return {status == Status::ok        ? matches
+            : status == Status::skipped ? not_run
+                                        : differs,
+            std::string((*last.row)["message"])};
+  } catch (const InputError& error) {
+    return {differs, error.what()};
+  } catch (const MachineError& error) {
+    return {not_run, error.what()};
+  } catch (const Stopped&) {
+    return {not_run, "warpsweep was stopped"};
+  }
+}
+
+void warn_if_source_fails(const fs::path& sweep) {
+  try {
+    Session({}, say, relay).plan(sweep, read_sweep_text(sweep));
+  } catch (const Error& error) {
+    say("warning: the variant `source` does not work yet. It may need the application's flags, under "
+        "`compile`.\n{}",
+        error.what());
+  }
+}
+
+ExitStatus record_one(const RecordRequest& request) {
+  const Recorded recorded = record_launch(request, replay_here, say);
+  const auto& [verdict, message] = recorded.replayed;
+  const std::string sweep = recorded.sweep.string();
+  say("wrote {}, with {} of code and data", sweep, format_bytes(static_cast<double>(recorded.bytes)));
+  if (verdict == Replayed::Verdict::matches) say("its replay matches what the application computed");
+  if (verdict == Replayed::Verdict::not_run) say("it has not been replayed: {}", message);
+  if (verdict == Replayed::Verdict::differs) {
+    say("its replay does not match what the application computed: {}", message);
+    for (const std::string& doubt : recorded.doubts) say("  {}", doubt);
+  }
+  throw_if_stopped();
+  if (!request.source.empty()) warn_if_source_fails(recorded.sweep);
+  if (recorded.ending && !recorded.ending->succeeded()) return status_of(*recorded.ending);
+  return verdict == Replayed::Verdict::differs ? ExitStatus::bad_rows : ExitStatus::fine;
+}
+
+std::uint64_t bytes_in(const std::string& typed) {
+  std::int64_t bytes = 0;
+  with_places([&] { bytes = read_integer({Node::Type::text, {"--max-bytes"}, typed}, "bytes"); });
+  if (bytes < 1) throw InputError("--max-bytes takes a size such as 16GiB, not {}", quote(typed));
+  return static_cast<std::uint64_t>(bytes);
+}
+
+}  // namespace
+
+ExitStatus record_command(const Strings& words) {
+  RecordRequest request;
+  std::optional<std::string> kernel, output, launch, source, commands, max_bytes;
+  constexpr const char* synopsis = "warpsweep record [--kernel NAME [OPTIONS]] -- PROGRAM [ARGUMENTS]";
+  Options options(synopsis,
+                  "Runs an unchanged application, and lists its kernels by their share of the GPU's time.\n"
+                  "With --kernel, it saves one launch as a sweep, with its machine code and its data.");
+  options.value("kernel", "NAME", kernel, "the kernel's name, or a part of it");
+  options.value("output,o", "DIR", output, "a new or empty folder; the default is recording");
+  options.value("launch", "N", launch, "which of its launches to save, from 1; the default is the first");
+  options.value("source", "FILE.cu", source, "also declare the variant `source`, compiled from this file");
+  options.value("commands", "FILE", commands, "a compile_commands.json with the flags of that source");
+  options.flag("stop", request.stops, "end the application once the launch is saved");
+  options.value("max-bytes", "SIZE", max_bytes, "refuse a larger recording; the default is 16GiB");
+  const auto dashes = std::ranges::find(words, "--");
+  const Strings strays = options.parse({words.begin(), dashes}, 0, words.size());
+  if (dashes != words.end()) request.command.assign(dashes + 1, words.end());
+  if (request.command.empty() || !strays.empty())
+    throw InputError("give the application's command after --\nusage: {}", synopsis);
+
+  const DeferStop until_files_are_in_place;
+  if (!kernel && (output || launch || source || commands || max_bytes || request.stops))
+    throw InputError("say which kernel to save, with --kernel; `warpsweep record -- PROGRAM` lists them");
+  if (!kernel) return show_kernels(request.command);
+
+  for (const auto& [option, value] : {std::pair("--kernel", kernel), {"-o", output}}) {
+    if (value && trim(*value).empty()) throw InputError("{} is empty", option);
+  }
+  if (commands && !source)
+    throw InputError("--commands gives the flags of a source; name that with --source");
+  for (const auto& path : {source, commands}) {
+    if (path && !fs::exists(*path)) throw InputError("there is no file {}", quote(*path));
+  }
+  request.kernel = trim(*kernel);
+  request.output = output.value_or("recording");
+  request.source = source.value_or("");
+  request.commands = commands.value_or("");
+  if (launch) request.launch = count_in(*launch, "--launch");
+  if (max_bytes) request.max_bytes = bytes_in(*max_bytes);
+  return record_one(request);
+}
+
+}  // namespace warpsweep

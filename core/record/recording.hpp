@@ -1,0 +1,85 @@
+// One launch as it was saved, before a sweep file is made of it.
+#pragma once
+
+#include "compile/given_cubin.hpp"
+#include "model/agent_messages.hpp"
+#include "syntax/cpp.hpp"
+
+namespace warpsweep {
+
+inline constexpr const char* recorded_cubin = "kernel.cubin";
+
+// An aligned word whose value lies in the application's memory. It may be data that only looks so, which is
+// one reason why a recording is replayed.
+struct FoundPointer {
+  std::uint64_t place;  // In bytes, from the start of what holds it.
+  std::uint64_t address;
+};
+
+// A block of the application's memory, a part of one, or a variable.
+struct RecordedBuffer {
+  std::string name;
+  std::uint64_t address = 0, bytes = 0;
+  std::uint64_t block = 0;  // The address at which its block starts.
+  std::string variable;     // The name of the variable that it is to be copied to.
+  bool is_needed = false;   // A pointer leads to it, or it is a variable that does not have its first value.
+  std::optional<std::uint64_t> first_change;  // About where the launch has changed it, if it has.
+  bool is_changed_throughout = false;
+  std::vector<FoundPointer> pointers;
+
+  std::string file_before() const { return name + ".bin"; }
+  std::string file_after() const { return name + ".expected.bin"; }  // It exists only if there is a change.
+  bool is_output() const { return first_change && variable.empty(); }
+};
+
+struct RecordedArgument {
+  std::string name;
+  bool has_own_name = false;  // The source gives it.
+  // That of a number or a pointer. It is empty for any other, and if neither symbol nor source gives it.
+  std::string type;
+  std::string bytes;
+  std::vector<FoundPointer> pointers;
+};
+
+// Gives out names that a sweep file and any file system can take, each once.
+class FreeNames {
+ public:
+  explicit FreeNames(const SymbolName& kernel);  // No parameter may have a name from its template arguments.
+
+  std::string take(std::string_view wanted);
+
+ private:
+  NameSet taken_;
+};
+
+struct Recording {
+  fs::path folder;  // It has the cubin and the buffers' files.
+  GivenCubin::Kernel kernel;
+  std::string name_in_cubin;
+  std::optional<SourceKernel> in_source;
+  LaunchShape shape;
+  bool has_textures = false;  // The application has made some.
+  FreeNames names;
+  std::vector<RecordedArgument> arguments;
+  std::vector<RecordedBuffer> buffers;  // The parts of a block are together, in order.
+
+  // The buffer that a found pointer points into, or just past the end of.
+  const RecordedBuffer& target_of(std::uint64_t address) const;
+};
+
+// What a sweep file calls one of a cubin's kernels or variables: its name, if that is short and only its own,
+// and otherwise its symbol.
+std::string cubin_name_of(const SymbolName& one, const auto& all) {
+  const bool is_own =
+      std::ranges::count_if(all, [&](const SymbolName& each) { return each.is(one.name); }) == 1;
+  return is_own && one.name.size() <= 200 && is_cpp_name(one.name) ? one.name : one.symbol;
+}
+
+// Fills in what is known of a launch before any memory is read. Throws MachineError.
+Recording begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
+                          std::span<const SourceKernel> source_kernels, const HeldLaunch& held);
+
+// Makes one buffer of the parts of each block. Returns false if that changes nothing.
+bool join_parts(Recording& recording);
+
+}  // namespace warpsweep

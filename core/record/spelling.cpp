@@ -1,0 +1,70 @@
+#include "record/spelling.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "declared/launches.hpp"
+
+namespace warpsweep {
+namespace {
+
+template <class Number>
+Number number_in(std::string_view bytes) {
+  Number number = 0;
+  std::memcpy(&number, bytes.data(), std::min(sizeof(number), bytes.size()));
+  return number;
+}
+
+std::int64_t signed_number_in(std::string_view bytes) {
+  const std::size_t unused_bits = 64 - 8 * bytes.size();
+  return static_cast<std::int64_t>(number_in<std::uint64_t>(bytes) << unused_bits) >> unused_bits;
+}
+
+// A point marks a number as real, except where an exponent makes it a whole one of 64 bits.
+template <class Real>
+std::optional<std::string> spell_real(Real number) {
+  const double size = std::abs(number);
+  if (!(std::isnormal(number) || (number == 0 && !std::signbit(number))) || (size >= 1e15 && size < 1e19))
+    return std::nullopt;
+  std::string text = fmt::format("{}", number);
+  if (!has_text(text, ".")) text.insert(std::min(text.find('e'), text.size()), ".0");
+  return static_cast<Real>(*parse<double>(text)) == number ? std::optional(text) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> spell_number(std::string_view bytes, Element element) {
+  if (element == Element::f32) return spell_real(number_in<float>(bytes));
+  if (element == Element::f64) return spell_real(number_in<double>(bytes));
+  const std::int64_t number =
+      facts_of(element).is_signed ? signed_number_in(bytes) : number_in<std::int64_t>(bytes);
+  const bool is_in_range = facts_of(element).is_signed ? number != INT64_MIN : number >= 0;
+  return !is_floating(element) && is_in_range ? std::optional(std::to_string(number)) : std::nullopt;
+}
+
+std::optional<std::string> spell_untyped(std::string_view bytes) {
+  const bool is_wide = bytes.size() == sizeof(double);
+  const std::int64_t whole = signed_number_in(bytes), limit = std::int64_t{1} << (is_wide ? 40 : 28);
+  if (whole > -limit && whole < limit) return std::to_string(whole);
+  const double size = std::abs(is_wide ? number_in<double>(bytes) : number_in<float>(bytes));
+  return size > 1e-12 && size < 1e9 ? spell_number(bytes, is_wide ? Element::f64 : Element::f32)
+                                    : std::nullopt;
+}
+
+std::string spell_by_bytes(std::string_view bytes, const std::map<std::size_t, std::string>& pointers) {
+  Strings values;
+  for (std::size_t at = 0; at < bytes.size();) {
+    const auto pointer = pointers.find(at);
+    const std::string_view word =
+        bytes.substr(at, pointer != pointers.end() ? sizeof(void*) : word_at(at, bytes.size()));
+    if (const auto bits = number_in<std::uint64_t>(word); bits != 0)
+      values.push_back(fmt::format("{}: {}", at,
+                                   pointer != pointers.end()
+                                       ? pointer->second
+                                       : spell_untyped(word).value_or(fmt::format("{:#x}", bits))));
+    at += word.size();
+  }
+  return values.empty() ? "null" : "{" + join(values) + "}";
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,15 @@
+// The bytes of arguments as a sweep file spells them, so that they read back to the bit.
+#pragma once
+
+#include "model/data_types.hpp"
+
+namespace warpsweep {
+
+// Empty if no number of a sweep file has just these bytes, as for a NaN.
+std::optional<std::string> spell_number(std::string_view bytes, Element element);
+// The same for bytes of no known type. It chooses the integer or the real that is more likely meant.
+std::optional<std::string> spell_untyped(std::string_view bytes);
+// An argument with its values placed by their bytes. `pointers` has those that are spelt already.
+std::string spell_by_bytes(std::string_view bytes, const std::map<std::size_t, std::string>& pointers);
+
+}  // namespace warpsweep

@@ -1,0 +1,249 @@
+#include "record/sweep_writer.hpp"
+
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "declared/launches.hpp"
+#include "declared/pointers.hpp"
+#include "record/element_guess.hpp"
+#include "record/spelling.hpp"
+
+namespace warpsweep {
+namespace {
+
+// JSON's strings are YAML's too.
+std::string yaml_text(const std::string& text) {
+  const bool is_plain = is_identifier(text) && !contains({"null", "true", "false"}, lower(text));
+  return is_plain ? text
+                  : nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string mapping(const Strings& entries) { return "{" + join(entries) + "}"; }
+
+Dimensions dimensions_of(const LaunchShape::Extents& extents) { return {extents[0], extents[1], extents[2]}; }
+
+std::string extents_text(const Strings& extents) {
+  return extents.size() == 1 ? extents[0] : "[" + join(extents) + "]";
+}
+
+std::size_t rank_of(const LaunchShape::Extents& extents) {
+  return extents[2] != 1 ? 3 : extents[1] != 1 ? 2 : 1;
+}
+
+class SweepWriter {
+ public:
+  SweepWriter(const Recording& recording, const SweepForm& form)
+      : recording_(&recording), form_(&form), written_{{recorded_cubin}} {}
+
+  WrittenSweep write() {
+    for (const RecordedBuffer& buffer : recording_->buffers) {
+      if (buffer.is_needed) add_buffer(buffer);
+    }
+    const Strings arguments =
+        each_of(recording_->arguments, [this](const auto& each) { return spell(each); });
+    const std::string launch =
+        (arguments.empty() ? "" : "      arguments: [" + join(arguments) + "]\n") + shape_lines();
+
+    const GivenCubin::Kernel& kernel = recording_->kernel;
+    const std::string name = kernel.stem.substr(kernel.stem.rfind(':') + 1);
+    std::string text = fmt::format("# {}\n# Recorded from {}.\nplugin:\n  name: {}\n",
+                                   printable(kernel.signature(), 2000), printable(form_->origin),
+                                   is_identifier(name) ? yaml_text(name.substr(0, 100)) : "recorded");
+    if (!form_->source.empty()) text += fmt::format("  source: {}\n", yaml_text(form_->source));
+    if (!parameters_.empty()) text += fmt::format("  parameters: {}\n", mapping(parameters_));
+    text += fmt::format("  buffers:\n{}  variants:\n", buffers_);
+    text += fmt::format(
+        "    baseline:  # The application's own machine code.\n      binary: {}\n      kernel: {}\n{}",
+        recorded_cubin, yaml_text(recording_->name_in_cubin), launch);
+    if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch;
+    text += "  reference:  # What the application computed.\n" + references_;
+    if (!form_->commands.empty())
+      text += fmt::format("compile:\n  commands: {}\n", yaml_text(form_->commands));
+
+    if (recording_->has_textures)
+      written_.doubts.emplace_back(
+          "a function that the kernel calls may use a texture, which cannot be recorded");
+
+    replace_file(recording_->folder / recorded_sweep, text);
+    written_.files.emplace_back(recorded_sweep);
+    return written_;
+  }
+
+ private:
+  // The addresses in an output would have to be turned back before each check, so they stay plain data there.
+  static bool is_linked(const RecordedBuffer& buffer) {
+    return !buffer.pointers.empty() && !buffer.is_output();
+  }
+
+  // The signature's type comes first. Another is taken if that does not divide the buffer, or a way into it.
+  std::pair<const DataType*, bool> type_and_whether_guessed(const RecordedBuffer& buffer) const {
+    Strings declared;
+    std::uint64_t unit = buffer.bytes;
+    for (const RecordedArgument& argument : recording_->arguments) {
+      for (const FoundPointer& pointer : argument.pointers) {
+        if (&recording_->target_of(pointer.address) != &buffer) continue;
+        unit = std::gcd(unit, pointer.address - buffer.address);
+        const CppType type(argument.type);
+        if (const DataType* known = find_data_type(type.base); known != nullptr && type.pointers == 1)
+          append(declared, {known->name, usual_type_name(name_of(known->element))});
+      }
+    }
+    const auto divides = [&](const std::string& name) { return unit % find_data_type(name)->bytes() == 0; };
+    if (const std::string* name = find_where(declared, divides)) return {find_data_type(*name), false};
+    if (is_linked(buffer) || !buffer.variable.empty()) return {find_data_type("uint8_t"), false};
+
+    const std::uint64_t start = buffer.first_change.value_or(0);
+    std::string sample(std::min<std::uint64_t>(buffer.bytes - start, 1 << 16), '\0');
+    read_range(recording_->folder / (buffer.is_output() ? buffer.file_after() : buffer.file_before()), start,
+               std::as_writable_bytes(std::span(sample)));
+    const std::string guess = guess_element_type(sample);
+    return {find_data_type(divides(guess) ? guess : "uint8_t"), true};
+  }
+
+  std::string use_file(const std::string& name) { return written_.files.emplace_back(name); }
+
+  std::string pointer_lists(const RecordedBuffer& buffer) {
+    std::map<std::string, std::vector<StoredPointer>> by_target;
+    const RecordedBuffer* target = nullptr;
+    for (const auto& [place, address] : buffer.pointers) {
+      if (target == nullptr || address - target->address >= target->bytes)
+        target = &recording_->target_of(address);
+      by_target[target->name].push_back({place, address - target->address});
+    }
+    return mapping(each_of(by_target, [&](const auto& each) {
+      const auto& [name, pointers] = each;
+      const std::string file = use_file(fmt::format("{}.to.{}.bin", buffer.name, name));
+      replace_file(recording_->folder / file,
+                   {reinterpret_cast<const char*>(pointers.data()), pointers.size() * sizeof(StoredPointer)});
+      return name + ": " + file;
+    }));
+  }
+
+  void add_buffer(const RecordedBuffer& buffer) {
+    const auto [type, is_guessed] = type_and_whether_guessed(buffer);
+    types_[buffer.name] = type;
+    const bool is_overwritten = form_->has_outputs && buffer.is_output() && buffer.is_changed_throughout;
+    Strings keys{"type: " + type->name, fmt::format("length: {}", buffer.bytes / type->bytes())};
+    if (buffer.is_output()) keys.emplace_back(is_overwritten ? "role: output" : "role: in-out");
+    if (!is_overwritten) keys.push_back("fill: " + use_file(buffer.file_before()));
+    if (!buffer.variable.empty()) keys.push_back("symbol: " + yaml_text(buffer.variable));
+    if (is_linked(buffer)) keys.push_back("pointers: " + pointer_lists(buffer));
+    const char* remark = buffer.first_change && !buffer.is_output()
+                             ? "  # The launch changes it, and that is not checked."
+                         : is_guessed ? "  # Its type is guessed from its data."
+                                      : "";
+    buffers_ += fmt::format("    {}: {}{}\n", buffer.name, mapping(keys), remark);
+
+    if (!buffer.is_output()) return;
+    references_ += fmt::format("    {}: {}\n", buffer.name, use_file(buffer.file_after()));
+    if (!buffer.pointers.empty())
+      written_.doubts.push_back(fmt::format(
+          "the launch changes {}, which seems to hold pointers, and those are followed only in inputs",
+          buffer.name));
+    if (is_guessed && !is_floating(type->element))
+      written_.doubts.push_back(
+          fmt::format("{} is compared bit for bit, so give it its `type` if it holds reals", buffer.name));
+  }
+
+  std::string spell_pointer(std::uint64_t address) const {
+    const RecordedBuffer& buffer = recording_->target_of(address);
+    const std::uint64_t offset = (address - buffer.address) / types_.at(buffer.name)->bytes();
+    return offset == 0 ? buffer.name : fmt::format("{} + {}", buffer.name, offset);
+  }
+
+  // A value is placed by its bytes unless both variants would take it as it stands.
+  std::string spell(const RecordedArgument& argument) {
+    std::map<std::size_t, std::string> pointers;
+    for (const auto& [place, address] : argument.pointers) pointers[place] = spell_pointer(address);
+    const std::size_t bytes = argument.bytes.size();
+    const bool is_untyped =
+        !recording_->kernel.parameters && !recording_->in_source && std::has_single_bit(bytes) && bytes <= 8;
+    const CppType type(argument.type);
+    if (!pointers.empty() && (is_untyped || type.pointers != 0)) {
+      const RecordedBuffer& target = recording_->target_of(argument.pointers[0].address);
+      if (is_linked(target) || can_point_to(type, {.element = types_.at(target.name)->element}))
+        return pointers[0];
+    }
+    std::string by_bytes = spell_by_bytes(argument.bytes, pointers);
+    if (pointers.empty() && type.pointers != 0 && by_bytes != "null")
+      written_.doubts.push_back(
+          fmt::format("argument {} points to memory that CUDA has not allocated", argument.name));
+    if (!pointers.empty() || type.pointers != 0) return by_bytes;
+
+    const DataType* known = find_data_type(type.base);
+    const std::optional<std::string> number = known != nullptr ? spell_number(argument.bytes, known->element)
+                                              : is_untyped     ? spell_untyped(argument.bytes)
+                                                               : std::nullopt;
+    if (!number || (type.base == "bool" && *number != "0" && *number != "1")) return by_bytes;
+    if (argument.has_own_name)
+      parameters_.push_back(argument.name + ": " +
+                            (type.base != "bool" ? *number
+                             : *number == "1"    ? "true"
+                                                 : "false"));
+    const std::string& text = argument.has_own_name ? argument.name : *number;
+    if (const auto count = parse<std::uint64_t>(*number)) counts_.emplace_back(text, *count);
+    return text;
+  }
+
+  // A grid that an argument explains stays right for any block. Any other keeps its number of threads.
+  std::string items_of(std::uint64_t blocks, std::uint64_t threads) {
+    const auto explains = [&](const auto& each) {
+      return blocks > 1 && ceil_div(each.second, threads) == blocks;
+    };
+    const auto found = std::ranges::find_if(counts_, explains);
+    if (found == counts_.end()) return std::to_string(blocks * threads);
+    std::rotate(found, found + 1, counts_.end());  // The next dimension prefers another.
+    return counts_.back().first;
+  }
+
+  std::string shape_lines() {
+    const auto& [grid, block, cluster, shared_bytes, is_cooperative, is_dependent] = recording_->shape;
+    const Strings items = each_of(indices(0, std::max(rank_of(grid), rank_of(block))), [this](std::size_t i) {
+      return items_of(recording_->shape.grid[i], recording_->shape.block[i]);
+    });
+    Strings lines{"block: " + to_string(dimensions_of(block)), "items: " + extents_text(items)};
+    if (shared_bytes != 0) lines.push_back(fmt::format("shared: {}", shared_bytes));
+    if (cluster && dimensions_of(*cluster).count() > 1)
+      lines.push_back("cluster: " + extents_text(each_of(std::span(*cluster).first(rank_of(*cluster)),
+                                                         [](auto each) { return std::to_string(each); })));
+    if (is_cooperative) lines.emplace_back("cooperative: true");
+    if (is_dependent) lines.emplace_back("dependent: true");
+    return "      " + join(lines, "\n      ") + "\n";
+  }
+
+  // Each template argument that is a number, and that the source names, becomes a tuning parameter.
+  std::string kernel_in_source() const {
+    const GivenCubin::Kernel& kernel = recording_->kernel;
+    FreeNames names = recording_->names;
+    Strings arguments = kernel.template_arguments, tuning;
+    const std::size_t named = recording_->in_source ? recording_->in_source->template_parameters.size() : 0;
+    for (std::size_t i = 0; i < std::min(arguments.size(), named); ++i) {
+      const SourceKernel::Parameter& parameter = recording_->in_source->template_parameters[i];
+      const bool is_boolean = contains({"true", "false"}, arguments[i]);
+      const std::string value =
+          arguments[i].substr(0, is_boolean ? std::string::npos : arguments[i].find_last_not_of("ul") + 1);
+      if (parameter.name.empty() || (!is_boolean && !parse<std::int64_t>(value))) continue;
+      arguments[i] = names.take(parameter.name);
+      tuning.push_back(arguments[i] + ": " + value);
+    }
+    return fmt::format("      kernel: {}\n{}",
+                       yaml_text(arguments.empty() ? kernel.name : kernel.stem + "<" + join(arguments) + ">"),
+                       tuning.empty() ? "" : "      tuning: " + mapping(tuning) + "\n");
+  }
+
+  const Recording* recording_;
+  const SweepForm* form_;
+  WrittenSweep written_;
+  std::map<std::string, const DataType*> types_;
+  std::string buffers_, references_;
+  Strings parameters_;
+  std::vector<std::pair<std::string, std::uint64_t>> counts_;  // The arguments that may count the items.
+};
+
+}  // namespace
+
+WrittenSweep write_sweep(const Recording& recording, const SweepForm& form) {
+  return SweepWriter(recording, form).write();
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,49 @@
+// The kernels of the application that the tests record. on_host.hpp also compiles them for the CPU.
+
+template <class T, int FACTOR>
+__global__ void scale(const T* x, T* y, int n, T offset) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < n) y[i] = x[i] * FACTOR + offset;
+}
+
+__global__ void add(const float* x, float* y, int n) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < n) y[i] += x[i];
+}
+
+// It reads one element before the array that it is given.
+__global__ void add_left(const float* x, float* y, int n) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < n) y[i] += x[i - 1];
+}
+
+struct Rows {
+  const float* const* rows;
+  float* sums;
+  int count;
+  double weight;
+  char sign;
+};
+
+__constant__ float taps[2];
+__device__ const float* bias;
+__device__ int first_row[1] = {1};
+
+__global__ void sum_rows(Rows job) {
+  const int i = static_cast<int>(threadIdx.x);
+  for (int row = first_row[0]; row < job.count; ++row)
+    job.sums[i] += static_cast<float>(job.weight * job.sign) * taps[row % 2] * job.rows[row][i] + bias[i];
+}
+
+extern "C" __global__ void plain(const float* x, float* y, long long n, float a, unsigned char b) {
+  const long long i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + static_cast<float>(b);
+}
+
+extern "C" __global__ void sample(cudaTextureObject_t texture, float* y) {
+  y[0] = tex1Dfetch<float>(texture, 0);
+}
+
+extern "C" __global__ void idle(float* /*y*/) {}
+
+void* instances[] = {reinterpret_cast<void*>(scale<float, 3>), reinterpret_cast<void*>(scale<double, 2>)};

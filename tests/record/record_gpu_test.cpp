@@ -1,0 +1,38 @@
+#include "support/application.hpp"
+
+namespace warpsweep::test {
+
+TEST_CASE("record: each launch of the application goes from its binary to ok rows") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box(true);
+  for (const auto& [steps, kernel] : Cells{{"scale", "scale"},
+                                           {"part", "scale"},
+                                           {"threads", "scale"},
+                                           {"add", "add"},
+                                           {"pool", "add"},
+                                           {"left", "add_left"},
+                                           {"rows", "sum_rows"},
+                                           {"packed", "plain"}}) {
+    INFO(steps);
+    const Result recorded =
+        box.record(fmt::format("--kernel {} --source kernels.cu -o {}", kernel, steps), steps);
+    REQUIRE_STATUS(recorded, 0);
+    CHECK_CONTAINS(recorded.err, "its replay matches");
+    CHECK(recorded.out == box.execute(box.command(steps)).out);
+    REQUIRE_STATUS(
+        box.run({"run", steps + "/sweep.yaml", "--set", "memory=global,zero-copy", "-o", steps + ".csv"}), 0);
+    CHECK(column(box.rows(steps + ".csv"), "status") == Strings(4, "ok"));
+  }
+}
+
+TEST_CASE("record: the driver's own kernels are listed, and its textures and graphs are refused") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box(true);
+  const Strings lines = split(box.record("", "add").out, '\n');
+  CHECK(split(lines.at(2)).at(0) == "100.0");
+  CHECK(split(lines.at(2)).at(2) == "3");
+  CHECK_CONTAINS(box.record("--kernel sample", "texture").err, "uses textures");
+  CHECK_CONTAINS(box.record("--kernel add", "graph").err, "only inside a graph");
+}
+
+}  // namespace warpsweep::test

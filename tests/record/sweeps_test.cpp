@@ -1,0 +1,163 @@
+// From a launch to its sweep file. The application runs on a stand-in for the driver, and each sweep's launch
+// is made again on the CPU, from what the planner makes of the file.
+#include "support/application.hpp"
+#include "support/machine_code.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+// The sweep file, once every point of it has given the application's results.
+std::string replayed_sweep(const ApplicationBox& box, const std::string& kernel, const std::string& steps,
+                           bool with_source = false) {
+  const Recorded recorded = box.record_here(kernel, steps, with_source);
+  const std::string text = read_file(recorded.sweep);
+  INFO(text);
+  CHECK(recorded.replayed.verdict == Replayed::Verdict::matches);
+  const BuiltSweep built(box, recorded.sweep);
+  CHECK(built.size() == (with_source ? 2 : 1));
+  CHECK_FALSE(has_text(built.notices, "warning"));
+  for (std::size_t point = 0; point < built.size(); ++point)
+    CHECK(box.replay_on_host(recorded.sweep, point).message.empty());
+  return text;
+}
+
+Strings files_in(const fs::path& folder) {
+  Strings names = each_of(fs::directory_iterator(folder),
+                          [](const auto& file) { return file.path().filename().string(); });
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE(
+    "record: with a source, the sweep has the kernel's own names, and its template's numbers as tuning") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  CHECK(replayed_sweep(box, "scale", "scale", true) == R"(# scale<float, 3>(float const*, float*, int, float)
+# Recorded from launch 1 in sh.
+plugin:
+  name: scale
+  source: "../kernels.cu"
+  parameters: {n: 1000, offset: 0.5}
+  buffers:
+    x: {type: float, length: 1000, fill: x.bin}
+    y: {type: float, length: 1000, role: output}
+  variants:
+    baseline:  # The application's own machine code.
+      binary: kernel.cubin
+      kernel: "scale<float, 3>"
+      arguments: [x, y, n, offset]
+      block: 128
+      items: n
+    source:
+      kernel: "scale<float, FACTOR>"
+      tuning: {FACTOR: 3}
+      arguments: [x, y, n, offset]
+      block: 128
+      items: n
+  reference:  # What the application computed.
+    y: y.expected.bin
+)");
+  CHECK(files_in(box.path("out")) == Strings{"kernel.cubin", "sweep.yaml", "x.bin", "y.expected.bin"});
+  CHECK(box.read("out/kernel.cubin") == box.read("kernels.cubin"));
+  CHECK_CONTAINS(box.run({"plan", "out/sweep.yaml", "--set", "block=64,128,256"}).out, "6 points");
+}
+
+TEST_CASE("record: a buffer that the launch reads too, or writes only in part, is in-out") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  CHECK_CONTAINS(replayed_sweep(box, "add", "add"),
+                 "arg2: {type: float, length: 1000, role: in-out, fill: arg2.bin}");
+  CHECK_CONTAINS(replayed_sweep(box, "scale", "part"),
+                 "arg2: {type: float, length: 3000, role: in-out, fill: arg2.bin}");
+  CHECK_CONTAINS(replayed_sweep(box, "scale", "doubles"), "arguments: [arg1, arg2, 100, 0.1]");
+  CHECK_CONTAINS(replayed_sweep(box, "scale", "large"), "arg2: {type: float, length: 3145728, role: output}");
+}
+
+TEST_CASE("record: the arrays of a pool are buffers of their own, unless the kernel reads across them") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string apart = replayed_sweep(box, "add", "pool", true);
+  CHECK_CONTAINS(apart, "x: {type: float, length: 2048, fill: x.bin}");
+  CHECK(files_in(box.path("out")) ==
+        Strings{"kernel.cubin", "sweep.yaml", "x.bin", "y.bin", "y.expected.bin"});
+  const std::string whole = replayed_sweep(box, "add_left", "left", true);
+  CHECK_CONTAINS(whole, "x: {type: float, length: 8192, role: in-out, fill: x.bin}");
+  CHECK_CONTAINS(whole, "arguments: [x + 4096, x + 6144, n]");
+}
+
+TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string text = replayed_sweep(box, "sum_rows", "rows", true);
+  CHECK_CONTAINS(text, "{0: job_0, 8: job_8, 16: 4, ");
+  CHECK_CONTAINS(text, "job_8: {type: float, length: 128, role: in-out");
+  CHECK_CONTAINS(text, "symbol: taps}");
+  CHECK_CONTAINS(text, "symbol: bias, pointers: {bias_data: bias.to.bias_data.bin}}");
+  CHECK_FALSE(has_text(text, "first_row"));  // It still has the value that the cubin gives it.
+
+  fs::rename(box.path("out"), box.path("moved"));
+  CHECK(box.replay_on_host("moved/sweep.yaml").message.empty());
+}
+
+TEST_CASE("record: a kernel whose symbol has no types keeps its packed arguments and its kind of launch") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string text = replayed_sweep(box, "plain", "packed");
+  CHECK_CONTAINS(text, "arguments: [arg1, arg2, 1000, -1.5, -56]");
+  CHECK_CONTAINS(text, "block: 256\n      items: 1000\n      shared: 64\n      cooperative: true\n");
+  CHECK_CONTAINS(replayed_sweep(box, "plain", "packed", true), "parameters: {n: 1000, a: -1.5, b: 200}");
+}
+
+TEST_CASE("record: the cubin is that of the launch's own module") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  box.compile("other.cubin", {"-G"});
+  replayed_sweep(box, "scale", "other scale");
+  CHECK(box.read("out/kernel.cubin") == box.read("kernels.cubin"));
+}
+
+TEST_CASE("record: other threads wait while a launch is saved") {
+  if (!ApplicationBox::can_record()) return;
+  CHECK_CONTAINS(replayed_sweep(ApplicationBox(), "scale", "threads"), "role: output");
+}
+
+TEST_CASE("record: a recording that never matches is kept in the form that assumes least") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  Strings tried;
+  const auto replay = [&](const fs::path& sweep) {
+    tried.push_back(read_file(sweep));
+    return Replayed{Replayed::Verdict::differs, "it differs"};
+  };
+  const Recorded recorded =
+      record_launch({box.quiet_command("pool"), "add", 1, box.path("out")}, replay, [](std::string_view) {});
+  CHECK(recorded.replayed.message == "it differs");
+  CHECK(tried.back() == box.read("out/sweep.yaml"));
+  CHECK_CONTAINS(tried.back(), "length: 8192, role: in-out");
+}
+
+TEST_CASE("record: a damaged recording is refused, with the name of the damaged file") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  box.record_here("sum_rows", "rows");
+  REQUIRE_STATUS(box.run({"plan", "out/sweep.yaml"}), 0);
+  for (const std::string& name : files_in(box.path("out"))) {
+    if (name == "sweep.yaml") continue;
+    const std::string whole = box.read("out/" + name);
+    for (const std::optional<std::size_t> bytes : {std::optional(whole.size() / 2 - 1), {0}, {}}) {
+      bytes ? void(box.write("out/" + name, whole.substr(0, *bytes)))
+            : void(fs::remove(box.path("out/" + name)));
+      const Result result = box.run({"plan", "out/sweep.yaml"});
+      INFO(name, " with ", bytes.value_or(-1), " bytes");
+      REQUIRE_STATUS(result, 2);
+      CHECK_CONTAINS(result.err, name);
+    }
+    box.write("out/" + name, whole);
+  }
+  box.write("out/bias.to.bias_data.bin", std::string(16, '\1'));
+  CHECK_CONTAINS(box.run({"plan", "out/sweep.yaml"}).err, "but those have 8 and 512 bytes");
+}
+
+}  // namespace warpsweep::test
