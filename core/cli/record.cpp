@@ -57,6 +57,7 @@ Replayed replay_here(const fs::path& sweep) {
         plan, [&]() -> JobSource& { return source.emplace(plan, session.builds); },
         {.output = results.path() / "replay.csv", .target = session.device.target_for(plan)}, session, last);
     const Status status = last.row.value().status();
+    if (status == Status::ok && !last.row->has(Caveat::weak_check)) return {matches};
     return {status == Status::ok        ? matches
             : status == Status::skipped ? not_run
                                         : differs,
@@ -74,8 +75,7 @@ void warn_if_source_fails(const fs::path& sweep) {
   try {
     Session({}, say, relay).plan(sweep, read_sweep_text(sweep));
   } catch (const Error& error) {
-    say("warning: the variant `source` does not work yet. It may need the application's flags, under "
-        "`compile`.\n{}",
+    say("warning: the sweep cannot run until its variant `source` is corrected or removed:\n{}",
         error.what());
   }
 }
@@ -85,10 +85,12 @@ ExitStatus record_one(const RecordRequest& request) {
   const auto& [verdict, message] = recorded.replayed;
   const std::string sweep = recorded.sweep.string();
   say("wrote {}, with {} of code and data", sweep, format_bytes(static_cast<double>(recorded.bytes)));
-  if (verdict == Replayed::Verdict::matches) say("its replay matches what the application computed");
-  if (verdict == Replayed::Verdict::not_run) say("it has not been replayed: {}", message);
-  if (verdict == Replayed::Verdict::differs) {
-    say("its replay does not match what the application computed: {}", message);
+  say("{}{}{}",
+      verdict == Replayed::Verdict::matches   ? "its replay matches what the application computed"
+      : verdict == Replayed::Verdict::differs ? "its replay does not match what the application computed"
+                                              : "it has not been replayed",
+      message.empty() ? "" : ": ", message);
+  if (verdict != Replayed::Verdict::matches) {
     for (const std::string& doubt : recorded.doubts) say("  {}", doubt);
   }
   throw_if_stopped();

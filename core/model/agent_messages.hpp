@@ -21,13 +21,13 @@ struct AgentFailure {
   std::string cause;
 };
 
-struct KernelTime {
+struct KernelTotal {
   std::uint64_t launches = 0, nanoseconds = 0;
 };
 
 // Those since the last such report.
 struct KernelTimes {
-  std::map<std::string, KernelTime> by_symbol;
+  std::map<std::string, KernelTotal> by_symbol;
   std::uint64_t lost = 0;  // Launches of which CUPTI has no time.
 };
 
@@ -59,7 +59,7 @@ struct LaunchShape {
   bool is_cooperative = false, is_dependent = false;
 };
 
-// All earlier work has ended, and no other thread can launch, allocate or free.
+// All earlier work has ended, and no other thread can launch, copy, allocate or free.
 struct HeldLaunch {
   LaunchShape shape;
   std::vector<std::string> arguments;  // Their bytes.
@@ -97,7 +97,7 @@ struct Release {
 using Order = std::variant<FindVariable, FillWindow, RunLaunch, Release>;
 
 WARPSWEEP_FIELDS(AgentFailure, cause)
-WARPSWEEP_FIELDS(KernelTime, launches, nanoseconds)
+WARPSWEEP_FIELDS(KernelTotal, launches, nanoseconds)
 WARPSWEEP_FIELDS(KernelTimes, by_symbol, lost)
 WARPSWEEP_FIELDS(LoadedCubin, id, image)
 WARPSWEEP_FIELDS(LaunchAhead, symbol, is_captured)

@@ -16,6 +16,6 @@ struct CaptureRequest {
 
 // Saves the memory that the launch can reach, lets it run, and saves what it has changed. The application is
 // still held afterwards. Throws InputError for what cannot be recorded, and MachineError.
-Recording capture_launch(const CaptureRequest& request, const HeldLaunch& held, const AgentLink& link);
+RecordedLaunch capture_launch(const CaptureRequest& request, const HeldLaunch& held, const AgentLink& link);
 
 }  // namespace warpsweep

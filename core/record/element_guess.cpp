@@ -8,7 +8,7 @@ namespace warpsweep {
 namespace {
 
 // An array of reals has few numbers that are not normal, and most have exponents within `reach` of the
-// median. The low bits of a wider type are spread evenly instead, or else are all zero.
+// median. The low bits of a wider type are spread evenly instead, or else are often all zero.
 bool looks_like(const DataType& type, std::uint64_t reach, std::string_view sample) {
   const std::size_t bytes = type.bytes();
   const int fraction_bits = facts_of(type.element).fraction_bits;
@@ -24,7 +24,7 @@ bool looks_like(const DataType& type, std::uint64_t reach, std::string_view samp
     abnormal += exponent == 0 || exponent == highest ? 1 : 0;
     in_even_places += i % 2 == 0 ? 1 : 0;
   }
-  if (in_even_places == 0 || abnormal * 100 > exponents.size()) return false;
+  if (in_even_places * 7 <= exponents.size() * 3 || abnormal * 100 > exponents.size()) return false;
   std::ranges::sort(exponents);
   const std::uint64_t median = exponents[exponents.size() / 2];
   const auto near = std::ranges::count_if(exponents, [&](std::uint64_t each) {

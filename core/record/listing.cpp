@@ -6,7 +6,7 @@ namespace warpsweep {
 
 KernelListing list_kernels(const Strings& command) {
   KernelListing listing;
-  std::map<std::string, KernelTime> by_symbol;
+  std::map<std::string, KernelTotal> by_symbol;
   std::mutex mutex;
   Application application(command);
   listing.ending = application.run(AgentTask::time_kernels, [&](AgentLink& link) {

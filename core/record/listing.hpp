@@ -8,7 +8,7 @@ namespace warpsweep {
 struct KernelListing {
   struct Entry {
     std::string name;  // As --kernel takes it.
-    KernelTime time;
+    KernelTotal time;
   };
 
   std::vector<Entry> kernels;  // Over all processes, with the longest time first.

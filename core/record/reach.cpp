@@ -8,7 +8,6 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::uint64_t array_alignment = 256;
 constexpr std::size_t max_buffers = 2000, max_pointers = 1 << 24;
 
 // An array of reals or of short integers holds no addresses, and is the most likely to be large.
@@ -21,7 +20,7 @@ bool may_hold_pointers(const std::string& pointer_type) {
 
 class Reach {
  public:
-  Reach(Recording& recording, const HeldLaunch& held, const AgentLink& link, std::uint64_t max_bytes)
+  Reach(RecordedLaunch& recording, const HeldLaunch& held, const AgentLink& link, std::uint64_t max_bytes)
       : recording_(&recording), link_(&link), max_bytes_(max_bytes) {
     for (const MemoryBlock& block : held.memory) blocks_[block.address] = block;
   }
@@ -62,18 +61,24 @@ class Reach {
     std::vector<RecordedBuffer> found;
     for (const GivenCubin::Variable& variable : cubin.variables) {
       const std::string name = cubin_name_of(variable, cubin.variables);
-      if (variable.is_linked || variable.bytes == 0 || !is_cpp_name(name)) continue;
+      if (variable.bytes == 0 || !is_cpp_name(name)) continue;
       const std::optional<std::uint64_t> address = link_->address_of(variable.symbol);
       if (!address) continue;
-      blocks_.emplace(*address, MemoryBlock{*address, variable.bytes});
       RecordedBuffer& buffer = found.emplace_back(
           RecordedBuffer{recording_->names.take(variable.stem.substr(variable.stem.rfind(':') + 1)), *address,
                          variable.bytes, *address, name});
       link_->read(*address, variable.bytes, [&](std::uint64_t offset, std::string_view bytes) {
-        buffer.is_needed |= variable.start.empty() ? bytes.find_first_not_of('\0') != bytes.npos
-                                                   : bytes != variable.start.substr(offset, bytes.size());
+        if (variable.is_linked) {  // Its first value is not known, but has no address of an allocation.
+          scan(offset, bytes, buffer.pointers);
+          buffer.is_needed = !buffer.pointers.empty();
+        } else {
+          buffer.is_needed |= variable.start.empty() ? bytes.find_first_not_of('\0') != bytes.npos
+                                                     : bytes != variable.start.substr(offset, bytes.size());
+        }
       });
     }
+    for (const RecordedBuffer& each : found)
+      blocks_.emplace(each.address, MemoryBlock{each.address, each.bytes});
     return found;
   }
 
@@ -117,6 +122,7 @@ class Reach {
     const std::size_t index = std::prev(parts_.upper_bound(address))->second;
     RecordedBuffer& part = buffers()[index];
     if (!std::exchange(part.is_needed, true)) part.name = new_name();
+    part.furthest_target = std::max(part.furthest_target, address - part.address);
     if (scans && scanned_.insert(index).second) unscanned_.push_back(index);
   }
 
@@ -133,7 +139,7 @@ class Reach {
                        max_buffers);
   }
 
-  Recording* recording_;
+  RecordedLaunch* recording_;
   const AgentLink* link_;
   std::uint64_t max_bytes_;
   std::map<std::uint64_t, MemoryBlock> blocks_;
@@ -146,14 +152,14 @@ class Reach {
 
 }  // namespace
 
-void find_buffers(Recording& recording, const GivenCubin& cubin, const HeldLaunch& held,
+void find_buffers(RecordedLaunch& recording, const GivenCubin& cubin, const HeldLaunch& held,
                   const AgentLink& link, std::uint64_t max_bytes) {
   Reach(recording, held, link, max_bytes).find(cubin);
 }
 
 void require_at_most(std::uint64_t max_bytes, const std::vector<RecordedBuffer>& buffers) {
   std::uint64_t bytes = 0;
-  for (const RecordedBuffer& each : buffers) bytes += each.bytes * (each.is_output() ? 2 : 1);
+  for (const RecordedBuffer& each : buffers) bytes += each.bytes + (each.is_output() ? each.used_bytes() : 0);
   if (bytes > max_bytes)
     throw InputError("the recording would have at least {}, and --max-bytes allows {}",
                      format_bytes(static_cast<double>(bytes)), format_bytes(static_cast<double>(max_bytes)));

@@ -9,7 +9,7 @@ namespace warpsweep {
 //
 // A pool such as PyTorch's puts many arrays into one block, so a block is cut wherever an argument points to
 // a place at which an allocator could have started an array. Throws InputError and MachineError.
-void find_buffers(Recording& recording, const GivenCubin& cubin, const HeldLaunch& held,
+void find_buffers(RecordedLaunch& recording, const GivenCubin& cubin, const HeldLaunch& held,
                   const AgentLink& link, std::uint64_t max_bytes);
 
 // Throws InputError if the files of these buffers would have more bytes.

@@ -1,8 +1,9 @@
 #include "record/recorder.hpp"
 
+#include <unistd.h>
+
 #include "record/capture.hpp"
 #include "record/choice.hpp"
-#include "record/sweep_writer.hpp"
 #include "sweep/source_text.hpp"
 
 namespace warpsweep {
@@ -12,16 +13,17 @@ namespace {
 // was there before, or has got its files.
 class OutputFolder : Immovable {
  public:
-  explicit OutputFolder(fs::path path) : path_(std::move(path)), is_new_(!fs::exists(path_)) {
-    if (!is_new_ && !(fs::is_directory(path_) && fs::is_empty(path_)))
+  explicit OutputFolder(fs::path path) : path_(std::move(path)) {
+    for (fs::path each = fs::absolute(path_); !fs::exists(each); each = each.parent_path())
+      made_.push_back(each);
+    if (made_.empty() && !(fs::is_directory(path_) && fs::is_empty(path_)))
       throw InputError("{} has files already, and is left alone; name another folder with -o",
                        path_.string());
     make_folders(path_);
-    if (is_new_) fs::permissions(path_, fs::perms::owner_all);
+    if (!made_.empty()) fs::permissions(path_, fs::perms::owner_all);
   }
   ~OutputFolder() {
-    std::error_code not_empty;
-    if (is_new_) fs::remove(path_, not_empty);
+    for (const fs::path& each : made_) rmdir(each.c_str());
   }
 
   const fs::path& path() const { return path_; }
@@ -40,7 +42,7 @@ class OutputFolder : Immovable {
 
  private:
   fs::path path_;
-  bool is_new_;
+  std::vector<fs::path> made_;  // It, and those above it that were missing.
 };
 
 // The cubins of one process that have a kernel which may be the wanted one.
@@ -82,7 +84,7 @@ class KeptCubins {
 // The launch that has been taken: its recording, or why there is none.
 struct Taken {
   std::unique_ptr<TemporaryFolder> folder;
-  std::optional<Recording> recording;
+  std::optional<RecordedLaunch> recording;
   std::exception_ptr refusal;
 };
 
@@ -156,29 +158,6 @@ class Taker {
   Taken taken_;
 };
 
-// A launch does not show which bytes it reads, nor where an array of a pool ends. So the form that checks the
-// most is tried first, and the last is the one that assumes nothing.
-Replayed settle_form(Recording& recording, SweepForm& form, const Replay& replay) {
-  const auto attempt = [&] {
-    write_sweep(recording, form);
-    return replay(recording.folder / recorded_sweep);
-  };
-  const auto is_overwritten = [](const RecordedBuffer& each) {
-    return each.is_output() && each.is_changed_throughout;
-  };
-  const auto is_lost = [](const RecordedBuffer& each) { return each.is_output() && !each.is_needed; };
-  if (std::ranges::any_of(recording.buffers, is_lost)) join_parts(recording);
-  form.has_outputs = std::ranges::any_of(recording.buffers, is_overwritten);
-
-  Replayed replayed = attempt();
-  const auto differs = [&] { return replayed.verdict == Replayed::Verdict::differs; };
-  if (replayed.verdict != Replayed::Verdict::matches && std::exchange(form.has_outputs, false) && differs())
-    replayed = attempt();
-  if (replayed.verdict != Replayed::Verdict::matches && join_parts(recording) && differs())
-    replayed = attempt();
-  return replayed;
-}
-
 }  // namespace
 
 Recorded record_launch(const RecordRequest& request, const Replay& replay, const Notice& notice) {
@@ -186,10 +165,10 @@ Recorded record_launch(const RecordRequest& request, const Replay& replay, const
   Taker taker(request, notice);
   Recorded result{output.path() / recorded_sweep};
   Taken taken = taker.run(output.path(), result.ending);
-  Recording& recording = *taken.recording;
+  RecordedLaunch& recording = *taken.recording;
 
   SweepForm form{fmt::format("launch {} in {}", request.launch, request.command[0])};
-  result.replayed = settle_form(recording, form, replay);
+  result.replayed = settle_form(recording, form, replay, request.max_bytes);
   if (!request.source.empty()) form.source = fs::proximate(request.source, output.path());
   if (!request.commands.empty()) form.commands = fs::proximate(request.commands, output.path());
   WrittenSweep written = write_sweep(recording, form);

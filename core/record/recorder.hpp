@@ -1,6 +1,7 @@
 // From an application's command line to a folder with a sweep file.
 #pragma once
 
+#include "record/forms.hpp"
 #include "system/process.hpp"
 
 namespace warpsweep {
@@ -14,16 +15,6 @@ struct RecordRequest {
   bool stops = false;
   std::uint64_t max_bytes = std::uint64_t{16} << 30;
 };
-
-struct Replayed {
-  enum class Verdict : std::uint8_t { matches, differs, not_run };
-
-  Verdict verdict;
-  std::string message;
-};
-
-// Runs a sweep file whose one variant is `baseline`.
-using Replay = std::function<Replayed(const fs::path& sweep)>;
 
 struct Recorded {
   fs::path sweep;

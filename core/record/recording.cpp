@@ -5,22 +5,30 @@
 namespace warpsweep {
 namespace {
 
+// A source's text may not show all of a kernel's namespaces, and its types tell overloads apart.
 std::optional<SourceKernel> declaration_of(const GivenCubin::Kernel& kernel,
                                            std::span<const SourceKernel> all) {
   const auto last_part = [](const std::string& name) { return name.substr(name.rfind(':') + 1); };
-  for (const bool whole_name : {true, false}) {
-    const SourceKernel* found = find_where(all, [&](const SourceKernel& each) {
-      return each.parameters.size() == kernel.parts.size() &&
-             (whole_name ? each.name == kernel.stem : last_part(each.name) == last_part(kernel.stem));
-    });
-    if (found != nullptr) return *found;
-  }
-  return std::nullopt;
+  const auto likeness = [&](const SourceKernel& each) {
+    std::size_t same_types = 0;
+    for (std::size_t i = 0; i < kernel.parts.size(); ++i) {
+      const CppType declared(each.parameters[i].type), compiled(kernel.parts[i].type);
+      same_types += declared.pointers == compiled.pointers &&
+                            usual_type_name(declared.base) == usual_type_name(compiled.base)
+                        ? 1
+                        : 0;
+    }
+    return std::pair(each.name == kernel.stem, same_types);
+  };
+  const auto candidates = those_of(std::vector(all.begin(), all.end()), [&](const SourceKernel& each) {
+    return each.parameters.size() == kernel.parts.size() && last_part(each.name) == last_part(kernel.stem);
+  });
+  return candidates.empty() ? std::nullopt : std::optional(std::ranges::max(candidates, {}, likeness));
 }
 
 // The symbol of an extern "C" kernel has no types, so those come from its source, as far as that spells them
 // out.
-RecordedArgument argument_of(const Recording& recording, std::size_t index, const std::string& bytes) {
+RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index, const std::string& bytes) {
   RecordedArgument argument{fmt::format("arg{}", index + 1), false, recording.kernel.parts[index].type,
                             bytes};
   if (!recording.in_source) return argument;
@@ -35,42 +43,9 @@ RecordedArgument argument_of(const Recording& recording, std::size_t index, cons
   return argument;
 }
 
-// Writes the parts' files as one, which may take the place of one of them.
-void concatenate(const std::vector<fs::path>& parts, const fs::path& to) {
-  const fs::path joined = to.parent_path() / "joined";
-  OutputFile file(joined, OutputFile::Mode::truncate);
-  std::string piece;
-  for (const fs::path& part : parts) {
-    for (std::uint64_t offset = 0, bytes = fs::file_size(part); offset < bytes; offset += piece.size()) {
-      piece.resize(std::min<std::uint64_t>(window_bytes, bytes - offset));
-      read_range(part, offset, std::as_writable_bytes(std::span(piece)));
-      file.write(piece);
-    }
-  }
-  fs::rename(joined, to);
-}
-
-RecordedBuffer joined(std::span<const RecordedBuffer> parts, const fs::path& folder) {
-  const RecordedBuffer* named = find_where(parts, &RecordedBuffer::is_needed);
-  RecordedBuffer whole{
-      .name = named->name, .address = parts[0].address, .block = parts[0].block, .is_needed = true};
-  std::vector<fs::path> before, after;
-  for (const RecordedBuffer& part : parts) {
-    if (part.first_change && !whole.first_change) whole.first_change = whole.bytes + *part.first_change;
-    for (const auto& [place, address] : part.pointers)
-      whole.pointers.push_back({whole.bytes + place, address});
-    whole.bytes += part.bytes;
-    before.push_back(folder / part.file_before());
-    after.push_back(part.first_change ? folder / part.file_after() : before.back());
-  }
-  if (whole.first_change) concatenate(after, folder / whole.file_after());
-  concatenate(before, folder / whole.file_before());
-  return whole;
-}
-
 }  // namespace
 
-const RecordedBuffer& Recording::target_of(std::uint64_t address) const {
+const RecordedBuffer& RecordedLaunch::target_of(std::uint64_t address) const {
   const RecordedBuffer* ending_there = nullptr;
   for (const RecordedBuffer& each : buffers) {
     if (!each.variable.empty() || address < each.address) continue;
@@ -97,39 +72,26 @@ std::string FreeNames::take(std::string_view wanted) {
   return name;
 }
 
-Recording begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
-                          std::span<const SourceKernel> source_kernels, const HeldLaunch& held) {
+RecordedLaunch begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
+                               std::span<const SourceKernel> source_kernels, const HeldLaunch& held) {
   const GivenCubin::Kernel& kernel =
       *find_where(cubin.kernels, [&](const auto& each) { return each.symbol == symbol; });
   if (!std::ranges::equal(held.arguments, kernel.parts, {}, &std::string::size, &Module::Part::bytes))
     throw MachineError("the driver and the cubin do not agree on the parameters of {}",
                        printable(kernel.name, 200));
-  Recording recording{folder,
-                      kernel,
-                      cubin_name_of(kernel, cubin.kernels),
-                      declaration_of(kernel, source_kernels),
-                      held.shape,
-                      held.has_textures,
-                      FreeNames(kernel)};
+  RecordedLaunch recording{folder,
+                           kernel,
+                           cubin_name_of(kernel, cubin.kernels),
+                           declaration_of(kernel, source_kernels),
+                           held.shape,
+                           held.has_textures,
+                           FreeNames(kernel)};
   for (std::size_t i = 0; i < held.arguments.size(); ++i) {
     RecordedArgument& argument =
         recording.arguments.emplace_back(argument_of(recording, i, held.arguments[i]));
     argument.name = recording.names.take(argument.name);
   }
   return recording;
-}
-
-bool join_parts(Recording& recording) {
-  std::vector<RecordedBuffer> wholes;
-  for (std::span<const RecordedBuffer> rest = recording.buffers; !rest.empty();) {
-    std::size_t count = 1;
-    while (count < rest.size() && rest[0].variable.empty() && rest[count].variable.empty() &&
-           rest[count].block == rest[0].block)
-      ++count;
-    wholes.push_back(count == 1 ? rest[0] : joined(rest.first(count), recording.folder));
-    rest = rest.subspan(count);
-  }
-  return std::exchange(recording.buffers, wholes).size() != wholes.size();
 }
 
 }  // namespace warpsweep

@@ -8,6 +8,7 @@
 namespace warpsweep {
 
 inline constexpr const char* recorded_cubin = "kernel.cubin";
+constexpr std::uint64_t array_alignment = 256;  // That of any allocator's arrays.
 
 // An aligned word whose value lies in the application's memory. It may be data that only looks so, which is
 // one reason why a recording is replayed.
@@ -25,8 +26,13 @@ struct RecordedBuffer {
   bool is_needed = false;   // A pointer leads to it, or it is a variable that does not have its first value.
   std::optional<std::uint64_t> first_change;  // About where the launch has changed it, if it has.
   bool is_changed_throughout = false;
+  std::uint64_t furthest_target = 0;  // The last of its bytes to which a pointer leads.
+  // Those at its end that seem to be its neighbours' in a pool. Their data would set its tolerance, so the
+  // sweep leaves them out, and so does the file of its results.
+  std::uint64_t spare_bytes = 0;
   std::vector<FoundPointer> pointers;
 
+  std::uint64_t used_bytes() const { return bytes - spare_bytes; }
   std::string file_before() const { return name + ".bin"; }
   std::string file_after() const { return name + ".expected.bin"; }  // It exists only if there is a change.
   bool is_output() const { return first_change && variable.empty(); }
@@ -52,7 +58,7 @@ class FreeNames {
   NameSet taken_;
 };
 
-struct Recording {
+struct RecordedLaunch {
   fs::path folder;  // It has the cubin and the buffers' files.
   GivenCubin::Kernel kernel;
   std::string name_in_cubin;
@@ -76,10 +82,7 @@ std::string cubin_name_of(const SymbolName& one, const auto& all) {
 }
 
 // Fills in what is known of a launch before any memory is read. Throws MachineError.
-Recording begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
-                          std::span<const SourceKernel> source_kernels, const HeldLaunch& held);
-
-// Makes one buffer of the parts of each block. Returns false if that changes nothing.
-bool join_parts(Recording& recording);
+RecordedLaunch begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
+                               std::span<const SourceKernel> source_kernels, const HeldLaunch& held);
 
 }  // namespace warpsweep

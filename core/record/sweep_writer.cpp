@@ -32,7 +32,7 @@ std::size_t rank_of(const LaunchShape::Extents& extents) {
 
 class SweepWriter {
  public:
-  SweepWriter(const Recording& recording, const SweepForm& form)
+  SweepWriter(const RecordedLaunch& recording, const SweepForm& form)
       : recording_(&recording), form_(&form), written_{{recorded_cubin}} {}
 
   WrittenSweep write() {
@@ -78,7 +78,7 @@ class SweepWriter {
   // The signature's type comes first. Another is taken if that does not divide the buffer, or a way into it.
   std::pair<const DataType*, bool> type_and_whether_guessed(const RecordedBuffer& buffer) const {
     Strings declared;
-    std::uint64_t unit = buffer.bytes;
+    std::uint64_t unit = buffer.used_bytes();
     for (const RecordedArgument& argument : recording_->arguments) {
       for (const FoundPointer& pointer : argument.pointers) {
         if (&recording_->target_of(pointer.address) != &buffer) continue;
@@ -93,7 +93,7 @@ class SweepWriter {
     if (is_linked(buffer) || !buffer.variable.empty()) return {find_data_type("uint8_t"), false};
 
     const std::uint64_t start = buffer.first_change.value_or(0);
-    std::string sample(std::min<std::uint64_t>(buffer.bytes - start, 1 << 16), '\0');
+    std::string sample(std::min<std::uint64_t>(buffer.used_bytes() - start, 1 << 16), '\0');
     read_range(recording_->folder / (buffer.is_output() ? buffer.file_after() : buffer.file_before()), start,
                std::as_writable_bytes(std::span(sample)));
     const std::string guess = guess_element_type(sample);
@@ -123,7 +123,7 @@ class SweepWriter {
     const auto [type, is_guessed] = type_and_whether_guessed(buffer);
     types_[buffer.name] = type;
     const bool is_overwritten = form_->has_outputs && buffer.is_output() && buffer.is_changed_throughout;
-    Strings keys{"type: " + type->name, fmt::format("length: {}", buffer.bytes / type->bytes())};
+    Strings keys{"type: " + type->name, fmt::format("length: {}", buffer.used_bytes() / type->bytes())};
     if (buffer.is_output()) keys.emplace_back(is_overwritten ? "role: output" : "role: in-out");
     if (!is_overwritten) keys.push_back("fill: " + use_file(buffer.file_before()));
     if (!buffer.variable.empty()) keys.push_back("symbol: " + yaml_text(buffer.variable));
@@ -136,7 +136,7 @@ class SweepWriter {
 
     if (!buffer.is_output()) return;
     references_ += fmt::format("    {}: {}\n", buffer.name, use_file(buffer.file_after()));
-    if (!buffer.pointers.empty())
+    if (!buffer.pointers.empty() && buffer.pointers[0].place < buffer.used_bytes())
       written_.doubts.push_back(fmt::format(
           "the launch changes {}, which seems to hold pointers, and those are followed only in inputs",
           buffer.name));
@@ -231,7 +231,7 @@ class SweepWriter {
                        tuning.empty() ? "" : "      tuning: " + mapping(tuning) + "\n");
   }
 
-  const Recording* recording_;
+  const RecordedLaunch* recording_;
   const SweepForm* form_;
   WrittenSweep written_;
   std::map<std::string, const DataType*> types_;
@@ -242,7 +242,7 @@ class SweepWriter {
 
 }  // namespace
 
-WrittenSweep write_sweep(const Recording& recording, const SweepForm& form) {
+WrittenSweep write_sweep(const RecordedLaunch& recording, const SweepForm& form) {
   return SweepWriter(recording, form).write();
 }
 

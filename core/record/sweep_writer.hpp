@@ -20,6 +20,6 @@ struct WrittenSweep {
 };
 
 // Writes it into the recording's folder, with the lists of pointers that it names. Throws MachineError.
-WrittenSweep write_sweep(const Recording& recording, const SweepForm& form);
+WrittenSweep write_sweep(const RecordedLaunch& recording, const SweepForm& form);
 
 }  // namespace warpsweep

@@ -41,7 +41,8 @@ TEST_CASE("binary: a cubin of any architecture tells its kernels' parameters, an
     if (flag != "-G")
       CHECK(names_of(those_of(cubin.kernels, &GivenCubin::Kernel::reads_textures)) == Strings{"sample"});
     CHECK(find_named(cubin.variables, "first_row")->start == std::string_view("\1\0\0\0", 4));
-    CHECK(names_of(those_of(cubin.variables, &GivenCubin::Variable::is_linked)) == Strings{"inner"});
+    const Strings linked = names_of(those_of(cubin.variables, &GivenCubin::Variable::is_linked));
+    CHECK(std::ranges::is_permutation(linked, Strings{"inner", "total"}));
   }
 }
 

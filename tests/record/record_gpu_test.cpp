@@ -12,6 +12,8 @@ TEST_CASE("record: each launch of the application goes from its binary to ok row
                                            {"pool", "add"},
                                            {"left", "add_left"},
                                            {"rows", "sum_rows"},
+                                           {"copies", "scale"},
+                                           {"redirected", "add_to_total"},
                                            {"packed", "plain"}}) {
     INFO(steps);
     const Result recorded =

@@ -80,6 +80,8 @@ TEST_CASE("record: the arrays of a pool are buffers of their own, unless the ker
   const ApplicationBox box;
   const std::string apart = replayed_sweep(box, "add", "pool", true);
   CHECK_CONTAINS(apart, "x: {type: float, length: 2048, fill: x.bin}");
+  CHECK_CONTAINS(apart, "y: {type: float, length: 1024, role: in-out, fill: y.bin}");
+  CHECK(box.read("out/y.bin").size() == 4096);
   CHECK(files_in(box.path("out")) ==
         Strings{"kernel.cubin", "sweep.yaml", "x.bin", "y.bin", "y.expected.bin"});
   const std::string whole = replayed_sweep(box, "add_left", "left", true);
@@ -99,6 +101,8 @@ TEST_CASE("record: pointers in structs, in device memory and in variables are fo
 
   fs::rename(box.path("out"), box.path("moved"));
   CHECK(box.replay_on_host("moved/sweep.yaml").message.empty());
+  CHECK_CONTAINS(replayed_sweep(box, "add_to_total", "redirected", true),
+                 "symbol: total, pointers: {total_data: ");
 }
 
 TEST_CASE("record: a kernel whose symbol has no types keeps its packed arguments and its kind of launch") {
@@ -108,6 +112,14 @@ TEST_CASE("record: a kernel whose symbol has no types keeps its packed arguments
   CHECK_CONTAINS(text, "arguments: [arg1, arg2, 1000, -1.5, -56]");
   CHECK_CONTAINS(text, "block: 256\n      items: 1000\n      shared: 64\n      cooperative: true\n");
   CHECK_CONTAINS(replayed_sweep(box, "plain", "packed", true), "parameters: {n: 1000, a: -1.5, b: 200}");
+}
+
+TEST_CASE("record: an overloaded kernel has the names of its own declaration") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  box.write("kernels.cu",
+            "__global__ void add(const double* a, double* b, int m) {}\n" + box.read("kernels.cu"));
+  CHECK_CONTAINS(read_file(box.record_here("add", "add", true).sweep), "arguments: [x, y, n]");
 }
 
 TEST_CASE("record: the cubin is that of the launch's own module") {
@@ -120,7 +132,9 @@ TEST_CASE("record: the cubin is that of the launch's own module") {
 
 TEST_CASE("record: other threads wait while a launch is saved") {
   if (!ApplicationBox::can_record()) return;
-  CHECK_CONTAINS(replayed_sweep(ApplicationBox(), "scale", "threads"), "role: output");
+  const ApplicationBox box;
+  CHECK_CONTAINS(replayed_sweep(box, "scale", "threads"), "role: output");
+  CHECK_CONTAINS(replayed_sweep(box, "scale", "copies"), "arg2: {type: float, length: 1024, role: output}");
 }
 
 TEST_CASE("record: a recording that never matches is kept in the form that assumes least") {

@@ -71,7 +71,7 @@ TEST_CASE("record: any bytes of any argument read back from the sweep file to th
     HeldLaunch held{.shape = {{1, 1, 1}, {32, 1, 1}}};
     for (const Module::Part& part : kernel.parts) held.arguments.push_back(random_bytes(part.bytes, random));
     held.arguments.back() = bytes_of_number(std::uint64_t{0x7f1234560000});
-    Recording recording = begin_recording(box.path(), cubin, kernel.symbol, declared, held);
+    RecordedLaunch recording = begin_recording(box.path(), cubin, kernel.symbol, declared, held);
     recording.arguments.back().pointers = {{0, 0x7f1234560000}};
     recording.buffers = {
         {.name = "y", .address = 0x7f1234560000, .bytes = 4, .is_needed = true, .first_change = 0}};
@@ -110,6 +110,8 @@ TEST_CASE("record: data without a type is taken for reals only if it looks like 
     CHECK(guess_element_type(sample_of(
               element, [&](auto) { return static_cast<std::int64_t>(random() % 100'000); })) == "uint8_t");
   }
+  CHECK(guess_element_type(
+            sample_of(Element::f32, [](std::size_t i) { return static_cast<double>(i % 997); })) == "float");
   std::string structs;
   for (int i = 1; i < 500; ++i)
     structs += bytes_of_number(std::array{0.3F * static_cast<float>(i), 1.1F, 2.7F}) + bytes_of_number(i);

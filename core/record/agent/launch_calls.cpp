@@ -83,6 +83,13 @@ CUfunction LaunchCall::function() const {
   return result == CUDA_SUCCESS ? loaded : handle_;
 }
 
+const char* LaunchCall::symbol() const {
+  using GetName = CUresult(const char**, CUfunction);  // Older headers lack it.
+  const char* name = nullptr;
+  const CUresult result = reinterpret_cast<GetName*>(in_driver("cuFuncGetName"))(&name, function());
+  return result == CUDA_SUCCESS ? name : "";
+}
+
 std::vector<std::string> LaunchCall::arguments() const {
   using ParameterInfo =
       CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*);  // Older headers lack it.

@@ -15,6 +15,7 @@ class LaunchCall {
 
   const LaunchShape& shape() const { return shape_; }
   CUfunction function() const;  // This loads its module, as the launch would.
+  const char* symbol() const;   // Empty if the function is not valid.
   std::vector<std::string> arguments() const;
 
  private:

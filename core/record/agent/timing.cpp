@@ -30,7 +30,7 @@ KernelTimes times_in(std::uint8_t* buffer, std::size_t bytes) {
       ++times.lost;
       continue;
     }
-    KernelTime& time = times.by_symbol[kernel->name];
+    KernelTotal& time = times.by_symbol[kernel->name];
     ++time.launches;
     time.nanoseconds += kernel->end - kernel->start;
   }
@@ -61,6 +61,12 @@ void flush_times(bool is_last) {
   });
 }
 
+// The records of a context may go with it.
+void CUPTIAPI flush_before_reset(void* /*own*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
+                                 const void* call) {
+  if (static_cast<const CUpti_CallbackData*>(call)->callbackSite == CUPTI_API_ENTER) flush_times(false);
+}
+
 // A process that is killed makes no last flush, and then loses only the times since the one before.
 void flush_often() {
   sigset_t all;
@@ -76,10 +82,12 @@ void flush_often() {
 
 void time_kernels(Recorder& recorder) {
   told_of_times = &recorder;
-  // Only a subscription shows whether another tool has CUPTI, whose buffers this would take away.
+  // Subscribing comes first, since it shows whether another tool has CUPTI, whose buffers this would take
+  // away.
   CUpti_SubscriberHandle subscriber = nullptr;
-  const CUpti_CallbackFunc unused = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
-  REQUIRE_CALL(cupti, cuptiSubscribe, &subscriber, unused, nullptr);
+  REQUIRE_CALL(cupti, cuptiSubscribe, &subscriber, flush_before_reset, nullptr);
+  REQUIRE_CALL(cupti, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+               CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
   REQUIRE_CALL(cupti, cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
   REQUIRE_CALL(cupti, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   std::atexit([] { flush_times(true); });

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "record/agent/launch_calls.hpp"
@@ -32,6 +33,20 @@ constexpr CUpti_CallbackId texture_makers[] = {CUPTI_DRIVER_TRACE_CBID_cuTexObje
                                                CUPTI_DRIVER_TRACE_CBID_cuSurfObjectCreate};
 
 bool is_among(const auto& ids, CUpti_CallbackId id) { return std::ranges::count(ids, id) != 0; }
+
+// The other calls that write memory. They need only wait while a launch is held, and there are hundreds.
+std::vector<CUpti_CallbackId> writing_calls() {
+  std::vector<CUpti_CallbackId> ids;
+  const auto get_name = FUNCTION_IN(cupti, cuptiGetCallbackName);
+  for (CUpti_CallbackId id = 1; id < CUPTI_DRIVER_TRACE_CBID_SIZE; ++id) {
+    const char* name = nullptr;
+    if (get_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
+    for (const char* start : {"cuMemcpy", "cuMemset", "cuGraphLaunch"}) {
+      if (std::string_view(name).starts_with(start)) ids.push_back(id);
+    }
+  }
+  return ids;
+}
 
 // The driver may hold its own locks while it announces a cubin, so this only keeps a copy for later.
 class Cubins {
@@ -80,6 +95,8 @@ class Watch {
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     if (call.callbackSite == CUPTI_API_ENTER) return recorder_->attempt([&] { enter(id, call); });
 
+    if (own_calls == 1) --threads_in_calls_;
+    own_calls = std::max(own_calls - 1, 0);
     const bool ends_hold = held_call == id;
     recorder_->attempt([&] { ends_hold ? finish_held(call) : leave(id, call); });
     if (!ends_hold) return;
@@ -90,13 +107,15 @@ class Watch {
  private:
   void enter(CUpti_CallbackId id, const CUpti_CallbackData& call) {
     std::unique_lock lock(gate_);
+    if (own_calls++ == 0) ++threads_in_calls_;
     memory_.note(id, call);
     if (is_among(module_loads, id)) cubins_.note_load(call);
     if (is_among(capture_starts, id)) ++captures_;
     if (is_among(texture_makers, id)) has_textures_ = true;
 
     const std::optional<LaunchCall> launch = LaunchCall::of(id, call.functionParams);
-    if (!launch || held_call || call.symbolName == nullptr || !is_wanted(call.symbolName, *launch)) return;
+    if (!launch || held_call) return;
+    if (!is_wanted(call.symbolName != nullptr ? call.symbolName : launch->symbol(), *launch)) return;
     hold(*launch);
     if (!obey()) return;
     held_call = id;
@@ -123,7 +142,10 @@ class Watch {
     return interest == Interest::hold;
   }
 
+  // Calls that have passed the gate get time to queue their work. One of them may be waiting for this thread.
   void hold(const LaunchCall& launch) {
+    for (int turn = 0; turn < 2000 && threads_in_calls_ > 1; ++turn)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     REQUIRE_CALL(driver, cuCtxSynchronize);
     REQUIRE_CALL(driver, cuFuncGetModule, &held_module_, launch.function());
     recorder_->report(HeldLaunch{launch.shape(), launch.arguments(), cubins_.of(held_module_), memory_.all(),
@@ -179,10 +201,13 @@ class Watch {
   }
 
   static inline thread_local std::optional<CUpti_CallbackId> held_call;
+  static inline thread_local int own_calls =
+      0;  // Those of this thread that have passed the gate and not ended.
 
   Recorder* recorder_;
   // Each watched call passes it on entry. The thread of a held launch keeps it until that launch returns.
   std::recursive_mutex gate_;
+  std::atomic<int> threads_in_calls_ = 0;
   MemoryBlocks memory_;
   Cubins cubins_;
   std::atomic<int> captures_ = 0;  // Waiting for the GPU would spoil a capture, in whichever thread.
@@ -208,6 +233,7 @@ void watch_launches(Recorder& recorder) {
   };
   enable(LaunchCall::calls());
   enable(MemoryBlocks::calls());
+  enable(writing_calls());
   enable(module_loads);
   enable(capture_starts);
   enable(capture_ends);

@@ -138,6 +138,10 @@ CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
   return *module = function_of(function).module, CUDA_SUCCESS;
 }
 
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  return *name = function_of(function).kernel->first.c_str(), CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* bytes) {
   const auto& parameters = function_of(function).kernel->second.parameters;
   if (index >= parameters.size()) return CUDA_ERROR_INVALID_VALUE;
@@ -166,7 +170,7 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, std::size_t bytes) {
-  return std::memcpy(pointer_to(to), from, bytes), CUDA_SUCCESS;
+  return TRACED(cuMemcpyHtoD_v2, std::memcpy(pointer_to(to), from, bytes), to, from, bytes);
 }
 
 CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, std::size_t bytes) {
@@ -184,11 +188,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
       function_of(function).kernel->first.c_str());
 }
 
+// This one leaves the agent to ask for the kernel's name.
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments, void** extra) {
-  return traced(
-      CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, cuLaunchKernelEx_params{config, function, arguments, extra},
-      [&] { run(function_of(function), config->gridDimX, config->blockDimX, arguments, extra); },
-      function_of(function).kernel->first.c_str());
+  return traced(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                cuLaunchKernelEx_params{config, function, arguments, extra},
+                [&] { run(function_of(function), config->gridDimX, config->blockDimX, arguments, extra); });
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* /*data*/) {
@@ -204,6 +208,10 @@ CUptiResult cuptiEnableCallback(std::uint32_t /*on*/, CUpti_SubscriberHandle /*h
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
                                            CUpti_BuffersCallbackCompleteFunc complete) {
   return request_buffer = request, complete_buffer = complete, CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name) {
+  return *name = id == CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2 ? "cuMemcpyHtoD_v2" : "another", CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) { return CUPTI_SUCCESS; }

@@ -35,6 +35,13 @@ __global__ void sum_rows(Rows job) {
     job.sums[i] += static_cast<float>(job.weight * job.sign) * taps[row % 2] * job.rows[row][i] + bias[i];
 }
 
+__device__ float spare_total;
+__device__ float* total = &spare_total;
+
+__global__ void add_to_total(float amount) {
+  if (threadIdx.x == 0) *total += amount;
+}
+
 extern "C" __global__ void plain(const float* x, float* y, long long n, float a, unsigned char b) {
   const long long i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = a * x[i] + static_cast<float>(b);

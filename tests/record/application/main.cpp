@@ -16,6 +16,7 @@
 namespace {
 
 constexpr const char *scale_floats = "_Z5scaleIfLi3EEvPKT_PS0_iS0_", *add = "_Z3addPKfPfi";
+constexpr const char* add_to_total = "_Z12add_to_totalf";
 constexpr int count = 1000;
 
 CUcontext context = nullptr;
@@ -91,6 +92,25 @@ void use_pool(const char* symbol) {
   const CUdeviceptr pool = numbers(8192), x = pool + 4096 * sizeof(float), y = pool + 6144 * sizeof(float);
   launch(symbol, count, x, y, count);
   show(pool, 8192);
+}
+
+// Another thread keeps writing to a neighbour of its arrays.
+void scale_beside_copies() {
+  constexpr int length = 1024;
+  const CUdeviceptr x = numbers(1 << 22), y = x + 2 * length * sizeof(float);
+  const std::jthread copier([&](const std::stop_token& stop) {
+    check(cuCtxSetCurrent(context));
+    for (int turn = 0; !stop.stop_requested(); ++turn) put(x + (1 << 23), std::array{turn});
+  });
+  launch(scale_floats, length, x, y, length, 0.5F);
+  show(y, length);
+}
+
+void redirect_total() {
+  const CUdeviceptr total = numbers(1);
+  set_variable("total", std::array{total});
+  launch(add_to_total, 1, 2.F);
+  show(total, 1);
 }
 
 void sum_rows() {
@@ -186,6 +206,9 @@ int main(int words, char** word) {
       {"add", add_thrice},
       {"pool", [] { use_pool(add); }},
       {"left", [] { use_pool("_Z8add_leftPKfPfi"); }},
+      {"copies", scale_beside_copies},
+      {"total", [] { launch(add_to_total, 1, 2.F); }},
+      {"redirected", redirect_total},
       {"rows", sum_rows},
       {"packed", launch_packed},
       {"graph", capture_add},

@@ -62,6 +62,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z3addPKfPfi", wrap(add)},
       {"_Z8add_leftPKfPfi", wrap(add_left)},
       {"_Z8sum_rows4Rows", wrap(sum_rows)},
+      {"_Z12add_to_totalf", wrap(add_to_total)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},
@@ -72,6 +73,8 @@ const std::map<std::string, HostKernel>& host_kernels() {
 const std::map<std::string, std::span<std::byte>>& host_variables() {
   static const std::map<std::string, std::span<std::byte>> all{
       {"taps", on_host::bytes_of(on_host::taps)},
+      {"spare_total", on_host::bytes_of(on_host::spare_total)},
+      {"total", on_host::bytes_of(on_host::total)},
       {"bias", on_host::bytes_of(on_host::bias)},
       {"first_row", on_host::bytes_of(on_host::first_row)}};
   return all;
