@@ -12,7 +12,7 @@ target_link_options(warpsweep_agent PRIVATE -fno-sanitize=all LINKER:--no-undefi
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static-libstdc++ WARPSWEEP_HAS_STATIC_RUNTIME)
 if(WARPSWEEP_HAS_STATIC_RUNTIME)
-  target_link_options(warpsweep_agent PRIVATE -static-libstdc++)
+  target_link_options(warpsweep_agent PRIVATE -static-libstdc++ LINKER:--gc-sections)
 endif()
 
 set_target_properties(
