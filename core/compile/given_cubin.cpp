@@ -1,7 +1,7 @@
 #include "compile/given_cubin.hpp"
 
 #include "compile/elf.hpp"
-#include "syntax/cpp.hpp"
+#include "declared/launches.hpp"
 
 namespace warpsweep {
 namespace {
@@ -9,14 +9,6 @@ namespace {
 constexpr Elf64_Word info_section = SHT_LOPROC;  // Its sh_info is the section of a kernel's code.
 constexpr unsigned char entry_flag = 0x10;       // In a symbol's st_other, it marks a kernel.
 constexpr std::size_t max_parameters = 1 << 15;
-
-// Bytes past the end read as zeros.
-template <class Number>
-Number number_at(std::string_view bytes, std::size_t at) {
-  Number number = 0;
-  if (at < bytes.size()) std::memcpy(&number, &bytes[at], std::min(sizeof(number), bytes.size() - at));
-  return number;
-}
 
 // An attribute has a byte for its format, one for its kind, and two for its value or for the length of that.
 // One that describes a parameter has four bytes of no interest, its position, its offset, and a word that
@@ -37,16 +29,13 @@ std::vector<Module::Part> parts_in_info(std::string_view info) {
   return parts;
 }
 
-// The size of any other type is not known, so nothing would show that the symbol was read rightly.
+// A type is taken from the symbol only if its size agrees with the cubin, which shows that it was read
+// rightly.
 void add_types(GivenCubin::Kernel& kernel) {
   if (!kernel.parameters || kernel.parameters->size() != kernel.parts.size()) return;
   for (std::size_t i = 0; i < kernel.parts.size(); ++i) {
-    const CppType type((*kernel.parameters)[i]);
-    const DataType* known = find_data_type(type.base);
-    const std::size_t bytes = type.pointers != 0                      ? sizeof(void*)
-                              : known != nullptr && known->lanes == 1 ? known->bytes()
-                                                                      : 0;
-    if (bytes == kernel.parts[i].bytes) kernel.parts[i].type = (*kernel.parameters)[i];
+    if (known_size_of(CppType((*kernel.parameters)[i])) == kernel.parts[i].bytes)
+      kernel.parts[i].type = (*kernel.parameters)[i];
   }
 }
 

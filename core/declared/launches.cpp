@@ -127,6 +127,12 @@ std::string why_no_member(const DeclaredValue& value, std::size_t depth, const M
 
 }  // namespace
 
+std::size_t known_size_of(const CppType& type) {
+  if (type.pointers != 0) return sizeof(void*);
+  const DataType* known = find_data_type(type.base);
+  return known != nullptr && known->lanes == 1 ? known->bytes() : 0;
+}
+
 // A struct of the user's own could hold anything, so any buffer may stand for an array of those.
 bool can_point_to(const CppType& pointer, const Buffer& buffer) {
   const DataType* type = find_data_type(pointer.base);

@@ -54,6 +54,8 @@ struct ArgumentError {
   std::string message;
 };
 
+// The size of a pointer or of a single number, and zero for any other type.
+std::size_t known_size_of(const CppType& type);
 bool can_point_to(const CppType& pointer, const Buffer& buffer);
 // The size of a number that is placed at this byte: four, or less at the argument's end.
 std::size_t word_at(std::size_t byte, std::size_t argument_bytes);

@@ -3,13 +3,6 @@
 #include <cstring>
 
 namespace warpsweep {
-namespace {
-
-std::uint64_t bytes_in(const std::string& buffer, Scope& scope) {
-  return scope.length(buffer) * scope.buffer(buffer).item_bytes();
-}
-
-}  // namespace
 
 std::map<std::string, std::vector<StoredPointer>> stored_pointers(const DeclaredBuffer& buffer,
                                                                   Scope& scope) {
@@ -23,7 +16,7 @@ std::map<std::string, std::vector<StoredPointer>> stored_pointers(const Declared
     pointers.resize(bytes.size() / sizeof(StoredPointer));
     std::memcpy(pointers.data(), bytes.data(), bytes.size());
 
-    const std::uint64_t own = bytes_in(buffer.name, scope), theirs = bytes_in(target, scope);
+    const std::uint64_t own = scope.bytes(buffer.name), theirs = scope.bytes(target);
     for (const auto& [place, offset] : pointers) {
       if (own < sizeof(void*) || place > own - sizeof(void*) || offset > theirs)
         throw InputError(
@@ -37,7 +30,7 @@ std::map<std::string, std::vector<StoredPointer>> stored_pointers(const Declared
 std::vector<std::byte> linked_contents(const DeclaredBuffer& buffer, Scope& scope,
                                        const std::function<std::byte*(const std::string&)>& start_of) {
   const Buffer typed = scope.buffer(buffer.name);
-  std::vector<std::byte> bytes(bytes_in(buffer.name, scope));
+  std::vector<std::byte> bytes(scope.bytes(buffer.name));
   read_array(locate_array(typed.file->path(scope.folder(), ""), typed), bytes);
   for (const auto& [target, pointers] : stored_pointers(buffer, scope)) {
     std::byte* const start = start_of(target);

@@ -40,6 +40,7 @@ class Scope {
   Buffer buffer(std::string_view name) const;
   const Shape& shape(const std::string& buffer);
   std::uint64_t length(const std::string& buffer) { return length_of(shape(buffer)); }
+  std::uint64_t bytes(const std::string& name) { return length(name) * buffer(name).item_bytes(); }
 
  private:
   std::string_view cell_of(const std::string& column) const;

@@ -2,6 +2,8 @@
 // NumPy.
 #pragma once
 
+#include <cstring>
+
 #include "model/arithmetic.hpp"
 #include "model/descriptor.hpp"
 
@@ -29,6 +31,14 @@ struct ElementFacts {
 const ElementFacts& facts_of(Element element);
 // A finite number as an element. An integer must fit, and a real is rounded as CUDA rounds it.
 std::vector<std::byte> bytes_of(const Value& number, Element element);
+
+// The number that is stored at this byte. Any of its bytes that lie past the end read as zeros.
+template <class Number>
+Number number_at(std::string_view bytes, std::size_t at = 0) {
+  Number number = 0;
+  if (at < bytes.size()) std::memcpy(&number, &bytes[at], std::min(sizeof(number), bytes.size() - at));
+  return number;
+}
 
 struct DataType {
   std::string name;  // As C++ spells it.

@@ -38,15 +38,6 @@ struct Service {
   ~Service() { shutdown(socket.get(), SHUT_RD); }
 };
 
-int stop_signal_received() {
-  try {
-    throw_if_stopped();
-    return 0;
-  } catch (const Stopped& stopped) {
-    return stopped.signal;
-  }
-}
-
 }  // namespace
 
 AgentLink::AgentLink(int socket, AgentTask task) : socket_(socket) {

@@ -16,14 +16,21 @@ void add_page_hashes(std::string_view bytes, std::vector<std::uint64_t>& hashes)
 }
 
 // Returns a hash of each page, by which a change is found without reading the file again.
-std::vector<std::uint64_t> save(const RecordedBuffer& buffer, const fs::path& path, const AgentLink& link) {
-  OutputFile file(path, OutputFile::Mode::truncate);
+std::vector<std::uint64_t> save_before(const RecordedBuffer& buffer, const fs::path& folder,
+                                       const AgentLink& link) {
+  OutputFile file(folder / buffer.file_before(), OutputFile::Mode::truncate);
   std::vector<std::uint64_t> hashes;
-  link.read(buffer.address, buffer.used_bytes(), [&](std::uint64_t /*offset*/, std::string_view bytes) {
+  link.read(buffer.address, buffer.bytes, [&](std::uint64_t /*offset*/, std::string_view bytes) {
     file.write(bytes);
     add_page_hashes(bytes, hashes);
   });
   return hashes;
+}
+
+void save_results(const RecordedBuffer& buffer, const fs::path& folder, const AgentLink& link) {
+  OutputFile file(folder / buffer.file_after(), OutputFile::Mode::truncate);
+  link.read(buffer.address, buffer.used_bytes(),
+            [&](std::uint64_t /*offset*/, std::string_view bytes) { file.write(bytes); });
 }
 
 // Where the next array could start, after the last change in this page.
@@ -85,15 +92,14 @@ RecordedLaunch capture_launch(const CaptureRequest& request, const HeldLaunch& h
 
   OutputFile(request.folder / recorded_cubin, OutputFile::Mode::truncate).write(request.cubin);
   std::vector<RecordedBuffer>& buffers = recording.buffers;
-  const auto hashes = each_of(buffers, [&](const RecordedBuffer& each) {
-    return save(each, request.folder / each.file_before(), link);
-  });
+  const auto hashes =
+      each_of(buffers, [&](const RecordedBuffer& each) { return save_before(each, request.folder, link); });
   link.run_launch();
   for (std::size_t i = 0; i < buffers.size(); ++i) find_changes(buffers[i], hashes[i], recording, link);
   require_output(recording, name);
   require_at_most(request.max_bytes, buffers);
   for (const RecordedBuffer& each : buffers) {
-    if (each.is_output()) save(each, request.folder / each.file_after(), link);
+    if (each.is_output()) save_results(each, request.folder, link);
   }
   return recording;
 }

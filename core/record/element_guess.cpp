@@ -1,7 +1,5 @@
 #include "record/element_guess.hpp"
 
-#include <cstring>
-
 #include "model/data_types.hpp"
 
 namespace warpsweep {
@@ -17,8 +15,7 @@ bool looks_like(const DataType& type, std::uint64_t reach, std::string_view samp
   std::vector<std::uint64_t> exponents;
   std::size_t abnormal = 0, in_even_places = 0;
   for (std::size_t i = 0; i < sample.size() / bytes; ++i) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &sample[i * bytes], bytes);
+    const auto bits = number_at<std::uint64_t>(sample.substr(i * bytes, bytes));
     if (bits << (65 - 8 * bytes) == 0) continue;
     const std::uint64_t exponent = exponents.emplace_back(bits >> fraction_bits & highest);
     abnormal += exponent == 0 || exponent == highest ? 1 : 0;

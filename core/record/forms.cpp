@@ -79,8 +79,7 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replay& r
     take_spare_bytes(recording);
     join_parts(recording);
   }
-  form.has_outputs = std::ranges::any_of(
-      buffers, [](const RecordedBuffer& each) { return each.is_output() && each.is_changed_throughout; });
+  form.has_outputs = std::ranges::any_of(buffers, &RecordedBuffer::is_changed_throughout);
   const auto attempt = [&] {
     require_at_most(max_bytes, buffers);
     write_sweep(recording, form);

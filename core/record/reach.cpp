@@ -64,9 +64,9 @@ class Reach {
       if (variable.bytes == 0 || !is_cpp_name(name)) continue;
       const std::optional<std::uint64_t> address = link_->address_of(variable.symbol);
       if (!address) continue;
-      RecordedBuffer& buffer = found.emplace_back(
-          RecordedBuffer{recording_->names.take(variable.stem.substr(variable.stem.rfind(':') + 1)), *address,
-                         variable.bytes, *address, name});
+      RecordedBuffer& buffer =
+          found.emplace_back(RecordedBuffer{recording_->names.take(without_namespaces(variable.stem)),
+                                            *address, variable.bytes, *address, name});
       link_->read(*address, variable.bytes, [&](std::uint64_t offset, std::string_view bytes) {
         if (variable.is_linked) {  // Its first value is not known, but has no address of an allocation.
           scan(offset, bytes, buffer.pointers);

@@ -1,6 +1,6 @@
 #include "record/recording.hpp"
 
-#include "model/data_types.hpp"
+#include "declared/launches.hpp"
 
 namespace warpsweep {
 namespace {
@@ -8,7 +8,6 @@ namespace {
 // A source's text may not show all of a kernel's namespaces, and its types tell overloads apart.
 std::optional<SourceKernel> declaration_of(const GivenCubin::Kernel& kernel,
                                            std::span<const SourceKernel> all) {
-  const auto last_part = [](const std::string& name) { return name.substr(name.rfind(':') + 1); };
   const auto likeness = [&](const SourceKernel& each) {
     std::size_t same_types = 0;
     for (std::size_t i = 0; i < kernel.parts.size(); ++i) {
@@ -21,7 +20,8 @@ std::optional<SourceKernel> declaration_of(const GivenCubin::Kernel& kernel,
     return std::pair(each.name == kernel.stem, same_types);
   };
   const auto candidates = those_of(std::vector(all.begin(), all.end()), [&](const SourceKernel& each) {
-    return each.parameters.size() == kernel.parts.size() && last_part(each.name) == last_part(kernel.stem);
+    return each.parameters.size() == kernel.parts.size() &&
+           without_namespaces(each.name) == without_namespaces(kernel.stem);
   });
   return candidates.empty() ? std::nullopt : std::optional(std::ranges::max(candidates, {}, likeness));
 }
@@ -36,9 +36,8 @@ RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index,
   argument.has_own_name = !declared.name.empty();
   if (argument.has_own_name) argument.name = declared.name;
   const CppType type(declared.type);
-  const DataType* known = find_data_type(type.base);
-  if (!recording.kernel.parameters && known != nullptr && (type.pointers != 0 || known->lanes == 1) &&
-      bytes.size() == (type.pointers != 0 ? sizeof(void*) : known->bytes()))
+  if (!recording.kernel.parameters && find_data_type(type.base) != nullptr &&
+      known_size_of(type) == bytes.size())
     argument.type = declared.type;
   return argument;
 }

@@ -76,9 +76,10 @@ struct RecordedLaunch {
 // What a sweep file calls one of a cubin's kernels or variables: its name, if that is short and only its own,
 // and otherwise its symbol.
 std::string cubin_name_of(const SymbolName& one, const auto& all) {
-  const bool is_own =
-      std::ranges::count_if(all, [&](const SymbolName& each) { return each.is(one.name); }) == 1;
-  return is_own && one.name.size() <= 200 && is_cpp_name(one.name) ? one.name : one.symbol;
+  const auto has_its_name = [&](const SymbolName& each) { return each.is(one.name); };
+  const bool is_usable =
+      one.name.size() <= 200 && is_cpp_name(one.name) && std::ranges::count_if(all, has_its_name) == 1;
+  return is_usable ? one.name : one.symbol;
 }
 
 // Fills in what is known of a launch before any memory is read. Throws MachineError.

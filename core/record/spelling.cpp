@@ -1,23 +1,15 @@
 #include "record/spelling.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "declared/launches.hpp"
 
 namespace warpsweep {
 namespace {
 
-template <class Number>
-Number number_in(std::string_view bytes) {
-  Number number = 0;
-  std::memcpy(&number, bytes.data(), std::min(sizeof(number), bytes.size()));
-  return number;
-}
-
 std::int64_t signed_number_in(std::string_view bytes) {
   const std::size_t unused_bits = 64 - 8 * bytes.size();
-  return static_cast<std::int64_t>(number_in<std::uint64_t>(bytes) << unused_bits) >> unused_bits;
+  return static_cast<std::int64_t>(number_at<std::uint64_t>(bytes) << unused_bits) >> unused_bits;
 }
 
 // A point marks a number as real, except where an exponent makes it a whole one of 64 bits.
@@ -34,10 +26,10 @@ std::optional<std::string> spell_real(Real number) {
 }  // namespace
 
 std::optional<std::string> spell_number(std::string_view bytes, Element element) {
-  if (element == Element::f32) return spell_real(number_in<float>(bytes));
-  if (element == Element::f64) return spell_real(number_in<double>(bytes));
+  if (element == Element::f32) return spell_real(number_at<float>(bytes));
+  if (element == Element::f64) return spell_real(number_at<double>(bytes));
   const std::int64_t number =
-      facts_of(element).is_signed ? signed_number_in(bytes) : number_in<std::int64_t>(bytes);
+      facts_of(element).is_signed ? signed_number_in(bytes) : number_at<std::int64_t>(bytes);
   const bool is_in_range = facts_of(element).is_signed ? number != INT64_MIN : number >= 0;
   return !is_floating(element) && is_in_range ? std::optional(std::to_string(number)) : std::nullopt;
 }
@@ -46,7 +38,7 @@ std::optional<std::string> spell_untyped(std::string_view bytes) {
   const bool is_wide = bytes.size() == sizeof(double);
   const std::int64_t whole = signed_number_in(bytes), limit = std::int64_t{1} << (is_wide ? 40 : 28);
   if (whole > -limit && whole < limit) return std::to_string(whole);
-  const double size = std::abs(is_wide ? number_in<double>(bytes) : number_in<float>(bytes));
+  const double size = std::abs(is_wide ? number_at<double>(bytes) : number_at<float>(bytes));
   return size > 1e-12 && size < 1e9 ? spell_number(bytes, is_wide ? Element::f64 : Element::f32)
                                     : std::nullopt;
 }
@@ -57,7 +49,7 @@ std::string spell_by_bytes(std::string_view bytes, const std::map<std::size_t, s
     const auto pointer = pointers.find(at);
     const std::string_view word =
         bytes.substr(at, pointer != pointers.end() ? sizeof(void*) : word_at(at, bytes.size()));
-    if (const auto bits = number_in<std::uint64_t>(word); bits != 0)
+    if (const auto bits = number_at<std::uint64_t>(word); bits != 0)
       values.push_back(fmt::format("{}: {}", at,
                                    pointer != pointers.end()
                                        ? pointer->second

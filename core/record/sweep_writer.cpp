@@ -45,7 +45,7 @@ class SweepWriter {
         (arguments.empty() ? "" : "      arguments: [" + join(arguments) + "]\n") + shape_lines();
 
     const GivenCubin::Kernel& kernel = recording_->kernel;
-    const std::string name = kernel.stem.substr(kernel.stem.rfind(':') + 1);
+    const std::string name = without_namespaces(kernel.stem);
     std::string text = fmt::format("# {}\n# Recorded from {}.\nplugin:\n  name: {}\n",
                                    printable(kernel.signature(), 2000), printable(form_->origin),
                                    is_identifier(name) ? yaml_text(name.substr(0, 100)) : "recorded");
@@ -122,7 +122,7 @@ class SweepWriter {
   void add_buffer(const RecordedBuffer& buffer) {
     const auto [type, is_guessed] = type_and_whether_guessed(buffer);
     types_[buffer.name] = type;
-    const bool is_overwritten = form_->has_outputs && buffer.is_output() && buffer.is_changed_throughout;
+    const bool is_overwritten = form_->has_outputs && buffer.is_changed_throughout;
     Strings keys{"type: " + type->name, fmt::format("length: {}", buffer.used_bytes() / type->bytes())};
     if (buffer.is_output()) keys.emplace_back(is_overwritten ? "role: output" : "role: in-out");
     if (!is_overwritten) keys.push_back("fill: " + use_file(buffer.file_before()));

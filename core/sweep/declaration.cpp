@@ -273,6 +273,7 @@ void read_declaration(const Node& node, const Node* commands, const Strings& axe
 
   declaration.hash = hash_of(fields, declaration);
   sweep.plugin = declaration.plugin;
+  check_pointer_lists(draft);
   check_macros(axes, draft);
   for (std::size_t i = 0; i < declaration.variants.size(); ++i) {
     if (const auto check = syntax_of(*variants.all()[i].value, draft)->check)

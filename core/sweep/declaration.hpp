@@ -56,6 +56,7 @@ void name_buffers(const Node* buffers, DeclarationDraft& draft);
 void read_buffers(DeclarationDraft& draft);
 void read_expected_files(const Node& files, DeclarationDraft& draft);
 void check_buffers(const DeclarationDraft& draft);
+void check_pointer_lists(const DeclarationDraft& draft);
 void check_macros(const Strings& axes, const DeclarationDraft& draft);
 // Compiles the variant with this index, and matches its arguments with its kernels.
 void check_signatures(std::size_t index, const DeclarationDraft& draft);

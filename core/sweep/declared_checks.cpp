@@ -83,6 +83,14 @@ void check_macros(const Strings& axes, const DeclarationDraft& draft) {
   }
 }
 
+void check_pointer_lists(const DeclarationDraft& draft) {
+  Scope scope(draft.declaration, default_problem(draft.declaration.plugin), draft.source.folder);
+  for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
+    draft.context.mistakes.attempt(
+        [&] { ask(draft.buffer_nodes.at(buffer.name)->where, [&] { stored_pointers(buffer, scope); }); });
+  }
+}
+
 void check_signatures(std::size_t index, const DeclarationDraft& draft) {
   const PluginSource& source = draft.source;
   const Descriptor& plugin = draft.declaration.plugin;
@@ -98,7 +106,6 @@ void check_signatures(std::size_t index, const DeclarationDraft& draft) {
   }
   for (const DeclaredBuffer& buffer : draft.declaration.buffers) {
     const Location& where = draft.buffer_nodes.at(buffer.name)->where;
-    ask(where, [&] { stored_pointers(buffer, scope); });
     try {
       if (!buffer.symbol.empty()) ask(where, [&] { match_symbol(buffer, modules[0], scope); });
     } catch (const ArgumentError& error) {

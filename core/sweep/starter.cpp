@@ -153,8 +153,7 @@ class Starter {
   // The template arguments with which the source itself launches a kernel, if it does.
   Strings launched_with(const SourceKernel& kernel) const {
     std::smatch launch;
-    const std::regex pattern("\\b" + kernel.name.substr(kernel.name.rfind(':') + 1) +
-                             R"(\s*<([^<>;]{1,200})>\s*<<<)");
+    const std::regex pattern("\\b" + without_namespaces(kernel.name) + R"(\s*<([^<>;]{1,200})>\s*<<<)");
     return std::regex_search(*text_, launch, pattern) ? split_list(launch.str(1)) : Strings();
   }
 
@@ -208,7 +207,7 @@ class Starter {
                         : fmt::format("items: [{}]", join(use.items)));
     if (use.has_dynamic_shared) lines.push_back(fmt::format("shared: {}  # In bytes.", blank));
     // Speed-ups and explanations are relative to the variant of this name.
-    const std::string own = kernel.name.substr(kernel.name.rfind(':') + 1);
+    const std::string own = without_namespaces(kernel.name);
     variants_.add(&reading == readings_.data() ? "baseline"
                   : own == "baseline"          ? "baseline_"
                                                : own,

@@ -17,6 +17,8 @@ inline std::vector<std::string_view> directive_tokens(std::string_view token) {
 std::string_view included_by(std::string_view token);
 // Cuts a list at the commas that are outside all brackets, and trims the parts.
 Strings split_list(std::string_view list);
+// For a name without template arguments.
+inline std::string without_namespaces(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 // Refuses what is no C++ name, with or without template arguments.
 void require_cpp_name(std::string_view text, std::string_view what, const Location& where);
 inline bool is_cpp_name(std::string_view text) {

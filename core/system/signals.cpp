@@ -36,6 +36,8 @@ void handle_stop_signals() {
 DeferStop::DeferStop() { ++deferrals; }
 DeferStop::~DeferStop() { --deferrals; }
 
+int stop_signal_received() { return received; }
+
 void throw_if_stopped() {
   if (received != 0) throw Stopped{received};
 }

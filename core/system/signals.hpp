@@ -26,6 +26,7 @@ class DeferStop : Immovable {
   ~DeferStop();
 };
 
+int stop_signal_received();  // Zero if none has come.
 void throw_if_stopped();
 
 // A signal that comes while it is held back arrives once it no longer is.

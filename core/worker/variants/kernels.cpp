@@ -170,11 +170,11 @@ class KernelLauncher final : public Launcher {
     return region;
   }
 
-  // The problem's own buffer must stay equal to its file, so the addresses go into a copy. That is listed
-  // before they are worked out, since they may lead back to it.
+  // The problem's own buffer must stay equal to its file, so the addresses go into a copy. The copy is
+  // entered in `linked_` first, since a pointer may lead back to it.
   Region linked_copy(const DeclaredBuffer& declared) {
     if (const auto known = linked_.find(declared.name); known != linked_.end()) return known->second;
-    const std::size_t bytes = scope_.length(declared.name) * scope_.buffer(declared.name).item_bytes();
+    const std::size_t bytes = scope_.bytes(declared.name);
     const Region region{static_cast<std::byte*>(call_->allocate(bytes)), bytes, Place::device};
     linked_[declared.name] = region;
     std::vector<std::byte> linked =
