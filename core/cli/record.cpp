@@ -11,7 +11,7 @@
 namespace warpsweep {
 namespace {
 
-// As a shell gives it.
+// A signal gives 128 + n, as in a shell.
 ExitStatus status_of(const ProcessExit& ending) {
   return static_cast<ExitStatus>(ending.signal != 0 ? 128 + ending.signal : ending.status);
 }
@@ -47,7 +47,7 @@ Replayed replay_here(const fs::path& sweep) {
   using enum Replayed::Verdict;
   try {
     throw_if_stopped();
-    const Notice unheard = [](std::string_view) {};  // It would be about a form that may yet be dropped.
+    const Notice unheard = [](std::string_view) {};  // This form of the sweep may yet be dropped.
     Session session({}, unheard, unheard);
     const Plan plan = session.plan(sweep, read_sweep_text(sweep)).plan;
     std::optional<SweepSource> source;

@@ -44,7 +44,7 @@ struct Module {
     std::map<std::string, Part> members;  // Those of the spec's that exist.
     std::string code;                     // A hash of its machine code, and of the module's data.
     bool may_sync_grid = false;
-    bool lacks_members = false;  // It came compiled, so nothing could ask for them.
+    bool lacks_members = false;  // It is from a given cubin, which does not describe a struct's members.
 
     const Part* part(const DeclaredValue& value, std::size_t depth = std::string::npos) const;  // Or null.
   };

@@ -25,7 +25,7 @@ struct KernelTotal {
   std::uint64_t launches = 0, nanoseconds = 0;
 };
 
-// Those since the last such report.
+// It covers the launches since the last such report.
 struct KernelTimes {
   std::map<std::string, KernelTotal> by_symbol;
   std::uint64_t lost = 0;  // Launches of which CUPTI has no time.
@@ -41,6 +41,7 @@ struct LaunchAhead {
   bool is_captured = false;  // A stream is being captured into a graph, so the launch cannot be held.
 };
 
+// One allocation of the driver's. A pool may keep many arrays in it.
 struct MemoryBlock {
   enum class Kind : std::uint8_t { plain, mapped, managed };  // `mapped` is from cuMemMap.
 

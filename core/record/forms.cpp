@@ -73,7 +73,7 @@ bool join_parts(RecordedLaunch& recording) {
 Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replay& replay,
                      std::uint64_t max_bytes) {
   std::vector<RecordedBuffer>& buffers = recording.buffers;
-  // The launch has written to a part that no pointer leads to, so the parts are no arrays.
+  // The launch has written to a part that no pointer leads to, so the cuts are not where arrays start.
   if (std::ranges::any_of(buffers,
                           [](const RecordedBuffer& each) { return each.is_output() && !each.is_needed; })) {
     take_spare_bytes(recording);

@@ -9,8 +9,8 @@
 namespace warpsweep {
 namespace {
 
-// The files are made in a folder below it, which only their owner can enter. It is removed again unless it
-// was there before, or has got its files.
+// The folder that -o names. A recording is made in a private folder below it, and take() then moves the files
+// up. The folders that this has created are removed again if they are still empty.
 class OutputFolder : Immovable {
  public:
   explicit OutputFolder(fs::path path) : path_(std::move(path)) {

@@ -8,7 +8,7 @@
 namespace warpsweep {
 
 inline constexpr const char* recorded_cubin = "kernel.cubin";
-constexpr std::uint64_t array_alignment = 256;  // That of any allocator's arrays.
+constexpr std::uint64_t array_alignment = 256;  // Allocators start each array at a multiple of this.
 
 // An aligned word whose value lies in the application's memory. It may be data that only looks so, which is
 // one reason why a recording is replayed.
@@ -25,10 +25,10 @@ struct RecordedBuffer {
   std::string variable;     // The name of the variable that it is to be copied to.
   bool is_needed = false;   // A pointer leads to it, or it is a variable that does not have its first value.
   std::optional<std::uint64_t> first_change;  // About where the launch has changed it, if it has.
-  bool is_changed_throughout = false;
-  std::uint64_t furthest_target = 0;  // The last of its bytes to which a pointer leads.
-  // Those at its end that seem to be its neighbours' in a pool. Their data would set its tolerance, so the
-  // sweep leaves them out, and so does the file of its results.
+  bool is_changed_throughout = false;         // It is an output, and each page of its used bytes has changed.
+  std::uint64_t furthest_target = 0;          // The last of its bytes to which a pointer leads.
+  // The bytes at its end that seem to belong to other arrays of a pool. They would set its tolerance, so the
+  // sweep and the file of expected values leave them out.
   std::uint64_t spare_bytes = 0;
   std::vector<FoundPointer> pointers;
 
@@ -41,7 +41,7 @@ struct RecordedBuffer {
 struct RecordedArgument {
   std::string name;
   bool has_own_name = false;  // The source gives it.
-  // That of a number or a pointer. It is empty for any other, and if neither symbol nor source gives it.
+  // It is empty unless the symbol or the source shows that this is a number or a pointer.
   std::string type;
   std::string bytes;
   std::vector<FoundPointer> pointers;

@@ -48,7 +48,7 @@ int socket_for(std::string_view name, int (*use)(int, const sockaddr*, socklen_t
   return -1;
 }
 
-// Anyone can reach a name that is no file. Returns -1 unless the other end is this user's.
+// An abstract name has no permissions. Returns -1 unless the other end is this user's.
 int if_own(int handle) {
   ucred peer{};
   socklen_t size = sizeof(peer);

@@ -15,7 +15,8 @@ std::optional<std::string> receive_message(int socket);
 
 bool send_descriptor(int socket, int descriptor);
 
-// These return a new descriptor, or -1. A name is no file, and only processes of one user get connected.
+// These return a new descriptor, or -1. The names are abstract ones, and only processes of the same user
+// connect.
 int receive_descriptor(int socket);
 int listen_at(std::string_view name);
 int accept_own(int listener);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
 
-Recorder* told_of_times = nullptr;  // CUPTI passes its buffers with nothing beside them.
+Recorder* told_of_times = nullptr;  // It is global, since the buffers' callbacks take no user data.
 
 void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
   *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
@@ -61,7 +61,7 @@ void flush_times(bool is_last) {
   });
 }
 
-// The records of a context may go with it.
+// Resetting a device may drop the records that CUPTI still holds for it.
 void CUPTIAPI flush_before_reset(void* /*own*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
                                  const void* call) {
   if (static_cast<const CUpti_CallbackData*>(call)->callbackSite == CUPTI_API_ENTER) flush_times(false);

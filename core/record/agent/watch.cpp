@@ -133,7 +133,7 @@ class Watch {
 
   bool is_wanted(std::string_view symbol, const LaunchCall& launch) {
     const bool is_asked = !unwanted_.contains(symbol);
-    if (is_asked) launch.function();
+    if (is_asked) launch.function();  // This loads its cubin, which the recorder must see before it answers.
     for (LoadedCubin& cubin : cubins_.take_unreported()) recorder_->report(std::move(cubin));
     if (!is_asked) return false;
     recorder_->report(LaunchAhead{std::string(symbol), captures_ != 0});
@@ -142,7 +142,8 @@ class Watch {
     return interest == Interest::hold;
   }
 
-  // Calls that have passed the gate get time to queue their work. One of them may be waiting for this thread.
+  // Calls that have passed the gate get time to queue their work. That time is limited, since one of them may
+  // be waiting for this thread.
   void hold(const LaunchCall& launch) {
     for (int turn = 0; turn < 2000 && threads_in_calls_ > 1; ++turn)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -193,7 +194,7 @@ class Watch {
     return {.address = address};
   }
 
-  // The driver checks the address, so a block that has gone unnoticed is an error and no crash.
+  // The driver checks the address, so memory that was freed unnoticed gives an error instead of a crash.
   OrderResult carry_out(const FillWindow& order) const {
     REQUIRE_CALL(driver, cuMemcpyDtoH_v2, recorder_->window() + order.half * half_window_bytes, order.address,
                  order.bytes);
@@ -201,8 +202,8 @@ class Watch {
   }
 
   static inline thread_local std::optional<CUpti_CallbackId> held_call;
-  static inline thread_local int own_calls =
-      0;  // Those of this thread that have passed the gate and not ended.
+  // The number of this thread's calls that have passed the gate and not ended.
+  static inline thread_local int own_calls = 0;
 
   Recorder* recorder_;
   // Each watched call passes it on entry. The thread of a held launch keeps it until that launch returns.
