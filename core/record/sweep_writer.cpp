@@ -57,6 +57,7 @@ class SweepWriter {
         recorded_cubin, yaml_text(recording_->name_in_cubin), launch);
     if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch;
     text += "  reference:  # What the application computed.\n" + references_;
+    text += "measure: {transfers: false}  # The application had the data on the GPU already.\n";
     if (!form_->commands.empty())
       text += fmt::format("compile:\n  commands: {}\n", yaml_text(form_->commands));
 

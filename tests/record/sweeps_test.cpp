@@ -58,6 +58,7 @@ plugin:
       items: n
   reference:  # What the application computed.
     y: y.expected.bin
+measure: {transfers: false}  # The application had the data on the GPU already.
 )");
   CHECK(files_in(box.path("out")) == Strings{"kernel.cubin", "sweep.yaml", "x.bin", "y.expected.bin"});
   CHECK(box.read("out/kernel.cubin") == box.read("kernels.cubin"));
