@@ -96,7 +96,7 @@ warpsweep_layer(report USES model system results analysis)
 warpsweep_layer(run USES model system arrays syntax declared search sweep plan compile results analysis)
 warpsweep_layer(diff USES model system declared plan compile analysis run)
 warpsweep_layer(slurm USES model system syntax sweep plan compile results run)
-warpsweep_layer(record USES model system syntax declared sweep compile LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(record USES model system syntax declared sweep compile run LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run diff slurm record
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 

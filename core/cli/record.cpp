@@ -3,8 +3,7 @@
 #include "cli/options.hpp"
 #include "record/listing.hpp"
 #include "record/recorder.hpp"
-#include "run/loop.hpp"
-#include "run/plan_source.hpp"
+#include "run/session.hpp"
 #include "syntax/keys.hpp"
 #include "system/signals.hpp"
 
@@ -35,42 +34,6 @@ ExitStatus show_kernels(const Strings& command) {
   return status_of(listing.ending);
 }
 
-struct LastRow final : Observer {
-  void finished(const Job& /*job*/, const Row& finished) override { row = finished; }
-  void revised(const Row& /*before*/, const Row& after) override { row = after; }
-
-  std::optional<Row> row;
-};
-
-// It is the run that the user would make next. Only a stored row is audited, so it has a results file.
-Replayed replay_here(const fs::path& sweep) {
-  using enum Replayed::Verdict;
-  try {
-    throw_if_stopped();
-    const Notice unheard = [](std::string_view) {};  // This form of the sweep may yet be dropped.
-    Session session({}, unheard, unheard);
-    const Plan plan = session.plan(sweep, read_sweep_text(sweep)).plan;
-    std::optional<SweepSource> source;
-    const TemporaryFolder results(sweep.parent_path());
-    LastRow last;
-    run_jobs(
-        plan, [&]() -> JobSource& { return source.emplace(plan, session.builds); },
-        {.output = results.path() / "replay.csv", .target = session.device.target_for(plan)}, session, last);
-    const Status status = last.row.value().status();
-    if (status == Status::ok && !last.row->has(Caveat::weak_check)) return {matches};
-    return {status == Status::ok        ? matches
-            : status == Status::skipped ? not_run
-                                        : differs,
-            std::string((*last.row)["message"])};
-  } catch (const InputError& error) {
-    return {differs, error.what()};
-  } catch (const MachineError& error) {
-    return {not_run, error.what()};
-  } catch (const Stopped&) {
-    return {not_run, "warpsweep was stopped"};
-  }
-}
-
 void warn_if_source_fails(const fs::path& sweep) {
   try {
     Session({}, say, relay).plan(sweep, read_sweep_text(sweep));
@@ -81,7 +44,7 @@ void warn_if_source_fails(const fs::path& sweep) {
 }
 
 ExitStatus record_one(const RecordRequest& request) {
-  const Recorded recorded = record_launch(request, replay_here, say);
+  const Recorded recorded = record_launch(request, GpuReplayer(), say);
   const auto& [verdict, message] = recorded.replayed;
   const std::string sweep = recorded.sweep.string();
   say("wrote {}, with {} of code and data", sweep, format_bytes(static_cast<double>(recorded.bytes)));

@@ -1,17 +1,39 @@
 #include "record/forms.hpp"
 
+#include "record/pieces.hpp"
 #include "record/reach.hpp"
 
 namespace warpsweep {
 namespace {
 
-void copy_rest(const fs::path& from, std::uint64_t offset, OutputFile& to) {
-  std::string piece;
-  for (const std::uint64_t bytes = fs::file_size(from); offset < bytes; offset += piece.size()) {
-    piece.resize(std::min<std::uint64_t>(window_bytes, bytes - offset));
-    read_range(from, offset, std::as_writable_bytes(std::span(piece)));
-    to.write(piece);
+void copy_end(const fs::path& from, std::uint64_t bytes, OutputFile& to) {
+  read_ends_in_step(bytes, [&](const std::string& piece) { to.write(piece); }, from);
+}
+
+// Equal counts of each byte, in places that differ, show that the elements have only moved.
+bool is_reordered(const fs::path& expected, const fs::path& actual) {
+  std::array<std::int64_t, 256> excess{};
+  bool differs = false;
+  const auto count = [&](const std::string& one, const std::string& other) {
+    differs = differs || one != other;
+    for (const unsigned char byte : one) ++excess[byte];
+    for (const unsigned char byte : other) --excess[byte];
+  };
+  read_ends_in_step(fs::file_size(expected), count, expected, actual);
+  return differs && excess == decltype(excess){};
+}
+
+// Threads that take their places from an atomic counter leave another order each time. Returns false if no
+// output is like that.
+bool allow_any_order(RecordedLaunch& recording, const Replayer& replayer) {
+  const TemporaryFolder saved(recording.folder);
+  const std::optional<fs::path> launched = replayer.launch(recording.folder / recorded_sweep, saved.path());
+  if (!launched) return false;
+  for (RecordedBuffer& buffer : recording.buffers) {
+    buffer.is_in_any_order = buffer.is_output() && is_reordered(recording.folder / buffer.file_after(),
+                                                                *launched / (buffer.name + ".npy"));
   }
+  return std::ranges::any_of(recording.buffers, &RecordedBuffer::is_in_any_order);
 }
 
 // Gives each buffer its spare bytes back. Returns false if none has any.
@@ -20,7 +42,7 @@ bool take_spare_bytes(RecordedLaunch& recording) {
   for (RecordedBuffer& buffer : recording.buffers) {
     if (buffer.spare_bytes == 0) continue;
     OutputFile after(recording.folder / buffer.file_after(), OutputFile::Mode::append);
-    copy_rest(recording.folder / buffer.file_before(), buffer.used_bytes(), after);
+    copy_end(recording.folder / buffer.file_before(), buffer.spare_bytes, after);
     buffer.spare_bytes = 0;
     has_changed = true;
   }
@@ -31,7 +53,7 @@ bool take_spare_bytes(RecordedLaunch& recording) {
 void concatenate(const std::vector<fs::path>& parts, const fs::path& to) {
   const fs::path joined = to.parent_path() / "joined";
   OutputFile file(joined, OutputFile::Mode::truncate);
-  for (const fs::path& part : parts) copy_rest(part, 0, file);
+  for (const fs::path& part : parts) copy_end(part, fs::file_size(part), file);
   fs::rename(joined, to);
 }
 
@@ -45,6 +67,7 @@ RecordedBuffer joined(std::span<const RecordedBuffer> parts, const fs::path& fol
     for (const auto& [place, address] : part.pointers)
       whole.pointers.push_back({whole.bytes + place, address});
     whole.bytes += part.bytes;
+    whole.is_in_any_order = whole.is_in_any_order || part.is_in_any_order;
     before.push_back(folder / part.file_before());
     after.push_back(part.first_change ? folder / part.file_after() : before.back());
   }
@@ -53,14 +76,14 @@ RecordedBuffer joined(std::span<const RecordedBuffer> parts, const fs::path& fol
   return whole;
 }
 
-// Makes one buffer of the parts of each block, which have no spare bytes. Returns false if that changes
-// nothing.
-bool join_parts(RecordedLaunch& recording) {
+// Makes one buffer of each run of a block's parts that `may_join` accepts. Those have no spare bytes. Returns
+// false if that changes nothing.
+bool join_parts(RecordedLaunch& recording, const std::function<bool(const RecordedBuffer&)>& may_join) {
+  const auto joins = [&](const RecordedBuffer& part) { return part.variable.empty() && may_join(part); };
   std::vector<RecordedBuffer> wholes;
   for (std::span<const RecordedBuffer> rest = recording.buffers; !rest.empty();) {
     std::size_t count = 1;
-    while (count < rest.size() && rest[0].variable.empty() && rest[count].variable.empty() &&
-           rest[count].block == rest[0].block)
+    while (count < rest.size() && joins(rest[0]) && joins(rest[count]) && rest[count].block == rest[0].block)
       ++count;
     wholes.push_back(count == 1 ? rest[0] : joined(rest.first(count), recording.folder));
     rest = rest.subspan(count);
@@ -70,29 +93,44 @@ bool join_parts(RecordedLaunch& recording) {
 
 }  // namespace
 
-Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replay& replay,
+Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer& replayer,
                      std::uint64_t max_bytes) {
   std::vector<RecordedBuffer>& buffers = recording.buffers;
+  const auto assume_outputs = [&] {
+    form.has_outputs = std::ranges::any_of(buffers, &RecordedBuffer::is_changed_throughout);
+  };
+  const auto make_in_out = [&] { return std::exchange(form.has_outputs, false); };
+  // An attention kernel's q, k and v may be columns of one array, for example.
+  const auto join_inputs = [&] {
+    if (!join_parts(recording, std::not_fn(&RecordedBuffer::is_output))) return false;
+    assume_outputs();
+    return true;
+  };
+  const auto join_all = [&] { return join_parts(recording, [](const RecordedBuffer&) { return true; }); };
+  const auto attempt = [&] {
+    require_at_most(max_bytes, buffers);
+    write_sweep(recording, form);
+    return replayer.judge(recording.folder / recorded_sweep);
+  };
+
   // The launch has written to a part that no pointer leads to, so the cuts are not where arrays start.
   if (std::ranges::any_of(buffers,
                           [](const RecordedBuffer& each) { return each.is_output() && !each.is_needed; })) {
     take_spare_bytes(recording);
-    join_parts(recording);
+    join_all();
   }
-  form.has_outputs = std::ranges::any_of(buffers, &RecordedBuffer::is_changed_throughout);
-  const auto attempt = [&] {
-    require_at_most(max_bytes, buffers);
-    write_sweep(recording, form);
-    return replay(recording.folder / recorded_sweep);
-  };
-
+  assume_outputs();
   Replayed replayed = attempt();
-  const std::function<bool()> retreats[] = {[&] { return std::exchange(form.has_outputs, false); },
+  const auto differs = [&] { return replayed.verdict == Replayed::Verdict::differs; };
+  const std::function<bool()> retreats[] = {make_in_out,
+                                            [&] { return differs() && allow_any_order(recording, replayer); },
+                                            join_inputs,
+                                            make_in_out,
                                             [&] { return take_spare_bytes(recording); },
-                                            [&] { return join_parts(recording); }};
+                                            join_all};
   for (const auto& retreat : retreats) {
     if (replayed.verdict == Replayed::Verdict::matches) break;
-    if (retreat() && replayed.verdict == Replayed::Verdict::differs) replayed = attempt();
+    if (retreat() && differs()) replayed = attempt();
   }
   require_at_most(max_bytes, buffers);
   for (const RecordedBuffer& each : buffers) {

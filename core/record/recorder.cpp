@@ -4,6 +4,7 @@
 
 #include "record/capture.hpp"
 #include "record/choice.hpp"
+#include "record/rewrites.hpp"
 #include "sweep/source_text.hpp"
 
 namespace warpsweep {
@@ -160,15 +161,17 @@ class Taker {
 
 }  // namespace
 
-Recorded record_launch(const RecordRequest& request, const Replay& replay, const Notice& notice) {
+Recorded record_launch(const RecordRequest& request, const Replayer& replayer, const Notice& notice) {
   const OutputFolder output(request.output);
   Taker taker(request, notice);
   Recorded result{output.path() / recorded_sweep};
   Taken taken = taker.run(output.path(), result.ending);
   RecordedLaunch& recording = *taken.recording;
 
+  find_rewritten_buffers(recording, replayer);
+  recording.require_output();
   SweepForm form{fmt::format("launch {} in {}", request.launch, request.command[0])};
-  result.replayed = settle_form(recording, form, replay, request.max_bytes);
+  result.replayed = settle_form(recording, form, replayer, request.max_bytes);
   if (!request.source.empty()) form.source = fs::proximate(request.source, output.path());
   if (!request.commands.empty()) form.commands = fs::proximate(request.commands, output.path());
   WrittenSweep written = write_sweep(recording, form);

@@ -25,6 +25,6 @@ struct Recorded {
 };
 
 // Throws InputError and MachineError, and then leaves no files. The caller holds a DeferStop.
-Recorded record_launch(const RecordRequest& request, const Replay& replay, const Notice& notice);
+Recorded record_launch(const RecordRequest& request, const Replayer& replayer, const Notice& notice);
 
 }  // namespace warpsweep

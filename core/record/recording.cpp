@@ -44,6 +44,34 @@ RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index,
 
 }  // namespace
 
+void RecordedLaunch::note_changes(RecordedBuffer& buffer, const Changes& changes) const {
+  constexpr std::uint64_t least_spare_bytes = 1 << 16;  // In a block that is not known to be a pool.
+  buffer.first_change = changes.first_page * Changes::page_bytes;
+  if (!buffer.variable.empty()) {
+    buffer.is_needed = true;  // It must get its old value back before each launch.
+    return;
+  }
+  const std::uint64_t next_array =
+      std::min(ceil_div(changes.end, array_alignment) * array_alignment, buffer.bytes);
+  const bool is_in_pool = std::ranges::count(buffers, buffer.block, &RecordedBuffer::block) > 1;
+  if ((is_in_pool || buffer.bytes - next_array >= least_spare_bytes) && next_array > buffer.furthest_target)
+    buffer.spare_bytes = buffer.bytes - next_array;
+  buffer.is_changed_throughout = changes.pages == ceil_div(buffer.used_bytes(), Changes::page_bytes);
+}
+
+void RecordedLaunch::require_output() const {
+  if (std::ranges::any_of(buffers, &RecordedBuffer::is_output)) return;
+  const std::string name = printable(kernel.name, 200);
+  if (const RecordedBuffer* changed =
+          find_where(buffers, [](const auto& each) { return each.first_change.has_value(); }))
+    throw InputError("{} changes only variables, such as {}, and a sweep cannot check those", name,
+                     printable(changed->variable, 200));
+  throw InputError(
+      "this launch of {} writes no memory that its arguments lead to, so nothing could be checked; choose "
+      "another with --launch",
+      name);
+}
+
 const RecordedBuffer& RecordedLaunch::target_of(std::uint64_t address) const {
   const RecordedBuffer* ending_there = nullptr;
   for (const RecordedBuffer& each : buffers) {

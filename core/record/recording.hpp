@@ -17,6 +17,21 @@ struct FoundPointer {
   std::uint64_t address;
 };
 
+// Where a launch has changed a buffer.
+struct Changes {
+  static constexpr std::size_t page_bytes = 4096;
+
+  std::uint64_t first_page = 0, pages = 0;
+  std::uint64_t end = 0;  // The byte after the last one that has changed.
+
+  // Bytes are added in order, and one of each page is enough, if the very last is among them.
+  void add(std::uint64_t byte) {
+    if (pages == 0) first_page = byte / page_bytes;
+    if (pages == 0 || byte / page_bytes != (end - 1) / page_bytes) ++pages;
+    end = byte + 1;
+  }
+};
+
 // A block of the application's memory, a part of one, or a variable.
 struct RecordedBuffer {
   std::string name;
@@ -30,6 +45,7 @@ struct RecordedBuffer {
   // The bytes at its end that seem to belong to other arrays of a pool. They would set its tolerance, so the
   // sweep and the file of expected values leave them out.
   std::uint64_t spare_bytes = 0;
+  bool is_in_any_order = false;  // A replay has left the application's results in another order.
   std::vector<FoundPointer> pointers;
 
   std::uint64_t used_bytes() const { return bytes - spare_bytes; }
@@ -45,6 +61,8 @@ struct RecordedArgument {
   std::string type;
   std::string bytes;
   std::vector<FoundPointer> pointers;
+
+  std::string type_at(std::uint64_t /*place*/) const { return type; }
 };
 
 // Gives out names that a sweep file and any file system can take, each once.
@@ -68,7 +86,11 @@ struct RecordedLaunch {
   FreeNames names;
   std::vector<RecordedArgument> arguments;
   std::vector<RecordedBuffer> buffers;  // The parts of a block are together, in order.
+  double seconds = 0;                   // The time that the launch took, at most.
 
+  void note_changes(RecordedBuffer& buffer, const Changes& changes) const;
+  // Throws InputError if a sweep could check nothing.
+  void require_output() const;
   // The buffer that a found pointer points into, or just past the end of.
   const RecordedBuffer& target_of(std::uint64_t address) const;
 };

@@ -57,7 +57,9 @@ class SweepWriter {
         recorded_cubin, yaml_text(recording_->name_in_cubin), launch);
     if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch;
     text += "  reference:  # What the application computed.\n" + references_;
-    text += "measure: {transfers: false}  # The application had the data on the GPU already.\n";
+    text +=
+        fmt::format("measure: {{transfers: false{}}}  # The application had the data on the GPU already.\n",
+                    form_->timeout ? fmt::format(", timeout: {}s", *form_->timeout) : "");
     if (!form_->commands.empty())
       text += fmt::format("compile:\n  commands: {}\n", yaml_text(form_->commands));
 
@@ -84,7 +86,7 @@ class SweepWriter {
       for (const FoundPointer& pointer : argument.pointers) {
         if (&recording_->target_of(pointer.address) != &buffer) continue;
         unit = std::gcd(unit, pointer.address - buffer.address);
-        const CppType type(argument.type);
+        const CppType type(argument.type_at(pointer.place));
         if (const DataType* known = find_data_type(type.base); known != nullptr && type.pointers == 1)
           append(declared, {known->name, usual_type_name(name_of(known->element))});
       }
@@ -136,6 +138,7 @@ class SweepWriter {
     buffers_ += fmt::format("    {}: {}{}\n", buffer.name, mapping(keys), remark);
 
     if (!buffer.is_output()) return;
+    if (buffer.is_in_any_order) unordered_.push_back(buffer.name);
     references_ += fmt::format("    {}: {}\n", buffer.name, use_file(buffer.file_after()));
     if (!buffer.pointers.empty() && buffer.pointers[0].place < buffer.used_bytes())
       written_.doubts.push_back(fmt::format(
@@ -209,6 +212,8 @@ class SweepWriter {
                                                          [](auto each) { return std::to_string(each); })));
     if (is_cooperative) lines.emplace_back("cooperative: true");
     if (is_dependent) lines.emplace_back("dependent: true");
+    if (!unordered_.empty())
+      lines.push_back(fmt::format("any_order: [{}]  # A replay gave another order.", join(unordered_)));
     return "      " + join(lines, "\n      ") + "\n";
   }
 
@@ -237,7 +242,7 @@ class SweepWriter {
   WrittenSweep written_;
   std::map<std::string, const DataType*> types_;
   std::string buffers_, references_;
-  Strings parameters_;
+  Strings parameters_, unordered_;
   std::vector<std::pair<std::string, std::uint64_t>> counts_;  // The arguments that may count the items.
 };
 

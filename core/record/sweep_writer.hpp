@@ -11,7 +11,8 @@ struct SweepForm {
   std::string origin;  // For its first line, such as "launch 1 in ./app".
   // A buffer that has changed throughout is an output. Otherwise each that has changed is in-out.
   bool has_outputs = false;
-  std::string source, commands;  // Their paths as the file is to have them, or empty.
+  std::string source, commands;   // Their paths as the file is to have them, or empty.
+  std::optional<double> timeout;  // In seconds, if it is not to be the default.
 };
 
 struct WrittenSweep {

@@ -73,7 +73,7 @@ TEST_CASE("record: what cannot be recorded is refused by name, and leaves the ap
   check_refusal(box, "--kernel add --launch 4", "graph add", 2,
                 "no launch 4 of add, which is launched 3 times outside a graph");
   check_refusal(box, "--kernel plain", "scale", 2, "has not launched 'plain'");
-  check_refusal(box, "--kernel idle -o recording/of/idle", "idle add", 2, "changes no memory");
+  check_refusal(box, "--kernel idle -o recording/of/idle", "idle add", 2, "writes no memory");
   check_refusal(box, "--kernel add_to_total", "total", 2, "changes only variables, such as spare_total");
   check_refusal(box, "--kernel scale", "scale doubles", 2,
                 "2 kernels match 'scale'; give more of one's name:\n  scale<double, 2>(");

@@ -85,9 +85,38 @@ TEST_CASE("record: the arrays of a pool are buffers of their own, unless the ker
   CHECK(box.read("out/y.bin").size() == 4096);
   CHECK(files_in(box.path("out")) ==
         Strings{"kernel.cubin", "sweep.yaml", "x.bin", "y.bin", "y.expected.bin"});
-  const std::string whole = replayed_sweep(box, "add_left", "left", true);
-  CHECK_CONTAINS(whole, "x: {type: float, length: 8192, role: in-out, fill: x.bin}");
-  CHECK_CONTAINS(whole, "arguments: [x + 4096, x + 6144, n]");
+  const std::string joined = replayed_sweep(box, "add_left", "left", true);
+  CHECK_CONTAINS(joined, "x: {type: float, length: 6144, fill: x.bin}");
+  CHECK_CONTAINS(joined, "y: {type: float, length: 1024, role: in-out, fill: y.bin}");
+  CHECK_CONTAINS(joined, "arguments: [x + 4096, y, n]");
+}
+
+TEST_CASE("record: a buffer that gets the values which it has already is an output too") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const auto second_launch = [&](const std::string& steps) {
+    const Recorded recorded =
+        record_launch({box.quiet_command(steps), "scale", 2, box.path(steps)}, box, [](std::string_view) {});
+    CHECK(recorded.replayed.verdict == Replayed::Verdict::matches);
+    return read_file(recorded.sweep);
+  };
+  CHECK_CONTAINS(second_launch("twice"), "arg2: {type: float, length: 1000, role: output}");
+  CHECK_CONTAINS(second_launch("twice-part"),
+                 "arg2: {type: float, length: 3000, role: in-out, fill: arg2.bin}");
+  const std::string before = box.read("twice-part/arg2.bin"),
+                    after = box.read("twice-part/arg2.expected.bin");
+  CHECK(std::ranges::equal(before.substr(0, 4000), after.substr(0, 4000), std::not_equal_to()));
+  CHECK(before.substr(4000) == after.substr(4000));
+
+  CHECK_CONTAINS(replayed_sweep(box, "split", "split", true),
+                 "fractions: {type: float, length: 1000, role: output}");
+  CHECK(box.read("out/fractions.expected.bin") == std::string(4000, '\0'));
+}
+
+TEST_CASE("record: an output that a replay leaves in another order may come in any") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  CHECK_CONTAINS(replayed_sweep(box, "list_odd", "odd", true), "any_order: [places]");
 }
 
 TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {
@@ -140,17 +169,20 @@ TEST_CASE("record: other threads wait while a launch is saved") {
 
 TEST_CASE("record: a recording that never matches is kept in the form that assumes least") {
   if (!ApplicationBox::can_record()) return;
-  const ApplicationBox box;
-  Strings tried;
-  const auto replay = [&](const fs::path& sweep) {
-    tried.push_back(read_file(sweep));
-    return Replayed{Replayed::Verdict::differs, "it differs"};
+  struct NeverMatching final : ApplicationBox {
+    Replayed judge(const fs::path& sweep) const override {
+      last = read_file(sweep);
+      return {Replayed::Verdict::differs, "it differs"};
+    }
+
+    mutable std::string last;
   };
-  const Recorded recorded =
-      record_launch({box.quiet_command("pool"), "add", 1, box.path("out")}, replay, [](std::string_view) {});
-  CHECK(recorded.replayed.message == "it differs");
-  CHECK(tried.back() == box.read("out/sweep.yaml"));
-  CHECK_CONTAINS(tried.back(), "length: 8192, role: in-out");
+  const NeverMatching box;
+  CHECK(box.record_here("add", "pool").replayed.message == "it differs");
+  CHECK(box.last == box.read("out/sweep.yaml"));
+  CHECK_CONTAINS(box.last, "arg1: {type: float, length: 8192, role: in-out, fill: arg1.bin}");
+  CHECK_CONTAINS(box.last, "arguments: [arg1 + 4096, arg1 + 6144, 1000]");
+  CHECK(box.replay_on_host("out/sweep.yaml").message.empty());
 }
 
 TEST_CASE("record: a damaged recording is refused, with the name of the damaged file") {

@@ -69,15 +69,29 @@ Result ApplicationBox::record(const std::string& options, const std::string& ste
 Recorded ApplicationBox::record_here(const std::string& kernel, const std::string& steps,
                                      bool with_source) const {
   fs::remove_all(path("out"));
-  return record_launch(
-      {.command = quiet_command(steps),
-       .kernel = kernel,
-       .output = path("out"),
-       .source = with_source ? path("kernels.cu") : ""},
-      [this](const fs::path& sweep) { return replay_on_host(sweep); }, [](std::string_view) {});
+  return record_launch({.command = quiet_command(steps),
+                        .kernel = kernel,
+                        .output = path("out"),
+                        .source = with_source ? path("kernels.cu") : ""},
+                       *this, [](std::string_view) {});
 }
 
 Replayed ApplicationBox::replay_on_host(const fs::path& sweep, std::size_t point) const {
+  for (const auto& [name, actual, expected] : launch_on_host(sweep, point)) {
+    if (actual != expected) return {Replayed::Verdict::differs, name + " differs"};
+  }
+  return {Replayed::Verdict::matches};
+}
+
+std::optional<fs::path> ApplicationBox::launch(const fs::path& sweep, const fs::path& folder) const {
+  for (const HostOutput& output : launch_on_host(sweep, 0))
+    replace_file(folder / (output.name + ".npy"), "a header" + output.actual);
+  return folder;
+}
+
+// An output that may come in any order is compared with its bytes sorted.
+std::vector<ApplicationBox::HostOutput> ApplicationBox::launch_on_host(const fs::path& sweep,
+                                                                       std::size_t point) const {
   BuiltSweep built(*this, sweep);
   const PluginSource& source = built.plan.sweep_of(point).source;
   Scope scope(source.declaration, built.plan.point(point), source.folder);
@@ -114,16 +128,22 @@ Replayed ApplicationBox::replay_on_host(const fs::path& sweep, std::size_t point
   }
   host_kernels()
       .at(launch.kernel.symbol)
-      .run(static_cast<unsigned>(launch.grid.x), static_cast<unsigned>(launch.block.x), arguments.data());
+      .run(static_cast<unsigned>(launch.grid.x), static_cast<unsigned>(launch.block.x), arguments.data(),
+           BlockOrder::falling);
 
-  for (const std::string& name : source.declaration.plugin.output_names()) {
+  return each_of(source.declaration.plugin.output_names(), [&](const std::string& name) {
     const Buffer typed = scope.buffer(name);
-    std::vector<std::byte> expected(buffers[name].bytes().size());
-    read_into(typed.expected_file ? *typed.expected_file : *typed.file, typed, expected);
-    if (!std::ranges::equal(expected, buffers[name].bytes()))
-      return {Replayed::Verdict::differs, name + " differs"};
-  }
-  return {Replayed::Verdict::matches};
+    const std::span<const std::byte> left = buffers[name].bytes();
+    HostOutput output{
+        name, {reinterpret_cast<const char*>(left.data()), left.size()}, std::string(left.size(), 0)};
+    read_into(typed.expected_file ? *typed.expected_file : *typed.file, typed,
+              std::as_writable_bytes(std::span(output.expected)));
+    if (contains(source.declaration.plugin.variants.at(0).any_order, name)) {
+      std::ranges::sort(output.actual);
+      std::ranges::sort(output.expected);
+    }
+    return output;
+  });
 }
 
 }  // namespace warpsweep::test

@@ -65,7 +65,8 @@ void run(const Function& function, unsigned blocks, unsigned threads, void** arg
   }
   const std::scoped_lock lock(gpu);
   if (is_capturing) return;
-  kernel.run(blocks, threads, extra != nullptr ? unpacked.data() : arguments);
+  kernel.run(blocks, threads, extra != nullptr ? unpacked.data() : arguments,
+             warpsweep::test::BlockOrder::rising);
   CUpti_ActivityKernel9& record = activities.emplace_back();
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = symbol.c_str();

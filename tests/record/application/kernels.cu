@@ -17,6 +17,18 @@ __global__ void add_left(const float* x, float* y, int n) {
   if (i < n) y[i] += x[i - 1];
 }
 
+__global__ void split(const float* x, float* wholes, float* fractions, int n) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i >= n) return;
+  wholes[i] = static_cast<float>(static_cast<int>(x[i]));
+  fractions[i] = x[i] - wholes[i];
+}
+
+__global__ void list_odd(const float* x, int* places, int* count, int n) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < n && static_cast<int>(x[i]) % 2 == 1) places[atomicAdd(count, 1)] = i;
+}
+
 struct Rows {
   const float* const* rows;
   float* sums;

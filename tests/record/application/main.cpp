@@ -94,6 +94,26 @@ void use_pool(const char* symbol) {
   show(pool, 8192);
 }
 
+// The second launch writes the values that the first has left.
+void scale_twice(std::size_t room) {
+  const CUdeviceptr x = numbers(count), y = numbers(room, 5000);
+  for (int turn = 0; turn < 2; ++turn) launch(scale_floats, count, x, y, count, 0.5F);
+  show(y, room);
+}
+
+// The fractions are zeros, before and after.
+void split() {
+  const CUdeviceptr wholes = numbers(count, 5000);
+  launch("_Z5splitPKfPfS1_i", count, numbers(count), wholes, upload(std::vector<float>(count)), count);
+  show(wholes, count);
+}
+
+void list_odd() {
+  constexpr int length = 1 << 18;
+  launch("_Z8list_oddPKfPiS1_i", length, numbers(length), upload(std::vector<int>(length)),
+         upload(std::array{0}), length);
+}
+
 // Another thread keeps writing to a neighbour of its arrays.
 void scale_beside_copies() {
   constexpr int length = 1024;
@@ -203,6 +223,10 @@ int main(int words, char** word) {
        [] {
          launch("_Z5scaleIdLi2EEvPKT_PS0_iS0_", 100, numbers<double>(100), numbers<double>(100), 100, 0.1);
        }},
+      {"twice", [] { scale_twice(count); }},
+      {"twice-part", [] { scale_twice(3 * std::size_t{count}); }},
+      {"split", split},
+      {"odd", list_odd},
       {"add", add_thrice},
       {"pool", [] { use_pool(add); }},
       {"left", [] { use_pool("_Z8add_leftPKfPfi"); }},

@@ -1,5 +1,7 @@
 #include "record/application/on_host.hpp"
 
+#include <utility>
+
 namespace warpsweep::test {
 namespace on_host {
 
@@ -13,6 +15,10 @@ template <class T>
 T tex1Dfetch(cudaTextureObject_t /*texture*/, int /*index*/) {
   return 1;
 }
+
+int atomicAdd(int* sum, int more) {
+  return std::exchange(*sum, *sum + more);
+}  // NOLINT(readability-identifier-naming)
 
 // NOLINTBEGIN(bugprone-reserved-identifier,bugprone-suspicious-include)
 #pragma push_macro("__global__")
@@ -39,9 +45,10 @@ HostKernel wrap(void (*kernel)(Parameters...)) {
   const auto call = [kernel]<std::size_t... I>(void** arguments, std::index_sequence<I...>) {
     kernel(*static_cast<Parameters*>(arguments[I])...);
   };
-  wrapped.run = [call](unsigned blocks, unsigned threads, void** arguments) {
+  wrapped.run = [call](unsigned blocks, unsigned threads, void** arguments, BlockOrder order) {
     blockDim.x = threads;
-    for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {
+    for (unsigned turn = 0; turn < blocks; ++turn) {
+      blockIdx.x = order == BlockOrder::rising ? turn : blocks - 1 - turn;
       for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x)
         call(arguments, std::index_sequence_for<Parameters...>());
     }
@@ -63,6 +70,8 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z8add_leftPKfPfi", wrap(add_left)},
       {"_Z8sum_rows4Rows", wrap(sum_rows)},
       {"_Z12add_to_totalf", wrap(add_to_total)},
+      {"_Z5splitPKfPfS1_i", wrap(split)},
+      {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},

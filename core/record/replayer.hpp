@@ -1,0 +1,33 @@
+// How the recorder runs a sweep that it has written. That sweep's one variant is `baseline`.
+#pragma once
+
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+struct Replayed {
+  enum class Verdict : std::uint8_t { matches, differs, not_run };
+
+  Verdict verdict;
+  std::string message;
+};
+
+class Replayer {
+ public:
+  virtual ~Replayer() = default;
+
+  // Makes the run that the user would make next.
+  virtual Replayed judge(const fs::path& sweep) const = 0;
+  // Launches the kernel once, and saves its buffers below `folder`. Returns the folder that has them, with a
+  // file NAME.npy for each, or nothing if the launch has not come to its end.
+  virtual std::optional<fs::path> launch(const fs::path& sweep, const fs::path& folder) const = 0;
+};
+
+// It runs sweeps as `warpsweep run` does.
+class GpuReplayer final : public Replayer {
+ public:
+  Replayed judge(const fs::path& sweep) const override;
+  std::optional<fs::path> launch(const fs::path& sweep, const fs::path& folder) const override;
+};
+
+}  // namespace warpsweep
