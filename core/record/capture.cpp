@@ -64,8 +64,7 @@ void find_changes(RecordedBuffer& buffer, std::span<const std::uint64_t> before,
 
 RecordedLaunch capture_launch(const CaptureRequest& request, const HeldLaunch& held, const AgentLink& link) {
   const GivenCubin cubin(request.cubin, "the application's cubin");
-  RecordedLaunch recording =
-      begin_recording(request.folder, cubin, request.symbol, request.source_kernels, held);
+  RecordedLaunch recording = begin_recording(request.folder, cubin, request.symbol, *request.source, held);
   if (recording.kernel.reads_textures && held.has_textures)
     throw InputError("{} uses textures or surfaces, which cannot be recorded",
                      printable(recording.kernel.name, 200));

@@ -10,7 +10,7 @@ struct CaptureRequest {
   fs::path folder;
   std::string symbol;
   std::string_view cubin;
-  std::span<const SourceKernel> source_kernels;
+  const SourceFacts* source;
   std::uint64_t max_bytes;
 };
 

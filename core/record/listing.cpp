@@ -22,7 +22,8 @@ KernelListing list_kernels(const Strings& command) {
   });
   application.require_service(listing.ending);
   if (by_symbol.empty())
-    throw InputError("{} {} without launching a kernel", quote(command[0]), listing.ending.text());
+    throw InputError("{} {}, and no kernel of it has run to its end", quote(command[0]),
+                     listing.ending.text());
 
   // Overloads need their signatures, and kernels in anonymous namespaces may even need their symbols.
   const auto names = each_of(by_symbol, [](const auto& each) { return SymbolName(each.first); });

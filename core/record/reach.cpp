@@ -35,11 +35,8 @@ class Reach {
     }
     for (const RecordedArgument& argument : recording_->arguments) {
       for (const auto& [place, address] : argument.pointers) {
-        const bool is_alone = argument.pointers.size() == 1;
-        follow(address, "argument " + argument.name, may_hold_pointers(argument.type), [&] {
-          return is_alone ? argument.name
-                          : recording_->names.take(fmt::format("{}_{}", argument.name, place));
-        });
+        follow(address, "argument " + argument.name, may_hold_pointers(argument.type_at(place)),
+               [&] { return name_for(argument, place); });
       }
     }
     for (const RecordedBuffer& variable : variables) {
@@ -55,6 +52,13 @@ class Reach {
 
  private:
   std::vector<RecordedBuffer>& buffers() const { return recording_->buffers; }
+
+  std::string name_for(const RecordedArgument& argument, std::size_t place) const {
+    if (const std::optional<Layout> member = argument.leaf_at(place))
+      return recording_->names.take(member->name);
+    return argument.pointers.size() == 1 ? argument.name
+                                         : recording_->names.take(fmt::format("{}_{}", argument.name, place));
+  }
 
   // An argument may also point into a variable, so each is a block too.
   std::vector<RecordedBuffer> find_variables(const GivenCubin& cubin) {

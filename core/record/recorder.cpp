@@ -94,8 +94,7 @@ class Taker {
   Taker(const RecordRequest& request, const Notice& notice)
       : request_(&request),
         notice_(&notice),
-        source_kernels_(request.source.empty() ? std::vector<SourceKernel>()
-                                               : find_kernels(with_own_headers(request.source))),
+        source_(request.source.empty() ? "" : with_own_headers(request.source)),
         application_(request.command),
         choice_(request.kernel, request.launch) {}
 
@@ -134,9 +133,9 @@ class Taker {
     Taken taken;
     try {
       taken.folder = std::make_unique<TemporaryFolder>(folder);
-      taken.recording = capture_launch({taken.folder->path(), symbol, cubins.image_of(symbol, held.cubin),
-                                        source_kernels_, request_->max_bytes},
-                                       held, link);
+      taken.recording = capture_launch(
+          {taken.folder->path(), symbol, cubins.image_of(symbol, held.cubin), &source_, request_->max_bytes},
+          held, link);
     } catch (const Error&) {
       taken.folder.reset();  // The application may need the disk.
       taken.refusal = std::current_exception();
@@ -152,7 +151,7 @@ class Taker {
 
   const RecordRequest* request_;
   const Notice* notice_;
-  std::vector<SourceKernel> source_kernels_;
+  SourceFacts source_;
   Application application_;
   LaunchChoice choice_;
   std::mutex mutex_;

@@ -28,7 +28,8 @@ std::optional<SourceKernel> declaration_of(const GivenCubin::Kernel& kernel,
 
 // The symbol of an extern "C" kernel has no types, so those come from its source, as far as that spells them
 // out.
-RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index, const std::string& bytes) {
+RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index, const std::string& bytes,
+                             const SourceTypes& types) {
   RecordedArgument argument{fmt::format("arg{}", index + 1), false, recording.kernel.parts[index].type,
                             bytes};
   if (!recording.in_source) return argument;
@@ -39,6 +40,9 @@ RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index,
   if (!recording.kernel.parameters && find_data_type(type.base) != nullptr &&
       known_size_of(type) == bytes.size())
     argument.type = declared.type;
+  if (auto layout = types.layout_of(declared.type);
+      layout && !layout->parts.empty() && layout->bytes == bytes.size())
+    argument.layout = std::move(layout);
   return argument;
 }
 
@@ -100,7 +104,7 @@ std::string FreeNames::take(std::string_view wanted) {
 }
 
 RecordedLaunch begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
-                               std::span<const SourceKernel> source_kernels, const HeldLaunch& held) {
+                               const SourceFacts& source, const HeldLaunch& held) {
   const GivenCubin::Kernel& kernel =
       *find_where(cubin.kernels, [&](const auto& each) { return each.symbol == symbol; });
   if (!std::ranges::equal(held.arguments, kernel.parts, {}, &std::string::size, &Module::Part::bytes))
@@ -109,13 +113,13 @@ RecordedLaunch begin_recording(const fs::path& folder, const GivenCubin& cubin, 
   RecordedLaunch recording{folder,
                            kernel,
                            cubin_name_of(kernel, cubin.kernels),
-                           declaration_of(kernel, source_kernels),
+                           declaration_of(kernel, source.kernels),
                            held.shape,
                            held.has_textures,
                            FreeNames(kernel)};
   for (std::size_t i = 0; i < held.arguments.size(); ++i) {
     RecordedArgument& argument =
-        recording.arguments.emplace_back(argument_of(recording, i, held.arguments[i]));
+        recording.arguments.emplace_back(argument_of(recording, i, held.arguments[i], source.types));
     argument.name = recording.names.take(argument.name);
   }
   return recording;

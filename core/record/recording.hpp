@@ -3,7 +3,7 @@
 
 #include "compile/given_cubin.hpp"
 #include "model/agent_messages.hpp"
-#include "syntax/cpp.hpp"
+#include "record/layout.hpp"
 
 namespace warpsweep {
 
@@ -61,8 +61,23 @@ struct RecordedArgument {
   std::string type;
   std::string bytes;
   std::vector<FoundPointer> pointers;
+  std::optional<Layout> layout;  // As the source shows it, if that agrees with its size.
 
-  std::string type_at(std::uint64_t /*place*/) const { return type; }
+  std::optional<Layout> leaf_at(std::size_t byte) const {
+    return layout ? layout->leaf_at(byte) : std::nullopt;
+  }
+  // That of the number or pointer at this byte, or nothing.
+  std::string type_at(std::size_t byte) const {
+    return type.empty() ? leaf_at(byte).value_or(Layout()).type : type;
+  }
+};
+
+// What the text of --source shows.
+struct SourceFacts {
+  std::vector<SourceKernel> kernels;
+  SourceTypes types;
+
+  explicit SourceFacts(std::string_view text) : kernels(find_kernels(text)), types(text) {}
 };
 
 // Gives out names that a sweep file and any file system can take, each once.
@@ -106,6 +121,6 @@ std::string cubin_name_of(const SymbolName& one, const auto& all) {
 
 // Fills in what is known of a launch before any memory is read. Throws MachineError.
 RecordedLaunch begin_recording(const fs::path& folder, const GivenCubin& cubin, const std::string& symbol,
-                               std::span<const SourceKernel> source_kernels, const HeldLaunch& held);
+                               const SourceFacts& source, const HeldLaunch& held);
 
 }  // namespace warpsweep

@@ -34,6 +34,13 @@ std::optional<std::string> spell_number(std::string_view bytes, Element element)
   return !is_floating(element) && is_in_range ? std::optional(std::to_string(number)) : std::nullopt;
 }
 
+std::optional<std::string> spell_typed(std::string_view bytes, const CppType& type) {
+  const DataType* known = find_data_type(type.base);
+  if (known == nullptr) return std::nullopt;
+  if (type.base != "bool") return spell_number(bytes, known->element);
+  return bytes[0] == 0 ? "false" : bytes[0] == 1 ? std::optional("true") : std::nullopt;
+}
+
 std::optional<std::string> spell_untyped(std::string_view bytes) {
   const bool is_wide = bytes.size() == sizeof(double);
   const std::int64_t whole = signed_number_in(bytes), limit = std::int64_t{1} << (is_wide ? 40 : 28);
@@ -57,6 +64,24 @@ std::string spell_by_bytes(std::string_view bytes, const std::map<std::size_t, s
     at += word.size();
   }
   return values.empty() ? "null" : "{" + join(values) + "}";
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
+std::optional<std::string> spell_by_members(std::string_view bytes, const Layout& layout,
+                                            const PointerSpeller& spell_pointer, std::size_t start) {
+  start += layout.offset;
+  if (layout.parts.empty()) {
+    const CppType type(layout.type);
+    return type.pointers != 0 ? spell_pointer(start, type)
+                              : spell_typed(bytes.substr(start, layout.bytes), type);
+  }
+  Strings values;
+  for (const Layout& part : layout.parts) {
+    const std::optional<std::string> value = spell_by_members(bytes, part, spell_pointer, start);
+    if (!value || contains({"null", "tensor_map"}, lower(part.name))) return std::nullopt;
+    values.push_back(part.name.empty() ? *value : part.name + ": " + *value);
+  }
+  return layout.parts[0].name.empty() ? "[" + join(values) + "]" : "{" + join(values) + "}";
 }
 
 }  // namespace warpsweep

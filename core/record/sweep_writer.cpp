@@ -20,6 +20,14 @@ std::string yaml_text(const std::string& text) {
 
 std::string mapping(const Strings& entries) { return "{" + join(entries) + "}"; }
 
+// Structs get a line each, if they make it long.
+std::string arguments_line(const Strings& arguments) {
+  const std::string listed = join(arguments);
+  if (listed.size() > 100 && has_text(listed, "{"))
+    return "      arguments:\n        - " + join(arguments, "\n        - ") + "\n";
+  return arguments.empty() ? "" : "      arguments: [" + listed + "]\n";
+}
+
 Dimensions dimensions_of(const LaunchShape::Extents& extents) { return {extents[0], extents[1], extents[2]}; }
 
 std::string extents_text(const Strings& extents) {
@@ -41,8 +49,10 @@ class SweepWriter {
     }
     const Strings arguments =
         each_of(recording_->arguments, [this](const auto& each) { return spell(each); });
-    const std::string launch =
-        (arguments.empty() ? "" : "      arguments: [" + join(arguments) + "]\n") + shape_lines();
+    const Strings by_members = each_of(indices(0, arguments.size()), [&](std::size_t i) {
+      return spell_members(recording_->arguments[i]).value_or(arguments[i]);
+    });
+    const std::string shape = shape_lines();
 
     const GivenCubin::Kernel& kernel = recording_->kernel;
     const std::string name = without_namespaces(kernel.stem);
@@ -54,8 +64,9 @@ class SweepWriter {
     text += fmt::format("  buffers:\n{}  variants:\n", buffers_);
     text += fmt::format(
         "    baseline:  # The application's own machine code.\n      binary: {}\n      kernel: {}\n{}",
-        recorded_cubin, yaml_text(recording_->name_in_cubin), launch);
-    if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch;
+        recorded_cubin, yaml_text(recording_->name_in_cubin), arguments_line(arguments) + shape);
+    if (!form_->source.empty())
+      text += "    source:\n" + kernel_in_source() + arguments_line(by_members) + shape;
     text += "  reference:  # What the application computed.\n" + references_;
     text +=
         fmt::format("measure: {{transfers: false{}}}  # The application had the data on the GPU already.\n",
@@ -155,6 +166,37 @@ class SweepWriter {
     return offset == 0 ? buffer.name : fmt::format("{} + {}", buffer.name, offset);
   }
 
+  bool suits(const CppType& pointer, std::uint64_t address) const {
+    const RecordedBuffer& target = recording_->target_of(address);
+    return is_linked(target) || can_point_to(pointer, {.element = types_.at(target.name)->element});
+  }
+
+  // Only a compiler can place members, so this is for the variant `source`. A pointer into the host's own
+  // memory becomes null.
+  std::optional<std::string> spell_members(const RecordedArgument& argument) {
+    const auto is_pointer = [&](const FoundPointer& each) {
+      return CppType(argument.type_at(each.place)).pointers != 0;
+    };
+    if (!argument.layout || !std::ranges::all_of(argument.pointers, is_pointer)) return std::nullopt;
+    for (std::size_t byte = 0; byte < argument.bytes.size(); ++byte) {
+      if (const std::optional<Layout> leaf = argument.leaf_at(byte);
+          leaf && CppType(leaf->type).pointers == 0)
+        note_count(spell_typed(argument.bytes.substr(byte, leaf->bytes), CppType(leaf->type)).value_or(""));
+    }
+    const auto spell_member = [&](std::size_t byte, const CppType& type) -> std::optional<std::string> {
+      const FoundPointer* found =
+          find_where(argument.pointers, [&](const auto& each) { return each.place == byte; });
+      if (found == nullptr) return "null";
+      return suits(type, found->address) ? std::optional(spell_pointer(found->address)) : std::nullopt;
+    };
+    return spell_by_members(argument.bytes, *argument.layout, spell_member);
+  }
+
+  void note_count(const std::string& number, const std::string& name = "") {
+    if (const auto count = parse<std::uint64_t>(number))
+      counts_.emplace_back(name.empty() ? number : name, *count);
+  }
+
   // A value is placed by its bytes unless both variants would take it as it stands.
   std::string spell(const RecordedArgument& argument) {
     std::map<std::size_t, std::string> pointers;
@@ -163,29 +205,20 @@ class SweepWriter {
     const bool is_untyped =
         !recording_->kernel.parameters && !recording_->in_source && std::has_single_bit(bytes) && bytes <= 8;
     const CppType type(argument.type);
-    if (!pointers.empty() && (is_untyped || type.pointers != 0)) {
-      const RecordedBuffer& target = recording_->target_of(argument.pointers[0].address);
-      if (is_linked(target) || can_point_to(type, {.element = types_.at(target.name)->element}))
-        return pointers[0];
-    }
+    if (!pointers.empty() && (is_untyped || type.pointers != 0) && suits(type, argument.pointers[0].address))
+      return pointers[0];
     std::string by_bytes = spell_by_bytes(argument.bytes, pointers);
     if (pointers.empty() && type.pointers != 0 && by_bytes != "null")
       written_.doubts.push_back(
           fmt::format("argument {} points to memory that CUDA has not allocated", argument.name));
     if (!pointers.empty() || type.pointers != 0) return by_bytes;
 
-    const DataType* known = find_data_type(type.base);
-    const std::optional<std::string> number = known != nullptr ? spell_number(argument.bytes, known->element)
-                                              : is_untyped     ? spell_untyped(argument.bytes)
-                                                               : std::nullopt;
-    if (!number || (type.base == "bool" && *number != "0" && *number != "1")) return by_bytes;
-    if (argument.has_own_name)
-      parameters_.push_back(argument.name + ": " +
-                            (type.base != "bool" ? *number
-                             : *number == "1"    ? "true"
-                                                 : "false"));
+    const std::optional<std::string> number =
+        is_untyped ? spell_untyped(argument.bytes) : spell_typed(argument.bytes, type);
+    if (!number) return by_bytes;
+    if (argument.has_own_name) parameters_.push_back(argument.name + ": " + *number);
     const std::string& text = argument.has_own_name ? argument.name : *number;
-    if (const auto count = parse<std::uint64_t>(*number)) counts_.emplace_back(text, *count);
+    note_count(*number, text);
     return text;
   }
 

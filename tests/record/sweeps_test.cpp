@@ -123,14 +123,16 @@ TEST_CASE("record: pointers in structs, in device memory and in variables are fo
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;
   const std::string text = replayed_sweep(box, "sum_rows", "rows", true);
-  CHECK_CONTAINS(text, "{0: job_0, 8: job_8, 16: 4, ");
-  CHECK_CONTAINS(text, "job_8: {type: float, length: 128, role: in-out");
+  CHECK_CONTAINS(text, "[{0: rows, 8: sums, 16: 4, ");
+  CHECK_CONTAINS(text, "[{rows: rows, sums: sums, count: 4, weight: 0.25, sign: -1}]");
+  CHECK_CONTAINS(text, "sums: {type: float, length: 128, role: in-out, fill: sums.bin}\n");
   CHECK_CONTAINS(text, "symbol: taps}");
   CHECK_CONTAINS(text, "symbol: bias, pointers: {bias_data: bias.to.bias_data.bin}}");
   CHECK_FALSE(has_text(text, "first_row"));  // It still has the value that the cubin gives it.
 
   fs::rename(box.path("out"), box.path("moved"));
   CHECK(box.replay_on_host("moved/sweep.yaml").message.empty());
+  CHECK_CONTAINS(replayed_sweep(box, "sum_rows", "rows"), "[{0: arg1_0, 8: arg1_8, 16: 4, ");
   CHECK_CONTAINS(replayed_sweep(box, "add_to_total", "redirected", true),
                  "symbol: total, pointers: {total_data: ");
 }

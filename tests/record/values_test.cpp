@@ -66,8 +66,7 @@ TEST_CASE("record: any bytes of any argument read back from the sweep file to th
   for (std::size_t turn = 0; turn < 24; ++turn) {
     const GivenCubin::Kernel& kernel = cubin.kernels.at(turn % 2);
     const bool has_source = turn % 4 >= 2;
-    const std::vector<SourceKernel> declared =
-        has_source ? find_kernels(source) : std::vector<SourceKernel>();
+    const SourceFacts declared(has_source ? source : "");
     HeldLaunch held{.shape = {{1, 1, 1}, {32, 1, 1}}};
     for (const Module::Part& part : kernel.parts) held.arguments.push_back(random_bytes(part.bytes, random));
     held.arguments.back() = bytes_of_number(std::uint64_t{0x7f1234560000});
