@@ -43,23 +43,33 @@ void warn_if_source_fails(const fs::path& sweep) {
   }
 }
 
+void tell_of_replay(const Recorded& recorded) {
+  using enum Replayed::Verdict;
+  const auto& [verdict, message, differs_in_audit] = recorded.replayed;
+  if (verdict == matches && !recorded.unchecked.empty())
+    return say(
+        "its replay matches what the application computed, but for what differs from launch to launch and is "
+        "not checked: {}",
+        join(recorded.unchecked));
+  say("{}{}{}",
+      verdict == matches ? "its replay matches what the application computed"
+      : differs_in_audit ? "its replay matches what the application computed, but the kernel fails the audit"
+      : verdict == differs ? "its replay does not match what the application computed"
+                           : "it has not been replayed",
+      message.empty() ? "" : ": ", message);
+  if (verdict == matches) return;
+  for (const std::string& doubt : recorded.doubts) say("  {}", doubt);
+}
+
 ExitStatus record_one(const RecordRequest& request) {
   const Recorded recorded = record_launch(request, GpuReplayer(), say);
-  const auto& [verdict, message] = recorded.replayed;
-  const std::string sweep = recorded.sweep.string();
-  say("wrote {}, with {} of code and data", sweep, format_bytes(static_cast<double>(recorded.bytes)));
-  say("{}{}{}",
-      verdict == Replayed::Verdict::matches   ? "its replay matches what the application computed"
-      : verdict == Replayed::Verdict::differs ? "its replay does not match what the application computed"
-                                              : "it has not been replayed",
-      message.empty() ? "" : ": ", message);
-  if (verdict != Replayed::Verdict::matches) {
-    for (const std::string& doubt : recorded.doubts) say("  {}", doubt);
-  }
+  say("wrote {}, with {} of code and data", recorded.sweep.string(),
+      format_bytes(static_cast<double>(recorded.bytes)));
+  tell_of_replay(recorded);
   throw_if_stopped();
   if (!request.source.empty()) warn_if_source_fails(recorded.sweep);
   if (recorded.ending && !recorded.ending->succeeded()) return status_of(*recorded.ending);
-  return verdict == Replayed::Verdict::differs ? ExitStatus::bad_rows : ExitStatus::fine;
+  return recorded.replayed.verdict == Replayed::Verdict::differs ? ExitStatus::bad_rows : ExitStatus::fine;
 }
 
 std::uint64_t bytes_in(const std::string& typed) {

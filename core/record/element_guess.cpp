@@ -22,6 +22,7 @@ bool looks_like(const DataType& type, std::uint64_t reach, std::string_view samp
     in_even_places += i % 2 == 0 ? 1 : 0;
   }
   if (in_even_places * 7 <= exponents.size() * 3 || abnormal * 100 > exponents.size()) return false;
+  if (bytes == 2 && in_even_places * 7 > exponents.size() * 6) return false;  // Integers under 2^16.
   std::ranges::sort(exponents);
   const std::uint64_t median = exponents[exponents.size() / 2];
   const auto near = std::ranges::count_if(exponents, [&](std::uint64_t each) {

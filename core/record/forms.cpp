@@ -1,39 +1,14 @@
 #include "record/forms.hpp"
 
-#include "record/pieces.hpp"
+#include "record/launched.hpp"
 #include "record/reach.hpp"
+#include "record/variation.hpp"
 
 namespace warpsweep {
 namespace {
 
 void copy_end(const fs::path& from, std::uint64_t bytes, OutputFile& to) {
   read_ends_in_step(bytes, [&](const std::string& piece) { to.write(piece); }, from);
-}
-
-// Equal counts of each byte, in places that differ, show that the elements have only moved.
-bool is_reordered(const fs::path& expected, const fs::path& actual) {
-  std::array<std::int64_t, 256> excess{};
-  bool differs = false;
-  const auto count = [&](const std::string& one, const std::string& other) {
-    differs = differs || one != other;
-    for (const unsigned char byte : one) ++excess[byte];
-    for (const unsigned char byte : other) --excess[byte];
-  };
-  read_ends_in_step(fs::file_size(expected), count, expected, actual);
-  return differs && excess == decltype(excess){};
-}
-
-// Threads that take their places from an atomic counter leave another order each time. Returns false if no
-// output is like that.
-bool allow_any_order(RecordedLaunch& recording, const Replayer& replayer) {
-  const TemporaryFolder saved(recording.folder);
-  const std::optional<fs::path> launched = replayer.launch(recording.folder / recorded_sweep, saved.path());
-  if (!launched) return false;
-  for (RecordedBuffer& buffer : recording.buffers) {
-    buffer.is_in_any_order = buffer.is_output() && is_reordered(recording.folder / buffer.file_after(),
-                                                                *launched / (buffer.name + ".npy"));
-  }
-  return std::ranges::any_of(recording.buffers, &RecordedBuffer::is_in_any_order);
 }
 
 // Gives each buffer its spare bytes back. Returns false if none has any.
@@ -122,12 +97,18 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
   assume_outputs();
   Replayed replayed = attempt();
   const auto differs = [&] { return replayed.verdict == Replayed::Verdict::differs; };
-  const std::function<bool()> retreats[] = {make_in_out,
-                                            [&] { return differs() && allow_any_order(recording, replayer); },
-                                            join_inputs,
-                                            make_in_out,
-                                            [&] { return take_spare_bytes(recording); },
-                                            join_all};
+  const std::function<bool()> retreats[] = {
+      make_in_out,
+      [&] { return differs() && find_unordered_outputs(recording, replayer); },
+      join_inputs,
+      make_in_out,
+      [&] { return take_spare_bytes(recording); },
+      join_all,
+      [&] {
+        return differs() && find_erratic_outputs(recording, replayer, [&] {
+                 return attempt().verdict == Replayed::Verdict::matches;
+               });
+      }};
   for (const auto& retreat : retreats) {
     if (replayed.verdict == Replayed::Verdict::matches) break;
     if (retreat() && differs()) replayed = attempt();

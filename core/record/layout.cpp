@@ -61,7 +61,7 @@ SourceTypes::SourceTypes(std::string_view source) {
   for (std::size_t i = 0; i + 3 < all.size(); ++i) {
     const Tokens rest = Tokens(all).subspan(i + 1);
     const std::size_t brace = is_identifier(rest[0]) ? 1 : 0;
-    if (all[i] == "struct" && rest[brace] == "{" && (i == 0 || all[i - 1] != ">")) {
+    if (all[i] == "struct" && rest[brace] == "{") {
       const std::size_t end = end_of_braces(rest);
       const Members members = members_in(rest.first(end).subspan(brace + 1));
       if (brace == 1) define(rest[0], members);
@@ -97,6 +97,7 @@ SourceTypes::Members SourceTypes::members_in(Tokens body) {
     if (statement.empty() || contains({"static", "typedef", "using", "friend"}, statement[0])) continue;
     if (std::ranges::any_of(statement, [](std::string_view each) { return each[0] == '#' || each == "{"; }))
       return {};
+    if (has_token(statement, "<") && has_token(statement, ",")) return {};
 
     std::string base;
     for (Tokens rest = statement; !rest.empty();) {
@@ -122,7 +123,8 @@ std::optional<Layout> SourceTypes::place(Member member, std::size_t offset, int 
   if (depth > max_type_depth || offset > max_struct_bytes) return std::nullopt;
   const CppType type(member.type);
   const DataType* known = find_data_type(type.base);
-  const auto defined = types_.find(without_namespaces(type.base.substr(type.base.rfind(' ') + 1)));
+  const std::string stem(trim(std::string_view(type.base).substr(0, type.base.find('<'))));
+  const auto defined = types_.find(without_namespaces(stem.substr(stem.rfind(' ') + 1)));
   Layout layout{member.name};
   Members parts;
   if (!member.extents.empty()) {

@@ -20,7 +20,8 @@ class SourceTypes {
  public:
   explicit SourceTypes(std::string_view source);
 
-  // Empty unless the text shows all of it. Templates, base classes, unions, bit fields and macros do not.
+  // Empty unless the text shows all of it. A base class, a union, a bit field, a macro and a template's
+  // parameter do not, unless that is only pointed to.
   std::optional<Layout> layout_of(std::string_view type) const { return place({std::string(type)}, 0, 0); }
 
  private:

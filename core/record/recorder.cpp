@@ -176,6 +176,7 @@ Recorded record_launch(const RecordRequest& request, const Replayer& replayer, c
   WrittenSweep written = write_sweep(recording, form);
   result.bytes = output.take(recording.folder, written.files);
   result.doubts = std::move(written.doubts);
+  result.unchecked = std::move(written.unchecked);
   return result;
 }
 

@@ -46,6 +46,7 @@ struct RecordedBuffer {
   // sweep and the file of expected values leave them out.
   std::uint64_t spare_bytes = 0;
   bool is_in_any_order = false;  // A replay has left the application's results in another order.
+  bool is_erratic = false;       // Two replays have left other values in it.
   std::vector<FoundPointer> pointers;
 
   std::uint64_t used_bytes() const { return bytes - spare_bytes; }

@@ -40,7 +40,7 @@ Replayed GpuReplayer::judge(const fs::path& sweep) const {
     return {row.status() == Status::ok        ? matches
             : row.status() == Status::skipped ? not_run
                                               : differs,
-            std::string(row["message"])};
+            std::string(row["message"]), row["audit"] == audit_failed};
   } catch (const InputError& error) {
     return {differs, error.what()};
   } catch (const MachineError& error) {

@@ -10,6 +10,7 @@ struct Replayed {
 
   Verdict verdict;
   std::string message;
+  bool differs_in_audit = false;  // Its ordinary launches have matched.
 };
 
 class Replayer {

@@ -1,6 +1,6 @@
 #include "record/rewrites.hpp"
 
-#include "record/pieces.hpp"
+#include "record/launched.hpp"
 
 namespace warpsweep {
 namespace {
@@ -32,7 +32,7 @@ std::vector<RecordedBuffer*> suspects_in(RecordedLaunch& recording) {
 // Writes the buffer's earlier values: inverted where the launch has put the results back, and the results
 // elsewhere. Returns nothing if it has left any other value, since it then reads the buffer.
 std::optional<Changes> merge_earlier_values(const RecordedBuffer& buffer, const fs::path& folder,
-                                            const fs::path& launched) {
+                                            const Launched& launched) {
   OutputFile file(folder / buffer.file_before(), OutputFile::Mode::truncate);
   Changes changes;
   bool is_read = false;
@@ -46,7 +46,7 @@ std::optional<Changes> merge_earlier_values(const RecordedBuffer& buffer, const 
     file.write(left);
     offset += left.size();
   };
-  read_ends_in_step(buffer.bytes, merge, folder / buffer.file_after(), launched / (buffer.name + ".npy"));
+  read_ends_in_step(buffer.bytes, merge, folder / buffer.file_after(), launched.file_of(buffer));
   return is_read || changes.pages == 0 ? std::nullopt : std::optional(changes);
 }
 
@@ -65,10 +65,9 @@ void try_as_output(RecordedBuffer& buffer, RecordedLaunch& recording, const Repl
   buffer.first_change = 0;
   write_sweep(recording, {.timeout = std::ceil(3 + 10 * recording.seconds)});
   buffer.first_change.reset();
-  const TemporaryFolder saved(recording.folder);
-  const std::optional<fs::path> launched = replayer.launch(recording.folder / recorded_sweep, saved.path());
+  const Launched launched(recording, replayer);
   const std::optional<Changes> changes =
-      launched ? merge_earlier_values(buffer, recording.folder, *launched) : std::nullopt;
+      launched ? merge_earlier_values(buffer, recording.folder, launched) : std::nullopt;
   if (!changes) return fs::rename(after, before);
   recording.note_changes(buffer, *changes);
   fs::resize_file(after, buffer.used_bytes());

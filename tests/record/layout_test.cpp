@@ -45,6 +45,12 @@ TEST_CASE("record: a plain struct's members are where the compiler puts them") {
   CHECK(CppType(weights.type).base == "double");
   CHECK(CppType(weights.type).points_to_const);
   CHECK_FALSE(layout.leaf_at(1));
+  CHECK(SourceTypes("template <class T> struct View { int n; const T* data; };")
+            .layout_of("View<half>")
+            .value()
+            .leaf_at(8)
+            .value()
+            .name == "data");
   CHECK_FALSE(layout.leaf_at(offsetof(Job, n) + 4));
 
   const Job job{true, {1, 2, 3}, {4, -5}, nullptr, {}, nullptr, {7, {0.5, 0.25}}, {{1, 2, 3}, {4, 5, 6}},

@@ -27,6 +27,22 @@ TEST_CASE("record: each launch of the application goes from its binary to ok row
   }
 }
 
+TEST_CASE("record: replays find the outputs that are rewritten, reordered or erratic") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box(true);
+  for (const auto& [steps, options, wanted] : std::vector<std::array<std::string, 3>>{
+           {"twice-part", "--kernel scale --launch 2", "arg2: {type: float, length: 3000, role: in-out"},
+           {"split", "--kernel split", "arg3: {type: float, length: 1000, role: output}"},
+           {"odd", "--kernel list_odd", "any_order: [arg2]"},
+           {"stamp", "--kernel stamp", "fill: arg3.bin, tolerance: "}}) {
+    INFO(steps);
+    const Result recorded = box.record(options + " -o " + steps, steps);
+    REQUIRE_STATUS(recorded, 0);
+    CHECK_CONTAINS(recorded.err, "its replay matches");
+    CHECK_CONTAINS(box.read(steps + "/sweep.yaml"), wanted);
+  }
+}
+
 TEST_CASE("record: the driver's own kernels are listed, and its textures and graphs are refused") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box(true);

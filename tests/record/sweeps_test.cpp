@@ -119,6 +119,19 @@ TEST_CASE("record: an output that a replay leaves in another order may come in a
   CHECK_CONTAINS(replayed_sweep(box, "list_odd", "odd", true), "any_order: [places]");
 }
 
+TEST_CASE("record: an output that differs from launch to launch is excused, unless it is the only one") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string text = replayed_sweep(box, "stamp", "stamp", true);
+  CHECK_CONTAINS(text, "fill: ticks.bin, tolerance: {absolute: 1.0e+300}}");
+  CHECK_CONTAINS(text, "fill: y.bin}");
+
+  const Recorded alone = box.record_here("stamp", "only-stamp");
+  CHECK(alone.replayed.verdict == Replayed::Verdict::differs);
+  CHECK_CONTAINS(join(alone.doubts), "two replays on the same data differ in every output");
+  CHECK_FALSE(has_text(read_file(alone.sweep), "tolerance"));
+}
+
 TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;

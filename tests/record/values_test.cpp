@@ -115,6 +115,9 @@ TEST_CASE("record: data without a type is taken for reals only if it looks like 
   for (int i = 1; i < 500; ++i)
     structs += bytes_of_number(std::array{0.3F * static_cast<float>(i), 1.1F, 2.7F}) + bytes_of_number(i);
   CHECK(guess_element_type(structs) == "uint8_t");
+  CHECK(guess_element_type(bytes_of_number(324) + std::string(252, '\0')) == "uint8_t");
+  CHECK(guess_element_type(sample_of(Element::i32, [](std::size_t) { return std::int64_t{16'000}; })) ==
+        "uint8_t");
   CHECK(guess_element_type(std::string(64, '\0')) == "uint8_t");
 }
 

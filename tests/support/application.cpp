@@ -138,6 +138,7 @@ std::vector<ApplicationBox::HostOutput> ApplicationBox::launch_on_host(const fs:
         name, {reinterpret_cast<const char*>(left.data()), left.size()}, std::string(left.size(), 0)};
     read_into(typed.expected_file ? *typed.expected_file : *typed.file, typed,
               std::as_writable_bytes(std::span(output.expected)));
+    if (typed.tolerance.absolute > 1e100) output.expected = output.actual;
     if (contains(source.declaration.plugin.variants.at(0).any_order, name)) {
       std::ranges::sort(output.actual);
       std::ranges::sort(output.expected);

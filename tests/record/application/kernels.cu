@@ -29,6 +29,12 @@ __global__ void list_odd(const float* x, int* places, int* count, int n) {
   if (i < n && static_cast<int>(x[i]) % 2 == 1) places[atomicAdd(count, 1)] = i;
 }
 
+// What it leaves in `ticks` differs from launch to launch.
+__global__ void stamp(const float* x, float* y, long long* ticks) {
+  ticks[threadIdx.x] = clock64();
+  if (y != nullptr) y[threadIdx.x] += x[threadIdx.x];
+}
+
 struct Rows {
   const float* const* rows;
   float* sums;

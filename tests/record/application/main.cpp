@@ -16,7 +16,7 @@
 namespace {
 
 constexpr const char *scale_floats = "_Z5scaleIfLi3EEvPKT_PS0_iS0_", *add = "_Z3addPKfPfi";
-constexpr const char* add_to_total = "_Z12add_to_totalf";
+constexpr const char *add_to_total = "_Z12add_to_totalf", *stamp = "_Z5stampPKfPfPx";
 constexpr int count = 1000;
 
 CUcontext context = nullptr;
@@ -227,6 +227,8 @@ int main(int words, char** word) {
       {"twice-part", [] { scale_twice(3 * std::size_t{count}); }},
       {"split", split},
       {"odd", list_odd},
+      {"stamp", [] { launch(stamp, 128, numbers(128), numbers(128), numbers<long long>(128)); }},
+      {"only-stamp", [] { launch(stamp, 128, CUdeviceptr{0}, CUdeviceptr{0}, numbers<long long>(128)); }},
       {"add", add_thrice},
       {"pool", [] { use_pool(add); }},
       {"left", [] { use_pool("_Z8add_leftPKfPfi"); }},

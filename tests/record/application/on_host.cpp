@@ -1,5 +1,6 @@
 #include "record/application/on_host.hpp"
 
+#include <chrono>
 #include <utility>
 
 namespace warpsweep::test {
@@ -19,6 +20,8 @@ T tex1Dfetch(cudaTextureObject_t /*texture*/, int /*index*/) {
 int atomicAdd(int* sum, int more) {
   return std::exchange(*sum, *sum + more);
 }  // NOLINT(readability-identifier-naming)
+
+long long clock64() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,bugprone-suspicious-include)
 #pragma push_macro("__global__")
@@ -72,6 +75,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z12add_to_totalf", wrap(add_to_total)},
       {"_Z5splitPKfPfS1_i", wrap(split)},
       {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
+      {"_Z5stampPKfPfPx", wrap(stamp)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},

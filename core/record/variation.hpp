@@ -1,0 +1,18 @@
+// Some kernels do not repeat their own results. Launches on the same data show in what way those vary.
+#pragma once
+
+#include "record/replayer.hpp"
+#include "record/sweep_writer.hpp"
+
+namespace warpsweep {
+
+// Both launch the sweep that was written last, and return false if they have marked no output.
+
+// Threads that take their places from an atomic counter leave another order each time.
+bool find_unordered_outputs(RecordedLaunch& recording, const Replayer& replayer);
+// A race or a clock gives other values each time. `matches` judges the recording as it then stands, which
+// clears those outputs whose values vary only within their tolerance.
+bool find_erratic_outputs(RecordedLaunch& recording, const Replayer& replayer,
+                          const std::function<bool()>& matches);
+
+}  // namespace warpsweep
