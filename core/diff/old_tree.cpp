@@ -91,6 +91,9 @@ void OldTree::require_old_headers(const PluginSource& source, Session& session) 
     session.notice("warning: the old code links the same {} as the new", short_path(library));
   std::set<fs::path> read = session.builds.files({&source});
   read.insert(flags.option_files.begin(), flags.option_files.end());
+  for (const Code& code : source.codes) {  // A given cubin is like a data file.
+    if (!code.compile_time && code.kind != library_kind) read.erase(code.file);
+  }
   std::vector<fs::path> shared;
   for (const fs::path& file :
        each_of(read, [](const fs::path& each) { return fs::weakly_canonical(each); })) {

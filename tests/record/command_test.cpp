@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "support/application.hpp"
+#include "support/checkout.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -96,6 +97,19 @@ TEST_CASE("record: without CUPTI, the application runs and the message says how 
   REQUIRE_STATUS(result, 3);
   CHECK_CONTAINS(result.err, "CUPTI is missing; install libcupti.so.");
   CHECK(result.out == box.execute(box.command("add")).out);
+}
+
+TEST_CASE("record: diff needs only the old source, and takes the recording as it is") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  box.write("old/kernels.cu", box.read("kernels.cu"));
+  commit(box, {"kernels.cu"});
+  box.record_here("add", "add", true);
+  for (const char* old : {"HEAD", "old"}) {
+    const Result result = box.run({"diff", "out/sweep.yaml", old});
+    CHECK_CONTAINS(result.err, "this sweep needs a GPU");
+    CHECK_FALSE(has_text(result.err, "kernel.cubin"));
+  }
 }
 
 TEST_CASE("record: a whole name is preferred to a part of one") {

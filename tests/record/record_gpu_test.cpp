@@ -1,4 +1,5 @@
 #include "support/application.hpp"
+#include "support/checkout.hpp"
 
 namespace warpsweep::test {
 
@@ -25,6 +26,22 @@ TEST_CASE("record: each launch of the application goes from its binary to ok row
         box.run({"run", steps + "/sweep.yaml", "--set", "memory=global,zero-copy", "-o", steps + ".csv"}), 0);
     CHECK(column(box.rows(steps + ".csv"), "status") == Strings(4, "ok"));
   }
+}
+
+TEST_CASE("record: an edit is judged against the application's results, by run and by diff") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box(true);
+  commit(box, {"kernels.cu"});
+  REQUIRE_STATUS(box.record("--kernel add --source kernels.cu", "add"), 0);
+  std::string source = box.read("kernels.cu");
+  box.write("kernels.cu", source.insert(source.find("y[i] += x[i];") + 8, "2 * "));
+
+  REQUIRE_STATUS(box.run({"run", "recording/sweep.yaml", "-o", "out.csv"}), 1);
+  CHECK(only(box.rows(), {{"variant", "baseline"}})["status"] == "ok"sv);
+  CHECK(only(box.rows(), {{"variant", "source"}})["status"] == "wrong"sv);
+  const Result diff = box.run({"diff", "recording/sweep.yaml"});
+  REQUIRE_STATUS(diff, 1);
+  CHECK_CONTAINS(diff.out, "add source");
 }
 
 TEST_CASE("record: replays find the outputs that are rewritten, reordered or erratic") {
