@@ -125,7 +125,7 @@ ProcessExit Application::run(AgentTask task, const std::function<void(AgentLink&
   }
   return await(*process, [&] {
     services.remove_if([](const Service& each) { return each.has_ended.load(); });
-    if (pollfd waiting{listener.get(), POLLIN}; poll(&waiting, 1, 20) <= 0) return;
+    if (pollfd waiting{listener.get(), POLLIN}; poll(&waiting, 1, 5) <= 0) return;
     FileDescriptor socket(accept_own(listener.get()));
     if (!socket) return;
     has_used_cuda_ = true;

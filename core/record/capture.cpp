@@ -23,6 +23,7 @@ std::vector<std::uint64_t> save_before(const RecordedBuffer& buffer, const fs::p
   std::vector<std::uint64_t> hashes;
   link.read(buffer.address, buffer.bytes, [&](std::uint64_t /*offset*/, std::string_view bytes) {
     file.write(bytes);
+    file.start_sync();
     add_page_hashes(bytes, hashes);
   });
   return hashes;
@@ -30,8 +31,10 @@ std::vector<std::uint64_t> save_before(const RecordedBuffer& buffer, const fs::p
 
 void save_results(const RecordedBuffer& buffer, const fs::path& folder, const AgentLink& link) {
   OutputFile file(folder / buffer.file_after(), OutputFile::Mode::truncate);
-  link.read(buffer.address, buffer.used_bytes(),
-            [&](std::uint64_t /*offset*/, std::string_view bytes) { file.write(bytes); });
+  link.read(buffer.address, buffer.used_bytes(), [&](std::uint64_t /*offset*/, std::string_view bytes) {
+    file.write(bytes);
+    file.start_sync();
+  });
 }
 
 std::uint64_t last_change_in(std::uint64_t page, const RecordedBuffer& buffer, const fs::path& folder,

@@ -114,6 +114,8 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
+void OutputFile::start_sync() { sync_file_range(handle_.get(), 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void OutputFile::sync() {
   if (fdatasync(handle_.get()) != 0) cannot_write(path_);
 }

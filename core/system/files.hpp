@@ -58,6 +58,8 @@ class OutputFile {
 
   // A failed write leaves the file as it was.
   void write(std::string_view bytes);
+  // Lets the disk start on what has been written, so that a later sync() finds less to wait for.
+  void start_sync();
   // Network file systems may report a full disk only here.
   void sync();
 
