@@ -14,9 +14,15 @@ constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
 Recorder* told_of_times = nullptr;  // It is global, since the buffers' callbacks take no user data.
 
 void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
+  *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
   *bytes = *buffer != nullptr ? buffer_bytes : 0;
   *most_records = 0;
+}
+
+// It only saves time, so a CUPTI may refuse it.
+void suggest(CUpti_ActivityAttribute attribute, auto value) {
+  std::size_t bytes = sizeof(value);
+  FUNCTION_IN(cupti, cuptiActivitySetAttribute)(attribute, &bytes, &value);
 }
 
 // Later versions of a kernel's record keep these fields in their places.
@@ -88,6 +94,9 @@ void time_kernels(Recorder& recorder) {
   REQUIRE_CALL(cupti, cuptiSubscribe, &subscriber, flush_before_reset, nullptr);
   REQUIRE_CALL(cupti, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
                CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
+  // By default CUPTI clears each buffer in the application's thread, and prepares three on the device.
+  suggest(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, std::uint8_t{1});
+  suggest(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, std::size_t{1});
   REQUIRE_CALL(cupti, cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
   REQUIRE_CALL(cupti, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   std::atexit([] { flush_times(true); });
