@@ -1,5 +1,6 @@
 #include "record/layout.hpp"
 
+#include "model/chunks.hpp"
 #include "model/data_types.hpp"
 
 namespace warpsweep {
@@ -30,12 +31,25 @@ std::string text_of(Tokens tokens) {
   return text;
 }
 
-// The brackets of an alignment or of a pointer to a function do not count.
+// The brackets of an attribute, of a macro or of a pointer to a function do not count.
 bool declares_function(Tokens statement) {
-  const std::size_t bracket = index_of(statement, "(");
-  return has_token(statement, "operator") ||
-         (bracket != 0 && bracket + 1 < index_of(statement, "=") && statement[bracket + 1] != "*" &&
-          !has_text(statement[bracket - 1], "align"));
+  const Tokens head = statement.first(index_of(statement, "{"));
+  const std::size_t open = index_of(head, "("), close = index_of(head, ")");
+  if (has_token(head, "operator")) return true;
+  if (open == 0 || open > close || close >= index_of(head, "=") || head[open - 1].starts_with("__"))
+    return false;
+  return close + 1 == head.size() || contains({"const", "noexcept", ":", "="}, head[close + 1]);
+}
+
+// A struct's body, with `void` for each type that its template takes. `before` ends where the struct starts.
+std::vector<std::string_view> without_type_parameters(Tokens before, Tokens body) {
+  std::vector<std::string_view> tokens(body.begin(), body.end());
+  if (before.empty() || before.back() != ">") return tokens;
+  for (std::size_t i = before.size() - 1; i != 0 && before[i] != "template"; --i) {
+    if (contains({"typename", "class"}, before[i - 1]))
+      std::ranges::replace(tokens, before[i], std::string_view("void"));
+  }
+  return tokens;
 }
 
 std::size_t rounded_up(std::size_t offset, std::size_t alignment) {
@@ -63,7 +77,8 @@ SourceTypes::SourceTypes(std::string_view source) {
     const std::size_t brace = is_identifier(rest[0]) ? 1 : 0;
     if (all[i] == "struct" && rest[brace] == "{") {
       const std::size_t end = end_of_braces(rest);
-      const Members members = members_in(rest.first(end).subspan(brace + 1));
+      const Members members =
+          members_in(without_type_parameters(Tokens(all).first(i), rest.first(end).subspan(brace + 1)));
       if (brace == 1) define(rest[0], members);
       if (i != 0 && all[i - 1] == "typedef" && end < rest.size()) define(rest[end], members);
     } else if (all[i] == "typedef" || (all[i] == "using" && rest[1] == "=")) {
@@ -85,8 +100,10 @@ void SourceTypes::define(std::string_view name, const Members& members) {
 
 // `body` ends with the struct's closing brace.
 SourceTypes::Members SourceTypes::members_in(Tokens body) {
+  if (has_token(body, "private") || has_token(body, "protected")) return {};
   Members members;
   while (body.size() > 1) {
+    if (body[0] == "public") body = body.subspan(2);
     const Tokens statement = body.first(index_of(body, ";"));
     if (declares_function(statement)) {
       body = body.subspan(
@@ -97,6 +114,7 @@ SourceTypes::Members SourceTypes::members_in(Tokens body) {
     if (statement.empty() || contains({"static", "typedef", "using", "friend"}, statement[0])) continue;
     if (std::ranges::any_of(statement, [](std::string_view each) { return each[0] == '#' || each == "{"; }))
       return {};
+    if (index_of(statement, "(") < index_of(statement, "=")) return {};
     if (has_token(statement, "<") && has_token(statement, ",")) return {};
 
     std::string base;
@@ -123,8 +141,9 @@ std::optional<Layout> SourceTypes::place(Member member, std::size_t offset, int 
   if (depth > max_type_depth || offset > max_struct_bytes) return std::nullopt;
   const CppType type(member.type);
   const DataType* known = find_data_type(type.base);
-  const std::string stem(trim(std::string_view(type.base).substr(0, type.base.find('<'))));
-  const auto defined = types_.find(without_namespaces(stem.substr(stem.rfind(' ') + 1)));
+  const Strings words = split(type.base.substr(0, type.base.find('<')));
+  const bool is_one_name = words.size() == 1 || (words.size() == 2 && words[0] == "struct");
+  const auto defined = is_one_name ? types_.find(without_namespaces(words.back())) : types_.end();
   Layout layout{member.name};
   Members parts;
   if (!member.extents.empty()) {

@@ -40,7 +40,9 @@ RecordedArgument argument_of(const RecordedLaunch& recording, std::size_t index,
   if (!recording.kernel.parameters && find_data_type(type.base) != nullptr &&
       known_size_of(type) == bytes.size())
     argument.type = declared.type;
-  if (auto layout = types.layout_of(declared.type);
+  const std::optional<Strings>& compiled = recording.kernel.parameters;  // They have no aliases.
+  if (auto layout =
+          types.layout_of(compiled && index < compiled->size() ? (*compiled)[index] : declared.type);
       layout && !layout->parts.empty() && layout->bytes == bytes.size())
     argument.layout = std::move(layout);
   return argument;

@@ -45,12 +45,9 @@ TEST_CASE("record: a plain struct's members are where the compiler puts them") {
   CHECK(CppType(weights.type).base == "double");
   CHECK(CppType(weights.type).points_to_const);
   CHECK_FALSE(layout.leaf_at(1));
-  CHECK(SourceTypes("template <class T> struct View { int n; const T* data; };")
-            .layout_of("View<half>")
-            .value()
-            .leaf_at(8)
-            .value()
-            .name == "data");
+  const SourceTypes views(
+      "using T = float; template <class T> struct View { public: int n; const T* data; };");
+  CHECK(views.layout_of("View<int>").value().leaf_at(8).value().type == "const void *");
   CHECK_FALSE(layout.leaf_at(offsetof(Job, n) + 4));
 
   const Job job{true, {1, 2, 3}, {4, -5}, nullptr, {}, nullptr, {7, {0.5, 0.25}}, {{1, 2, 3}, {4, 5, 6}},
@@ -78,6 +75,13 @@ TEST_CASE("record: a struct whose text does not show its layout has none") {
            "#if X\ntypedef float T;\n#else\ntypedef double T;\n#endif\nstruct S { T a; };",
            "struct S { double a; int b; alignas(4) int c; };",
            "struct S { int a; void (*call)(int); };",
+           "struct S { double d; int a; int b __attribute__((aligned(4))); };",
+           "struct S { double d; int a; ALIGN(4) int b; };",
+           "struct S { double d; int a; decltype(a) b; };",
+           "struct S { double d; int a; char name[sizeof(int)]; };",
+           "typedef short I; struct S { char t; ALIGNED I s; double d; };",
+           "struct S { int f(); private: const float* rows; };",
+           "using T = float; template <class T> struct S { T a; };",
            "struct S { S a; };",
            "typedef A S; typedef S A; int unused;",
            "struct S { int a, ; ] = ; typedef ; using =",
