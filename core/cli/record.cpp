@@ -46,17 +46,13 @@ void warn_if_source_fails(const fs::path& sweep) {
 void tell_of_replay(const Recorded& recorded) {
   using enum Replayed::Verdict;
   const auto& [verdict, message, differs_in_audit] = recorded.replayed;
-  if (verdict == matches && !recorded.unchecked.empty())
-    return say(
-        "its replay matches what the application computed, but for what differs from launch to launch and is "
-        "not checked: {}",
-        join(recorded.unchecked));
   say("{}{}{}",
       verdict == matches ? "its replay matches what the application computed"
       : differs_in_audit ? "its replay matches what the application computed, but the kernel fails the audit"
       : verdict == differs ? "its replay does not match what the application computed"
                            : "it has not been replayed",
       message.empty() ? "" : ": ", message);
+  for (const std::string& remark : recorded.remarks) say("  {}", remark);
   if (verdict == matches) return;
   for (const std::string& doubt : recorded.doubts) say("  {}", doubt);
 }

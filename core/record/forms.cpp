@@ -2,6 +2,7 @@
 
 #include "record/launched.hpp"
 #include "record/reach.hpp"
+#include "record/rewrites.hpp"
 #include "record/variation.hpp"
 
 namespace warpsweep {
@@ -42,7 +43,7 @@ RecordedBuffer joined(std::span<const RecordedBuffer> parts, const fs::path& fol
     for (const auto& [place, address] : part.pointers)
       whole.pointers.push_back({whole.bytes + place, address});
     whole.bytes += part.bytes;
-    whole.is_in_any_order = whole.is_in_any_order || part.is_in_any_order;
+    whole.is_erratic = whole.is_erratic || part.is_erratic;
     before.push_back(folder / part.file_before());
     after.push_back(part.first_change ? folder / part.file_after() : before.back());
   }
@@ -97,18 +98,23 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
   assume_outputs();
   Replayed replayed = attempt();
   const auto differs = [&] { return replayed.verdict == Replayed::Verdict::differs; };
-  const std::function<bool()> retreats[] = {
-      make_in_out,
-      [&] { return differs() && find_unordered_outputs(recording, replayer); },
-      join_inputs,
-      make_in_out,
-      [&] { return take_spare_bytes(recording); },
-      join_all,
-      [&] {
-        return differs() && find_erratic_outputs(recording, replayer, [&] {
-                 return attempt().verdict == Replayed::Verdict::matches;
-               });
-      }};
+  const auto matches = [&] { return attempt().verdict == Replayed::Verdict::matches; };
+  const auto survey = [&](const auto& find, const auto&... more) {
+    try {
+      return differs() && find(recording, replayer, more...);
+    } catch (const MachineError&) {
+      return false;  // It needs room for all buffers once more, and the recording is worth keeping without
+                     // it.
+    }
+  };
+  const std::function<bool()> retreats[] = {make_in_out,
+                                            [&] { return undo_inversions(recording); },
+                                            [&] { return survey(find_unordered_outputs); },
+                                            join_inputs,
+                                            make_in_out,
+                                            [&] { return survey(find_erratic_outputs, matches); },
+                                            [&] { return take_spare_bytes(recording); },
+                                            join_all};
   for (const auto& retreat : retreats) {
     if (replayed.verdict == Replayed::Verdict::matches) break;
     if (retreat() && differs()) replayed = attempt();

@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// It launches the sweep that was written last, and is false if that launch has not come to its end.
+// It launches the sweep that was written last, and is false if the kernel has failed. Throws MachineError.
 class Launched {
  public:
   Launched(const RecordedLaunch& recording, const Replayer& replayer)

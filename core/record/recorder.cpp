@@ -167,7 +167,7 @@ Recorded record_launch(const RecordRequest& request, const Replayer& replayer, c
   Taken taken = taker.run(output.path(), result.ending);
   RecordedLaunch& recording = *taken.recording;
 
-  find_rewritten_buffers(recording, replayer);
+  find_rewritten_buffers(recording, replayer, notice);
   recording.require_output();
   SweepForm form{fmt::format("launch {} in {}", request.launch, request.command[0])};
   result.replayed = settle_form(recording, form, replayer, request.max_bytes);
@@ -176,7 +176,7 @@ Recorded record_launch(const RecordRequest& request, const Replayer& replayer, c
   WrittenSweep written = write_sweep(recording, form);
   result.bytes = output.take(recording.folder, written.files);
   result.doubts = std::move(written.doubts);
-  result.unchecked = std::move(written.unchecked);
+  result.remarks = std::move(written.remarks);
   return result;
 }
 

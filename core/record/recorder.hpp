@@ -21,7 +21,7 @@ struct Recorded {
   std::uint64_t bytes = 0;  // Of all its files.
   Replayed replayed;
   Strings doubts;                     // Likely causes, if the replay differs.
-  Strings unchecked;                  // The outputs that differ from launch to launch.
+  Strings remarks;                    // Where its check is weaker than usual.
   std::optional<ProcessExit> ending;  // Empty if the recorder has ended the application.
 };
 

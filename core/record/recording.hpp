@@ -45,6 +45,7 @@ struct RecordedBuffer {
   // The bytes at its end that seem to belong to other arrays of a pool. They would set its tolerance, so the
   // sweep and the file of expected values leave them out.
   std::uint64_t spare_bytes = 0;
+  bool is_inverted = false;      // Its earlier values are not the application's, but its results inverted.
   bool is_in_any_order = false;  // A replay has left the application's results in another order.
   bool is_erratic = false;       // Two replays have left other values in it.
   std::vector<FoundPointer> pointers;
@@ -105,6 +106,10 @@ struct RecordedLaunch {
   double seconds = 0;                   // The time that the launch took, at most.
 
   void note_changes(RecordedBuffer& buffer, const Changes& changes) const;
+  bool has_steady_output() const {
+    return std::ranges::any_of(buffers,
+                               [](const auto& each) { return each.is_output() && !each.is_erratic; });
+  }
   // Throws InputError if a sweep could check nothing.
   void require_output() const;
   // The buffer that a found pointer points into, or just past the end of.

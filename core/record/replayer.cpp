@@ -50,15 +50,16 @@ Replayed GpuReplayer::judge(const fs::path& sweep) const {
   }
 }
 
-// What keeps a sweep from running is told by judge().
+// A fault of the sweep itself is told by judge().
 std::optional<fs::path> GpuReplayer::launch(const fs::path& sweep, const fs::path& folder) const {
   try {
     const Row row = run_only_point(sweep, Purpose::profile, {.save_buffers = folder});
+    if (row.status() == Status::skipped) throw MachineError("{}", row["message"]);
     return row.status() == Status::unchecked ? std::optional(folder / row["point"]) : std::nullopt;
-  } catch (const Error&) {
+  } catch (const InputError&) {
     return std::nullopt;
   } catch (const Stopped&) {
-    return std::nullopt;
+    throw MachineError("warpsweep was stopped");
   }
 }
 

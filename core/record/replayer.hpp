@@ -1,6 +1,8 @@
 // How the recorder runs a sweep that it has written. That sweep's one variant is `baseline`.
 #pragma once
 
+#include <optional>
+
 #include "system/files.hpp"
 
 namespace warpsweep {
@@ -20,7 +22,8 @@ class Replayer {
   // Makes the run that the user would make next.
   virtual Replayed judge(const fs::path& sweep) const = 0;
   // Launches the kernel once, and saves its buffers below `folder`. Returns the folder that has them, with a
-  // file NAME.npy for each, or nothing if the launch has not come to its end.
+  // file NAME.npy for each, or nothing if the kernel has failed. Throws MachineError if it cannot be
+  // launched.
   virtual std::optional<fs::path> launch(const fs::path& sweep, const fs::path& folder) const = 0;
 };
 

@@ -50,33 +50,73 @@ std::optional<Changes> merge_earlier_values(const RecordedBuffer& buffer, const 
   return is_read || changes.pages == 0 ? std::nullopt : std::optional(changes);
 }
 
-void try_as_output(RecordedBuffer& buffer, RecordedLaunch& recording, const Replayer& replayer) {
-  const fs::path before = recording.folder / buffer.file_before(),
-                 after = recording.folder / buffer.file_after();
-  fs::rename(before, after);
-  OutputFile inverted(before, OutputFile::Mode::truncate);
+// The buffer's results are in place, and this writes its earlier values.
+std::optional<Changes> launch_on_inverse(const RecordedBuffer& buffer, const RecordedLaunch& recording,
+                                         const Replayer& replayer) {
+  OutputFile inverted(recording.folder / buffer.file_before(), OutputFile::Mode::truncate);
   const auto invert = [&](std::string piece) {
     std::ranges::transform(piece, piece.begin(), inverse_of);
     inverted.write(piece);
   };
-  read_ends_in_step(buffer.bytes, invert, after);
-
+  read_ends_in_step(buffer.bytes, invert, recording.folder / buffer.file_after());
   // An input that is inverted may keep the kernel from ending.
-  buffer.first_change = 0;
   write_sweep(recording, {.timeout = std::ceil(3 + 10 * recording.seconds)});
-  buffer.first_change.reset();
   const Launched launched(recording, replayer);
-  const std::optional<Changes> changes =
-      launched ? merge_earlier_values(buffer, recording.folder, launched) : std::nullopt;
-  if (!changes) return fs::rename(after, before);
+  return launched ? merge_earlier_values(buffer, recording.folder, launched) : std::nullopt;
+}
+
+void try_as_output(RecordedBuffer& buffer, RecordedLaunch& recording, const Replayer& replayer) {
+  const fs::path before = recording.folder / buffer.file_before(),
+                 after = recording.folder / buffer.file_after();
+  const auto leave_as_input = [&] {
+    buffer.first_change.reset();
+    fs::rename(after, before);
+  };
+  fs::rename(before, after);
+  buffer.first_change = 0;  // This makes it in-out in the sweep.
+  std::optional<Changes> changes;
+  try {
+    changes = launch_on_inverse(buffer, recording, replayer);
+  } catch (const MachineError&) {
+    leave_as_input();
+    throw;
+  }
+  if (!changes) return leave_as_input();
+  buffer.is_inverted = true;
   recording.note_changes(buffer, *changes);
   fs::resize_file(after, buffer.used_bytes());
 }
 
 }  // namespace
 
-void find_rewritten_buffers(RecordedLaunch& recording, const Replayer& replayer) {
-  for (RecordedBuffer* buffer : suspects_in(recording)) try_as_output(*buffer, recording, replayer);
+void find_rewritten_buffers(RecordedLaunch& recording, const Replayer& replayer, const Notice& notice) {
+  for (RecordedBuffer* buffer : suspects_in(recording)) {
+    try {
+      try_as_output(*buffer, recording, replayer);
+    } catch (const MachineError& error) {
+      if (std::ranges::none_of(recording.buffers, &RecordedBuffer::is_output))
+        throw MachineError("this launch has changed no memory, so only a replay can find its outputs, but {}",
+                           error.what());
+      return notice("warning: {} is taken for an input, since no replay could show whether it is written: {}",
+                    buffer->name, error.what());
+    }
+  }
+}
+
+bool undo_inversions(RecordedLaunch& recording) {
+  bool has_changed = false;
+  for (RecordedBuffer& buffer : recording.buffers) {
+    if (!std::exchange(buffer.is_inverted, false)) continue;
+    const fs::path before = recording.folder / buffer.file_before();
+    Replacement restored(before);
+    const auto write = [&](const std::string& piece) { restored.write(piece); };
+    read_ends_in_step(buffer.used_bytes(), write, recording.folder / buffer.file_after());
+    read_ends_in_step(buffer.spare_bytes, write, before);
+    restored.commit();
+    buffer.is_changed_throughout = false;
+    has_changed = true;
+  }
+  return has_changed;
 }
 
 }  // namespace warpsweep

@@ -74,7 +74,7 @@ class SweepWriter {
     if (!form_->commands.empty())
       text += fmt::format("compile:\n  commands: {}\n", yaml_text(form_->commands));
 
-    if (!has_steady_output())
+    if (!recording_->has_steady_output())
       written_.doubts.emplace_back(
           "two replays on the same data differ in every output, as with a race; to time the kernel "
           "unchecked, delete `reference`");
@@ -91,11 +91,6 @@ class SweepWriter {
   // The addresses in an output would have to be turned back before each check, so they stay plain data there.
   static bool is_linked(const RecordedBuffer& buffer) {
     return !buffer.pointers.empty() && !buffer.is_output();
-  }
-
-  bool has_steady_output() const {
-    return std::ranges::any_of(
-        recording_->buffers, [](const RecordedBuffer& each) { return each.is_output() && !each.is_erratic; });
   }
 
   // The signature's type comes first. Another is taken if that does not divide the buffer, or a way into it.
@@ -151,18 +146,25 @@ class SweepWriter {
     if (!is_overwritten) keys.push_back("fill: " + use_file(buffer.file_before()));
     if (!buffer.variable.empty()) keys.push_back("symbol: " + yaml_text(buffer.variable));
     if (is_linked(buffer)) keys.push_back("pointers: " + pointer_lists(buffer));
-    const bool is_excused = buffer.is_erratic && has_steady_output();
+    const bool is_excused = buffer.is_erratic && recording_->has_steady_output();
     if (is_excused) keys.emplace_back("tolerance: {absolute: 1.0e+300}");
     const char* remark = buffer.first_change && !buffer.is_output()
                              ? "  # The launch changes it, and that is not checked."
-                         : is_excused ? "  # It differs from launch to launch, so any value passes."
+                         : is_excused ? "  # It differs from launch to launch, so any finite value passes."
                          : is_guessed ? "  # Its type is guessed from its data."
                                       : "";
     buffers_ += fmt::format("    {}: {}{}\n", buffer.name, mapping(keys), remark);
 
     if (!buffer.is_output()) return;
-    if (is_excused) written_.unchecked.push_back(buffer.name);
-    if (buffer.is_in_any_order) unordered_.push_back(buffer.name);
+    if (is_excused)
+      written_.remarks.push_back(
+          fmt::format("{} differs from launch to launch, so it is not checked", buffer.name));
+    if (buffer.is_in_any_order) {
+      unordered_.push_back(buffer.name);
+      written_.remarks.push_back(fmt::format(
+          "{} comes in another order each time, so its numbers are sorted before they are checked",
+          buffer.name));
+    }
     references_ += fmt::format("    {}: {}\n", buffer.name, use_file(buffer.file_after()));
     if (!buffer.pointers.empty() && buffer.pointers[0].place < buffer.used_bytes())
       written_.doubts.push_back(fmt::format(

@@ -16,9 +16,9 @@ struct SweepForm {
 };
 
 struct WrittenSweep {
-  Strings files;      // Those of the recording's folder that it needs, with itself as the last.
-  Strings doubts;     // Why its launch may not give the application's results.
-  Strings unchecked;  // The outputs in which any value passes.
+  Strings files;    // Those of the recording's folder that it needs, with itself as the last.
+  Strings doubts;   // Why its launch may not give the application's results.
+  Strings remarks;  // Where it checks less than the user would expect.
 };
 
 // Writes it into the recording's folder, with the lists of pointers that it names. Throws MachineError.

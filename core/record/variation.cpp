@@ -46,12 +46,16 @@ bool find_erratic_outputs(RecordedLaunch& recording, const Replayer& replayer,
       if (buffer.is_erratic) erratic.push_back(&buffer);
     }
   }
-  if (erratic.size() < 2) return !erratic.empty();
+  if (erratic.empty()) return false;
   for (RecordedBuffer* buffer : erratic) {
+    if (erratic.size() == 1) break;  // The recording has been judged with it already.
     buffer->is_erratic = false;
     buffer->is_erratic = !matches();
   }
-  return true;
+  if (!recording.has_steady_output()) return false;
+  if (matches()) return true;
+  for (RecordedBuffer* buffer : erratic) buffer->is_erratic = false;  // The cause is another.
+  return false;
 }
 
 }  // namespace warpsweep

@@ -6,7 +6,8 @@
 
 namespace warpsweep {
 
-// Both launch the sweep that was written last, and return false if they have marked no output.
+// Both launch the sweep that was written last, and return false if that is to stay as it is. They throw
+// MachineError.
 
 // Threads that take their places from an atomic counter leave another order each time.
 bool find_unordered_outputs(RecordedLaunch& recording, const Replayer& replayer);

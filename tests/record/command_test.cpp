@@ -59,6 +59,8 @@ TEST_CASE("record: only its owner can read a recording, and it says when that ha
   const Result result = box.record("--kernel add -o deep/out", "pool");
   REQUIRE_STATUS(result, 0);
   CHECK_CONTAINS(result.err, "it has not been replayed: this sweep needs a GPU");
+  CHECK_CONTAINS(box.record("--kernel split", "split").err, "arg3 is taken for an input, since no replay");
+  CHECK(box.read("recording/arg3.bin") == std::string(4000, '\0'));
   CHECK(box.replay_on_host("deep/out/sweep.yaml").message.empty());
   CHECK(fs::status(box.path("deep/out")).permissions() == fs::perms::owner_all);
   for (const fs::directory_entry& file : fs::directory_iterator(box.path("deep/out")))
@@ -74,7 +76,8 @@ TEST_CASE("record: what cannot be recorded is refused by name, and leaves the ap
   check_refusal(box, "--kernel add --launch 4", "graph add", 2,
                 "no launch 4 of add, which is launched 3 times outside a graph");
   check_refusal(box, "--kernel plain", "scale", 2, "has not launched 'plain'");
-  check_refusal(box, "--kernel idle -o recording/of/idle", "idle add", 2, "writes no memory");
+  check_refusal(box, "--kernel idle -o recording/of/idle", "idle add", 3,
+                "only a replay can find its outputs, but this sweep needs a GPU");
   check_refusal(box, "--kernel add_to_total", "total", 2, "changes only variables, such as spare_total");
   check_refusal(box, "--kernel scale", "scale doubles", 2,
                 "2 kernels match 'scale'; give more of one's name:\n  scale<double, 2>(");

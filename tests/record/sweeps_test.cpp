@@ -111,6 +111,11 @@ TEST_CASE("record: a buffer that gets the values which it has already is an outp
   CHECK_CONTAINS(replayed_sweep(box, "split", "split", true),
                  "fractions: {type: float, length: 1000, role: output}");
   CHECK(box.read("out/fractions.expected.bin") == std::string(4000, '\0'));
+
+  CHECK_CONTAINS(replayed_sweep(box, "drain", "drain", true),
+                 "pending: {type: int, length: 128, role: in-out");
+  CHECK(box.read("out/pending.bin") == std::string(512, '\0'));
+  CHECK_THROWS_WITH(box.record_here("idle", "idle"), doctest::Contains("writes no memory"));
 }
 
 TEST_CASE("record: an output that a replay leaves in another order may come in any") {
@@ -125,6 +130,9 @@ TEST_CASE("record: an output that differs from launch to launch is excused, unle
   const std::string text = replayed_sweep(box, "stamp", "stamp", true);
   CHECK_CONTAINS(text, "fill: ticks.bin, tolerance: {absolute: 1.0e+300}}");
   CHECK_CONTAINS(text, "fill: y.bin}");
+
+  CHECK(box.record_here("stamp", "pool-stamp").remarks ==
+        Strings{"arg3 differs from launch to launch, so it is not checked"});
 
   const Recorded alone = box.record_here("stamp", "only-stamp");
   CHECK(alone.replayed.verdict == Replayed::Verdict::differs);
@@ -198,6 +206,7 @@ TEST_CASE("record: a recording that never matches is kept in the form that assum
   CHECK_CONTAINS(box.last, "arg1: {type: float, length: 8192, role: in-out, fill: arg1.bin}");
   CHECK_CONTAINS(box.last, "arguments: [arg1 + 4096, arg1 + 6144, 1000]");
   CHECK(box.replay_on_host("out/sweep.yaml").message.empty());
+  CHECK(box.record_here("stamp", "stamp").remarks.empty());  // Excusing an output has not helped.
 }
 
 TEST_CASE("record: a damaged recording is refused, with the name of the damaged file") {

@@ -29,6 +29,12 @@ __global__ void list_odd(const float* x, int* places, int* count, int n) {
   if (i < n && static_cast<int>(x[i]) % 2 == 1) places[atomicAdd(count, 1)] = i;
 }
 
+// It reads `pending` before it writes it.
+__global__ void drain(const float* x, int* pending, float* y) {
+  y[threadIdx.x] += x[threadIdx.x] + static_cast<float>(pending[threadIdx.x]);
+  pending[threadIdx.x] = 0;
+}
+
 // What it leaves in `ticks` differs from launch to launch.
 __global__ void stamp(const float* x, float* y, long long* ticks) {
   ticks[threadIdx.x] = clock64();

@@ -227,8 +227,16 @@ int main(int words, char** word) {
       {"twice-part", [] { scale_twice(3 * std::size_t{count}); }},
       {"split", split},
       {"odd", list_odd},
-      {"stamp", [] { launch(stamp, 128, numbers(128), numbers(128), numbers<long long>(128)); }},
-      {"only-stamp", [] { launch(stamp, 128, CUdeviceptr{0}, CUdeviceptr{0}, numbers<long long>(128)); }},
+      {"stamp", [] { launch(stamp, 128, numbers(128), numbers(128), upload(std::vector<long long>(128))); }},
+      {"only-stamp",
+       [] { launch(stamp, 128, CUdeviceptr{0}, CUdeviceptr{0}, upload(std::vector<long long>(128))); }},
+      {"pool-stamp",
+       [] {
+         const CUdeviceptr pool = numbers(1024);
+         launch(stamp, 128, pool, pool + 1024, pool + 2048);
+       }},
+      {"drain",
+       [] { launch("_Z5drainPKfPiPf", 128, numbers(128), upload(std::vector<int>(128)), numbers(128)); }},
       {"add", add_thrice},
       {"pool", [] { use_pool(add); }},
       {"left", [] { use_pool("_Z8add_leftPKfPfi"); }},

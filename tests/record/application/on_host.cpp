@@ -76,6 +76,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z5splitPKfPfS1_i", wrap(split)},
       {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
       {"_Z5stampPKfPfPx", wrap(stamp)},
+      {"_Z5drainPKfPiPf", wrap(drain)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},
