@@ -54,6 +54,8 @@ struct RecordedBuffer {
   std::string file_before() const { return name + ".bin"; }
   std::string file_after() const { return name + ".expected.bin"; }  // It exists only if there is a change.
   bool is_output() const { return first_change && variable.empty(); }
+  // The addresses in an output would have to be turned back before each check, so they stay plain data there.
+  bool is_linked() const { return !pointers.empty() && !is_output(); }
 };
 
 struct RecordedArgument {

@@ -1,12 +1,10 @@
 #include "record/sweep_writer.hpp"
 
-#include <bit>
 #include <nlohmann/json.hpp>
 
-#include "declared/launches.hpp"
 #include "declared/pointers.hpp"
 #include "record/element_guess.hpp"
-#include "record/spelling.hpp"
+#include "record/launch_writer.hpp"
 
 namespace warpsweep {
 namespace {
@@ -20,24 +18,6 @@ std::string yaml_text(const std::string& text) {
 
 std::string mapping(const Strings& entries) { return "{" + join(entries) + "}"; }
 
-// Structs get a line each, if they make it long.
-std::string arguments_line(const Strings& arguments) {
-  const std::string listed = join(arguments);
-  if (listed.size() > 100 && has_text(listed, "{"))
-    return "      arguments:\n        - " + join(arguments, "\n        - ") + "\n";
-  return arguments.empty() ? "" : "      arguments: [" + listed + "]\n";
-}
-
-Dimensions dimensions_of(const LaunchShape::Extents& extents) { return {extents[0], extents[1], extents[2]}; }
-
-std::string extents_text(const Strings& extents) {
-  return extents.size() == 1 ? extents[0] : "[" + join(extents) + "]";
-}
-
-std::size_t rank_of(const LaunchShape::Extents& extents) {
-  return extents[2] != 1 ? 3 : extents[1] != 1 ? 2 : 1;
-}
-
 class SweepWriter {
  public:
   SweepWriter(const RecordedLaunch& recording, const SweepForm& form)
@@ -47,12 +27,8 @@ class SweepWriter {
     for (const RecordedBuffer& buffer : recording_->buffers) {
       if (buffer.is_needed) add_buffer(buffer);
     }
-    const Strings arguments =
-        each_of(recording_->arguments, [this](const auto& each) { return spell(each); });
-    const Strings by_members = each_of(indices(0, arguments.size()), [&](std::size_t i) {
-      return spell_members(recording_->arguments[i]).value_or(arguments[i]);
-    });
-    const std::string shape = shape_lines();
+    const WrittenLaunch launch = write_launch(*recording_, types_);
+    append(written_.doubts, launch.doubts);
 
     const GivenCubin::Kernel& kernel = recording_->kernel;
     const std::string name = without_namespaces(kernel.stem);
@@ -60,13 +36,12 @@ class SweepWriter {
                                    printable(kernel.signature(), 2000), printable(form_->origin),
                                    is_identifier(name) ? yaml_text(name.substr(0, 100)) : "recorded");
     if (!form_->source.empty()) text += fmt::format("  source: {}\n", yaml_text(form_->source));
-    if (!parameters_.empty()) text += fmt::format("  parameters: {}\n", mapping(parameters_));
+    if (!launch.parameters.empty()) text += fmt::format("  parameters: {}\n", mapping(launch.parameters));
     text += fmt::format("  buffers:\n{}  variants:\n", buffers_);
     text += fmt::format(
         "    baseline:  # The application's own machine code.\n      binary: {}\n      kernel: {}\n{}",
-        recorded_cubin, yaml_text(recording_->name_in_cubin), arguments_line(arguments) + shape);
-    if (!form_->source.empty())
-      text += "    source:\n" + kernel_in_source() + arguments_line(by_members) + shape;
+        recorded_cubin, yaml_text(recording_->name_in_cubin), launch.for_binary);
+    if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch.for_source;
     text += "  reference:  # What the application computed.\n" + references_;
     text +=
         fmt::format("measure: {{transfers: false{}}}  # The application had the data on the GPU already.\n",
@@ -88,11 +63,6 @@ class SweepWriter {
   }
 
  private:
-  // The addresses in an output would have to be turned back before each check, so they stay plain data there.
-  static bool is_linked(const RecordedBuffer& buffer) {
-    return !buffer.pointers.empty() && !buffer.is_output();
-  }
-
   // The signature's type comes first. Another is taken if that does not divide the buffer, or a way into it.
   std::pair<const DataType*, bool> type_and_whether_guessed(const RecordedBuffer& buffer) const {
     Strings declared;
@@ -108,7 +78,7 @@ class SweepWriter {
     }
     const auto divides = [&](const std::string& name) { return unit % find_data_type(name)->bytes() == 0; };
     if (const std::string* name = find_where(declared, divides)) return {find_data_type(*name), false};
-    if (is_linked(buffer) || !buffer.variable.empty()) return {find_data_type("uint8_t"), false};
+    if (buffer.is_linked() || !buffer.variable.empty()) return {find_data_type("uint8_t"), false};
 
     const std::uint64_t start = buffer.first_change.value_or(0);
     std::string sample(std::min<std::uint64_t>(buffer.used_bytes() - start, 1 << 16), '\0');
@@ -145,7 +115,7 @@ class SweepWriter {
     if (buffer.is_output()) keys.emplace_back(is_overwritten ? "role: output" : "role: in-out");
     if (!is_overwritten) keys.push_back("fill: " + use_file(buffer.file_before()));
     if (!buffer.variable.empty()) keys.push_back("symbol: " + yaml_text(buffer.variable));
-    if (is_linked(buffer)) keys.push_back("pointers: " + pointer_lists(buffer));
+    if (buffer.is_linked()) keys.push_back("pointers: " + pointer_lists(buffer));
     const bool is_excused = buffer.is_erratic && recording_->has_steady_output();
     if (is_excused) keys.emplace_back("tolerance: {absolute: 1.0e+300}");
     const char* remark = buffer.first_change && !buffer.is_output()
@@ -159,12 +129,10 @@ class SweepWriter {
     if (is_excused)
       written_.remarks.push_back(
           fmt::format("{} differs from launch to launch, so it is not checked", buffer.name));
-    if (buffer.is_in_any_order) {
-      unordered_.push_back(buffer.name);
+    if (buffer.is_in_any_order)
       written_.remarks.push_back(fmt::format(
           "{} comes in another order each time, so its numbers are sorted before they are checked",
           buffer.name));
-    }
     references_ += fmt::format("    {}: {}\n", buffer.name, use_file(buffer.file_after()));
     if (!buffer.pointers.empty() && buffer.pointers[0].place < buffer.used_bytes())
       written_.doubts.push_back(fmt::format(
@@ -173,96 +141,6 @@ class SweepWriter {
     if (is_guessed && !is_floating(type->element))
       written_.doubts.push_back(
           fmt::format("{} is compared bit for bit, so give it its `type` if it holds reals", buffer.name));
-  }
-
-  std::string spell_pointer(std::uint64_t address) const {
-    const RecordedBuffer& buffer = recording_->target_of(address);
-    const std::uint64_t offset = (address - buffer.address) / types_.at(buffer.name)->bytes();
-    return offset == 0 ? buffer.name : fmt::format("{} + {}", buffer.name, offset);
-  }
-
-  bool suits(const CppType& pointer, std::uint64_t address) const {
-    const RecordedBuffer& target = recording_->target_of(address);
-    return is_linked(target) || can_point_to(pointer, {.element = types_.at(target.name)->element});
-  }
-
-  // Only a compiler can place members, so this is for the variant `source`. A pointer into the host's own
-  // memory becomes null.
-  std::optional<std::string> spell_members(const RecordedArgument& argument) {
-    const auto is_pointer = [&](const FoundPointer& each) {
-      return CppType(argument.type_at(each.place)).pointers != 0;
-    };
-    if (!argument.layout || !std::ranges::all_of(argument.pointers, is_pointer)) return std::nullopt;
-    for (std::size_t byte = 0; byte < argument.bytes.size(); ++byte) {
-      if (const std::optional<Layout> leaf = argument.leaf_at(byte);
-          leaf && CppType(leaf->type).pointers == 0)
-        note_count(spell_typed(argument.bytes.substr(byte, leaf->bytes), CppType(leaf->type)).value_or(""));
-    }
-    const auto spell_member = [&](std::size_t byte, const CppType& type) -> std::optional<std::string> {
-      const FoundPointer* found =
-          find_where(argument.pointers, [&](const auto& each) { return each.place == byte; });
-      if (found == nullptr) return "null";
-      return suits(type, found->address) ? std::optional(spell_pointer(found->address)) : std::nullopt;
-    };
-    return spell_by_members(argument.bytes, *argument.layout, spell_member);
-  }
-
-  void note_count(const std::string& number, const std::string& name = "") {
-    if (const auto count = parse<std::uint64_t>(number))
-      counts_.emplace_back(name.empty() ? number : name, *count);
-  }
-
-  // A value is placed by its bytes unless both variants would take it as it stands.
-  std::string spell(const RecordedArgument& argument) {
-    std::map<std::size_t, std::string> pointers;
-    for (const auto& [place, address] : argument.pointers) pointers[place] = spell_pointer(address);
-    const std::size_t bytes = argument.bytes.size();
-    const bool is_untyped =
-        !recording_->kernel.parameters && !recording_->in_source && std::has_single_bit(bytes) && bytes <= 8;
-    const CppType type(argument.type);
-    if (!pointers.empty() && (is_untyped || type.pointers != 0) && suits(type, argument.pointers[0].address))
-      return pointers[0];
-    std::string by_bytes = spell_by_bytes(argument.bytes, pointers);
-    if (pointers.empty() && type.pointers != 0 && by_bytes != "null")
-      written_.doubts.push_back(
-          fmt::format("argument {} points to memory that CUDA has not allocated", argument.name));
-    if (!pointers.empty() || type.pointers != 0) return by_bytes;
-
-    const std::optional<std::string> number =
-        is_untyped ? spell_untyped(argument.bytes) : spell_typed(argument.bytes, type);
-    if (!number) return by_bytes;
-    if (argument.has_own_name) parameters_.push_back(argument.name + ": " + *number);
-    const std::string& text = argument.has_own_name ? argument.name : *number;
-    note_count(*number, text);
-    return text;
-  }
-
-  // A grid that an argument explains stays right for any block. Any other keeps its number of threads.
-  std::string items_of(std::uint64_t blocks, std::uint64_t threads) {
-    const auto explains = [&](const auto& each) {
-      return blocks > 1 && ceil_div(each.second, threads) == blocks;
-    };
-    const auto found = std::ranges::find_if(counts_, explains);
-    if (found == counts_.end()) return std::to_string(blocks * threads);
-    std::rotate(found, found + 1, counts_.end());  // The next dimension prefers another.
-    return counts_.back().first;
-  }
-
-  std::string shape_lines() {
-    const auto& [grid, block, cluster, shared_bytes, is_cooperative, is_dependent] = recording_->shape;
-    const Strings items = each_of(indices(0, std::max(rank_of(grid), rank_of(block))), [this](std::size_t i) {
-      return items_of(recording_->shape.grid[i], recording_->shape.block[i]);
-    });
-    Strings lines{"block: " + to_string(dimensions_of(block)), "items: " + extents_text(items)};
-    if (shared_bytes != 0) lines.push_back(fmt::format("shared: {}", shared_bytes));
-    if (cluster && dimensions_of(*cluster).count() > 1)
-      lines.push_back("cluster: " + extents_text(each_of(std::span(*cluster).first(rank_of(*cluster)),
-                                                         [](auto each) { return std::to_string(each); })));
-    if (is_cooperative) lines.emplace_back("cooperative: true");
-    if (is_dependent) lines.emplace_back("dependent: true");
-    if (!unordered_.empty())
-      lines.push_back(fmt::format("any_order: [{}]  # A replay gave another order.", join(unordered_)));
-    return "      " + join(lines, "\n      ") + "\n";
   }
 
   // Each template argument that is a number, and that the source names, becomes a tuning parameter.
@@ -288,10 +166,8 @@ class SweepWriter {
   const RecordedLaunch* recording_;
   const SweepForm* form_;
   WrittenSweep written_;
-  std::map<std::string, const DataType*> types_;
+  BufferTypes types_;
   std::string buffers_, references_;
-  Strings parameters_, unordered_;
-  std::vector<std::pair<std::string, std::uint64_t>> counts_;  // The arguments that may count the items.
 };
 
 }  // namespace
