@@ -12,6 +12,10 @@ constexpr std::uint64_t ceil_div(std::uint64_t whole, std::uint64_t part) {
   return whole / part + (whole % part != 0 ? 1 : 0);
 }
 
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
+  return ceil_div(value, unit) * unit;
+}
+
 constexpr std::uint64_t max_chunks = 4096;
 
 // Consecutive items of a job, or consecutive bytes of a buffer.

@@ -1,6 +1,5 @@
 #include "record/capture.hpp"
 
-#include "model/chunks.hpp"
 #include "model/clock.hpp"
 #include "model/hash.hpp"
 #include "record/reach.hpp"

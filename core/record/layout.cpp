@@ -1,7 +1,6 @@
 #include "record/layout.hpp"
 
-#include "model/chunks.hpp"
-#include "model/data_types.hpp"
+#include "declared/launches.hpp"
 
 namespace warpsweep {
 namespace {
@@ -50,10 +49,6 @@ std::vector<std::string_view> without_type_parameters(Tokens before, Tokens body
       std::ranges::replace(tokens, before[i], std::string_view("void"));
   }
   return tokens;
-}
-
-std::size_t rounded_up(std::size_t offset, std::size_t alignment) {
-  return ceil_div(offset, alignment) * alignment;
 }
 
 }  // namespace
@@ -155,9 +150,8 @@ std::optional<Layout> SourceTypes::place(Member member, std::size_t offset, int 
     member.type =
         (type.points_to_const ? "const " : "") + defined->second[0].type + std::string(type.pointers, '*');
     return place(member, offset, depth + 1);
-  } else if (type.pointers != 0 || (known != nullptr && known->lanes == 1)) {
-    const std::size_t bytes = type.pointers != 0 ? sizeof(void*) : known->bytes();
-    return Layout{member.name, member.type, rounded_up(offset, bytes), bytes, bytes};
+  } else if (const std::size_t bytes = known_size_of(type); bytes != 0) {
+    return Layout{member.name, member.type, round_up(offset, bytes), bytes, bytes};
   } else if (known != nullptr) {
     parts.assign(known->lanes, {usual_type_name(name_of(known->element))});
     layout.alignment = known->lanes == 3 ? 1 : std::min<std::size_t>(known->bytes(), 16);
@@ -174,8 +168,8 @@ std::optional<Layout> SourceTypes::place(Member member, std::size_t offset, int 
     layout.alignment = std::max(layout.alignment, placed->alignment);
     layout.parts.push_back(std::move(*placed));
   }
-  layout.bytes = rounded_up(end, layout.alignment);
-  layout.offset = rounded_up(offset, layout.alignment);
+  layout.bytes = round_up(end, layout.alignment);
+  layout.offset = round_up(offset, layout.alignment);
   return layout;
 }
 

@@ -57,8 +57,7 @@ void RecordedLaunch::note_changes(RecordedBuffer& buffer, const Changes& changes
     buffer.is_needed = true;  // It must get its old value back before each launch.
     return;
   }
-  const std::uint64_t next_array =
-      std::min(ceil_div(changes.end, array_alignment) * array_alignment, buffer.bytes);
+  const std::uint64_t next_array = std::min(round_up(changes.end, array_alignment), buffer.bytes);
   const bool is_in_pool = std::ranges::count(buffers, buffer.block, &RecordedBuffer::block) > 1;
   if ((is_in_pool || buffer.bytes - next_array >= least_spare_bytes) && next_array > buffer.furthest_target)
     buffer.spare_bytes = buffer.bytes - next_array;
@@ -66,7 +65,7 @@ void RecordedLaunch::note_changes(RecordedBuffer& buffer, const Changes& changes
 }
 
 void RecordedLaunch::require_output() const {
-  if (std::ranges::any_of(buffers, &RecordedBuffer::is_output)) return;
+  if (has_output()) return;
   const std::string name = printable(kernel.name, 200);
   if (const RecordedBuffer* changed =
           find_where(buffers, [](const auto& each) { return each.first_change.has_value(); }))

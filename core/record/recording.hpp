@@ -108,6 +108,7 @@ struct RecordedLaunch {
   double seconds = 0;                   // The time that the launch took, at most.
 
   void note_changes(RecordedBuffer& buffer, const Changes& changes) const;
+  bool has_output() const { return std::ranges::any_of(buffers, &RecordedBuffer::is_output); }
   bool has_steady_output() const {
     return std::ranges::any_of(buffers,
                                [](const auto& each) { return each.is_output() && !each.is_erratic; });

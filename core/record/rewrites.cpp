@@ -18,7 +18,7 @@ std::vector<RecordedBuffer*> suspects_in(RecordedLaunch& recording) {
         (type.points_to_const ? constant : writable).insert(&recording.target_of(address));
     }
   }
-  const bool has_output = std::ranges::any_of(recording.buffers, &RecordedBuffer::is_output);
+  const bool has_output = recording.has_output();
   std::vector<RecordedBuffer*> suspects;
   for (RecordedBuffer& each : recording.buffers) {
     if (!each.is_needed || each.first_change || !each.variable.empty() || !each.pointers.empty()) continue;
@@ -94,7 +94,7 @@ void find_rewritten_buffers(RecordedLaunch& recording, const Replayer& replayer,
     try {
       try_as_output(*buffer, recording, replayer);
     } catch (const MachineError& error) {
-      if (std::ranges::none_of(recording.buffers, &RecordedBuffer::is_output))
+      if (!recording.has_output())
         throw MachineError("this launch has changed no memory, so only a replay can find its outputs, but {}",
                            error.what());
       return notice("warning: {} is taken for an input, since no replay could show whether it is written: {}",

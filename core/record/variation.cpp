@@ -47,10 +47,11 @@ bool find_erratic_outputs(RecordedLaunch& recording, const Replayer& replayer,
     }
   }
   if (erratic.empty()) return false;
-  for (RecordedBuffer* buffer : erratic) {
-    if (erratic.size() == 1) break;  // The recording has been judged with it already.
-    buffer->is_erratic = false;
-    buffer->is_erratic = !matches();
+  if (erratic.size() > 1) {  // A single one has been checked already, and did not match.
+    for (RecordedBuffer* buffer : erratic) {
+      buffer->is_erratic = false;
+      buffer->is_erratic = !matches();
+    }
   }
   if (!recording.has_steady_output()) return false;
   if (matches()) return true;

@@ -19,7 +19,7 @@ std::span<char> reserve;  // Its start has been touched.
 
 // A large mapping is rounded up to whole huge pages, so that it can be cut from the reserve and freed alone.
 std::size_t mapped_length(std::size_t bytes) {
-  return bytes < huge_page ? std::max<std::size_t>(bytes, 1) : ceil_div(bytes, huge_page) * huge_page;
+  return bytes < huge_page ? std::max<std::size_t>(bytes, 1) : round_up(bytes, huge_page);
 }
 
 std::span<char> map_untouched(std::size_t length) {

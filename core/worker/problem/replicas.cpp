@@ -10,9 +10,7 @@ constexpr std::size_t replica_alignment = 4096;
 constexpr double most_seconds_to_prepare = 0.1;
 constexpr std::size_t replicas_worth_waiting_for = 4, replicas_worth_much_memory = 96;
 
-std::size_t stride_for(Region region) {
-  return ceil_div(region.bytes, replica_alignment) * replica_alignment;
-}
+std::size_t stride_for(Region region) { return round_up(region.bytes, replica_alignment); }
 
 // How many replicas of its written buffers a warm point gets, or zero if it must restore one shared set.
 // Small buffers get as many as stay in L2. Buffers larger than L2 get all that are wanted, since they are
