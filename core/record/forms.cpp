@@ -103,8 +103,7 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
     try {
       return differs() && find(recording, replayer, more...);
     } catch (const MachineError&) {
-      return false;  // It needs room for all buffers once more, and the recording is worth keeping without
-                     // it.
+      return false;  // The disk may have no room for a survey, and the recording is still worth keeping.
     }
   };
   const std::function<bool()> retreats[] = {make_in_out,

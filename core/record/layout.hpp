@@ -20,8 +20,8 @@ class SourceTypes {
  public:
   explicit SourceTypes(std::string_view source);
 
-  // Empty unless the text shows all of it. A base class, a union, a bit field, a macro and a template's
-  // parameter do not, unless that is only pointed to.
+  // It is empty for a type with a base class, a union, a bit field or a macro in it, or with a member whose
+  // size depends on a template's parameter.
   std::optional<Layout> layout_of(std::string_view type) const { return place({std::string(type)}, 0, 0); }
 
  private:
@@ -31,8 +31,8 @@ class SourceTypes {
 
     bool operator==(const Member&) const = default;
   };
-  using Members =
-      std::vector<Member>;  // An alias has one, without a name. A type that is not plain has none.
+  // An alias has one member, without a name. A type that is not plain has no members.
+  using Members = std::vector<Member>;
 
   static Members members_in(std::span<const std::string_view> body);
   void define(std::string_view name, const Members& members);

@@ -47,7 +47,7 @@ struct RecordedBuffer {
   std::uint64_t spare_bytes = 0;
   bool is_inverted = false;      // Its earlier values are not the application's, but its results inverted.
   bool is_in_any_order = false;  // A replay has left the application's results in another order.
-  bool is_erratic = false;       // Two replays have left other values in it.
+  bool is_erratic = false;       // Its values differ between two replays.
   std::vector<FoundPointer> pointers;
 
   std::uint64_t used_bytes() const { return bytes - spare_bytes; }
@@ -70,7 +70,7 @@ struct RecordedArgument {
   std::optional<Layout> leaf_at(std::size_t byte) const {
     return layout ? layout->leaf_at(byte) : std::nullopt;
   }
-  // That of the number or pointer at this byte, or nothing.
+  // The type of the number or pointer at this byte. It is empty if that is not known.
   std::string type_at(std::size_t byte) const {
     return type.empty() ? leaf_at(byte).value_or(Layout()).type : type;
   }

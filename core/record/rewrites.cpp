@@ -7,8 +7,8 @@ namespace {
 
 char inverse_of(char byte) { return static_cast<char>(~byte); }
 
-// Each costs a launch on spoilt data. So if the launch has changed something, only a buffer that stands out
-// is tried: one that is not const, among others that are.
+// Each trial is a launch on spoilt data. So if an output is known already, a buffer is tried only if the
+// signature marks other pointers as const, but not this one.
 std::vector<RecordedBuffer*> suspects_in(RecordedLaunch& recording) {
   constexpr std::size_t max_suspects = 32;
   std::set<const RecordedBuffer*> constant, writable;
