@@ -150,7 +150,7 @@ std::string Launch::text() const {
       fmt::format("{} {} {} {} {} {} {}", kernel.code, to_string(grid), to_string(block),
                   to_string(cluster.value_or(Dimensions())), shared_bytes, is_cooperative, is_dependent);
   for (const auto& [bytes, pointers, maps] : arguments) {
-    text += fmt::format(" {:02x}", fmt::join(bytes, ""));
+    text += fmt::format(" {:02x}", fmt::join(each_of(bytes, std::to_integer<int>), ""));
     for (const auto& [offset, address] : pointers)
       text += fmt::format(",{}:{}+{}", offset, address.buffer, address.offset);
     for (const Argument::Map& each : maps) text += fmt::format(",{}:{}", each.offset, each.map.text());

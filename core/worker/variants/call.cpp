@@ -1,5 +1,7 @@
 #include "worker/variants/call.hpp"
 
+#include <fmt/ranges.h>
+
 #include "system/parallel.hpp"
 
 namespace warpsweep {
