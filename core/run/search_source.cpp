@@ -117,6 +117,11 @@ std::optional<Configuration> SearchSource::take_first_built() {
   // Each proposal that waits is one whose time the next batch cannot learn from.
   const std::size_t most_waiting = std::min<std::size_t>(std::max<std::size_t>(usable_cores(), 4) - 4,
                                                          running.rows->space().budget() / 10);
+  // That matters little where every point will be measured, so there all cores are kept compiling.
+  const SearchSpace& space = running.rows->space();
+  const bool takes_all = space.settings().seconds == 0 && space.budget() >= space.combinations();
+  while (takes_all && running.proposed.size() < 4 * std::size_t{usable_cores()} && propose())
+    throw_if_stopped();
   for (;; throw_if_stopped()) {
     if (running.is_out_of_time()) {
       if (running.required.empty()) return std::nullopt;
