@@ -42,6 +42,12 @@ std::string format_flops(const Row& row) {
   return *giga < 1e3 ? fmt::format("{:.4g} GFLOP/s", *giga) : fmt::format("{:.4g} TFLOP/s", *giga / 1e3);
 }
 
+// Outside a graph, such a launch is bound by its host. A plain launch of a kernel takes a few microseconds.
+std::string notable_host_time(const Row& row, double kernel_us) {
+  const double host_us = row.number("host_us").value_or(0);
+  return host_us > std::max(kernel_us, 10.0) ? format_microseconds(host_us) : "";
+}
+
 }  // namespace
 
 std::optional<By> parse_by(const std::optional<std::string>& typed) {
@@ -75,7 +81,7 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
   const bool one_device = std::ranges::all_of(contests, [&](const Contest& each) {
     return (*each.winner)["device"] == (*contests[0].winner)["device"];
   });
-  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "total", "energy",
+  std::vector<Strings> lines{{"problem", "device", "winner", "by", "kernel", "host", "total", "energy",
                               "over baseline", "over cpu", "rate", "of ceiling", "ceiling", "caveats",
                               "answer", "ties"}};
   for (const Contest& contest : contests) {
@@ -87,6 +93,7 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
                      winner + (row.status() == Status::unchecked ? " (unchecked)" : "") +
                          (row.is_unconfirmed() ? " (unconfirmed)" : ""),
                      name_of(contest.by), format_microseconds(contest.kernel_us),
+                     notable_host_time(row, contest.kernel_us),
                      contest.total_us ? format_microseconds(*contest.total_us) : "",
                      energy ? format_cost(By::energy, *energy) : "", decimal(contest.over_baseline, 2, "x"),
                      decimal(contest.over_cpu, 2, "x"), format_flops(row),

@@ -14,7 +14,7 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
   add_missing(copied, split("device status answer kernel_us total_us ceiling_pct point problem"));
   Strings cells = copied;
   add_missing(cells, split("by speedup_baseline speedup_cpu ties tied caveats energy_mj gflop_per_s binding "
-                           "binding_pct timing single_us"));
+                           "binding_pct timing single_us host_us"));
   print_csv_line(cells);
   for (const Contest& contest : contests) {
     const Row winner = winner_as_ranked(contest);
@@ -23,11 +23,12 @@ void print_csv(const std::vector<Contest>& contests, const Axes& axes, Strings c
       cells.emplace_back(column == "total_us" ? decimal(contest.total_us, 3) : winner[column]);
     const Strings tied = each_of(contest.ties, [&](const Row* row) { return axes.configuration(*row); });
     const std::optional<BindingCeiling> ceiling = binding_ceiling(winner);
-    append(cells, {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
-                   std::to_string(tied.size()), join(tied, "; "), contest.caveats,
-                   std::string(winner["energy_mj"]), std::string(winner["gflop_per_s"]),
-                   ceiling ? ceiling->name : "", ceiling ? decimal(ceiling->pct, 2) : "",
-                   std::string(winner["timing"]), std::string(winner["single_us"])});
+    append(cells,
+           {name_of(contest.by), decimal(contest.over_baseline, 4), decimal(contest.over_cpu, 4),
+            std::to_string(tied.size()), join(tied, "; "), contest.caveats, std::string(winner["energy_mj"]),
+            std::string(winner["gflop_per_s"]), ceiling ? ceiling->name : "",
+            ceiling ? decimal(ceiling->pct, 2) : "", std::string(winner["timing"]),
+            std::string(winner["single_us"]), std::string(winner["host_us"])});
     print_csv_line(cells);
   }
 }
