@@ -5,7 +5,7 @@ write_basic_package_version_file(warpsweep-config-version.cmake COMPATIBILITY An
 install(EXPORT warpsweep-targets NAMESPACE warpsweep:: DESTINATION lib/cmake/warpsweep)
 install(FILES cmake/warpsweep-config.cmake cmake/warpsweep-plugin.cmake cmake/architectures.cmake
               ${PROJECT_BINARY_DIR}/warpsweep-config-version.cmake DESTINATION lib/cmake/warpsweep)
-install(DIRECTORY experiments core/template scripts/report DESTINATION share/warpsweep PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY experiments core/template scripts/python DESTINATION share/warpsweep PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
 install(PROGRAMS core/slurm/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
@@ -20,7 +20,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/sdk/warpsweep ${PROJECT_BINARY_DIR}/
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/template ${PROJECT_BINARY_DIR}/share/warpsweep/template SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
 
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${PROJECT_BINARY_DIR}/share/warpsweep/report SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/python ${PROJECT_BINARY_DIR}/share/warpsweep/python SYMBOLIC)
 configure_file(scripts/warpsweep-slurm bin/warpsweep-slurm COPYONLY)
 configure_file(core/slurm/job.sh libexec/warpsweep/job.sh COPYONLY)
 

@@ -28,6 +28,9 @@ install(TARGETS warpsweep_prebuilt EXPORT warpsweep-targets DESTINATION lib/warp
 # A project that fetches warpsweep may have no build type, and the checks would then take many times as long.
 add_compile_options($<$<AND:$<OR:$<CONFIG:Release>,$<CONFIG:>>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
+# The worker is also linked as a library. A precompiled header suits only one setting, so all of core has this one.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fno-semantic-interposition>" $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>)
+
 # What all of core and its tests compile with. Parsing the standard headers once halves the build.
 add_library(warpsweep_common INTERFACE)
 target_link_libraries(warpsweep_common INTERFACE fmt::fmt Boost::headers Threads::Threads)
@@ -82,18 +85,19 @@ warpsweep_layer(model LINKS cereal::cereal)
 warpsweep_layer(system USES model)
 warpsweep_layer(arrays USES model system LINKS warpsweep_zip)
 warpsweep_layer(syntax USES model LINKS warpsweep_yaml)
-warpsweep_layer(declared USES model system arrays syntax)
+warpsweep_layer(declared USES model system arrays syntax LINKS nlohmann_json::nlohmann_json)
 
 # The supervisor.
+warpsweep_layer(python USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(search USES model LINKS Eigen3::Eigen)
 warpsweep_layer(sweep USES model system arrays syntax declared LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(plan USES model syntax declared search sweep)
-warpsweep_layer(compile USES model system arrays syntax declared)
+warpsweep_layer(compile USES model system arrays syntax declared python)
 warpsweep_layer(compile/nvrtc USES model system LINKS ${CMAKE_DL_LIBS} PROGRAM warpsweep-nvrtc DESTINATION libexec/warpsweep)
 warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model system results search)
-warpsweep_layer(report USES model system results analysis)
-warpsweep_layer(run USES model system arrays syntax declared search sweep plan compile results analysis)
+warpsweep_layer(report USES model system python results analysis)
+warpsweep_layer(run USES model system arrays syntax declared python search sweep plan compile results analysis)
 warpsweep_layer(diff USES model system declared plan compile analysis run)
 warpsweep_layer(slurm USES model system syntax sweep plan compile results run)
 warpsweep_layer(record USES model system syntax declared sweep compile run LINKS nlohmann_json::nlohmann_json)
@@ -105,9 +109,18 @@ warpsweep_layer(worker/gpu USES model system arrays declared sdk LINKS CUDA::cud
 warpsweep_layer(worker/variants USES model system arrays declared sdk worker/gpu LINKS ${CMAKE_DL_LIBS})
 warpsweep_layer(worker/problem USES model system arrays declared sdk worker/gpu worker/variants)
 warpsweep_layer(worker/timing USES model system worker/gpu worker/problem)
-warpsweep_layer(worker/probes USES model worker/gpu worker/problem LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
+warpsweep_layer(worker/probes USES model system worker/gpu worker/problem LINKS warpsweep_cupti ${CMAKE_DL_LIBS})
 warpsweep_layer(worker USES model system arrays worker/gpu worker/variants worker/problem worker/timing worker/probes
                 PROGRAM warpsweep-worker DESTINATION libexec/warpsweep)
+
+# The worker again, for Python to load. It leaves out the YAML reader, whose archive may not be fit for a library.
+add_library(warpsweep_worker_library MODULE $<TARGET_OBJECTS:warpsweep_worker>)
+target_link_libraries(warpsweep_worker_library PRIVATE $<TARGET_PROPERTY:warpsweep_worker,LINK_LIBRARIES>)
+target_link_options(warpsweep_worker_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/worker/exports.map)
+set_target_properties(warpsweep_worker_library PROPERTIES PREFIX "" OUTPUT_NAME warpsweep-worker LIBRARY_OUTPUT_DIRECTORY
+                                                                                 ${PROJECT_BINARY_DIR}/libexec/warpsweep)
+set_source_files_properties(syntax/cpp.cpp syntax/mistakes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+install(TARGETS warpsweep_worker_library DESTINATION libexec/warpsweep)
 
 # Takes the place of a missing driver; see worker/variants/library.cpp.
 add_library(warpsweep_no_driver MODULE ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
@@ -124,5 +137,5 @@ endif()
 target_include_directories(warpsweep_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(warpsweep_compile_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(warpsweep_compile_nvrtc PROPERTIES ENABLE_EXPORTS ON) # See compile/nvrtc/opened_files.hpp.
-add_dependencies(warpsweep_cli warpsweep_worker warpsweep_compile_nvrtc warpsweep_prebuilt warpsweep_no_driver)
+add_dependencies(warpsweep_cli warpsweep_worker warpsweep_worker_library warpsweep_compile_nvrtc warpsweep_prebuilt warpsweep_no_driver)
 add_executable(warpsweep::warpsweep ALIAS warpsweep_cli)

@@ -74,6 +74,8 @@ warpsweep_test_program(warpsweep-tests main.cpp ${cpu_tests})
 warpsweep_test_program(warpsweep-gpu-tests gpu_main.cpp ${gpu_tests})
 warpsweep_test_program(warpsweep-benchmarks ${benchmarks})
 target_link_libraries(warpsweep-benchmarks PRIVATE CUDA::nvrtc)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/python ${CMAKE_CURRENT_BINARY_DIR}/python SYMBOLIC)
+install(DIRECTORY benchmarks/python DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
 
 # A fuzzer is linked with libFuzzer by scripts/fuzz, and otherwise with a main() that runs its seeds as a test.
 foreach(reader IN ITEMS sweep results)

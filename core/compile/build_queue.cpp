@@ -62,22 +62,45 @@ std::set<fs::path> BuildQueue::add(const Tasks& tasks) {
                        [this](const CompileTask& task) { return is_new(task); });
   std::set<fs::path> files;
   for (Tasks& batch : batches_of(fresh)) {
-    files.insert(waiting_.emplace_back(std::move(batch))[0].file->path);
+    files.insert(batch[0].file->path);
+    waiting_.emplace_back(std::move(batch));
     added_.notify_one();
   }
+  start_threads();
+  return files;
+}
+
+void BuildQueue::add(const Errand& errand) {
+  const std::scoped_lock lock(mutex_);
+  if (!endings_.try_emplace(errand.key).second) return;
+  unfinished_.insert(errand.key);
+  waiting_.emplace_back(errand);
+  added_.notify_one();
+  start_threads();
+}
+
+void BuildQueue::start_threads() {
   while (threads_.size() < std::min(unfinished_.size(), max_compilers()))
     threads_.emplace_back([this] { serve(); });
-  return files;
+}
+
+BuildQueue::Ending BuildQueue::await_ending(const std::string& key) {
+  const DeferStop until_the_compilers_are_gone;
+  std::unique_lock lock(mutex_);
+  while (!finished_.wait_for(lock, Seconds(0.02), [&] { return !unfinished_.contains(key); }))
+    throw_if_stopped();
+  return endings_.at(key);
+}
+
+void BuildQueue::await(const Errand& errand) {
+  add(errand);
+  await_ending(errand.key);
 }
 
 BuildQueue::Ending BuildQueue::ending_of(const CompileTask& task) {
   const DeferStop until_the_compilers_are_gone;
   add({task});
-  const std::string name = key_of(task).filename();
-  std::unique_lock lock(mutex_);
-  while (!finished_.wait_for(lock, Seconds(0.02), [&] { return !unfinished_.contains(name); }))
-    throw_if_stopped();
-  const Ending& ending = endings_.at(name);
+  const Ending ending = await_ending(key_of(task).filename());
   if (ending.headers == nullptr) std::rethrow_exception(ending.failure);
   return ending;
 }
@@ -88,10 +111,9 @@ fs::path BuildQueue::await(const CompileTask& task) {
   return BuildCache::product(task, *ending.headers);
 }
 
-bool BuildQueue::is_unfinished(const CompileTask& task) const {
-  const std::string name = key_of(task).filename();
+bool BuildQueue::is_unfinished(const std::string& key) const {
   const std::scoped_lock lock(mutex_);
-  return unfinished_.contains(name);
+  return unfinished_.contains(key);
 }
 
 std::size_t BuildQueue::unfinished() const {
@@ -102,7 +124,7 @@ std::size_t BuildQueue::unfinished() const {
 double BuildQueue::seconds_left() const {
   const std::scoped_lock lock(mutex_);
   double work = mean_seconds_ * static_cast<double>(waiting_.size());
-  for (const auto& [name, start] : started_) work += std::max(mean_seconds_ - seconds_since(start), 0.0);
+  for (const auto& [thread, start] : started_) work += std::max(mean_seconds_ - seconds_since(start), 0.0);
   return work /
          static_cast<double>(std::clamp<std::size_t>(waiting_.size() + started_.size(), 1, max_compilers()));
 }
@@ -118,22 +140,37 @@ void BuildQueue::serve() {
   for (std::unique_lock lock(mutex_);;) {
     added_.wait(lock, [this] { return is_ending_ || !waiting_.empty(); });
     if (is_ending_) return;
-    const Tasks batch = std::move(waiting_.front());
+    const std::variant<Tasks, Errand> work = std::move(waiting_.front());
     waiting_.pop_front();
-    const std::string name = key_of(batch[0]).filename();
-    const Clock::time_point start = started_[name] = Clock::now();
+    const Clock::time_point start = started_[std::this_thread::get_id()] = Clock::now();
     lock.unlock();
-    Endings endings;
-    try {
-      endings = build(batch, nvrtc);
-    } catch (...) {
-      endings.assign(batch.size(), Ending{.failure = std::current_exception()});
-    }
+    std::visit([&](const auto& each) { work_on(each, nvrtc); }, work);
     lock.lock();
     mean_seconds_ += (seconds_since(start) - mean_seconds_) / static_cast<double>(++builds_done_);
-    started_.erase(name);
-    finish(batch, endings);
+    started_.erase(std::this_thread::get_id());
+    added_.notify_all();
+    finished_.notify_all();
   }
+}
+
+void BuildQueue::work_on(const Tasks& batch, NvrtcProcess& nvrtc) {
+  Endings endings;
+  try {
+    endings = build(batch, nvrtc);
+  } catch (...) {
+    endings.assign(batch.size(), Ending{.failure = std::current_exception()});
+  }
+  const std::scoped_lock lock(mutex_);
+  finish(batch, endings);
+}
+
+void BuildQueue::work_on(const Errand& errand, NvrtcProcess& /*nvrtc*/) {
+  try {
+    errand.run(watch_);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the worker meets the same trouble, and reports it.
+  }
+  const std::scoped_lock lock(mutex_);
+  unfinished_.erase(errand.key);
 }
 
 // The tasks that are left go on together if the batch has lost those at fault, and otherwise each alone.
@@ -149,12 +186,10 @@ void BuildQueue::finish(const Tasks& batch, const Endings& endings) {
     }
   }
   if (left.size() == batch.size()) {
-    for (const CompileTask& task : std::views::reverse(left)) waiting_.push_front({task});
+    for (const CompileTask& task : std::views::reverse(left)) waiting_.emplace_front(Tasks{task});
   } else if (!left.empty()) {
-    waiting_.push_front(std::move(left));
+    waiting_.emplace_front(std::move(left));
   }
-  added_.notify_all();
-  finished_.notify_all();
 }
 
 std::vector<std::optional<CompileResult>> BuildQueue::compile(const Tasks& batch, NvrtcProcess& nvrtc) {

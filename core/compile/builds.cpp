@@ -91,6 +91,12 @@ std::set<fs::path> Builds::files(const Build& build) {
   return all;
 }
 
+Misuses Builds::misuses(const PluginSource& source) {
+  Misuses all;
+  for (const auto& code : codes_of(source)) all.merge(code->misuses());
+  return all;
+}
+
 Tasks Builds::all_tasks(const Build& build) {
   Tasks all;
   if (!build.source->is_compiled()) return all;
@@ -106,15 +112,30 @@ Tasks Builds::all_tasks(const Build& build) {
   return all;
 }
 
+std::vector<Errand> Builds::all_errands(const Build& build) {
+  std::vector<Errand> all;
+  const auto add = [&](const Build& each) {
+    if (auto errand = codes_of(*build.source)[code_of(each)]->errand(each)) all.push_back(std::move(*errand));
+  };
+  if (!build.source->is_compiled()) return all;
+  if (!build.source->declaration.reference.empty()) add(reference_of(build));
+  add(build);
+  return all;
+}
+
 void Builds::start(const std::vector<Build>& builds) {
   Tasks all;
   for (const Build& build : builds) append(all, all_tasks(build));
   compilers_.add(all);
+  for (const Build& build : builds) {
+    for (const Errand& errand : all_errands(build)) compilers_.add(errand);
+  }
 }
 
 bool Builds::is_ready(const Build& build) {
-  return std::ranges::none_of(all_tasks(build),
-                              [this](const CompileTask& task) { return queue().is_unfinished(task); });
+  const auto is_unfinished = [this](const auto& work) { return queue().is_unfinished(work); };
+  return std::ranges::none_of(all_tasks(build), is_unfinished) &&
+         std::ranges::none_of(all_errands(build), is_unfinished, &Errand::key);
 }
 
 fs::path Builds::library(const Build& build) {
@@ -136,7 +157,8 @@ PluginCode Builds::code(const Build& build) {
                   .planned_library = library({&source}),
                   .declaration = source.declaration,
                   .hash = source.library() == nullptr ? hash({&source}) : "",
-                  .variant = built(build)};
+                  .variant = built(build),
+                  .python = source.python() != nullptr ? source.python()->file : ""};
   try {
     code.problem_library = library(problem_build(build));
   } catch (const CompileError&) {

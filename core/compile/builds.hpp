@@ -21,6 +21,7 @@ class Builds {
   std::optional<CodeHash> own_headers(const Build& build);
   bool require_unchanged(const PluginSource& source);
   std::set<fs::path> files(const Build& build);
+  Misuses misuses(const PluginSource& source);
   // These two are about the code that the define axes apply to.
   bool mentions(const PluginSource& source, const std::string& macro) {
     return defined_code(source).mentions(macro);
@@ -41,11 +42,13 @@ class Builds {
   PluginCode code(const Build& build);
 
   BuildQueue& queue() { return compilers_.queue; }
+  ForkServer& python() { return compilers_.python; }
 
  private:
   using Codes = std::vector<std::unique_ptr<CodeBuilds>>;
 
   Codes& codes_of(const PluginSource& source);
+  std::vector<Errand> all_errands(const Build& build);
   CodeBuilds& defined_code(const PluginSource& source);
 
   OpenCode open_;

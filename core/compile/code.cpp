@@ -42,10 +42,17 @@ CodeHash Compilers::hash_of(const Headers& headers) {
   return all;
 }
 
+void Compilers::announce(const fs::path& file) {
+  if (announced_.insert(file).second) notice("compiling {}", printable(file.filename().string()));
+}
+
 void Compilers::add(const Tasks& tasks) {
-  for (const fs::path& file : queue.add(tasks)) {
-    if (announced_.insert(file).second) notice("compiling {}", printable(file.filename().string()));
-  }
+  for (const fs::path& file : queue.add(tasks)) announce(file);
+}
+
+void Compilers::add(const Errand& errand) {
+  announce(errand.file);
+  queue.add(errand);
 }
 
 Strings Compilers::await(const Tasks& tasks) {

@@ -7,6 +7,7 @@
 #include "model/machine.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"
+#include "python/fork_server.hpp"
 
 namespace warpsweep {
 
@@ -34,6 +35,7 @@ class Compilers {
 
   const Toolchain& toolchain();
   void add(const Tasks& tasks);
+  void add(const Errand& errand);
   Strings await(const Tasks& tasks);  // Returns their products. Throws CompileError.
   // What these builds read beyond the scanned sources. It waits for them.
   Headers further_headers(const Tasks& tasks);
@@ -42,8 +44,11 @@ class Compilers {
   std::function<Device()> gpu;
   Notice notice;
   HashedFiles files, libraries{hash_library};
+  ForkServer python;
 
  private:
+  void announce(const fs::path& file);
+
   std::optional<Toolchain> toolchain_;
   std::set<fs::path> announced_;
 
@@ -70,6 +75,7 @@ class CodeBuilds : Immovable {
   // The user's files that a copy of the code needs.
   virtual std::set<fs::path> files(const Build& /*build*/) { return {code_->file}; }
   virtual Tasks tasks(const Build& /*build*/) { return {}; }
+  virtual std::optional<Errand> errand(const Build& /*build*/) { return std::nullopt; }
   // What the worker is given. It waits for the tasks, and throws CompileError.
   virtual Strings products(const Build& /*build*/) { return {code_->file}; }
 
@@ -79,6 +85,7 @@ class CodeBuilds : Immovable {
   // Whether hash() covers a header that the scan of the sources has missed.
   virtual bool covers(const fs::path& /*header*/) { return false; }
   virtual bool mentions(const std::string& /*macro*/) { return false; }
+  virtual Misuses misuses() { return {}; }
   virtual std::string compiler_name() { return ""; }  // Such as "NVRTC 13.0.88".
 
  protected:
@@ -131,5 +138,7 @@ using OpenCode = std::unique_ptr<CodeBuilds> (*)(const PluginSource& source, con
 std::unique_ptr<CodeBuilds> open_library(const PluginSource& source, const Code& code, Compilers& compilers);
 std::unique_ptr<CodeBuilds> open_kernels(const PluginSource& source, const Code& code, Compilers& compilers);
 std::unique_ptr<CodeBuilds> open_binary(const PluginSource& source, const Code& code, Compilers& compilers);
+std::unique_ptr<CodeBuilds> open_functions(const PluginSource& source, const Code& code,
+                                           Compilers& compilers);
 
 }  // namespace warpsweep

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "compile/cubin.hpp"
@@ -43,11 +42,8 @@ Strings options_of(const CompileTask& task, const fs::path& standard_headers) {
 
 void NvrtcProcess::start(const Toolchain& toolchain) {
   standard_headers_ = standard_header_folder();
-  std::array<int, 2> sockets{-1, -1};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0)
-    throw MachineError("cannot start a compiler: {}", last_error());
-  socket_ = FileDescriptor(sockets[0]);
-  const FileDescriptor theirs(sockets[1]);
+  auto [ours, theirs] = connected_sockets();
+  socket_ = std::move(ours);
   const FileDescriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
   // NVRTC looks for its library of built-in functions by name alone.
   Strings folders = split(environment_variable("LD_LIBRARY_PATH"), ':');

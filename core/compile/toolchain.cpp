@@ -7,6 +7,7 @@
 #include "compile/flags.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
+#include "system/wheels.hpp"
 
 namespace warpsweep {
 namespace {
@@ -147,7 +148,8 @@ Toolchain find_toolchain(int architecture) {
     throw MachineError(
         "compiling needs CUDA 12 or later, and {}; put a newer nvcc on PATH, or name it in CUDACXX", too_old);
   if (!chosen.empty()) throw MachineError("CUDACXX names {}, which does not run", quote(chosen));
-  for (const std::string& root : {environment_variable("CUDA_HOME"), std::string("/usr/local/cuda")}) {
+  for (const std::string& root :
+       {environment_variable("CUDA_HOME"), toolkit_of_wheels(), std::string("/usr/local/cuda")}) {
     if (const auto alone = nvrtc_alone(root)) return *alone;
   }
   throw missing_nvcc();

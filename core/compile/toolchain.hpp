@@ -23,7 +23,8 @@ struct Toolchain {
 };
 
 // Takes CUDACXX, or else looks at PATH, CUDA_HOME and /usr/local/cuda for CUDA 12 or later. It prefers one
-// that knows the GPU of this architecture. If there is no nvcc, NVRTC alone will do. Throws MachineError.
+// that knows the GPU of this architecture. If there is no nvcc, NVRTC alone will do, such as that of NVIDIA's
+// wheels in WARPSWEEP_TOOLKIT. Throws MachineError.
 Toolchain find_toolchain(int architecture = 0);
 MachineError missing_nvcc();
 

@@ -21,6 +21,7 @@ class Scope {
 
   const Declaration& declaration() const { return *declaration_; }
   const fs::path& folder() const { return folder_; }
+  const Point& point() const { return point_; }
 
   // The block's names mean this launch's block from now on. Returns that block.
   Dimensions enter(const DeclaredLaunch& launch);

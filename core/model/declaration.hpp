@@ -27,6 +27,7 @@ struct DeclaredBuffer {
   bool is_length = false;              // Its one extent is a `length`, which suits a file of any shape.
   std::optional<Expression> from, to;  // The range of its seeded values. `from` alone is the value of all.
   std::optional<Expression> mean, deviation;  // For seeded values that are normally distributed.
+  std::string function;                       // The Python function that makes its values.
   std::string symbol;
   // For each buffer that this one points into, the file that lists those pointers.
   std::map<std::string, std::string> pointers;
@@ -76,10 +77,38 @@ struct DeclaredLaunch {
   std::map<std::string, Snippet> defines;
 };
 
+// The libraries whose arrays a function can get. The first is the default.
+inline const Strings array_libraries{"torch", "cupy", "numpy"};
+
+struct DeclaredFunction {
+  using Argument = std::variant<Zero, PointerTo, Expression>;  // None, a whole buffer, or a value.
+
+  std::string name;
+  std::string arrays;
+  std::vector<Argument> arguments;
+  Strings keywords;  // Tuning parameters.
+  Strings returns;   // Outputs.
+
+  Strings buffers() const {
+    Strings all = returns;
+    for (const Argument& argument : arguments) {
+      if (const auto* pointer = std::get_if<PointerTo>(&argument)) add_missing(all, {pointer->buffer});
+    }
+    return all;
+  }
+};
+
+// What is wrong with each use of a function that does not suit the function.
+using Misuses = std::map<std::string, std::string>;
+inline std::string use_by_variant(const std::string& name) { return "variant " + name; }
+inline std::string use_by_fill(const std::string& buffer) { return "fill " + buffer; }
+
+// It has either launches or a function.
 struct DeclaredVariant {
   std::string name;
   std::size_t code = 0;  // Its place among the plugin's codes.
   std::vector<DeclaredLaunch> launches;
+  std::optional<DeclaredFunction> function;
 };
 
 // It is empty for a plugin that the sweep file only names.
@@ -110,6 +139,8 @@ struct Code {
 
 // The kind of a C++ plugin, which states a problem too.
 inline const std::string library_kind = "library";
+// The kind of a Python module, which may fill inputs too.
+inline const std::string function_kind = "function";
 
 // `file` is a shared library, or a .cu file that is compiled into one.
 inline Code library_code(const std::filesystem::path& file) {
@@ -144,6 +175,9 @@ struct PluginSource {
 
   // The library that states the problem and has the undeclared variants. Null if the sweep file declares all.
   const Code* library() const { return codes.at(0).kind == library_kind ? codes.data() : nullptr; }
+  const Code* python() const {
+    return find_where(codes, [](const Code& each) { return each.kind == function_kind; });
+  }
   // The code that the define axes apply to, or null.
   const Code* defined_code() const { return find_where(codes, &Code::takes_defines); }
   bool is_compiled() const {

@@ -54,6 +54,9 @@ constexpr std::int64_t max_block_threads = 1024;  // On every GPU.
 
 std::string to_string(const Dimensions& dimensions);  // "256", "32x8" or "8x8x4"
 
+// An integer of this unit is 0 or 1, and may be written as false or true.
+inline constexpr std::string_view boolean_unit = "boolean";
+
 struct Parameter {
   std::string name, help, unit;
   Kind kind = Kind::integer;

@@ -38,11 +38,12 @@ WARPSWEEP_FIELDS(PointerTo, buffer, offset)
 WARPSWEEP_FIELDS(DeclaredTensorMap, start, shape, strides, box, element_strides, swizzle, interleave,
                  l2_promotion, type, fills_with_nan)
 WARPSWEEP_FIELDS(DeclaredValue, argument, members, given, byte)
-WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, shape, is_length, from, to, mean, deviation, symbol,
-                 pointers)
+WARPSWEEP_FIELDS(DeclaredBuffer, name, type, is_scratch, shape, is_length, from, to, mean, deviation,
+                 function, symbol, pointers)
 WARPSWEEP_FIELDS(DeclaredLaunch, kernel, arguments, values, block, grid, items, items_per_block, cluster,
                  shared, is_cooperative, is_dependent, defines)
-WARPSWEEP_FIELDS(DeclaredVariant, name, code, launches)
+WARPSWEEP_FIELDS(DeclaredFunction, name, arrays, arguments, keywords, returns)
+WARPSWEEP_FIELDS(DeclaredVariant, name, code, launches, function)
 WARPSWEEP_FIELDS(Declaration, plugin, buffers, variants, reference, operations, hash)
 WARPSWEEP_FIELDS(ProblemFacts, bytes, operations, skip_reason)
 

@@ -36,6 +36,7 @@ struct PluginCode {
   Declaration declaration;
   std::string hash;  // Tells one declared problem from another.
   VariantCode variant, reference;
+  std::string python;  // The module of its functions, if it has any.
 };
 
 struct ResolveRequest {  // Replied to with a Resolution for each problem.
@@ -98,6 +99,7 @@ enum class Phase : std::uint8_t {
   nudge,         // The reference runs on nudged inputs, for the automatic tolerance.
   other_inputs,  // An audit's inputs are made, or the reference runs on them.
   prepare,
+  first_call,  // A launch that may compile its code first.
   launch,
   capture,
   // A variant is launched many times in a row, for its steady time. If it goes wrong in the first of these

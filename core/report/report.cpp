@@ -4,10 +4,10 @@
 
 #include "analysis/limits.hpp"
 #include "model/data_types.hpp"
+#include "python/interpreter.hpp"
 #include "results/csv.hpp"
 #include "results/metadata.hpp"
 #include "system/host.hpp"
-#include "system/process.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
@@ -165,12 +165,11 @@ void put_on_one_footing(std::vector<ResultsFile>& files, const Notice& notice) {
   }
 }
 
-constexpr int libraries_missing = 4;  // The package's exit status.
-
 // Debian's packages serve only its own Python, which is often not the first on PATH.
 Strings pythons() {
-  const std::string chosen = environment_variable("WARPSWEEP_PYTHON");
-  return chosen.empty() ? Strings{"python3", "/usr/bin/python3"} : Strings{chosen};
+  Strings all{chosen_python()};
+  if (environment_variable("WARPSWEEP_PYTHON").empty()) all.emplace_back("/usr/bin/python3");
+  return all;
 }
 
 void draw(const fs::path& folder, const std::string& figures) {
@@ -178,16 +177,15 @@ void draw(const fs::path& folder, const std::string& figures) {
     std::optional<Process> process;
     try {
       // Jupyter names a backend of its own, which another Python lacks.
-      process.emplace(
-          Command{.words = {python, "-B", installation() / "share/warpsweep/report", folder, figures},
-                  .environment = {{"MPLBACKEND", "agg"}}});
+      process.emplace(Command{.words = {python, "-B", python_package(), "report", folder, figures},
+                              .environment = {{"MPLBACKEND", "agg"}}});
     } catch (const MachineError&) {
       continue;
     }
     std::optional<ProcessExit> ending;
     while (!(ending = process->wait_for(std::chrono::milliseconds(20)))) throw_if_stopped();
     if (ending->succeeded()) return;
-    if (ending->status != libraries_missing)
+    if (ending->status != unsuitable_python)
       throw MachineError("the report was not made: {} {}", python, ending->text());
   }
   throw MachineError(

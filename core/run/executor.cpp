@@ -67,7 +67,8 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   seconds_waited_ += seconds_since(start);
   if (unbuilt) return *unbuilt;
 
-  const std::string library = code.library;
+  // What the worker loads once for all points. It imports a module only when a function is called.
+  const std::string library = code.library + (code.python.empty() ? "" : code.python + code.variant.kind);
   const std::string why_single = failed_graphs_[variant_key(job.point)] >= graph_attempts
                                      ? "the variant has not worked in a graph of launches at earlier points"
                                      : "";

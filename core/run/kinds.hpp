@@ -18,6 +18,7 @@ inline std::vector<VariantKind>& variant_kinds() {
       {library_kind, nullptr, open_library},
       {"kernels", &kernel_syntax(), open_kernels},
       {"binary", &binary_syntax(), open_binary},
+      {function_kind, &function_syntax(), open_functions},
   };
   return kinds;
 }

@@ -26,6 +26,7 @@ class SessionPlugins final : public Plugins {
   void require_flags(const PluginSource& source, const std::string& flags) override {
     read_flags(source, flags);
   }
+  Misuses misuses(const PluginSource& source) override { return session_->builds.misuses(source); }
   void require_metric(const std::string& name) override { session_->worker.require_metric(name); }
 
   bool changes_types(const PluginSource& source, const std::string& macro, const Strings& values) override {

@@ -21,7 +21,9 @@ Session::Session(SweepOptions options, Notice notices, Notice relay)
       device(options.device, worker),
       builds(
           open_code, [this] { return device.gpu(); }, notice),
-      options_(std::move(options)) {}
+      options_(std::move(options)) {
+  worker.fork_from(builds.python());
+}
 
 Planned Session::plan(const fs::path& file, std::string_view text, bool awkward) {
   PlanOptions options{options_.sets, device.cpu_only(), device.gpu_is_missing(), awkward};

@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "system/host.hpp"
 #include "system/signals.hpp"
 #include "system/sockets.hpp"
@@ -27,6 +29,7 @@ std::string_view activity(Phase phase) {
                              "computing the reference of nudged inputs",
                              "computing the reference of other inputs",
                              "preparing the variant",
+                             "calling the function for the first time",
                              "in a launch",
                              "capturing a launch",
                              "launching on copies of the buffers",
@@ -56,14 +59,15 @@ double time_limit(Phase phase, const Settings& settings) {
 
 class Worker::Child {
  public:
-  explicit Child(const Notice& forward) : forward_(&forward) {
-    std::array<int, 2> sockets{-1, -1}, pipe{-1, -1};
+  // `python` is null for a plain worker.
+  Child(const Notice& forward, ForkServer* python) : forward_(&forward), python_(python) {
+    std::array<int, 2> pipe{-1, -1};
+    auto [our_socket, their_socket] = connected_sockets();
     const FileDescriptor shared(memfd_create("warpsweep-heartbeat", MFD_CLOEXEC));
-    const bool ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
-                       pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Heartbeat)) == 0;
-    socket_ = FileDescriptor(sockets[0]);
+    const bool ready = pipe2(pipe.data(), O_CLOEXEC) == 0 && ftruncate(shared.get(), sizeof(Heartbeat)) == 0;
+    socket_ = std::move(our_socket);
     output_ = FileDescriptor(pipe[0]);
-    const FileDescriptor their_socket(sockets[1]), their_output(pipe[1]);
+    const FileDescriptor their_output(pipe[1]);
     void* memory = ready
                        ? mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, shared.get(), 0)
                        : MAP_FAILED;
@@ -73,12 +77,17 @@ class Worker::Child {
     const timeval half_a_message{.tv_sec = 5, .tv_usec = 0};
     setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &half_a_message, sizeof(half_a_message));
 
-    process_.emplace(Command{{installation() / "libexec/warpsweep/warpsweep-worker"},
-                             {{STDOUT_FILENO, their_output.get()},
-                              {STDERR_FILENO, their_output.get()},
-                              {worker_socket, their_socket.get()},
-                              {worker_heartbeat, shared.get()}}});
+    const std::string program = installation() / "libexec/warpsweep/warpsweep-worker";
+    const std::map<int, int> descriptors{{STDOUT_FILENO, their_output.get()},
+                                         {STDERR_FILENO, their_output.get()},
+                                         {worker_socket, their_socket.get()},
+                                         {worker_heartbeat, shared.get()}};
+    process_ = python != nullptr
+                   ? python->fork({{"role", "measure"}, {"library", program + ".so"}}, descriptors)
+                   : std::make_unique<Process>(Command{{program}, descriptors});
   }
+
+  bool has_python() const { return python_ != nullptr; }
 
   Reply ask(const Request& request, const Settings& settings,
             const std::function<void(HostUse)>& on_host_use) {
@@ -166,9 +175,10 @@ class Worker::Child {
   }
 
   const Notice* forward_;
+  ForkServer* python_;
   FileDescriptor socket_, output_;
   std::unique_ptr<Heartbeat, Unmap> heartbeat_;
-  std::optional<Process> process_;
+  std::unique_ptr<Process> process_;
   std::size_t forwarded_ = 0;
   std::string tail_;
 };
@@ -182,8 +192,10 @@ Worker::~Worker() {
 Reply Worker::ask(const Request& request, const Settings& settings,
                   const std::function<void(HostUse)>& on_host_use) {
   const DeferStop until_the_worker_is_gone;
-  if (!child_) {
-    child_ = std::make_unique<Child>(forward_);
+  const bool needs_python = python_ != nullptr && python_->is_in_use();
+  if (!child_ || child_->has_python() != needs_python) {
+    replace();
+    child_ = std::make_unique<Child>(forward_, needs_python ? python_ : nullptr);
     ++generation_;
   }
   Reply reply;

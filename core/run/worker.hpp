@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "model/messages.hpp"
-#include "system/process.hpp"
+#include "python/fork_server.hpp"
 
 namespace warpsweep {
 
@@ -21,6 +21,9 @@ class Worker : Immovable {
   // `forward` gets what plugins print, up to a limit for each request.
   explicit Worker(Notice forward);
   ~Worker();
+
+  // Once that server is in use, each worker is forked from it, and can run Python functions too.
+  void fork_from(ForkServer& python) { python_ = &python; }
 
   // Throws WorkerLost, the Error that the worker refused with, or Stopped. `settings` gives the time limits.
   // `on_host_use` hears the worker's HostUse messages.
@@ -47,6 +50,7 @@ class Worker : Immovable {
   Reply ask_briefly(const Request& request);
 
   Notice forward_;
+  ForkServer* python_ = nullptr;
   std::unique_ptr<Child> child_;
   std::size_t generation_ = 0;
   bool can_check_metrics_ = true;

@@ -15,15 +15,17 @@ void Snapshot::add(const fs::path& file) const {
 }
 
 void Snapshot::add_program() const {
-  for (const char* name :
-       {"bin/warpsweep", "libexec/warpsweep/warpsweep-worker", "libexec/warpsweep/warpsweep-nvrtc"}) {
+  for (const char* name : {"bin/warpsweep", "libexec/warpsweep/warpsweep-worker",
+                           "libexec/warpsweep/warpsweep-worker.so", "libexec/warpsweep/warpsweep-nvrtc"}) {
     for (const fs::path& file : with_libraries_beside(installation() / name)) add(file);
   }
   for (const char* name : {"job.sh", "no-driver.so"}) add(installation() / "libexec/warpsweep" / name);
   add(prebuilt_sdk());
   // Every .cu plugin is compiled with the SDK, whether or not it includes that itself.
-  for (const fs::directory_entry& each : fs::recursive_directory_iterator(sdk_folder() / "warpsweep")) {
-    if (each.is_regular_file()) add(each.path());
+  for (const fs::path& folder : {sdk_folder() / "warpsweep", python_package()}) {
+    for (const fs::directory_entry& each : fs::recursive_directory_iterator(folder)) {
+      if (each.is_regular_file() && each.path().extension() != ".pyc") add(each.path());
+    }
   }
 }
 

@@ -11,9 +11,6 @@ struct AxisType : Parameter {
   std::string column;  // In a results file. "block" has three instead.
 };
 
-// An integer of this unit is 0 or 1, and may be written as false or true.
-inline constexpr std::string_view boolean_unit = "boolean";
-
 class AxisTypes {
  public:
   explicit AxisTypes(const Descriptor& plugin);

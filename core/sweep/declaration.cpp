@@ -55,10 +55,12 @@ void extend(const Fields& fields, DeclarationDraft& draft) {
 void read_problem(const Fields& fields, DeclarationDraft& draft) {
   Mistakes& mistakes = draft.context.mistakes;
   Descriptor& plugin = draft.declaration.plugin;
-  if (fields["name"] == nullptr && fields["source"] == nullptr)
-    refuse(draft.where,
-           "a declared plugin needs `source`, or a `name` if all of its variants have a `binary`");
-  mistakes.attempt([&] { plugin.name = plugin_name(fields["name"], fields["source"]); });
+  const Node* file = fields[fields["source"] != nullptr ? "source" : "python"];
+  if (fields["name"] == nullptr && file == nullptr)
+    refuse(
+        draft.where,
+        "a declared plugin needs `source` or `python`, or a `name` if all of its variants have a `binary`");
+  mistakes.attempt([&] { plugin.name = plugin_name(fields["name"], file); });
   const Fields parameters = named_fields(fields["parameters"], "`parameters`", mistakes);
   for (const Field& field : parameters.all())
     mistakes.attempt([&] { plugin.parameters.push_back(read_parameter(field, draft)); });
@@ -113,9 +115,7 @@ void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDr
   DeclaredVariant& declared = draft.declaration.variants.emplace_back(field.name);
   draft.launch_nodes.emplace_back();
   const Code code = syntax.read(field, fields, draft);
-  std::vector<Code>& codes = draft.source.codes;
-  declared.code = index_of(codes, code);
-  if (declared.code == codes.size()) codes.push_back(code);
+  declared.code = add_code(code, draft.source);
   variant.takes_defines = code.takes_defines;
 }
 
@@ -164,7 +164,7 @@ void add_to_hash(const Node& node, Hash& hash) {
 std::string hash_of(const Fields& fields, const Declaration& declaration) {
   Hash hash;
   for (const std::string& key : names_of(declaration_keys)) {
-    if (fields[key] != nullptr && !contains({"source", "extends", "parameters"}, key))
+    if (fields[key] != nullptr && !contains({"source", "python", "extends", "parameters"}, key))
       add_to_hash(*fields[key], hash.add(key));
   }
   for (const Parameter& each : declaration.plugin.parameters) hash.add(each.name).add(name_of(each.kind));
@@ -181,6 +181,12 @@ fs::path code_file(const Node& node, const DeclarationDraft& draft) {
     refuse(node.where, "{} is not a file; paths here start from the sweep file's folder",
            quote(path.string()));
   return fs::canonical(path.parent_path() / ".") / path.filename();
+}
+
+std::size_t add_code(const Code& code, PluginSource& source) {
+  const std::size_t place = index_of(source.codes, code);
+  if (place == source.codes.size()) source.codes.push_back(code);
+  return place;
 }
 
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes) {
@@ -275,6 +281,7 @@ void read_declaration(const Node& node, const Node* commands, const Strings& axe
   sweep.plugin = declaration.plugin;
   check_pointer_lists(draft);
   check_macros(axes, draft);
+  mistakes.attempt([&] { check_functions(draft); });
   for (std::size_t i = 0; i < declaration.variants.size(); ++i) {
     if (const auto check = syntax_of(*variants.all()[i].value, draft)->check)
       mistakes.attempt([&] { check(i, draft); });

@@ -22,6 +22,7 @@ struct DeclarationDraft {
   std::vector<std::vector<LaunchNodes>> launch_nodes;  // For each variant.
   std::multimap<std::string, NameUse> define_axes;     // Those that each variant's formulas name.
   std::vector<NameUse> macros;                         // Those under `defines`.
+  std::map<std::string, Location> function_nodes;      // By the names that Misuses has.
 };
 
 // How a sweep file declares a variant of one kind.
@@ -38,9 +39,11 @@ struct VariantSyntax {
 
 const VariantSyntax& kernel_syntax();
 const VariantSyntax& binary_syntax();
+const VariantSyntax& function_syntax();
 
 // A file of code that a node names.
 std::filesystem::path code_file(const Node& node, const DeclarationDraft& draft);
+std::size_t add_code(const Code& code, PluginSource& source);  // Returns its place among the codes.
 // The entries of a mapping whose keys are the user's own names.
 Fields named_fields(const Node* map, std::string_view what, Mistakes& mistakes);
 
@@ -51,6 +54,10 @@ std::vector<Location> read_arguments(const Node& arguments, FormulaReader& formu
                                      Mistakes& mistakes);
 // Reads a buffer's `length` or its `shape`, if it has one.
 void read_shape(const Fields& keys, FormulaReader& formulas, DeclaredBuffer& buffer);
+// A scratch buffer may follow the tuning of the variants that use it, so each of them reads it for itself.
+// Any other buffer is passed over.
+void read_scratch(const std::string& name, FormulaReader& formulas, DeclarationDraft& draft);
+void read_fill_function(const Node& node, DeclaredBuffer& buffer, DeclarationDraft& draft);
 // These take a null node for a key that is left out. They note mistakes, and go on.
 void name_buffers(const Node* buffers, DeclarationDraft& draft);
 void read_buffers(DeclarationDraft& draft);
@@ -58,6 +65,7 @@ void read_expected_files(const Node& files, DeclarationDraft& draft);
 void check_buffers(const DeclarationDraft& draft);
 void check_pointer_lists(const DeclarationDraft& draft);
 void check_macros(const Strings& axes, const DeclarationDraft& draft);
+void check_functions(const DeclarationDraft& draft);  // It imports their module.
 // Compiles the variant with this index, and matches its arguments with its kernels.
 void check_signatures(std::size_t index, const DeclarationDraft& draft);
 

@@ -31,7 +31,7 @@ std::optional<DataFile> data_file(const Node& node, const DeclarationDraft& draf
 }
 
 void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declared, Buffer& buffer,
-               const DeclarationDraft& draft) {
+               DeclarationDraft& draft) {
   if (buffer.role == Role::output)
     refuse(node.where,
            "an output cannot have a `fill`, because warpsweep fills it with a marker value to find elements "
@@ -39,6 +39,11 @@ void read_fill(const Node& node, FormulaReader& formulas, DeclaredBuffer& declar
            "in-out`; expected values go under `reference`");
   if (node.is(Node::Type::map)) {
     const Fields keys(&node, "`fill`", names_of(fill_keys), draft.context.mistakes);
+    if (const Node* function = keys["function"]) {
+      if (keys.all().size() > 1)
+        refuse(node.where, "a `function` makes all values, so it takes no other key");
+      return read_fill_function(*function, declared, draft);
+    }
     for (const auto& [key, value] : {std::pair("from", &declared.from),
                                      {"to", &declared.to},
                                      {"mean", &declared.mean},
@@ -138,6 +143,14 @@ void read_shape(const Fields& keys, FormulaReader& formulas, DeclaredBuffer& buf
   buffer.is_length = length != nullptr;
   if (length != nullptr) buffer.shape = {formulas.number(*length)};
   if (shape != nullptr) buffer.shape = formulas.numbers(*shape);
+}
+
+void read_scratch(const std::string& name, FormulaReader& formulas, DeclarationDraft& draft) {
+  DeclaredBuffer* buffer = find_named(draft.declaration.buffers, name);
+  if (buffer == nullptr || !buffer->is_scratch) return;
+  const Fields fields(draft.buffer_nodes.at(name), "a buffer", names_of(buffer_keys), draft.context.mistakes);
+  if (fields["type"] != nullptr) buffer->type = formulas.type(*fields["type"]);
+  read_shape(fields, formulas, *buffer);
 }
 
 // Variants and other buffers may name a buffer, so all are named before any is read.

@@ -114,7 +114,7 @@ class VariantReader {
       nodes.values = read_arguments(*arguments, formulas_, launch, *mistakes_);
     }
     for (const DeclaredValue& value : launch.values) {
-      if (const PointerTo* pointer = pointer_in(value)) read_scratch(pointer->buffer);
+      if (const PointerTo* pointer = pointer_in(value)) read_scratch(pointer->buffer, formulas_, *draft_);
     }
 
     if ((fields["items"] == nullptr) == (fields["grid"] == nullptr))
@@ -133,15 +133,6 @@ class VariantReader {
     launch.is_cooperative = fields["cooperative"] != nullptr && read_boolean(*fields["cooperative"]);
     launch.is_dependent = fields["dependent"] != nullptr && read_boolean(*fields["dependent"]);
     return launch;
-  }
-
-  // A scratch buffer may follow the tuning of the variants that use it, so each of them reads it for itself.
-  void read_scratch(const std::string& argument) {
-    DeclaredBuffer* buffer = find_named(draft_->declaration.buffers, argument);
-    if (buffer == nullptr || !buffer->is_scratch) return;
-    const Fields fields(draft_->buffer_nodes.at(argument), "a buffer", names_of(buffer_keys), *mistakes_);
-    if (fields["type"] != nullptr) buffer->type = formulas_.type(*fields["type"]);
-    read_shape(fields, formulas_, *buffer);
   }
 
   void note_names(const DeclaredVariant& declared) {
@@ -192,7 +183,10 @@ class VariantReader {
 };
 
 Code read_kernels(const Field& variant, const Fields& keys, DeclarationDraft& draft) {
-  if (draft.fields["source"] == nullptr) refuse(draft.where, "a declared plugin needs `source`");
+  if (draft.fields["source"] == nullptr)
+    refuse(variant.key->where,
+           "variant {} has no `function` and no `binary`, so it is a kernel, and the plugin needs `source`",
+           variant.name);
   Code code{"kernels", code_file(*draft.fields["source"], draft), std::chrono::milliseconds(20), true};
   VariantReader(variant, keys, draft).read();
   return code;

@@ -44,8 +44,9 @@ inline constexpr Key compile_keys[] = {
 };
 
 inline constexpr Key declaration_keys[] = {
-    {"name", R"("type": "string")", "by default, that of the source"},
+    {"name", R"("type": "string")", "by default, that of the source or the module"},
     {"source", R"("type": "string")", "a CUDA source with plain __global__ functions"},
+    {"python", R"("type": "string")", "a Python module, whose functions can be variants and fills"},
     {"extends", R"("type": "string")", "a plugin that supplies the problem and its own variants"},
     {"parameters", "parameters", "the axes that define the problem, with their defaults"},
     {"buffers", R"("type": "object", "additionalProperties": {"$ref": "#/definitions/buffer"})"},
@@ -64,7 +65,7 @@ inline constexpr Key buffer_keys[] = {
     {"shape", "extents", "in place of length: the extent of each dimension, outermost first"},
     {"role", R"("enum": ["input", "output", "in-out", "scratch"], "default": "input")"},
     {"fill", R"("anyOf": [{"$ref": "#/definitions/formula"}, {"$ref": "#/definitions/fill"}])",
-     "a number, a distribution of seeded values, or a raw, .npy or FILE.npz:KEY file"},
+     "a number, a distribution of seeded values, a function, or a raw, .npy or FILE.npz:KEY file"},
     {"tolerance", R"("anyOf": [{"$ref": "#/definitions/tolerance"}, {"enum": ["automatic", "torch"]}])",
      "by default it is automatic, and is worked out for each element"},
     {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
@@ -72,7 +73,11 @@ inline constexpr Key buffer_keys[] = {
      "for each buffer that this one points into, a file that lists those pointers"},
 };
 inline constexpr Key fill_keys[] = {
-    {"from", "formula"}, {"to", "formula"}, {"mean", "formula"}, {"deviation", "formula"}};
+    {"from", "formula"},
+    {"to", "formula"},
+    {"mean", "formula"},
+    {"deviation", "formula"},
+    {"function", R"("type": "string")", "a Python function that returns the values"}};
 inline constexpr Key tolerance_keys[] = {{"absolute", "number"}, {"relative", "number"}};
 inline constexpr Key launch_keys[] = {
     {"kernel", R"("type": "string")", "its name; template arguments may name parameters"},
@@ -88,6 +93,14 @@ inline constexpr Key launch_keys[] = {
     {"cluster", "formulas", "the number of blocks in a cluster"},
     {"cooperative", "boolean", "a cooperative launch, whose grid can synchronise"},
     {"dependent", "boolean", "a programmatic dependent launch"},
+};
+inline constexpr Key function_keys[] = {
+    {"function", R"("type": "string")", "a function of the Python module"},
+    {"arguments", R"("type": ["array", "string", "number"], "items": {"$ref": "#/definitions/text"})",
+     "buffers, null and expressions; the tuning parameters follow as keywords"},
+    {"returns", "words", "the outputs that it returns instead of writing them"},
+    {"arrays", R"("enum": ["torch", "cupy", "numpy"], "default": "torch")",
+     "with numpy, it is a CPU variant"},
 };
 inline constexpr Key tensor_map_keys[] = {
     {"tensor_map", R"("type": "string")", "a buffer, or a pointer into one"},

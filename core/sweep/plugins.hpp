@@ -32,6 +32,7 @@ class Plugins : Immovable {
   // Compiles a declared variant as it is by default, and gives the module of each launch. This may also throw
   // UnknownName.
   virtual std::vector<Module> modules_of(const PluginSource& source, const DeclaredVariant& variant) = 0;
+  virtual Misuses misuses(const PluginSource& source) = 0;  // Of its Python functions.
   virtual std::vector<Resolution> resolve(const Sweep& sweep, std::vector<Values> problems) = 0;
   // The worker that runs the plugins also knows the hardware's metrics.
   virtual void require_metric(const std::string& name) = 0;

@@ -57,16 +57,21 @@ Json shared_definitions() {
                   {"tensor_map", mapping_of(tensor_map_keys, {"tensor_map", "box"})},
                   {"tolerance", mapping_of(tolerance_keys)},
                   {"launch", mapping_of(launch_keys)},
-                  {"variant", mapping_of(launch_keys)}});
+                  {"kernels", mapping_of(launch_keys)},
+                  {"function", mapping_of(function_keys)}});
   all["sample"]["type"] = all["search"]["type"] = {"object", "integer", "string"};
   all["search"]["anyOf"] = Json::parse(R"([{"required": ["points"]}, {"required": ["time"]}])");
-  all["fill"]["oneOf"] = Json::parse(R"([{"required": ["from", "to"]}, {"required": ["deviation"]}])");
-  all["variant"]["properties"]["binary"] = {
+  all["fill"]["oneOf"] = Json::parse(
+      R"([{"required": ["from", "to"]}, {"required": ["deviation"]}, {"required": ["function"]}])");
+  all["kernels"]["properties"]["binary"] = {
       {"type", "string"}, {"description", "a cubin that has the kernels, in place of the source"}};
-  all["variant"]["properties"]["any_order"] = reference("words");
-  all["variant"]["properties"]["tuning"] = reference("parameters");
-  all["variant"]["properties"]["launches"] = {
+  all["kernels"]["properties"]["launches"] = {
       {"type", "array"}, {"minItems", 1}, {"items", reference("launch")}};
+  for (const char* kind : {"kernels", "function"})
+    all[kind]["properties"].update({{"any_order", reference("words")}, {"tuning", reference("parameters")}});
+  all["variant"] = {{"if", {{"required", Json::array({"function"})}}},
+                    {"then", reference("function")},
+                    {"else", reference("kernels")}};
   return all;
 }
 

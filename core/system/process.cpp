@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,6 +89,13 @@ ProcessExit Process::kill() {
     ending_ = WIFSIGNALED(status) ? ProcessExit{WTERMSIG(status), 0} : ProcessExit{0, WEXITSTATUS(status)};
   }
   return *ending_;
+}
+
+std::pair<FileDescriptor, FileDescriptor> connected_sockets() {
+  std::array<int, 2> ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw MachineError("cannot start a process: {}", last_error());
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
 }
 
 Captured capture(Command command, Seconds timeout) {

@@ -33,6 +33,8 @@ struct ProcessExit {
 class Process : Immovable {
  public:
   explicit Process(const Command& command);  // Throws MachineError.
+  // Takes over a child that was not started here, and that leads its process group.
+  explicit Process(pid_t adopted) : id_(adopted), leads_group_(true) {}
   ~Process() { kill(); }
 
   pid_t id() const { return id_; }
@@ -44,6 +46,9 @@ class Process : Immovable {
   bool leads_group_;
   std::optional<ProcessExit> ending_;
 };
+
+// Both ends of a new socket, for talking to a child. Throws MachineError.
+std::pair<FileDescriptor, FileDescriptor> connected_sockets();
 
 struct Captured {
   ProcessExit ending;

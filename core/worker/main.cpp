@@ -14,6 +14,7 @@
 #include "worker/gpu/quiet_host.hpp"
 #include "worker/harness.hpp"
 #include "worker/probes/counters.hpp"
+#include "worker/variants/python.hpp"
 
 namespace warpsweep {
 namespace {
@@ -103,11 +104,7 @@ void depend_on_supervisor() {
   if (score) dprintf(score.get(), "1000");
 }
 
-}  // namespace
-}  // namespace warpsweep
-
-int main() {  // NOLINT(bugprone-exception-escape): the supervisor reports a worker that aborts.
-  using namespace warpsweep;
+int serve_supervisor() {
   void* shared = mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, worker_heartbeat, 0);
   if (shared == MAP_FAILED) {
     std::fputs("warpsweep-worker is started by warpsweep; run that instead\n", stderr);
@@ -125,4 +122,17 @@ int main() {  // NOLINT(bugprone-exception-escape): the supervisor reports a wor
     if (!send_message(worker_socket, encode(reply))) break;
   }
   return 0;
+}
+
+}  // namespace
+}  // namespace warpsweep
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the supervisor reports a worker that aborts.
+int main() { return warpsweep::serve_supervisor(); }
+
+// The same code is also linked as a library, which Python enters here.
+extern "C" int warpsweep_serve(decltype(warpsweep::PythonCallbacks::ask) ask,
+                               decltype(warpsweep::PythonCallbacks::launch) launch) {
+  warpsweep::python_callbacks = {ask, launch};
+  return warpsweep::serve_supervisor();
 }

@@ -3,9 +3,10 @@
 namespace warpsweep::test {
 namespace {
 
-// It puts this warpsweep first on PATH, and lets `python3` be the first one that has pandas. A missing
+// It puts this warpsweep and its package first on their paths, and lets `python3` be the first one that has pandas. A missing
 // program ends the block with the status that warpsweep has for what a machine lacks.
 constexpr const char* prologue = R"(PATH=$0:$PATH
+export PYTHONPATH=$0/../share/warpsweep/python
 python3() {
   for python in "$WARPSWEEP_PYTHON" python3 /usr/bin/python3; do
     if command "$python" -c 'import pandas' 2>/dev/null; then command "$python" "$@"; return; fi

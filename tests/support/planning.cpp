@@ -21,7 +21,9 @@ std::vector<Resolution> resolve_declared(const Sweep& sweep, const std::vector<V
 
 class ToyPlugins final : public Plugins {
  public:
-  std::vector<const VariantSyntax*> syntaxes() const override { return {&kernel_syntax()}; }
+  std::vector<const VariantSyntax*> syntaxes() const override {
+    return {&kernel_syntax(), &function_syntax()};
+  }
   std::filesystem::path find(const std::string& typed, const std::filesystem::path& /*folder*/) override {
     if (typed != "toy" && typed != "toy.cu")
       throw InputError("unknown plugin {}; {}", quote(typed), suggest({"toy"}, typed));
@@ -39,6 +41,7 @@ class ToyPlugins final : public Plugins {
   }
 
   void require_flags(const PluginSource& /*source*/, const std::string& /*flags*/) override {}
+  Misuses misuses(const PluginSource& /*source*/) override { return {}; }
   void require_metric(const std::string& /*name*/) override {}
 
   // Whatever the source, it has only the toy kernels.

@@ -112,6 +112,11 @@ bool has_room_to_spare(Place place, double bytes) {
 
 void wait_until_freed_memory_is_wiped() { std::this_thread::sleep_until(wiped_at); }
 
+void note_freed_on_device(std::size_t bytes) {
+  const std::chrono::nanoseconds wiping(bytes / wiped_bytes_per_ns);
+  wiped_at = std::max(wiped_at, std::chrono::steady_clock::now()) + wiping;
+}
+
 Allocation::Allocation(Place place, std::size_t bytes) {
   const std::size_t at_least_one = std::max<std::size_t>(bytes, 1);
   void* data = nullptr;
@@ -136,8 +141,7 @@ Allocation::~Allocation() {
   if (region_.place == Place::pinned) cudaFreeHost(region_.data);
   if (region_.place != Place::device) return;
   cudaFree(region_.data);
-  const std::chrono::nanoseconds wiping(region_.bytes / wiped_bytes_per_ns);
-  wiped_at = std::max(wiped_at, std::chrono::steady_clock::now()) + wiping;
+  note_freed_on_device(region_.bytes);
 }
 
 Loan::Loan(std::size_t bytes) : memory_(std::move(spare())) {

@@ -43,6 +43,7 @@ bool has_room_to_spare(Place place, double bytes);
 
 // The driver wipes freed device memory in the background, which would slow a kernel that is being timed.
 void wait_until_freed_memory_is_wiped();
+void note_freed_on_device(std::size_t bytes);  // An Allocation does this itself.
 
 // Owns a region. Pageable memory is zeroed, and its pages are touched. Skips the point if there is no room.
 class Allocation {

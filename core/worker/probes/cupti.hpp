@@ -1,6 +1,7 @@
 // Checked calls to CUPTI. Its range profiler came with CUDA 12.6, and a build without it has no counters.
 #pragma once
 
+#include "system/wheels.hpp"
 #include "worker/probes/library.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
@@ -12,9 +13,10 @@
 namespace warpsweep {
 
 inline const OptionalLibrary& cupti() {
-  static const OptionalLibrary library(fmt::format("libcupti.so.{}", CUDA_VERSION / 1000),
-                                       "install CUPTI from CUDA 12.6 or later, which conda calls cuda-cupti, "
-                                       "and add its folder to LD_LIBRARY_PATH");
+  static const OptionalLibrary library(
+      from_wheels_if_there(fmt::format("libcupti.so.{}", CUDA_VERSION / 1000)),
+      "install CUPTI from CUDA 12.6 or later, which conda calls cuda-cupti, "
+      "and add its folder to LD_LIBRARY_PATH");
   return library;
 }
 

@@ -29,6 +29,7 @@ void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
   };
   const MetricValues values =
       read_counters(metrics, {trial.gpu()->index(), context, before, [&] { trial.launch(), finish(); }});
+  trial.collect();
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
   add_counter_columns(outcome, values, named,
                       {trial.request().timed.single_us, trial.request().timed.sm_mhz});
@@ -71,6 +72,7 @@ void add_energy(Trial& trial, Outcome& outcome) {
   trial.poison();
   const LaunchEnergy energy =
       measure_energy([] { return counter.millijoules(); }, run_batch, single_us / 1e6);
+  trial.collect();
   trial.verify();
   outcome.set("power_w", energy.watts);
   outcome.set("energy_mj", energy.millijoules);

@@ -60,10 +60,11 @@ void Binding::set_seed(std::uint64_t seed) {
   for (Call& call : calls_) call.fields().seed = seed;
 }
 
-std::vector<Region> Binding::unfilled_scratch() const {
+std::vector<Region> Binding::own_memory() const {
   std::vector<Region> all;
   for (const auto& launcher : launchers_) {
     for (const auto& [name, region] : launcher->unfilled_scratch()) all.push_back(region);
+    append(all, each_of(launcher->results(), &Launcher::Result::own));
   }
   return all;
 }
@@ -74,6 +75,10 @@ void Binding::reset() const {
 
 void Binding::launch() const {
   for (const auto& launcher : launchers_) launcher->launch();
+}
+
+void Binding::collect() const {
+  for (const auto& launcher : launchers_) launcher->collect();
 }
 
 }  // namespace warpsweep

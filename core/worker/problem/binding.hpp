@@ -36,9 +36,11 @@ class Binding : Immovable {
   // One for each chunk, once the variant is prepared.
   const std::vector<std::unique_ptr<Launcher>>& launchers() const { return launchers_; }
   const std::deque<GuardedBuffer>& scratch() const { return scratch_; }
-  std::vector<Region> unfilled_scratch() const;
+  // All that is poisoned beside the outputs. That includes where the latest launch has left its results.
+  std::vector<Region> own_memory() const;
   void reset() const;
   void launch() const;
+  void collect() const;
 
  private:
   void* allocate_scratch(std::uint64_t bytes);

@@ -6,6 +6,7 @@
 #include "worker/gpu/fill.hpp"
 #include "worker/problem/problem.hpp"
 #include "worker/variants/launcher.hpp"
+#include "worker/variants/python.hpp"
 
 namespace warpsweep {
 namespace {
@@ -56,7 +57,9 @@ class DeclaredProblem final : public Plugin {
   std::optional<Filling> filling(std::size_t buffer) const override {
     const DeclaredBuffer& declared = *find_named(declaration().buffers, descriptor_.buffers[buffer].name);
     if (declared.to || declared.deviation) return Filling::stated_range;
-    return declared.from || descriptor_.buffers[buffer].file ? Filling::given : Filling::default_range;
+    return declared.from || !declared.function.empty() || descriptor_.buffers[buffer].file
+               ? Filling::given
+               : Filling::default_range;
   }
 
  private:
@@ -92,14 +95,20 @@ class DeclaredProblem final : public Plugin {
     if (declaration().operations) call.fields().operations = scope.real(*declaration().operations);
   }
 
+  // Functions come last, since they may read the other inputs.
   void fill(Call& call) const {
     Scope scope = scope_for(call);
-    for (std::size_t i = 0; i < descriptor_.buffers.size(); ++i) {
-      const Buffer& buffer = descriptor_.buffers[i];
-      if (!is_read(buffer.role) || buffer.file) continue;
-      const Region region{static_cast<std::byte*>(call.arrays()[i].data), bytes_of(call.arrays()[i], buffer)};
-      fill_as_declared(region, *find_named(declaration().buffers, buffer.name), scope,
-                       detail::random_key(call.fields().seed, i));
+    for (const bool by_functions : {false, true}) {
+      for (std::size_t i = 0; i < descriptor_.buffers.size(); ++i) {
+        const Buffer& buffer = descriptor_.buffers[i];
+        const DeclaredBuffer& declared = *find_named(declaration().buffers, buffer.name);
+        if (!is_read(buffer.role) || buffer.file || declared.function.empty() == by_functions) continue;
+        const Region region{static_cast<std::byte*>(call.arrays()[i].data),
+                            bytes_of(call.arrays()[i], buffer)};
+        const std::uint64_t key = detail::random_key(call.fields().seed, i);
+        by_functions ? fill_by_function(declared, code_->python, call, scope, key)
+                     : fill_as_declared(region, declared, scope, key);
+      }
     }
   }
 
@@ -107,12 +116,18 @@ class DeclaredProblem final : public Plugin {
   void run_reference(Call& call, bool on_gpu) const {
     const std::string& name = declaration().reference;
     if (!code_->reference.limit.empty()) throw PointEnded{Status::skipped, code_->reference.limit};
+    std::vector<Allocation> scratch;
+    call.allocate = [&](std::uint64_t size) {
+      return scratch.emplace_back(on_gpu ? Place::device : Place::pageable, size).region().data;
+    };
     try {
       const auto launcher = prepare_launcher(
           {code_->reference, declaration(), default_configuration(descriptor_, name, point_), call});
       call.reference_text = launcher->text();
       launcher->reset();
+      launcher->poison_freed_memory(std::byte{0xFF});
       launcher->launch();
+      launcher->collect();
       if (const cudaError_t error = on_gpu ? cudaDeviceSynchronize() : cudaSuccess; error != cudaSuccess)
         throw PointEnded{Status::failed, describe(error)};
     } catch (const PointEnded& ended) {

@@ -85,6 +85,8 @@ void Replicas::lay_out() {
   for (const Slot& slot : slots_) set_bytes += slot.stride;
   for (const GuardedBuffer& scratch : trial_->binding().scratch())
     scratch_bytes += scratch.with_guards().bytes;
+  for (const Launcher::Result& result : trial_->binding().launchers()[0]->results())
+    scratch_bytes += result.own.bytes * trial_->division().size();
   const std::size_t fitting = free_bytes(Place::device) / (set_bytes + scratch_bytes);
   if (fitting == 0) no_room_for_replicas();
   const std::size_t most = std::max(fitting / 10, std::min(fitting / 2, replicas_worth_much_memory));
@@ -145,7 +147,7 @@ void Replicas::refresh(std::size_t launches) const {
       queue_fill(replica(slot, 1), trial_->poison_byte(), worker_stream(), {launches - 1, slot.stride});
   }
   for (std::size_t index = 0; index < (loan_ ? launches : 1); ++index) {
-    for (const Region scratch : binding(index).unfilled_scratch()) set_bytes(scratch, trial_->poison_byte());
+    for (const Region scratch : binding(index).own_memory()) set_bytes(scratch, trial_->poison_byte());
     binding(index).reset();
   }
 }
@@ -174,8 +176,13 @@ void Replicas::interlude(std::size_t index) const {
       queue_fill(slot.working, trial_->poison_byte(), worker_stream());
   }
   if (!poisons_between_ || loan_) return;
-  for (const Region scratch : trial_->binding().unfilled_scratch())
+  for (const Region scratch : trial_->binding().own_memory())
     queue_fill(scratch, trial_->poison_byte(), worker_stream());
+}
+
+void Replicas::collect() const {
+  trial_->binding().collect();
+  for (const auto& each : bindings_) each->collect();
 }
 
 std::size_t Replicas::queue_check(const std::vector<Region>& used) const {

@@ -31,6 +31,7 @@ class Replicas : Immovable {
   void prepare_l2() const;
   void interlude(std::size_t index) const;
   void launch(std::size_t index) const { binding(index).launch(); }
+  void collect() const;  // Each variant's results, into its replica of the outputs.
 
   // These two judge the outputs once all the launches have run. The first reports to the GPU's StreamCheck,
   // and returns the number of launches that it covers. `used` has each of the workspace's used parts.

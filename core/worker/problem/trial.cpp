@@ -69,6 +69,8 @@ void Trial::launch_once(const std::function<void()>& before_each_kernel) {
     }
     wait();
   }
+  collect();
+  wait();
   if (launches_ != 1 || request().purpose == Purpose::profile) return;
   for (const auto& launcher : binding_.launchers()) note_ = std::max(note_, launcher->review_first_launch());
 }
@@ -82,14 +84,19 @@ void Trial::launch_chunk(std::size_t chunk) {
     ++launches_;
     heartbeat_->enter(Phase::launch);
   }
-  binding_.launchers()[chunk]->launch();
+  Launcher& launcher = *binding_.launchers()[chunk];
+  const bool may_compile = launcher.may_compile_next();
+  if (may_compile) heartbeat_->enter(Phase::first_call);
+  launcher.launch();
+  if (may_compile) heartbeat_->enter(Phase::launch);
 }
 
 void Trial::poison() {
   heartbeat_->enter(Phase::check);
   poison_ = launches_ == 0 ? first_poison : later_poison;
   workspace().poison_outputs(poison_);
-  for (const Region region : binding_.unfilled_scratch()) set_bytes(region, poison_);
+  for (const Region region : binding_.own_memory()) set_bytes(region, poison_);
+  binding_.launchers().front()->poison_freed_memory(poison_);
 }
 
 void Trial::restore() {

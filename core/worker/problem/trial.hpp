@@ -43,6 +43,7 @@ class Trial : Immovable {
   void restore();
   void reset();
   void launch();
+  void collect() const { binding_.collect(); }
   void wait();
   // A launch in parts, so that other work can be queued between them. The chunks are taken in order.
   void launch_chunk(std::size_t chunk);

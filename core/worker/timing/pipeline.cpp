@@ -43,6 +43,7 @@ void Pipeline::queue(cudaStream_t up, cudaStream_t down) {
     queue_copies(uploads_[chunk], up);
     follow(up, worker_stream(), event_);
     trial_->launch_chunk(chunk);
+    trial_->binding().launchers()[chunk]->collect();
     follow(worker_stream(), down, event_);
     queue_copies(downloads_[chunk], down);
   }

@@ -71,6 +71,7 @@ class GraphTimer {
         sum += sample(load, count == 0).us;
       return Reading{.us = sum / count, .sm_mhz = timers_->clock.latest_mhz()};
     };
+    ready(short_, lengths_.lead_in);  // Results are collected from where the latest capture has put them.
     is_under_load_ = true;
     mean_over(settling_seconds);
     return series(sustained_rule(trial_->request()), [&] { return mean_over(sustained_sample_seconds); });
@@ -93,8 +94,6 @@ class GraphTimer {
       replicas_.launch(index);
       trial_->wait();
     }
-    queue_check();
-    trial_->wait();
     judge("on a copy of its buffers");
     phase_ = must_recapture_ ? Phase::replicate : Phase::replay;
   }
@@ -123,10 +122,8 @@ class GraphTimer {
 
   Reading sample(const Action& load, bool is_checked) {
     const double lead_in_us = run(short_, lengths_.lead_in, load, false, [] {});
-    const double all_us = run(long_, lengths_.all(), load, is_checked, [&] {
-      timers_->clock.queue_reading(worker_stream(), !is_under_load_);
-      if (is_checked) queue_check();
-    });
+    const double all_us = run(long_, lengths_.all(), load, is_checked,
+                              [&] { timers_->clock.queue_reading(worker_stream(), !is_under_load_); });
     if (is_checked) judge("as one of many launches in a CUDA graph");
     phase_ = Phase::replay;
     return {.us = std::max(all_us - lead_in_us, 0.0) / static_cast<double>(lengths_.timed),
@@ -150,15 +147,15 @@ class GraphTimer {
     }
   }
 
-  void queue_check() {
-    if (situation_.can_check_in_passing) checked_in_passing_ = replicas_.queue_check(*used_);
-  }
-
   // What cannot be checked on the stream is checked here, for about as long as a graph takes.
   void judge(std::string_view circumstances) {
     constexpr double usual_seconds = 0.001;
+    replicas_.collect();
+    const std::size_t checked_in_passing =
+        situation_.can_check_in_passing ? replicas_.queue_check(*used_) : 0;
+    trial_->wait();
     const bool has_failed = trial_->gpu()->stream_check().has_failed();
-    trial_->count_others(lengths_.all(), checked_in_passing_);
+    trial_->count_others(lengths_.all(), checked_in_passing);
     if (situation_.can_check_in_passing && !has_failed) return;
     try {
       replicas_.verify(has_failed ? HUGE_VAL : usual_seconds, circumstances);
@@ -181,7 +178,6 @@ class GraphTimer {
   GraphExec short_, long_;
   Phase phase_ = Phase::replay;
   bool must_recapture_ = false, is_under_load_ = false;
-  std::size_t checked_in_passing_ = 0;
 };
 
 }  // namespace

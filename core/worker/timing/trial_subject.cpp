@@ -48,11 +48,11 @@ Reading TrialSubject::sample(Stopwatch& stopwatch, Care care) {
     trial_->reset();
   };
   const auto after = [&] {
-    if (timers_ == nullptr) return;
     auto* const own = static_cast<cudaStream_t>(stopwatch.own_stream());
-    cudaStream_t stream = own != nullptr ? own : worker_stream();
-    timers_->clock.queue_reading(stream);
-    if (is_checked) trial_->queue_check(*used_, stream);
+    cudaStream_t stream = own != nullptr || timers_ == nullptr ? own : worker_stream();
+    if (timers_ != nullptr) timers_->clock.queue_reading(stream);
+    if (care != Care::none) trial_->collect();
+    if (timers_ != nullptr && is_checked) trial_->queue_check(*used_, stream);
   };
   Reading reading = stopwatch.time({before, [this] { trial_->launch(); }, after});
   if (timers_ == nullptr) {

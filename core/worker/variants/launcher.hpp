@@ -9,16 +9,30 @@ namespace warpsweep {
 // A variant that is ready to be launched on the buffers of one Call. Its methods throw PointEnded.
 class Launcher : Immovable {
  public:
+  // An output that a launch has left in memory of its own.
+  struct Result {
+    Region own, output;
+  };
+
   virtual ~Launcher() = default;
 
   virtual void reset() {}  // Runs untimed before each launch.
   virtual void launch() = 0;
   // The same, with `work` queued ahead of each of its kernels, or at least of the first.
   virtual void launch_each_after(const std::function<void()>& work) { work(), launch(); }
+  // Queues the copies that bring the latest launch's results into the outputs. They are not timed.
+  void collect() const {
+    for (const auto& [own, output] : results_) copy(own, output);
+  }
+  // Queues poison for all memory that the next launch may allocate.
+  virtual void poison_freed_memory(std::byte /*poison*/) {}
+  // Whether the next launch may compile its code first, and so needs the long time limit.
+  virtual bool may_compile_next() const { return false; }
   // It runs once the first launch has ended, and returns anything that the row should say.
   virtual std::string review_first_launch() { return ""; }
   // By name, the memory of its own whose contents no launch may rely on.
   const std::map<std::string, Region>& unfilled_scratch() const { return unfilled_scratch_; }
+  const std::vector<Result>& results() const { return results_; }
   // Whether each launch is known to queue the same work and to do nothing else, and needs no reset() before
   // it.
   virtual bool is_pure() const { return false; }
@@ -27,6 +41,7 @@ class Launcher : Immovable {
 
  protected:
   std::map<std::string, Region> unfilled_scratch_;
+  std::vector<Result> results_;
 };
 
 struct Preparation {
@@ -42,6 +57,7 @@ struct Preparation {
 using Prepare = std::unique_ptr<Launcher> (*)(const Preparation& preparation);
 std::unique_ptr<Launcher> prepare_library_variant(const Preparation& preparation);
 std::unique_ptr<Launcher> prepare_kernels(const Preparation& preparation);
+std::unique_ptr<Launcher> prepare_function(const Preparation& preparation);
 
 // The kinds of variant, by name. The supervisor's list is in run/kinds.hpp.
 inline std::map<std::string, Prepare>& launcher_kinds() {
@@ -49,6 +65,7 @@ inline std::map<std::string, Prepare>& launcher_kinds() {
       {library_kind, prepare_library_variant},
       {"kernels", prepare_kernels},
       {"binary", prepare_kernels},
+      {function_kind, prepare_function},
   };
   return kinds;
 }

@@ -69,7 +69,7 @@ const warpsweep_plugin* open_entry(const std::string& path) {
   // A plugin that calls the driver can still be planned on a machine without one, such as a login node. An
   // empty library takes the driver's name, and its functions are only looked for when they are called.
   if (reason.starts_with("libcuda.so.1: cannot open") || (!reason.empty() && lacks_driver)) {
-    open_libraries.emplace_back(boost::dll::program_location().parent_path() / "no-driver.so", error, mode);
+    open_libraries.emplace_back(boost::dll::this_line_location().parent_path() / "no-driver.so", error, mode);
     lacks_driver = true;
     library.load(path, error, boost::dll::load_mode::rtld_lazy | boost::dll::load_mode::rtld_local);
     reason = error ? loader_error() : "";

@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-import style
-from family import Family
-from outline import Outline
-from rates import with_rates
-from study import CPU, records
-from style import CEILING_COLOUR, COLOURS, MARKERS, Chart, bar_panels, write_beside
-from wording import caveats_note, duration, evenly, factor, joined, number, shortened
+from . import style
+from .family import Family
+from .outline import Outline
+from .rates import with_rates
+from .study import CPU, records
+from .style import CEILING_COLOUR, COLOURS, MARKERS, Chart, bar_panels, write_beside
+from .wording import caveats_note, duration, evenly, factor, joined, number, shortened
 
 _MAX_BARS = 36
 _MAX_MODES = 4

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from family import Family
-from outline import Curve, Outline
-from study import BAD_STATUSES, CPU, Row, Study, records
-from tuning import contrast
-from wording import (
+from .family import Family
+from .outline import Curve, Outline
+from .study import BAD_STATUSES, CPU, Row, Study, records
+from .tuning import contrast
+from .wording import (
     axis_name,
     caveats_note,
     counted,

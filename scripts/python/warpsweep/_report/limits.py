@@ -5,11 +5,11 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-import style
-from family import Family
-from study import CPU, Row, records
-from style import CEILING_COLOUR, COLOURS, MARKERS, Chart
-from wording import caveats_note, evenly, flops, joined, number, shortened
+from . import style
+from .family import Family
+from .study import CPU, Row, records
+from .style import CEILING_COLOUR, COLOURS, MARKERS, Chart
+from .wording import caveats_note, evenly, flops, joined, number, shortened
 
 _MAX_TRACES = 3
 _MAX_DOTS = 2000

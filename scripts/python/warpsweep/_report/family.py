@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from study import CPU, Row, Study, records
-from wording import amount, axis_name, joined, shortened
+from .study import CPU, Row, Study, records
+from .wording import amount, axis_name, joined, shortened
 
 
 @dataclass(frozen=True)

@@ -11,19 +11,13 @@ from pathlib import Path
 
 import jinja2
 
-import bars
-import heat
-import limits
-import lines
-import style
-import tables
-import tuning
-from family import families
-from findings import Finding, findings, overall
-from outline import Outline, outline
-from study import Study
-from style import Chart
-from wording import joined
+from . import bars, heat, limits, lines, style, tables, tuning
+from .family import families
+from .findings import Finding, findings, overall
+from .outline import Outline, outline
+from .study import Study
+from .style import Chart
+from .wording import joined
 
 # These keep a page under 10 MB and half a minute, whatever was swept.
 _MAX_CURVES = 8

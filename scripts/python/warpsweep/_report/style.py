@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from wording import joined, listed, power, shortened
+from .wording import joined, listed, power, shortened
 
 WIDTH = 7.2  # Inches: both columns of a paper.
 

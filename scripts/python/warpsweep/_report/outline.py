@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from family import Family
-from study import CPU, records
-from wording import amount, axis_name, counted, evenly, listed, shortened
+from .family import Family
+from .study import CPU, records
+from .wording import amount, axis_name, counted, evenly, listed, shortened
 
 _MAX_LOOSE = 12
 

@@ -9,12 +9,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-import style
-from outline import Curve
-from rates import with_rates
-from study import CPU
-from style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
-from wording import caveats_note, evenly, quantity, shortened
+from . import style
+from .outline import Curve
+from .rates import with_rates
+from .study import CPU
+from .style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
+from .wording import caveats_note, evenly, quantity, shortened
 
 _MAX_PLACES = 200
 _MAX_MARKED = 32

@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.lines import Line2D
 
-import style
-from family import Family
-from study import Row, records
-from style import COLOURS, Chart, bar_panels, write_beside
-from wording import axis_name, caveats_note, factor, joined, quantity, shortened
+from . import style
+from .family import Family
+from .study import Row, records
+from .style import COLOURS, Chart, bar_panels, write_beside
+from .wording import axis_name, caveats_note, factor, joined, quantity, shortened
 
 _MAX_SEARCHES = 6
 _MAX_AXES = 20

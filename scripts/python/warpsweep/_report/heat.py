@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-import style
-from family import Family, settings
-from study import BLOCK_COLUMNS, CPU, records
-from style import Chart
-from wording import axis_name, caveats_note, counted, joined, number, shortened
+from . import style
+from .family import Family, settings
+from .study import BLOCK_COLUMNS, CPU, records
+from .style import Chart
+from .wording import axis_name, caveats_note, counted, joined, number, shortened
 
 _MAX_LINES, _MAX_COLUMNS = 28, 9
 _MAX_AXES_DOWN = 3  # With more, a map would be mostly empty. The table of leaders takes its place.

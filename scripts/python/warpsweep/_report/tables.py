@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from family import Family, settings
-from study import BAD_STATUSES, CPU, Row, Source, Study, records
-from wording import (
+from .family import Family, settings
+from .study import BAD_STATUSES, CPU, Row, Source, Study, records
+from .wording import (
     axis_name,
     counted,
     duration,

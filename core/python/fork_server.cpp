@@ -1,0 +1,103 @@
+#include "python/fork_server.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "model/settings.hpp"
+#include "system/signals.hpp"
+#include "system/sockets.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int python_socket = 3;
+constexpr const char* advice_on_python =
+    "Python functions need Python 3.10 or later; install it, or name one in WARPSWEEP_PYTHON";
+
+// Meanwhile, a descendant whose parent ends becomes a child of this process.
+struct Adoption : Immovable {
+  Adoption() {
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw MachineError("cannot adopt a process: {}", last_error());
+  }
+  ~Adoption() { prctl(PR_SET_CHILD_SUBREAPER, 0); }
+};
+
+}  // namespace
+
+bool send_json(const FileDescriptor& socket, const Json& message) {
+  return send_message(socket.get(), message.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+// Time is counted in turns, so that a job which was suspended does not wake to a timeout.
+std::optional<Json> await_json(const FileDescriptor& socket, Process& process, double timeout) {
+  constexpr int turn_milliseconds = 20;
+  pollfd watched{socket.get(), POLLIN, 0};
+  for (int turns = 0; poll(&watched, 1, turn_milliseconds) <= 0; ++turns) {
+    throw_if_stopped();
+    if (process.wait_for(Seconds(0)) || turns * turn_milliseconds / 1e3 > timeout) return std::nullopt;
+  }
+  const std::optional<std::string> text = receive_message(socket.get());
+  return text ? std::optional(Json::parse(*text)) : std::nullopt;
+}
+
+bool ForkServer::is_in_use() const {
+  const std::scoped_lock lock(mutex_);
+  return process_.has_value();
+}
+
+void ForkServer::start() {
+  auto [ours, theirs] = connected_sockets();
+  socket_ = std::move(ours);
+  output_ = FileDescriptor(memfd_create("python", MFD_CLOEXEC));
+  try {
+    process_.emplace(Command{
+        {chosen_python(), "-u", python_package(), "host"},
+        {{python_socket, theirs.get()}, {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}}});
+  } catch (const MachineError& error) {
+    throw MachineError("{}. {}", error.what(), advice_on_python);
+  }
+}
+
+Json ForkServer::ask(const Json& request, const std::map<int, int>& descriptors) {
+  if (!process_ || process_->wait_for(Seconds(0))) start();
+  send_json(socket_, request);
+  for (const auto& [theirs, ours] : descriptors) send_descriptor(socket_.get(), ours);
+  if (auto reply = await_json(socket_, *process_, Settings().long_timeout())) return std::move(*reply);
+
+  process_->wait_for(Seconds(1));
+  const ProcessExit ending = process_->kill();
+  const Strings lines = split(read_file(output_), '\n');
+  throw MachineError("{} {}{}. {}", chosen_python(),
+                     ending.status == unsuitable_python ? "is too old" : ending.text(),
+                     lines.empty() ? "" : ": " + printable(lines.back(), 300), advice_on_python);
+}
+
+void ForkServer::preload(const fs::path& module, const Strings& libraries) {
+  const std::scoped_lock lock(mutex_);
+  ask({{"module", module.string()}, {"libraries", libraries}}, {});
+}
+
+std::unique_ptr<Process> ForkServer::fork(Json request, const std::map<int, int>& descriptors) {
+  request["descriptors"] = each_of(descriptors, [](const auto& each) { return each.first; });
+  const std::scoped_lock lock(mutex_);
+  const Adoption of_the_forked_process;
+  return std::make_unique<Process>(ask(request, descriptors).at("id").get<pid_t>());
+}
+
+PythonHelper::PythonHelper(ForkServer& server, const Json& request) {
+  auto [ours, theirs] = connected_sockets();
+  socket = std::move(ours);
+  const FileDescriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  process = server.fork(
+      request,
+      {{STDOUT_FILENO, nowhere.get()}, {STDERR_FILENO, nowhere.get()}, {python_socket, theirs.get()}});
+}
+
+}  // namespace warpsweep

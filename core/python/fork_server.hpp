@@ -1,0 +1,44 @@
+// The supervisor's end of a Python process that imports the large libraries once, and forks every process
+// that needs them. So a worker that has crashed is replaced at once, and each core can have a compiler.
+#pragma once
+
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+
+#include "python/interpreter.hpp"
+
+namespace warpsweep {
+
+// Threads may share it. It starts when it is first needed. Its methods throw MachineError and Stopped.
+class ForkServer : Immovable {
+ public:
+  // Imports these libraries, and those that the module names.
+  void preload(const fs::path& module, const Strings& libraries);
+  bool is_in_use() const;
+
+  // The new process is this one's own child. `request` has its "role", as the package's server.py lists them,
+  // and `descriptors` is as in a Command.
+  std::unique_ptr<Process> fork(nlohmann::json request, const std::map<int, int>& descriptors);
+
+ private:
+  void start();
+  nlohmann::json ask(const nlohmann::json& request, const std::map<int, int>& descriptors);
+
+  mutable std::mutex mutex_;
+  FileDescriptor socket_, output_;
+  std::optional<Process> process_;
+};
+
+// A forked process that answers in JSON. What it prints is dropped.
+struct PythonHelper {
+  PythonHelper(ForkServer& server, const nlohmann::json& request);
+
+  FileDescriptor socket;
+  std::unique_ptr<Process> process;
+};
+
+bool send_json(const FileDescriptor& socket, const nlohmann::json& message);
+// Nothing if the process has gone, or has not answered in time. Throws Stopped.
+std::optional<nlohmann::json> await_json(const FileDescriptor& socket, Process& process, double timeout);
+
+}  // namespace warpsweep

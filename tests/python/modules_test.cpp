@@ -1,0 +1,116 @@
+// How a module is imported, and what makes its rows stale.
+#include "support/checkout.hpp"
+#include "support/cluster.hpp"
+#include "support/python.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+const std::string one_function =
+    functions_of_floats("baseline: {function: scale, arguments: x, returns: y, arrays: numpy}") +
+    "measure: {samples: 6}\n";
+
+}  // namespace
+
+TEST_CASE(
+    "python: rows go stale with the module, the files that it uses, and the versions of its libraries") {
+  PythonBox box;
+  if (box.lacks_python()) return;
+  Cells files{{"k.py", R"(import pathlib, sys
+sys.path.insert(0, str(pathlib.Path(__file__).parent / "far"))
+import beside, elsewhere, torch
+from package import part
+factor = int(pathlib.Path(__file__).with_name("factor.txt").read_text())
+def scale(x):
+    import late
+    return factor * x
+)"},
+              {"beside.py", "import deeper\n"},
+              {"deeper.py", ""},
+              {"far/elsewhere.py", ""},
+              {"package/__init__.py", ""},
+              {"package/part.py", "def unused():\n    from . import sibling\n"},
+              {"package/sibling.py", ""},
+              {"late.py", ""},
+              {"factor.txt", "2"},
+              {"site/torch/__init__.py", "__version__ = '2.11'\n"},
+              {"site/triton/__init__.py", "__version__ = '3.6'\n"}};
+  for (const auto& [name, text] : files) box.write(name, text);
+  box.environment["PYTHONPATH"] = box.path("site");
+  std::string run(only(box.measure(one_function))["run"]);
+  const auto is_measured_again = [&] {
+    return std::exchange(run, only(box.resume(one_function))["run"]) != run;
+  };
+
+  box.write("unrelated.py", "1");
+  box.write("site/torch/__init__.py", files["site/torch/__init__.py"] + "# Only its version counts.");
+  CHECK_FALSE(is_measured_again());
+  for (const auto& [name, text] : files) {
+    box.write(name, text + (name.starts_with("site") ? "__version__ += '.1'" : "\n"));
+    const bool has_counted = is_measured_again();
+    CHECK_MESSAGE(has_counted, name);
+  }
+  CHECK_CONTAINS(box.read("out.meta.json"), "torch 2.11.1, triton 3.6.1");
+}
+
+TEST_CASE("python: a module may lie in a package, or have the name of a standard one") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("my ops/ops/__init__.py", "");
+  box.write("my ops/ops/factors.py", "two = 2");
+  box.write("my ops/ops/k.py", "from .factors import two\nimport ops.factors\ndef scale(x): return two * x");
+  box.write("copy.py", "\xEF\xBB\xBFimport copy\r\ndef scale(x): return copy.deepcopy(x)\r\n");
+  for (const char* module : {"my ops/ops/k.py", "copy.py"}) {
+    std::string sweep = one_function;
+    CHECK(only(box.measure(sweep.replace(sweep.find("k.py"), 4, module)))["status"] == "unchecked");
+  }
+}
+
+TEST_CASE("python: what keeps a module from being imported is named, with its remedy") {
+  PythonBox box;
+  if (box.lacks_python()) return;
+  const auto check_refused = [&](const char* module, int status, const char* message) {
+    box.write("k.py", module);
+    const Result result = box.sweep(one_function);
+    REQUIRE_STATUS(result, status);
+    CHECK_CONTAINS(result.err, message);
+  };
+  check_refused("\ndef scale(x)", 2, "k.py cannot be imported: k.py:2: SyntaxError");
+  check_refused("1 / 0", 2, "k.py:1 in <module>: ZeroDivisionError");
+  check_refused("import os; os.abort()", 2, "Python was killed by signal 6 (Aborted) while it imported k.py");
+  check_refused("import no_such_package", 3, "-m pip install no_such_package`, or name another Python");
+  box.environment["WARPSWEEP_PYTHON"] = box.path("no-python");
+  check_refused("", 3, "install it, or name one in WARPSWEEP_PYTHON");
+  box.environment["WARPSWEEP_PYTHON"] = "false";
+  check_refused("", 3, "false exited with status 1");
+}
+
+TEST_CASE("python: diff gives the old module its own imports") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("sweep.yaml", one_function);
+  box.write("k.py", "def scale(x):\n    import factors\n    return factors.of_x * x");
+  box.write("factors.py", "of_x = 2");
+  commit(box, {"sweep.yaml", "k.py", "factors.py"});
+  CHECK(only(diff_of(box, "sweep.yaml --threshold 300%", 0))["verdict"sv] == "same");
+  box.write("factors.py", "of_x = 3");
+  CHECK(only(diff_of(box, "sweep.yaml --threshold 300%", 1))["verdict"sv] == "changed");
+}
+
+TEST_CASE("python: a Slurm task runs the modules as they were submitted") {
+  const std::string python = python_with("numpy");
+  if (python.empty()) return skip("no Python has numpy");
+  if (!Cluster::can_start()) return;
+  Cluster cluster;
+  cluster.environment["WARPSWEEP_PYTHON"] = python;
+  cluster.write("sweep.yaml", one_function + "axes: {n: [10, 20]}");
+  cluster.write("k.py", "from factors import of_x\ndef scale(x): return of_x * x");
+  cluster.write("factors.py", "of_x = 2");
+  REQUIRE_STATUS(cluster.submit(2, {"--", "--hold"}), 0);
+  for (const char* name : {"k.py", "factors.py"}) cluster.write(name, "raise Exception");
+  REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.array_job()}), 0);
+  cluster.drain();
+  CHECK(column(cluster.rows(), "status") == Strings(2, "unchecked"));
+}
+
+}  // namespace warpsweep::test

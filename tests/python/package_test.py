@@ -1,0 +1,86 @@
+"""The package's functions. It tests whichever warpsweep this Python imports, in the working directory."""
+
+import os
+import tempfile
+import unittest
+from pathlib import Path
+
+import warpsweep
+
+MODULE = """import time
+def twice(x): return 2 * x
+def slow(x, wait): time.sleep(wait); return x + x
+def thrice(x): return 3 * x
+"""
+
+
+def sweep(**axes):
+    def variant(function, **more):
+        return {"function": function, "arguments": ["x"], "returns": "y", "arrays": "numpy", **more}
+
+    return {
+        "description": 'It\'s "text": 100% \N{MICRO SIGN}s \N{ROCKET}\n# and no comment',
+        "plugin": {
+            "python": Path("k.py"),
+            "parameters": {"n": 10},
+            "buffers": {"x": {"type": "float", "length": "n"}, "y": {"type": "float", "length": "n", "role": "output"}},
+            "variants": {
+                "NA": variant("twice"),
+                "slow": variant("slow", tuning={"wait": 2e-3}),
+                "bad": variant("thrice"),
+            },
+            "reference": "NA",
+        },
+        "axes": axes,
+        "measure": {"samples": 6},
+    }
+
+
+class Package(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="a folder ")
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, Path.cwd())
+        os.chdir(folder.name)
+        Path("k.py").write_text(MODULE)
+
+    def test_a_dictionary_gives_all_rows_and_resumes(self):
+        rows = warpsweep.run(sweep(n=range(1, 3)))
+        self.assertEqual(list(rows["variant"]), ["NA", "slow", "bad"] * 2)
+        self.assertEqual(list(rows["status"]), ["unchecked", "ok", "wrong"] * 2)
+        self.assertGreater(rows["kernel_us"][1], 2000)
+        self.assertTrue(warpsweep.run(sweep(n=(1, 2))).equals(rows))
+        self.assertEqual(len(warpsweep.run(sweep(n=5))), 3)
+        self.assertEqual(sorted(each.name for each in Path().iterdir()), ["k.py", "results"])
+
+    def test_a_file_takes_the_options_of_the_command(self):
+        Path("-s.yaml").write_text("plugin: array_sum\naxes: {size: 1}\nmeasure: {samples: 6}")
+        rows = warpsweep.run("-s.yaml", device="cpu", set={"size": [3, 4]}, quiet=True, fresh=False)
+        self.assertEqual(list(rows["size"]), [3, 4])
+        self.assertEqual(rows.attrs["file"], str(Path("results/-s.csv").absolute()))
+
+    def test_best_and_report_take_a_file_or_its_rows(self):
+        rows = warpsweep.run(sweep(n=[1, 2]), "out.csv")
+        self.assertEqual(list(warpsweep.best(rows)["variant"]), ["NA", "NA"])
+        self.assertEqual(list(warpsweep.best(Path("out.csv"), top=2)["variant"]), ["NA", "slow"] * 2)
+        self.assertRaisesRegex(ValueError, "give the file's path", warpsweep.best, rows[rows["variant"] == "slow"])
+        self.assertEqual(warpsweep.report(rows), Path("out.html").absolute())
+        self.assertIn("<figure>", Path("out.html").read_text())
+        self.assertTrue(warpsweep.report("out.csv", output="other.html").is_file())
+
+    def test_compare_returns_a_verdict_that_fails_the_command(self):
+        old = warpsweep.run(sweep(variant="slow"), "old.csv")
+        Path("k.py").write_text(MODULE.replace("sleep(wait)", "sleep(20 * wait)"))
+        new = warpsweep.run(sweep(variant="slow"), "new.csv")
+        self.assertEqual(list(warpsweep.compare(old, new, threshold="50%")["verdict"]), ["slower"])
+
+    def test_bad_input_raises_the_message_of_the_command(self):
+        with self.assertRaisesRegex(warpsweep.Error, "has no axis 'm'") as raised:
+            warpsweep.run(sweep(m=1))
+        self.assertEqual(raised.exception.status, 2)
+        self.assertRaisesRegex(warpsweep.Error, "missing.csv", warpsweep.best, "missing.csv")
+        self.assertRaisesRegex(TypeError, "a sweep holds", warpsweep.run, sweep(n=print))
+
+
+if __name__ == "__main__":
+    unittest.main()
