@@ -109,6 +109,14 @@ conda_environment() {
 
 conda_client() { command -v micromamba || command -v mamba || command -v conda; }
 
+# Runs this script again inside the environment in that folder.
+run_in_conda() {
+  local run
+  run=("$(conda_client)" run --prefix "$1")
+  [[ ${run[0]} == */conda ]] && run+=(--no-capture-output)
+  WARPSWEEP_IN_CONDA=1 exec "${run[@]}" "$script" "${script_arguments[@]}"
+}
+
 # Makes the environment of environment.yml in build-env, and runs this script again inside it.
 restart_in_conda() {
   local client kept newest prefix=$root/build-env
@@ -125,9 +133,7 @@ restart_in_conda() {
     "$client" env create --yes --prefix "$prefix" --file "$root/build/environment.yml" >&2
     cp "$root/environment.yml" "$prefix/"
   fi
-  local run=("$client" run --prefix "$prefix")
-  [[ $client == */conda ]] && run+=(--no-capture-output)
-  WARPSWEEP_IN_CONDA=1 exec "${run[@]}" "$script" "${script_arguments[@]}"
+  run_in_conda "$prefix"
 }
 
 # Makes the toolchain ready, with these Debian packages beyond those that every build needs. Without a suitable
