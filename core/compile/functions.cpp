@@ -2,6 +2,9 @@
 // libraries. The worker reads the module itself, so all that can be built ahead is Triton's cache.
 #include "declared/functions.hpp"
 
+#include <csignal>
+#include <list>
+
 #include "compile/code.hpp"
 
 namespace warpsweep {
@@ -23,7 +26,7 @@ std::string typed_text(const DeclaredFunction::Argument& argument) {
   return std::holds_alternative<Zero>(argument) ? "None" : std::get<Expression>(argument).text;
 }
 
-Json request_to_inspect(const fs::path& module, const Declaration& declaration, bool has_gpu) {
+Json request_to_inspect(const fs::path& module, const Declaration& declaration) {
   Json uses = Json::array();
   std::set<std::string> libraries;
   for (const DeclaredVariant& variant : declaration.variants) {
@@ -34,7 +37,6 @@ Json request_to_inspect(const fs::path& module, const Declaration& declaration, 
                     {"arguments", each_of(variant.function->arguments, typed_text)},
                     {"keywords", variant.function->keywords}});
   }
-  const bool lacks_gpu = !has_gpu && libraries.size() != libraries.count("numpy");
   for (const DeclaredBuffer& buffer : declaration.buffers) {
     if (buffer.function.empty()) continue;
     libraries.insert("numpy");
@@ -42,16 +44,16 @@ Json request_to_inspect(const fs::path& module, const Declaration& declaration, 
     append(names, inputs_made_before(buffer, declaration));
     uses.push_back({{"of", use_by_fill(buffer.name)}, {"function", buffer.function}, {"names", names}});
   }
-  return {{"role", "inspect"},
-          {"module", module.string()},
-          {"libraries", libraries},
-          {"uses", uses},
-          {"lacks_gpu", lacks_gpu}};
+  return {{"role", "inspect"}, {"module", module.string()}, {"libraries", libraries}, {"uses", uses}};
 }
 
 class Functions final : public CodeBuilds {
  public:
   using CodeBuilds::CodeBuilds;
+  // A process with torch takes a while to end, so they all do that at once.
+  ~Functions() override {
+    for (const PythonHelper& each : idle_) kill(-each.process->id(), SIGKILL);
+  }
 
   std::string hash(const Build& /*build*/) override { return inspection().hash.text('b'); }
   std::set<fs::path> files(const Build& /*build*/) override { return inspection().files; }
@@ -86,9 +88,16 @@ class Functions final : public CodeBuilds {
     }
   }
 
+  // The module comes first, and then all files that the hash covers.
   Strings products(const Build& build) override {
     if (const std::optional<Errand> ahead = errand(build)) compilers_->queue.await(*ahead);
-    return {code_->file};
+    if (const std::scoped_lock lock(mutex_); !failure_.empty() && !std::exchange(has_warned_, true))
+      compilers_->notice(
+          "some of Triton's kernels are compiled at their first launch, because without a GPU: {}",
+          printable(failure_, 200));
+    Strings all{code_->file};
+    append(all, each_of(inspection().files, [](const fs::path& file) { return file.string(); }));
+    return all;
   }
 
  private:
@@ -98,9 +107,13 @@ class Functions final : public CodeBuilds {
     Inspection made{.versions = found.at("versions"),
                     .misuses = found.at("mistakes"),
                     .launch_triton = found.at("launch_triton")};
-    std::multiset<std::string> contents;  // Paths are left out, since Slurm's tasks run a copy.
-    for (const fs::path file : found.at("files").get<Strings>())
-      contents.insert(file.filename().string() + compilers_->files.hash(*made.files.insert(file).first));
+    std::multiset<std::string> contents;  // Whole paths are left out, since Slurm's tasks run a copy.
+    for (const fs::path file : found.at("files").get<Strings>()) {
+      const fs::path below = file.lexically_relative(code_->file.parent_path());
+      contents.insert((*below.begin() == ".." ? file.filename() : below).string() +
+                      compilers_->files.hash(file));
+      made.files.insert(file);
+    }
     for (const std::string& each : contents) made.hash.code.add(each);
     for (const auto& [library, version] : made.versions) made.hash.machine.add(library).add(version);
     return inspection_.emplace(std::move(made));
@@ -108,9 +121,9 @@ class Functions final : public CodeBuilds {
 
   // The user's code runs in a process of its own, since it may start the driver, crash or hang.
   Json inspect() {
-    const Json request =
-        request_to_inspect(code_->file, source_->declaration, compilers_->gpu().architecture != 0);
+    Json request = request_to_inspect(code_->file, source_->declaration);
     compilers_->python.preload(code_->file, request.at("libraries"));
+    request["has_gpu"] = compilers_->gpu().architecture != 0;  // The driver starts meanwhile.
     const PythonHelper helper(compilers_->python, request);
     const std::optional<Json> reply = await_json(helper.socket, *helper.process, Settings().long_timeout());
     const std::string name = printable(code_->file.filename().string());
@@ -132,6 +145,7 @@ class Functions final : public CodeBuilds {
     if (own.empty())
       own.emplace_back(compilers_->python, Json{{"role", "compile"},
                                                 {"module", code_->file.string()},
+                                                {"is_first", !has_helper_.exchange(true)},
                                                 {"gpu",
                                                  {{"name", gpu.name},
                                                   {"architecture", gpu.architecture},
@@ -139,14 +153,20 @@ class Functions final : public CodeBuilds {
                                                   {"memory_bytes", gpu.memory_bytes}}}});
     const auto& [socket, process] = own.front();
     send_json(socket, call);
-    if (!watch.wait(*process, timeout, socket.get()) || !await_json(socket, *process, 0)) return;
+    const auto reply =
+        watch.wait(*process, timeout, socket.get()) ? await_json(socket, *process, 0) : std::nullopt;
+    if (!reply) return;
     const std::scoped_lock lock(mutex_);
+    if (failure_.empty()) failure_ = reply->at("failure");
     idle_.splice(idle_.begin(), own);
   }
 
   std::optional<Inspection> inspection_;
   std::mutex mutex_;
   std::list<PythonHelper> idle_;
+  std::string failure_;  // The first that a helper has met.
+  bool has_warned_ = false;
+  std::atomic<bool> has_helper_ = false;
 };
 
 }  // namespace

@@ -47,12 +47,8 @@ std::optional<Json> await_json(const FileDescriptor& socket, Process& process, d
   return text ? std::optional(Json::parse(*text)) : std::nullopt;
 }
 
-bool ForkServer::is_in_use() const {
-  const std::scoped_lock lock(mutex_);
-  return process_.has_value();
-}
-
-void ForkServer::start() {
+void ForkServer::start_if_gone() {
+  if (process_ && !process_->wait_for(Seconds(0))) return;
   auto [ours, theirs] = connected_sockets();
   socket_ = std::move(ours);
   output_ = FileDescriptor(memfd_create("python", MFD_CLOEXEC));
@@ -65,11 +61,22 @@ void ForkServer::start() {
   }
 }
 
-Json ForkServer::ask(const Json& request, const std::map<int, int>& descriptors) {
-  if (!process_ || process_->wait_for(Seconds(0))) start();
+void ForkServer::preload(const fs::path& module, const Strings& libraries) {
+  const std::scoped_lock lock(mutex_);
+  start_if_gone();
+  send_json(socket_, {{"module", module.string()}, {"libraries", libraries}});
+}
+
+std::unique_ptr<Process> ForkServer::fork(Json request, const std::map<int, int>& descriptors) {
+  request["descriptors"] = each_of(descriptors, [](const auto& each) { return each.first; });
+  const std::scoped_lock lock(mutex_);
+  const Adoption of_the_forked_process;
+  start_if_gone();
+  has_forked_ = true;
   send_json(socket_, request);
   for (const auto& [theirs, ours] : descriptors) send_descriptor(socket_.get(), ours);
-  if (auto reply = await_json(socket_, *process_, Settings().long_timeout())) return std::move(*reply);
+  if (const auto reply = await_json(socket_, *process_, Settings().long_timeout()))
+    return std::make_unique<Process>(reply->at("id").get<pid_t>());
 
   process_->wait_for(Seconds(1));
   const ProcessExit ending = process_->kill();
@@ -77,18 +84,6 @@ Json ForkServer::ask(const Json& request, const std::map<int, int>& descriptors)
   throw MachineError("{} {}{}. {}", chosen_python(),
                      ending.status == unsuitable_python ? "is too old" : ending.text(),
                      lines.empty() ? "" : ": " + printable(lines.back(), 300), advice_on_python);
-}
-
-void ForkServer::preload(const fs::path& module, const Strings& libraries) {
-  const std::scoped_lock lock(mutex_);
-  ask({{"module", module.string()}, {"libraries", libraries}}, {});
-}
-
-std::unique_ptr<Process> ForkServer::fork(Json request, const std::map<int, int>& descriptors) {
-  request["descriptors"] = each_of(descriptors, [](const auto& each) { return each.first; });
-  const std::scoped_lock lock(mutex_);
-  const Adoption of_the_forked_process;
-  return std::make_unique<Process>(ask(request, descriptors).at("id").get<pid_t>());
 }
 
 PythonHelper::PythonHelper(ForkServer& server, const Json& request) {

@@ -2,6 +2,7 @@
 // that needs them. So a worker that has crashed is replaced at once, and each core can have a compiler.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
 
@@ -12,19 +13,19 @@ namespace warpsweep {
 // Threads may share it. It starts when it is first needed. Its methods throw MachineError and Stopped.
 class ForkServer : Immovable {
  public:
-  // Imports these libraries, and those that the module names.
+  // Has it import these libraries, and those that the module names. It returns at once.
   void preload(const fs::path& module, const Strings& libraries);
-  bool is_in_use() const;
+  bool has_forked() const { return has_forked_; }
 
   // The new process is this one's own child. `request` has its "role", as the package's server.py lists them,
   // and `descriptors` is as in a Command.
   std::unique_ptr<Process> fork(nlohmann::json request, const std::map<int, int>& descriptors);
 
  private:
-  void start();
-  nlohmann::json ask(const nlohmann::json& request, const std::map<int, int>& descriptors);
+  void start_if_gone();
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
+  std::atomic<bool> has_forked_ = false;
   FileDescriptor socket_, output_;
   std::optional<Process> process_;
 };

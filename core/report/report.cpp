@@ -189,10 +189,10 @@ void draw(const fs::path& folder, const std::string& figures) {
       throw MachineError("the report was not made: {} {}", python, ending->text());
   }
   throw MachineError(
-      "a report needs Python 3.10 or later with pandas, Matplotlib 3.6 and Jinja2, and {} has not all of "
+      "a report needs Python 3.10 or later with pandas, Matplotlib 3.6 and Jinja2, and {0} has not all of "
       "them. Do one of:\n"
       "  sudo apt-get install python3-pandas python3-matplotlib python3-jinja2\n"
-      "  python3 -m pip install pandas matplotlib jinja2\n"
+      "  {0} -m pip install pandas matplotlib jinja2\n"
       "  export WARPSWEEP_PYTHON=/path/to/a/python/that/has/them",
       pythons()[0]);
 }

@@ -192,7 +192,7 @@ Worker::~Worker() {
 Reply Worker::ask(const Request& request, const Settings& settings,
                   const std::function<void(HostUse)>& on_host_use) {
   const DeferStop until_the_worker_is_gone;
-  const bool needs_python = python_ != nullptr && python_->is_in_use();
+  const bool needs_python = python_ != nullptr && python_->has_forked();
   if (!child_ || child_->has_python() != needs_python) {
     replace();
     child_ = std::make_unique<Child>(forward_, needs_python ? python_ : nullptr);

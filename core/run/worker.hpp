@@ -22,7 +22,7 @@ class Worker : Immovable {
   explicit Worker(Notice forward);
   ~Worker();
 
-  // Once that server is in use, each worker is forked from it, and can run Python functions too.
+  // Once that server has forked anything, it forks each worker, and can run Python functions too.
   void fork_from(ForkServer& python) { python_ = &python; }
 
   // Throws WorkerLost, the Error that the worker refused with, or Stopped. `settings` gives the time limits.

@@ -17,7 +17,7 @@ Kind kind_of(const Node& node) {
 
 std::string plugin_name(const Node* given, const Node* source) {
   std::string name(given != nullptr ? trim(given->as_text("a name"))
-                                    : fs::path(source->text).stem().string());
+                                    : fs::path(source->as_text("the path of one file")).stem().string());
   if (given == nullptr) std::ranges::replace(name, '-', '_');
   if (!is_identifier(name))
     refuse((given != nullptr ? given : source)->where,
@@ -87,7 +87,10 @@ const VariantSyntax* syntax_of(const Node& variant, const DeclarationDraft& draf
   const std::vector<const VariantSyntax*> all = draft.context.plugins.syntaxes();
   for (const VariantSyntax* syntax : std::span(all).subspan(1)) {
     for (const Node::Entry& entry : variant.entries) {
-      if (find_name({syntax->keys[0]}, trim(entry.key->text))) return syntax;
+      const std::string_view key = trim(entry.key->text);
+      if (!find_name(all[0]->keys, key) &&
+          (find_name({syntax->keys[0]}, key) || did_you_mean({syntax->keys[0]}, key)))
+        return syntax;
     }
   }
   return all[0];
@@ -122,6 +125,9 @@ void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDr
 void read_reference(const Node& node, DeclarationDraft& draft) {
   Declaration& declaration = draft.declaration;
   declaration.plugin.checks = true;
+  if (node.entries.size() == 1 && trim(node.entries[0].key->text) == "function" &&
+      !contains(declaration.plugin.output_names(), "function"))
+    refuse(node.where, "`reference` names a variant; declare the function under `variants` first");
   if (node.is(Node::Type::map)) return read_expected_files(node, draft);
   declaration.reference = choose(names_of(declaration.variants), node, "variant");
   if (std::ranges::none_of(declaration.plugin.buffers, is_written, &Buffer::role))

@@ -90,11 +90,8 @@ class Server {
   Harness harness_;
 };
 
-// Only the supervisor stops a worker. A scheduler signals every process of a job, and a worker that died of
-// it would look like a crash of the point that it was measuring.
 void depend_on_supervisor() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
   // A crash is a row. Writing gigabytes of core for each would stall the sweep.
   const rlimit no_core{0, 0};
@@ -127,10 +124,14 @@ int serve_supervisor() {
 }  // namespace
 }  // namespace warpsweep
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the supervisor reports a worker that aborts.
-int main() { return warpsweep::serve_supervisor(); }
+// Only the supervisor stops a worker. A scheduler signals every process of a job, and a worker that died of
+// it would look like a crash of the point that it was measuring.
+int main() {  // NOLINT(bugprone-exception-escape): the supervisor reports a worker that aborts.
+  for (const int signal : warpsweep::stop_signals) std::signal(signal, SIG_IGN);
+  return warpsweep::serve_supervisor();
+}
 
-// The same code is also linked as a library, which Python enters here.
+// The same code is also linked as a library, which Python enters here. That has seen to the signals.
 extern "C" int warpsweep_serve(decltype(warpsweep::PythonCallbacks::ask) ask,
                                decltype(warpsweep::PythonCallbacks::launch) launch) {
   warpsweep::python_callbacks = {ask, launch};

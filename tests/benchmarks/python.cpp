@@ -76,7 +76,8 @@ TEST_CASE("python: steady times beside hand-written graphs") {
       box.measure("measure: {transfers: false}\nsweeps:" +
                   sweep("returns_softmax", "returns_softmax, writes_softmax, writes_triton, returns_triton") +
                   sweep("returns_chain", "returns_chain, returns_compiled"));
-  const Result peer = box.execute({box.python(), "graphs.py", "8", "512", "4096", "32768"});
+  const Result peer = box.execute(
+      {"env", "PYTORCH_NVML_BASED_CUDA_CHECK=1", box.python(), "graphs.py", "8", "512", "4096", "32768"});
   REQUIRE_STATUS(peer, 0);
   for (const std::string& line : split(peer.out, '\n')) {
     const Strings words = split(line);

@@ -163,6 +163,25 @@ triton.knobs.compilation.listener = note
   CHECK_CONTAINS(only(box.rows(), {{"status", "skipped"}})["message"], "shared memory");
 }
 
+TEST_CASE("python: PyTorch's settings are the module's, whatever an earlier variant has set") {
+  const PythonBox box("torch");
+  if (box.lacks_python()) return;
+  box.write("k.py", R"(import torch
+torch.backends.cudnn.benchmark = True
+def baseline(x):
+    assert torch.backends.cudnn.benchmark and not torch.backends.cuda.matmul.allow_tf32
+    return 2 * x + torch.zeros(len(x), device="cuda")
+def meddles(x):
+    torch.backends.cudnn.benchmark = False
+    torch.set_float32_matmul_precision("high")
+    torch.set_default_dtype(torch.float64)
+    return 2 * x
+)");
+  const Rows rows =
+      box.measure(gpu_functions("baseline meddles") + "axes: {variant: [meddles, baseline], n: [5, 6]}");
+  CHECK(column(rows, "status") == split("ok unchecked ok unchecked"));
+}
+
 TEST_CASE("python: torch.compile makes code for each of more than eight shapes") {
   const PythonBox box("torch triton");
   if (box.lacks_python()) return;

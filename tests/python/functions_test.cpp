@@ -161,6 +161,7 @@ def shuffled(n, rng): return rng.permutation(n)
 def unseeded(shape): return numpy.random.randint(0, 1000, shape)
 def ranks(x, unused=None): return x.argsort()
 def halves(n): return numpy.arange(n) / 2
+def huge(n): return numpy.full(n, 2**40)
 def few(): return [1, 2]
 def baseline(x, order): return x[order]
 def take(x, order): return x.take(order)
@@ -185,6 +186,7 @@ def take(x, order): return x.take(order)
   }
   CHECK(only(box.measure(sweep("halves"), 1))["message"] ==
         "the fill of order has failed: halves returns 0.5, which is no value of int32");
+  CHECK_CONTAINS(only(box.measure(sweep("huge"), 1))["message"], "1099511627776, which is no value of int32");
   CHECK_CONTAINS(only(box.measure(sweep("few"), 1))["message"], "the shape [2], but order has [1000]");
 }
 
@@ -219,6 +221,7 @@ TEST_CASE("python: a mistake in the sweep file is named at its place, before any
   };
   check_refused("function: twise, arguments: x, returns: y",
                 "k.py has no function 'twise'; did you mean 'twice'?");
+  check_refused("fuction: twice, arguments: x, returns: y", "did you mean 'function'?");
   check_refused("function: size, arguments: x, returns: y", "size is no function, but of type int");
   check_refused("function: twice(x), returns: y", "its arguments go under `arguments`");
   check_refused("function: twice, arguments: [x, y]", "twice(x) cannot be called with (x, y)");

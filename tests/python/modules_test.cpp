@@ -16,13 +16,16 @@ TEST_CASE(
     "python: rows go stale with the module, the files that it uses, and the versions of its libraries") {
   PythonBox box;
   if (box.lacks_python()) return;
-  Cells files{{"k.py", R"(import pathlib, sys
+  Cells files{{"k.py", R"(import ctypes, importlib, numpy, pathlib, sys
 sys.path.insert(0, str(pathlib.Path(__file__).parent / "far"))
-import beside, elsewhere, torch
+import beside, elsewhere, installed, own, torch
+numpy.loadtxt("weights.txt")
+ctypes.CDLL("./library.so")
 from package import part
 factor = int(pathlib.Path(__file__).with_name("factor.txt").read_text())
 def scale(x):
     import late
+    importlib.import_module("named")
     return factor * x
 )"},
               {"beside.py", "import deeper\n"},
@@ -32,10 +35,17 @@ def scale(x):
               {"package/part.py", "def unused():\n    from . import sibling\n"},
               {"package/sibling.py", ""},
               {"late.py", ""},
+              {"named.py", ""},
+              {"weights.txt", "1"},
+              {"library.so", read_file(installation() / "libexec/warpsweep/no-driver.so")},
+              {"site/own.py", ""},
               {"factor.txt", "2"},
               {"site/torch/__init__.py", "__version__ = '2.11'\n"},
               {"site/triton/__init__.py", "__version__ = '3.6'\n"}};
   for (const auto& [name, text] : files) box.write(name, text);
+  box.write("site/installed.py", "");
+  box.write("site/installed-1.dist-info/RECORD", "installed.py,,\ninstalled-1.dist-info/METADATA,,");
+  box.write("site/installed-1.dist-info/METADATA", "Name: installed\nVersion: 1");
   box.environment["PYTHONPATH"] = box.path("site");
   std::string run(only(box.measure(one_function))["run"]);
   const auto is_measured_again = [&] {
@@ -43,14 +53,52 @@ def scale(x):
   };
 
   box.write("unrelated.py", "1");
+  box.write("site/installed.py", "1");
   box.write("site/torch/__init__.py", files["site/torch/__init__.py"] + "# Only its version counts.");
   CHECK_FALSE(is_measured_again());
   for (const auto& [name, text] : files) {
-    box.write(name, text + (name.starts_with("site") ? "__version__ += '.1'" : "\n"));
+    box.write(name, text + (name.starts_with("site/t") ? "__version__ += '.1'" : "\n"));
     const bool has_counted = is_measured_again();
     CHECK_MESSAGE(has_counted, name);
   }
   CHECK_CONTAINS(box.read("out.meta.json"), "torch 2.11.1, triton 3.6.1");
+}
+
+TEST_CASE("python: a module whose edits would go unseen is refused") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("k.py", "def scale(x): return __import__('fac' + 'tors').of_x * x");
+  box.write("factors.py", "of_x = 2");
+  CHECK_CONTAINS(
+      only(box.measure(one_function, 1))["message"],
+      "factors.py was imported in a way that planning cannot follow; import it at the top of k.py");
+}
+
+TEST_CASE("python: a function can end its own children, and no process outlives a killed run") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("k.py", R"(import multiprocessing, subprocess, time
+def scale(x):
+    child = subprocess.Popen(["sleep", "9"])
+    child.terminate()
+    assert child.wait() < 0
+    fork = multiprocessing.get_context("fork").Process(target=time.sleep, args=[9])
+    fork.start()
+    time.sleep(0.02)
+    while fork.is_alive(): fork.terminate()
+    assert fork.exitcode < 0
+    return x
+)");
+  CHECK(only(box.measure(one_function))["status"] == "unchecked");
+
+  box.write("k.py", "import os, time\nos.symlink(f'/proc/{os.getpid()}/fd/3', 'own')\ntime.sleep(60)");
+  const auto run = box.start(split("run sweep.yaml"));
+  REQUIRE(eventually([&] { return box.has("own"); }));
+  run->kill();
+  CHECK(eventually([&] {
+    std::error_code gone;
+    return !fs::exists(box.path("own"), gone);
+  }));
 }
 
 TEST_CASE("python: a module may lie in a package, or have the name of a standard one") {
@@ -78,6 +126,8 @@ TEST_CASE("python: what keeps a module from being imported is named, with its re
   check_refused("\ndef scale(x)", 2, "k.py cannot be imported: k.py:2: SyntaxError");
   check_refused("1 / 0", 2, "k.py:1 in <module>: ZeroDivisionError");
   check_refused("import os; os.abort()", 2, "Python was killed by signal 6 (Aborted) while it imported k.py");
+  box.write("helper.py", "");
+  check_refused("import helpr", 2, "did you mean 'helper'?");
   check_refused("import no_such_package", 3, "-m pip install no_such_package`, or name another Python");
   box.environment["WARPSWEEP_PYTHON"] = box.path("no-python");
   check_refused("", 3, "install it, or name one in WARPSWEEP_PYTHON");

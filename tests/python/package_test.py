@@ -5,6 +5,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import numpy
+
 import warpsweep
 
 MODULE = """import time
@@ -51,7 +53,14 @@ class Package(unittest.TestCase):
         self.assertGreater(rows["kernel_us"][1], 2000)
         self.assertTrue(warpsweep.run(sweep(n=(1, 2))).equals(rows))
         self.assertEqual(len(warpsweep.run(sweep(n=5))), 3)
-        self.assertEqual(sorted(each.name for each in Path().iterdir()), ["k.py", "results"])
+        self.assertIn('"variants"', Path(rows.attrs["sweep"]).read_text())
+
+    def test_an_edited_dictionary_outdates_the_rows_that_it_no_longer_has(self):
+        typed = sweep(variant="slow", wait=[0.0, 1e-3], T=numpy.float32)
+        typed["plugin"]["parameters"]["T"] = numpy.dtype("float64")
+        self.assertEqual(list(warpsweep.run(typed, "out.csv")["param.T"]), ["float"] * 2)
+        typed["axes"]["wait"] = numpy.zeros(1)
+        self.assertEqual(list(warpsweep.run(typed, "out.csv")["param.wait"]), [0])
 
     def test_a_file_takes_the_options_of_the_command(self):
         Path("-s.yaml").write_text("plugin: array_sum\naxes: {size: 1}\nmeasure: {samples: 6}")
@@ -63,7 +72,7 @@ class Package(unittest.TestCase):
         rows = warpsweep.run(sweep(n=[1, 2]), "out.csv")
         self.assertEqual(list(warpsweep.best(rows)["variant"]), ["NA", "NA"])
         self.assertEqual(list(warpsweep.best(Path("out.csv"), top=2)["variant"]), ["NA", "slow"] * 2)
-        self.assertRaisesRegex(ValueError, "give the file's path", warpsweep.best, rows[rows["variant"] == "slow"])
+        self.assertRaisesRegex(ValueError, "have been changed", warpsweep.best, rows[rows["variant"] == "slow"])
         self.assertEqual(warpsweep.report(rows), Path("out.html").absolute())
         self.assertIn("<figure>", Path("out.html").read_text())
         self.assertTrue(warpsweep.report("out.csv", output="other.html").is_file())
@@ -79,6 +88,8 @@ class Package(unittest.TestCase):
             warpsweep.run(sweep(m=1))
         self.assertEqual(raised.exception.status, 2)
         self.assertRaisesRegex(warpsweep.Error, "missing.csv", warpsweep.best, "missing.csv")
+        Path("k.py").write_text("import warpsweep; warpsweep.best('x.csv')")
+        self.assertRaisesRegex(warpsweep.Error, "put that behind", warpsweep.run, sweep())
         self.assertRaisesRegex(TypeError, "a sweep holds", warpsweep.run, sweep(n=print))
 
 

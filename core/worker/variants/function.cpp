@@ -49,7 +49,8 @@ class FunctionLauncher final : public Launcher {
                                     {"is_remote", stream != nullptr && is_in_host_memory(region)}});
     }
     unfilled_scratch_ = buffers_.unfilled_scratch();
-    call.update({{"key", key()}, {"is_first", is_first_}});
+    call.update(
+        {{"key", key()}, {"is_first", is_first_}, {"files", is_first_ ? preparation.code.files : Strings()}});
     if (int device = 0; stream != nullptr) {
       CUDA_CHECK(cudaGetDevice(&device));
       call.update({{"device", device}, {"stream", std::bit_cast<std::uintptr_t>(stream)}});

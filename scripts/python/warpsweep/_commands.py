@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -20,16 +19,16 @@ Option: TypeAlias = "bool | float | FileName | Iterable[FileName] | Mapping[str,
 
 
 def run(sweep: FileName | Mapping[str, object], output: FileName | None = None, **options: Option) -> DataFrame:
-    """Checks and times every point of a sweep that has no row yet, and returns all rows of the results file.
+    """Checks and times every point of a sweep that has no row yet, and returns the rows that are not outdated.
 
     A dictionary has the keys of a sweep file, and its paths start from the working directory. A wrong or failed
     point raises nothing, since it is a row with that `status`.
     """
-    with _file_of(sweep, output) as file:
-        results = Path(output if output is not None else f"results/{Path(file).stem.lstrip('.')}.csv").absolute()
-        execute(["run", _word(file), f"--output={results}", *_flags(options)], shows_output=True)
-    rows = _table(results)
-    rows.attrs["file"] = str(results)
+    file = _saved(sweep, output) if isinstance(sweep, Mapping) else sweep
+    results = os.fspath(output) if output is not None else f"results/{Path(file).stem.lstrip('.')}.csv"
+    execute(["run", _word(file), f"--output={results}", *_flags(options)], shows_output=True)
+    rows = _present_rows(Path(results))
+    rows.attrs.update(file=str(Path(results).absolute()), sweep=str(Path(file).absolute()))
     return rows
 
 
@@ -59,6 +58,11 @@ def _table(source: Path | io.StringIO) -> DataFrame:
     return pandas.read_csv(source, keep_default_na=False, na_values=[""], low_memory=False)
 
 
+def _present_rows(file: Path) -> DataFrame:
+    rows = _table(file)
+    return rows[rows["outdated"].isna()].reset_index(drop=True)
+
+
 def _word(file: FileName) -> str:
     """A file's name, which no command takes for an option."""
     name = os.fspath(file)
@@ -69,9 +73,10 @@ def _results_file(results: Results) -> str:
     if isinstance(results, str | os.PathLike):
         return _word(results)
     file = results.attrs.get("file")
-    if file is None or not results.equals(_table(Path(file))):
+    if file is None or not results.equals(_present_rows(Path(file))):
         raise ValueError(
-            "these are not the rows of a results file as it is now; give the file's path, and filter what comes back"
+            "these rows have been changed, or a later run has replaced them in their file; filter what comes back "
+            "instead, and give each run that you will compare an `output` of its own"
         )
     return str(file)
 
@@ -99,6 +104,10 @@ def _plain(value: object) -> object:
     """What stands in a sweep file for a value that JSON lacks."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, type) and value.__module__ == "numpy":
+        return value.__name__
+    if type(value).__name__.lower().endswith("dtype") or type(value).__name__.startswith("dtype"):
+        return str(value).removeprefix("torch.")
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, range):
@@ -106,20 +115,14 @@ def _plain(value: object) -> object:
     raise TypeError(f"a sweep holds text, numbers, lists and dictionaries, and not {value!r}")
 
 
-@contextmanager
-def _file_of(sweep: FileName | Mapping[str, object], output: FileName | None) -> Iterator[FileName]:
-    """A dictionary is saved for as long as it runs. An equal call gives it the same name, and so resumes."""
-    if not isinstance(sweep, Mapping):
-        yield sweep
-        return
-
+def _saved(sweep: Mapping[str, object], output: FileName | None) -> Path:
+    """A hidden file in the working directory. A later dictionary for the same output is an edit of it."""
     import hashlib
     import json
 
     text = json.dumps(dict(sweep), default=_plain, ensure_ascii=False, indent=1).encode()
-    file = Path(f".sweep-{hashlib.sha256(text + os.fsencode(output or '')).hexdigest()[:8]}.yaml")
-    file.write_bytes(text)
-    try:
-        yield file
-    finally:
-        file.unlink(missing_ok=True)
+    name = hashlib.sha256(text if output is None else os.fsencode(output)).hexdigest()[:8]
+    file = Path(f".sweep-{name}.yaml")
+    if not file.is_file() or file.read_bytes() != text:
+        file.write_bytes(text)
+    return file

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 BAD_ROWS = 1  # The exit status of a command that has done its work, and has found a wrong or a slower row.
+IN_HOST = "WARPSWEEP_IN_HOST"  # It is set in the processes that import a sweep's module.
 
 
 class Error(RuntimeError):
@@ -52,6 +53,8 @@ def execute(words: Sequence[str], *, shows_output: bool = False) -> str:
     import tempfile
     from collections import deque
 
+    if IN_HOST in os.environ:
+        raise Error('a sweep\'s own module runs warpsweep; put that behind `if __name__ == "__main__":`', 2)
     last_lines: deque[str] = deque(maxlen=40)
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output,

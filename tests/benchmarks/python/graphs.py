@@ -3,6 +3,8 @@
 It prints the function, the rows, the cache and the microseconds of a call.
 """
 
+import itertools
+import multiprocessing
 import statistics
 import sys
 
@@ -47,7 +49,7 @@ FUNCTIONS = (
 
 def graph_of(name, sets, launches, is_cold):
     graph, kept = torch.cuda.CUDAGraph(), []
-    with torch.cuda.graph(graph):
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
         for index in range(launches):
             if not is_cold:
                 kept.clear()
@@ -71,19 +73,23 @@ def microseconds(graph, filler):
     return statistics.median(times)
 
 
-def main():
-    filler = torch.zeros(1 << 28, device="cuda", dtype=torch.uint8)
-    for rows in map(int, sys.argv[1:]):
-        short, long = (32, 160) if rows <= 4096 else (4, 16)
-        x = torch.rand(rows, COLUMNS, device="cuda") * 2 - 1
-        sets = [(x.clone(), torch.empty_like(x)) for _ in range(long)]
-        for name in FUNCTIONS:
-            globals()[name](*sets[0][: 1 if name.startswith("returns") else 2])
-            for cache in ("cold", "warm"):
-                graphs = [graph_of(name, sets, launches, cache == "cold") for launches in (short, long)]
-                first, second = (microseconds(graph, filler if cache == "cold" else None) for graph, _ in graphs)
-                print(name, rows, cache, (second - first) / (long - short))
+def measure(name, rows, cache):
+    torch.cuda.set_stream(torch.cuda.Stream())
+    filler = torch.zeros(1 << 28, device="cuda", dtype=torch.uint8) if cache == "cold" else None
+    short, long = (32, 160) if rows <= 4096 else (4, 16)
+    x = torch.rand(rows, COLUMNS, device="cuda") * 2 - 1
+    sets = [(x.clone(), torch.empty_like(x)) for _ in range(long)]
+    globals()[name](*sets[0][: 1 if name.startswith("returns") else 2])
+    graphs = [graph_of(name, sets, launches, cache == "cold") for launches in (short, long)]
+    first, second = (microseconds(graph, filler) for graph, _ in graphs)
+    print(name, rows, cache, (second - first) / (long - short), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    # Later graphs of one process read up to 0.4 us more, so each case has its own.
+    for case in itertools.product(FUNCTIONS, map(int, sys.argv[1:]), ("cold", "warm")):
+        process = multiprocessing.get_context("fork").Process(target=measure, args=case)
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(1)

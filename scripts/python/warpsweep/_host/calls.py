@@ -1,5 +1,6 @@
 """A variant's function on one set of buffers."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -33,8 +34,9 @@ class BoundFunction:
             name: value_of(each, arrays, self._views.__getitem__) for name, each in call["keywords"].items()
         }
         self._outputs = [self._buffers[name] for name in call["returns"]]
-        self._results: object = None
+        self._results: Any = None
         self._is_first = call["is_first"]
+        self._known_files = call["files"]
         self.note = ""  # What the row should say.
 
     def call(self) -> None:
@@ -44,14 +46,23 @@ class BoundFunction:
             self._is_first = False
             with self._arrays.poisoning():
                 self._results = self._function(*self._arguments, **self._keywords)
+            self._require_known_files()
         else:
             self._results = self._function(*self._arguments, **self._keywords)
+
+    def _require_known_files(self) -> None:
+        """An edit to any other would leave the row as it is."""
+        for file in self.user.files:
+            if os.path.normpath(file) not in self._known_files:
+                message = f"{file.name} was imported in a way that planning cannot follow"
+                raise VerdictError("failed", f"{message}; import it at the top of {self.user.file.name}")
 
     def addresses(self) -> list[int]:
         """Where the latest call has left each returned output. It is zero for one that is in its buffer by now."""
         if not self._outputs:
             return []
-        results = self._results if isinstance(self._results, tuple | list) else [self._results]
+        several = (tuple, list) if len(self._outputs) > 1 else tuple
+        results = self._results if isinstance(self._results, several) else [self._results]
         if len(results) != len(self._outputs):
             names = ", ".join(each.name for each in self._outputs)
             count = "1 value" if len(results) == 1 else f"{len(results)} values"

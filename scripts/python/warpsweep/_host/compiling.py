@@ -7,12 +7,14 @@ and on a function that does not look at its data. Where it fails, the worker com
 import contextlib
 import os
 from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from .arrays import arrays_of
 from .calls import buffers_of, value_of
 from .channel import Channel, Message
+from .errors import end_of_traceback
 from .modules import user_module
 
 
@@ -33,9 +35,10 @@ def serve(request: Message) -> None:
     failure = ""
     try:
         _pretend_gpu(**request["gpu"])
+        _compile_instead_of_launching(request["is_first"])
         user_module(request["module"]).load()
     except BaseException as error:
-        failure = repr(error)
+        failure = end_of_traceback(error, Path(request["module"]))
     for call in channel:
         channel.send({"failure": failure or _compile(call)})
 
@@ -54,7 +57,8 @@ def _compile(call: Message) -> str:
             **{name: value_of(each, arrays, view) for name, each in call["keywords"].items()},
         )
     except BaseException as error:
-        return repr(error)
+        # What Triton's compiler refuses, it refuses in the worker too.
+        return "" if type(error).__module__.startswith("triton") else end_of_traceback(error, Path(call["module"]))
     return ""
 
 
@@ -62,7 +66,6 @@ def _pretend_gpu(name: str, architecture: int, multiprocessors: int, memory_byte
     import torch
     import triton
     from triton.backends.compiler import GPUTarget
-    from triton.backends.nvidia.driver import CudaLauncher
 
     device, capability = torch.device("cuda", 0), divmod(architecture, 10)
     properties = SimpleNamespace(
@@ -91,15 +94,6 @@ def _pretend_gpu(name: str, architecture: int, multiprocessors: int, memory_byte
             get_active_torch_device=lambda: device,
         )
     )
-    launch = triton.JITFunction.run
-
-    def compile_only(*arguments: Any, **keywords: Any) -> Any:
-        kernel = launch(*arguments, **{**keywords, "warmup": True})
-        with contextlib.suppress(Exception):
-            CudaLauncher(kernel.src, kernel.metadata)  # The host code of its launch is compiled too.
-        return kernel
-
-    triton.JITFunction.run = compile_only
 
     class OnNoDevice(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         """Tensors for the GPU are made without memory, and say that they are on the GPU."""
@@ -116,3 +110,20 @@ def _pretend_gpu(name: str, architecture: int, multiprocessors: int, memory_byte
             return function(*arguments, **keywords)
 
     OnNoDevice().__enter__()
+
+
+def _compile_instead_of_launching(with_host_code: bool) -> None:
+    """All configurations of a kernel share the host code of its launch, so one process is enough to build that."""
+    import triton
+    from triton.backends.nvidia.driver import CudaLauncher
+
+    launch = triton.JITFunction.run
+
+    def compile_only(*arguments: Any, **keywords: Any) -> Any:
+        kernel = launch(*arguments, **{**keywords, "warmup": True})
+        if with_host_code:
+            with contextlib.suppress(Exception):
+                CudaLauncher(kernel.src, kernel.metadata)
+        return kernel
+
+    triton.JITFunction.run = compile_only

@@ -1,5 +1,6 @@
 """Turns an exception into the status and the message of a row."""
 
+import difflib
 import shlex
 import sys
 import traceback
@@ -28,8 +29,15 @@ def advice_on_missing(error: ModuleNotFoundError) -> str:
     )
 
 
-def is_missing_package(error: BaseException) -> bool:
-    return isinstance(error, ModuleNotFoundError) and bool(error.name) and "." not in str(error.name)
+def _near_sibling(error: ModuleNotFoundError, module: Path) -> str | None:
+    siblings = [each.stem for each in module.parent.glob("*.py") if each != module]
+    return next(iter(difflib.get_close_matches(error.name or "", siblings, 1, 0.8)), None)
+
+
+def is_missing_package(error: BaseException, module: Path) -> bool:
+    return (
+        isinstance(error, ModuleNotFoundError) and "." not in (error.name or ".") and not _near_sibling(error, module)
+    )
 
 
 def end_of_traceback(error: BaseException, module: Path) -> str:
@@ -41,8 +49,12 @@ def end_of_traceback(error: BaseException, module: Path) -> str:
     ]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append(f"{Path(error.filename).name}:{error.lineno}")
-    if isinstance(error, ModuleNotFoundError) and is_missing_package(error):
+    if isinstance(error, ModuleNotFoundError) and is_missing_package(error, module):
         cause = advice_on_missing(error)
+    elif isinstance(error, ModuleNotFoundError) and (near := _near_sibling(error, module)):
+        cause = f"{error}; did you mean '{near}'?"
+    elif isinstance(error, SystemExit) and frames and frames[-1].endswith("<module>"):
+        cause = f'SystemExit: {error}; keep a script\'s own work behind `if __name__ == "__main__":`'
     else:
         cause = f"{type(error).__name__}: {_shortened(error.msg if isinstance(error, SyntaxError) else str(error))}"
     return ": ".join([" > ".join(frames[-3:]), cause.removesuffix(": ")]).removeprefix(": ")

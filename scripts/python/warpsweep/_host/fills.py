@@ -3,6 +3,7 @@
 import inspect
 import random
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -83,7 +84,11 @@ def _store(result: object, target: Buffer, name: str) -> None:
             "failed", f"{name} returns the shape {list(values.shape)}, but {target.name} has {target.shape}"
         )
     values = values.reshape(view.shape)
-    with numpy.errstate(invalid="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         view[...] = values
-    if view.dtype.kind in "iub" and not numpy.array_equal(view, values):
-        raise VerdictError("failed", f"{name} returns {values[view != values][0]}, which is no value of {target.type}")
+        lost = view != values if view.dtype.kind in "iub" else numpy.isfinite(values) & ~numpy.isfinite(view)
+    if values.dtype.kind == "c" and view.dtype.kind != "c":
+        lost |= values.imag != 0
+    if lost.any():
+        raise VerdictError("failed", f"{name} returns {values[lost][0]}, which is no value of {target.type}")

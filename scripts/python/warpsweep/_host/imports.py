@@ -16,10 +16,18 @@ FRAMEWORKS = frozenset({"numpy", "torch", "triton", "cupy"})
 
 
 @functools.cache
-def _library_folders() -> list[Path]:
+def _library_folders() -> set[Path]:
     usual = [*map(sysconfig.get_path, ("stdlib", "platstdlib")), *site.getsitepackages(), site.getusersitepackages()]
-    with_packages = [folder for folder in sys.path if any(Path(folder).glob("*.dist-info"))]
-    return [Path(folder).resolve() for folder in (*usual, *with_packages, str(Path(__file__).parents[1]))]
+    # Any other folder may hold the user's own packages beside those that pip has put there.
+    others = [folder for folder in sys.path if folder not in usual]
+    records = (record for folder in others for record in Path(folder).glob("*.dist-info/RECORD"))
+    installed = {
+        record.parents[1] / line.partition(",")[0].partition("/")[0]
+        for record in records
+        for line in record.read_text(errors="replace").splitlines()
+        if line and not line.startswith((".", "/"))
+    }
+    return {Path(folder).resolve() for folder in (*usual, *map(str, installed), str(Path(__file__).parents[1]))}
 
 
 def is_users(file: str | Path, module: Path) -> bool:
@@ -27,8 +35,7 @@ def is_users(file: str | Path, module: Path) -> bool:
     path, home = Path(file).resolve(), module.parent.resolve()
     return all(
         path.is_relative_to(home) and home.is_relative_to(folder)
-        for folder in _library_folders()
-        if path.is_relative_to(folder)
+        for folder in _library_folders().intersection([path, *path.parents])
     )
 
 
@@ -90,6 +97,8 @@ def _imported_names(file: Path, attributes: set[str]) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             attributes.add(f"{node.value.id}.{node.attr}")
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+            yield from (str(each.value) for each in node.args[:1] if isinstance(each, ast.Constant))
         elif isinstance(node, ast.Import):
             yield from (each.name for each in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -7,25 +7,22 @@ import importlib.util
 import inspect
 import os
 import platform
-import sys
-import sysconfig
 from collections.abc import Callable
-from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from . import fills
 from .channel import Channel, Message
 from .errors import VerdictError, end_of_traceback, is_missing_package
-from .imports import FRAMEWORKS, is_users, scan
+from .imports import FRAMEWORKS, scan
 from .modules import UserModule, user_module
+from .opened import OpenedFiles
 from .reach import is_triton_kernel, may_launch_triton
 
 
 def serve(request: Message) -> None:
     channel = Channel()
     user = user_module(request["module"])
-    opened = _watch_opened_files(user.file)
+    opened = OpenedFiles(user.file)
     mistakes: dict[str, str] = {}
     launch_triton: list[str] = []
     try:
@@ -37,10 +34,13 @@ def serve(request: Message) -> None:
         launch_triton = [name for name in functions if may_launch_triton(user.function(name))]
     except BaseException as error:
         # A login node has no GPU, which a module may ask for as it is imported.
-        if not request["lacks_gpu"] or isinstance(error, ImportError | SyntaxError | NameError):
-            channel.send({"error": end_of_traceback(error, user.file), "is_missing": is_missing_package(error)})
+        lacks_gpu = not request["has_gpu"] and request["libraries"] != ["numpy"]
+        if not lacks_gpu or isinstance(error, ImportError | SyntaxError | NameError):
+            channel.send(
+                {"error": end_of_traceback(error, user.file), "is_missing": is_missing_package(error, user.file)}
+            )
             return
-    found = scan(user.file, frozenset(user.files | opened))
+    found = scan(user.file, frozenset(user.files | opened.files))
     channel.send(
         {
             "files": sorted({os.path.abspath(file) for file in found.files}),  # noqa: PTH100 (links are kept)
@@ -51,35 +51,11 @@ def serve(request: Message) -> None:
     )
 
 
-def _watch_opened_files(module: Path) -> set[Path]:
-    """The set gains each file that the user's own code reads from now on, such as the source of a CuPy kernel."""
-    files: set[Path] = set()
-    written: set[Path] = set()
-    standard = ("<", sysconfig.get_path("stdlib"))
-
-    def note(event: str, details: tuple[Any, ...]) -> None:
-        if event != "open" or not isinstance(details[0], str | os.PathLike):
-            return
-        frame: FrameType | None = sys._getframe(1)
-        while frame and frame.f_code.co_filename.startswith(standard) and "-packages" not in frame.f_code.co_filename:
-            frame = frame.f_back
-        file = Path(details[0]).absolute()
-        if file.parent.name == "__pycache__":
-            file = file.parent.with_name(file.name.partition(".")[0] + ".py")
-        if details[2] & (os.O_WRONLY | os.O_RDWR):
-            written.add(file)
-        is_data = file not in written and file.parts[1:2] not in {("proc",), ("sys",), ("etc",)} and file.is_file()
-        if is_data and frame and is_users(frame.f_code.co_filename, module) and is_users(file, module):
-            files.add(file)
-
-    is_users(module, module)  # Its first call opens folders.
-    sys.addaudithook(note)
-    return files
-
-
 def _versions(libraries: set[str]) -> dict[str, str]:
     if "torch" in libraries and importlib.util.find_spec("triton"):
         libraries.add("triton")  # torch.compile makes its kernels with it.
+    if libraries & {"numpy", "cupy"} and importlib.util.find_spec("ml_dtypes"):
+        libraries.add("ml_dtypes")  # It gives them their narrow types.
     return {"Python": platform.python_version(), **{name: _version_of(name) for name in libraries}}
 
 
@@ -98,10 +74,15 @@ def _mistake_in(use: Message, user: UserModule) -> str:
     try:
         function = user.function(name)
     except AttributeError:
-        own = [each for each, value in vars(user.load()).items() if callable(value) and not each.startswith("_")]
+        scope, _, name = name.rpartition(".")
+        try:
+            names = vars(user.function(scope) if scope else user.load())
+        except (AttributeError, TypeError):
+            return f"{user.file.name} has no '{scope}'; it must import that"
+        own = [each for each, value in names.items() if callable(value) and not each.startswith("_")]
         near = difflib.get_close_matches(name, own, 1)
         advice = f"did you mean '{near[0]}'?" if near else f"it has {', '.join(own[:30]) or 'none'}"
-        return f"{user.file.name} has no function '{name}'; {advice}"
+        return f"{scope or user.file.name} has no function '{name}'; {advice}"
     if is_triton_kernel(function):
         return f"{name} is a Triton kernel, which needs a grid; name a function that launches it as {name}[grid](...)"
     if not callable(function):

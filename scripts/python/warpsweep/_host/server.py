@@ -5,6 +5,7 @@ forked from it. CUDA does not survive a fork, so it never starts the driver, and
 """
 
 import contextlib
+import ctypes
 import fcntl
 import importlib
 import os
@@ -16,17 +17,18 @@ import warnings
 from pathlib import Path
 from typing import NoReturn
 
+from .._program import IN_HOST
 from . import compiling, inspection, worker
 from .channel import Channel, Message
 from .imports import FRAMEWORKS, scan
 
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 _ROLES = {"inspect": inspection.serve, "compile": compiling.serve, "measure": worker.serve}
 
 
 def serve() -> None:
-    # A scheduler signals every process of a job, and only the supervisor is to answer.
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
-        signal.signal(stop, signal.SIG_IGN)
+    _depend_on_supervisor()
+    os.environ[IN_HOST] = "1"
     warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
     os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")  # Asking for a GPU then leaves the driver alone.
     channel = Channel()
@@ -35,7 +37,23 @@ def serve() -> None:
             channel.send({"id": _fork(request, channel)})
         else:
             _preload(Path(request["module"]), request["libraries"])
-            channel.send({})
+
+
+def _depend_on_supervisor() -> None:
+    """A scheduler signals every process of a job, and only the supervisor is to answer.
+
+    A program that the user's code starts would inherit an ignored signal, so these get a handler instead.
+    """
+    set_parent_death_signal = 1
+    ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda *_: None)
+        signal.siginterrupt(stop, False)
+
+
+def _heed_signals() -> None:
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, signal.SIG_DFL)
 
 
 def _preload(module: Path, libraries: list[str]) -> None:
@@ -91,6 +109,8 @@ def _play(request: Message, descriptors: dict[int, int]) -> NoReturn:
     for theirs, copy in copies.items():
         os.dup2(copy, theirs)
         os.close(copy)
+    _depend_on_supervisor()
+    os.register_at_fork(after_in_child=_heed_signals)
     sys.argv[1:] = []
     try:
         _ROLES[request["role"]](request)

@@ -12,6 +12,7 @@ from .calls import BoundFunction
 from .channel import Message, encode
 from .errors import outcome_of
 from .modules import user_module
+from .settings import TorchSettings
 
 # core/worker/variants/python.hpp describes these two.
 _Ask = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
@@ -27,6 +28,7 @@ class _Functions:
     def __init__(self) -> None:
         self._bound: dict[int, BoundFunction] = {}
         self._caches = Caches()
+        self._settings = {"": TorchSettings()}  # By module, and before any.
         self._reply = ctypes.create_string_buffer(0)
 
     def ask(self, text: bytes) -> int:
@@ -51,10 +53,19 @@ class _Functions:
         self._reply = ctypes.create_string_buffer(encode(reply))
         return ctypes.addressof(self._reply)
 
+    def _enter(self, module: str) -> None:
+        """Each function starts from the settings that its module has left when it was imported."""
+        if module not in self._settings:
+            self._settings[""].restore()
+            user_module(module).load()
+            self._settings[module] = TorchSettings()
+        self._settings[module].restore()
+
     def _prepare(self, call: Message) -> Message:
         arrays, released = arrays_of(call["arrays"]), 0
+        if call["is_first"]:
+            self._enter(call["module"])
         if call["is_first"] and "stream" in call:
-            user_module(call["module"]).load()
             work_on_stream(call["device"], call["stream"])
             released = self._caches.prepare_for(call)
         self._bound[call["key"]] = BoundFunction(call, arrays)
@@ -70,4 +81,5 @@ class _Functions:
         return {"blocks": free_blocks()}
 
     def _fill(self, call: Message) -> None:
+        self._enter(call["module"])
         fills.fill(call)
