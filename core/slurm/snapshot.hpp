@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/builds.hpp"
+#include "plan/plan.hpp"
 
 namespace warpsweep {
 

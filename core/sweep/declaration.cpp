@@ -89,7 +89,7 @@ const VariantSyntax* syntax_of(const Node& variant, const DeclarationDraft& draf
     for (const Node::Entry& entry : variant.entries) {
       const std::string_view key = trim(entry.key->text);
       if (!find_name(all[0]->keys, key) &&
-          (find_name({syntax->keys[0]}, key) || did_you_mean({syntax->keys[0]}, key)))
+          (find_name(syntax->keys, key) || did_you_mean({syntax->keys[0]}, key)))
         return syntax;
     }
   }

@@ -27,8 +27,8 @@ struct DeclarationDraft {
 
 // How a sweep file declares a variant of one kind.
 struct VariantSyntax {
-  // A variant that has the first of these is of this kind. Any variant may also have `tuning` and
-  // `any_order`.
+  // A variant is of this kind if it has one of these that kernels lack, or nearly the first. Any variant may
+  // also have `tuning` and `any_order`.
   Strings keys;
   // Fills in the last of the declaration's variants and its plugin's, and returns their code. Throws a
   // Mistake.

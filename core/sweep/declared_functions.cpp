@@ -41,6 +41,7 @@ void require_all_outputs(const Field& variant, const DeclaredFunction& function,
 }
 
 Code read_function(const Field& field, const Fields& keys, DeclarationDraft& draft) {
+  if (keys["function"] == nullptr) refuse(field.key->where, "variant {} needs a `function`", field.name);
   const Location& where = keys["function"]->where;
   Code code = python_code(where, draft);
   Descriptor& plugin = draft.declaration.plugin;

@@ -222,6 +222,7 @@ TEST_CASE("python: a mistake in the sweep file is named at its place, before any
   check_refused("function: twise, arguments: x, returns: y",
                 "k.py has no function 'twise'; did you mean 'twice'?");
   check_refused("fuction: twice, arguments: x, returns: y", "did you mean 'function'?");
+  check_refused("arguments: x, returns: y", "variant baseline needs a `function`");
   check_refused("function: size, arguments: x, returns: y", "size is no function, but of type int");
   check_refused("function: twice(x), returns: y", "its arguments go under `arguments`");
   check_refused("function: twice, arguments: [x, y]", "twice(x) cannot be called with (x, y)");

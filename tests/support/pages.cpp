@@ -3,8 +3,8 @@
 namespace warpsweep::test {
 namespace {
 
-// It puts this warpsweep and its package first on their paths, and lets `python3` be the first one that has pandas. A missing
-// program ends the block with the status that warpsweep has for what a machine lacks.
+// It puts this warpsweep and its package first on their paths, and lets `python3` be the first one that has
+// pandas. A missing program ends the block with the status that warpsweep has for what a machine lacks.
 constexpr const char* prologue = R"(PATH=$0:$PATH
 export PYTHONPATH=$0/../share/warpsweep/python
 python3() {

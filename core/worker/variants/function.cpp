@@ -58,9 +58,7 @@ class FunctionLauncher final : public Launcher {
     note_freed_on_device(ask_python("prepare", std::move(call)).at("released"));
     on_gpu_ = stream != nullptr;
   }
-  ~FunctionLauncher() override {
-    python_callbacks.ask(text_of({{"step", "release"}, {"key", key()}}).c_str());
-  }
+  ~FunctionLauncher() override { python_callbacks.ask(release_.c_str()); }
 
   std::string text() const override { return text_; }
   bool may_compile_next() const override { return is_first_; }
@@ -97,7 +95,7 @@ class FunctionLauncher final : public Launcher {
   BoundBuffers buffers_;
   std::vector<Region> outputs_;  // Those that the function returns.
   std::vector<void*> addresses_;
-  std::string text_;
+  std::string text_, release_ = text_of({{"step", "release"}, {"key", key()}});
   bool is_first_, on_gpu_ = false;
 };
 
