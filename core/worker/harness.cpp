@@ -279,9 +279,7 @@ Measurement Harness::time(const MeasureRequest& request) {
     TrialSubject subject(trial, used, timers);
     single = add_single_time(outcome, subject, timers);
     measurement.needs_fresh_worker =
-        timers != nullptr &&
-        instruments_->context.may_have_inherited(subject.kernels().carveouts,
-                                                 configuration_of(request.point, plugin_->descriptor()));
+        timers != nullptr && may_feel_earlier_points(request, subject, single.timing);
     if (measurement.needs_fresh_worker) return measurement;
     if (request.point.is_pipelined()) add_pipeline(outcome, trial, used, single.is_ordered, *timers);
     kernel = timers != nullptr
@@ -294,6 +292,16 @@ Measurement Harness::time(const MeasureRequest& request) {
     add_totals_and_rates(outcome, request, used, single.timing, kernel.timing.median);
   measurement.timed = {single.timing.median, single.timing.sm_mhz, single.is_ordered};
   return measurement;
+}
+
+bool Harness::may_feel_earlier_points(const MeasureRequest& request, const TrialSubject& subject,
+                                      const Timing& single) {
+  constexpr double short_kernel_us = 130;  // For a longer one, the driver's delay is less than a tie.
+  const Capture& kernels = subject.kernels();
+  const bool has_short_kernels = single.median < short_kernel_us * static_cast<double>(kernels.nodes);
+  return instruments_->context.may_have_inherited(kernels.carveouts,
+                                                  configuration_of(request.point, plugin_->descriptor())) ||
+         (gpu_->may_slow_graphs() && has_short_kernels && request.settings.timing != TimeKind::single);
 }
 
 // The variant has been released by now.

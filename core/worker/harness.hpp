@@ -49,6 +49,8 @@ class Harness {
   Outcome launch_and_verify(Trial& trial);
   Outcome check(const MeasureRequest& request);
   Measurement time(const MeasureRequest& request);
+  bool may_feel_earlier_points(const MeasureRequest& request, const TrialSubject& subject,
+                               const Timing& single);
   void add_totals_and_rates(Outcome& outcome, const MeasureRequest& request, const std::vector<Region>& used,
                             const Timing& single, double kernel_us);
   void audit(const MeasureRequest& request, Measurement& measurement);

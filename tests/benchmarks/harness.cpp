@@ -28,6 +28,16 @@ void report_accuracy(const Rows& ours, const Rows& peer) {
 
 }  // namespace
 
+TEST_CASE("harness: a short kernel after many audits") {
+  if (lacks_gpu()) return;
+  const Rows rows = timed(
+      "plugin: array_sum\naxes: {variant: baseline, size: 8192, memory: global, seed: {from: 1, to: 20}}");
+  const auto [least, most] =
+      std::ranges::minmax(each_of(rows, [](const Row& row) { return number(row, "kernel_us"); }));
+  report("steady times of 20 problems in one run", fmt::format("{:.3f} to {:.3f} us", least, most),
+         "within 0.1 us", most - least <= 0.1);
+}
+
 TEST_CASE("harness: speed and accuracy beside NVBench") {
   if (lacks_gpu()) return;
   const std::string peer = environment_variable("WARPSWEEP_NVBENCH");

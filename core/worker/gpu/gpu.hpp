@@ -70,6 +70,9 @@ class Gpu {
   void fill_shared_memory(std::byte value) const;
   // Queues what makes the warps of the next kernel drift apart, so that a missing barrier shows.
   void jostle_warps();
+  // Jostling takes a second stream. From the eighth kernel on other streams, the driver adds 0.2 to 0.4 us to
+  // each kernel of a graph, for as long as the process lasts.
+  bool may_slow_graphs() const { return jostlings_ >= 7; }
 
   StreamCheck& stream_check() { return stream_check_; }
 

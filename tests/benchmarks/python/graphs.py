@@ -86,7 +86,7 @@ def measure(name, rows, cache):
 
 
 if __name__ == "__main__":
-    # Later graphs of one process read up to 0.4 us more, so each case has its own.
+    # Kernels on further streams slow all later graphs of a process, so each case has its own, with one stream.
     for case in itertools.product(FUNCTIONS, map(int, sys.argv[1:]), ("cold", "warm")):
         process = multiprocessing.get_context("fork").Process(target=measure, args=case)
         process.start()

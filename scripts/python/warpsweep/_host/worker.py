@@ -63,9 +63,12 @@ class _Functions:
 
     def _prepare(self, call: Message) -> Message:
         arrays, released = arrays_of(call["arrays"]), 0
+        is_first_on_gpu = call["is_first"] and "stream" in call
+        if is_first_on_gpu:  # Kernels that the module runs on another stream as it is imported would slow graphs.
+            work_on_stream(call["device"], call["stream"])
         if call["is_first"]:
             self._enter(call["module"])
-        if call["is_first"] and "stream" in call:
+        if is_first_on_gpu:  # It may have imported the other library.
             work_on_stream(call["device"], call["stream"])
             released = self._caches.prepare_for(call)
         self._bound[call["key"]] = BoundFunction(call, arrays)
