@@ -33,6 +33,10 @@ inline void check_cupti(CUptiResult result, const char* function) {
     throw ProbeUnavailable(
         "another tool is using the counters; run without Nsight, or have DCGM paused with `dcgmi profile "
         "--pause`");
+  if (result == CUPTI_ERROR_NOT_INITIALIZED)
+    throw ProbeUnavailable(
+        "CUPTI cannot reach the driver, as when it is of a later CUDA; install the one of the version that "
+        "nvidia-smi shows, as with `pip install 'cuda-toolkit[nvrtc,cudart,crt,cccl,cupti]==13.0.*'`");
   const char* name = "an unknown error";
   cupti().find<decltype(cuptiGetResultString)>("cuptiGetResultString")(result, &name);
   throw ProbeUnavailable(fmt::format(
