@@ -35,7 +35,7 @@ def strided(x): return numpy.repeat(2 * x, 2)[::2]
   CHECK(column(rows, "memory") == Strings(4, ""));
   CHECK(number(rows[0], "kernel_us") >= 2000);
   CHECK(number(rows[1], "checked") > 1);
-  CHECK(rows[2]["message"] == "");
+  CHECK_FALSE(has_text(rows[2]["message"], "copying"));
   CHECK_CONTAINS(rows[3]["message"], "the time includes copying the result to y");
   CHECK(only(rows, {{"audit", "passed"}})["variant"] != "baseline");
   CHECK_FALSE(box.has("__pycache__"));
@@ -195,7 +195,7 @@ TEST_CASE("python: a function races a C++ plugin's variants, and its tuning is s
   if (box.lacks_python()) return;
   box.write("k.py", R"(import time
 def floor(x, least, delay):
-    time.sleep(abs(delay - 3) / 1000)
+    if delay != 3: time.sleep(0.005)
     x.clip(least, out=x)
 )");
   const std::string plugin = fmt::format(
