@@ -17,7 +17,7 @@ struct Inspection {
   std::set<fs::path> files;
   std::map<std::string, std::string> versions;  // By library.
   Misuses misuses;
-  Strings launch_triton;  // The functions that may.
+  Strings launch_triton;  // The functions that may launch a Triton kernel.
   CodeHash hash;
 };
 
@@ -58,11 +58,7 @@ class Functions final : public CodeBuilds {
   std::string hash(const Build& /*build*/) override { return inspection().hash.text('b'); }
   std::set<fs::path> files(const Build& /*build*/) override { return inspection().files; }
   Misuses misuses() override { return inspection().misuses; }
-  bool require_unchanged() override {
-    return std::ranges::count_if(inspection().files, [this](const fs::path& file) {
-             return compilers_->files.require_unchanged(file);
-           }) != 0;
-  }
+  bool require_unchanged() override { return compilers_->files.require_all_unchanged(inspection().files); }
 
   std::string compiler_name() override {
     return join(
@@ -93,7 +89,7 @@ class Functions final : public CodeBuilds {
     if (const std::optional<Errand> ahead = errand(build)) compilers_->queue.await(*ahead);
     if (const std::scoped_lock lock(mutex_); !failure_.empty() && !std::exchange(has_warned_, true))
       compilers_->notice(
-          "some of Triton's kernels are compiled at their first launch, because without a GPU: {}",
+          "Triton's kernels could not be compiled ahead, so some are compiled at their first launch: {}",
           printable(failure_, 200));
     Strings all{code_->file};
     append(all, each_of(inspection().files, [](const fs::path& file) { return file.string(); }));

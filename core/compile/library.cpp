@@ -10,11 +10,6 @@ void add_libraries(const std::vector<fs::path>& libraries, HashedFiles& hashed, 
     (holds_system_libraries(file.parent_path()) ? hash.machine : hash.code).add(hashed.hash(file));
 }
 
-bool require_all_unchanged(const std::vector<fs::path>& files, HashedFiles& hashed) {
-  return std::ranges::count_if(files, [&](const fs::path& file) { return hashed.require_unchanged(file); }) !=
-         0;
-}
-
 class BuiltLibrary final : public CodeBuilds {
  public:
   using CodeBuilds::CodeBuilds;
@@ -30,7 +25,7 @@ class BuiltLibrary final : public CodeBuilds {
 
   bool require_unchanged() override {
     const bool was_written = compilers_->libraries.require_unchanged(code_->file);
-    return require_all_unchanged(loaded(), compilers_->libraries) || was_written;
+    return compilers_->libraries.require_all_unchanged(loaded()) || was_written;
   }
 
   std::set<fs::path> files(const Build& /*build*/) override { return with_libraries_beside(code_->file); }
@@ -48,8 +43,8 @@ class CompiledLibrary final : public CompiledCode {
   using CompiledCode::CompiledCode;
 
   bool require_unchanged() override {
-    const bool was_written = require_all_unchanged(loaded(), compilers_->libraries);
-    return require_all_unchanged(file_with({}).flags.library_files, compilers_->files) || was_written;
+    const bool was_written = compilers_->libraries.require_all_unchanged(loaded());
+    return compilers_->files.require_all_unchanged(file_with({}).flags.library_files) || was_written;
   }
 
   Tasks tasks(const Build& build) override {

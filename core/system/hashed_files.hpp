@@ -1,6 +1,7 @@
 // Tells whether files are still as they were.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -25,6 +26,10 @@ class HashedFiles {
   // Throws MachineError if the file's contents have changed since it was hashed. Returns true if it has been
   // written since the last call, in which case a reader may have seen other contents in between.
   bool require_unchanged(const fs::path& path);
+  bool require_all_unchanged(const auto& paths) {
+    return std::ranges::count_if(paths, [this](const fs::path& path) { return require_unchanged(path); }) !=
+           0;
+  }
 
  private:
   struct Entry {

@@ -21,6 +21,12 @@ def value_of(given: Message, arrays: Arrays, view: Callable[[str], Array]) -> An
     return arrays.dtype(given["type"]) if "type" in given else given["value"]
 
 
+def arguments_of(call: Message, arrays: Arrays, view: Callable[[str], Array]) -> tuple[list[Any], dict[str, Any]]:
+    """The positional arguments and the keywords."""
+    keywords = {name: value_of(each, arrays, view) for name, each in call["keywords"].items()}
+    return [value_of(each, arrays, view) for each in call["arguments"]], keywords
+
+
 class BoundFunction:
     def __init__(self, call: Message, arrays: Arrays) -> None:
         self.user = user_module(call["module"])
@@ -29,10 +35,7 @@ class BoundFunction:
         self._arrays = arrays
         self._buffers = buffers_of(call)
         self._views = {name: arrays.view(buffer) for name, buffer in self._buffers.items()}
-        self._arguments = [value_of(each, arrays, self._views.__getitem__) for each in call["arguments"]]
-        self._keywords = {
-            name: value_of(each, arrays, self._views.__getitem__) for name, each in call["keywords"].items()
-        }
+        self._arguments, self._keywords = arguments_of(call, arrays, self._views.__getitem__)
         self._outputs = [self._buffers[name] for name in call["returns"]]
         self._results: Any = None
         self._is_first = call["is_first"]
@@ -51,7 +54,7 @@ class BoundFunction:
             self._results = self._function(*self._arguments, **self._keywords)
 
     def _require_known_files(self) -> None:
-        """An edit to any other would leave the row as it is."""
+        """No hash covers a file that planning has not seen, so an edit to it would not make the row stale."""
         for file in self.user.files:
             if os.path.normpath(file) not in self._known_files:
                 message = f"{file.name} was imported in a way that planning cannot follow"

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .arrays import arrays_of
-from .calls import buffers_of, value_of
+from .calls import arguments_of, buffers_of
 from .channel import Channel, Message
 from .errors import end_of_traceback
 from .modules import user_module
@@ -52,10 +52,8 @@ def _compile(call: Message) -> str:
         return torch.empty(buffers[name].shape, dtype=arrays.dtype(buffers[name].type), device="meta")
 
     try:
-        user_module(call["module"]).function(call["function"])(
-            *(value_of(each, arrays, view) for each in call["arguments"]),
-            **{name: value_of(each, arrays, view) for name, each in call["keywords"].items()},
-        )
+        arguments, keywords = arguments_of(call, arrays, view)
+        user_module(call["module"]).function(call["function"])(*arguments, **keywords)
     except BaseException as error:
         # What Triton's compiler refuses, it refuses in the worker too.
         return "" if type(error).__module__.startswith("triton") else end_of_traceback(error, Path(call["module"]))
