@@ -98,7 +98,7 @@ struct DeclaredFunction {
   }
 };
 
-// What is wrong with each use of a function that does not suit the function.
+// A message for each variant or fill that does not suit its function. The next two make its keys.
 using Misuses = std::map<std::string, std::string>;
 inline std::string use_by_variant(const std::string& name) { return "variant " + name; }
 inline std::string use_by_fill(const std::string& buffer) { return "fill " + buffer; }

@@ -21,7 +21,7 @@ constexpr int python_socket = 3;
 constexpr const char* advice_on_python =
     "Python functions need Python 3.10 or later; install it, or name one in WARPSWEEP_PYTHON";
 
-// Meanwhile, a descendant whose parent ends becomes a child of this process.
+// While this exists, a descendant whose parent ends becomes a child of this process.
 struct Adoption : Immovable {
   Adoption() {
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw MachineError("cannot adopt a process: {}", last_error());

@@ -13,7 +13,7 @@ namespace warpsweep {
 // Threads may share it. It starts when it is first needed. Its methods throw MachineError and Stopped.
 class ForkServer : Immovable {
  public:
-  // Has it import these libraries, and those that the module names. It returns at once.
+  // Tells the server to import these libraries, and those that the module names. It does not wait for that.
   void preload(const fs::path& module, const Strings& libraries);
   bool has_forked() const { return has_forked_; }
 

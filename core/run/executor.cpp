@@ -67,7 +67,8 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
   seconds_waited_ += seconds_since(start);
   if (unbuilt) return *unbuilt;
 
-  // What the worker loads once for all points. It imports a module only when a function is called.
+  // The files are checked whenever a worker first gets this key. The kind is a part of it, since the worker
+  // may import a module only when it first calls a function.
   const std::string library = code.library + (code.python.empty() ? "" : code.python + code.variant.kind);
   const std::string why_single = failed_graphs_[variant_key(job.point)] >= graph_attempts
                                      ? "the variant has not worked in a graph of launches at earlier points"
