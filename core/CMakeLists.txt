@@ -90,19 +90,33 @@ warpsweep_layer(declared USES model system arrays syntax LINKS nlohmann_json::nl
 # The supervisor.
 warpsweep_layer(python USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(search USES model LINKS Eigen3::Eigen)
-warpsweep_layer(sweep USES model system arrays syntax declared LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
+warpsweep_layer(sweep USES model system arrays syntax declared results LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(plan USES model syntax declared search sweep)
 warpsweep_layer(compile USES model system arrays syntax declared python)
 warpsweep_layer(compile/nvrtc USES model system LINKS ${CMAKE_DL_LIBS} PROGRAM warpsweep-nvrtc DESTINATION libexec/warpsweep)
-warpsweep_layer(results USES model system LINKS nlohmann_json::nlohmann_json)
 warpsweep_layer(analysis USES model system results search)
+warpsweep_layer(cover USES model syntax analysis)
+warpsweep_layer(export USES model system analysis cover)
 warpsweep_layer(report USES model system python results analysis)
-warpsweep_layer(run USES model system arrays syntax declared python search sweep plan compile results analysis)
+warpsweep_layer(run USES model system arrays syntax declared python search sweep plan compile results analysis cover)
 warpsweep_layer(diff USES model system declared plan compile analysis run)
 warpsweep_layer(slurm USES model system syntax sweep plan compile results run)
 warpsweep_layer(record USES model system syntax declared sweep compile run LINKS nlohmann_json::nlohmann_json)
-warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis report run diff slurm record
+warpsweep_layer(cli USES model system syntax declared sweep plan compile results analysis cover export report run diff slurm record
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
+
+# Every export carries a copy of the code that looks a problem up.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cover/lookup.hpp export/lookup.py)
+file(READ cover/lookup.hpp cpp_lookup)
+file(READ export/lookup.py python_lookup)
+string(REGEX REPLACE ".*\nnamespace warpsweep::lookup {\n(.*)\n}  // namespace warpsweep::lookup\n" "\\1" cpp_lookup "${cpp_lookup}")
+file(CONFIGURE OUTPUT lookup_texts.cpp @ONLY CONTENT [[
+#include "export/lookup_texts.hpp"
+const std::string_view warpsweep::cpp_lookup = R"text(@cpp_lookup@)text";
+const std::string_view warpsweep::python_lookup = R"text(@python_lookup@)text";
+]])
+target_sources(warpsweep_export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lookup_texts.cpp)
 
 # The worker. Only these may include CUDA's headers.
 warpsweep_layer(worker/gpu USES model system arrays declared sdk LINKS CUDA::cudart_static)

@@ -112,23 +112,10 @@ std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t c
   return all;
 }
 
-std::vector<Listed> list_overall(const std::vector<Overall>& choices) {
-  if (choices.empty())
-    throw InputError("every configuration went wrong for some problem, so none serves all");
-  std::vector<Listed> all;
-  for (const Overall& choice : choices) {
-    for (const auto& [contest, place] : choice.parts) {
-      const Rank* own = place ? &contest->ranks[*place] : nullptr;
-      all.push_back(own != nullptr ? Listed{contest, own->row, own->cost, *place + 1}
-                                   : Listed{contest, choice.example});
-    }
-  }
-  return all;
-}
-
 void print_listed(const std::vector<Listed>& all, const Axes& axes) {
-  const bool one_device = std::ranges::all_of(
-      all, [&](const Listed& each) { return (*each.row)["device"] == (*all[0].row)["device"]; });
+  const auto device_of = [](const Listed& each) { return (*each.contest->winner)["device"]; };
+  const bool one_device =
+      std::ranges::all_of(all, [&](const Listed& each) { return device_of(each) == device_of(all[0]); });
   const bool by_energy =
       std::ranges::all_of(all, [](const Listed& each) { return each.contest->by == By::energy; });
   std::vector<Strings> lines{{"problem", "device", "place", "configuration", "by",
@@ -137,9 +124,10 @@ void print_listed(const std::vector<Listed>& all, const Axes& axes) {
   for (const Listed& each : all) {
     const std::optional<double> slowdown = each.slowdown();
     lines.push_back(
-        {axes.problem(*each.contest->winner), printable(one_device ? "" : (*each.row)["device"]),
+        {axes.problem(*each.contest->winner), printable(one_device ? "" : device_of(each)),
          each.cost ? std::to_string(each.place) : "",
-         axes.configuration(*each.row) + (each.own("status") == "unchecked" ? " (unchecked)" : ""),
+         (each.row != nullptr ? axes.configuration(*each.row) : "none") +
+             (each.own("status") == "unchecked" ? " (unchecked)" : ""),
          name_of(each.contest->by),
          each.cost ? format_cost(each.contest->by, *each.measured()) + (each.is_apart() ? " (single)" : "")
                    : "no time",
@@ -158,8 +146,10 @@ void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const St
   for (const Listed& each : all) {
     const Row& winner = *each.contest->winner;
     cells.clear();
-    for (const std::string& column : identity)
-      cells.emplace_back(axes.tunes(winner["plugin"], column) ? (*each.row)[column] : winner[column]);
+    for (const std::string& column : identity) {
+      const Row* source = axes.tunes(winner["plugin"], column) ? each.row : &winner;
+      cells.emplace_back(source != nullptr ? (*source)[column] : "");
+    }
     append(cells,
            {std::string(winner["device"]), std::string(winner["problem"]), name_of(each.contest->by),
             each.cost ? std::to_string(each.place) : "",

@@ -18,11 +18,11 @@ std::string cost_cell(By by, std::optional<double> cost);
 void print_winners(std::span<const Contest> contests, const Axes& axes);
 void warn_of_unaudited(std::span<const Contest> contests);
 
-// One line of `--top` or `--overall`.
+// One line of `--top` or `--cover`.
 struct Listed {
   const Contest* contest;
-  // The row that supplies the configuration. If `cost` is empty, it comes from another contest.
-  const Row* row;
+  // The row that supplies the configuration. If `cost` is empty, it comes from another contest, or is null.
+  const Row* row = nullptr;
   std::optional<double> cost;
   std::size_t place = 0;
 
@@ -42,7 +42,6 @@ struct Listed {
 };
 
 std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count);
-std::vector<Listed> list_overall(const std::vector<Overall>& choices);
 void print_listed(const std::vector<Listed>& all, const Axes& axes);
 void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity);
 

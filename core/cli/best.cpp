@@ -4,8 +4,9 @@
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/covers.hpp"
 #include "cli/options.hpp"
-#include "report/export.hpp"
+#include "export/export.hpp"
 
 namespace warpsweep {
 namespace {
@@ -59,53 +60,64 @@ void say_what_is_left_out(const ResultsFile& file, const std::vector<Contest>& c
     say("left out: {} without {}", counted(lacking, "row"), by == By::energy ? "an energy" : "a total");
 }
 
+std::vector<Cover> covers_of(const std::vector<Workload>& workloads, std::size_t count) {
+  auto covers = each_of(workloads, [&](const Workload& each) {
+    return count != 0 ? choose_cover(each, count) : all_winners(each);
+  });
+  if (!covers.empty() && std::ranges::all_of(covers, [](const Cover& each) { return each.chosen.empty(); }))
+    throw InputError("every configuration went wrong for some problem, so none serves all");
+  return covers;
+}
+
 }  // namespace
 
 ExitStatus best_command(const Strings& words) {
-  std::optional<std::string> by_name, top, exported;
+  std::optional<std::string> by_name, top, cover, exported;
   bool overall = false, csv = false;
   Options options(
-      "warpsweep best RESULTS.csv [--by total|kernel|energy] [--top N | --overall] [--export FILE] [--csv]",
+      "warpsweep best RESULTS.csv [--by total|kernel|energy] [--top N | --cover K] [--export FILE] [--csv]",
       "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
   options.value("by", "total|kernel|energy", by_name,
                 "what to rank by (default total, or kernel if transfers were not timed); kernel and energy "
                 "give a winner for each memory mode");
   options.value("top", "N", top, "show the N best of each problem, and the best of each other variant");
-  options.flag("overall", overall,
-               "show the one configuration whose worst slowdown over all problems is least");
+  options.value("cover", "K", cover, "show the K configurations that together serve all problems best");
+  options.flag("overall", overall, "the same as --cover 1");
   options.value("export", "FILE", exported,
-                "also write the winners to a .json file, or to a C++ header with a function that finds the "
-                "nearest problem's winner");
+                "also write the winners or the cover to a .hpp, .py or .json file, for an application");
   options.flag("csv", csv, "print CSV, with every tie");
   const Strings names = options.parse(words, 1, 1);
 
-  if (overall && (top || exported)) throw InputError("--overall goes with neither --top nor --export");
+  if (int{top.has_value()} + int{cover.has_value()} + int{overall} > 1)
+    throw InputError("give only one of --top, --cover and --overall");
   const std::size_t top_count = top ? count_in(*top, "--top") : 0;
+  const std::size_t cover_count = cover ? count_in(*cover, "--cover") : overall ? 1 : 0;
   const std::optional<By> by = parse_by(by_name);
   const std::vector<ResultsFile> files = read_results(names, say);
-  const std::vector<Contest> contests = find_best(files[0].rows, by);
+  const Rows& rows = files[0].rows;
+  const std::vector<Contest> contests = find_best(rows, by);
   say_what_is_left_out(files[0], contests, by);
-  const Axes axes(files[0].rows);
+  const Axes axes(rows);
+  const auto workloads =
+      cover_count != 0 || exported ? workloads_of(rows, contests, axes) : std::vector<Workload>();
+  const std::vector<Cover> covers = covers_of(workloads, cover_count);
   if (exported) {
-    export_winners(*exported, files[0].rows, contests, axes);
+    export_covers(*exported, rows, covers, axes);
+    warn_of_export(covers, axes);
     say("wrote " + *exported);
   }
-  if (top || overall) {
-    const std::vector<Listed> listed =
-        top ? list_top(contests, top_count) : list_overall(find_overall(files[0].rows, contests, axes));
+  if (top || cover_count != 0) {
+    const std::vector<Listed> listed = top ? list_top(contests, top_count) : list_covers(covers);
     csv ? print_listed_csv(listed, axes, identity_columns(files)) : print_listed(listed, axes);
-    const auto lacks_audit = [](const Listed& each) { return each.cost && each.row->lacks_audit(); };
-    if (const auto count = overall ? std::ranges::count_if(listed, lacks_audit) : 0)
-      say("warning: the choice has not been audited for {}, where it is not the winner; `run --point` audits "
-          "a point",
-          counted(count, "problem"));
-    if (std::ranges::any_of(listed, [](const Listed& each) { return !each.cost; }))
-      say("no configuration has a time for every problem; measure the winners on all of them, in a sweep "
-          "without `search`");
   } else if (csv) {
     print_csv(contests, axes, identity_columns(files));
   } else {
     print_winners(contests, axes);
+  }
+  if (cover_count != 0) {
+    const Notice print_line([](std::string_view line) { print("{}\n", line); });
+    for (const Cover& each : covers) summarise_cover(each, cover_count, rows, axes, csv ? say : print_line);
+    warn_of_covers(covers, cover_count, axes);
   }
   return ExitStatus::fine;
 }

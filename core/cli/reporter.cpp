@@ -87,9 +87,10 @@ void Reporter::progress(double seconds_left, const Row* best_so_far) {
   if (now - shown_at_ < (terminal ? 0.05 : std::clamp(now / 10, 1.0, 300.0)) || done == points_) return;
   shown_at_ = now;
 
-  std::string text = fmt::format(
-      "{}, about {} left", points_ ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
-      format_seconds(seconds_left));
+  std::string text =
+      fmt::format("{}, about {} left",
+                  points_ > done ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
+                  format_seconds(seconds_left));
   if (best_so_far != nullptr) {
     const By searched = best_so_far->searched_by();
     const By by = searched == By::total ? searched : best_so_far->ranked_by(searched);

@@ -115,6 +115,8 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"sweep", CellType::text},
     {"set"},
     {"tunes"},
+    {"rules"},
+    {"weight", CellType::real, "{}"},
     {"outdated"},
     {"expected"},
     {"actual"},
@@ -129,7 +131,7 @@ inline constexpr auto result_table = std::to_array<Column>({
 
 // These say how a row stands to the sweep file as it is now. A later run may change them, and no other
 // column.
-inline const Strings standing_columns{"sweep", "set", "tunes", "outdated"};
+inline const Strings standing_columns{"sweep", "set", "tunes", "rules", "weight", "outdated"};
 
 // A name from result_table. A misspelt name does not compile.
 struct ResultColumn : Column {

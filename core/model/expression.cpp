@@ -9,27 +9,6 @@ namespace {
 
 using Form = Expression::Term::Form;
 
-// A block of one dimension is a number, and any other is text such as "32x8", which `block_text` then keeps.
-Value value_of(const Expression::Term& term, const std::function<Value(std::size_t)>& read,
-               std::string& block_text) {
-  if (term.form == Form::constant)
-    return std::visit([](const auto& each) { return Value(each); }, term.constant);
-  if (term.form == Form::operand) return read(term.operands[0]);
-  const Value first = read(term.operands[0]);
-  if (term.form == Form::size_of_type) {
-    const auto* name = std::get_if<std::string_view>(&first);
-    const DataType* type = name != nullptr ? find_data_type(*name) : nullptr;
-    if (type == nullptr) throw ArithmeticError{"takes the size of what is not an element type"};
-    return static_cast<std::int64_t>(type->bytes());
-  }
-  const Value y = read(term.operands[1]), z = read(term.operands[2]);
-  const Value rows = apply(Operator::multiply, y, z);
-  if (term.form == Form::threads || as_real(rows) == 1) return apply(Operator::multiply, first, rows);
-  const auto extent = [](const Value& each) { return static_cast<std::uint64_t>(as_real(each)); };
-  if (block_text.empty()) block_text = to_string({extent(first), extent(y), extent(z)});
-  return block_text;
-}
-
 // A plain assignment loads the whole variant just after narrow stores to it, which stalls the processor. That
 // took a fifth of the time of planning.
 void assign(Value& target, const Value& value) {
@@ -58,6 +37,24 @@ Value value_in(Kind kind, std::string_view cell) {
   return real ? Value(*real) : Value(cell);
 }
 
+Value Expression::Term::value(const std::function<Value(std::size_t)>& read, std::string& block_text) const {
+  if (form == Form::constant) return std::visit([](const auto& each) { return Value(each); }, constant);
+  if (form == Form::operand) return read(operands[0]);
+  const Value first = read(operands[0]);
+  if (form == Form::size_of_type) {
+    const auto* name = std::get_if<std::string_view>(&first);
+    const DataType* type = name != nullptr ? find_data_type(*name) : nullptr;
+    if (type == nullptr) throw ArithmeticError{"takes the size of what is not an element type"};
+    return static_cast<std::int64_t>(type->bytes());
+  }
+  const Value y = read(operands[1]), z = read(operands[2]);
+  const Value rows = apply(Operator::multiply, y, z);
+  if (form == Form::threads || as_real(rows) == 1) return apply(Operator::multiply, first, rows);
+  const auto extent = [](const Value& each) { return static_cast<std::uint64_t>(as_real(each)); };
+  if (block_text.empty()) block_text = to_string({extent(first), extent(y), extent(z)});
+  return block_text;
+}
+
 const Expression::Operand* Expression::lone_operand() const {
   return program.size() == 1 && terms[0].form == Form::operand ? operands.data() : nullptr;
 }
@@ -68,7 +65,7 @@ Value Expression::evaluate(const std::function<Value(std::size_t)>& read, Wanted
   for (std::size_t at = 0; at < program.size();) {
     const Step& step = program[at++];
     if (step.action == Action::push) {
-      assign(stack.emplace_back(), value_of(terms[step.argument], read, block_text));
+      assign(stack.emplace_back(), terms[step.argument].value(read, block_text));
       continue;
     }
     Value& top = stack.back();

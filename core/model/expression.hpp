@@ -31,6 +31,10 @@ struct Expression {
     Form form = Form::constant;
     std::variant<std::int64_t, double, std::string> constant;
     std::array<std::size_t, 3> operands{};  // The last two forms have one for each extent of the block.
+
+    // A block of one dimension is a number, and any other is text such as "32x8", which `block_text` then
+    // keeps.
+    Value value(const std::function<Value(std::size_t)>& read, std::string& block_text) const;
   };
 
   enum class Action : std::uint8_t {

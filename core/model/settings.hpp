@@ -48,7 +48,8 @@ struct SearchSettings {
   std::uint64_t points = 0;
   double seconds = 0;
   std::uint64_t seed = 1;
-  By by = By::kernel;  // What it minimises. By total time, it also chooses the memory mode.
+  By by = By::kernel;       // What it minimises. By total time, it also chooses the memory mode.
+  std::uint64_t cover = 0;  // If set, the searches are followed by what a cover of this size needs.
 
   // The `search` column: "200", "300s", "200 300s total" or "200 energy".
   std::string text() const;

@@ -1,9 +1,7 @@
 #include "plan/filter.hpp"
 
 namespace warpsweep {
-namespace {
 
-// The three axes of `block` must match at one and the same place in their lists.
 bool matches(const std::vector<ValueList>& axes, std::span<const ValueId> point,
              const std::size_t* positions) {
   if (axes.size() == 1) return axes[0].contains(point[positions[0]]);
@@ -14,10 +12,12 @@ bool matches(const std::vector<ValueList>& axes, std::span<const ValueId> point,
   return false;
 }
 
-}  // namespace
+bool Filter::applies_to(std::span<const ValueId> point) const {
+  return std::ranges::none_of(positions, [&](std::size_t at) { return point[at] == no_value; });
+}
 
 bool Filter::passes(std::span<const ValueId> point) const {
-  if (std::ranges::any_of(positions, [&](std::size_t at) { return point[at] == no_value; })) return true;
+  if (!applies_to(point)) return true;
   if (const auto* exclusion = std::get_if<Rule::Exclusion>(&rule->test)) {
     const std::size_t* next = positions.data();
     return !std::ranges::all_of(*exclusion, [&](const std::vector<ValueList>& axes) {

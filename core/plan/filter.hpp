@@ -19,11 +19,17 @@ struct Filter {
   Timing timing = Timing::at_once;
   std::uint64_t removed = 0;
 
-  bool passes(std::span<const ValueId> point) const;  // Throws a Mistake.
+  bool applies_to(std::span<const ValueId> point) const;  // False if a column that it reads is empty.
+  bool passes(std::span<const ValueId> point) const;      // Throws a Mistake.
   bool passes_so_far(std::span<const ValueId> point) const;
   // False if it passes no point whose columns lie between these least and greatest ids.
   bool may_pass(std::span<const std::pair<ValueId, ValueId>> ranges) const;
 };
+
+// Whether a point has a value of one key of an `exclude`. The three axes of `block` must match at one and the
+// same place in their lists.
+bool matches(const std::vector<ValueList>& axes, std::span<const ValueId> point,
+             const std::size_t* positions);
 
 // The filters for points that have their derived values, as a plan's entries and stored rows do.
 std::vector<Filter> filters_of(std::span<const Rule> rules, const Plan& plan);

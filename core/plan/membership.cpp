@@ -1,5 +1,6 @@
 #include "plan/membership.hpp"
 
+#include "plan/conditions.hpp"
 #include "sweep/reader.hpp"
 
 namespace warpsweep {
@@ -60,7 +61,7 @@ Membership::Fit Membership::fit_in(std::size_t sweep, Space& space, const Point&
             point[column] == point["memory"]);
   });
   values[frame_.position_of("variant")] = space.listed();
-  return {&plan_->sweeps[sweep], std::move(unlisted), breaks_a_rule(entries_[sweep].filters, values)};
+  return {&plan_->sweeps[sweep], std::move(unlisted), breaks_a_rule(entries_[sweep].filters, values), values};
 }
 
 std::vector<Membership::Fit> Membership::fits(const Point& point) {
@@ -77,6 +78,26 @@ std::vector<Membership::Fit> Membership::fits(const Point& point) {
     }
   }
   return found;
+}
+
+// Each entry that has the point's configuration has a say, even if it lists other problems. One that forbids
+// the point itself is about another range of problems.
+std::string Membership::condition(const Point& point) {
+  std::vector<Fit> relevant = those_of(fits(point), std::not_fn(&Fit::is_forbidden));
+  const auto has_configuration = [](const Fit& fit) {
+    return std::ranges::none_of(fit.unlisted,
+                                [&](const std::string& column) { return fit.sweep->plugin.tunes(column); });
+  };
+  if (std::ranges::any_of(relevant, has_configuration))
+    std::erase_if(relevant, std::not_fn(has_configuration));
+  Formula all(std::int64_t{1});
+  NameSet seen;  // Entries often share their rules.
+  for (const Fit& fit : relevant) {
+    const Entry& entry = entries_[static_cast<std::size_t>(fit.sweep - plan_->sweeps.data())];
+    const Formula own = condition_of(entry.filters, fit.values, fit.sweep->plugin);
+    if (seen.insert(own.text()).second) all = all.both(own);
+  }
+  return all.text();
 }
 
 }  // namespace warpsweep

@@ -11,8 +11,9 @@ class Membership : Immovable {
   // How a point fits one entry of `sweeps`.
   struct Fit {
     const Sweep* sweep;
-    Strings unlisted;   // The columns in which the point has a value that the axes do not give.
-    bool is_forbidden;  // By a rule.
+    Strings unlisted;             // The columns in which the point has a value that the axes do not give.
+    bool is_forbidden;            // By a rule.
+    std::vector<ValueId> values;  // The point as its rules see it.
   };
 
   explicit Membership(const Plan& plan);
@@ -20,6 +21,9 @@ class Membership : Immovable {
   // There is a fit for each entry whose plugin has the point's variant, and for each GPU variant in place of
   // which that would run on the CPU.
   std::vector<Fit> fits(const Point& point);
+
+  // The column `rules`; see conditions.hpp.
+  std::string condition(const Point& point);
 
  private:
   struct Entry {

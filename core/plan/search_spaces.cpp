@@ -48,7 +48,8 @@ SearchSpaces::SearchSpaces(const Plan& plan) : plan_(&plan) {
     for (std::size_t i = 0; i < plan.columns.size(); ++i)
       held.push_back(sweep.searches(plan.columns[i]) ? no_value : plan.values_of(entry)[i]);
     const auto [place, is_new] = places.try_emplace(
-        {held, fmt::format("{} {}", sweep.search->text(), sweep.search->seed)}, groups.size());
+        {held, fmt::format("{} {} {}", sweep.search->text(), sweep.search->seed, sweep.search->cover)},
+        groups.size());
     (is_new ? groups.emplace_back() : groups[place->second]).push_back(entry);
   }
   for (std::vector<std::size_t>& entries : groups) {

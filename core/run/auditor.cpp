@@ -27,13 +27,14 @@ void for_each_contest(const Row& row, const std::function<void(std::string, doub
 }
 
 // The rows of each contest, as positions, from the fastest on. A problem's contests follow each other. CPU
-// rows compete only where there is no GPU row.
-std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows) {
+// rows compete only where there is no GPU row. A row that the source has chosen is a contest of its own.
+std::vector<std::vector<std::size_t>> rankings_of(const Rows& rows, const JobSource& source) {
   const auto gpu_times = gpu_time_kinds(rows);
   std::map<std::pair<std::string_view, std::string>, std::vector<std::pair<double, std::size_t>>> contests;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::string_view problem = rows[i]["problem"];
     if (!rows[i].on_gpu() && gpu_times.contains(problem)) continue;
+    if (source.has_chosen(rows[i])) contests[{problem, std::to_string(i)}].emplace_back(0, i);
     for_each_contest(rows[i], [&](std::string contest, double cost) {
       if (!contest.starts_with(of_mixed_kinds) || gpu_times.at(problem).size() > 1)
         contests[{problem, std::move(contest)}].emplace_back(cost, i);
@@ -121,7 +122,7 @@ bool Auditor::finish() {
   enter("");
   if (!must_review_file_) return true;
   Rows rows = run_->stored_rows();
-  for (const std::vector<std::size_t>& ranking : rankings_of(rows)) {
+  for (const std::vector<std::size_t>& ranking : rankings_of(rows, *source_)) {
     for (const std::size_t place : ranking) {
       if (finds_winner(rows[place])) break;
     }

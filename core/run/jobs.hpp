@@ -22,6 +22,13 @@ struct Job {
   const Job* problem_of = nullptr;  // If set, that job's code makes the inputs and the expected outputs.
 };
 
+// A time that no longer competes, or is of another GPU, but from which a search can learn.
+struct EarlierTime {
+  Cells point;
+  std::string device;
+  double time;  // In the unit of Row::cost().
+};
+
 class JobSource {
  public:
   virtual ~JobSource() = default;
@@ -32,6 +39,8 @@ class JobSource {
   virtual void reuse(const Row& row) = 0;
   // The user wants this point measured again. A source that chooses its points must not pass it over.
   virtual void retry(const Point& /*point*/) {}
+  virtual void recall(const EarlierTime& /*earlier*/) {}
+  virtual void end_resuming() {}
 
   // The number of points that the run will measure, as far as the source can tell before it starts.
   virtual std::size_t points_left() const = 0;
@@ -44,6 +53,8 @@ class JobSource {
   // An audit has found one of its recorded or reused rows wrong, which may give the source more to do.
   virtual void revise(const Row& /*row*/) {}
   virtual const Row* best_so_far() const { return nullptr; }
+  // Once it has given its last job, whether it wants this row audited even if that wins no contest.
+  virtual bool has_chosen(const Row& /*row*/) const { return false; }
 
   // What the source could not give a job for, once it has given its last.
   struct Shortfall {

@@ -42,9 +42,11 @@ class Loop : Auditor::Run {
     record_.target = options.target.value_or(Target());
   }
 
-  // Returns nothing if a plugin has gone over to nvcc, which makes its rows stale.
-  std::optional<ExitStatus> run() {
-    if (!options_->output.empty()) open_store();
+  // Returns nothing if a plugin has gone over to nvcc, which makes its rows stale. `earlier` keeps the times
+  // of the rows that it drops, for the run that then takes its place.
+  std::optional<ExitStatus> run(std::vector<EarlierTime>& earlier) {
+    for (const EarlierTime& each : earlier) source_->recall(each);
+    if (!options_->output.empty()) append(earlier, open_store());
     const DeferStop until_the_row_is_written;
     const std::size_t points = source_->points_left();
     // A shard with nothing to measure is recorded too, since a merge learns from that record that it is
@@ -74,7 +76,7 @@ class Loop : Auditor::Run {
   }
 
  private:
-  void open_store() {
+  std::vector<EarlierTime> open_store() {
     Table& table = output_.emplace(options_->output).table;
     if (!output_->lock.is_held())
       notice_("warning: the file system of {} has no locks; see that no other run writes it",
@@ -99,6 +101,7 @@ class Loop : Auditor::Run {
     if (table.torn) changes.emplace_back("dropping a last line that was cut short");
     if (const auto& history = store_.emplace(*output_, columns_, resumed.stale).history())
       notice_("{}; the old file is {}", join(changes), history->string());
+    return resumed.earlier;
   }
 
   // Returns false as soon as one of NVRTC's builds proves to differ from nvcc's.
@@ -258,8 +261,8 @@ void report_shortfalls(const std::vector<JobSource::Shortfall>& shortfalls, cons
 
 ExitStatus run_jobs(const Plan& plan, const NewSource& new_source, RunOptions options, Session& session,
                     Observer& observer) {
-  for (;; observer.start_again()) {
-    if (const auto status = Loop(plan, new_source(), options, session, observer).run()) return *status;
+  for (std::vector<EarlierTime> earlier;; observer.start_again()) {
+    if (const auto status = Loop(plan, new_source(), options, session, observer).run(earlier)) return *status;
     // The rows of other plugins stay, and those of this one must be told by their compiler.
     options.resume.fresh = options.resume.any_machine = false;
   }

@@ -38,6 +38,8 @@ class SweepSource : public JobSource {
   std::optional<Job> job_of(const Row& row) override;
   void reuse(const Row& row) override { listed.reuse(row), searches.reuse(row); }
   void retry(const Point& point) override { searches.retry(point); }
+  void recall(const EarlierTime& earlier) override { searches.recall(earlier); }
+  void end_resuming() override { searches.end_resuming(); }
   std::size_t points_left() const override { return listed.points_left() + searches.points_left(); }
   bool ends_by_time() const override { return searches.ends_by_time(); }
   std::vector<Job> next_batch() override;
@@ -45,6 +47,7 @@ class SweepSource : public JobSource {
   void record(const Job& job, const Row& row) override { searches.record(job, row); }
   void revise(const Row& row) override { searches.revise(row); }
   const Row* best_so_far() const override { return searches.best_so_far(); }
+  bool has_chosen(const Row& row) const override { return searches.has_chosen(row); }
   std::vector<Shortfall> shortfalls() const override { return searches.shortfalls(); }
 
   Strings point_hashes() const;  // Those of the listed points, and then those of the searches' rows.

@@ -59,7 +59,13 @@ Resumed resume(JobSource& source, Rows& rows, Standings& standings, const Resume
     Row& row = rows[i];
     const std::optional<Job> job = source.job_of(row);
     const Stamp stamp = !job ? Stamp() : options.any_machine ? stamps.portable(*job) : stamps.of(*job);
+    const auto recall = [&] {
+      if (!job || !job->sweep->search || !is_timed(row.status())) return;
+      if (const auto time = row.cost(job->sweep->search->by))
+        source.recall(result.earlier.emplace_back(job->point.cells, std::string(row["device"]), *time));
+    };
     if (!job || !stamp.is_of_device(row)) {
+      recall();
       standings.judge(row, job);
       result.outside.push_back(i);
       continue;
@@ -72,6 +78,7 @@ Resumed resume(JobSource& source, Rows& rows, Standings& standings, const Resume
       result.reused.push_back(i);
       result.ranks.push_back(job->rank);
     } else {
+      recall();
       if (options.marks_stale) standings.judge(row, job);
       if (retried && stamp.matches(row)) source.retry(row.point());
       result.stale.push_back(i);
@@ -80,6 +87,7 @@ Resumed resume(JobSource& source, Rows& rows, Standings& standings, const Resume
   for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})
     std::ranges::reverse(*list);
   for (const std::size_t i : result.reused) source.reuse(rows[i]);
+  source.end_resuming();
   return result;
 }
 

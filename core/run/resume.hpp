@@ -20,6 +20,7 @@ struct Resumed {
   std::vector<std::size_t> stale;    // Of the source's points, but no longer right, or repeated later.
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
+  std::vector<EarlierTime> earlier;  // Of the source's searches, from the rows that are not reused.
 
   // Says how many rows are kept although they are outdated, outside the source, without a time, or doubtful.
   void report(const Rows& rows, const Notice& notice) const;

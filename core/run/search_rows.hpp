@@ -4,6 +4,7 @@
 #include "analysis/footing.hpp"
 #include "plan/search_spaces.hpp"
 #include "run/jobs.hpp"
+#include "search/earlier_times.hpp"
 
 namespace warpsweep {
 
@@ -21,7 +22,8 @@ class SearchRows {
   const Results& all() const { return results_; }
   double seconds() const { return seconds_; }  // How long the search has run, over all runs.
   void add(const Configuration& configuration, const Row& row);  // It replaces any earlier row of the point.
-  // A point whose row was dropped so that it is measured again. It stays retried until it has a row.
+  // A point that a cover needs, or whose row was dropped so that it is measured again. It stays retried until
+  // it has a row.
   void retry(const Configuration& configuration);
   const std::set<Configuration>& retried() const { return retried_; }
   // What is measured even if the budget is spent: the retried points, and one of each variant without a row.
@@ -41,6 +43,8 @@ class SearchRows {
   std::size_t jobs_left(std::uint64_t max_tries = UINT64_MAX) const;
   // Why it has fewer rows than it should, once it is over. It `ran_dry` if the space had no more to give.
   std::optional<JobSource::Shortfall> shortfall(bool ran_dry) const;
+
+  EarlierTimes earlier;
 
  private:
   // The rows of one memory mode.

@@ -1,5 +1,6 @@
 #include "run/search_source.hpp"
 
+#include "run/cover_needs.hpp"
 #include "run/stamps.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -7,7 +8,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t winners_passed_on = 4;
+constexpr std::size_t winners_passed_on = 4, most_earlier_leaders = 25;
 constexpr std::uint64_t tries_for_an_estimate = 200'000;
 
 bool has_work(const SearchRows& rows) { return rows.jobs_left(tries_for_an_estimate) != 0; }
@@ -64,6 +65,31 @@ void SearchSource::retry(const Point& point) {
   for (const auto& [place, configuration] : spaces_.find(point)) searches_[place].retry(configuration);
 }
 
+void SearchSource::recall(const EarlierTime& earlier) {
+  for (const auto& [place, configuration] : spaces_.find({earlier.point}))
+    searches_[place].earlier.add(earlier.device, configuration, earlier.time);
+}
+
+void SearchSource::end_resuming() {
+  const auto has_cover = [](const SearchRows& rows) { return rows.space().settings().cover != 0; };
+  if (std::ranges::any_of(searches_, has_cover) && std::ranges::none_of(searches_, has_work))
+    adds_points_for_covers();
+}
+
+bool SearchSource::adds_points_for_covers() {
+  auto [missing, chosen] = cover_needs(searches_);
+  chosen_ = std::move(chosen);
+  bool has_added = false;
+  for (const Point& point : missing) {
+    for (const auto& [place, configuration] : spaces_.find(point)) {
+      has_added = has_added || (!searches_[place].all().contains(configuration) &&
+                                !searches_[place].retried().contains(configuration));
+      searches_[place].retry(configuration);
+    }
+  }
+  return has_added;
+}
+
 std::size_t SearchSource::points_left() const {
   std::size_t sum = 0;
   for (const SearchRows& rows : searches_) sum += rows.jobs_left(tries_for_an_estimate);
@@ -83,6 +109,8 @@ void SearchSource::start(SearchRows& rows) {
   SearchSpace& space = rows.space();
   for (const auto& [configuration, result] : rows.all()) running.search.tell(configuration, result.time);
   for (const Configuration& each : running.required) running.search.suggest(each);
+  for (const Configuration& each : rows.earlier.leaders(std::min(space.budget() / 2, most_earlier_leaders)))
+    running.search.suggest(each);
   std::set<Configuration> winners;
   for (const SearchRows* earlier = &rows;
        earlier != searches_.data() && winners.size() < winners_passed_on;) {
@@ -158,8 +186,14 @@ std::optional<Job> SearchSource::next_job() {
   return job;
 }
 
+void SearchSource::start_another_pass() {
+  next_ = 0;
+  shortfalls_.clear();
+  unfinished_ = started_ + static_cast<std::size_t>(std::ranges::count_if(searches_, has_work));
+}
+
 std::vector<Job> SearchSource::next_batch() {
-  if (next_ == 0) unfinished_ = static_cast<std::size_t>(std::ranges::count_if(searches_, has_work));
+  if (next_ == 0) start_another_pass();
   for (;;) {
     if (std::optional<Job> job = running_ ? next_job() : std::nullopt) {
       job->share_done =
@@ -167,7 +201,10 @@ std::vector<Job> SearchSource::next_batch() {
       return {std::move(*job)};
     }
     if (running_) finish(*running_->rows, running_->has_proposed_all);
-    if (next_ == searches_.size()) return {};
+    if (next_ == searches_.size()) {
+      if (!adds_points_for_covers()) return {};
+      start_another_pass();
+    }
     if (SearchRows& rows = searches_[next_++]; has_work(rows)) {
       start(rows);
       ++started_;
@@ -201,9 +238,7 @@ void SearchSource::record(const Job& job, const Row& row) {
 // Other points lead now, so searches that have ended are gone through again to confirm those.
 void SearchSource::revise(const Row& row) {
   reuse(row);
-  if (running_ || next_ != searches_.size()) return;
-  next_ = started_ = 0;
-  shortfalls_.clear();
+  if (!running_ && next_ == searches_.size()) next_ = 0;
 }
 
 const Row* SearchSource::best_so_far() const {

@@ -1,5 +1,6 @@
 #include "run/standing.hpp"
 
+#include "plan/conditions.hpp"
 #include "results/output.hpp"
 #include "system/host.hpp"
 
@@ -52,7 +53,31 @@ Standings::Standings(const Plan& plan, const fs::path& output, Stamps& stamps, b
       stamps_(&stamps),
       any_machine_(any_machine),
       folder_(output.parent_path()),
-      own_file_(path_from(output, plan.sweeps.at(0).source.folder / plan.file.filename())) {}
+      own_file_(path_from(output, plan.sweeps.at(0).source.folder / plan.file.filename())) {
+  for (const Sweep& sweep : plan.sweeps) {
+    if (std::ranges::any_of(sweep.rules,
+                            [&](const Rule& rule) { return depends_on_problem(rule, sweep.plugin); }))
+      plugins_with_conditions_.insert(sweep.plugin.name);
+  }
+}
+
+// ---- What a cover and an export go by ----
+
+std::string Standings::rules_of(const Point& point) {
+  return plugins_with_conditions_.contains(point["plugin"]) ? membership().condition(point) : "";
+}
+
+// A problem that has been taken out of `problems` keeps its rows, but no longer counts.
+std::string Standings::weight_of(const Point& point, bool is_wanted) const {
+  bool has_table = false;
+  for (const Sweep& sweep : plan_->sweeps) {
+    if (sweep.weights.columns.empty() || sweep.plugin.name != point["plugin"]) continue;
+    if (const std::optional<double>* weight = sweep.weights.find(point))
+      return *weight ? fmt::to_string(**weight) : "";
+    has_table = true;
+  }
+  return has_table && !is_wanted ? "0" : "";
+}
 
 // ---- The rows of the plan's points ----
 
@@ -66,12 +91,17 @@ std::string Standings::columns_set(const Point& point) {
 }
 
 Cells Standings::of_new_row(const Job& job) {
-  return {{"sweep", own_file_}, {"set", columns_set(job.point)}, {"tunes", tuning_columns(job)}};
+  return {{"sweep", own_file_},
+          {"set", columns_set(job.point)},
+          {"tunes", tuning_columns(job)},
+          {"rules", rules_of(job.point)},
+          {"weight", weight_of(job.point, true)}};
 }
 
 void Standings::adopt(Row& row, const Job& job) {
   if (row["sweep"] == own_file_ && !row["tunes"].empty() && !row.is_outdated() &&
-      row["set"] == columns_set(job.point))
+      row["set"] == columns_set(job.point) && row["rules"] == rules_of(job.point) &&
+      row["weight"] == weight_of(job.point, true))
     return;
   Cells cells = of_new_row(job);
   cells["outdated"] = "";
@@ -93,7 +123,15 @@ void Standings::judge(Row& row, const std::optional<Job>& job) {
   const auto is_its_plugin = [&](const Sweep& sweep) { return sweep.plugin.name == row["plugin"]; };
   if (std::ranges::none_of(plan_->sweeps, is_its_plugin)) return;
   const std::string cause = job ? what_has_changed(row, *job) : why_outdated(row);
-  if (row["outdated"] != cause) change(row, {{"outdated", cause}});
+  Cells cells{{"outdated", cause}};
+  if (cause.empty() && !is_of_another_file(row)) {
+    const Point point = row.point();
+    const auto lists_it = [](const Fit& fit) { return fit.unlisted.empty(); };
+    const bool is_wanted = !row["set"].empty() || std::ranges::any_of(membership().fits(point), lists_it);
+    cells.insert({{"rules", rules_of(point)}, {"weight", weight_of(point, is_wanted)}});
+  }
+  if (std::ranges::any_of(cells, [&](const auto& cell) { return row[cell.first] != cell.second; }))
+    change(row, cells);
 }
 
 // The plan's file answers for the rows of one that is gone, as after renaming, and for those that name none.

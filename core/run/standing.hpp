@@ -30,6 +30,8 @@ class Standings {
  private:
   Membership& membership() { return membership_ ? *membership_ : membership_.emplace(*plan_); }
   std::string columns_set(const Point& point);
+  std::string rules_of(const Point& point);
+  std::string weight_of(const Point& point, bool is_wanted) const;
   bool is_of_another_file(const Row& row);
   std::string why_outdated(const Row& row);
   std::string why_left_out(const Row& row, const Point& point, std::vector<Membership::Fit> fits);
@@ -44,7 +46,8 @@ class Standings {
   fs::path folder_;       // The output's. The column `sweep` has paths from there.
   std::string own_file_;  // The plan's sweep file, as that column has it.
   std::map<std::string, bool, std::less<>> is_another_file_;
-  NameSet local_builds_;  // Those that have run on this host, or on its GPU's model.
+  NameSet plugins_with_conditions_;  // One of their rules depends on the problem.
+  NameSet local_builds_;             // Those that have run on this host, or on its GPU's model.
   std::optional<Membership> membership_;
   std::shared_ptr<const Header> header_;  // That of the last row that was changed.
   bool has_changed_a_row_ = false;

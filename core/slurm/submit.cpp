@@ -142,6 +142,18 @@ class Submitter {
     return points;
   }
 
+  std::vector<EarlierTime> earlier_in(std::size_t task) const {
+    std::vector<EarlierTime> all;
+    for (const auto& [search, left] : unfinished_searches_) {
+      if (assignment_.tasks[search->space().entries()[0]] != task) continue;
+      for (const auto& [device, times] : search->earlier.all()) {
+        for (const auto& [configuration, time] : times)
+          all.push_back({search->space().point_of(configuration).cells, device, time});
+      }
+    }
+    return all;
+  }
+
   // A task resumes its searches from their rows so far, which its part starts with.
   void hand_over_searches(Stamps& stamps) {
     std::map<std::size_t, Rows> known;
@@ -184,6 +196,7 @@ class Submitter {
                  {.plan = shard_of(frozen, shard),
                   .contents = hash_of_contents(pending_, shard, stamps),
                   .retried = retried_in(task),
+                  .earlier = earlier_in(task),
                   .sweep_file = run.record.sweep_file,
                   .command = run.record.command,
                   .device = options_->sweep.device,

@@ -39,16 +39,19 @@ void serialize(auto& archive, Plan& plan) {
 WARPSWEEP_FIELDS(Code, kind, file, compile_time, takes_defines)
 WARPSWEEP_FIELDS(Relocation, from, to)
 WARPSWEEP_FIELDS(PluginSource, codes, flags, libraries, folder, relocation, declaration, compiler)
-WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by)
+WARPSWEEP_FIELDS(SearchSettings, points, seconds, seed, by, cover)
 WARPSWEEP_FIELDS(Sample, count, seed, where)
 WARPSWEEP_FIELDS(ValueList::Run, start, first, step, count)
 WARPSWEEP_FIELDS(Axis, type, values, where)
 WARPSWEEP_FIELDS(AxisGroups, groups, where, has_block_parts)
+WARPSWEEP_FIELDS(ProblemWeights, columns, of_problem)
 WARPSWEEP_FIELDS(Rule, label, where, columns, test, reads_derived)
-WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search, sample, axes, written_axes, rules, start,
+WARPSWEEP_FIELDS(Sweep, source, plugin, settings, search, sample, axes, written_axes, weights, rules, start,
                  search_where, is_strict)
 WARPSWEEP_FIELDS(Plan::Entry, row, sweep, problem)
-WARPSWEEP_FIELDS(Task, plan, contents, retried, sweep_file, command, device, save_buffers, fail_fast, quiet)
+WARPSWEEP_FIELDS(EarlierTime, point, device, time)
+WARPSWEEP_FIELDS(Task, plan, contents, retried, earlier, sweep_file, command, device, save_buffers, fail_fast,
+                 quiet)
 
 namespace {
 
@@ -130,6 +133,7 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
   const auto new_source = [&]() -> JobSource& {
     source.emplace(task.plan, session.builds, Purpose::time, !run.save_buffers.empty());
     for (const Cells& point : task.retried) source->retry({point});
+    for (const EarlierTime& each : task.earlier) source->recall(each);
     return *source;
   };
   const ExitStatus status = run_jobs(task.plan, new_source, run, session, observer);

@@ -10,6 +10,7 @@ struct Task {
   Plan plan;
   std::string contents;        // A hash of the inputs and code that its points had at submission.
   std::vector<Cells> retried;  // The points that its searches must measure again.
+  std::vector<EarlierTime> earlier;
   std::string sweep_file;
   Strings command;
   std::string device, save_buffers;

@@ -31,6 +31,7 @@ class AxisReader {
   ValueId read_one(const AxisType& type, const Node& node);
   // Adds the values that a range would give for those of a real axis, so that 1/3 matches a step of a third.
   void add_rounded(Axis& axis);
+  const ValuePool& pool() const { return *pool_; }
 
  private:
   std::vector<Axis> read_blocks(const Node& values);

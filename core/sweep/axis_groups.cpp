@@ -14,7 +14,7 @@ class GroupReader {
   GroupReader(const AxisTypes& types, AxisReader values, Mistakes& mistakes)
       : types_(&types), values_(std::move(values)), mistakes_(&mistakes) {}
 
-  AxisGroups read(const Fields& axes, const Node* zips, const Location& where) {
+  AxisGroups read(const Fields& axes, const Node* zips, AxisGroup problems, const Location& where) {
     read_.where = where;
     for (const Field& field : axes.all()) {
       if (contains(block_columns, field.name) && axes["block"] != nullptr)
@@ -24,6 +24,8 @@ class GroupReader {
       given_.push_back(values_.read(types_->named(field.name, field.key->where), *field.value));
     }
     if (zips != nullptr) mistakes_->attempt([&] { read_zips(*zips); });
+    for (const Axis& axis : problems) group_of_[axis.type.name] = given_.size();
+    given_.push_back(std::move(problems));
     order_groups();
     std::erase_if(read_.groups, [](const AxisGroup& group) { return group[0].values.size() == 0; });
     return std::move(read_);
@@ -94,9 +96,9 @@ class GroupReader {
 
 }  // namespace
 
-AxisGroups read_axis_groups(const Fields& axes, const Node* zips, const Location& where,
+AxisGroups read_axis_groups(const Fields& axes, const Node* zips, AxisGroup problems, const Location& where,
                             const AxisTypes& types, AxisReader values, Mistakes& mistakes) {
-  return GroupReader(types, std::move(values), mistakes).read(axes, zips, where);
+  return GroupReader(types, std::move(values), mistakes).read(axes, zips, std::move(problems), where);
 }
 
 AxisGroup* AxisGroups::group_with(std::string_view column) {

@@ -25,8 +25,8 @@ struct AxisGroups {
   bool tie_chunks_to_memory(ValuePool& pool);
 };
 
-// `zips` is null if there are none. Mistakes are noted, and leave their axes out.
-AxisGroups read_axis_groups(const Fields& axes, const Node* zips, const Location& where,
+// `zips` is null if there are none, and `problems` is empty. Mistakes are noted, and leave their axes out.
+AxisGroups read_axis_groups(const Fields& axes, const Node* zips, AxisGroup problems, const Location& where,
                             const AxisTypes& types, AxisReader values, Mistakes& mistakes);
 
 }  // namespace warpsweep

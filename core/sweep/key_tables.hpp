@@ -18,6 +18,8 @@ inline constexpr Key sweep_keys[] = {
     {"axes", R"("type": "object")", "every combination of these values is a point"},
     {"zip", R"("type": "array", "items": {"$ref": "#/definitions/words"})",
      "lists of axes that move together"},
+    {"problems", R"("type": ["string", "array", "object"], "items": {"type": "object"})",
+     "a CSV file or a list of mappings, with one problem in each row and perhaps its `weight`"},
     {"require", "words", "keep the points where all of these rules hold"},
     {"exclude", R"("type": ["array", "object"], "items": {"type": "object"})",
      "drop the points that match all keys of an entry"},
@@ -34,6 +36,7 @@ inline constexpr Key search_keys[] = {
     {"time", "number", "the most time for each problem, such as 5min"},
     {"seed", "number"},
     {"minimize", R"("enum": ["kernel", "total", "energy"])"},
+    {"cover", "number", "also measure what `best --cover` needs to choose this many configurations"},
 };
 inline constexpr Key compile_keys[] = {
     {"flags", "words"},

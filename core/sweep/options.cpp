@@ -98,6 +98,7 @@ SearchSettings read_search(const Node& node, Settings& settings, Mistakes& mista
   if (fields["points"] != nullptr) search.points = read_count(*fields["points"], "points", 1, max_points);
   if (fields["time"] != nullptr) search.seconds = read_seconds(*fields["time"]);
   if (fields["seed"] != nullptr) search.seed = read_count(*fields["seed"], "seed", 0, INT64_MAX);
+  if (fields["cover"] != nullptr) search.cover = read_count(*fields["cover"], "cover", 1, max_points);
   if (const Node* what = fields["minimize"]) {
     search.by = static_cast<By>(*find_name(by_names, choose(by_names, *what, "quantity to minimize")));
     settings.energy = settings.energy || search.by == By::energy;

@@ -38,6 +38,12 @@ Fields gather_axes(std::span<const Node* const> layers, const AxisTypes& types, 
   return axes;
 }
 
+// A --set replaces a column of `problems`, as it does any axis.
+void require_not_among_axes(const Field& column, const Fields& axes) {
+  if (const Field* axis = axes.find(column.name); axis != nullptr && !axis->key->where.is_in_option())
+    refuse(axis->key->where, "{} is a column of `problems` too; give it in one place", column.name);
+}
+
 std::string another_type(const std::string& name) {
   const Element element = find_data_type(name)->element;
   if (is_floating(element)) return element == Element::f32 ? "double" : "float";
@@ -54,7 +60,8 @@ class SweepReader {
         fields_(own.over(defaults)),
         layers_{defaults["axes"], own["axes"]},
         context_(&context),
-        mistakes_(&context.mistakes) {
+        mistakes_(&context.mistakes),
+        problems_(fields_["problems"], context.folder, context.mistakes) {
     append(layers_, overrides);
   }
 
@@ -66,14 +73,20 @@ class SweepReader {
     read_plugin();
 
     const Fields axes = gather_axes(layers_, AxisTypes(sweep_.plugin), *mistakes_);
-    for (const Field& field : axes.all()) {
+    std::vector<Field> given = problems_.name_columns(AxisTypes(sweep_.plugin), context_->warnings);
+    for (const Field& column : given) require_not_among_axes(column, axes);
+    append(given, axes.all());
+    for (const Field& field : given) {
       if (define_prefix.starts(field.name)) mistakes_->attempt([&] { check_define(field); });
     }
     const AxisTypes types(sweep_.plugin);
     const Location& where = fields_["axes"] != nullptr ? fields_.find("axes")->key->where : start;
-    sweep_.axes = read_axis_groups(axes, fields_["zip"], where, types, context_->axis_reader(), *mistakes_);
+    auto [problems, weights] = problems_.read(types, context_->axis_reader(), axes);
+    sweep_.weights = std::move(weights);
+    sweep_.axes = read_axis_groups(axes, fields_["zip"], std::move(problems), where, types,
+                                   context_->axis_reader(), *mistakes_);
     if (axes[flags_column] != nullptr) mistakes_->attempt([&] { check_flags(axes[flags_column]->where); });
-    read_rules(types, names_of(axes.all()));
+    read_rules(types, names_of(given));
     if (layers_.size() > written_layers) read_written_axes(types);
     return std::move(sweep_);
   }
@@ -119,7 +132,7 @@ class SweepReader {
   }
 
   Strings typed_axis_names() const {
-    Strings names;
+    Strings names = problems_.typed_names();
     for (const Node* layer : layers_) {
       for (std::size_t i = 0; layer != nullptr && i < layer->entries.size(); ++i)
         names.emplace_back(trim(layer->entries[i].key->text));
@@ -166,8 +179,9 @@ class SweepReader {
     Mistakes ignored;
     Strings unheard;
     const Fields axes = gather_axes(std::span(layers_).first(written_layers), types, ignored);
-    sweep_.written_axes = read_axis_groups(axes, fields_["zip"], sweep_.axes.where, types,
-                                           {context_->pool, context_->folder, ignored, unheard}, ignored);
+    const AxisReader values(context_->pool, context_->folder, ignored, unheard);
+    sweep_.written_axes = read_axis_groups(axes, fields_["zip"], problems_.read(types, values, axes).axes,
+                                           sweep_.axes.where, types, values, ignored);
     ignored.attempt([&] { sweep_.written_axes->tie_chunks_to_memory(context_->pool); });
   }
 
@@ -195,6 +209,7 @@ class SweepReader {
   std::vector<const Node*> layers_;
   const ReadContext* context_;
   Mistakes* mistakes_;
+  ProblemTable problems_;
   Sweep sweep_;
 };
 

@@ -4,7 +4,7 @@
 
 #include "model/declaration.hpp"
 #include "model/settings.hpp"
-#include "sweep/axis_groups.hpp"
+#include "sweep/problems.hpp"
 #include "sweep/rules.hpp"
 
 namespace warpsweep {
@@ -25,6 +25,7 @@ struct Sweep {
   std::optional<Sample> sample;
   AxisGroups axes;
   std::optional<AxisGroups> written_axes;  // As the file has them, if a --set has changed them.
+  ProblemWeights weights;
   std::vector<Rule> rules;
   Location start;  // Of its entry in `sweeps`.
   Location search_where;

@@ -1,11 +1,12 @@
-// c = a b, for square row-major matrices of floats.
+// c = a b, for row-major matrices of floats.
 
-// An element of c a thread.
-__global__ void multiply_plainly(const float* a, const float* b, float* c, unsigned n) {
+// An element of c a thread. a is m by `depth`, and b is `depth` by n.
+__global__ void multiply_plainly(const float* a, const float* b, float* c, unsigned m, unsigned n,
+                                 unsigned depth) {
   const unsigned row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
-  if (row >= n || column >= n) return;
+  if (row >= m || column >= n) return;
   float sum = 0;
-  for (unsigned k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + column];
+  for (unsigned k = 0; k < depth; ++k) sum += a[row * depth + k] * b[k * n + column];
   c[row * n + column] = sum;
 }
 
@@ -61,11 +62,10 @@ struct Runs {
 };
 
 // A block computes BM x BN elements of c, in steps of BK along k, and each thread TM x TN of those. It loads
-// WIDTH floats at a time. With PREFETCH, the next step's loads are under way while this one computes. n must
-// be a multiple of BM, BN and BK.
+// WIDTH floats at a time. With PREFETCH, the next step's loads are under way while this one computes. m, n
+// and `depth` must be multiples of BM, BN and BK.
 template <int BM, int BN, int BK, int TM, int TN, int WIDTH, int PAD, int UNROLL, bool PREFETCH>
-__global__ void __launch_bounds__(BM / TM * (BN / TN))
-    multiply_tiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int n) {
+__device__ __forceinline__ void multiply_tile(const float* a, const float* b, float* c, int n, int depth) {
   constexpr int across = BN / TN, down = BM / TM;
   using Rows = Runs<TM, down>;
   using Columns = Runs<TN, across>;
@@ -74,13 +74,13 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
   StagedTile<BK, BN, WIDTH, across * down> next_b;
   const int x = threadIdx.x % across, y = threadIdx.x / across;
   const auto load = [&](int k) {
-    next_a.load(a + blockIdx.y * BM * n + k, n);
+    next_a.load(a + blockIdx.y * BM * depth + k, depth);
     next_b.load(b + k * n + blockIdx.x * BN, n);
   };
 
   float sums[TM][TN] = {};
   if (PREFETCH) load(0);
-  for (int step = 0; step < n; step += BK) {
+  for (int step = 0; step < depth; step += BK) {
     if (!PREFETCH) load(step);
     next_a.for_each([&](const Pack<WIDTH>& pack, int row, int k) {
       for (int i = 0; i < WIDTH; ++i) a_tile[k + i][row] = pack.at[i];
@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
       *reinterpret_cast<Pack<WIDTH>*>(&b_tile[k][column]) = pack;
     });
     __syncthreads();
-    if (PREFETCH && step + BK < n) load(step + BK);
+    if (PREFETCH && step + BK < depth) load(step + BK);
 #pragma unroll UNROLL
     for (int k = 0; k < BK; ++k) {
       float left[TM], right[TN];
@@ -112,4 +112,18 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
       *reinterpret_cast<typename Columns::Run*>(corner + Rows::place(y, i) * n + Columns::place(x, j)) = run;
     }
   }
+}
+
+// For square matrices, one stride serves all three.
+template <int BM, int BN, int BK, int TM, int TN, int WIDTH, int PAD, int UNROLL, bool PREFETCH>
+__global__ void __launch_bounds__(BM / TM * (BN / TN))
+    multiply_tiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int n) {
+  multiply_tile<BM, BN, BK, TM, TN, WIDTH, PAD, UNROLL, PREFETCH>(a, b, c, n, n);
+}
+
+template <int BM, int BN, int BK, int TM, int TN, bool PREFETCH>
+__global__ void __launch_bounds__(BM / TM * (BN / TN))
+    multiply_rectangles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
+                        int n, int depth) {
+  multiply_tile<BM, BN, BK, TM, TN, 4, 4, 8, PREFETCH>(a, b, c, n, depth);
 }

@@ -10,7 +10,7 @@ plugin:
   variants:
     baseline:
       kernel: multiply_plainly
-      arguments: [a, b, c, size]
+      arguments: [a, b, c, size, size, size]
       block: 32x8
       items: [size, size]
     tiled:

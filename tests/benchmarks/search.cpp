@@ -1,6 +1,8 @@
 // How near to the optimum a search comes, and what it costs. WARPSWEEP_SPACES names a folder of recorded
 // spaces. The peer on a GPU is a program that WARPSWEEP_KERNEL_TUNER_SEARCH names. It is given the path of
 // sgemm.cu, a time in seconds and a seed, and prints its winner as NAME=VALUE words on its last line.
+#include <boost/algorithm/string/replace.hpp>
+
 #include "benchmarks/scoreboard.hpp"
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
@@ -138,6 +140,47 @@ TEST_CASE("search: an SGEMM beside its full sweep and Kernel Tuner") {
                        other.seconds));
   }
   if (peer.empty()) skip("the comparison needs WARPSWEEP_KERNEL_TUNER_SEARCH");
+}
+
+// The edit swaps the loops of the inner product, which changes how registers are allocated.
+TEST_CASE("search: the SGEMM again, after an edit") {
+  if (lacks_gpu()) return;
+  Sandbox box;
+  box.environment["WARPSWEEP_CACHE"] = box.path("cache");
+  const std::string source = read_file(example("sgemm", ".cu")), sweep = read_file(example("sgemm"));
+  const std::string edited = boost::replace_first_copy(
+      source, "for (int i = 0; i < TM; ++i) {\n        for (int j = 0; j < TN; ++j) sums",
+      "for (int j = 0; j < TN; ++j) {\n        for (int i = 0; i < TM; ++i) sums");
+  REQUIRE(edited != source);
+  const auto run = [&](const std::string& code, const std::string& search, const std::string& kept_as) {
+    box.write("sgemm.cu", code);
+    REQUIRE_STATUS(box.sweep(sweep.substr(0, sweep.find("\nsearch:")) + "\n" + search), 0);
+    if (const fs::path folder = environment_variable("WARPSWEEP_KEEP"); !folder.empty())
+      replace_file(folder / (kept_as + ".csv"), box.read("out.csv"));
+    return where(box.rows(), {{"status", "ok"}, {"outdated", ""}});
+  };
+  const Rows full = run(edited, "", "edited");
+  const auto percent_behind = [&](const Rows& rows) {
+    const Row winner = only(full, {{"point", std::string(fastest(rows, {})["point"])}});
+    return 100 * (number(winner, "kernel_us") / number(fastest(full, {}), "kernel_us") - 1);
+  };
+  int near = 0;
+  for (const int seed : {1, 2, 3, 4, 5}) {
+    const auto search = [&](const std::string& code, int points, const char* name) {
+      return percent_behind(run(code, fmt::format("search: {{points: {}, seed: {}}}", points, seed),
+                                name + std::to_string(seed)));
+    };
+    fs::remove(box.path("out.csv"));
+    const double cold = search(edited, 20, "cold");
+    fs::remove(box.path("out.csv"));
+    const double old = search(source, 150, "old"), warm = search(edited, 20, "warm");
+    report(fmt::format("20 points with seed {}", seed),
+           fmt::format("{:.2f}% from the optimum; the old winner is {:.2f}% from it, and 20 points from an "
+                       "empty file {:.2f}%",
+                       warm, old, cold));
+    near += warm <= 2 ? 1 : 0;
+  }
+  report("seeds within 2%", fmt::format("{} of 5", near), "4", near >= 4);
 }
 
 }  // namespace warpsweep::test

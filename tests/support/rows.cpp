@@ -66,6 +66,18 @@ Cells cpu_row(double time_us, const Cells& changes) {
   return timed_row("cpu", time_us, cells);
 }
 
+Cells tile_row(int size, int tile, double time_us, Cells more) {
+  more.insert({{"size", std::to_string(size)}, {"define.TILE", std::to_string(tile)}});
+  return timed_row("tiled", time_us, more);
+}
+
+std::vector<Cells> tuned_rows() {
+  return {tile_row(100, 8, 10),     tile_row(100, 16, 11),
+          tile_row(100, 32, 30),    timed_row("baseline", 50, {{"size", "100"}}),
+          tile_row(10000, 8, 300),  tile_row(10000, 16, 120),
+          tile_row(10000, 32, 100), timed_row("baseline", 900, {{"size", "10000"}})};
+}
+
 Cells cells_of(const Row& row) {
   Cells cells;
   for (const std::string& name : row.header().names()) cells[name] = row[name];

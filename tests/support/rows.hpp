@@ -11,6 +11,10 @@ Cells timed_row(const std::string& variant, double kernel_us, const Cells& chang
 // The same with a steady time and a single one.
 Cells steady_row(const std::string& variant, double steady_us, double single_us, const Cells& changes = {});
 Cells cpu_row(double time_us, const Cells& changes = {});
+// A row of the variant `tiled`, with the macro TILE.
+Cells tile_row(int size, int tile, double time_us, Cells more = {});
+// Tile 8 wins the small problem and 32 the large one, and 16 is never far behind.
+std::vector<Cells> tuned_rows();
 Cells cells_of(const Row& row);
 // Any CSV with a header.
 Rows parse_csv(std::string_view text);

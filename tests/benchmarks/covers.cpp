@@ -1,0 +1,288 @@
+// What a few configurations lose on many shapes, and what choosing them and looking them up costs.
+#include <regex>
+
+#include "benchmarks/scoreboard.hpp"
+#include "results/csv.hpp"
+#include "support/kernels.hpp"
+#include "support/rows.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+struct ManyShapes {
+  std::string name, sweep;  // It has no `search`.
+  const char* folder;
+
+  Result run(Sandbox& box, const std::string& search) const {
+    box.environment["WARPSWEEP_CACHE"] = box.path("cache");
+    box.environment["CUDA_CACHE_DISABLE"] = "1";
+    fs::copy(example(folder).parent_path() / "", box.path());
+    Result result = box.sweep(sweep + search);
+    REQUIRE_STATUS(result, 0);
+    return result;
+  }
+};
+
+std::vector<ManyShapes> many_shapes() {
+  const std::string layers = read_file(example("sgemm").replace_filename("layers.yaml")),
+                    matvec = read_file(example("matvec"));
+  std::string shapes;
+  for (int row = 0; const int rows : {300, 1024, 3000, 8192, 20'000, 65'536, 200'000, 1'048'576}) {
+    for (int column = 0; const int columns : {8, 16, 40, 64, 128, 300, 512, 1000, 2048, 5000, 8192, 16'384}) {
+      if ((row + column++) % 3 != 0 && std::int64_t{rows} * columns <= 1 << 25)
+        shapes += fmt::format("  - {{rows: {}, columns: {}}}\n", rows, columns);
+    }
+    ++row;
+  }
+  return {{"layers", layers.substr(0, layers.find("search:")), "sgemm"},
+          {"matvec",
+           matvec.substr(0, matvec.find("  block: {from")) +
+               "  block: {from: 32, to: 1024, times: 2}\nproblems:\n" + shapes,
+           "matvec"}};
+}
+
+// Every configuration's time on every shape.
+class FullSweep {
+ public:
+  // It is measured once, unless WARPSWEEP_RECORDED names a folder that an earlier run has had as
+  // WARPSWEEP_KEEP.
+  static const FullSweep& of(const ManyShapes& shapes) {
+    static std::map<std::string, FullSweep> known;
+    return known.try_emplace(shapes.name, shapes).first->second;
+  }
+
+  explicit FullSweep(const ManyShapes& shapes) {
+    Sandbox box;
+    if (const fs::path recorded = environment_variable("WARPSWEEP_RECORDED"); !recorded.empty()) {
+      fs::copy(recorded / (shapes.name + ".csv"), box.path("out.csv"));
+      seconds = std::stod(read_file(recorded / (shapes.name + ".seconds")));
+    } else {
+      seconds = shapes.run(box, "").seconds;
+    }
+    if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty()) {
+      replace_file(kept / (shapes.name + ".csv"), box.read("out.csv"));
+      replace_file(kept / (shapes.name + ".seconds"), std::to_string(seconds));
+    }
+    rows = box.rows();
+    for (const Row& row : rows) {
+      add_missing(problems, {std::string(row["problem"])});
+      add_missing(tuning, split(row["tunes"]));
+      if (const auto time = row.number("kernel_us")) {
+        double& least = optima_.try_emplace(std::string(row["problem"]), *time).first->second;
+        least = std::min(least, *time);
+      }
+    }
+    std::erase_if(tuning, [](const std::string& column) {
+      return column != "variant" && !column.starts_with("param.");
+    });
+    if (shapes.name == "matvec") tuning.emplace_back("block.x");
+    for (const Row& row : rows)
+      times_[{std::string(row["problem"]), configuration_of(row)}] =
+          row.number("kernel_us").value_or(HUGE_VAL);
+  }
+
+  std::string configuration_of(const Row& row) const {
+    return join(each_of(tuning,
+                        [&](const std::string& column) {
+                          return std::string(row[column].empty() ? "0" : row[column]);
+                        }),
+                " ");
+  }
+
+  double slowdown(const std::string& problem, const std::string& configuration) const {
+    return times_.at({problem, configuration}) / optima_.at(problem);
+  }
+
+  // Those of the lines of `best --cover 4` for a results file, by the times of this sweep.
+  std::vector<double> slowdowns_of_cover(const Sandbox& box) const {
+    return each_of(csv_of(box, split("best out.csv --cover 4 --csv")), [&](const Row& row) {
+      return slowdown(std::string(row["problem"]), configuration_of(row));
+    });
+  }
+
+  Rows rows;
+  double seconds;
+  Strings problems, tuning;
+
+ private:
+  std::map<std::pair<std::string, std::string>, double> times_;
+  std::map<std::string, double> optima_;
+};
+
+double mean_percent(const std::vector<double>& slowdowns) {
+  double sum = 0;
+  for (const double each : slowdowns) sum += std::log(each);
+  return 100 * (std::exp(sum / static_cast<double>(slowdowns.size())) - 1);
+}
+
+double worst_percent(const std::vector<double>& slowdowns) { return 100 * (std::ranges::max(slowdowns) - 1); }
+
+std::string losses(const std::vector<double>& slowdowns) {
+  return fmt::format("{:.1f}%, and at worst {:.1f}%", mean_percent(slowdowns), worst_percent(slowdowns));
+}
+
+// What an application gets from tuned.hpp for these problems. `look_up` makes a configuration of `wanted`.
+std::vector<double> slowdowns_in_application(const Sandbox& box, const FullSweep& full,
+                                             const Strings& problems, const char* look_up) {
+  const auto member = [](std::string column) {
+    return column.replace(std::min(column.find('.'), column.size()), 1, has_text(column, ".") ? "_" : "");
+  };
+  std::string calls;
+  for (const std::string& problem : problems) {
+    const Row& row = *find_where(full.rows, [&](const Row& each) { return each["problem"] == problem; });
+    calls += "  { Problem wanted;";
+    for (const auto& [column, value] : row.point().cells) {
+      if (column.starts_with("param.") && !contains(full.tuning, column))
+        calls += fmt::format(" wanted.{} = {};", member(column), value);
+    }
+    calls += fmt::format(" const auto c = {}; std::cout << c.{} << '\\n'; }}\n", look_up,
+                         join(each_of(full.tuning, member), " << ' ' << c."));
+  }
+  box.write(
+      "app.cpp",
+      fmt::format(
+          "#include <iostream>\n#include \"tuned.hpp\"\nusing namespace tuned_{};\nint main() {{\n{}}}\n",
+          full.rows[0]["plugin"], calls));
+  REQUIRE_STATUS(box.execute(split("c++ -std=c++17 app.cpp -o app")), 0);
+  const Strings lines = split(box.execute({box.path("app")}).out, '\n');
+  REQUIRE(lines.size() == problems.size());
+  return each_of(indices(0, lines.size()),
+                 [&](std::size_t i) { return full.slowdown(problems[i], lines[i]); });
+}
+
+void report_held_out_third(const std::string& name, const FullSweep& full, std::size_t third) {
+  const Sandbox box;
+  Strings held_out = full.problems;
+  std::ranges::shuffle(held_out, std::mt19937_64(1));  // NOLINT(bugprone-random-generator-seed)
+  std::erase_if(held_out,
+                [&, place = std::size_t{0}](const std::string&) mutable { return place++ % 3 != third; });
+  write_table(box.path("out.csv"), full.rows[0].header(),
+              those_of(full.rows, [&](const Row& row) { return !contains(held_out, row["problem"]); }));
+
+  REQUIRE_STATUS(box.run(split("best out.csv --export tuned.hpp")), 0);
+  const auto nearest = slowdowns_in_application(box, full, held_out, "nearest(wanted)->configuration");
+  const Result best = box.run(split("best out.csv --cover 4 --export tuned.hpp"));
+  REQUIRE_STATUS(best, 0);
+  const auto chosen = slowdowns_in_application(box, full, held_out, "*choose(wanted)");
+  std::smatch forecast;
+  REQUIRE(std::regex_search(best.out, forecast, std::regex("expect it to lose ([0-9.]+)%")));
+  report(fmt::format("{}: {} shapes held out", name, held_out.size()),
+         fmt::format("{}; the nearest winner loses {}", losses(chosen), losses(nearest)),
+         "4%, and less than the nearest winner",
+         mean_percent(chosen) <= std::min(4.0, mean_percent(nearest)));
+  report("  the forecast", forecast.str(1) + "%", "within 3 points",
+         std::abs(std::stod(forecast[1]) - mean_percent(chosen)) <= 3);
+}
+
+// A configuration's time rises with its distance from a shape's own best, and has noise of 3%.
+void write_made_up_sweep(const Sandbox& box, int shapes, int configurations) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::uniform_real_distribution<double> uniform;
+  std::vector<Cells> first;
+  for (int i = 0; i < configurations; ++i)
+    first.push_back(
+        timed_row("tiled", 1,
+                  {{"param.m", "1"},
+                   {"param.n", "1"},
+                   {"param.k", "1"},
+                   {"param.TILE", std::to_string(i)},
+                   {"tunes", "param.TILE"},
+                   {"rules", fmt::format("param.m % {0} == 0 and param.n % {0} == 0", 1 << (i % 4))}}));
+  write_rows(box.path("out.csv"), first);
+  const Rows patterns = box.rows();
+  Rows rows;
+  for (int shape = 0; shape < shapes; ++shape) {
+    const std::array<double, 3> place{uniform(random), uniform(random), uniform(random)};
+    Cells cells{{"problem", fmt::format("q{:016x}", shape)}};
+    for (std::size_t i = 0; i < 3; ++i)
+      cells["param." + std::string(1, "mnk"[i])] =
+          std::to_string(8 * std::lround(std::exp2(2 + 10 * place[i])));
+    for (int i = 0; i < configurations; ++i) {
+      const double distance =
+          std::hypot(place[0] - std::fmod(i * 0.618, 1), place[1] - std::fmod(i * 0.414, 1));
+      cells["kernel_us"] = cells["kernel_us_low"] = cells["kernel_us_high"] =
+          fmt::format("{:.3f}", 100 * (1 + distance * distance + 0.03 * uniform(random)));
+      const Row row = patterns[static_cast<std::size_t>(i)].with(cells);
+      rows.push_back(row.with({{"point", row.point_hash()}}));
+    }
+  }
+  write_table(box.path("out.csv"), rows[0].header(), rows);
+}
+
+void report_look_ups(const Sandbox& box, const std::string& what) {
+  box.write("app.cpp", R"(#include <chrono>
+#include <cstdio>
+#include <random>
+#include <vector>
+#include "tuned.hpp"
+int main() {
+  std::mt19937_64 random(1);
+  const auto extent = [&] { return 8 * std::llround(std::exp2(std::uniform_real_distribution<double>(2, 12)(random))); };
+  std::vector<tuned_toy::Problem> problems(1000);
+  for (auto& each : problems) each.device = "GPU", each.param_m = extent(), each.param_n = extent(), each.param_k = extent();
+  long long sum = 0;
+  const auto start = std::chrono::steady_clock::now();
+  for (int round = 0; round < 500; ++round) {
+    for (const auto& each : problems) tuned_toy::dispatch(each, [&](auto chosen) { sum += chosen.value.param_TILE; });
+  }
+  std::printf("%f %lld", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() * 2, sum);
+})");
+  const Result build = box.execute(split("c++ -std=c++17 -O2 app.cpp -o app"));
+  REQUIRE_STATUS(build, 0);
+  const double microseconds = std::stod(box.execute({box.path("app")}).out);
+  report("a look-up among " + what,
+         fmt::format("{:.2f} us; the header of {} compiles in {:.1f} s", microseconds,
+                     format_bytes(static_cast<double>(fs::file_size(box.path("tuned.hpp")))), build.seconds),
+         "1 us", microseconds < 1);
+}
+
+}  // namespace
+
+TEST_CASE("covers: four configurations for many shapes") {
+  if (environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu()) return;
+  for (const ManyShapes& shapes : many_shapes()) {
+    const FullSweep& full = FullSweep::of(shapes);
+    const Sandbox box;
+    write_table(box.path("out.csv"), full.rows[0].header(), full.rows);
+    const auto slowdowns = full.slowdowns_of_cover(box);
+    report(fmt::format("{}: {} rows of {} shapes, in {:.0f} s", shapes.name, full.rows.size(),
+                       full.problems.size(), full.seconds),
+           losses(slowdowns), "5%, and at worst 10%",
+           mean_percent(slowdowns) <= 5 && worst_percent(slowdowns) <= 10);
+    for (const std::size_t third : indices(0, 3)) report_held_out_third(shapes.name, full, third);
+  }
+}
+
+// Each cover is judged by its times in the full sweep.
+TEST_CASE("covers: a search beside the full sweep") {
+  if (lacks_gpu()) return;
+  for (const ManyShapes& shapes : many_shapes()) {
+    const FullSweep& full = FullSweep::of(shapes);
+    Sandbox whole, box;
+    write_table(whole.path("out.csv"), full.rows[0].header(), full.rows);
+    const double seconds = shapes.run(box, "search: {points: 20, cover: 4}").seconds;
+    if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
+      replace_file(kept / (shapes.name + "-search.csv"), box.read("out.csv"));
+    const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) /
+                                     (100 + mean_percent(full.slowdowns_of_cover(whole))) -
+                                 1);
+    report(fmt::format("{}: {} rows", shapes.name, box.rows().size()),
+           fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
+                       seconds, seconds / full.seconds),
+           "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
+  }
+}
+
+TEST_CASE("covers: choosing from a million rows, and looking up") {
+  const Sandbox box;
+  write_made_up_sweep(box, 200, 5000);
+  const Footprint cover = footprint(box, split("best out.csv --cover 8 --export tuned.hpp"));
+  report("a cover of 8 from 200 shapes and 5,000 configurations", cover.text(), "10 s", cover.seconds < 10);
+  report_look_ups(box, "200 problems");
+  write_made_up_sweep(box, 10'000, 20);
+  report("a cover of 8 from 10,000 shapes and 20 configurations",
+         footprint(box, split("best out.csv --cover 8 --export tuned.hpp")).text());
+  report_look_ups(box, "10,000 problems");
+}
+
+}  // namespace warpsweep::test
