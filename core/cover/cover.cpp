@@ -92,7 +92,9 @@ class Medians {
   }
 
  private:
-  double cost_of(const Workload::Time& time) const { return shares_[time.problem] * time.slowdown; }
+  double cost_of(const Workload::Time& time) const {
+    return shares_[time.problem] * workload_->cost_of(time.slowdown);
+  }
 
   double gain_of(const Workload::Candidate& candidate) const {
     double gain = 0;
@@ -183,6 +185,10 @@ Cover all_winners(const Workload& workload) {
 // Measuring every winner on every problem would grow with the square of their number. So the leaders are a
 // greedy cover of a few times the size, which leaves out the winners that gain the least.
 std::vector<Gap> gaps_of(const Workload& workload, std::size_t count) {
+  const auto is_complete = [&](const Workload::Candidate& each) {
+    return each.times.size() == workload.problems.size();
+  };
+  if (std::ranges::all_of(workload.candidates, is_complete)) return {};
   Candidates leaders;
   Medians(workload, {}).add_greedily(leaders, 8 + 2 * count);
   auto wanted = cover_of(workload, leaders).chosen;

@@ -1,8 +1,9 @@
 // Chooses a few configurations that together serve all problems of a workload.
 //
 // A cover serves as many problems as it can. Among those that do, it has the least total time if the problems
-// have weights, and otherwise the least mean slowdown. A cover of one has no other configuration to fall back
-// on, so it never takes one that has gone wrong anywhere, and without weights it goes by its worst slowdown.
+// have weights, and otherwise the least mean of Workload::cost_of(). A cover of one has no other
+// configuration to fall back on, so it never takes one that has gone wrong anywhere, and without weights it
+// goes by its worst slowdown.
 #pragma once
 
 #include "cover/workload.hpp"

@@ -11,8 +11,9 @@ using FieldType = ExportedField::Type;
 // decide, so that a field keeps its type when another value wins.
 FieldType field_type(std::span<const Row* const> rows, const std::string& column) {
   FieldType widest = FieldType::integer;
-  for (std::string latest; const Row* row : rows) {
-    const std::string text = exported_value(*row, column);
+  if (contains(block_columns, column)) return widest;
+  for (std::string_view latest; const Row* row : rows) {
+    const std::string_view text = (*row)[column];
     if (text.empty() || text == std::exchange(latest, text)) continue;
     const auto integer = parse<std::int64_t>(text);
     if (integer && *integer != INT64_MIN && std::to_string(*integer) == text) continue;

@@ -35,13 +35,13 @@ double total_slowdown(const Cover& cover) {
 }
 
 Slowdowns forecast(const Workload& workload, std::size_t count, const ExportedFields& fields) {
-  constexpr std::size_t min_problems = 5, max_folds = 20;
+  constexpr std::size_t min_problems = 5;
   std::vector<std::size_t> problems =
       those_of(indices(0, workload.problems.size()), [&](std::size_t i) { return workload.shares[i] != 0; });
   if (problems.size() < min_problems) return {};
-  // Taking every twentieth of a grid could leave out a whole line of it.
+  // Taking every fifth of a grid could leave out a whole line of it.
   std::ranges::shuffle(problems, std::mt19937_64(problems.size()));
-  const std::size_t folds = std::min(problems.size(), max_folds);
+  const std::size_t folds = std::min<std::size_t>(problems.size(), problems.size() < 100 ? 20 : 5);
 
   Slowdowns all;
   for (std::size_t fold = 0; fold < folds; ++fold) {
@@ -51,8 +51,7 @@ Slowdowns forecast(const Workload& workload, std::size_t count, const ExportedFi
     const Cover cover = choose_cover(workload, count, held_out);
     const LookupTables tables({&cover, 1}, fields, {}, held_out);
     for (const std::size_t problem : held_out) {
-      const Contest& contest = *workload.problems[problem];
-      const std::optional<std::size_t> choice = tables.choose({contest.winner, contest.by != By::total});
+      const std::optional<std::size_t> choice = tables.choose(StatedProblem::of(*workload.problems[problem]));
       const auto is_its = [&](const Workload::Time& time) { return time.problem == problem; };
       if (const Workload::Time* time =
               choice ? find_where(tables.candidates[*choice]->times, is_its) : nullptr) {

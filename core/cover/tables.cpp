@@ -1,6 +1,7 @@
 #include "cover/tables.hpp"
 
 #include "cover/conditions.hpp"
+#include "cover/similarity.hpp"
 
 namespace warpsweep {
 namespace {
@@ -9,65 +10,96 @@ constexpr std::size_t max_losses = 16;  // For each problem. The others are too 
 
 int size_as_int(const auto& things) { return static_cast<int>(things.size()); }
 
-lookup::Action action_of(const Expression::Step& step) {
-  using enum Expression::Action;
-  static_assert(static_cast<int>(lookup::Action::unequal) - static_cast<int>(lookup::Action::add) ==
-                static_cast<int>(Operator::unequal));
-  if (step.action == invert) return lookup::Action::invert;
-  if (step.action == or_else) return lookup::Action::or_else;
-  if (step.action == and_then) return lookup::Action::and_then;
-  if (step.action == negate) return lookup::Action::multiply;
-  return static_cast<lookup::Action>(static_cast<int>(lookup::Action::add) +
-                                     static_cast<int>(step.operation));
+struct Member {
+  StatedProblem problem;
+  std::vector<Cover::Option> options;  // It has none if it is unsolved.
+  int winner = -1;
+  std::vector<double> numbers, coordinates;
+  std::vector<lookup::Loss> losses;
+  int split = 0;
+};
+
+using Members = std::vector<Member>;
+
+// NOLINTNEXTLINE(misc-no-recursion): it halves the members.
+void arrange_as_tree(std::span<Member> members, const Similarity& similarity) {
+  if (members.size() <= lookup::leaf_size) return;
+  const std::size_t count = members[0].coordinates.size(), middle = members.size() / 2;
+  const auto along = [](std::size_t axis) {
+    return [axis](const Member& each) { return each.coordinates[axis]; };
+  };
+  const std::size_t widest = std::ranges::max(indices(0, count), {}, [&](std::size_t axis) {
+    const auto [least, most] = std::ranges::minmax_element(members, {}, along(axis));
+    return (most->coordinates[axis] - least->coordinates[axis]) *
+           (axis + 1 == count ? similarity.emphasis : similarity.weights[axis]);
+  });
+  std::ranges::stable_sort(members, {}, along(widest));
+  members[middle].split = static_cast<int>(widest);
+  arrange_as_tree(members.first(middle), similarity);
+  arrange_as_tree(members.subspan(middle + 1), similarity);
 }
 
 class TableBuilder {
  public:
-  explicit TableBuilder(LookupTables& tables)
-      : tables_(&tables), tuning_(each_of(tables.fields->tuning, &ExportedField::column)) {}
+  TableBuilder(LookupTables& tables, const ExportedFields& fields)
+      : tables_(&tables), tuning_(each_of(fields.tuning, &ExportedField::column)) {}
 
-  void add(const Cover& cover, std::span<const std::size_t> held_out) {
-    const auto choices =
-        each_of(cover.chosen, [this](const Workload::Candidate* each) { return choice_of(*each); });
-    const auto options = cover.options();
-    std::vector<Member> members;
-    for (std::size_t i = 0; i < options.size(); ++i) {
-      if (std::ranges::binary_search(held_out, i)) continue;
-      const Contest* contest = cover.workload->problems[i];
-      const StatedProblem problem{contest->winner, contest->by != By::total};
-      if (options[i].empty()) {
-        tables_->unsolved.push_back(problem);
-        continue;
+  void build(std::span<const Cover> covers, std::span<const std::size_t> held_out) {
+    std::vector<Members> solved =
+        each_of(covers, [&](const Cover& cover) { return members_of(cover, held_out); });
+    const Members unsolved =
+        each_of(tables_->unsolved, [this](const StatedProblem& each) { return member_for(each); });
+    list_winners(covers, solved);
+    for (std::size_t i = 0; i < covers.size(); ++i) {
+      const auto choices =
+          each_of(covers[i].chosen, [this](const Workload::Candidate* each) { return choice_of(*each); });
+      for (Members& group : grouped(std::move(solved[i]))) {
+        const int first_option = size_as_int(tables_->options);
+        add_options(group, covers[i], choices);
+        add_group(group, first_option);
       }
-      members.push_back({problem, &options[i], size_as_int(tables_->winners)});
-      tables_->winners.push_back({problem, contest, options[i][0].time.place});
     }
-    for (std::vector<Member>& group : grouped(members)) add_group(group, &cover, choices);
-  }
-
-  void finish() {
-    for (std::vector<Member>& group :
-         grouped(each_of(tables_->unsolved, [](const StatedProblem& each) { return Member{each}; })))
-      add_group(group, nullptr, {});
-    std::vector<std::size_t> order = indices(0, tables_->winners.size()), places = order;
-    std::ranges::sort(order, {}, [this](std::size_t i) { return tables_->winners[i].contest; });
-    for (std::size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
-    tables_->winners = each_of(order, [this](std::size_t i) { return tables_->winners[i]; });
-    for (lookup::Entry& entry : tables_->entries) {
-      if (entry.winner >= 0) entry.winner = static_cast<int>(places[static_cast<std::size_t>(entry.winner)]);
-    }
+    for (Members& group : grouped(unsolved)) add_group(group, size_as_int(tables_->options));
   }
 
  private:
-  struct Member {
-    StatedProblem problem;
-    const std::vector<Cover::Option>* options = nullptr;
-    int winner = -1;
-    std::vector<double> numbers;
-    int axis = 0;
-  };
+  Member member_for(const StatedProblem& problem) {
+    Member member{problem};
+    for (std::size_t i = 0; i < tables_->units.size(); ++i) {
+      const double number =
+          member.numbers.emplace_back(parse<double>(problem[tables_->number_columns[i]]).value_or(0));
+      if (std::abs(number) > 1e-300)
+        tables_->units[i] = std::min(tables_->units[i], std::ldexp(0.25, std::ilogb(number)));
+    }
+    return member;
+  }
 
-  // A block that the variant computes may differ from problem to problem, and is then no part of the choice.
+  Members members_of(const Cover& cover, std::span<const std::size_t> held_out) {
+    Members members;
+    for (std::size_t i = 0; std::vector<Cover::Option> & options : cover.options()) {
+      const Contest& contest = *cover.workload->problems[i];
+      if (std::ranges::binary_search(held_out, i++)) continue;
+      if (options.empty()) {
+        tables_->unsolved.push_back(StatedProblem::of(contest));
+      } else {
+        members.emplace_back(member_for(StatedProblem::of(contest))).options = std::move(options);
+      }
+    }
+    return members;
+  }
+
+  void list_winners(std::span<const Cover> covers, std::span<Members> solved) {
+    std::map<const Contest*, Member*> in_order;
+    for (std::size_t i = 0; i < covers.size(); ++i) {
+      for (Member& member : solved[i])
+        in_order[covers[i].workload->problems[member.options[0].time.problem]] = &member;
+    }
+    for (const auto& [contest, member] : in_order) {
+      member->winner = size_as_int(tables_->winners);
+      tables_->winners.push_back({contest, member->options[0].time.place});
+    }
+  }
+
   int choice_of(const Workload::Candidate& candidate) {
     const auto [known, is_new] = choice_of_key_.try_emplace(configuration_key(*candidate.example, tuning_),
                                                             size_as_int(tables_->choices));
@@ -79,6 +111,7 @@ class TableBuilder {
     return known->second;
   }
 
+  // A block that the variant computes may differ from problem to problem, and is then no part of the choice.
   void forget_blocks_that_differ(int choice, const Row& row) {
     Strings& values = tables_->choices[static_cast<std::size_t>(choice)];
     for (const std::string& column : block_columns) {
@@ -89,92 +122,29 @@ class TableBuilder {
   }
 
   // By their texts, and by which numbers they have.
-  std::vector<std::vector<Member>> grouped(const std::vector<Member>& members) const {
-    std::map<std::vector<std::string_view>, std::vector<Member>> by_key;
-    for (Member member : members) {
+  std::vector<Members> grouped(Members members) const {
+    std::map<std::vector<std::string_view>, Members> by_key;
+    for (Member& member : members) {
       auto key =
           each_of(tables_->text_columns, [&](const std::string& column) { return member.problem[column]; });
-      for (const std::string& column : tables_->number_columns) {
+      for (const std::string& column : tables_->number_columns)
         key.emplace_back(member.problem[column].empty() ? "" : "given");
-        member.numbers.push_back(parse<double>(member.problem[column]).value_or(0));
-      }
       by_key[key].push_back(std::move(member));
     }
-    return each_of(by_key | std::views::values, [](auto& group) { return std::move(group); });
+    return each_of(by_key | std::views::values, [](Members& group) { return std::move(group); });
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): it halves the members.
-  static void arrange_as_tree(std::span<Member> members) {
-    if (members.size() < 2) return;
-    const auto along = [](std::size_t axis) {
-      return [axis](const Member& each) { return each.numbers[axis]; };
-    };
-    const std::size_t widest =
-        std::ranges::max(indices(0, members[0].numbers.size()), {}, [&](std::size_t axis) {
-          const auto [least, most] = std::ranges::minmax_element(members, {}, along(axis));
-          return lookup::ratio(least->numbers[axis], most->numbers[axis]);
-        });
-    const std::size_t middle = members.size() / 2;
-    std::ranges::stable_sort(members, {}, along(widest));
-    members[middle].axis = static_cast<int>(widest);
-    arrange_as_tree(members.first(middle));
-    arrange_as_tree(members.subspan(middle + 1));
-  }
-
-  int constant_of(const lookup::Number& number) {
-    const auto [known, is_new] = constant_places_.try_emplace({number.is_real, number.whole, number.real},
-                                                              size_as_int(tables_->constants));
-    if (is_new) tables_->constants.push_back(number);
-    return known->second;
-  }
-
-  lookup::Step step_to_push(const Expression& condition, const Expression::Term& term) {
-    if (term.form == Expression::Term::Form::operand)
-      return {lookup::Action::field,
-              static_cast<int>(index_of(tables_->number_columns, condition.operands[term.operands[0]].name))};
-    const auto* whole = std::get_if<std::int64_t>(&term.constant);
-    return {lookup::Action::constant,
-            constant_of(whole != nullptr ? lookup::number(static_cast<long long>(*whole))
-                                         : lookup::number(std::get<double>(term.constant)))};
-  }
-
-  // A Formula has no chains of comparisons, and no text. Returns the first step and the end.
-  std::pair<int, int> steps_of(const std::string& text) {
-    const auto [known, is_new] = step_places_.try_emplace(text);
-    if (!is_new) return known->second;
-    std::vector<lookup::Step>& steps = tables_->steps;
-    const Expression condition = read_condition(text);
-    std::vector<int> starts;
-    for (std::size_t size = 0; const Expression::Step& step : condition.program) {
-      using enum Expression::Action;
-      starts.push_back(size_as_int(steps));
-      if (step.action == negate)
-        steps.push_back({lookup::Action::constant, constant_of(lookup::number(-1LL))});
-      steps.push_back(step.action == push ? step_to_push(condition, condition.terms[step.argument])
-                                          : lookup::Step{action_of(step), static_cast<int>(step.argument)});
-      if (step.action != negate && step.action != invert) size = step.action == push ? size + 1 : size - 1;
-      tables_->stack_size = std::max(tables_->stack_size, size + 1);
-    }
-    starts.push_back(size_as_int(steps));
-    for (lookup::Step& step : steps | std::views::drop(starts[0])) {
-      if (step.action > lookup::Action::field)
-        step.argument =
-            step.action >= lookup::Action::or_else ? starts[static_cast<std::size_t>(step.argument)] : 0;
-    }
-    return known->second = {starts.front(), starts.back()};
-  }
-
-  // Returns the place in `options` of each of the cover's configurations that has a time in the group.
-  std::map<std::size_t, int> add_options(const std::vector<Member>& members, const Cover& cover,
-                                         const std::vector<int>& choices) {
+  // Each of the cover's configurations that has a time in the group becomes an option, with its losses.
+  void add_options(Members& members, const Cover& cover, const std::vector<int>& choices) {
     struct Use {
       std::set<std::string_view> rules;
       double gain = 0;
       std::string condition;
+      int option = 0;
     };
     std::map<std::size_t, Use> uses;
     for (const Member& member : members) {
-      for (const auto& [choice, time] : *member.options) {
+      for (const auto& [choice, time] : member.options) {
         uses[choice].rules.insert(cover.workload->row_of(time)["rules"]);
         uses[choice].gain += 1 / time.slowdown;
         forget_blocks_that_differ(choices[choice], cover.workload->row_of(time));
@@ -182,68 +152,69 @@ class TableBuilder {
     }
     auto order = each_of(uses, [](const auto& each) { return each.first; });
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t choice) { return uses[choice].gain; });
-    std::map<std::size_t, int> places;
     for (const std::size_t choice : order) {
-      uses[choice].condition =
-          any_condition(uses[choice].rules, *members[0].problem.row, tables_->number_columns).text();
-      const auto [first, end] = steps_of(uses[choice].condition);
-      places[choice] = size_as_int(tables_->options);
+      Use& use = uses[choice];
+      use.condition = any_condition(use.rules, *members[0].problem.row, tables_->number_columns).text();
+      use.option = size_as_int(tables_->options);
+      const auto [first, end] = tables_->programs.add(use.condition, tables_->number_columns);
       tables_->options.push_back({choices[choice], first, end, cover.chosen[choice]->is_suspect});
     }
-    for (const Member& member : members) {
-      const std::size_t own = member.options->front().choice;
+    tables_->most_options = std::max(tables_->most_options, order.size());
+    for (Member& member : members) {
+      const std::size_t own = member.options[0].choice;
       tables_->winners[static_cast<std::size_t>(member.winner)].condition =
           cover.chosen[own]->is_suspect ? "0" : uses[own].condition;
+      // Whether a configuration is 3 or 30 times too slow makes no difference, and must not drown the rest.
+      for (const auto& [choice, time] : member.options | std::views::take(max_losses))
+        member.losses.push_back(
+            {uses[choice].option,
+             static_cast<float>(std::round(1e3 * std::min(std::log(time.slowdown), 1.0)) / 1e3)});
     }
-    tables_->most_options = std::max(tables_->most_options, order.size());
-    return places;
   }
 
-  // `cover` is null for problems that are unsolved.
-  void add_group(std::vector<Member>& members, const Cover* cover, const std::vector<int>& choices) {
+  void add_group(Members& members, int first_option) {
     LookupTables& tables = *tables_;
-    const int first_entry = size_as_int(tables.entries), first_option = size_as_int(tables.options);
-    const StatedProblem example = members[0].problem;
-    for (const std::string& column : tables.text_columns) tables.texts.push_back(example[column]);
-    for (const std::string& column : tables.number_columns)
-      tables.emphases.push_back(example[column].empty() ? 0 : 1);
-    const auto places =
-        cover != nullptr ? add_options(members, *cover, choices) : std::map<std::size_t, int>();
-    arrange_as_tree(members);
-    for (const Member& member : members) {
-      const int first_loss = size_as_int(tables.losses);
-      for (std::size_t i = 0; cover != nullptr && i < std::min(member.options->size(), max_losses); ++i) {
-        const auto& [choice, time] = (*member.options)[i];
-        tables.losses.push_back(
-            {places.at(choice), static_cast<float>(std::round(1e3 * std::log(time.slowdown)) / 1e3)});
-      }
-      tables.entries.push_back({member.winner, member.axis, first_loss, size_as_int(tables.losses)});
-      append(tables.numbers, member.numbers);
+    for (Member& member : members) {
+      for (std::size_t i = 0; i < member.numbers.size(); ++i)
+        member.coordinates.push_back(lookup::logarithm(member.numbers[i], tables.units[i]));
     }
-    tables.groups.push_back({first_entry, size_as_int(tables.entries), first_option,
-                             size_as_int(tables.options), cover != nullptr});
+    const Similarity similarity = learn_similarity(
+        each_of(members, [](const Member& each) { return MeasuredProblem{each.coordinates, each.losses}; }));
+    for (Member& member : members) member.coordinates.push_back(similarity.product_of(member.coordinates));
+    arrange_as_tree(members, similarity);
+
+    const Member& example = members[0];
+    for (const std::string& column : tables.text_columns) tables.texts.push_back(example.problem[column]);
+    for (std::size_t i = 0; i < example.numbers.size(); ++i)
+      tables.axes.push_back({example.problem[tables.number_columns[i]].empty() ? 0 : similarity.weights[i],
+                             similarity.exponents[i]});
+    tables.groups.push_back({size_as_int(tables.entries), size_as_int(tables.entries) + size_as_int(members),
+                             first_option, size_as_int(tables.options), similarity.emphasis,
+                             similarity.slack(), !example.options.empty()});
+    for (const Member& member : members) {
+      tables.entries.push_back({member.winner, member.split, size_as_int(tables.losses),
+                                size_as_int(tables.losses) + size_as_int(member.losses)});
+      append(tables.losses, member.losses);
+      append(tables.numbers, member.numbers);
+      append(tables.coordinates, member.coordinates);
+    }
   }
 
   LookupTables* tables_;
   Strings tuning_;
   std::map<std::string, int> choice_of_key_;
-  std::map<std::tuple<bool, long long, double>, int> constant_places_;
-  std::map<std::string, std::pair<int, int>> step_places_;
 };
 
 }  // namespace
 
-LookupTables::LookupTables(std::span<const Cover> covers, const ExportedFields& exported,
+LookupTables::LookupTables(std::span<const Cover> covers, const ExportedFields& fields,
                            std::span<const Row* const> failures, std::span<const std::size_t> held_out)
-    : fields(&exported),
-      unsolved(each_of(failures, [](const Row* row) { return StatedProblem{row, true}; })) {
-  for (const ExportedField& field : exported.problem)
+    : unsolved(each_of(failures, [](const Row* row) { return StatedProblem{row, true}; })) {
+  for (const ExportedField& field : fields.problem)
     (field.is_number() ? number_columns : text_columns).push_back(field.column);
-  if (number_columns.empty())
-    number_columns.emplace_back();  // A tree needs an axis, even one that no problem has.
-  TableBuilder builder(*this);
-  for (const Cover& cover : covers) builder.add(cover, held_out);
-  builder.finish();
+  if (number_columns.empty()) number_columns.emplace_back();  // C++ has no empty arrays.
+  units.assign(number_columns.size(), 0.25);
+  TableBuilder(*this, fields).build(covers, held_out);
 }
 
 std::optional<std::size_t> LookupTables::choose(const StatedProblem& problem) const {
@@ -254,22 +225,27 @@ std::optional<std::size_t> LookupTables::choose(const StatedProblem& problem) co
     const auto whole = parse<long long>(problem[column]);
     return whole ? lookup::field(whole) : lookup::field(parse<double>(problem[column]));
   });
-  std::vector<lookup::Number> stack(stack_size);
-  std::vector<float> gains(most_options);
-  const lookup::Tables tables{size_as_int(groups),
-                              size_as_int(text_columns),
-                              size_as_int(number_columns),
+  std::vector<lookup::Coordinate> wanted(number_columns.size() + 1);
+  std::vector<lookup::Number> stack(programs.stack_size);
+  std::vector<double> gains(most_options);
+  struct Sizes {
+    int group_count, text_count, number_count;
+  };
+  const Sizes sizes{size_as_int(groups), size_as_int(text_columns), size_as_int(number_columns)};
+  const lookup::Tables tables{units.data(),
                               groups.data(),
                               texts.data(),
-                              emphases.data(),
+                              axes.data(),
                               entries.data(),
                               numbers.data(),
+                              coordinates.data(),
                               losses.data(),
                               options.data(),
-                              steps.data(),
-                              constants.data()};
-  const lookup::Query query{wanted_texts.data(), wanted_numbers.data(), stack.data(), gains.data()};
-  const int choice = lookup::Search(tables, query).choose();
+                              programs.steps.data(),
+                              programs.constants.data()};
+  const lookup::Query query{wanted_texts.data(), wanted_numbers.data(), wanted.data(), stack.data(),
+                            gains.data()};
+  const int choice = lookup::Search(sizes, tables, query).choose();
   return choice < 0 ? std::nullopt : std::optional<std::size_t>(choice);
 }
 

@@ -4,7 +4,7 @@
 
 #include "cover/cover.hpp"
 #include "cover/fields.hpp"
-#include "cover/lookup.hpp"
+#include "cover/programs.hpp"
 
 namespace warpsweep {
 
@@ -13,6 +13,7 @@ struct StatedProblem {
   const Row* row;
   bool has_memory;  // By total time, the memory mode is a part of the answer instead.
 
+  static StatedProblem of(const Contest& contest) { return {contest.winner, contest.by != By::total}; }
   std::string_view operator[](std::string_view column) const {
     return column.starts_with("memory") && !has_memory ? "" : (*row)[column];
   }
@@ -20,39 +21,38 @@ struct StatedProblem {
 
 struct LookupTables {
   struct Winner {
-    StatedProblem problem;
     const Contest* contest;
     std::size_t place;      // Of the configuration that serves it, among the contest's ranks.
     std::string condition;  // Under which another problem may have that configuration.
 
+    StatedProblem problem() const { return StatedProblem::of(*contest); }
     const Rank& rank() const { return contest->ranks[place]; }
     double kernel_us() const { return place == 0 ? contest->kernel_us : rank().kernel_us; }
   };
 
   // `failures` are rows of the problems that have no time at all. The tables leave out those `held_out`.
-  LookupTables(std::span<const Cover> covers, const ExportedFields& exported,
+  LookupTables(std::span<const Cover> covers, const ExportedFields& fields,
                std::span<const Row* const> failures, std::span<const std::size_t> held_out = {});
 
   // The index in `choices` of what an application would get for this problem.
   std::optional<std::size_t> choose(const StatedProblem& problem) const;
 
-  const ExportedFields* fields;
   Strings text_columns{"device"}, number_columns;
   std::vector<Winner> winners;                         // In the order of their contests.
   std::vector<StatedProblem> unsolved;                 // No chosen configuration has a time for them.
   std::vector<Strings> choices;                        // The values of the fields that tune.
   std::vector<const Workload::Candidate*> candidates;  // One for each choice.
 
+  std::vector<double> units;
   std::vector<lookup::Group> groups;
   std::vector<std::string_view> texts;
-  std::vector<int> emphases;
+  std::vector<lookup::Axis> axes;
   std::vector<lookup::Entry> entries;
-  std::vector<double> numbers;
+  std::vector<double> numbers, coordinates;
   std::vector<lookup::Loss> losses;
   std::vector<lookup::Option> options;
-  std::vector<lookup::Step> steps;
-  std::vector<lookup::Number> constants;
-  std::size_t stack_size = 1, most_options = 1;
+  Programs programs;
+  std::size_t most_options = 1;  // Of one group.
 };
 
 }  // namespace warpsweep

@@ -31,6 +31,11 @@ struct Workload {
   bool has_weights = false;
   std::vector<Candidate> candidates;
 
+  // Without weights, the square makes one large slowdown count for more than many small ones.
+  double cost_of(double slowdown) const {
+    const double excess = std::min(slowdown - 1, 50.0);
+    return has_weights ? slowdown : 1 + excess + 4 * excess * excess;
+  }
   const Row& row_of(const Time& time) const { return *problems[time.problem]->ranks[time.place].row; }
 };
 

@@ -59,14 +59,22 @@ constexpr const Winner* nearest(const Problem& wanted);
 namespace detail {{
 {lookup}
 {tables}
-constexpr int look_up(const Problem& wanted, int (Search::*method)()) {{
+inline constexpr Tables tables{{units,       groups, texts,   axes,  entries,  numbers,
+                               coordinates, losses, options, steps, constants}};
+
+struct Sizes {{
+  static constexpr int group_count = {group_count}, text_count = {text_count}, number_count = {number_count};
+}};
+
+constexpr int look_up(const Problem& wanted, bool wants_winner) {{
   const std::optional<std::string_view> wanted_texts[] = {{{wanted_texts}}};
   const Field wanted_numbers[] = {{{wanted_numbers}}};
   Number stack[{stack_size}]{{}};
-  float gains[{most_options}]{{}};
-  const Query query{{wanted_texts, wanted_numbers, stack, gains}};
-  Search search(tables, query);
-  return (search.*method)();
+  double gains[{most_options}]{{}};
+  Coordinate place[Sizes::number_count + 1]{{}};
+  const Query query{{wanted_texts, wanted_numbers, place, stack, gains}};
+  Search search(Sizes(), tables, query);
+  return wants_winner ? search.nearest() : search.choose();
 }}
 
 template <std::size_t index>
@@ -87,7 +95,7 @@ void call_one(int index, Launch& launch, std::index_sequence<indices...>) {{
 
 }}  // namespace detail
 
-constexpr int choice_index(const Problem& wanted) {{ return detail::look_up(wanted, &detail::Search::choose); }}
+constexpr int choice_index(const Problem& wanted) {{ return detail::look_up(wanted, false); }}
 
 constexpr const Choice* choose(const Problem& wanted) {{
   const int index = choice_index(wanted);
@@ -101,7 +109,7 @@ bool dispatch(const Problem& wanted, Launch&& launch) {{
   return index >= 0;
 }}
 
-constexpr int nearest_index(const Problem& wanted) {{ return detail::look_up(wanted, &detail::Search::nearest); }}
+constexpr int nearest_index(const Problem& wanted) {{ return detail::look_up(wanted, true); }}
 
 constexpr const Winner* nearest(const Problem& wanted) {{
   const int index = nearest_index(wanted);
@@ -150,7 +158,7 @@ std::string winner_values(const ExportedFields& fields, const LookupTables::Winn
   const Strings configuration = each_of(fields.configuration, [&](const ExportedField& field) {
     return cpp_value(field, exported_value(*winner.rank().row, field.column));
   });
-  return fmt::format("{{{}}},\n     {{{}}},\n     {:.3f}", problem_values(fields, winner.problem),
+  return fmt::format("{{{}}},\n     {{{}}},\n     {:.3f}", problem_values(fields, winner.problem()),
                      join(configuration), winner.kernel_us());
 }
 
@@ -160,12 +168,29 @@ std::string initialisers(const auto& things, const auto& values_of) {
   return lines;
 }
 
-std::string cpp_array(std::string_view type, std::string_view name, const auto& things,
-                      const auto& literal_of) {
+std::string literal_of(int number) { return std::to_string(number); }
+std::string literal_of(bool truth) { return fmt::to_string(truth); }
+std::string literal_of(double number) { return fmt::format("{:#}", number); }
+std::string literal_of(float number) { return fmt::format("{:.3f}F", number); }
+std::string literal_of(std::string_view text) { return string_literal(text); }
+std::string literal_of(lookup::Action action) { return fmt::format("Action({})", static_cast<int>(action)); }
+
+std::string literal_of(const lookup::Number& number) {
+  return fmt::format("number({})",
+                     number.is_real ? literal_of(number.real) : fmt::format("{}LL", number.whole));
+}
+
+// The things are structs if their `members` are given.
+std::string cpp_array(std::string_view type, std::string_view name, const auto& things, auto... members) {
   constexpr std::size_t width = 110;
   std::string text = fmt::format("inline constexpr {} {}[] = {{", type, name);
   for (std::size_t line = 0; const auto& thing : things) {
-    const std::string literal = literal_of(thing);
+    std::string literal;
+    if constexpr (sizeof...(members) == 0) {
+      literal = literal_of(thing);
+    } else {
+      literal = "{" + join({literal_of(thing.*members)...}) + "}";
+    }
     if (text.size() - line + literal.size() > width) line = text.append("\n    ").size() - 4;
     text += literal + ",";
   }
@@ -173,38 +198,23 @@ std::string cpp_array(std::string_view type, std::string_view name, const auto& 
 }
 
 std::string cpp_tables(const LookupTables& tables) {
-  const auto list = [](const auto&... values) { return "{" + join({fmt::to_string(values)...}) + "}"; };
-  const auto real = [](double number) { return fmt::format("{:#}", number); };
-  return cpp_array("Group", "groups", tables.groups,
-                   [&](const auto& each) {
-                     return list(each.first_entry, each.end_entry, each.first_option, each.end_option,
-                                 each.is_solved);
-                   }) +
-         cpp_array("std::string_view", "texts", tables.texts, string_literal) +
-         cpp_array("int", "emphases", tables.emphases, fmt::to_string<int>) +
-         cpp_array(
-             "Entry", "entries", tables.entries,
-             [&](const auto& each) { return list(each.winner, each.axis, each.first_loss, each.end_loss); }) +
-         cpp_array("double", "numbers", tables.numbers, real) +
-         cpp_array("Loss", "losses", tables.losses,
-                   [&](const auto& each) { return list(each.option, fmt::format("{:.3f}F", each.loss)); }) +
-         cpp_array("Option", "options", tables.options,
-                   [&](const auto& each) {
-                     return list(each.choice, each.first_step, each.end_step, each.is_suspect);
-                   }) +
-         cpp_array("Step", "steps", tables.steps,
-                   [&](const auto& each) {
-                     return list(fmt::format("Action({})", static_cast<int>(each.action)), each.argument);
-                   }) +
-         cpp_array("Number", "constants", tables.constants,
-                   [&](const auto& each) {
-                     return fmt::format("number({})",
-                                        each.is_real ? real(each.real) : fmt::format("{}LL", each.whole));
-                   }) +
-         fmt::format(
-             "inline constexpr Tables tables{{{}, {}, {}, groups, texts, emphases, entries, numbers, losses, "
-             "options, steps, constants}};\n",
-             tables.groups.size(), tables.text_columns.size(), tables.number_columns.size());
+  using lookup::Axis, lookup::Entry, lookup::Group, lookup::Loss, lookup::Option, lookup::Step;
+  const Strings arrays{
+      cpp_array("double", "units", tables.units),
+      cpp_array("Group", "groups", tables.groups, &Group::first_entry, &Group::end_entry,
+                &Group::first_option, &Group::end_option, &Group::emphasis, &Group::slack, &Group::is_solved),
+      cpp_array("std::string_view", "texts", tables.texts),
+      cpp_array("Axis", "axes", tables.axes, &Axis::weight, &Axis::exponent),
+      cpp_array("Entry", "entries", tables.entries, &Entry::winner, &Entry::split, &Entry::first_loss,
+                &Entry::end_loss),
+      cpp_array("double", "numbers", tables.numbers),
+      cpp_array("double", "coordinates", tables.coordinates),
+      cpp_array("Loss", "losses", tables.losses, &Loss::option, &Loss::loss),
+      cpp_array("Option", "options", tables.options, &Option::choice, &Option::first_step, &Option::end_step,
+                &Option::is_suspect),
+      cpp_array("Step", "steps", tables.programs.steps, &Step::action, &Step::argument),
+      cpp_array("Number", "constants", tables.programs.constants)};
+  return join(arrays, "");
 }
 
 std::string plugin_part(const PluginExport& plugin) {
@@ -232,7 +242,9 @@ std::string plugin_part(const PluginExport& plugin) {
       arg("unsolved_count", tables.unsolved.size()), arg("lookup", cpp_lookup),
       arg("tables", cpp_tables(tables)), arg("wanted_texts", join(each_of(tables.text_columns, wanted_text))),
       arg("wanted_numbers", join(each_of(tables.number_columns, wanted_number))),
-      arg("stack_size", tables.stack_size), arg("most_options", tables.most_options));
+      arg("stack_size", tables.programs.stack_size), arg("group_count", tables.groups.size()),
+      arg("text_count", tables.text_columns.size()), arg("number_count", tables.number_columns.size()),
+      arg("most_options", tables.most_options));
 }
 
 }  // namespace

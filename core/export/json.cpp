@@ -34,7 +34,7 @@ OrderedJson winner_as_json(const PluginExport& plugin, const LookupTables::Winne
   return {
       {"plugin", plugin.plugin},
       {"device", row["device"]},
-      {"problem", problem_as_json(plugin, winner.problem)},
+      {"problem", problem_as_json(plugin, winner.problem())},
       {"configuration", object_of(plugin.fields.configuration,
                                   [&](const std::string& column) { return exported_value(row, column); })},
       {"rules", winner.condition},
@@ -67,33 +67,31 @@ OrderedJson tables_as_json(const PluginExport& plugin) {
     });
   };
   using Array = OrderedJson::array_t;
-  return {
-      {"text_names", names(tables.text_columns)},
-      {"number_names", names(tables.number_columns)},
-      {"real_names", names(those_of(tables.number_columns, is_real))},
-      {"keyword_names",
-       names(those_of(tuning, [](const std::string& each) { return parameter_prefix.starts(each); }))},
-      {"choices", each_of(tables.choices, choice_as_json)},
-      {"groups", each_of(tables.groups,
-                         [](const auto& each) {
-                           return Array{each.first_entry, each.end_entry, each.first_option, each.end_option,
-                                        each.is_solved};
-                         })},
-      {"texts", tables.texts},
-      {"emphases", tables.emphases},
-      {"entries",
-       each_of(tables.entries,
-               [](const auto& each) { return Array{each.winner, each.first_loss, each.end_loss}; })},
-      {"numbers", tables.numbers},
-      {"losses", each_of(tables.losses, [](const auto& each) { return Array{each.option, each.loss}; })},
-      {"options", each_of(tables.options,
-                          [](const auto& each) {
-                            return Array{each.choice, each.first_step, each.end_step, each.is_suspect};
-                          })},
-      {"steps", each_of(tables.steps, [](const auto& each) { return Array{each.action, each.argument}; })},
-      {"constants", each_of(tables.constants, [](const auto& each) {
-         return each.is_real ? OrderedJson(each.real) : OrderedJson(each.whole);
-       })}};
+  const auto rows = [](const auto& table, auto... members) {
+    return each_of(table, [&](const auto& each) { return Array{each.*members...}; });
+  };
+  using lookup::Axis, lookup::Entry, lookup::Group, lookup::Loss, lookup::Option, lookup::Step;
+  return {{"text_names", names(tables.text_columns)},
+          {"number_names", names(tables.number_columns)},
+          {"real_names", names(those_of(tables.number_columns, is_real))},
+          {"keyword_names",
+           names(those_of(tuning, [](const std::string& each) { return parameter_prefix.starts(each); }))},
+          {"choices", each_of(tables.choices, choice_as_json)},
+          {"units", tables.units},
+          {"groups", rows(tables.groups, &Group::first_entry, &Group::end_entry, &Group::first_option,
+                          &Group::end_option, &Group::emphasis, &Group::slack, &Group::is_solved)},
+          {"texts", tables.texts},
+          {"axes", rows(tables.axes, &Axis::weight, &Axis::exponent)},
+          {"entries", rows(tables.entries, &Entry::winner, &Entry::first_loss, &Entry::end_loss)},
+          {"numbers", tables.numbers},
+          {"coordinates", tables.coordinates},
+          {"losses", rows(tables.losses, &Loss::option, &Loss::loss)},
+          {"options", rows(tables.options, &Option::choice, &Option::first_step, &Option::end_step,
+                           &Option::is_suspect)},
+          {"steps", rows(tables.programs.steps, &Step::action, &Step::argument)},
+          {"constants", each_of(tables.programs.constants, [](const auto& each) {
+             return each.is_real ? OrderedJson(each.real) : OrderedJson(each.whole);
+           })}};
 }
 
 }  // namespace

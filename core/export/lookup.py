@@ -65,14 +65,12 @@ def _operate(action: int, left: float, right: float) -> float:
     return result
 
 
-def _ratio(one: float, other: float) -> float:
-    if (one > 0 and other > 0) or (one < 0 and other < 0):
-        return max(one / other, other / one)
-    return 1 if one == other else 2 + abs(one - other)
+def _logarithm(value: float, unit: float) -> float:
+    return math.copysign(math.log2(max(abs(value) / unit, 1)), value)
 
 
 class _Neighbour(NamedTuple):
-    distance: float
+    distance: float  # It is zero only for the wanted problem.
     winner: int
     group: int
     entry: int
@@ -99,7 +97,7 @@ class Tuned:
             return None
         for option in self._ranked_options(near):
             choice, first_step, end_step, is_suspect = self._tables["options"][option]
-            has_passed = near[0].distance == 1 and option == self._losses(near[0])[0][0]
+            has_passed = near[0].distance == 0 and option == self._losses(near[0])[0][0]
             if (has_passed or not is_suspect) and self._holds(first_step, end_step, numbers, near[0]):
                 return self.choices[int(choice)]
         return None
@@ -109,46 +107,56 @@ class Tuned:
             return None
         return float(value) if name in self._tables["real_names"] else operator.index(value)
 
-    def _tuned(self, entry: int) -> list[float]:
-        return list(self._tables["numbers"][entry * len(self._numbers) : (entry + 1) * len(self._numbers)])
+    def _part(self, table: str, index: int, length: int) -> list[Any]:
+        return list(self._tables[table][index * length : (index + 1) * length])
 
     def _losses(self, near: _Neighbour) -> list[tuple[int, float]]:
         _, first, end = self._tables["entries"][near.entry]
         return list(self._tables["losses"][first:end])
 
+    def _in_group(self, group: int, numbers: Sequence[float | None]) -> Iterator[_Neighbour]:
+        first, end, _, _, emphasis, _, _ = self._tables["groups"][group]
+        count = len(numbers)
+        axes = self._part("axes", group, count)
+        given = {i: float(each) for i, each in enumerate(numbers) if each is not None and axes[i][0] != 0}
+        place = {i: _logarithm(each, self._tables["units"][i]) for i, each in given.items()}
+        factors = {i: exponent for i, (_, exponent) in enumerate(axes) if exponent != 0}
+        if factors.keys() <= given.keys():
+            place[count] = sum(exponent * place[i] for i, exponent in factors.items())
+        weights = [weight for weight, _ in axes] + [emphasis]
+        for entry in range(first, end):
+            tuned, coordinates = self._part("numbers", entry, count), self._part("coordinates", entry, count + 1)
+            distance = sum(abs(each - coordinates[i]) * weights[i] for i, each in place.items())
+            is_same = all(each == tuned[i] for i, each in given.items())
+            yield _Neighbour(0 if is_same else distance + 1e-9, self._tables["entries"][entry][0], group, entry)
+
     def _neighbours(
         self, texts: Mapping[str, object], numbers: Sequence[float | None], are_solved: bool
     ) -> Iterator[_Neighbour]:
-        for group, (first, end, _, _, is_solved) in enumerate(self._tables["groups"]):
-            own = self._tables["texts"][group * len(self._texts) : (group + 1) * len(self._texts)]
-            differs = (text and texts.get(name) not in (None, text) for name, text in zip(self._texts, own, strict=True))
-            if is_solved != are_solved or any(differs):
-                continue
-            emphases = self._tables["emphases"][group * len(numbers) : (group + 1) * len(numbers)]
-            for entry in range(first, end):
-                axes = zip(numbers, self._tuned(entry), emphases, strict=True)
-                factors = (math.prod([_ratio(float(one), other)] * times) for one, other, times in axes if one is not None)
-                yield _Neighbour(math.prod(factors), self._tables["entries"][entry][0], group, entry)
+        for group, (*_, is_solved) in enumerate(self._tables["groups"]):
+            own = zip(self._texts, self._part("texts", group, len(self._texts)), strict=True)
+            if is_solved == are_solved and all(not text or texts.get(name) in (None, text) for name, text in own):
+                yield from self._in_group(group, numbers)
 
     def _find(self, texts: Mapping[str, object], numbers: Sequence[float | None]) -> list[_Neighbour]:
         """Another device's problems are taken only if the wanted device has none."""
 
         def is_unsolved(wanted: Mapping[str, object]) -> bool:
-            return any(each.distance == 1 for each in self._neighbours(wanted, numbers, False))
+            return any(each.distance == 0 for each in self._neighbours(wanted, numbers, False))
 
         near = heapq.nsmallest(_NEIGHBOURS, self._neighbours(texts, numbers, True))
         if not near and not is_unsolved(texts):
             texts = {**texts, "device": None}
             near = heapq.nsmallest(_NEIGHBOURS, self._neighbours(texts, numbers, True))
-        return near if near and (near[0].distance == 1 or not is_unsolved(texts)) else []
+        return near if near and (near[0].distance == 0 or not is_unsolved(texts)) else []
 
     def _ranked_options(self, near: Sequence[_Neighbour]) -> list[int]:
-        _, _, first, end, _ = self._tables["groups"][near[0].group]
+        _, _, first, end, _, slack, _ = self._tables["groups"][near[0].group]
         gains = dict.fromkeys(range(first, end), 0.0)
         for each in near:
             for option, loss in self._losses(each) if each.group == near[0].group else []:
-                gains[option] += (near[0].distance / each.distance) ** 2 * (_UNKNOWN_LOSS - loss)
-        if near[0].distance == 1:
+                gains[option] += ((near[0].distance + slack) / (each.distance + slack)) ** 2 * (_UNKNOWN_LOSS - loss)
+        if near[0].distance == 0:
             gains[self._losses(near[0])[0][0]] = math.inf
         return sorted(gains, key=lambda option: -gains[option])
 
@@ -161,7 +169,7 @@ class Tuned:
             if action == _CONSTANT:
                 stack.append(self._tables["constants"][argument])
             elif action == _FIELD:
-                tuned = self._tuned(near.entry)[argument]
+                tuned = self._part("numbers", near.entry, len(numbers))[argument]
                 is_real = self._numbers[argument] in self._tables["real_names"]
                 stack.append(given if (given := numbers[argument]) is not None else tuned if is_real else int(tuned))
             elif action == _INVERT:

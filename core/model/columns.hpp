@@ -164,17 +164,25 @@ inline const Strings block_columns{"block.x", "block.y", "block.z"};
 // The name by which a cell is read. One that is written out must be of a known column, or it does not
 // compile. A misspelt name would otherwise read as an empty cell.
 struct ColumnName : std::string_view {
+  static constexpr std::size_t table_size = identity_table.size() + result_table.size();
+
   consteval ColumnName(const char* literal) : std::string_view(literal) {
-    const auto is_in = [this](const auto& table) {
-      return std::ranges::count(table, std::string_view(*this), &Column::name) != 0;
-    };
-    if (!is_in(identity_table) && !is_in(result_table) && compare("chunks") != 0 && compare("flags") != 0 &&
+    for (place = 0; place < table_size && in_tables(place) != *this;) ++place;
+    if (place == table_size && compare("chunks") != 0 && compare("flags") != 0 &&
         !counter_prefix.starts(*this) &&
         std::ranges::none_of(identity_prefixes, [this](const Prefix& each) { return each.starts(*this); }))
       throw std::invalid_argument("no such column");
   }
   constexpr ColumnName(std::string_view name) : std::string_view(name) {}
   ColumnName(const std::string& name) : std::string_view(name) {}
+
+  static constexpr std::string_view in_tables(std::size_t index) {
+    return index < identity_table.size() ? identity_table[index].name
+                                         : result_table[index - identity_table.size()].name;
+  }
+
+  std::size_t place =
+      table_size;  // In the two tables, if it is written out. Reading it then needs no search.
 };
 
 // A column that warpsweep does not know, such as one that a user added, holds labels.

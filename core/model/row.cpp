@@ -6,6 +6,7 @@ Header::Header(Strings names) : names_(std::move(names)) {
   for (std::size_t i = 0; i < names_.size(); ++i) {
     if (positions_.emplace(names_[i], i).second && is_identity_column(names_[i])) identity_.push_back(i);
   }
+  for (std::size_t i = 0; i < of_tables_.size(); ++i) of_tables_[i] = find(ColumnName::in_tables(i));
   std::ranges::sort(identity_, {}, [&](std::size_t i) -> const std::string& { return names_[i]; });
 }
 
@@ -37,7 +38,7 @@ std::string_view Row::at(std::size_t position) const {
 }
 
 std::string_view Row::operator[](ColumnName column) const {
-  const auto position = header_->find(column);
+  const auto position = header_->position_of(column);
   return position ? at(*position) : std::string_view();
 }
 

@@ -16,12 +16,16 @@ class Header : Immovable {
 
   const Strings& names() const { return names_; }
   std::optional<std::size_t> find(std::string_view name) const;
+  std::optional<std::size_t> position_of(ColumnName column) const {
+    return column.place < ColumnName::table_size ? of_tables_[column.place] : find(column);
+  }
   // The positions of the identity columns, in the order of their names.
   const std::vector<std::size_t>& identity() const { return identity_; }
 
  private:
   Strings names_;
   std::unordered_map<std::string_view, std::size_t> positions_;  // Views of names_.
+  std::array<std::optional<std::size_t>, ColumnName::table_size> of_tables_;
   std::vector<std::size_t> identity_;
 };
 

@@ -45,6 +45,7 @@ bool abbreviates(std::string_view typed, std::string_view name) {
 
 std::optional<std::size_t> find_name(const Strings& names, std::string_view typed) {
   if (const auto exact = std::ranges::find(names, typed); exact != names.end()) return exact - names.begin();
+  if (typed.empty()) return std::nullopt;  // As in most cells of some columns, which must stay quick.
   const auto alike = [key = folded(typed)](const std::string& name) { return folded(name) == key; };
   if (std::ranges::count_if(names, alike) != 1) return std::nullopt;
   return std::ranges::find_if(names, alike) - names.begin();

@@ -15,8 +15,8 @@ plugin:
       block: 32x8
       items: [n, m]
     tiled:
-      kernel: multiply_rectangles<BM, BN, BK, TM, TN, PREFETCH>
-      tuning: {BM: 16, BN: 64, BK: 16, TM: 2, TN: 4, PREFETCH: true}
+      kernel: multiply_rectangles<BM, BN, BK, TM, TN>
+      tuning: {BM: 16, BN: 64, BK: 16, TM: 2, TN: 4}
       arguments: [a, b, c, n, k]
       block: [BM / TM * (BN / TN)]
       grid: [n / BN, m / BM]
@@ -28,7 +28,6 @@ axes:
   BK: [8, 16, 32]
   TM: [2, 4, 8]
   TN: [2, 4, 8]
-  PREFETCH: [false, true]
 require:
   - m % BM == 0 and n % BN == 0 and k % BK == 0
   - 64 <= BM / TM * (BN / TN) <= 1024   # The threads of a block.

@@ -121,9 +121,9 @@ __global__ void __launch_bounds__(BM / TM * (BN / TN))
   multiply_tile<BM, BN, BK, TM, TN, WIDTH, PAD, UNROLL, PREFETCH>(a, b, c, n, n);
 }
 
-template <int BM, int BN, int BK, int TM, int TN, bool PREFETCH>
+template <int BM, int BN, int BK, int TM, int TN>
 __global__ void __launch_bounds__(BM / TM * (BN / TN))
     multiply_rectangles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
                         int n, int depth) {
-  multiply_tile<BM, BN, BK, TM, TN, 4, 4, 8, PREFETCH>(a, b, c, n, depth);
+  multiply_tile<BM, BN, BK, TM, TN, 4, 4, 8, true>(a, b, c, n, depth);
 }

@@ -16,7 +16,7 @@ std::pair<int, double> merit_of(const Cover& cover) {
   std::pair<int, double> merit;
   for (const std::vector<Cover::Option>& options : cover.options()) {
     if (options.empty()) ++merit.first;
-    if (!options.empty()) merit.second += options[0].time.slowdown;
+    if (!options.empty()) merit.second += cover.workload->cost_of(options[0].time.slowdown);
   }
   return merit;
 }

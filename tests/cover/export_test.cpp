@@ -145,6 +145,30 @@ TEST_CASE("export: a new problem gets what has lost the least near it, and not t
   CHECK(exported_choices(box, "toy", {{{"size", "100"}}, {{"size", "130"}}}, "define.TILE") == split("8 16"));
 }
 
+TEST_CASE("export: it learns which product of a problem's numbers decides") {
+  const Sandbox box;
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::vector<Cells> rows, wanted;
+  Strings expected;
+  for (int i = 0; i < 130; ++i) {
+    const auto m = random() % 12, n = random() % 12, k = random() % 12;
+    Cells cells{{"size", std::to_string(1 << m)},
+                {"param.n", std::to_string(1 << n)},
+                {"param.k", std::to_string(1 << k)}};
+    const bool is_small = m + n < 11;
+    if (i >= 40) {
+      wanted.push_back(cells);
+      expected.emplace_back(is_small ? "8" : "32");
+      continue;
+    }
+    cells.insert({{"problem", std::to_string(i)}, {"tunes", "define.TILE"}});
+    rows.insert(rows.end(),
+                {tile_row(0, 8, is_small ? 10 : 13, cells), tile_row(0, 32, is_small ? 13 : 10, cells)});
+  }
+  write_rows(box.path("out.csv"), rows);
+  CHECK(exported_choices(box, "toy", wanted, "define.TILE") == expected);
+}
+
 TEST_CASE("export: dispatch instantiates each configuration of a cover once, and no other") {
   const Sandbox box;
   std::vector<Cells> rows = tuned_rows();
