@@ -1,3 +1,5 @@
+#include <future>
+
 #include "analysis/doubts.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/results_file.hpp"
@@ -95,9 +97,10 @@ ExitStatus best_command(const Strings& words) {
   const std::optional<By> by = parse_by(by_name);
   const std::vector<ResultsFile> files = read_results(names, say);
   const Rows& rows = files[0].rows;
+  auto finding_axes = std::async(std::launch::async | std::launch::deferred, [&] { return Axes(rows); });
   const std::vector<Contest> contests = find_best(rows, by);
   say_what_is_left_out(files[0], contests, by);
-  const Axes axes(rows);
+  const Axes axes = finding_axes.get();
   const auto workloads =
       cover_count != 0 || exported ? workloads_of(rows, contests, axes) : std::vector<Workload>();
   const std::vector<Cover> covers = covers_of(workloads, cover_count);

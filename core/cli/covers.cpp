@@ -32,8 +32,8 @@ std::vector<Gap> gaps_at_unserved(const Cover& cover) {
 void name_gaps(const Workload& workload, std::size_t count, const Axes& axes) {
   const std::vector<Gap> gaps = allowed_gaps(workload, gaps_of(workload, count));
   if (gaps.empty()) return;
-  say("a better cover may be hidden, since the leading configurations lack {}. To measure them, run the "
-      "sweep again with `cover: {}` in its `search`, or without `sample`:",
+  say("a better cover may be hidden, since the leading configurations lack {}. A sweep whose axes have these "
+      "points measures them, and so does a search of them with `cover: {}`:",
       counted(gaps.size(), "row"), count);
   std::map<const Workload::Candidate*, Strings> problems;
   for (const auto& [candidate, problem] : gaps)
@@ -107,9 +107,9 @@ void warn_of_covers(std::span<const Cover> covers, std::size_t count, const Axes
         "point, and a search with `cover` audits all of them",
         counted(unaudited, "problem"));
   if (unserved != 0)
-    say("warning: {} a time for every problem, so {} no configuration",
+    say("warning: {} a time for every problem, which leaves {} unserved",
         count == 1 ? "no configuration has" : fmt::format("no {} configurations together have", count),
-        unserved == 1 ? "1 problem gets" : fmt::format("{} problems get", unserved));
+        counted(unserved, "problem"));
   for (const Cover& cover : covers) name_gaps(*cover.workload, count, axes);
 }
 

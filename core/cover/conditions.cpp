@@ -21,6 +21,17 @@ Expression read_condition(std::string_view text) {
   }
 }
 
+bool reads_as_real(std::string_view condition, const std::string& column) {
+  const std::string mark = Formula::named_real(column).text();
+  for (std::size_t at = condition.find(mark); at != std::string_view::npos;
+       at = condition.find(mark, at + 1)) {
+    if (const std::string_view rest = condition.substr(at + mark.size());
+        rest.empty() || has_text(" ),", rest.substr(0, 1)))
+      return true;
+  }
+  return false;
+}
+
 // A row has an empty cell if its sweep has no rule on the problem. That must not lift the rules of another
 // sweep file.
 Formula any_condition(const std::set<std::string_view>& cells, const Row& problem, const Strings& open) {

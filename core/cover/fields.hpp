@@ -15,7 +15,7 @@ struct ExportedField {
 };
 
 struct ExportedFields {
-  // `winners` are rows of one plugin.
+  // `winners` are rows of one plugin, and all `rows` have one header.
   ExportedFields(const Rows& rows, std::span<const Row* const> winners, const Axes& axes);
 
   std::vector<ExportedField> problem;  // The device is not among them.

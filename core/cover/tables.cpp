@@ -21,6 +21,13 @@ struct Member {
 
 using Members = std::vector<Member>;
 
+// What is wrong on one GPU, or in one cache state, must not be given for any other.
+std::string_view text_of(const Member& member, const std::string& column) {
+  const bool is_everywhere =
+      member.problem.row->status() == Status::wrong && (column == "device" || column == "cache");
+  return is_everywhere ? "" : member.problem[column];
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): it halves the members.
 void arrange_as_tree(std::span<Member> members, const Similarity& similarity) {
   if (members.size() <= lookup::leaf_size) return;
@@ -74,15 +81,20 @@ class TableBuilder {
     return member;
   }
 
+  // A problem on which none of the cover has been tried is like one that was never tuned.
   Members members_of(const Cover& cover, std::span<const std::size_t> held_out) {
+    std::set<std::size_t> failed;
+    for (const Workload::Candidate* each : cover.chosen)
+      failed.insert(each->without_time.begin(), each->without_time.end());
     Members members;
-    for (std::size_t i = 0; std::vector<Cover::Option> & options : cover.options()) {
-      const Contest& contest = *cover.workload->problems[i];
-      if (std::ranges::binary_search(held_out, i++)) continue;
-      if (options.empty()) {
-        tables_->unsolved.push_back(StatedProblem::of(contest));
-      } else {
-        members.emplace_back(member_for(StatedProblem::of(contest))).options = std::move(options);
+    std::vector<std::vector<Cover::Option>> options = cover.options();
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      if (std::ranges::binary_search(held_out, i)) continue;
+      const StatedProblem problem = StatedProblem::of(*cover.workload->problems[i]);
+      if (!options[i].empty()) {
+        members.emplace_back(member_for(problem)).options = std::move(options[i]);
+      } else if (failed.contains(i)) {
+        tables_->unsolved.push_back(problem);
       }
     }
     return members;
@@ -126,7 +138,7 @@ class TableBuilder {
     std::map<std::vector<std::string_view>, Members> by_key;
     for (Member& member : members) {
       auto key =
-          each_of(tables_->text_columns, [&](const std::string& column) { return member.problem[column]; });
+          each_of(tables_->text_columns, [&](const std::string& column) { return text_of(member, column); });
       for (const std::string& column : tables_->number_columns)
         key.emplace_back(member.problem[column].empty() ? "" : "given");
       by_key[key].push_back(std::move(member));
@@ -184,7 +196,7 @@ class TableBuilder {
     arrange_as_tree(members, similarity);
 
     const Member& example = members[0];
-    for (const std::string& column : tables.text_columns) tables.texts.push_back(example.problem[column]);
+    for (const std::string& column : tables.text_columns) tables.texts.push_back(text_of(example, column));
     for (std::size_t i = 0; i < example.numbers.size(); ++i)
       tables.axes.push_back({example.problem[tables.number_columns[i]].empty() ? 0 : similarity.weights[i],
                              similarity.exponents[i]});

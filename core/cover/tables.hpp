@@ -38,9 +38,9 @@ struct LookupTables {
   std::optional<std::size_t> choose(const StatedProblem& problem) const;
 
   Strings text_columns{"device"}, number_columns;
-  std::vector<Winner> winners;                         // In the order of their contests.
-  std::vector<StatedProblem> unsolved;                 // No chosen configuration has a time for them.
-  std::vector<Strings> choices;                        // The values of the fields that tune.
+  std::vector<Winner> winners;          // In the order of their contests.
+  std::vector<StatedProblem> unsolved;  // The chosen configurations that were tried there have no time.
+  std::vector<Strings> choices;         // The values of the fields that tune.
   std::vector<const Workload::Candidate*> candidates;  // One for each choice.
 
   std::vector<double> units;

@@ -34,7 +34,8 @@ class CandidateFinder {
     }
   }
 
-  void add_row_without_time(const Row& row) {
+  // `has_solved_rival` is whether another configuration has a time in the row's place.
+  void add_row_without_time(const Row& row, bool has_solved_rival) {
     if (row["plugin"] != (*first_)["plugin"]) return;
     const auto found = places_.find(configuration_key(row, tuning_));
     if (found == places_.end()) return;
@@ -42,11 +43,12 @@ class CandidateFinder {
     const bool is_wrong = row.status() == Status::wrong, is_of_device = row["device"] == (*first_)["device"];
     candidate.has_gone_wrong = candidate.has_gone_wrong || is_bad(row.status());
 
+    candidate.is_suspect =
+        candidate.is_suspect || (has_solved_rival && (is_wrong || (is_of_device && is_bad(row.status()))));
+
     const auto problem = problem_of_hash_.find(row["problem"]);
-    if (problem != problem_of_hash_.end() && is_of_device && row["cache"] == (*first_)["cache"]) {
+    if (problem != problem_of_hash_.end() && is_of_device && row["cache"] == (*first_)["cache"])
       candidate.without_time.push_back(problem->second);
-      candidate.is_suspect = candidate.is_suspect || is_bad(row.status());
-    }
     for (auto [each, end] = problems_of_shape_.equal_range(configuration_key(row, stating_));
          is_wrong && each != end; ++each) {
       candidate.is_suspect = true;
@@ -103,11 +105,16 @@ std::vector<Workload> workloads_of(const Rows& rows, std::span<const Contest> co
   for (const Row& row : rows) {
     if (!row.competes()) untimed.push_back(&row);
   }
+  const auto place_of = [](const Row& row) {
+    return std::tuple(row["problem"], row["device"], row["cache"]);
+  };
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view>> solved;
+  for (const Contest& contest : contests) solved.insert(place_of(*contest.winner));
   std::vector<Workload> all;
   for (Workload& workload : by_subject | std::views::values) {
     set_shares(workload);
     CandidateFinder finder(workload, axes);
-    for (const Row* row : untimed) finder.add_row_without_time(*row);
+    for (const Row* row : untimed) finder.add_row_without_time(*row, solved.contains(place_of(*row)));
     all.push_back(std::move(workload));
   }
   return all;

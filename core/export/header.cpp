@@ -6,8 +6,6 @@ namespace warpsweep {
 namespace {
 
 constexpr const char* plugin_template = R"(
-namespace tuned_{name} {{
-
 // What to look for. A field that is left out matches any value.
 struct Problem {{
   std::optional<std::string_view> device{{}};  // As cudaDeviceProp::name has it.
@@ -46,7 +44,7 @@ struct Winner {{
 inline constexpr Winner winners[] = {{
 {winners}}};
 
-// The tuned problems for which no configuration here has a time.
+// The tuned problems on which all that was tried of these configurations went wrong, or could not run.
 inline constexpr std::array<Problem, {unsolved_count}> unsolved{{{{
 {unsolved}}}}};
 
@@ -115,8 +113,6 @@ constexpr const Winner* nearest(const Problem& wanted) {{
   const int index = nearest_index(wanted);
   return index < 0 ? nullptr : &winners[index];
 }}
-
-}}  // namespace tuned_{name}
 )";
 
 std::string string_literal(std::string_view text) {
@@ -230,8 +226,7 @@ std::string plugin_part(const PluginExport& plugin) {
   };
   using fmt::arg;
   return fmt::format(
-      plugin_template, arg("name", identifier_of(plugin.plugin)),
-      arg("problem_fields", declarations_of(fields.problem, true)),
+      plugin_template, arg("problem_fields", declarations_of(fields.problem, true)),
       arg("choice_fields", declarations_of(fields.tuning, false)),
       arg("configuration_fields", declarations_of(fields.configuration, false)),
       arg("choices", initialisers(tables.choices, choice_values)), arg("choice_count", tables.choices.size()),
@@ -253,7 +248,14 @@ std::string as_header(const Exports& plugins) {
   std::string text = fmt::format("{}\n#pragma once\n\n", header_mark);
   for (const char* name : {"array", "climits", "cmath", "optional", "string_view", "utility"})
     text += fmt::format("#include <{}>\n", name);
-  for (const PluginExport& plugin : plugins) text += plugin_part(plugin);
+  // Without the inner namespace, the linker would merge two exports of one plugin in one program.
+  for (const PluginExport& plugin : plugins) {
+    const std::string part = plugin_part(plugin);
+    text += fmt::format(
+        "\nnamespace tuned_{0} {{\ninline namespace {1} {{\n{2}\n}}  // namespace {1}\n}}  // namespace "
+        "tuned_{0}\n",
+        identifier_of(plugin.plugin), Hash().add(part).text('v'), part);
+  }
   return text;
 }
 

@@ -91,6 +91,8 @@ class Tuned:
         if unknown := problem.keys() - {*self._texts, *self._numbers}:
             fields = ", ".join(filter(None, self._texts + self._numbers))
             raise TypeError(f"a problem has no field {min(unknown)!r}; it has {fields}")
+        if others := [name for name in self._texts if not isinstance(problem.get(name), str | None)]:
+            raise TypeError(f"the field {others[0]!r} is text, as in the results file")
         numbers = [self._number(name, problem.get(name)) for name in self._numbers]
         near = self._find(problem, numbers)
         if not near:
@@ -105,7 +107,7 @@ class Tuned:
     def _number(self, name: str, value: Any) -> float | None:  # noqa: ANN401 - NumPy's numbers will do too.
         if value is None:
             return None
-        return float(value) if name in self._tables["real_names"] else operator.index(value)
+        return float(value) if name in self._tables["real_names"] or value != int(value) else int(value)
 
     def _part(self, table: str, index: int, length: int) -> list[Any]:
         return list(self._tables[table][index * length : (index + 1) * length])

@@ -10,6 +10,8 @@ class Formula {
  public:
   explicit Formula(const Value& constant);
   static Formula named(std::string name);  // It stands for a number.
+  // The same for a real, whose value may look like an integer. No other formula has this text in it.
+  static Formula named_real(const std::string& name) { return {"1.00 * " + name, Level::product}; }
   // The expression with a formula in place of each operand. Only a plain operand may get one that is not
   // constant.
   static Formula of(const Expression& expression, const std::function<Formula(std::size_t)>& read);

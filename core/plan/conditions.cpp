@@ -37,11 +37,10 @@ class RuleAtPoint {
            !std::holds_alternative<std::string_view>(own_value(column));
   }
 
-  // A real parameter's cell may look like an integer, which would divide differently.
   Formula operand(std::size_t column) const {
     if (!is_open(column)) return Formula(own_value(column));
-    const Formula name = Formula::named(filter_->rule->columns[column]);
-    return kind_of(column) == Kind::real ? Formula(1.0).apply(Operator::multiply, name) : name;
+    const std::string& name = filter_->rule->columns[column];
+    return kind_of(column) == Kind::real ? Formula::named_real(name) : Formula::named(name);
   }
 
   Formula is_in_run(std::size_t column, const ValueList& values, const ValueList::Run& run) const {
@@ -86,14 +85,8 @@ bool depends_on_problem(const Rule& rule, const Descriptor& plugin) {
                              [&](const std::string& column) { return plugin.is_problem_column(column); });
 }
 
-Formula condition_of(std::span<const Filter> filters, std::span<const ValueId> point,
-                     const Descriptor& plugin) {
-  Formula all = integer_formula(1);
-  for (const Filter& filter : filters) {
-    if (depends_on_problem(*filter.rule, plugin) && filter.applies_to(point))
-      all = all.both(RuleAtPoint(filter, point, plugin).condition());
-  }
-  return all;
+Formula condition_of(const Filter& filter, std::span<const ValueId> point, const Descriptor& plugin) {
+  return filter.applies_to(point) ? RuleAtPoint(filter, point, plugin).condition() : integer_formula(1);
 }
 
 }  // namespace warpsweep

@@ -12,8 +12,7 @@ namespace warpsweep {
 // Whether the rule reads a column of the problem. Any other says the same of a configuration everywhere.
 bool depends_on_problem(const Rule& rule, const Descriptor& plugin);
 
-// What the filters ask of a problem on which this point's configuration is to run.
-Formula condition_of(std::span<const Filter> filters, std::span<const ValueId> point,
-                     const Descriptor& plugin);
+// What the filter asks of a problem on which this point's configuration is to run.
+Formula condition_of(const Filter& filter, std::span<const ValueId> point, const Descriptor& plugin);
 
 }  // namespace warpsweep

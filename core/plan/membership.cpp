@@ -80,10 +80,10 @@ std::vector<Membership::Fit> Membership::fits(const Point& point) {
   return found;
 }
 
-// Each entry that has the point's configuration has a say, even if it lists other problems. One that forbids
-// the point itself is about another range of problems.
+// Each entry that has the point's configuration has a say, even if it lists other problems. A rule that the
+// point itself breaks is about another range of problems.
 std::string Membership::condition(const Point& point) {
-  std::vector<Fit> relevant = those_of(fits(point), std::not_fn(&Fit::is_forbidden));
+  std::vector<Fit> relevant = fits(point);
   const auto has_configuration = [](const Fit& fit) {
     return std::ranges::none_of(fit.unlisted,
                                 [&](const std::string& column) { return fit.sweep->plugin.tunes(column); });
@@ -93,9 +93,14 @@ std::string Membership::condition(const Point& point) {
   Formula all(std::int64_t{1});
   NameSet seen;  // Entries often share their rules.
   for (const Fit& fit : relevant) {
-    const Entry& entry = entries_[static_cast<std::size_t>(fit.sweep - plan_->sweeps.data())];
-    const Formula own = condition_of(entry.filters, fit.values, fit.sweep->plugin);
-    if (seen.insert(own.text()).second) all = all.both(own);
+    for (const Filter& filter :
+         entries_[static_cast<std::size_t>(fit.sweep - plan_->sweeps.data())].filters) {
+      if (!depends_on_problem(*filter.rule, fit.sweep->plugin) ||
+          (fit.is_forbidden && breaks_a_rule({filter}, fit.values)))
+        continue;
+      const Formula own = condition_of(filter, fit.values, fit.sweep->plugin);
+      if (seen.insert(own.text()).second) all = all.both(own);
+    }
   }
   return all.text();
 }

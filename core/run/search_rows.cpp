@@ -70,18 +70,18 @@ void SearchRows::add(const Configuration& configuration, const Row& row) {
   }
   seconds_ = std::max(seconds_, row.number("search_s").value_or(0));
   if (const auto step = parse<std::size_t>(row["search_step"])) steps_.insert(*step);
-  retried_.erase(configuration);
+  demanded_.erase(configuration);
   variants_.emplace(row["variant"]);
 }
 
-void SearchRows::retry(const Configuration& configuration) {
-  if (!results_.contains(configuration)) retried_.insert(configuration);
+bool SearchRows::demand(const Configuration& configuration) {
+  return !results_.contains(configuration) && demanded_.insert(configuration).second;
 }
 
 std::vector<Configuration> SearchRows::required() const {
-  std::vector<Configuration> all(retried_.begin(), retried_.end());
+  std::vector<Configuration> all(demanded_.begin(), demanded_.end());
   auto covered = variants_;
-  for (const Configuration& each : retried_) covered.emplace(space_->point_of(each)["variant"]);
+  for (const Configuration& each : demanded_) covered.emplace(space_->point_of(each)["variant"]);
   append(all, space_->one_of_each_variant(covered));
   return all;
 }
@@ -132,7 +132,7 @@ std::size_t SearchRows::points_left(std::uint64_t max_tries) const {
       is_out_of_time || results_.size() >= wanted ? 0 : space_->count_valid(wanted, max_tries);
   const std::size_t by_budget = valid - std::min(valid, results_.size());
   // A search that has not begun has room for all variants, and finding them may take a while.
-  return results_.empty() && retried_.empty() ? by_budget : std::max(by_budget, required().size());
+  return results_.empty() && demanded_.empty() ? by_budget : std::max(by_budget, required().size());
 }
 
 std::size_t SearchRows::jobs_left(std::uint64_t max_tries) const {

@@ -22,11 +22,11 @@ class SearchRows {
   const Results& all() const { return results_; }
   double seconds() const { return seconds_; }  // How long the search has run, over all runs.
   void add(const Configuration& configuration, const Row& row);  // It replaces any earlier row of the point.
-  // A point that a cover needs, or whose row was dropped so that it is measured again. It stays retried until
-  // it has a row.
-  void retry(const Configuration& configuration);
-  const std::set<Configuration>& retried() const { return retried_; }
-  // What is measured even if the budget is spent: the retried points, and one of each variant without a row.
+  // A point that a cover needs, or whose row was dropped so that it is measured again. It stays demanded
+  // until it has a row.
+  bool demand(const Configuration& configuration);  // False if it has a row, or was demanded already.
+  const std::set<Configuration>& demanded() const { return demanded_; }
+  // What is measured even if the budget is spent: the demanded points, and one of each variant without a row.
   std::vector<Configuration> required() const;
   std::size_t next_step() const;  // The first `search_step` that no row has.
 
@@ -69,7 +69,7 @@ class SearchRows {
   Results results_;
   std::multimap<double, const Results::value_type*> by_time_;
   std::map<std::string, Mode> modes_;
-  std::set<Configuration> retried_;
+  std::set<Configuration> demanded_;
   NameSet variants_;  // Those that have a row.
   std::set<std::size_t> steps_;
   double seconds_ = 0;

@@ -62,7 +62,7 @@ void SearchSource::reuse(const Row& row) {
 }
 
 void SearchSource::retry(const Point& point) {
-  for (const auto& [place, configuration] : spaces_.find(point)) searches_[place].retry(configuration);
+  for (const auto& [place, configuration] : spaces_.find(point)) searches_[place].demand(configuration);
 }
 
 void SearchSource::recall(const EarlierTime& earlier) {
@@ -73,21 +73,18 @@ void SearchSource::recall(const EarlierTime& earlier) {
 void SearchSource::end_resuming() {
   const auto has_cover = [](const SearchRows& rows) { return rows.space().settings().cover != 0; };
   if (std::ranges::any_of(searches_, has_cover) && std::ranges::none_of(searches_, has_work))
-    adds_points_for_covers();
+    demand_points_for_covers();
 }
 
-bool SearchSource::adds_points_for_covers() {
+std::size_t SearchSource::demand_points_for_covers() {
   auto [missing, chosen] = cover_needs(searches_);
   chosen_ = std::move(chosen);
-  bool has_added = false;
+  std::size_t count = 0;
   for (const Point& point : missing) {
-    for (const auto& [place, configuration] : spaces_.find(point)) {
-      has_added = has_added || (!searches_[place].all().contains(configuration) &&
-                                !searches_[place].retried().contains(configuration));
-      searches_[place].retry(configuration);
-    }
+    for (const auto& [place, configuration] : spaces_.find(point))
+      count += searches_[place].demand(configuration) ? 1 : 0;
   }
-  return has_added;
+  return count;
 }
 
 std::size_t SearchSource::points_left() const {
@@ -109,7 +106,8 @@ void SearchSource::start(SearchRows& rows) {
   SearchSpace& space = rows.space();
   for (const auto& [configuration, result] : rows.all()) running.search.tell(configuration, result.time);
   for (const Configuration& each : running.required) running.search.suggest(each);
-  for (const Configuration& each : rows.earlier.leaders(std::min(space.budget() / 2, most_earlier_leaders)))
+  for (const Configuration& each :
+       rows.earlier.leaders(std::min(space.budget() * 3 / 4, most_earlier_leaders)))
     running.search.suggest(each);
   std::set<Configuration> winners;
   for (const SearchRows* earlier = &rows;
@@ -202,7 +200,7 @@ std::vector<Job> SearchSource::next_batch() {
     }
     if (running_) finish(*running_->rows, running_->has_proposed_all);
     if (next_ == searches_.size()) {
-      if (!adds_points_for_covers()) return {};
+      if (demand_points_for_covers() == 0) return {};
       start_another_pass();
     }
     if (SearchRows& rows = searches_[next_++]; has_work(rows)) {

@@ -55,7 +55,7 @@ class SearchSource final : public JobSource {
   void start(SearchRows& rows);
   void finish(const SearchRows& rows, bool ran_dry);
   std::optional<Job> next_job();
-  bool adds_points_for_covers();
+  std::size_t demand_points_for_covers();  // Returns how many are new.
   void start_another_pass();
   bool propose();
   std::optional<Configuration> take_first_built();

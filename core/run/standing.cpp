@@ -71,10 +71,12 @@ std::string Standings::rules_of(const Point& point) {
 std::string Standings::weight_of(const Point& point, bool is_wanted) const {
   bool has_table = false;
   for (const Sweep& sweep : plan_->sweeps) {
-    if (sweep.weights.columns.empty() || sweep.plugin.name != point["plugin"]) continue;
-    if (const std::optional<double>* weight = sweep.weights.find(point))
-      return *weight ? fmt::to_string(**weight) : "";
-    has_table = true;
+    if (sweep.plugin.name != point["plugin"]) continue;
+    for (const ProblemWeights& table : sweep.weights) {
+      if (const std::optional<double>* weight = table.find(point))
+        return *weight ? fmt::to_string(**weight) : "";
+      has_table = true;
+    }
   }
   return has_table && !is_wanted ? "0" : "";
 }
@@ -127,8 +129,9 @@ void Standings::judge(Row& row, const std::optional<Job>& job) {
   if (cause.empty() && !is_of_another_file(row)) {
     const Point point = row.point();
     const auto lists_it = [](const Fit& fit) { return fit.unlisted.empty(); };
-    const bool is_wanted = !row["set"].empty() || std::ranges::any_of(membership().fits(point), lists_it);
-    cells.insert({{"rules", rules_of(point)}, {"weight", weight_of(point, is_wanted)}});
+    cells["rules"] = rules_of(point);
+    if (row["set"].empty())
+      cells["weight"] = weight_of(point, std::ranges::any_of(membership().fits(point), lists_it));
   }
   if (std::ranges::any_of(cells, [&](const auto& cell) { return row[cell.first] != cell.second; }))
     change(row, cells);

@@ -136,7 +136,7 @@ class Submitter {
     std::vector<Cells> points;
     for (const auto& [search, left] : unfinished_searches_) {
       if (assignment_.tasks[search->space().entries()[0]] != task) continue;
-      for (const Configuration& each : search->retried())
+      for (const Configuration& each : search->demanded())
         points.push_back(search->space().point_of(each).cells);
     }
     return points;

@@ -9,7 +9,7 @@ namespace warpsweep {
 struct Task {
   Plan plan;
   std::string contents;        // A hash of the inputs and code that its points had at submission.
-  std::vector<Cells> retried;  // The points that its searches must measure again.
+  std::vector<Cells> retried;  // The points that its searches must measure, whatever their budgets.
   std::vector<EarlierTime> earlier;
   std::string sweep_file;
   Strings command;

@@ -99,8 +99,8 @@ void ProblemTable::read_csv(const fs::path& file, const Location& where) {
     }
     while (cells.size() > header.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != header.size())
-      refuse(place_of(0), "this line has {}, and the header {}", counted(cells.size(), "cell"),
-             header.size());
+      refuse(place_of(0), "this line has {}, and the header, which must be the first line, has {}",
+             counted(cells.size(), "cell"), header.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (!cells[i].empty())
         set(columns_[i], rows_.size(), cells_.emplace_back(Node::Type::text, place_of(i), cells[i]));
@@ -119,7 +119,7 @@ void ProblemTable::name_column(Column& column, const AxisTypes& types, Strings& 
   const auto& [type, where, typed, items, entries] = column.name;
   const std::optional<AxisType> axis = types.find(typed);
   const auto is_number = [](const Node* cell) {
-    return cell->text.find_first_not_of("0123456789.,^ ") == cell->text.npos;
+    return cell->text.find_first_not_of("0123456789.,^+-eE ") == std::string::npos;
   };
   if (axis) {
     if (std::ranges::count(columns_, axis->name, &Column::axis) != 0)
@@ -128,11 +128,11 @@ void ProblemTable::name_column(Column& column, const AxisTypes& types, Strings& 
   } else if (lower(typed) == weight_name) {
     if (std::exchange(weights_, &column) != nullptr)
       refuse(where, "`problems` has the column 'weight' twice");
-  } else if (!is_comment(typed)) {
+  } else if (!is_comment(typed) && !column.cells.items.empty()) {
     Strings names = names_of(those_of(types.all(), std::not_fn(&AxisType::tuning)));
     names.push_back(weight_name);
     const std::string message =
-        fmt::format("{} is no parameter of the problem; {}; start its name with x- if it is a comment",
+        fmt::format("{} is no parameter of the problem, nor a comment whose name starts with x-; {}",
                     quote(typed), suggest(names, typed));
     if (did_you_mean(names, typed) || std::ranges::all_of(column.cells.items, is_number))
       refuse(where, "{}", message);
@@ -148,7 +148,8 @@ std::vector<Field> ProblemTable::name_columns(const AxisTypes& types, Strings& w
     if (!column.axis.empty()) fields.push_back({column.axis, &column.name, &column.cells});
   }
   if (fields.empty() && !columns_.empty() && mistakes_->count() == mistakes_before)
-    refuse(columns_[0].name.where, "no column of `problems` names a parameter of the problem");
+    refuse(columns_[0].name.where,
+           "no column of `problems` names a parameter of the problem; a file must start with its header");
   return fields;
 }
 
@@ -189,6 +190,18 @@ double ProblemTable::weight_at(std::size_t row) const {
   return weight;
 }
 
+ProblemWeights ProblemTable::weights_of(const AxisGroup& axes, std::span<const double> weights,
+                                        const ValuePool& pool) const {
+  ProblemWeights all{each_of(axes, [](const Axis& axis) { return axis.type.column; })};
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    auto& sum = all.of_problem[each_of(axes, [&](const Axis& axis) { return pool.spell(axis.values[row]); })];
+    sum = sum.value_or(0) + weights[row];
+  }
+  if (weights_ == nullptr && all.of_problem.size() == weights.size())
+    std::ranges::fill(std::views::values(all.of_problem), std::nullopt);
+  return all;
+}
+
 Problems ProblemTable::read(const AxisTypes& types, AxisReader values, const Fields& overridden) const {
   Problems problems;
   AxisGroup axes;
@@ -200,10 +213,9 @@ Problems ProblemTable::read(const AxisTypes& types, AxisReader values, const Fie
       refuse(column.name.where, "{} is no part of the problem; give it under `axes`", type.name);
     axes.push_back({type, {}, column.name.where});
     columns.push_back(&column);
-    problems.weights.columns.push_back(type.column);
   }
 
-  std::size_t count = 0;
+  std::vector<double> weights;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     mistakes_->attempt([&] {
       const double weight = weight_at(row);
@@ -211,16 +223,14 @@ Problems ProblemTable::read(const AxisTypes& types, AxisReader values, const Fie
         return value_at(*columns[i], row, axes[i].type, values);
       });
       for (std::size_t i = 0; i < axes.size(); ++i) axes[i].values.add(ids[i]);
-      auto& sum =
-          problems.weights.of_problem[each_of(ids, [&](ValueId id) { return values.pool().spell(id); })];
-      sum = sum.value_or(0) + weight;
-      ++count;
+      weights.push_back(weight);
     });
   }
-  if (weights_ == nullptr && problems.weights.of_problem.size() == count)
-    std::ranges::fill(std::views::values(problems.weights.of_problem), std::nullopt);
-  std::erase_if(axes, [&](const Axis& axis) { return overridden[axis.type.name] != nullptr; });
-  problems.axes = without_repeats(axes, count);
+  if (!axes.empty()) problems.weights.push_back(weights_of(axes, weights, values.pool()));
+  if (std::erase_if(axes, [&](const Axis& axis) { return overridden[axis.type.name] != nullptr; }) != 0 &&
+      weights_ != nullptr)
+    problems.weights.push_back(weights_of(axes, weights, values.pool()));
+  problems.axes = without_repeats(axes, weights.size());
   return problems;
 }
 

@@ -1,6 +1,8 @@
 // The key `problems`, which lists one problem in each row of a CSV file or in each mapping of a list.
 #pragma once
 
+#include <span>
+
 #include "model/error.hpp"
 #include "sweep/axis_groups.hpp"
 
@@ -18,7 +20,8 @@ struct ProblemWeights {
 
 struct Problems {
   AxisGroup axes;  // They move together, and no two of their rows are equal.
-  ProblemWeights weights;
+  // Those of the table, and then those of what a --set has left of it, if it has replaced a column.
+  std::vector<ProblemWeights> weights;
 };
 
 // The table as it was typed. It is read before the plugin, since a declaration asks which axes there are.
@@ -30,7 +33,7 @@ class ProblemTable : Immovable {
   Strings typed_names() const;
   // Finds the axis of each column, and returns those with a list of their values. It comes before read().
   std::vector<Field> name_columns(const AxisTypes& types, Strings& warnings);
-  // The columns that are among `overridden` have a say in the weights, but are no axes.
+  // The columns that are among `overridden` are no axes.
   Problems read(const AxisTypes& types, AxisReader values, const Fields& overridden) const;
 
  private:
@@ -46,6 +49,8 @@ class ProblemTable : Immovable {
   void name_column(Column& column, const AxisTypes& types, Strings& warnings);
   Node as_number(const Node& cell, Kind kind) const;
   ValueId value_at(const Column& column, std::size_t row, const AxisType& type, AxisReader& values) const;
+  ProblemWeights weights_of(const AxisGroup& axes, std::span<const double> weights,
+                            const ValuePool& pool) const;
   double weight_at(std::size_t row) const;
 
   Mistakes* mistakes_;

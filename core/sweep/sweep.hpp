@@ -25,7 +25,7 @@ struct Sweep {
   std::optional<Sample> sample;
   AxisGroups axes;
   std::optional<AxisGroups> written_axes;  // As the file has them, if a --set has changed them.
-  ProblemWeights weights;
+  std::vector<ProblemWeights> weights;     // See Problems.
   std::vector<Rule> rules;
   Location start;  // Of its entry in `sweeps`.
   Location search_where;

@@ -58,7 +58,7 @@ TEST_CASE("cover: no problem gets a configuration that was wrong for it") {
                           tile_row(2, 16, 10), tile_row(3, 8, 0, wrong),  tile_row(3, 16, 0, wrong),
                           tile_row(3, 32, 10), tile_row(4, 8, 10),        tile_row(5, 16, 10)};
   CHECK(tiles_of_cover(box, rows, "2") == Strings{"8", "16", "", "8", "16"});
-  CHECK_CONTAINS(box.run(split("best out.csv --cover 2")).err, "1 problem gets no configuration");
+  CHECK_CONTAINS(box.run(split("best out.csv --cover 2")).err, "leaves 1 problem unserved");
   CHECK(tiles_of_cover(box, rows, "3") == split("8 16 32 8 16"));
 }
 

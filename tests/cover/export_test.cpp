@@ -1,6 +1,7 @@
 // The header, the Python module and the JSON file, as an application uses them.
 #include <nlohmann/json.hpp>
 
+#include "plan/membership.hpp"
 #include "support/exports.hpp"
 #include "support/rows.hpp"
 #include "support/searches.hpp"
@@ -115,7 +116,7 @@ static_assert(tuned_valley::nearest({.size = 4100})->configuration.param_a == 20
 TEST_CASE("export: an entry of `sweeps` lends its rules to the others that have the configuration") {
   const Sandbox box;
   REQUIRE_STATUS(box.sweep(valley_sweep("", "variant: tiled, b: 20, scale: 500") + R"(sweeps:
-  - {axes: {size: 1001, a: [19, 20]}, require: a == 19 or size % 4 == 0}
+  - {axes: {size: 1001, a: [19, 20]}, require: [size < 2000, a == 19 or size % 4 == 0]}
   - {axes: {size: 4096, a: [19, 20]}}
   - {axes: {size: 8, a: 1}, require: size < 10 * a}
 )"),
@@ -136,6 +137,52 @@ TEST_CASE("export: a configuration that went wrong somewhere is given only where
   rows.push_back(tile_row(10000, 32, 0, {{"status", "wrong"}, {"seed", "2"}, {"problem", "other seed"}}));
   write_rows(box.path("out.csv"), rows);
   CHECK(exported_choices(box, "toy", wanted, "define.TILE") == split("16 16 16"));
+}
+
+TEST_CASE("export: what is wrong on one GPU is not given for that problem on another") {
+  const Sandbox box;
+  const Cells wrong{{"status", "wrong"}, {"device", "other"}};
+  std::vector<Cells> rows = tuned_rows();
+  rows.insert(rows.end(), {tile_row(101, 8, 0, wrong), tile_row(101, 16, 5, {{"device", "other"}}),
+                           tile_row(10001, 32, 0, wrong)});
+  write_rows(box.path("out.csv"), rows);
+  const auto on_gpu = [](const char* size) { return Cells{{"size", size}, {"device", "\"GPU\""}}; };
+  CHECK(exported_choices(box, "toy", each_of(std::array{"100", "101", "10001", "10002"}, on_gpu),
+                         "define.TILE") == split("8 32 none 32"));
+}
+
+TEST_CASE("export: a rule sees a real as it is, although only whole ones were tuned") {
+  const Sandbox box;
+  const Plan plan = plan_toy("plugin: toy\naxes: {variant: flat, alpha: 1}\nrequire: alpha <= 1").plan;
+  write_rows(box.path("out.csv"), {tile_row(1, 8, 10,
+                                            {{"param.alpha", "1"},
+                                             {"tunes", "define.TILE"},
+                                             {"rules", Membership(plan).condition(plan.point(0))}})});
+  CHECK(exported_choices(box, "toy", {{{"param.alpha", "1.0"}}, {{"param.alpha", "1.5"}}}, "define.TILE") ==
+        split("8 none"));
+}
+
+TEST_CASE("export: a problem on which the cover was never tried is like a new one") {
+  const Sandbox box;
+  std::vector<Cells> rows = tuned_rows();
+  rows.push_back(tile_row(120, 4, 10, {{"weight", "0"}}));
+  write_rows(box.path("out.csv"), rows);
+  CHECK(exported_choices(box, "toy", {{{"size", "120"}}}, "define.TILE", {"--cover", "2"}) == Strings{"8"});
+}
+
+TEST_CASE("export: two headers of one plugin can be linked into one program") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"), tuned_rows());
+  for (const char* count : {"1", "2"}) {
+    REQUIRE_STATUS(box.run(split(fmt::format("best out.csv --cover {0} --export {0}.hpp", count))), 0);
+    box.write(fmt::format("{}.cpp", count), fmt::format(R"(#include "{0}.hpp"
+long long tile{0}(long long size) {{ return tuned_toy::choose({{.size = size}})->define_TILE; }})",
+                                                        count));
+  }
+  box.write("app.cpp",
+            "long long tile1(long long), tile2(long long);\nint main() { return tile1(100) + tile2(100); }");
+  REQUIRE_STATUS(box.execute(split("c++ -std=c++20 1.cpp 2.cpp app.cpp -o app")), 0);
+  CHECK(box.execute({box.path("app")}).status == 16 + 8);
 }
 
 TEST_CASE("export: a new problem gets what has lost the least near it, and not the nearest winner") {

@@ -89,7 +89,7 @@ TEST_CASE("export: its rules are the planner's, overflow and division by zero in
     const std::vector<Filter> filters = filters_of(plan.sweeps[0].rules, plan);
     std::vector<ValueId> point(plan.values_of(0).begin(), plan.values_of(0).end());
     point[plan.position_of("seed")] = 1;
-    const std::string condition = condition_of(filters, point, plugin).text();
+    const std::string condition = condition_of(filters.back(), point, plugin).text();
     rows.push_back(tile_row(5, 1, 10,
                             {{"param.n", "5"},
                              {"param.alpha", "0.25"},

@@ -13,7 +13,7 @@ Planned plan_problems(const std::string& problems, const PlanOptions& options = 
 Strings problems_in(const Plan& plan) {
   return each_of(indices(0, plan.size()), [&](std::size_t i) {
     const Point point = plan.point(i);
-    const std::optional<double>* weight = plan.sweeps[0].weights.find(point);
+    const std::optional<double>* weight = plan.sweeps[0].weights.back().find(point);
     return fmt::format("{} {} {} {}", point["size"], point["param.n"], point["param.alpha"],
                        weight != nullptr && *weight ? fmt::to_string(**weight) : "-");
   });
@@ -38,6 +38,12 @@ TEST_CASE("problems: each mapping is one problem, and what it leaves out has its
   CHECK(problems_in(
             plan_problems("[{size: 1, n: 2}, {size: 1, n: 3}, {size: 2, n: 3}]", {.sets = {"n=7"}}).plan) ==
         Strings{"1 7 0.5 -", "2 7 0.5 -"});
+}
+
+TEST_CASE("problems: the weights outlast a --set of a column") {
+  const Planned planned = plan_problems(
+      "[{size: 1, n: 2, weight: 5}, {size: 1, n: 3, weight: 2}, {size: 2, weight: 1}]", {.sets = {"n=7"}});
+  CHECK(problems_in(planned.plan) == Strings{"1 7 0.5 7", "2 7 0.5 1"});
 }
 
 TEST_CASE("problems: a CSV file is read as people save it") {
@@ -65,7 +71,7 @@ TEST_CASE("problems: a mistake is named with its place") {
            {"size,n\n1,2\n\"1,024\",2\n", "shapes.csv:3:1: error: '1,024' may have a decimal comma"},
            {"size,n\n1.05E+06,2\n", "may have rounded"},
            {"size;n\n1.024;2\n", "shapes.csv:2:1: error"},
-           {"size,n\n1,2,3\n", "has 3 cells, and the header 2"},
+           {"size,n\n1,2,3\n", "has 3 cells, and the header, which must be the first line, has 2"},
            {"size,n\n1,\"2\n", "the closing quote is missing"},
            {"size,alpah\n1,2\n", "did you mean 'alpha'"},
            {"size,calls\n1,2\n", "'calls' is no parameter"},
