@@ -2,6 +2,7 @@
 // uses no other part of core.
 #pragma once
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -15,10 +16,13 @@ inline std::string toolkit_of_wheels() {
   return folder != nullptr ? folder : "";
 }
 
-// What to give dlopen() for one of the toolkit's libraries.
-inline std::string from_wheels_if_there(const std::string& library) {
-  const std::string toolkit = toolkit_of_wheels(), path = toolkit + "/lib/" + library;
-  return !toolkit.empty() && access(path.c_str(), R_OK) == 0 ? path : library;
+// What to give dlopen() for CUPTI. That opens the library of its metrics by name alone, and the loader does
+// not search the wheels. So theirs is loaded here first.
+inline std::string ready_cupti(const std::string& name) {
+  const std::string toolkit = toolkit_of_wheels(), path = toolkit + "/lib/" + name;
+  if (toolkit.empty() || access(path.c_str(), R_OK) != 0) return name;
+  dlopen((toolkit + "/lib/libnvperf_host.so").c_str(), RTLD_NOW);
+  return path;
 }
 
 }  // namespace warpsweep

@@ -15,7 +15,7 @@ void* open_cupti() {
     if (void* library = dlopen(name, RTLD_NOW | RTLD_NOLOAD)) return library;
   }
   const std::string own = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
-  if (void* library = dlopen(from_wheels_if_there(own).c_str(), RTLD_NOW)) return library;
+  if (void* library = dlopen(ready_cupti(own).c_str(), RTLD_NOW)) return library;
   throw std::runtime_error("CUPTI is missing; install " + own +
                            ", which conda calls cuda-cupti, and add its folder to LD_LIBRARY_PATH");
 }

@@ -13,10 +13,9 @@
 namespace warpsweep {
 
 inline const OptionalLibrary& cupti() {
-  static const OptionalLibrary library(
-      from_wheels_if_there(fmt::format("libcupti.so.{}", CUDA_VERSION / 1000)),
-      "install CUPTI from CUDA 12.6 or later, which conda calls cuda-cupti, "
-      "and add its folder to LD_LIBRARY_PATH");
+  static const OptionalLibrary library(ready_cupti(fmt::format("libcupti.so.{}", CUDA_VERSION / 1000)),
+                                       "install CUPTI from CUDA 12.6 or later, which conda calls cuda-cupti, "
+                                       "and add its folder to LD_LIBRARY_PATH");
   return library;
 }
 

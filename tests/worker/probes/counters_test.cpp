@@ -1,6 +1,8 @@
 // All of counters that needs no GPU: the names of metrics, and the columns that follow from their values.
 #include "worker/probes/counters.hpp"
 
+#include <boost/dll/shared_library.hpp>
+
 #include "support/rows.hpp"
 #include "worker/probes/chip.hpp"
 
@@ -113,6 +115,26 @@ TEST_CASE("counters: a misspelt metric is refused at its place, before anything 
     CHECK_CONTAINS(result.err, advice);
   }
   CHECK(!box.has("out.csv"));
+}
+
+TEST_CASE("counters: the CUPTI of pip's wheels finds its metrics without a toolkit") {
+  if (lacks_cupti()) return;
+  Sandbox box;
+  if (!box.can_mount()) return skip("needs mounts of its own");
+  const fs::path metrics = fs::canonical(
+      boost::dll::shared_library("libnvperf_host.so", boost::dll::load_mode::search_system_folders)
+          .location());
+  fs::create_directories(box.path("wheels/lib"));
+  fs::copy(metrics, box.path("wheels/lib/libnvperf_host.so"));
+  for (const char* name : {"libcupti.so.12", "libcupti.so.13"}) {
+    if (fs::exists(metrics.parent_path() / name))
+      fs::copy(metrics.parent_path() / name, box.path("wheels/lib") / name);
+  }
+  box.environment["WARPSWEEP_TOOLKIT"] = box.path("wheels");
+  box.write("sweep.yaml", sweep_with_counters("[dram__bytes.sun]"));
+  const Result result =
+      box.in_own_mounts(R"(mount --bind /dev/null "$1" && "$0" plan sweep.yaml)", {metrics});
+  CHECK_CONTAINS(result.err, "did you mean 'dram__bytes.sum'?");
 }
 
 TEST_CASE("counters: a name is left unchecked where CUPTI crashes for lack of a driver") {
