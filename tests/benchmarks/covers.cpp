@@ -23,34 +23,23 @@ struct ManyShapes {
   }
 };
 
-std::vector<ManyShapes> many_shapes() {
-  const std::string layers = read_file(example("sgemm").replace_filename("layers.yaml")),
-                    matvec = read_file(example("matvec"));
-  std::string shapes;
-  for (int row = 0; const int rows : {300, 1024, 3000, 8192, 20'000, 65'536, 200'000, 1'048'576}) {
-    for (int column = 0; const int columns : {8, 16, 40, 64, 128, 300, 512, 1000, 2048, 5000, 8192, 16'384}) {
-      if ((row + column++) % 3 != 0 && std::int64_t{rows} * columns <= 1 << 25)
-        shapes += fmt::format("  - {{rows: {}, columns: {}}}\n", rows, columns);
-    }
-    ++row;
-  }
-  return {{"layers", layers.substr(0, layers.find("search:")), "sgemm"},
-          {"matvec",
-           matvec.substr(0, matvec.find("  block: {from")) +
-               "  block: {from: 32, to: 1024, times: 2}\nproblems:\n" + shapes,
-           "matvec"}};
+// Each has 64 configurations. `shapes` has the rows and the columns of each matrix.
+ManyShapes matvec_on(const std::string& name, const std::vector<std::pair<int, int>>& shapes) {
+  std::string sweep = read_file(example("matvec"));
+  sweep.replace(sweep.find("measure:"), std::string::npos,
+                R"(measure: {transfers: false, samples: 3, audit: false}
+axes: {LANES: [2, 4, 8, 16, 32], UNROLL: [1, 4, 16], block: [64, 128, 256, 1024]}
+problems:
+)");
+  for (const auto& [rows, columns] : shapes)
+    sweep += fmt::format("  - {{rows: {}, columns: {}}}\n", rows, columns);
+  return {name, sweep, "matvec"};
 }
 
 // Every configuration's time on every shape.
 class FullSweep {
  public:
-  // It is measured once, unless WARPSWEEP_RECORDED names a folder that an earlier run has had as
-  // WARPSWEEP_KEEP.
-  static const FullSweep& of(const ManyShapes& shapes) {
-    static std::map<std::string, FullSweep> known;
-    return known.try_emplace(shapes.name, shapes).first->second;
-  }
-
+  // It is measured unless WARPSWEEP_RECORDED names a folder that an earlier run has had as WARPSWEEP_KEEP.
   explicit FullSweep(const ManyShapes& shapes) {
     Sandbox box;
     if (const fs::path recorded = environment_variable("WARPSWEEP_RECORDED"); !recorded.empty()) {
@@ -75,7 +64,7 @@ class FullSweep {
     std::erase_if(tuning, [](const std::string& column) {
       return column != "variant" && !column.starts_with("param.");
     });
-    if (shapes.name == "matvec") tuning.emplace_back("block.x");
+    if (rows[0]["plugin"] == "matvec") tuning.emplace_back("block.x");
     for (const Row& row : rows)
       times_[{std::string(row["problem"]), configuration_of(row)}] =
           row.number("kernel_us").value_or(HUGE_VAL);
@@ -150,7 +139,7 @@ std::vector<double> slowdowns_in_application(const Sandbox& box, const FullSweep
                  [&](std::size_t i) { return full.slowdown(problems[i], lines[i]); });
 }
 
-void report_held_out_third(const std::string& name, const FullSweep& full, std::size_t third) {
+void report_held_out_third(const FullSweep& full, std::size_t third) {
   const Sandbox box;
   Strings held_out = full.problems;
   std::ranges::shuffle(held_out, std::mt19937_64(1));  // NOLINT(bugprone-random-generator-seed)
@@ -166,13 +155,28 @@ void report_held_out_third(const std::string& name, const FullSweep& full, std::
   const auto chosen = slowdowns_in_application(box, full, held_out, "*choose(wanted)");
   std::smatch forecast;
   REQUIRE(std::regex_search(best.out, forecast, std::regex("expect it to lose ([0-9.]+)%")));
-  report(fmt::format("{}: {} shapes held out", name, held_out.size()),
+  report(fmt::format("{} shapes held out", held_out.size()),
          fmt::format("{}; the nearest winner loses {}", losses(chosen), losses(nearest)),
          "4%, and less than the nearest winner",
          mean_percent(chosen) <= std::min(4.0, mean_percent(nearest)));
   report("  the forecast", forecast.str(1) + "%", "within 3 points",
          std::abs(std::stod(forecast[1]) - mean_percent(chosen)) <= 3);
 }
+
+// Returns the cover's loss in percent.
+double report_cover(const FullSweep& full) {
+  const Sandbox box;
+  write_table(box.path("out.csv"), full.rows[0].header(), full.rows);
+  const auto slowdowns = full.slowdowns_of_cover(box);
+  report(fmt::format("a cover of four from {} rows of {} shapes, which took {:.0f} s", full.rows.size(),
+                     full.problems.size(), full.seconds),
+         losses(slowdowns), "5%, and at worst 10%",
+         mean_percent(slowdowns) <= 5 && worst_percent(slowdowns) <= 10);
+  for (const std::size_t third : indices(0, 3)) report_held_out_third(full, third);
+  return mean_percent(slowdowns);
+}
+
+bool lacks_times() { return environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu(); }
 
 // A configuration's time rises with its distance from a shape's own best, and has noise of 3%.
 void write_made_up_sweep(const Sandbox& box, int shapes, int configurations) {
@@ -238,39 +242,46 @@ int main() {
 
 }  // namespace
 
-TEST_CASE("covers: four configurations for many shapes") {
-  if (environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu()) return;
-  for (const ManyShapes& shapes : many_shapes()) {
-    const FullSweep& full = FullSweep::of(shapes);
-    const Sandbox box;
-    write_table(box.path("out.csv"), full.rows[0].header(), full.rows);
-    const auto slowdowns = full.slowdowns_of_cover(box);
-    report(fmt::format("{}: {} rows of {} shapes, in {:.0f} s", shapes.name, full.rows.size(),
-                       full.problems.size(), full.seconds),
-           losses(slowdowns), "5%, and at worst 10%",
-           mean_percent(slowdowns) <= 5 && worst_percent(slowdowns) <= 10);
-    for (const std::size_t third : indices(0, 3)) report_held_out_third(shapes.name, full, third);
-  }
+TEST_CASE("covers: an SGEMM on the layers of language models") {
+  if (lacks_times()) return;
+  const std::string sweep = read_file(example("sgemm").replace_filename("layers.yaml"));
+  const ManyShapes shapes{"layers", sweep.substr(0, sweep.find("search:")), "sgemm"};
+  const FullSweep full(shapes);
+  const double least_loss = report_cover(full);
+  if (lacks_gpu()) return;
+
+  // The search's cover is judged by its times in the full sweep.
+  Sandbox box;
+  const double seconds = shapes.run(box, sweep.substr(shapes.sweep.size())).seconds;
+  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
+    replace_file(kept / "layers-search.csv", box.read("out.csv"));
+  const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) / (100 + least_loss) - 1);
+  report(fmt::format("a search of {} rows", box.rows().size()),
+         fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
+                     seconds, seconds / full.seconds),
+         "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
 }
 
-// Each cover is judged by its times in the full sweep.
-TEST_CASE("covers: a search beside the full sweep") {
-  if (lacks_gpu()) return;
-  for (const ManyShapes& shapes : many_shapes()) {
-    const FullSweep& full = FullSweep::of(shapes);
-    Sandbox whole, box;
-    write_table(whole.path("out.csv"), full.rows[0].header(), full.rows);
-    const double seconds = shapes.run(box, "search: {points: 20, cover: 4}").seconds;
-    if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
-      replace_file(kept / (shapes.name + "-search.csv"), box.read("out.csv"));
-    const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) /
-                                     (100 + mean_percent(full.slowdowns_of_cover(whole))) -
-                                 1);
-    report(fmt::format("{}: {} rows", shapes.name, box.rows().size()),
-           fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
-                       seconds, seconds / full.seconds),
-           "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
+TEST_CASE("covers: matvec on the weights of language models") {
+  if (lacks_times()) return;
+  std::vector<std::pair<int, int>> shapes;
+  for (const int width : {512, 768, 1024, 1280, 1600, 2048, 2560, 3072, 4096})
+    append(shapes,
+           {{width / 4, width}, {width, width}, {3 * width, width}, {4 * width, width}, {width, 4 * width}});
+  report_cover(FullSweep(matvec_on("matvec-weights", shapes)));
+}
+
+TEST_CASE("covers: matvec on shapes from 8 to 16,384 columns") {
+  if (lacks_times()) return;
+  std::vector<std::pair<int, int>> shapes;
+  for (int row = 0; const int rows : {300, 1024, 3000, 8192, 20'000, 65'536, 200'000, 1'048'576}) {
+    for (int column = 0; const int columns : {8, 16, 40, 64, 128, 300, 512, 1000, 2048, 5000, 8192, 16'384}) {
+      if ((row + column++) % 3 != 0 && std::int64_t{rows} * columns <= 1 << 25)
+        shapes.emplace_back(rows, columns);
+    }
+    ++row;
   }
+  report_cover(FullSweep(matvec_on("matvec-wide", shapes)));
 }
 
 TEST_CASE("covers: choosing from a million rows, and looking up") {

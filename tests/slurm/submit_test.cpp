@@ -191,6 +191,20 @@ TEST_CASE("slurm: --wait shows why a search has ended early") {
   CHECK_CONTAINS(failed.err, "divides by zero, where a = 30, b = 30");
 }
 
+TEST_CASE("slurm: a second submission measures what a cover lacks across the tasks") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  cluster.write("sweep.yaml", R"(plugin: valley
+measure: {samples: 8}
+axes: {variant: tiled, size: [1, 2, 20, 21], a: {from: 20, to: 62}, b: 20, scale: 200}
+require: a % size == 0
+search: {points: 3, cover: 2})");
+  for (const bool lacks_rows : {true, false}) {
+    REQUIRE_STATUS(cluster.submit(2, {"--wait", "--device", "cpu"}), 0);
+    CHECK(has_text(cluster.run(split("best out.csv --cover 2")).err, "lack") == lacks_rows);
+  }
+}
+
 TEST_CASE("slurm: requests follow the plan, and give way to the user's") {
   const Plan large = plan_toy("plugin: toy\naxes: {size: 2GiB}").plan;
   const auto asked = [&](const Strings& typed, const char* omitted = "") {
