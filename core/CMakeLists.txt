@@ -107,10 +107,14 @@ warpsweep_layer(cli USES model system syntax declared sweep plan compile results
                 LINKS Boost::program_options PROGRAM warpsweep DESTINATION bin)
 
 # Every export carries a copy of the code that looks a problem up.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cover/lookup.hpp export/lookup.py)
-file(READ cover/lookup.hpp cpp_lookup)
+set(lookup_headers cover/lookup_arithmetic.hpp cover/lookup.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lookup_headers} export/lookup.py)
+foreach(header IN LISTS lookup_headers)
+  file(READ ${header} text)
+  string(REGEX MATCH "\nnamespace warpsweep::lookup {\n(.*)\n}  // namespace" text "${text}")
+  string(APPEND cpp_lookup "${CMAKE_MATCH_1}")
+endforeach()
 file(READ export/lookup.py python_lookup)
-string(REGEX REPLACE ".*\nnamespace warpsweep::lookup {\n(.*)\n}  // namespace warpsweep::lookup\n" "\\1" cpp_lookup "${cpp_lookup}")
 file(CONFIGURE OUTPUT lookup_texts.cpp @ONLY CONTENT [[
 #include "export/lookup_texts.hpp"
 const std::string_view warpsweep::cpp_lookup = R"text(@cpp_lookup@)text";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cover/lookup.hpp"
+#include "cover/lookup_arithmetic.hpp"
 #include "model/expression.hpp"
 
 namespace warpsweep {

@@ -10,13 +10,15 @@ namespace {
 constexpr std::size_t min_problems = 8;  // Fewer would fit some product by chance.
 constexpr std::size_t max_problems = 200, max_factors = 3, max_products = 300;
 
-// The mean over the configurations that have a time for both.
+// The mean over the configurations that have a time for both. What matters is how those fare that might be
+// chosen, and not whether a hopeless one is twice or three times too slow.
 double difference_of(const MeasuredProblem& one, const MeasuredProblem& other) {
+  const auto softened = [](double loss) { return 0.2 * std::tanh(loss / 0.2); };
   double sum = 0, count = 0;
   for (const lookup::Loss& own : one.losses) {
     const auto same = std::ranges::find(other.losses, own.option, &lookup::Loss::option);
     if (same == other.losses.end()) continue;
-    sum += std::abs(own.loss - same->loss);
+    sum += std::abs(softened(own.loss) - softened(same->loss));
     ++count;
   }
   return count != 0 ? sum / count : lookup::unknown_loss;
@@ -29,7 +31,8 @@ std::vector<std::vector<int>> products_of(std::span<const MeasuredProblem* const
   for (std::size_t next = 0; next < all.size() && all.size() < max_products; ++next) {
     const std::vector<int> shorter = all[next];
     if (count - static_cast<std::size_t>(std::ranges::count(shorter, 0)) == max_factors) break;
-    for (std::size_t axis = count; axis-- > 0 && shorter[axis] == 0;) {
+    for (const std::size_t axis : indices(0, count)) {
+      if (std::ranges::any_of(shorter | std::views::drop(axis), std::identity())) continue;
       const auto differs = [&](const MeasuredProblem* each) {
         return each->logarithms[axis] != problems[0]->logarithms[axis];
       };

@@ -4,6 +4,7 @@
 
 #include "cover/cover.hpp"
 #include "cover/fields.hpp"
+#include "cover/lookup.hpp"
 #include "cover/programs.hpp"
 
 namespace warpsweep {

@@ -48,7 +48,7 @@ class RuleAtPoint {
     const Formula name = operand(column);
     if (run.count == 1 || run.step == 0) return name.apply(equal, Formula(value_of(column, run.first)));
     const auto [low, high] = values.extremes(run.start, run.start + run.count);
-    const Formula is_inside =
+    Formula is_inside =
         name.apply(at_least, integer_formula(low)).both(name.apply(at_most, integer_formula(high)));
     if (run.step == 1 || run.step == -1) return is_inside;
     const Formula beyond_a_step =

@@ -19,7 +19,8 @@ inline std::string toolkit_of_wheels() {
 // What to give dlopen() for CUPTI. That opens the library of its metrics by name alone, and the loader does
 // not search the wheels. So theirs is loaded here first.
 inline std::string ready_cupti(const std::string& name) {
-  const std::string toolkit = toolkit_of_wheels(), path = toolkit + "/lib/" + name;
+  const std::string toolkit = toolkit_of_wheels();
+  std::string path = toolkit + "/lib/" + name;
   if (toolkit.empty() || access(path.c_str(), R_OK) != 0) return name;
   dlopen((toolkit + "/lib/libnvperf_host.so").c_str(), RTLD_NOW);
   return path;

@@ -271,7 +271,8 @@ TEST_CASE("export: both languages choose alike among random problems") {
     Cells cells{{"size", std::to_string(1 + (random() % 5000 >> random() % 8))},
                 {"param.n", std::to_string(static_cast<int>(random() % 40) - 8)},
                 {"param.alpha", fmt::format("{}", static_cast<double>(1 + 2 * (random() % 200)) / 128)}};
-    if (may_lack_one && random() % 4 == 0) cells.erase(std::next(cells.begin(), random() % 3));
+    if (may_lack_one && random() % 4 == 0)
+      cells.erase(std::next(cells.begin(), static_cast<int>(random() % 3)));
     return cells;
   };
   std::vector<Cells> rows, wanted;

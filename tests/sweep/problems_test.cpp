@@ -48,6 +48,7 @@ TEST_CASE("problems: the weights outlast a --set of a column") {
 
 TEST_CASE("problems: a CSV file is read as people save it") {
   const Sandbox box;
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   for (const char* text :
        {"size,n,alpha,weight\n1000,2,0.25,3\n16,4,1.5,0.5\n",
         "\xEF\xBB\xBF Size , N , Alpha , Weight \r\n\r\n1000, 2, 0.25, 3\r\n16, , 1.5, 0.5",
@@ -61,6 +62,7 @@ TEST_CASE("problems: a CSV file is read as people save it") {
     CHECK(problems_in(planned.plan) == Strings{"1000 2 0.25 3", "16 4 1.5 0.5"});
     CHECK(planned.warnings.empty());
   }
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   CHECK_CONTAINS(plan_problems(box.write("shapes.csv", "layer,n\nup,3\n")).warnings.at(0),
                  "leaving out a column");
 }
