@@ -15,7 +15,7 @@ Point point_of(const Gap& gap, const Workload& workload, const Axes& axes) {
   return point;
 }
 
-void add_needs(const Rows& rows, std::size_t count, By by, CoverNeeds& needs) {
+void add_needs(const Rows& rows, std::size_t count, std::optional<By> by, CoverNeeds& needs) {
   const std::vector<Contest> contests = find_best(rows, by);
   const Axes axes(rows);
   for (const Workload& workload : workloads_of(rows, contests, axes)) {
@@ -37,7 +37,11 @@ CoverNeeds cover_needs(std::span<const SearchRows> searches) {
       rows_of_cover[{settings.cover, settings.by}].push_back(result.row);
   }
   CoverNeeds needs;
-  for (const auto& [cover, rows] : rows_of_cover) add_needs(rows, cover.first, cover.second, needs);
+  for (const auto& [cover, rows] : rows_of_cover) {
+    add_needs(rows, cover.first, cover.second, needs);
+    // Where transfers are timed, `best` ranks by the totals unless it is told otherwise.
+    add_needs(rows, cover.first, std::nullopt, needs);
+  }
   return needs;
 }
 
