@@ -29,8 +29,9 @@ std::vector<Gap> gaps_at_unserved(const Cover& cover) {
   return allowed_gaps(*cover.workload, gaps);
 }
 
-void name_gaps(const Workload& workload, std::size_t count, const Axes& axes) {
-  const std::vector<Gap> gaps = allowed_gaps(workload, gaps_of(workload, count));
+void name_gaps(const Cover& cover, std::size_t count, const Axes& axes) {
+  const Workload& workload = *cover.workload;
+  const std::vector<Gap> gaps = allowed_gaps(workload, gaps_of(cover, count));
   if (gaps.empty()) return;
   say("a better cover may be hidden, since the leading configurations lack {}. A sweep whose axes have these "
       "points measures them, and so does a search of them with `cover: {}`:",
@@ -110,7 +111,7 @@ void warn_of_covers(std::span<const Cover> covers, std::size_t count, const Axes
     say("warning: {} a time for every problem, which leaves {} unserved",
         count == 1 ? "no configuration has" : fmt::format("no {} configurations together have", count),
         counted(unserved, "problem"));
-  for (const Cover& cover : covers) name_gaps(*cover.workload, count, axes);
+  for (const Cover& cover : covers) name_gaps(cover, count, axes);
 }
 
 void warn_of_export(std::span<const Cover> covers, const Axes& axes) {

@@ -46,7 +46,8 @@ Formula any_condition(const std::set<std::string_view>& cells, const Row& proble
     });
     any = any ? any->either(own) : own;
   }
-  return Formula(std::int64_t{1}).both(any.value_or(Formula(std::int64_t{1})));
+  const Formula always(std::int64_t{1});
+  return always.both(any.value_or(always));  // This makes a constant 0 or 1.
 }
 
 // A condition holds only among the problems that have the same texts as its row.

@@ -184,7 +184,8 @@ Cover all_winners(const Workload& workload) {
 
 // Measuring every winner on every problem would grow with the square of their number. So the leaders are a
 // greedy cover of a few times the size, which leaves out the winners that gain the least.
-std::vector<Gap> gaps_of(const Workload& workload, std::size_t count) {
+std::vector<Gap> gaps_of(const Cover& cover, std::size_t count) {
+  const Workload& workload = *cover.workload;
   const auto is_complete = [&](const Workload::Candidate& each) {
     return each.times.size() == workload.problems.size();
   };
@@ -192,7 +193,7 @@ std::vector<Gap> gaps_of(const Workload& workload, std::size_t count) {
   Candidates leaders;
   Medians(workload, {}).add_greedily(leaders, 8 + 2 * count);
   auto wanted = cover_of(workload, leaders).chosen;
-  for (const Workload::Candidate* each : choose_cover(workload, count).chosen) {
+  for (const Workload::Candidate* each : cover.chosen) {
     if (std::ranges::count(wanted, each) == 0) wanted.push_back(each);
   }
   std::vector<Gap> gaps;

@@ -35,8 +35,8 @@ struct Gap {
   std::size_t problem;
 };
 
-// The rows without which a cover of this size may be far from the best. They are those of the configurations
-// that lead somewhere. The rules may forbid some of them.
-std::vector<Gap> gaps_of(const Workload& workload, std::size_t count);
+// The rows that are missing before this cover of up to `count` can be trusted to be near the best. They are
+// those of its own configurations, and of others that lead somewhere. The rules may forbid some of them.
+std::vector<Gap> gaps_of(const Cover& cover, std::size_t count);
 
 }  // namespace warpsweep

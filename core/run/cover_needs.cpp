@@ -15,14 +15,22 @@ Point point_of(const Gap& gap, const Workload& workload, const Axes& axes) {
   return point;
 }
 
-void add_needs(const Rows& rows, std::size_t count, std::optional<By> by, CoverNeeds& needs) {
-  const std::vector<Contest> contests = find_best(rows, by);
+void add_needs(const Cover& cover, std::size_t count, const Axes& axes, CoverNeeds& needs) {
+  const Workload& workload = *cover.workload;
+  for (const Gap& gap : gaps_of(cover, count)) needs.missing.push_back(point_of(gap, workload, axes));
+  for (const std::vector<Cover::Option>& options : cover.options()) {
+    if (!options.empty()) needs.chosen.emplace(workload.row_of(options[0].time)["point"]);
+  }
+}
+
+// Where transfers are timed, `best` ranks by the totals unless it is told otherwise. So that ranking counts
+// too.
+void add_needs(const Rows& rows, std::size_t count, By searched, CoverNeeds& needs) {
   const Axes axes(rows);
-  for (const Workload& workload : workloads_of(rows, contests, axes)) {
-    for (const Gap& gap : gaps_of(workload, count)) needs.missing.push_back(point_of(gap, workload, axes));
-    for (const std::vector<Cover::Option>& options : choose_cover(workload, count).options()) {
-      if (!options.empty()) needs.chosen.emplace(workload.row_of(options[0].time)["point"]);
-    }
+  for (const std::optional<By> by : {std::optional(searched), std::optional<By>()}) {
+    const std::vector<Contest> contests = find_best(rows, by);
+    for (const Workload& workload : workloads_of(rows, contests, axes))
+      add_needs(choose_cover(workload, count), count, axes, needs);
   }
 }
 
@@ -37,11 +45,7 @@ CoverNeeds cover_needs(std::span<const SearchRows> searches) {
       rows_of_cover[{settings.cover, settings.by}].push_back(result.row);
   }
   CoverNeeds needs;
-  for (const auto& [cover, rows] : rows_of_cover) {
-    add_needs(rows, cover.first, cover.second, needs);
-    // Where transfers are timed, `best` ranks by the totals unless it is told otherwise.
-    add_needs(rows, cover.first, std::nullopt, needs);
-  }
+  for (const auto& [cover, rows] : rows_of_cover) add_needs(rows, cover.first, cover.second, needs);
   return needs;
 }
 

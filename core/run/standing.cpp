@@ -67,8 +67,8 @@ std::string Standings::rules_of(const Point& point) {
   return plugins_with_conditions_.contains(point["plugin"]) ? membership().condition(point) : "";
 }
 
-// A problem that has been taken out of `problems` keeps its rows, but no longer counts.
-std::string Standings::weight_of(const Point& point, bool is_wanted) const {
+// Nothing if the plugin has a table of problems that does not list this one.
+std::optional<std::string> Standings::weight_of(const Point& point) const {
   bool has_table = false;
   for (const Sweep& sweep : plan_->sweeps) {
     if (sweep.plugin.name != point["plugin"]) continue;
@@ -78,7 +78,14 @@ std::string Standings::weight_of(const Point& point, bool is_wanted) const {
       has_table = true;
     }
   }
-  return has_table && !is_wanted ? "0" : "";
+  return has_table ? std::nullopt : std::optional<std::string>("");
+}
+
+// A problem that has been taken out of `problems` keeps its rows, but no longer counts.
+std::string Standings::weight_outside_plan(const Point& point) {
+  if (std::optional<std::string> weight = weight_of(point)) return std::move(*weight);
+  const auto lists_it = [](const Fit& fit) { return fit.unlisted.empty(); };
+  return std::ranges::any_of(membership().fits(point), lists_it) ? "" : "0";
 }
 
 // ---- The rows of the plan's points ----
@@ -97,13 +104,13 @@ Cells Standings::of_new_row(const Job& job) {
           {"set", columns_set(job.point)},
           {"tunes", tuning_columns(job)},
           {"rules", rules_of(job.point)},
-          {"weight", weight_of(job.point, true)}};
+          {"weight", weight_of(job.point).value_or("")}};
 }
 
 void Standings::adopt(Row& row, const Job& job) {
   if (row["sweep"] == own_file_ && !row["tunes"].empty() && !row.is_outdated() &&
       row["set"] == columns_set(job.point) && row["rules"] == rules_of(job.point) &&
-      row["weight"] == weight_of(job.point, true))
+      row["weight"] == weight_of(job.point).value_or(""))
     return;
   Cells cells = of_new_row(job);
   cells["outdated"] = "";
@@ -128,10 +135,8 @@ void Standings::judge(Row& row, const std::optional<Job>& job) {
   Cells cells{{"outdated", cause}};
   if (cause.empty() && !is_of_another_file(row)) {
     const Point point = row.point();
-    const auto lists_it = [](const Fit& fit) { return fit.unlisted.empty(); };
     cells["rules"] = rules_of(point);
-    if (row["set"].empty())
-      cells["weight"] = weight_of(point, std::ranges::any_of(membership().fits(point), lists_it));
+    if (row["set"].empty()) cells["weight"] = weight_outside_plan(point);
   }
   if (std::ranges::any_of(cells, [&](const auto& cell) { return row[cell.first] != cell.second; }))
     change(row, cells);

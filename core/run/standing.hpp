@@ -31,7 +31,8 @@ class Standings {
   Membership& membership() { return membership_ ? *membership_ : membership_.emplace(*plan_); }
   std::string columns_set(const Point& point);
   std::string rules_of(const Point& point);
-  std::string weight_of(const Point& point, bool is_wanted) const;
+  std::optional<std::string> weight_of(const Point& point) const;
+  std::string weight_outside_plan(const Point& point);
   bool is_of_another_file(const Row& row);
   std::string why_outdated(const Row& row);
   std::string why_left_out(const Row& row, const Point& point, std::vector<Membership::Fit> fits);
