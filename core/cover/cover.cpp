@@ -8,7 +8,7 @@ namespace {
 using Candidates = std::vector<std::size_t>;
 
 constexpr std::size_t max_starts = 24;
-constexpr double least_gain = 1e-9;  // Rounding must not swap for ever.
+constexpr double least_gain = 1e-9;  // A smaller gain is only rounding, and could make the swaps endless.
 
 // This is the k-median problem, in which a problem pays for the cheapest chosen configuration. A greedy
 // choice is improved by swapping one configuration for another until no swap helps.

@@ -39,7 +39,7 @@ Slowdowns forecast(const Workload& workload, std::size_t count, const ExportedFi
   std::vector<std::size_t> problems =
       those_of(indices(0, workload.problems.size()), [&](std::size_t i) { return workload.shares[i] != 0; });
   if (problems.size() < min_problems) return {};
-  // Taking every fifth of a grid could leave out a whole line of it.
+  // In the order of a grid of shapes, one fold could hold a whole line of the grid.
   std::ranges::shuffle(problems, std::mt19937_64(problems.size()));
   const std::size_t folds = std::min<std::size_t>(problems.size(), problems.size() < 100 ? 20 : 5);
 

@@ -34,7 +34,7 @@ class CandidateFinder {
     }
   }
 
-  // `has_solved_rival` is whether another configuration has a time in the row's place.
+  // `has_solved_rival` says that some configuration has a time for the row's problem, device and cache.
   void add_row_without_time(const Row& row, bool has_solved_rival) {
     if (row["plugin"] != (*first_)["plugin"]) return;
     const auto found = places_.find(configuration_key(row, tuning_));

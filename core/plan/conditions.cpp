@@ -5,7 +5,8 @@ namespace {
 
 Formula integer_formula(std::int64_t number) { return Formula(number); }
 
-// An export takes a problem only for one with the same texts, so those are as constant as the configuration.
+// An export compares a wanted problem only with tuned ones that have the same texts. So a problem's texts are
+// constants here, like the configuration, and only its numbers stay open.
 class RuleAtPoint {
  public:
   RuleAtPoint(const Filter& filter, std::span<const ValueId> point, const Descriptor& plugin)
