@@ -37,9 +37,10 @@ Strings Chip::metrics_among(const Strings& metrics) const {
     open_with(metrics);
     return metrics;
   } catch (const ProbeUnavailable&) {
-    Strings known;
-    for (std::size_t i = 0; metrics.size() > 1 && i < metrics.size(); ++i)
-      add_missing(known, metrics_among({metrics[i]}));
+    if (metrics.size() <= 1) return {};
+    const auto middle = metrics.begin() + std::ssize(metrics) / 2;  // Each question takes a while.
+    Strings known = metrics_among({metrics.begin(), middle});
+    append(known, metrics_among({middle, metrics.end()}));
     return known;
   }
 }

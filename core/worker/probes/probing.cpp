@@ -8,6 +8,13 @@
 namespace warpsweep {
 namespace {
 
+// A job without any has no plain need of double precision.
+std::ptrdiff_t count_fp64_buffers(const Problem& problem) {
+  return std::ranges::count_if(indices(0, problem.buffers().size()), [&](std::size_t i) {
+    return problem.role(i) != Role::absent && problem.buffers()[i].element == Element::f64;
+  });
+}
+
 void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
   trial.launch_once();  // Loading the kernels must not be counted.
   Strings metrics = usual_metrics();
@@ -33,6 +40,7 @@ void add_counters(Trial& trial, const Strings& named, Outcome& outcome) {
   trial.verify();  // The counters of a launch that went wrong would be those of other work.
   add_counter_columns(outcome, values, named,
                       {trial.request().timed.single_us, trial.request().timed.sm_mhz});
+  outcome.set("fp64_buffers", count_fp64_buffers(trial.workspace().problem()));
 
   const Strings lacking =
       those_of(named, [&](const std::string& metric) { return !values.contains(metric); });
