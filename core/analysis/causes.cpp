@@ -1,7 +1,6 @@
 #include "analysis/causes.hpp"
 
-#include <cmath>
-
+#include "analysis/faults.hpp"
 #include "model/machine.hpp"
 
 namespace warpsweep {
@@ -25,30 +24,6 @@ Rivals winner_and_rival(const Contest& contest) {
   return {contest.winner, is_contrast ? *baseline : others[others.size() / 2]};
 }
 
-// An empty cell reads as NaN, so that no rule holds that needs it.
-double figure(const Row& row, std::string_view column) { return row.number(column).value_or(NAN); }
-
-std::string_view meaning_of_stall(std::string_view reason) {
-  static const Cells meanings{
-      {"long_scoreboard", "wait for loads from global or local memory"},
-      {"short_scoreboard", "wait for shared memory or for special functions"},
-      {"barrier", "wait for each other at barriers"},
-      {"lg_throttle", "wait for room in the queue of global and local accesses"},
-      {"mio_throttle", "wait for room in the queue of shared-memory and special instructions"},
-      {"math_pipe_throttle", "wait for a busy arithmetic pipeline"},
-      {"wait", "wait for the result of the instruction before"},
-      {"not_selected", "are ready, and wait for their turn"}};
-  return cell(meanings, reason);
-}
-
-// The share of its peak and the name of the busiest level of memory.
-std::pair<double, std::string_view> busiest_memory(const Row& row) {
-  const auto share = [&](ColumnName column) { return row.number(column).value_or(0); };
-  return std::max<std::pair<double, std::string_view>>({{share("dram_pct"), "DRAM"},
-                                                        {share("l2_pct"), "the L2 cache"},
-                                                        {share("l1_pct"), "L1, with shared memory,"}});
-}
-
 // The two rows, with one method for each cause. A method gives its evidence, or nothing if it does not hold.
 class Contrast {
  public:
@@ -70,26 +45,45 @@ class Contrast {
   // Wider loads also touch more sectors with each request, but no more in all.
   std::string uncoalesced_access() const {
     if (!exceeds("sectors_per_request", 1.5) || !exceeds("global_sectors", 1.5)) return "";
-    return fmt::format(
-        "A warp's request to global memory touches {} sectors of 32 bytes. Let neighbouring threads access "
-        "neighbouring addresses.",
-        against("sectors_per_request", "{:.1f}"));
+    return fmt::format("A warp's request to global memory touches {} sectors of 32 bytes.",
+                       against("sectors_per_request", "{:.1f}"));
   }
 
   std::string bank_conflicts() const {
-    const double share = slow("bank_conflicts") / slow("shared_wavefronts");
-    const bool matters = share > 0.2 && slow("bank_conflicts") > 0.02 * slow("instructions");
-    if (!matters || !exceeds("bank_conflicts", 2)) return "";
-    return fmt::format(
-        "It has {} conflicts, which are {:.0f}% of its passes through shared memory. Pad or swizzle the "
-        "shared array.",
-        against("bank_conflicts", "{:.3g}"), 100 * share);
+    const double share = conflict_share_of(*slower_);
+    if (share == 0 || !exceeds("bank_conflicts", 2)) return "";
+    return fmt::format("It has {} conflicts, which are {:.0f}% of its passes through shared memory.",
+                       against("bank_conflicts", "{:.3g}"), 100 * share);
   }
 
+  std::string contended_atomics() const {
+    if (!has_contended_atomics(*slower_) || !(busy_ratio("atomic_pct") > 1.5)) return "";
+    return fmt::format("It makes {} atomic requests, and keeps the busiest atomic unit of L2 {} busy.",
+                       against("global_atomics", "{:.3g}"), against("atomic_pct", "{:.0f}%"));
+  }
+
+  std::string fp64() const {
+    const bool matters = slow("fp64_pct") > limiting_pct / 2 || has_accidental_fp64(*slower_);
+    if (!matters || !(busy_ratio("fp64_pct") > 2)) return "";
+    return fmt::format("It keeps the FP64 pipeline {} busy.", against("fp64_pct", "{:.0f}%"));
+  }
+
+  // Larger blocks also make more waves, since fewer of them fit on an SM.
   std::string too_few_blocks() const {
     const bool holds = slow("waves") < 1 / 1.5 && fast("waves") > 1.5 * slow("waves") && is_idle();
-    if (!holds) return "";
+    if (!holds || product_of((*slower_)["launch_grid"]) >= product_of((*faster_)["launch_grid"])) return "";
     return fmt::format("Its grid makes {} waves, and one wave fills the GPU.", against("waves", "{:.3g}"));
+  }
+
+  std::string last_wave() const {
+    if (!(last_wave_loss_of(*slower_) > last_wave_loss_of(*faster_) + 0.1)) return "";
+    return fmt::format("Its grid makes {} waves.", against("waves", "{:.3g}"));
+  }
+
+  std::string narrow_loads() const {
+    const bool holds = has_narrow_loads(*slower_) && !has_narrow_loads(*faster_) &&
+                       exceeds("global_loads", 1.5) && limiter() != Limiter::compute;
+    return holds ? fmt::format("A load gives a thread {} words.", against("words_per_load", "{:.1f}")) : "";
   }
 
   std::string divergence() const {
@@ -106,19 +100,16 @@ class Contrast {
 
   // The SMs' busy time also grows where the same number of instructions goes to a slower pipeline.
   std::string arithmetic() const {
-    const auto busy_us = [](const Row& row) {
-      return figure(row, "sm_pct") * single_estimate_of(row).value_or(Estimate{NAN}).median;
-    };
-    const double busier = busy_us(*slower_) / busy_us(*faster_);
-    if ((*slower_)["limiter"] == "memory" ||
+    const double busier = busy_ratio("sm_pct");
+    if (limiter() == Limiter::memory ||
         !(busier > 1.1 && slow("sm_pct") > 0.5 * fast("sm_pct") && slow("sm_pct") > 30))
       return "";
     if (exceeds("instructions", 1.1))
       return fmt::format("It executes {:.2f} times as many instructions.",
                          slow("instructions") / fast("instructions"));
     return fmt::format(
-        "It executes hardly more instructions, but they keep the SMs busy {:.2f} times as long, as double "
-        "precision and special functions do.",
+        "It executes hardly more instructions, but they keep the SMs busy {:.2f} times as long, as special "
+        "functions do.",
         busier);
   }
 
@@ -126,7 +117,7 @@ class Contrast {
     if (exceeds("dram_bytes", 1.1) && slow("dram_pct") > limiting_pct / 2)
       return fmt::format("It moves {} through DRAM, against {}.", format_bytes(slow("dram_bytes")),
                          format_bytes(fast("dram_bytes")));
-    if ((*slower_)["limiter"] != "memory") return "";
+    if (limiter() != Limiter::memory) return "";
     const auto accesses = [](const Row& row) {
       return figure(row, "global_sectors") + figure(row, "shared_wavefronts");
     };
@@ -136,20 +127,29 @@ class Contrast {
   }
 
   std::string low_occupancy() const {
-    if ((*slower_)["limiter"] != "latency" || !(fast("active_warps_pct") > 1.5 * slow("active_warps_pct")))
+    if (limiter() != Limiter::latency || !(fast("active_warps_pct") > 1.5 * slow("active_warps_pct")))
       return "";
     return fmt::format("It keeps {} of an SM's warps resident, which is too few to hide their waits.",
                        against("active_warps_pct", "{:.0f}%"));
   }
 
  private:
-  double slow(std::string_view column) const { return figure(*slower_, column); }
-  double fast(std::string_view column) const { return figure(*faster_, column); }
-  bool exceeds(std::string_view column, double factor) const { return slow(column) > factor * fast(column); }
+  double slow(ColumnName column) const { return figure(*slower_, column); }
+  double fast(ColumnName column) const { return figure(*faster_, column); }
+  bool exceeds(ColumnName column, double factor) const { return slow(column) > factor * fast(column); }
   // More blocks would not help a row that keeps some unit at its limit.
-  bool is_idle() const { return !has_counters(*slower_) || (*slower_)["limiter"] == "latency"; }
+  bool is_idle() const { return !has_counters(*slower_) || limiter() == Limiter::latency; }
+  Limiter limiter() const { return bottleneck_of(*slower_).limiter; }
 
-  std::string against(std::string_view column, std::string_view format = "{:.0f}") const {
+  // How many times as long the slower row keeps a unit busy.
+  double busy_ratio(ColumnName column) const {
+    const auto busy_us = [&](const Row& row) {
+      return figure(row, column) * single_estimate_of(row).value_or(Estimate{NAN}).median;
+    };
+    return busy_us(*slower_) / busy_us(*faster_);
+  }
+
+  std::string against(ColumnName column, std::string_view format = "{:.0f}") const {
     return fmt::format(fmt::runtime(fmt::format("{0} (against {0})", format)), slow(column), fast(column));
   }
 
@@ -174,26 +174,6 @@ Rivals rivals_of(const Row& row, const std::vector<Contest>& contests) {
   return {&row};
 }
 
-std::string describe_limit(const Row& row) {
-  if (!has_counters(row)) return "";
-  const auto [memory_pct, level] = busiest_memory(row);
-  const double sm_pct = row.number("sm_pct").value_or(0), tensor_pct = row.number("tensor_pct").value_or(0);
-  if (row["limiter"] == "memory")
-    return fmt::format("is limited by memory: {} runs at {:.0f}% of its peak.", level, memory_pct);
-  if (row["limiter"] == "compute") {
-    const bool on_tensor_cores = tensor_pct > 0.9 * sm_pct;
-    return fmt::format("is limited by compute: the {} run at {:.0f}% of their peak.",
-                       on_tensor_cores ? "tensor cores" : "SMs", on_tensor_cores ? tensor_pct : sm_pct);
-  }
-  std::string text = fmt::format("is limited by latency: no unit runs at over {:.0f}% of its peak.",
-                                 std::ceil(std::max(memory_pct, sm_pct)));
-  if (const std::string_view meaning = meaning_of_stall(row["top_stall"]); !meaning.empty())
-    text += fmt::format(" Its warps mostly {} ({}).", meaning, row["top_stall"]);
-  if (has_text(memory_mode(row), "zero-copy"))
-    text += " It also works in host memory, and the counters do not see PCIe.";
-  return text;
-}
-
 std::vector<Cause> causes_of_slowness(const Row& slower, const Row& faster) {
   const Contrast contrast(slower, faster);
   std::vector<Cause> causes;
@@ -203,6 +183,8 @@ std::vector<Cause> causes_of_slowness(const Row& slower, const Row& faster) {
   add("spills", contrast.spills());
   add("uncoalesced access", contrast.uncoalesced_access());
   add("bank conflicts", contrast.bank_conflicts());
+  add("contended atomics", contrast.contended_atomics());
+  add(has_accidental_fp64(slower) ? "accidental FP64" : "double precision", contrast.fp64());
   add("divergence", contrast.divergence());
   add("no tensor cores", contrast.no_tensor_cores());
   // Each cause above also adds instructions or traffic.
@@ -211,6 +193,8 @@ std::vector<Cause> causes_of_slowness(const Row& slower, const Row& faster) {
     add("memory traffic", contrast.memory_traffic());
   }
   add("too few blocks", contrast.too_few_blocks());
+  add("partial last wave", contrast.last_wave());
+  if (causes.empty()) add("narrow loads", contrast.narrow_loads());
   if (causes.empty()) add("low occupancy", contrast.low_occupancy());
   return causes;
 }

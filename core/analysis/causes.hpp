@@ -1,4 +1,4 @@
-// Reads a row's counters as an engineer would: which unit limits it, and why it is slower than another row.
+// Reads the counters of two rows as an engineer would, to tell why one is slower than the other.
 //
 // A cause is named only if the slower row has clearly more of it than the faster one, and enough of it to
 // matter. One fault moves several counters: spills add instructions, and uncoalesced access adds DRAM
@@ -17,11 +17,6 @@ using Rivals = std::vector<const Row*>;
 std::vector<Rivals> usual_rivals(const std::vector<Contest>& contests);
 // The winner of the row's contest, and the row. A winner gets its usual rival.
 Rivals rivals_of(const Row& row, const std::vector<Contest>& contests);
-
-inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
-
-// What limits a row, as the end of a sentence that starts with its name. It is empty without counters.
-std::string describe_limit(const Row& row);
 
 struct Cause {
   std::string name;      // Such as "bank conflicts".

@@ -1,3 +1,5 @@
+#include "analysis/advice.hpp"
+#include "analysis/bottleneck.hpp"
 #include "analysis/causes.hpp"
 #include "analysis/results_file.hpp"
 #include "cli/answers.hpp"
@@ -53,6 +55,17 @@ void print_side_by_side(const Rivals& rivals) {
   print_table(lines, "  ");
 }
 
+void print_judgement(const Row& row, const std::string& letter) {
+  print("  {} {}\n", letter, describe_limit(row));
+  if (!can_advise(row)) {
+    print("    Advice needs more counters than this row has. Measure it again with `run --fresh`.\n\n");
+    return;
+  }
+  const std::vector<Advice> all = advice_on(row);
+  for (const Advice& each : all) print("    Advice: {}. {} {}\n", each.name, each.evidence, each.change);
+  print(all.empty() ? "    Its counters suggest no change.\n\n" : "\n");
+}
+
 void print_explanation(Rivals rivals, const Axes& axes) {
   const auto differs = [&](const Row* row) { return row->time_kind() != rivals[0]->time_kind(); };
   Rows by_single_times;
@@ -76,8 +89,7 @@ void print_explanation(Rivals rivals, const Axes& axes) {
   print_side_by_side(rivals);
   print("\n");
   for (std::size_t i = 0; i < rivals.size(); ++i) {
-    if (const std::string limit = describe_limit(*rivals[i]); !limit.empty())
-      print("  {} {}\n", letter_of(i), limit);
+    if (has_counters(*rivals[i])) print_judgement(*rivals[i], letter_of(i));
   }
   for (std::size_t i = 1; i < rivals.size(); ++i) {
     for (const std::string& line : explain_difference(*rivals[i], letter_of(i), *rivals[0], letter_of(0)))
@@ -93,8 +105,9 @@ ExitStatus explain_command(const Strings& words) {
   Strings points;
   Options options(
       "warpsweep explain SWEEP.yaml [-o OUT.csv] [--point HASH]... [OPTIONS]",
-      "Shows the counters of each problem's winner beside a rival's, and says what limits each and\nwhat "
-      "differs. Rows that have no counters yet are measured again. The results file is only read.");
+      "Shows the counters of each problem's winner beside a rival's, and says what limits each, what\nto "
+      "change, and what differs. Rows that have no counters yet are measured again. The results\nfile is "
+      "only read.");
   options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
   options.repeated("point", "HASH", points,
                    "explain these points instead of the winners; a single point is compared with the winner "

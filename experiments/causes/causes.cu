@@ -1,4 +1,4 @@
-// Six pairs of kernels for `warpsweep explain`. The two of a pair give the same answer, and differ in one
+// Pairs of kernels for `warpsweep explain`. The two of a pair give the same answer, and differ in one
 // thing.
 
 __device__ unsigned thread_in_grid() { return blockIdx.x * blockDim.x + threadIdx.x; }
@@ -67,4 +67,31 @@ __global__ void power(const unsigned* in, unsigned* out, int doublings) {
   for (int step = 0; step < (SQUARES ? doublings : (1 << doublings) - 1); ++step)
     value *= SQUARES ? value : base;
   out[thread_in_grid()] = value;
+}
+
+// Counts the elements by their last four bits. With PER_BLOCK, a block first counts its own in shared memory.
+template <bool PER_BLOCK>
+__global__ void count_endings(const unsigned* in, unsigned* counts, unsigned n) {
+  constexpr unsigned endings = 16;
+  __shared__ unsigned own[endings];
+  if (threadIdx.x < endings) own[threadIdx.x] = 0;
+  __syncthreads();
+  for (unsigned i = thread_in_grid(); i < n; i += gridDim.x * blockDim.x)
+    atomicAdd(&(PER_BLOCK ? own : counts)[in[i] % endings], 1);
+  __syncthreads();
+  if (PER_BLOCK && threadIdx.x < endings) atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
+}
+
+// The value is a float, but a Literal of type double takes each step through double precision. Both types
+// round the same exact result.
+template <class Literal>
+__global__ void settle(const unsigned* in, unsigned* out, int rounds) {
+  float value = static_cast<float>(in[thread_in_grid()] % 1024);
+  for (int round = 0; round < rounds; ++round) value = value * Literal{0.75} + Literal{100};
+  out[thread_in_grid()] = __float_as_uint(value);
+}
+
+__global__ void triple_fours(const uint4* in, uint4* out) {
+  const uint4 four = in[thread_in_grid()];
+  out[thread_in_grid()] = {3 * four.x, 3 * four.y, 3 * four.z, 3 * four.w};
 }

@@ -46,6 +46,33 @@ sweeps:
         mended: {kernel: power<true>, arguments: [in, out, 9], items: size}
   - plugin:
       <<: *job
+      name: atomics
+      buffers:
+        in: {type: uint32, length: size}
+        counts: {type: uint32, length: 16, role: in-out, fill: 0}
+      variants:
+        baseline: {kernel: count_endings<false>, arguments: [in, counts, size], grid: 8192}
+        mended: {kernel: count_endings<true>, arguments: [in, counts, size], grid: 8192}
+  - plugin:
+      <<: *job
+      name: literals
+      variants:
+        baseline: {kernel: settle<double>, arguments: [in, out, 32], items: size}
+        mended: {kernel: settle<float>, arguments: [in, out, 32], items: size}
+  - plugin:
+      <<: *job
+      name: waves
+      variants: # An SM of 2,048 threads holds eight blocks, and one of 1,536 holds six.
+        baseline: {kernel: triple_in_strides, arguments: [in, out, size], grid: 8 * multiprocessors + 8}
+        mended: {kernel: triple_in_strides, arguments: [in, out, size], grid: 48 * multiprocessors}
+  - plugin:
+      <<: *job
+      name: widths
+      variants:
+        baseline: {kernel: triple<false>, arguments: [in, out, size], items: size}
+        mended: {kernel: triple_fours, arguments: [in, out], items: size / 4}
+  - plugin:
+      <<: *job
       name: twins
       variants:
         baseline: {kernel: triple<false>, arguments: [in, out, size], items: size}

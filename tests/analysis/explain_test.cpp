@@ -48,7 +48,7 @@ TEST_CASE("explain: the causes that the shipped pairs lack are named too") {
   CHECK(causes_between("limiter=compute sm_pct=90", "limiter=compute sm_pct=70 tensor_pct=70") ==
         Strings{"no tensor cores"});
   CHECK(causes_between("dram_bytes=4e8 global_sectors=1.6e7") == Strings{"memory traffic"});
-  CHECK(causes_between("limiter=latency dram_pct=21 sm_pct=3.7 active_warps_pct=12") ==
+  CHECK(causes_between("limiter=latency dram_pct=21 l2_pct=15 sm_pct=3.7 active_warps_pct=12") ==
         Strings{"low occupancy"});
 }
 

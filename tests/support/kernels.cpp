@@ -73,20 +73,32 @@ void check_no_doubt_of_outputs(const Rows& rows) {
 
 void check_causes_of_shipped_pairs(const Sandbox& box) {
   const std::string stored = box.read("out.csv");
-  for (const auto& [plugin, cause] : Cells{{"coalescing", "Cause: uncoalesced access."},
-                                           {"banks", "Cause: bank conflicts."},
-                                           {"registers", "Cause: spills."},
-                                           {"grid", "Cause: too few blocks."},
-                                           {"branches", "Cause: divergence."},
-                                           {"powers", "Cause: arithmetic."},
-                                           {"twins", "the counters show no difference"}}) {
-    const Row baseline = only(box.rows(), {{"plugin", plugin}, {"variant", "baseline"}});
-    const Result result =
-        box.run({"explain", example("causes"), "-o", "out.csv", "--point", std::string(baseline["point"])});
-    REQUIRE_STATUS(result, 0);
-    CHECK_CONTAINS(result.out, cause);
-    CHECK_MESSAGE(result.out.find("Cause:") == result.out.rfind("Cause:"), result.out);
+  const Result result = box.run({"explain", example("causes"), "-o", "out.csv"});
+  REQUIRE_STATUS(result, 0);
+  const auto part_on = [&](const std::string& plugin) {
+    const std::size_t start = result.out.find(plugin + " on ");
+    REQUIRE(start != std::string::npos);
+    return result.out.substr(start,
+                             result.out.find("  A is", result.out.find("  B is limited", start)) - start);
+  };
+  for (const auto& [plugin, cause, advice] :
+       std::vector<std::array<std::string, 3>>{{"coalescing", "uncoalesced access", "wasted sectors"},
+                                               {"banks", "bank conflicts", "bank conflicts"},
+                                               {"registers", "spills", "spills"},
+                                               {"grid", "too few blocks", "too few blocks"},
+                                               {"branches", "divergence", "divergence"},
+                                               {"powers", "arithmetic", "many instructions"},
+                                               {"atomics", "contended atomics", "contended atomics"},
+                                               {"literals", "accidental FP64", "accidental FP64"},
+                                               {"waves", "partial last wave", "partial last wave"},
+                                               {"widths", "narrow loads", "narrow loads"}}) {
+    const std::string part = part_on(plugin);
+    CHECK_CONTAINS(part, "Cause: " + cause + ".");
+    CHECK_MESSAGE(part.find("Cause:") == part.rfind("Cause:"), part);
+    const std::size_t on_baseline = part.find("  B is limited");
+    CHECK_MESSAGE(part.substr(part.find("Advice: ", on_baseline)).starts_with("Advice: " + advice), part);
   }
+  CHECK_CONTAINS(part_on("twins"), "the counters show no difference");
   CHECK(box.read("out.csv") == stored);
 }
 

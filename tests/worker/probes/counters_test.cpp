@@ -76,6 +76,30 @@ TEST_CASE("counters: a ratio without a divisor, or a metric that the GPU lacks, 
       columns_of({{"lts__throughput.avg.pct_of_peak_sustained_active", 70}}, {"dram__bytes.sum"});
   CHECK(integrated["dram_bytes"] + integrated["dram_pct"] + integrated["counter.dram__bytes.sum"] == "");
   CHECK(integrated["limiter"] == "memory");
+  CHECK(columns_of({}, {"dram__bytes.sum"})["limiter"] == "unknown");
+}
+
+TEST_CASE("counters: no share exceeds 100%, although its counts are of different passes") {
+  CHECK(columns_of({{"lts__t_sectors_lookup_hit.sum", 1116},
+                    {"lts__t_sectors_lookup_miss.sum", 24}})["l2_hit_pct"] == "97.9");
+  CHECK(columns_of({{"dram__bytes.sum", 4.1e8}})["dram_pct"] == "100.0");
+}
+
+TEST_CASE("counters: one busy atomic unit limits a launch, however idle the others are") {
+  Cells cells = columns_of({{"lts__d_atomic_input_cycles_active.max", 1.8e5},
+                            {"lts__d_atomic_input_cycles_active.avg.peak_sustained", 1}});
+  CHECK(cells["atomic_pct"] == "90.0");
+  CHECK(cells["limiter"] == "memory");
+}
+
+TEST_CASE("counters: a load's width leaves out shared memory, and takes in asynchronous copies") {
+  const MetricValues loads{{"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", 100},
+                           {"l1tex__lsu_writeback_active.sum", 550},
+                           {"l1tex__lsu_writeback_active_mem_shared.sum", 500},
+                           {"smsp__inst_executed_op_ldgsts.sum", 50}};
+  CHECK(columns_of(loads)["words_per_load"] == "2.50");
+  CHECK(columns_of(loads, {"smsp__inst_executed_op_ldgsts.sum"})["words_per_load"] == "0.50");
+  CHECK(columns_of({})["words_per_load"] == "");
 }
 
 TEST_CASE("counters: the top stall is `other` where the reasons that are not read outweigh it") {
@@ -92,10 +116,12 @@ TEST_CASE("counters: the top stall is `other` where the reasons that are not rea
 TEST_CASE("counters: each generation of GPUs has the usual metrics, and one without DRAM has the rest") {
   if (lacks_cupti()) return;
 #ifdef WARPSWEEP_HAS_CUPTI
-  for (const char* chip : {"TU104", "GA100", "AD102", "GH100", "GB100", "GB202"}) {
+  for (const char* chip : {"GA100", "AD102", "GH100", "GB100", "GB202"}) {
     if (contains(Chip::all_names(), chip))
       CHECK_MESSAGE(Chip(chip).metrics_among(usual_metrics()) == usual_metrics(), std::string(chip));
   }
+  CHECK(Chip("TU104").metrics_among(usual_metrics()) ==
+        those_of(usual_metrics(), [](const std::string& name) { return !has_text(name, "ldgsts"); }));
   CHECK(Chip("GA10B").metrics_among({"dram__bytes.sum", "smsp__inst_executed.sum"}) ==
         Strings{"smsp__inst_executed.sum"});
 #endif

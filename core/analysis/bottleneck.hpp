@@ -1,0 +1,36 @@
+// What a row's counters say limits it, and how far it is from that limit.
+#pragma once
+
+#include <cmath>
+
+#include "model/row.hpp"
+
+namespace warpsweep {
+
+inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
+
+// An empty cell reads as NaN, so that no rule holds that needs it.
+inline double figure(const Row& row, ColumnName column) { return row.number(column).value_or(NAN); }
+
+enum class Limiter : std::uint8_t { memory, compute, latency, unknown };
+
+struct Bottleneck {
+  Limiter limiter = Limiter::unknown;
+  std::string_view unit;  // The busiest one, in words that can start a clause.
+  double pct = 0;         // Its share of its peak.
+};
+
+Bottleneck bottleneck_of(const Row& row);
+
+// DRAM's share of its peak. An integrated GPU does not count it, so there the share of the measured bandwidth
+// stands in.
+double dram_pct_of(const Row& row);
+
+// "Its warps spend 70% of their time waiting ...", or nothing if the commonest wait is a rare kind.
+std::string describe_stall(const Row& row);
+
+// The end of a sentence that starts with the row's name, and those that follow it. The row must have
+// counters.
+std::string describe_limit(const Row& row);
+
+}  // namespace warpsweep

@@ -1,0 +1,55 @@
+#include "analysis/faults.hpp"
+
+namespace warpsweep {
+
+// A warp's coalesced access takes four sectors for each word of a thread. The width of stores is not counted.
+// So they are taken to be as wide as the loads only if those waste sectors too, or if no width explains them.
+SectorWaste sector_waste_of(const Row& row) {
+  constexpr double sectors_a_word = 4, widest_words = 4;
+  SectorWaste waste{.needed_by_load = sectors_a_word *
+                                      std::fmin(std::fmax(figure(row, "words_per_load"), 1), widest_words)};
+  const auto excess = [&](ColumnName requests, ColumnName sectors_each) {
+    return std::fmax(figure(row, requests) * (figure(row, sectors_each) - waste.needed_by_load), 0);
+  };
+  waste.in_loads = excess("global_loads", "sectors_per_load");
+  if (figure(row, "sectors_per_load") > 1.5 * waste.needed_by_load ||
+      figure(row, "sectors_per_store") > 1.1 * sectors_a_word * widest_words)
+    waste.in_stores = excess("global_stores", "sectors_per_store");
+  waste.share = (waste.in_loads + waste.in_stores) / figure(row, "global_sectors");
+  return waste;
+}
+
+// The counter also takes in a few passes that lose their turn to the cache.
+double conflict_share_of(const Row& row) {
+  const double conflicts = figure(row, "bank_conflicts"),
+               share = conflicts / figure(row, "shared_wavefronts");
+  return share > 0.2 && conflicts > 0.02 * figure(row, "instructions") ? std::min(share, 1.0) : 0;
+}
+
+double filling_of(const Row& row) {
+  return figure(row, "sm_active_pct") / 100 * figure(row, "active_warps_pct") / figure(row, "occupancy_pct");
+}
+
+// The blocks of the last wave have the SMs to themselves, and may make up for it. The filling tells.
+double last_wave_loss_of(const Row& row) {
+  const double waves = figure(row, "waves"), loss = 1 - waves / std::ceil(waves),
+               unfilled = 1 - filling_of(row);
+  return waves > 1 && loss > 0.15 && unfilled > 0.1 ? std::min(loss, unfilled) : 0;
+}
+
+bool has_contended_atomics(const Row& row) {
+  const double pct = figure(row, "atomic_pct");
+  return figure(row, "global_atomics") > 0 && pct >= 25 && pct > bottleneck_of(row).pct / 2;
+}
+
+bool has_accidental_fp64(const Row& row) {
+  return figure(row, "fp64_buffers") == 0 && figure(row, "fp64_pct") >= 3;
+}
+
+double product_of(std::string_view extents) {
+  double product = extents.empty() ? NAN : 1;
+  for (const std::string& each : split(extents)) product *= parse<double>(each).value_or(NAN);
+  return product;
+}
+
+}  // namespace warpsweep
