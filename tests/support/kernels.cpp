@@ -76,7 +76,7 @@ void check_causes_of_shipped_pairs(const Sandbox& box) {
   const Result result = box.run({"explain", example("causes"), "-o", "out.csv"});
   REQUIRE_STATUS(result, 0);
   const auto part_on = [&](const std::string& plugin) {
-    const std::size_t start = result.out.find(plugin + " on ");
+    const std::size_t start = result.out.find(plugin + " size=");
     REQUIRE(start != std::string::npos);
     return result.out.substr(start,
                              result.out.find("  A is", result.out.find("  B is limited", start)) - start);
@@ -95,8 +95,8 @@ void check_causes_of_shipped_pairs(const Sandbox& box) {
     const std::string part = part_on(plugin);
     CHECK_CONTAINS(part, "Cause: " + cause + ".");
     CHECK_MESSAGE(part.find("Cause:") == part.rfind("Cause:"), part);
-    const std::size_t on_baseline = part.find("  B is limited");
-    CHECK_MESSAGE(part.substr(part.find("Advice: ", on_baseline)).starts_with("Advice: " + advice), part);
+    const std::size_t first = part.find("Advice: ", part.find("  B is limited"));
+    CHECK_MESSAGE((first != std::string::npos && first == part.find("Advice: " + advice, first)), part);
   }
   CHECK_CONTAINS(part_on("twins"), "the counters show no difference");
   CHECK(box.read("out.csv") == stored);
