@@ -82,7 +82,7 @@ AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
   if (start == "search" || start == "measure" || find_name(names_of(setting_table), typed))
     refuse(where, "{} is not an axis; set it under `{}:` in the sweep file", quote(typed),
            start == "search" ? "search" : "measure");
-  refuse(where, "plugin {} has no axis {}; {}", plugin_->name, quote(typed), suggest(names_, typed));
+  refuse_name(where, fmt::format("plugin {} has no axis {}", plugin_->name, quote(typed)), names_, typed);
 }
 
 bool affects(const AxisType& axis, const Variant& variant) {

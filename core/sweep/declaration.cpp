@@ -96,30 +96,62 @@ const VariantSyntax* syntax_of(const Node& variant, const DeclarationDraft& draf
   return all[0];
 }
 
-void read_variant(const Field& field, const VariantSyntax& syntax, DeclarationDraft& draft) {
+// Adds the variant and its tuning parameters to the plugin, and returns its keys.
+Fields name_variant(const Field& field, const VariantSyntax& syntax, DeclarationDraft& draft) {
   Mistakes& mistakes = draft.context.mistakes;
   Descriptor& plugin = draft.declaration.plugin;
   if (find_named(plugin.variants, field.name) != nullptr)
     refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
-  const std::size_t earlier_mistakes = mistakes.count();
   Strings keys = syntax.keys;
   append(keys, {"tuning", "any_order"});
-  const Fields fields(field.value, "a variant", keys, mistakes);
+  Fields fields(field.value, "a variant", keys, mistakes);
   Variant& variant = plugin.variants.emplace_back(field.name);
   const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
   for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
+  return fields;
+}
+
+void read_variant(const Field& field, const Fields& fields, const VariantSyntax& syntax,
+                  DeclarationDraft& draft) {
+  Descriptor& plugin = draft.declaration.plugin;
+  Variant& variant = plugin.variants.back();
   if (const Node* unordered = fields["any_order"]) {
     const Strings outputs = plugin.output_names();
     for (const Node* name : unordered->as_list())
       variant.any_order.push_back(choose(outputs, *name, "output"));
   }
-  if (mistakes.count() != earlier_mistakes) return;
-
   DeclaredVariant& declared = draft.declaration.variants.emplace_back(field.name);
   draft.launch_nodes.emplace_back();
   const Code code = syntax.read(field, fields, draft);
   declared.code = add_code(code, draft.source);
   variant.takes_defines = code.takes_defines;
+}
+
+// Also names the one that is the reference. Returns whether all variants and tuning parameters are known.
+bool read_variants(const Node& node, DeclarationDraft& draft) {
+  Mistakes& mistakes = draft.context.mistakes;
+  Fields variants;
+  bool has_all_names = mistakes.reads_whole([&] { variants = named_fields(&node, "`variants`", mistakes); });
+  if (variants.all().empty())
+    refuse(node.where,
+           "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
+  for (const Field& field : variants.all()) {
+    const VariantSyntax& syntax = *syntax_of(*field.value, draft);
+    Fields keys;
+    if (mistakes.reads_whole([&] { keys = name_variant(field, syntax, draft); })) {
+      mistakes.attempt([&] { read_variant(field, keys, syntax, draft); });
+    } else {
+      has_all_names = false;
+    }
+  }
+  const Node* reference = draft.fields["reference"];
+  if (reference != nullptr && !reference->is(Node::Type::map)) {
+    mistakes.attempt([&] {
+      draft.declaration.reference =
+          mistakes.despite_typo([&] { return choose(names_of(variants.all()), *reference, "variant"); });
+    });
+  }
+  return has_all_names;
 }
 
 void read_reference(const Node& node, DeclarationDraft& draft) {
@@ -129,7 +161,6 @@ void read_reference(const Node& node, DeclarationDraft& draft) {
       !contains(declaration.plugin.output_names(), "function"))
     refuse(node.where, "`reference` names a variant; declare the function under `variants` first");
   if (node.is(Node::Type::map)) return read_expected_files(node, draft);
-  declaration.reference = choose(names_of(declaration.variants), node, "variant");
   if (std::ranges::none_of(declaration.plugin.buffers, is_written, &Buffer::role))
     refuse(
         node.where,
@@ -239,59 +270,55 @@ Parameter read_parameter(const Field& field, const DeclarationDraft& draft) {
   return parameter;
 }
 
-void read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
+bool read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
                       Sweep& sweep) {
   Mistakes& mistakes = context.mistakes;
-  const std::size_t earlier_mistakes = mistakes.count();
-  // Each stage builds on the one before, whose mistakes would only lead to more.
-  const auto stop_after_mistakes = [&] {
-    if (mistakes.count() != earlier_mistakes) mistakes.throw_if_any();
-  };
+  const std::size_t earlier_gaps = mistakes.gaps();
+  const auto has_gaps = [&] { return mistakes.gaps() != earlier_gaps; };
   find_blanks(node, mistakes);
   const Fields fields(&node, "`plugin`", names_of(declaration_keys), mistakes);
-  stop_after_mistakes();
+  if (has_gaps()) return false;
   if (fields["variants"] == nullptr) refuse(node.where, "a declared plugin needs `variants`");
   Declaration& declaration = sweep.source.declaration;
   DeclarationDraft draft{context, sweep.source, declaration, fields, node.where};
-  const fs::path file = fields["source"] != nullptr ? code_file(*fields["source"], draft) : "";
-  if (commands != nullptr) add_flags_of_commands(*commands, file, sweep.source);
-  if (fields["extends"] != nullptr) {
-    extend(fields, draft);
-  } else {
-    read_problem(fields, draft);
-  }
-  name_buffers(fields["buffers"], draft);
-  stop_after_mistakes();
+  mistakes.attempt([&] {
+    const fs::path file = fields["source"] != nullptr ? code_file(*fields["source"], draft) : "";
+    if (commands != nullptr) add_flags_of_commands(*commands, file, sweep.source);
+  });
+  const bool has_problem = mistakes.reads_whole([&] {
+    fields["extends"] != nullptr ? extend(fields, draft) : read_problem(fields, draft);
+    name_buffers(fields["buffers"], draft);
+  });
+  if (!has_problem) return false;
 
-  const Fields variants = named_fields(fields["variants"], "`variants`", mistakes);
-  if (variants.all().empty())
-    refuse(fields["variants"]->where,
-           "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
-  for (const Field& field : variants.all())
-    mistakes.attempt([&] { read_variant(field, *syntax_of(*field.value, draft), draft); });
+  const bool has_all_names = read_variants(*fields["variants"], draft);
   read_buffers(draft);
   if (fields["operations"] != nullptr)
     mistakes.attempt(
         [&] { declaration.operations = FormulaReader(declaration).number(*fields["operations"]); });
-  stop_after_mistakes();
-  if (fields["divide"] != nullptr) read_divide(*fields["divide"], declaration);
+  if (has_all_names) sweep.plugin = declaration.plugin;
+  if (has_gaps()) return false;
+
+  if (fields["divide"] != nullptr) mistakes.attempt([&] { read_divide(*fields["divide"], declaration); });
   if (fields["reference"] != nullptr) read_reference(*fields["reference"], draft);
   if (!declaration.plugin.checks && fields["extends"] == nullptr)
     add_missing(context.warnings,
                 {node.where.text() + ": there is no `reference`, so no row will be checked; name the variant "
                                      "that you trust, or files of expected values"});
   check_buffers(draft);
-  stop_after_mistakes();
+  if (has_gaps()) return false;
 
   declaration.hash = hash_of(fields, declaration);
   sweep.plugin = declaration.plugin;
   check_pointer_lists(draft);
   check_macros(axes, draft);
   mistakes.attempt([&] { check_functions(draft); });
+  const Fields variants = named_fields(fields["variants"], "`variants`", mistakes);
   for (std::size_t i = 0; i < declaration.variants.size(); ++i) {
     if (const auto check = syntax_of(*variants.all()[i].value, draft)->check)
       mistakes.attempt([&] { check(i, draft); });
   }
+  return true;
 }
 
 }  // namespace warpsweep

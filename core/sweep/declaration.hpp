@@ -71,8 +71,9 @@ void check_signatures(std::size_t index, const DeclarationDraft& draft);
 
 // Fills in the plugin of a sweep whose `compile` has been read. It compiles each variant once, and matches
 // the arguments to the kernels. `commands` is that key of `compile`, or null. `axes` has the names of the
-// sweep's axes. Throws a Mistake or a LocatedError.
-void read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
+// sweep's axes. Returns false if mistakes have kept it from compiling; the sweep then has its `plugin` only
+// if all names in that are known. Throws a Mistake.
+bool read_declaration(const Node& node, const Node* commands, const Strings& axes, const ReadContext& context,
                       Sweep& sweep);
 
 }  // namespace warpsweep

@@ -28,7 +28,8 @@ class ArgumentReader {
       : formulas_(&formulas), launch_(&launch), mistakes_(&mistakes) {}
 
   std::vector<Location> read(const Node& arguments) {
-    for (const Node* argument : arguments.as_list()) add(*argument, {launch_->arguments++});
+    for (const Node* argument : arguments.as_list())
+      mistakes_->attempt([&] { add(*argument, {launch_->arguments++}); });
     return std::move(places_);
   }
 

@@ -112,7 +112,7 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
   if (fields["fill"] != nullptr) read_fill(*fields["fill"], formulas, declared, buffer, draft);
   if (declared.is_scratch) return;  // Each variant that uses it has read its type and its length.
 
-  declared.type = formulas.type(*fields["type"]);
+  draft.context.mistakes.attempt([&] { declared.type = formulas.type(*fields["type"]); });
   buffer.converts_files = find_named(draft.declaration.plugin.parameters, declared.type) != nullptr;
   buffer.tolerance_rule = ToleranceRule::automatic;
   if (fields["tolerance"] != nullptr) read_tolerance(*fields["tolerance"], buffer, draft.context.mistakes);
@@ -165,7 +165,8 @@ void name_buffers(const Node* buffers, DeclarationDraft& draft) {
           find_named(plugin.buffers, field.name) != nullptr)
         refuse(field.key->where, "{} names a parameter or a buffer already", quote(field.name));
       const Node* role = Fields(field.value, "a buffer", names_of(buffer_keys), mistakes)["role"];
-      const std::string& chosen = role == nullptr ? role_names[0] : choose(role_names, *role, "role");
+      const std::string chosen = mistakes.despite_typo(
+          [&] { return role == nullptr ? role_names[0] : choose(role_names, *role, "role"); });
       if (is_extension && chosen != "scratch")
         refuse(field.key->where,
                "with `extends`, the other plugin supplies the buffers; only `role: scratch` can be added");

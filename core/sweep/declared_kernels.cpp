@@ -47,6 +47,7 @@ class VariantReader {
     DeclaredVariant& declared = draft_->declaration.variants.back();
     std::vector<DeclarationDraft::LaunchNodes>& nodes = draft_->launch_nodes.back();
     const Fields& fields = *fields_;
+    const std::size_t earlier_gaps = mistakes_->gaps();
     variant_->block = {256};
     variant_->block_dimensions = 1;
     DeclaredLaunch shared{.defines = read_defines(fields["defines"])};
@@ -61,7 +62,7 @@ class VariantReader {
     } else {
       read_launches(shared, declared, nodes);
     }
-    note_names(declared);
+    if (mistakes_->gaps() == earlier_gaps) note_names(declared);
   }
 
  private:
@@ -107,7 +108,7 @@ class VariantReader {
   DeclaredLaunch read_launch(const Fields& fields, DeclaredLaunch launch, const Location& where,
                              DeclarationDraft::LaunchNodes& nodes) {
     const Node& kernel = fields["kernel"] != nullptr ? *fields["kernel"] : *field_->key;
-    launch.kernel = formulas_.kernel(kernel);
+    mistakes_->attempt([&] { launch.kernel = formulas_.kernel(kernel); });
     nodes = {kernel.where, where};
     if (const Node* arguments = fields["arguments"]) {
       nodes.arguments = arguments->where;

@@ -141,13 +141,13 @@ void ProblemTable::name_column(Column& column, const AxisTypes& types, Strings& 
 }
 
 std::vector<Field> ProblemTable::name_columns(const AxisTypes& types, Strings& warnings) {
-  const std::size_t mistakes_before = mistakes_->count();
+  const std::size_t earlier_gaps = mistakes_->gaps();
   std::vector<Field> fields;
   for (Column& column : columns_) {
     mistakes_->attempt([&] { name_column(column, types, warnings); });
     if (!column.axis.empty()) fields.push_back({column.axis, &column.name, &column.cells});
   }
-  if (fields.empty() && !columns_.empty() && mistakes_->count() == mistakes_before)
+  if (fields.empty() && !columns_.empty() && mistakes_->gaps() == earlier_gaps)
     refuse(columns_[0].name.where,
            "no column of `problems` names a parameter of the problem; a file must start with its header");
   return fields;

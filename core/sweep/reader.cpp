@@ -70,14 +70,19 @@ class SweepReader {
     sweep_.settings =
         read_settings(nested("measure", names_of(setting_table)), context_->plugins, *mistakes_);
     mistakes_->attempt([&] { read_sample_or_search(); });
-    read_plugin();
+    bool has_code = false;
+    mistakes_->attempt([&] { has_code = read_plugin(); });
+    if (sweep_.plugin.variants.empty()) {
+      check_common_axes();
+      return std::move(sweep_);
+    }
 
     const Fields axes = gather_axes(layers_, AxisTypes(sweep_.plugin), *mistakes_);
     std::vector<Field> given = problems_.name_columns(AxisTypes(sweep_.plugin), context_->warnings);
     for (const Field& column : given) require_not_among_axes(column, axes);
     append(given, axes.all());
     for (const Field& field : given) {
-      if (define_prefix.starts(field.name)) mistakes_->attempt([&] { check_define(field); });
+      if (has_code && define_prefix.starts(field.name)) mistakes_->attempt([&] { check_define(field); });
     }
     const AxisTypes types(sweep_.plugin);
     const Location& where = fields_["axes"] != nullptr ? fields_.find("axes")->key->where : start;
@@ -85,7 +90,8 @@ class SweepReader {
     sweep_.weights = std::move(weights);
     sweep_.axes = read_axis_groups(axes, fields_["zip"], std::move(problems), where, types,
                                    context_->axis_reader(), *mistakes_);
-    if (axes[flags_column] != nullptr) mistakes_->attempt([&] { check_flags(axes[flags_column]->where); });
+    if (has_code && axes[flags_column] != nullptr)
+      mistakes_->attempt([&] { check_flags(axes[flags_column]->where); });
     read_rules(types, names_of(given));
     if (layers_.size() > written_layers) read_written_axes(types);
     return std::move(sweep_);
@@ -108,7 +114,8 @@ class SweepReader {
     sweep_.search = read_search(*search->value, sweep_.settings, *mistakes_);
   }
 
-  void read_plugin() {
+  // Returns false if mistakes have left the plugin without code that could be asked about macros and flags.
+  bool read_plugin() {
     const Node* plugin = fields_["plugin"];
     if (plugin == nullptr) refuse(sweep_.start, "no plugin is named; add `plugin: NAME`");
     PluginSource& source = sweep_.source;
@@ -129,6 +136,20 @@ class SweepReader {
     if (compile["commands"] != nullptr)
       add_flags_of_commands(*compile["commands"], source.codes[0].file, source);
     sweep_.plugin = ask(plugin->where, [&] { return context_->plugins.describe(source); });
+    return true;
+  }
+
+  // These axes mean the same for every plugin, so their values can be checked although it is unknown.
+  void check_common_axes() const {
+    const Descriptor any_plugin;
+    const AxisTypes types(any_plugin);
+    for (const Node* layer : layers_) {
+      for (std::size_t i = 0; layer != nullptr && i < layer->entries.size(); ++i) {
+        const auto& [key, values, merged] = layer->entries[i];
+        if (find_name({"block", "memory", "cache", "seed"}, trim(key->text)))
+          context_->axis_reader().read(*types.find(trim(key->text)), *values);
+      }
+    }
   }
 
   Strings typed_axis_names() const {

@@ -146,11 +146,15 @@ Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mi
                  max_fields);
     return;
   }
+  Fields mistyped;
   for (const Node::Entry& entry : map->entries) {
     mistakes.attempt([&] {
       check_is_whole(entry);
-      std::string name = name_of(*entry.key);
-      if (const Field* earlier = find(name); earlier != nullptr && !entry.merged) {
+      std::optional<std::string> typed;
+      std::string name = mistakes.despite_typo([&] { return typed.emplace(name_of(*entry.key)); });
+      if (!typed) {
+        mistyped.fields_.push_back({std::move(name), entry.key, entry.value});
+      } else if (const Field* earlier = find(name); earlier != nullptr && !entry.merged) {
         refuse(entry.key->where, "{} is given twice, first at {}; keep one", quote(name),
                earlier->key->where.text());
       } else if (earlier == nullptr && !name.empty()) {
@@ -158,6 +162,7 @@ Fields::Fields(const Node* map, std::string_view what, const Naming& name_of, Mi
       }
     });
   }
+  *this = over(mistyped);
 }
 
 Fields::Fields(const Node* map, std::string_view what, const Strings& names, Mistakes& mistakes)
@@ -171,7 +176,7 @@ const Node* Fields::operator[](std::string_view name) const {
 Fields Fields::over(const Fields& defaults) const {
   Fields both = *this;
   for (const Field& field : defaults.fields_) {
-    if (find(field.name) == nullptr) both.fields_.push_back(field);
+    if (both.find(field.name) == nullptr) both.fields_.push_back(field);
   }
   return both;
 }
@@ -185,7 +190,7 @@ const std::string& choose(const Strings& names, const Node& node, std::string_vi
   if (const auto index = find_name(names, trim(typed))) return names[*index];
   if (has_text(typed, ","))
     refuse(node.where, "{} is read as a single {}; to give several, put them in [ ]", quote(typed), what);
-  refuse(node.where, "unknown {} {}; {}", what, quote(typed), suggest(names, typed));
+  refuse_name(node.where, fmt::format("unknown {} {}", what, quote(typed)), names, typed);
 }
 
 }  // namespace warpsweep

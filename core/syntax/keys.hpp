@@ -30,7 +30,8 @@ struct Field {
 // The keys of a map, matched to the names that may stand there.
 class Fields {
  public:
-  // `name_of` gives the name that a key means, or nothing to pass over it, or throws a Mistake.
+  // `name_of` gives the name that a key means, or nothing to pass over it, or throws a Mistake. A mistyped
+  // key stands for the one that was meant, unless that is given too.
   using Naming = std::function<std::string(const Node& key)>;
 
   Fields() = default;

@@ -15,7 +15,20 @@ std::string Location::text() const {
   return is_in_option() ? std::string(origin) : fmt::format("{}:{}:{}", origin, line, column);
 }
 
+void refuse_name(const Location& where, std::string_view message, const Strings& names,
+                 std::string_view typed) {
+  const std::optional<std::string> question = did_you_mean(names, typed);
+  const auto* meant = find_where(
+      names, [&](const std::string& name) { return question && did_you_mean({name}, typed) == question; });
+  throw Mistake{where, fmt::format("{}; {}", message, suggest(names, typed)), meant != nullptr ? *meant : ""};
+}
+
 void Mistakes::add(Mistake mistake) {
+  ++gaps_;
+  note(std::move(mistake));
+}
+
+void Mistakes::note(Mistake mistake) {
   // A default is read again for each sweep that takes it.
   const bool repeated = std::ranges::any_of(found_, [&](const Mistake& each) {
     return each.message == mistake.message && each.where.text() == mistake.where.text();

@@ -27,6 +27,7 @@ struct Location {
 struct Mistake {
   Location where;
   std::string message;
+  std::string meant = {};  // For a mistyped name, the one that the message suggests.
 };
 
 template <class... Arguments>
@@ -35,6 +36,10 @@ template <class... Arguments>
   throw Mistake{where, fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 
+// Throws the Mistake of a name that is none of `names`. The message goes on to suggest one of them.
+[[noreturn]] void refuse_name(const Location& where, std::string_view message, const Strings& names,
+                              std::string_view typed);
+
 class Mistakes {
  public:
   void add(Mistake mistake);
@@ -42,7 +47,8 @@ class Mistakes {
   void add(const Location& where, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     add({where, fmt::format(format, std::forward<Arguments>(arguments)...)});
   }
-  std::size_t count() const { return found_.size(); }
+  // How often a mistake has left something unread. What builds on that would only show false mistakes.
+  std::size_t gaps() const { return gaps_; }
 
   // Runs `step`, and notes the Mistake that it throws. True if there was none.
   bool attempt(const auto& step) {
@@ -55,11 +61,32 @@ class Mistakes {
     }
   }
 
+  // The same, but true only if the step has left no gap either.
+  bool reads_whole(const auto& step) {
+    const std::size_t earlier = gaps_;
+    return attempt(step) && gaps_ == earlier;
+  }
+
+  // The name that `step` gives. A typo is noted, and taken for the name that was meant, so that it hides no
+  // other mistake.
+  std::string despite_typo(const auto& step) {
+    try {
+      return step();
+    } catch (const Mistake& mistake) {
+      if (mistake.meant.empty()) throw;
+      note(mistake);
+      return mistake.meant;
+    }
+  }
+
   // Throws them as one InputError, in the order of the file.
   void throw_if_any() const;
 
  private:
+  void note(Mistake mistake);
+
   std::vector<Mistake> found_;
+  std::size_t gaps_ = 0;
 };
 
 // Runs a step, and throws its Mistake as the error that a user sees.

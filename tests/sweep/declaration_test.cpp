@@ -47,6 +47,32 @@ TEST_CASE("declared: a wrong kernel or argument is refused at its place with the
   }
 }
 
+TEST_CASE("declared: every typo of a file is reported, and nothing that only follows from one") {
+  const Project project;
+  const auto lines_at_fault = [&](const Cells& changes) {
+    const Strings errors = those_of(split(project.plan(changes).err, '\n'),
+                                    [](const auto& line) { return has_text(line, ": error: "); });
+    return each_of(errors, [](const auto& line) { return split(line, ':').at(1); });
+  };
+  CHECK(lines_at_fault({{"parameters", "paramters"},
+                        {"role: output", "role: outptu"},
+                        {"scale<T", "scael<T"},
+                        {"arguments", "argumnts"},
+                        {"reference: plain", "reference: plian"},
+                        {"axes: {}", "axes: {blok: 64}"}}) == Strings{"3", "6", "9", "10", "12", "13"});
+  CHECK(lines_at_fault({{"x: {type: T, length: size", "x: {type: flaot, length: sise"},
+                        {"[x, y, size]", "[xx, yy, size]"},
+                        {"items: size", "items: sze"},
+                        {"axes: {}", "axes: {sizes: 64}"},
+                        {"samples", "sampels"}}) == Strings{"5", "5", "10", "10", "11", "13", "14"});
+  CHECK(lines_at_fault({{"scale.cu", "scael.cu"}, {"axes: {}", "axes: {variant: plian, define.N: 1}"}}) ==
+        Strings{"2", "13"});
+  // Both sweeps take the faulty declaration, whose mistake is reported once.
+  CHECK(lines_at_fault(
+            {{"items: size", "items: sze"}, {"axes: {}", "sweeps: [{}, {axes: {T: [double], blok: 1}}]"}}) ==
+        Strings{"11", "13"});
+}
+
 TEST_CASE("declared: a symbol must hold its buffer's type, and an overloaded kernel is explained") {
   for (const char* prefix : {"", "#include <vector>\nint main() {}\n"}) {
     const Project project(prefix + std::string(scale_source) + R"(

@@ -204,6 +204,17 @@ TEST_CASE("spelling: all mistakes of a file come at once") {
       5);
 }
 
+TEST_CASE("spelling: a mistyped key or plugin hides no other mistake") {
+  const auto places = [](const std::string& yaml) {
+    return each_of(split(failure(yaml), '\n'), [](const auto& line) { return split(line, ':').at(1); });
+  };
+  CHECK(places("plugn: toy\naxis:\n  varient:\n    - flatt\n") == Strings{"1", "2", "3", "4"});
+  CHECK(places("plugin: tyo\naxes:\n  memory: globl\n  n: 1\nmesure:\n  sampels: 3") ==
+        Strings{"1", "3", "5", "6"});
+  // The key that is spelled right is read, and is no repetition.
+  CHECK(places("plugin: toy\naxes:\n  blok: x\n  block: 32") == Strings{"3"});
+}
+
 TEST_CASE("spelling: --set replaces an axis in every sweep") {
   const std::string yaml =
       "plugin: toy\naxes: {variant: flat, block.x: 64}\nsweeps: [{axes: {n: 1, size: 8}}, {axes: {n: 2}}]";
