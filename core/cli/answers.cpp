@@ -100,7 +100,7 @@ void print_winners(std::span<const Contest> contests, const Axes& axes) {
                      ceiling ? decimal(ceiling->pct, 1, "%") : "", ceiling ? ceiling->name : "",
                      contest.caveats, printable(row["answer"], 32), ties_of(contest, axes, winner)});
   }
-  print_table(lines);
+  print_list(lines, {"problem", "winner"});
 }
 
 std::vector<Listed> list_top(const std::vector<Contest>& contests, std::size_t count) {
@@ -134,7 +134,7 @@ void print_listed(const std::vector<Listed>& all, const Axes& axes) {
          slowdown ? decimal(100 * (*slowdown - 1), 1, "%") : "", each.own("samples"),
          printable(each.own("caveats"))});
   }
-  print_table(lines);
+  print_list(lines, {"problem", "configuration"});
 }
 
 void print_listed_csv(const std::vector<Listed>& all, const Axes& axes, const Strings& identity) {

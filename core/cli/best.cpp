@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/covers.hpp"
-#include "cli/options.hpp"
+#include "cli/sweep_options.hpp"
 #include "export/export.hpp"
 
 namespace warpsweep {
@@ -76,9 +76,9 @@ std::vector<Cover> covers_of(const std::vector<Workload>& workloads, std::size_t
 ExitStatus best_command(const Strings& words) {
   std::optional<std::string> by_name, top, cover, exported;
   bool overall = false, csv = false;
-  Options options(
-      "warpsweep best RESULTS.csv [--by total|kernel|energy] [--top N | --cover K] [--export FILE] [--csv]",
-      "Shows the winner for each problem, GPU model and cache state, and what ties with it.");
+  Options options("warpsweep best RESULTS.csv|SWEEP.yaml [--top N | --cover K] [OPTIONS]",
+                  "Shows the winner for each problem, GPU model and cache state, and what ties with it.\n"
+                  "A sweep file stands for results/<sweep's stem>.csv.");
   options.value("by", "total|kernel|energy", by_name,
                 "what to rank by (default total, or kernel if transfers were not timed); kernel and energy "
                 "give a winner for each memory mode");
@@ -95,7 +95,7 @@ ExitStatus best_command(const Strings& words) {
   const std::size_t top_count = top ? count_in(*top, "--top") : 0;
   const std::size_t cover_count = cover ? count_in(*cover, "--cover") : overall ? 1 : 0;
   const std::optional<By> by = parse_by(by_name);
-  const std::vector<ResultsFile> files = read_results(names, say);
+  const std::vector<ResultsFile> files = read_results(results_files(names), say);
   const Rows& rows = files[0].rows;
   auto finding_axes = std::async(std::launch::async | std::launch::deferred, [&] { return Axes(rows); });
   const std::vector<Contest> contests = find_best(rows, by);

@@ -6,6 +6,25 @@
 
 namespace warpsweep {
 
+struct Subcommand {
+  std::string name;
+  const char* job;  // Null for one that the help leaves out.
+  ExitStatus (*run)(const Strings& words);
+};
+
+// warpsweep or warpsweep-slurm.
+struct Program {
+  std::string name, job;
+  std::vector<Subcommand> commands;
+
+  std::vector<Subcommand> shown_commands() const {
+    return those_of(commands, [](const Subcommand& each) { return each.job != nullptr; });
+  }
+};
+
+// Prints what may stand for the last of the words, which is being typed. The shells' scripts ask for this.
+void offer_completions(const Program& program, const Strings& words);
+
 ExitStatus run_command(const Strings& words);
 ExitStatus plan_command(const Strings& words);
 ExitStatus plugins_command(const Strings& words);
@@ -20,6 +39,7 @@ ExitStatus diff_command(const Strings& words);
 ExitStatus explain_command(const Strings& words);
 ExitStatus replay_command(const Strings& words);
 ExitStatus report_command(const Strings& words);
+ExitStatus completion_command(const Strings& words);
 
 // The commands of warpsweep-slurm.
 ExitStatus submit_command(const Strings& words);

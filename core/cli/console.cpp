@@ -1,11 +1,13 @@
 #include "cli/console.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <cstdio>
 
+#include "cli/screen.hpp"
+#include "cli/tables.hpp"
+#include "cli/wrapping.hpp"
 #include "results/csv.hpp"
 
 namespace warpsweep {
@@ -21,54 +23,59 @@ void start_line() {
   cursor = Cursor::at_start;
 }
 
-std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; }));
+void write_output(std::string_view text) {
+  start_line();
+  std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
-bool is_quantity(std::string_view text) {
-  return text.empty() || text.find_first_of("0123456789") == (text[0] == '-' || text[0] == '+' ? 1 : 0);
+// A line of prose may be printed in parts, and can be wrapped only once it is complete.
+std::string unwrapped;
+
+// Writes that prose, and returns the terminal of standard output.
+std::optional<Screen> settle_output() {
+  static const bool is_terminal = Screen::of(STDOUT_FILENO).has_value();  // A long CSV asks for each line.
+  const std::optional<Screen> screen = is_terminal ? Screen::of(STDOUT_FILENO) : std::nullopt;
+  if (!unwrapped.empty()) write_output(screen ? screen->prose(unwrapped) : unwrapped);
+  unwrapped.clear();
+  return screen;
 }
 
 }  // namespace
 
 const Notice print = [](std::string_view text) {
-  start_line();
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  unwrapped += text;
+  if (text.ends_with('\n')) settle_output();
 };
 
+void print_verbatim(std::string_view text) { write_output(settle_output() ? harmless(text) : text); }
+
 void print_table(const std::vector<Strings>& lines, std::string_view indent) {
-  std::vector<std::size_t> widths(lines.at(0).size());
-  std::vector<bool> numeric(widths.size(), true), used(widths.size(), false);
-  for (const Strings& line : lines) {
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      widths[i] = std::max(widths[i], width_of(printable(line[i])));
-      if (&line == lines.data()) continue;
-      numeric[i] = numeric[i] && is_quantity(line[i]);
-      used[i] = used[i] || !line[i].empty();
-    }
-  }
-  for (const Strings& line : lines) {
-    std::string text(indent);
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string cell = printable(line[i]);
-      const std::string padding(widths[i] - width_of(cell), ' ');
-      if (used[i]) text.append(numeric[i] ? padding + cell : cell + padding).append("  ");
-    }
-    print(text.substr(0, text.find_last_not_of(' ') + 1) + "\n");
-  }
+  const std::optional<Screen> screen = settle_output();
+  write_output(screen ? screen->painted(fitted_table(lines, indent, screen->width))
+                      : whole_table(lines, indent));
+}
+
+void print_list(const std::vector<Strings>& lines, const Strings& labels) {
+  const std::optional<Screen> screen = settle_output();
+  write_output(screen ? screen->painted(fitted_list(lines, labels, screen->width)) : whole_table(lines, ""));
+}
+
+bool flush_output() {
+  settle_output();
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
 }
 
 void print_csv_line(const Strings& cells) {
   std::string line;
   append_line(line, cells);
-  print(line);
+  print_verbatim(line);
 }
 
 const Notice say = [](std::string_view line) {
-  std::fflush(stdout);
+  flush_output();
   start_line();
-  write_error(std::string(line) + "\n");
+  const std::optional<Screen> screen = Screen::of(STDERR_FILENO);
+  write_error((screen ? screen->message(line) : std::string(line)) + "\n");
 };
 
 void relay(std::string_view text) {
@@ -79,14 +86,19 @@ void relay(std::string_view text) {
   if (!safe.empty()) cursor = safe.ends_with('\n') ? Cursor::at_start : Cursor::after_relayed;
 }
 
-bool is_terminal() { return isatty(STDERR_FILENO) != 0; }
+// A line that reached the last column would move the cursor to the next on some terminals.
+std::optional<std::size_t> status_width() {
+  const std::optional<Screen> screen = Screen::of(STDERR_FILENO);
+  return screen && screen->has_cursor ? std::optional(screen->width - 1) : std::nullopt;
+}
 
-void show_status(std::string_view line) {
+void show_status(const Strings& forms) {
+  const std::size_t width = status_width().value_or(0);
+  const std::string* line =
+      find_where(forms, [&](const std::string& form) { return width_of(form) <= width; });
+  if (line == nullptr) return;
   start_line();
-  if (line.empty()) return;
-  winsize window{};
-  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1;
-  write_error(line.substr(0, known ? window.ws_col - 1U : 79U));
+  write_error(*line);
   cursor = Cursor::after_status;
 }
 

@@ -16,7 +16,7 @@ void print_gpus(const Devices& devices) {
                      format_bytes(static_cast<double>(gpu.memory_bytes)),
                      format_bytes(static_cast<double>(gpu.l2_bytes)), gpu.uuid});
   }
-  print_table(lines);
+  print_list(lines, {"GPU"});
   print("driver: {}\n", devices.driver);
 }
 

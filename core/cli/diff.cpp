@@ -34,8 +34,8 @@ ExitStatus diff_command(const Strings& words) {
   SweepOptions sweep;
   std::optional<std::string> output;
   std::string time = "30s";
-  Options options("warpsweep diff SWEEP.yaml [REVISION | FOLDER] [OPTIONS]",
-                  "Measures the sweep's code in turns with that of a git revision (default HEAD) or another\n"
+  Options options("warpsweep diff SWEEP.yaml [REVISION|FOLDER] [OPTIONS]",
+                  "Measures the sweep's code in turns with that of a git revision (default HEAD) or another "
                   "checkout, and checks it against the old reference.\nThe exit status is 1 if a point is "
                   "broken, changed, slower or lost.");
   Verdicts verdicts(options, "0.5%");

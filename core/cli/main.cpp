@@ -1,71 +1,58 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstring>
 #include <new>
 #include <system_error>
 
-#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/options.hpp"
+#include "cli/help.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
 namespace {
 
-struct Subcommand {
-  std::string name;
-  const char* job;  // Null for one that the help leaves out.
-  ExitStatus (*run)(const Strings& words);
-};
-
 // Runs the subcommand that the first word names, or shows the program's help or version.
-ExitStatus dispatch(std::string_view program, std::string_view job, std::span<const Subcommand> subcommands,
-                    const Strings& words) {
-  Strings shown;
-  std::string usage = fmt::format("usage: {} COMMAND [OPTIONS]\n\n{}\n\n", program, job);
-  for (const Subcommand& each : subcommands) {
-    if (each.job != nullptr) usage += fmt::format("  {:<9} {}\n", shown.emplace_back(each.name), each.job);
-  }
-  usage += fmt::format("\n`{} COMMAND --help` shows a command's options.\n", program);
-
+ExitStatus dispatch(const Program& program, const Strings& words) {
   if (words.empty()) {
-    say(trim(usage));
+    say(trim(help_page(program, STDERR_FILENO)));
     return ExitStatus::bad_input;
   }
   if (words[0] == "--version") {
     print("warpsweep " WARPSWEEP_VERSION "\n");
   } else if (contains({"--help", "-h", "help"}, words[0])) {
     if (words.size() > 1 && !words[1].starts_with('-') && words[1] != "help")
-      return dispatch(program, job, subcommands, {words[1], "--help"});
-    print(usage);
-  } else if (const auto index = find_name(names_of(subcommands), words[0])) {
+      return dispatch(program, {words[1], "--help"});
+    print_verbatim(help_page(program, STDOUT_FILENO));
+  } else if (words[0] == "complete") {
+    offer_completions(program, {words.begin() + 1, words.end()});
+  } else if (const auto index = find_name(names_of(program.commands), words[0])) {
     try {
-      return subcommands[*index].run({words.begin() + 1, words.end()});
-    } catch (const HelpShown&) {
-      return ExitStatus::fine;
+      return program.commands[*index].run({words.begin() + 1, words.end()});
+    } catch (const Usage& usage) {
+      print_verbatim(help_page(usage, STDOUT_FILENO));
     }
   } else {
-    throw InputError("unknown command {}; {}", quote(words[0]), suggest(shown, words[0]));
+    throw InputError("unknown command {}; {}", quote(words[0]),
+                     suggest(names_of(program.shown_commands()), words[0]));
   }
   return ExitStatus::fine;
 }
 
 ExitStatus slurm_command(const Strings& words) {
-  const std::array commands{
+  const std::vector commands{
       Subcommand{"submit", "queue the points of a sweep that have no row yet", submit_command},
       Subcommand{"status", "show the points done, failed and left, and each task", status_command},
       Subcommand{"cancel", "cancel the jobs, and keep their rows", cancel_command},
       Subcommand{"task", nullptr, task_job},
       Subcommand{"merge", nullptr, merge_job},
   };
-  return dispatch("warpsweep-slurm", "Spreads a sweep over a Slurm cluster, into one results file.", commands,
-                  words);
+  return dispatch(
+      {"warpsweep-slurm", "Spreads a sweep over a Slurm cluster, into one results file.", commands}, words);
 }
 
-const std::array subcommands{
+const std::vector subcommands{
     Subcommand{"run", "measure every point of a sweep file", run_command},
     Subcommand{"plan", "validate a sweep file and show its points", plan_command},
     Subcommand{"plugins", "list the plugins, or show one", plugins_command},
@@ -80,6 +67,7 @@ const std::array subcommands{
     Subcommand{"explain", "say what limits a winner, and why a rival is slower", explain_command},
     Subcommand{"report", "write a page of findings and plots", report_command},
     Subcommand{"replay", "try the search on recorded times, to choose a budget", replay_command},
+    Subcommand{"completion", "print the script that completes commands in bash or zsh", completion_command},
     Subcommand{"slurm", nullptr, slurm_command},
 };
 
@@ -99,11 +87,11 @@ void occupy_standard_descriptors() {
 int run(const Strings& words) {
   try {
     const ExitStatus status = dispatch(
-        "warpsweep", "Runs checked, timed sweeps of GPU kernels; warpsweep-slurm runs them on a cluster.",
-        subcommands, words);
+        {"warpsweep", "Runs checked, timed sweeps of GPU kernels; warpsweep-slurm runs them on a cluster.",
+         subcommands},
+        words);
     throw_if_stopped();
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw MachineError("cannot write the output: {}", last_error());
+    if (!flush_output()) throw MachineError("cannot write the output: {}", last_error());
     return static_cast<int>(status);
   } catch (const Stopped& stopped) {
     const bool stores_rows = contains({"run", "slurm"}, words.at(0));

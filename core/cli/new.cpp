@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "sweep/schema.hpp"
 #include "sweep/starter.hpp"
 #include "system/host.hpp"
 
@@ -10,14 +11,25 @@ namespace warpsweep {
 
 namespace {
 
+// The schema lies beside the sweep file, so an editor still finds it after the folder has moved.
+void write_sweep_file(const fs::path& file, const std::string& text) {
+  const std::string schema = "sweep.schema.json";
+  replace_file(file.parent_path() / schema, sweep_schema({}));
+  replace_file(file, fmt::format("# yaml-language-server: $schema={}\n{}", schema, text));
+}
+
 void write_plugin(const fs::path& folder, const std::string& name) {
   const auto renamed = [&](const std::string& text) {
     return boost::replace_all_copy(text, "my_plugin", name);
   };
   make_folders(folder);
-  for (const fs::directory_entry& file : fs::directory_iterator(installation() / "share/warpsweep/template"))
-    replace_file(folder / renamed(file.path().filename()), renamed(read_file(file)));
-  say("wrote {0}/{1}.cu; try it with: warpsweep run {0}/{1}.yaml --device auto", folder.string(), name);
+  for (const fs::directory_entry& file :
+       fs::directory_iterator(installation() / "share/warpsweep/template")) {
+    const fs::path copy = folder / renamed(file.path().filename());
+    const std::string text = renamed(read_file(file));
+    copy.extension() == ".yaml" ? write_sweep_file(copy, text) : replace_file(copy, text);
+  }
+  say("wrote {0}/{1}.cu; try `warpsweep run {0}/{1}.yaml --device auto`", folder.string(), name);
 }
 
 void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
@@ -31,8 +43,8 @@ void write_declaration(const fs::path& folder, const std::string& name, const fs
   const fs::path file = folder / (name + ".yaml");
   const std::string draft =
       starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), text);
-  replace_file(file, draft);
-  say("wrote {0}; {1}try: warpsweep run {0}", file.string(),
+  write_sweep_file(file, draft);
+  say("wrote {0}; {1}try `warpsweep run {0}`", file.string(),
       has_text(draft, draft_blank) ? fmt::format("replace each {} in it, and then ", draft_blank) : "");
 }
 
@@ -42,9 +54,10 @@ ExitStatus new_command(const Strings& words) {
   std::optional<std::string> source;
   Options options(
       "warpsweep new NAME [--from KERNEL.cu]",
-      "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.");
+      "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.\n"
+      "Editors check the sweep file by NAME/sweep.schema.json, which it writes too.");
   options.value("from", "KERNEL.cu", source,
-                "write only NAME/NAME.yaml, a sweep file that declares the kernels of this source");
+                "write no plugin, but a sweep file that declares the kernels of this source");
   const Strings names = options.parse(words, 1, 1);
 
   const fs::path folder = names[0];

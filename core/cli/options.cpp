@@ -1,15 +1,21 @@
 #include "cli/options.hpp"
 
-#include <sstream>
-
-#include "cli/console.hpp"
+#include "model/error.hpp"
 
 namespace warpsweep {
 
 namespace po = boost::program_options;
 
+void Options::declare(const char* name, const char* shape, const po::value_semantic* semantic,
+                      const std::string& help) {
+  described_.add_options()(name, semantic);
+  const Strings names = split(name, ',');
+  usage_.options.push_back({"--" + names[0], names.size() > 1 ? "-" + names[1] : "", shape, help});
+}
+
 Strings Options::parse(const Strings& words, std::size_t minimum, std::size_t maximum) {
-  described_.add_options()("help,h", "show this help");
+  declare("help,h", "", po::bool_switch(), "show this help");
+  const std::string& synopsis = usage_.synopsis;
   // No abbreviations: a later option could make one that a script uses ambiguous.
   constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   po::variables_map values;
@@ -20,22 +26,15 @@ Strings Options::parse(const Strings& words, std::size_t minimum, std::size_t ma
     po::store(parsed, values);
     po::notify(values);
   } catch (const po::unknown_option& error) {
-    const Strings known =
-        each_of(described_.options(), [](const auto& each) { return "--" + each->long_name(); });
     throw InputError("unknown option {}; {}\nusage: {}", quote(error.get_option_name()),
-                     suggest(known, error.get_option_name()), synopsis_);
+                     suggest(names_of(usage_.options), error.get_option_name()), synopsis);
   } catch (const po::error& error) {
-    throw InputError("{}\nusage: {}", error.what(), synopsis_);
+    throw InputError("{}\nusage: {}", error.what(), synopsis);
   }
-  if (values.contains("help")) {
-    std::ostringstream list;
-    list << described_;
-    print("usage: {}\n\n{}\n\n{}", synopsis_, job_, list.str());
-    throw HelpShown{};
-  }
+  if (values["help"].as<bool>()) throw Usage(usage_);
   if (rest.size() > maximum)
-    throw InputError("unexpected argument {}\nusage: {}", quote(rest[maximum]), synopsis_);
-  if (rest.size() < minimum) throw InputError("an argument is missing\nusage: {}", synopsis_);
+    throw InputError("unexpected argument {}\nusage: {}", quote(rest[maximum]), synopsis);
+  if (rest.size() < minimum) throw InputError("an argument is missing\nusage: {}", synopsis);
   return rest;
 }
 

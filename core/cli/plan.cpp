@@ -24,7 +24,7 @@ void print_csv(const Plan& plan) {
 constexpr std::size_t max_lines_shown = 200;
 
 void print_first(const std::vector<Strings>& lines, std::size_t count) {
-  print_table(lines);
+  print_list(lines, {"search", "variant"});
   if (count > max_lines_shown) print("... and {} more; --csv prints all\n", count - max_lines_shown);
 }
 

@@ -17,7 +17,7 @@ std::string values_of(const Parameter& parameter) {
 void print_section(const std::vector<Strings>& lines) {
   if (lines.size() == 1) return;
   print("\n");
-  print_table(lines);
+  print_list(lines, {lines[0][0]});
 }
 
 void show(const Descriptor& plugin, const fs::path& path) {
@@ -75,7 +75,7 @@ void list(const std::vector<Descriptor>& plugins) {
   std::vector<Strings> lines{{"plugin", "variants", "job"}};
   for (const Descriptor& each : plugins)
     lines.push_back({each.name, join(names_of(each.variants), " "), each.description});
-  print_table(lines);
+  print_list(lines, {"plugin"});
 }
 
 }  // namespace
@@ -89,14 +89,14 @@ ExitStatus plugins_command(const Strings& words) {
   declare_plugin_path(options, sweep);
   const Strings names = options.parse(words, 0, 1);
 
-  if (!names.empty() && contains({".yaml", ".yml"}, fs::path(names[0]).extension().string()))
+  if (!names.empty() && is_sweep_file(names[0]))
     throw InputError("{0} is a sweep file; `warpsweep plan {0}` shows what it runs", names[0]);
   Session session(sweep, say, relay);
   const fs::path file = names.empty() ? "" : session.catalog.find(names[0], "");
   const std::vector<Descriptor> plugins =
       names.empty() ? usable_plugins(session.catalog) : std::vector{session.describe({{library_code(file)}})};
   if (schema) {
-    print(sweep_schema(plugins));
+    print_verbatim(sweep_schema(plugins));
   } else if (names.empty()) {
     list(plugins);
   } else {

@@ -27,7 +27,7 @@ ExitStatus show_kernels(const Strings& command) {
                      fmt::format("{:.1f}", nanoseconds / 1e3 / static_cast<double>(time.launches)),
                      printable(name)});
   }
-  print_table(lines);
+  print_list(lines, {"kernel"});
   if (listing.lost != 0) say("warning: CUPTI has no time for {} of the launches", listing.lost);
   if (!listing.ending.succeeded())
     say("the application {}, so its last launches may be missing", listing.ending.text());

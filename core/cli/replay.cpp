@@ -14,7 +14,7 @@ using Visits = std::vector<std::vector<std::size_t>>;  // For each seed.
 void print_visits(const RecordedProblem& problem, const Visits& visits) {
   for (std::size_t seed = 0; seed < visits.size(); ++seed) {
     for (std::size_t step = 0; step < visits[seed].size(); ++step)
-      print("{},{},{}\n", seed + 1, step + 1, problem.rows[visits[seed][step]]);
+      print_verbatim(fmt::format("{},{},{}\n", seed + 1, step + 1, problem.rows[visits[seed][step]]));
   }
 }
 
@@ -55,7 +55,7 @@ ExitStatus replay_command(const Strings& words) {
 
   const std::vector<RecordedProblem> problems = read_recordings(names[0], time_column, say);
   std::vector<Strings> lines{{"problem", "configurations", "points", "mean", "worst", "seeds within 2%"}};
-  if (csv) print("seed,step,row\n");
+  if (csv) print_verbatim("seed,step,row\n");
   for (const RecordedProblem& problem : problems) {
     Visits visits(seeds);
     parallel_ranges(seeds, 1, [&](std::size_t begin, std::size_t end) {
@@ -65,7 +65,7 @@ ExitStatus replay_command(const Strings& words) {
     if (csv) print_visits(problem, visits);
     add_summary(problem, visits, lines);
   }
-  if (!csv) print_table(lines);
+  if (!csv) print_list(lines, {"problem"});
   return ExitStatus::fine;
 }
 

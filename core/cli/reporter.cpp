@@ -20,6 +20,12 @@ std::string cause_of(const Row& row) {
                      std::regex_replace(message, number, "N"));
 }
 
+std::string cost_of(const Row& best) {
+  const By searched = best.searched_by();
+  const By by = searched == By::total ? searched : best.ranked_by(searched);
+  return format_cost(by, best.cost(by).value_or(0));
+}
+
 }  // namespace
 
 void Reporter::count(const Row& row) {
@@ -50,7 +56,7 @@ void Reporter::begin(const RunOptions& options, std::optional<std::size_t> point
   if (verb_.empty())
     say("{} on {}{}", points ? "measuring " + counted(*points, "point") : "searching until the time is up",
         device_, reused_ == 0 ? "" : fmt::format("; {} reused", counted(reused_, "row")));
-  if (is_terminal() && points > 0) show_status(fmt::format("0/{} points", *points));
+  if (points > 0) show_status({fmt::format("0/{} points", *points)});
 }
 
 void Reporter::finished(const Job& job, const Row& row) {
@@ -81,25 +87,30 @@ void Reporter::revised(const Row& before, const Row& after) {
 // A terminal gets a bar. A log gets a line ever more rarely, so that a night's run stays readable.
 void Reporter::progress(double seconds_left, const Row* best_so_far) {
   if (options_->quiet) return;
-  static const bool terminal = is_terminal();
+  static const bool terminal = status_width().has_value();
   const std::size_t done = counts_.total() - reused_;
   const double now = seconds();
   if (now - shown_at_ < (terminal ? 0.05 : std::clamp(now / 10, 1.0, 300.0)) || done == points_) return;
   shown_at_ = now;
 
-  std::string text =
-      fmt::format("{}, about {} left",
-                  points_ > done ? fmt::format("{}/{} points", done, *points_) : counted(done, "point"),
-                  format_seconds(seconds_left));
-  if (best_so_far != nullptr) {
-    const By searched = best_so_far->searched_by();
-    const By by = searched == By::total ? searched : best_so_far->ranked_by(searched);
-    text += ", best so far " + format_cost(by, best_so_far->cost(by).value_or(0));
-  }
+  const std::string count =
+      points_ > done ? fmt::format("{}/{} points", done, *points_) : counted(done, "point");
+  const std::string left = format_seconds(seconds_left),
+                    best = best_so_far != nullptr ? cost_of(*best_so_far) : "";
+  const std::string text =
+      fmt::format("{}, about {} left{}", count, left, best.empty() ? "" : ", best so far " + best);
   if (!terminal) return say(best_so_far != nullptr ? text + ": " + best_so_far->point().label() : text);
-  constexpr std::size_t bar_width = 30;
-  const auto filled = static_cast<std::size_t>(now / (now + seconds_left) * bar_width);
-  show_status(fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, text));
+  const std::string brief = fmt::format("{}, {} left{}", count, left, best.empty() ? "" : ", best " + best);
+  const auto bar = [&](std::size_t width) {
+    const auto filled = static_cast<std::size_t>(now / (now + seconds_left) * static_cast<double>(width));
+    return fmt::format("[{:<{}}] ", std::string(filled, '#'), width);
+  };
+  // The bar's width depends on the window alone, so that it does not jump as the numbers change.
+  constexpr std::size_t room_for_text = 68, longest_bar = 30, shortest_bar = 10;
+  const std::string start =
+      bar(std::clamp(status_width().value_or(0), room_for_text + shortest_bar, room_for_text + longest_bar) -
+          room_for_text);
+  show_status({start + text, start + brief, brief, best.empty() ? count : count + ", best " + best, count});
 }
 
 // The file may have rivals that this run has left out, so the winners are those that `best` finds there.

@@ -80,16 +80,15 @@ ExitStatus run_command(const Strings& words) {
 
 ExitStatus check_command(const Strings& words) {
   SweepOptions sweep{.device = "auto"};
-  Options options(
-      "warpsweep check PLUGIN|SWEEP.yaml [OPTIONS]",
-      "Tries every variant on awkward sizes and blocks in all memory modes, and times nothing.\n"
-      "A sweep file gives the variants, parameters, defines and rules. The default device is auto.");
+  Options options("warpsweep check PLUGIN|SWEEP.yaml [OPTIONS]",
+                  "Tries every variant on awkward sizes and blocks in all memory modes, and times nothing.\n"
+                  "A sweep file gives the variants, parameters, defines and rules.");
   declare_sweep_options(options, sweep);
   const Strings names = options.parse(words, 1, 1);
 
   Session session(sweep, say, relay);
   const std::string& typed = names[0];
-  const bool is_sweep = contains({".yaml", ".yml"}, lower(fs::path(typed).extension().string()));
+  const bool is_sweep = is_sweep_file(typed);
   const std::string text = is_sweep ? read_sweep_text(typed) : sweep_of_all_variants(typed, session);
   RunOptions run;
   return run_plan(session.plan(is_sweep ? typed : "warpsweep check", text, true).plan, Purpose::check, run,

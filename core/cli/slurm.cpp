@@ -37,7 +37,8 @@ Submission submission_of_job(const Strings& words) {
 
 ExitStatus submit_command(const Strings& words) {
   SubmitOptions batch;
-  std::optional<std::string> shards, at_once, omit, output;
+  std::optional<std::string> shards, at_once, output;
+  std::string omit;
   bool wait = false, only_print = false;
   Options options(
       "warpsweep-slurm submit SWEEP.yaml --shards N [-o OUT.csv] [OPTIONS] [-- SBATCH OPTIONS]",
@@ -46,8 +47,8 @@ ExitStatus submit_command(const Strings& words) {
   options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
   options.value("setup", "FILE", batch.setup,
                 "a bash file that each job sources when it starts, for example to run `module load`");
-  options.value("omit", "LIST", omit,
-                "do not pass these default options to sbatch: any of gres,cpus-per-task,mem,requeue,signal");
+  options.list("omit", split("gres cpus-per-task mem requeue signal"), omit,
+               "do not pass these default options to sbatch");
   options.flag("wait", wait, "wait for the end, and exit as `warpsweep run` would");
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);
@@ -62,14 +63,13 @@ ExitStatus submit_command(const Strings& words) {
   batch.shards = count_in(*shards, "--shards");
   if (at_once) batch.at_once = count_in(*at_once, "--at-once");
   if (batch.setup) read_file(*batch.setup);
-  batch.sbatch =
-      SbatchChoices::read({dashes == words.end() ? dashes : dashes + 1, words.end()}, omit.value_or(""));
+  batch.sbatch = SbatchChoices::read({dashes == words.end() ? dashes : dashes + 1, words.end()}, omit);
   batch.run.record = record_of(files[0], {"warpsweep-slurm", "submit"}, words);
   batch.run.output = output_of(output, batch.run.record);
 
   std::optional<Session> session(std::in_place, batch.sweep, say, relay);
   if (only_print) {
-    print(dry_run(batch, *session));
+    print_verbatim(dry_run(batch, *session));
     return ExitStatus::fine;
   }
   const Submission submission = submit(batch, *session);
@@ -107,7 +107,7 @@ ExitStatus status_command(const Strings& words) {
     lines.push_back({"merge", submission.merge.id, state_of(states, submission.merge.id, "ENDED"), "", "", "",
                      short_path(submission.merge_log())});
   print("\n");
-  print_table(lines);
+  print_list(lines, {"task"});
   if (has_active_task(states)) return ExitStatus::fine;
   if (!submission.parts().empty())
     say("the tasks have ended, and their rows are not merged yet; `warpsweep-slurm cancel` merges them now");

@@ -9,9 +9,11 @@ void declare_plugin_path(Options& options, SweepOptions& sweep) {
 void declare_sweep_options(Options& options, SweepOptions& sweep) {
   options.repeated("set", "AXIS=V1,V2", sweep.sets, "give an axis these values instead");
   declare_plugin_path(options, sweep);
-  options.value("device", "N|cpu|auto", sweep.device,
-                "the GPU that the sweep is for (default 0); cpu takes the CPU variants instead; auto takes a "
-                "GPU if there is one, and otherwise the CPU");
+  options.value(
+      "device", "N|cpu|auto", sweep.device,
+      fmt::format("the GPU that the sweep is for (default {}); cpu takes the CPU variants instead; auto "
+                  "takes a GPU if there is one, and otherwise the CPU",
+                  sweep.device.empty() ? "0" : sweep.device));
 }
 
 void declare_shard(Options& options, SweepOptions& sweep) {
@@ -44,6 +46,20 @@ fs::path output_of(const std::optional<std::string>& typed, const RunRecord& rec
   const std::string part =
       record.shard ? fmt::format(".shard-{}-of-{}", record.shard->index, record.shard->count) : "";
   return "results" / fs::path(record.sweep_file).stem() += part + ".csv";
+}
+
+bool is_sweep_file(const fs::path& path) {
+  return contains({".yaml", ".yml"}, lower(path.extension().string()));
+}
+
+Strings results_files(const Strings& names) {
+  return each_of(names, [](const std::string& name) {
+    if (!is_sweep_file(name)) return name;
+    std::string results = output_of(std::nullopt, record_of(name, {}, {}));
+    if (!fs::exists(results))
+      throw InputError("there is no {}; run the sweep first, or name its results file instead", results);
+    return results;
+  });
 }
 
 }  // namespace warpsweep

@@ -18,4 +18,9 @@ RunRecord record_of(const fs::path& sweep_file, Strings command, const Strings& 
 // The output that was typed, or else the default one.
 fs::path output_of(const std::optional<std::string>& typed, const RunRecord& record);
 
+bool is_sweep_file(const fs::path& path);  // By its ending.
+// The same names, with each sweep file replaced by its default output. Throws InputError if that is not
+// there.
+Strings results_files(const Strings& names);
+
 }  // namespace warpsweep

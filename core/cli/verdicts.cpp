@@ -105,7 +105,7 @@ void print_changes(ByVerdict grouped, bool with_device, By by) {
     }
   }
   if (lines.size() == 1) return;
-  print_table(lines);
+  print_list(lines, {"verdict", "point"});
   print("\n");
 }
 

@@ -1,4 +1,4 @@
-#include "support/sandbox.hpp"
+#include "support/rows.hpp"
 
 namespace warpsweep::test {
 
@@ -20,6 +20,30 @@ TEST_CASE("commands: help and version succeed and bad usage is status 2") {
     CHECK_CONTAINS(result.err, message);
     CHECK(result.out == "");
   }
+}
+
+TEST_CASE("commands: the help of check names one default device") {
+  const Sandbox box;
+  CHECK_CONTAINS(box.run({"check", "--help"}).out, "(default auto)");
+  CHECK_CONTAINS(box.run({"run", "--help"}).out, "(default 0)");
+}
+
+TEST_CASE("commands: best, compare and report take a sweep file for its results") {
+  const Sandbox box;
+  box.write("tuning/x.yaml", "plugin: never_loaded");
+  for (const char* command : {"best", "report"}) {
+    const Result early = box.run({command, "tuning/x.yaml"});
+    REQUIRE_STATUS(early, 2);
+    CHECK_CONTAINS(early.err, "there is no results/x.csv; run the sweep first");
+  }
+  write_rows(box.path("results/x.csv"), tuned_rows());
+  CHECK(column(csv_of(box, split("best tuning/x.yaml --csv")), "define.TILE") == Strings{"8", "32"});
+  CHECK_CONTAINS(box.run(split("compare results/x.csv tuning/x.yaml")).out, "same");
+  CHECK_CONTAINS(box.run(split("best elsewhere/x.yaml")).err, "cannot read elsewhere/x.yaml");
+  const Result report = box.run(split("report tuning/x.yaml"));
+  if (has_text(report.err, "a report needs Python")) return skip("no Python with the report's libraries");
+  REQUIRE_STATUS(report, 0);
+  CHECK(box.has("results/x.html"));
 }
 
 TEST_CASE("commands: plugins lists and describes") {

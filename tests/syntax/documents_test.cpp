@@ -27,7 +27,7 @@ TEST_CASE("docs: each example of sweep-files.md has the points that it says and 
   CHECK(counts[0] == "101");
 }
 
-TEST_CASE("schema: the shipped experiments are valid and mistakes are not") {
+TEST_CASE("schema: the shipped experiments and the files of `new` are valid, and mistakes are not") {
   const Sandbox box;
   const char* validate =
       "import json, sys, jsonschema, yaml\n"
@@ -43,6 +43,17 @@ TEST_CASE("schema: the shipped experiments are valid and mistakes are not") {
   }
   const fs::path launches = fs::path(SOURCE_FOLDER) / "tests/fuzz/sweep_seeds/launches.yaml";
   REQUIRE_STATUS(box.execute({python, "-c", validate, launches}), 0);
+  box.write("k.cu", "__global__ void k(float* y, int n) { if (threadIdx.x < n) y[threadIdx.x] = 1; }");
+  for (const char* command : {"new demo", "new draft --from k.cu"}) {
+    REQUIRE_STATUS(box.run(split(command)), 0);
+    const std::string name = split(command)[1], file = fmt::format("{0}/{0}.yaml", name);
+    CHECK(box.read(file).starts_with("# yaml-language-server: $schema=sweep.schema.json\n"));
+    const char* beside = R"(cd "$0" && cp sweep.schema.json schema.json && exec "$@")";
+    REQUIRE_STATUS(box.execute({"sh", "-c", beside, name, python, "-c", validate, box.path(file)}), 0);
+    const Result faulty = box.execute({"sh", "-c", beside, name, python, "-c", validate,
+                                       box.write("bad.yaml", box.read(file) + "mesure: {}")});
+    CHECK_CONTAINS(faulty.err, "ValidationError");
+  }
   for (const char* yaml :
        {"plugin: aray_sum", "plugin: array_sum\naxes: {sise: 1}", "plugin: bitmap\naxes: {op: [nand]}",
         "plugin: bitmap\nsweeps: [{axes: {width: 1}}]", "sweeps: [{plugin: mangle, exclude: [{key: soon}]}]",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # The command line starts through this package too, and must 
     from pandas import DataFrame
 
 FileName: TypeAlias = "str | os.PathLike[str]"
-Results: TypeAlias = "FileName | DataFrame"  # A results file, or the rows that `run` has returned.
+Results: TypeAlias = "FileName | DataFrame"  # A results file, its sweep file, or the rows that `run` has returned.
 Option: TypeAlias = "bool | float | FileName | Iterable[FileName] | Mapping[str, object] | None"
 
 
@@ -46,9 +46,15 @@ def compare(old: Results, new: Results, **options: Option) -> DataFrame:
 def report(results: Results, *others: Results, output: FileName | None = None, **options: Option) -> Path:
     """Writes one offline page, by default beside the first results file, and returns its path."""
     files = [_results_file(each) for each in (results, *others)]
-    page = Path(output) if output is not None else Path(files[0].removesuffix(".csv") + ".html")
+    page = Path(output) if output is not None else _page_beside(Path(files[0]))
     execute(["report", *files, f"--output={page}", *_flags(options)])
     return page
+
+
+def _page_beside(file: Path) -> Path:
+    if file.suffix.lower() in (".yaml", ".yml"):
+        return Path(f"results/{file.stem}.html")
+    return file.with_name(file.name.removesuffix(".csv") + ".html")
 
 
 def _table(source: Path | io.StringIO) -> DataFrame:
