@@ -57,7 +57,7 @@ Strings results_files(const Strings& names) {
     if (!is_sweep_file(name)) return name;
     std::string results = output_of(std::nullopt, record_of(name, {}, {}));
     if (!fs::exists(results))
-      throw InputError("there is no {}; run the sweep first, or name its results file instead", results);
+      throw InputError("there is no {}; run {} first, or name its results file instead", results, name);
     return results;
   });
 }

@@ -71,6 +71,7 @@ std::size_t cut_of(std::string_view phrase, std::size_t width) {
 }  // namespace
 
 std::size_t width_of(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text.size();
   std::size_t width = 0;
   while (!text.empty()) width += take_character(text);
   return width;

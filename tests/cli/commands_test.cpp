@@ -34,7 +34,7 @@ TEST_CASE("commands: best, compare and report take a sweep file for its results"
   for (const char* command : {"best", "report"}) {
     const Result early = box.run({command, "tuning/x.yaml"});
     REQUIRE_STATUS(early, 2);
-    CHECK_CONTAINS(early.err, "there is no results/x.csv; run the sweep first");
+    CHECK_CONTAINS(early.err, "there is no results/x.csv; run tuning/x.yaml first");
   }
   write_rows(box.path("results/x.csv"), tuned_rows());
   CHECK(column(csv_of(box, split("best tuning/x.yaml --csv")), "define.TILE") == Strings{"8", "32"});

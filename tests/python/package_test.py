@@ -67,6 +67,8 @@ class Package(unittest.TestCase):
         rows = warpsweep.run("-s.yaml", device="cpu", set={"size": [3, 4]}, quiet=True, fresh=False)
         self.assertEqual(list(rows["size"]), [3, 4])
         self.assertEqual(rows.attrs["file"], str(Path("results/-s.csv").absolute()))
+        self.assertEqual(list(warpsweep.best("-s.yaml")["size"]), [3, 4])
+        self.assertEqual(warpsweep.report("-s.yaml"), Path("results/-s.html"))
 
     def test_best_and_report_take_a_file_or_its_rows(self):
         rows = warpsweep.run(sweep(n=[1, 2]), "out.csv")
