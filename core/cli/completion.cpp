@@ -1,4 +1,6 @@
 // Completion in bash and zsh. Their scripts know no command or option: they ask the program at each Tab.
+#include <filesystem>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
