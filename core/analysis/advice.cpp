@@ -28,7 +28,7 @@ class Adviser {
   Advice too_few_blocks() const {
     return {"too few blocks",
             fmt::format("Its grid makes {:.3g} waves, and one wave fills the GPU.", of("waves")),
-            "Spread the work over more threads and blocks.",
+            "Split the work among more threads, as by giving a warp what one thread does now.",
             when(is_waiting() && of("waves") < small_grid_waves, std::min(1 - of("waves"), headroom_))};
   }
 
@@ -72,13 +72,10 @@ class Adviser {
     const SectorWaste waste = sector_waste_of(*row_);
     const bool in_stores = waste.in_stores > waste.in_loads;
     return {"wasted sectors",
-            in_stores
-                ? fmt::format("A warp's store touches {:.1f} sectors of 32 bytes, where one of 4 bytes a "
-                              "thread needs 4, and the widest 16.",
-                              of("sectors_per_store"))
-                : fmt::format("A warp's load touches {:.1f} sectors of 32 bytes, where {:.1f} would hold "
-                              "what its threads read.",
-                              of("sectors_per_load"), waste.needed_by_load),
+            fmt::format("A warp's {} touches {:.1f} sectors of 32 bytes, and leaves much of them unused. A "
+                        "coalesced one touches 4 for each word of a thread.",
+                        in_stores ? "store" : "load",
+                        in_stores ? of("sectors_per_store") : of("sectors_per_load")),
             "Let neighbouring threads access neighbouring addresses, if need be by way of shared memory.",
             when(waste.share > 0.25, waste.share * global_strain())};
   }
@@ -134,22 +131,23 @@ class Adviser {
   }
 
   Advice barriers() const {
-    return {"barriers", describe_stall(*row_),
+    return {"barriers", fmt::format("Its warps wait at them for {:.0f}% of their time.", of("top_stall_pct")),
             "Do more between two barriers, share that evenly among the warps, or use smaller blocks.",
-            std::min(waits_for({"barrier"}) / 2, headroom_)};
+            hiding(waits_for({"barrier"}))};
   }
 
   Advice slow_loads() const {
-    const double saving = when(of("global_loads") > 0, std::min(waits_for_global() / 2, headroom_));
+    const std::string waits =
+        fmt::format("Its warps wait for loads for {:.0f}% of their time", of("top_stall_pct"));
+    const double saving = when(of("global_loads") > 0, hiding(waits_for_global()));
     if (!has_narrow_loads(*row_))
-      return {"too few loads in flight", describe_stall(*row_),
+      return {"too few loads in flight", waits + ".",
               "Let a thread start several loads before it uses one, or copy asynchronously.", saving};
-    return {
-        "narrow loads",
-        fmt::format("{} A load gives a thread {:.1f} words, where it could give 4.", describe_stall(*row_),
-                    of("words_per_load")),
-        "Load 16 bytes at a time, as with float4, or let a thread start several loads before it uses one.",
-        saving};
+    return {"narrow loads",
+            fmt::format("{}, and each fetches {:.1f} sectors where it could fetch 16.", waits,
+                        of("sectors_per_load")),
+            "Load 16 bytes a thread, as with float4, or start several loads before the first is used.",
+            saving};
   }
 
   // With a cold cache, DRAM also takes the dirty lines that the launch evicts, which can double its traffic.
@@ -218,6 +216,7 @@ class Adviser {
   double waits_for(const Strings& reasons) const {
     return when(contains(reasons, (*row_)["top_stall"]), share("top_stall_pct"));
   }
+  double hiding(double waits) const { return std::min(waits, headroom_) / 2; }
   double waits_for_global() const { return waits_for({"long_scoreboard", "lg_throttle"}); }
 
   // Shared memory's share of the passes through L1, which takes four sectors in one.

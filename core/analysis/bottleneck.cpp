@@ -45,6 +45,15 @@ std::string_view meaning_of_stall(std::string_view reason) {
   return cell(meanings, reason);
 }
 
+// It is empty if the commonest wait is of a rare kind.
+std::string describe_stall(const Row& row) {
+  const std::string_view reason = row["top_stall"], meaning = meaning_of_stall(reason);
+  if (meaning.empty()) return "";
+  const std::optional<double> pct = row.number("top_stall_pct");
+  return pct ? fmt::format("Its warps spend {:.0f}% of their time waiting {} ({}).", *pct, meaning, reason)
+             : fmt::format("Its warps most often wait {} ({}).", meaning, reason);
+}
+
 std::string describe_distance(double pct) {
   constexpr double nearly_all_pct = 90;
   if (pct >= nearly_all_pct) return "Only less work for that unit can make it much faster.";
@@ -64,14 +73,6 @@ Bottleneck bottleneck_of(const Row& row) {
   if (std::fmax(pct, figure(row, "sm_pct")) >= limiting_pct)
     return {is_sm ? Limiter::compute : Limiter::memory, unit, pct};
   return {std::isnan(dram_pct_of(row)) ? Limiter::unknown : Limiter::latency, unit, pct};
-}
-
-std::string describe_stall(const Row& row) {
-  const std::string_view reason = row["top_stall"], meaning = meaning_of_stall(reason);
-  if (meaning.empty()) return "";
-  const std::optional<double> pct = row.number("top_stall_pct");
-  return pct ? fmt::format("Its warps spend {:.0f}% of their time waiting {} ({}).", *pct, meaning, reason)
-             : fmt::format("Its warps most often wait {} ({}).", meaning, reason);
 }
 
 std::string describe_limit(const Row& row) {

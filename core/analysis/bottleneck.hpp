@@ -26,9 +26,6 @@ Bottleneck bottleneck_of(const Row& row);
 // stands in.
 double dram_pct_of(const Row& row);
 
-// "Its warps spend 70% of their time waiting ...", or nothing if the commonest wait is a rare kind.
-std::string describe_stall(const Row& row);
-
 // The end of a sentence that starts with the row's name, and those that follow it. The row must have
 // counters.
 std::string describe_limit(const Row& row);

@@ -83,7 +83,8 @@ class Contrast {
   std::string narrow_loads() const {
     const bool holds = has_narrow_loads(*slower_) && !has_narrow_loads(*faster_) &&
                        exceeds("global_loads", 1.5) && limiter() != Limiter::compute;
-    return holds ? fmt::format("A load gives a thread {} words.", against("words_per_load", "{:.1f}")) : "";
+    return holds ? fmt::format("A warp's load fetches {} sectors.", against("sectors_per_load", "{:.1f}"))
+                 : "";
   }
 
   std::string divergence() const {

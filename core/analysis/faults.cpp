@@ -2,18 +2,26 @@
 
 namespace warpsweep {
 
-// A warp's coalesced access takes four sectors for each word of a thread. The width of stores is not counted.
-// So they are taken to be as wide as the loads only if those waste sectors too, or if no width explains them.
+// A warp's coalesced access takes four sectors for each word of a thread. L1 hands over a word in a cycle,
+// and takes further cycles for scattered addresses and one for each warp. So its cycles bound the width of
+// the loads, and the waste is rather too low than too high. The width of stores is not counted. They are
+// taken to be as wide as the loads only if those waste sectors too, or if no width explains their sectors.
 SectorWaste sector_waste_of(const Row& row) {
   constexpr double sectors_a_word = 4, widest_words = 4;
-  SectorWaste waste{.needed_by_load = sectors_a_word *
-                                      std::fmin(std::fmax(figure(row, "words_per_load"), 1), widest_words)};
+  const auto is_scattered = [&](ColumnName sectors_each) {
+    return figure(row, sectors_each) > 1.1 * sectors_a_word * widest_words;
+  };
+  // Scattered loads hide their width, so they are taken to have the commonest.
+  const double words = is_scattered("sectors_per_load")
+                           ? 1
+                           : std::fmin(std::fmax(figure(row, "cycles_per_load"), 1), widest_words);
+  const double needed = sectors_a_word * words;
+  SectorWaste waste;
   const auto excess = [&](ColumnName requests, ColumnName sectors_each) {
-    return std::fmax(figure(row, requests) * (figure(row, sectors_each) - waste.needed_by_load), 0);
+    return std::fmax(figure(row, requests) * (figure(row, sectors_each) - needed), 0);
   };
   waste.in_loads = excess("global_loads", "sectors_per_load");
-  if (figure(row, "sectors_per_load") > 1.5 * waste.needed_by_load ||
-      figure(row, "sectors_per_store") > 1.1 * sectors_a_word * widest_words)
+  if (figure(row, "sectors_per_load") > 1.5 * needed || is_scattered("sectors_per_store"))
     waste.in_stores = excess("global_stores", "sectors_per_store");
   waste.share = (waste.in_loads + waste.in_stores) / figure(row, "global_sectors");
   return waste;

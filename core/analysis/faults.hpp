@@ -9,8 +9,7 @@ namespace warpsweep {
 // The sectors of global memory that coalesced accesses would not have touched.
 struct SectorWaste {
   double in_loads = 0, in_stores = 0;
-  double share = 0;           // Of all its sectors.
-  double needed_by_load = 0;  // What one load would touch.
+  double share = 0;  // Of all its sectors.
 };
 SectorWaste sector_waste_of(const Row& row);
 
@@ -23,7 +22,7 @@ double filling_of(const Row& row);
 // The share of its time that a partial last wave costs.
 double last_wave_loss_of(const Row& row);
 
-inline bool has_narrow_loads(const Row& row) { return figure(row, "words_per_load") < 1.5; }
+inline bool has_narrow_loads(const Row& row) { return figure(row, "sectors_per_load") < 6; }
 bool has_contended_atomics(const Row& row);  // In global memory.
 bool has_accidental_fp64(const Row& row);
 

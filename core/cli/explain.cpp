@@ -103,11 +103,10 @@ ExitStatus explain_command(const Strings& words) {
   SweepOptions sweep;
   std::optional<std::string> output;
   Strings points;
-  Options options(
-      "warpsweep explain SWEEP.yaml [-o OUT.csv] [--point HASH]... [OPTIONS]",
-      "Shows the counters of each problem's winner beside a rival's, and says what limits each, what\nto "
-      "change, and what differs. Rows that have no counters yet are measured again. The results\nfile is "
-      "only read.");
+  Options options("warpsweep explain SWEEP.yaml [-o OUT.csv] [--point HASH]... [OPTIONS]",
+                  "Shows the counters of each problem's winner beside a rival's, and says what limits each, "
+                  "what to change, and what differs. Rows that have no counters yet are measured again. The "
+                  "results file is only read.");
   options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
   options.repeated("point", "HASH", points,
                    "explain these points instead of the winners; a single point is compared with the winner "

@@ -104,7 +104,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"sectors_per_request", CellType::real, "{:.2f}"},
     {"global_loads", CellType::real},
     {"sectors_per_load", CellType::real, "{:.2f}"},
-    {"words_per_load", CellType::real, "{:.2f}"},
+    {"cycles_per_load", CellType::real, "{:.2f}"},
     {"global_stores", CellType::real},
     {"sectors_per_store", CellType::real, "{:.2f}"},
     {"global_atomics", CellType::real},

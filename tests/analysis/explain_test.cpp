@@ -1,4 +1,4 @@
-// The rules of `explain`. causes.csv is experiments/causes, run with `counters: true` on an H100. The other
+// The rules of `explain`. causes.csv is experiments/causes, run with `counters: true` on an H200. The other
 // rows are made up.
 #include "analysis/causes.hpp"
 #include "support/kernels.hpp"
@@ -58,7 +58,29 @@ TEST_CASE("explain: what only looks like a fault is not named") {
   CHECK(causes_between("bank_conflicts=900 shared_wavefronts=1000").empty());
   CHECK(causes_between("waves=0.5").empty());  // It keeps DRAM at its limit all the same.
   CHECK(causes_between("instructions=4e6").empty());
+  CHECK(causes_between("global_atomics=100 atomic_pct=3", "global_atomics=0 atomic_pct=0").empty());
   CHECK(causes_between("", "local_bytes=200 local_sectors=9e7 threads_per_instruction=8").empty());
+}
+
+TEST_CASE("explain: a grid has too few blocks only beside one that has more") {
+  const std::string idle = "limiter=latency dram_pct=1 l2_pct=1 l1_pct=1 sm_pct=1 ";
+  const auto causes_beside = [&](const char* grid) {
+    return causes_between(idle + "launch_grid=1 waves=0.0002 active_warps_pct=2",
+                          idle + fmt::format("launch_grid={} waves=0.004 active_warps_pct=50", grid));
+  };
+  CHECK(causes_beside("1") == Strings{"low occupancy"});
+  CHECK(causes_beside("16") == Strings{"too few blocks"});
+}
+
+TEST_CASE("explain: a GPU that does not count its DRAM is not said to be limited by latency") {
+  const auto said = [](const std::string& ceiling) {
+    return explain_rows(
+               {counted_row("one", 100, "limiter=unknown dram_bytes= dram_pct= l2_pct=30 " + ceiling)})
+        .out;
+  };
+  CHECK_CONTAINS(said("ceiling_pct=88"), "limited by memory: DRAM runs at 88% of its measured bandwidth.");
+  CHECK_CONTAINS(said("ceiling_pct="), "may be limited by DRAM");
+  CHECK_CONTAINS(said("ceiling_pct=10"), "limited by latency: the L2 cache runs at 30%");
 }
 
 TEST_CASE("explain: rows with counters need no GPU, and the winner is set beside its baseline") {
@@ -69,7 +91,7 @@ TEST_CASE("explain: rows with counters need no GPU, and the winner is set beside
   for (const char* part :
        {"A is tuned", "B is baseline", "A is limited by memory: DRAM runs at 85% of its peak.",
         "B is limited by memory: L1", "B takes 4.00 times as long as A.", "Cause: uncoalesced access.",
-        "32.0 (against 4.0) sectors"})
+        "32.0 (against 4.0) sectors", "Advice needs more counters"})
     CHECK_CONTAINS(result.out, part);
   CHECK(result.out.find("is other") == std::string::npos);
 }

@@ -41,7 +41,7 @@ TEST_CASE("run: the columns are those of the contract") {
         "dram_bytes,dram_pct,l2_pct,l1_pct,sm_pct,issue_pct,tensor_pct,fp64_pct,fp64_buffers,special_pct,"
         "atomic_pct,l1_hit_pct,l2_hit_pct,sm_active_pct,active_warps_pct,"
         "instructions,threads_per_instruction,global_sectors,sectors_per_request,"
-        "global_loads,sectors_per_load,words_per_load,global_stores,sectors_per_store,global_atomics,"
+        "global_loads,sectors_per_load,cycles_per_load,global_stores,sectors_per_store,global_atomics,"
         "local_sectors,shared_wavefronts,atomic_wavefronts,bank_conflicts,top_stall,top_stall_pct,limiter,"
         "search,search_by,search_step,search_s,search_stage,cpu_threads,"
         "device,driver,host,started,measure,run,"

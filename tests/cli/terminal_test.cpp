@@ -45,7 +45,7 @@ void write_later_run(const Sandbox& box, const std::string& from, const std::str
   for (std::size_t i = 0; const Row& row : box.rows(from)) {
     if (++i % 7 == 0) continue;
     Cells& cells = later.emplace_back(cells_of(row));
-    for (const char* name : {"kernel_us", "kernel_low_us", "kernel_high_us"}) {
+    for (const char* name : {"kernel_us", "kernel_us_low", "kernel_us_high"}) {
       if (const auto time = parse<double>(cells[name]))
         cells[name] = std::to_string(*time * (0.5 + 0.5 * static_cast<double>(i % 3)));
     }

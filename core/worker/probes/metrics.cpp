@@ -39,15 +39,15 @@ class CounterFormulas {
     return 100 * hits / (hits + (*this)[fmt::format("{}__t_sectors_lookup_miss.sum", cache)]);
   }
 
-  // L1 hands a warp one register's worth of data in a cycle. An asynchronous copy, which Turing lacks, passes
-  // the registers by, and nearly always moves four words.
-  double words_per_load() const {
-    const double words = (*this)["l1tex__lsu_writeback_active.sum"] -
-                         (*this)["l1tex__lsu_writeback_active_mem_shared.sum"] +
-                         4 * std::fmax((*this)["smsp__inst_executed_op_ldgsts.sum"], 0);
+  // The cycles in which L1 writes to registers. An asynchronous copy, which Turing lacks, passes the
+  // registers by, and counts as a load of four words.
+  double cycles_per_load() const {
+    const double cycles = (*this)["l1tex__lsu_writeback_active.sum"] -
+                          (*this)["l1tex__lsu_writeback_active_mem_shared.sum"] +
+                          4 * std::fmax((*this)["smsp__inst_executed_op_ldgsts.sum"], 0);
     if (in_l1("requests", "global", "ld") == 0) return NAN;
-    return words / (in_l1("requests", "global", "ld") + in_l1("requests", "local", "ld") +
-                    in_l1("requests", "global", "atom"));
+    return cycles / (in_l1("requests", "global", "ld") + in_l1("requests", "local", "ld") +
+                     in_l1("requests", "global", "atom"));
   }
 
   // The profiler's range also holds the idle time before and after the launch, which would dilute a share of
@@ -152,7 +152,7 @@ void add_access_columns(Outcome& outcome, const CounterFormulas& of) {
   put(outcome, "sectors_per_request", sectors / of.accesses("requests", "global"));
   const double loads = put(outcome, "global_loads", of.in_l1("requests", "global", "ld"));
   put(outcome, "sectors_per_load", of.in_l1("sectors", "global", "ld") / loads);
-  put(outcome, "words_per_load", of.words_per_load());
+  put(outcome, "cycles_per_load", of.cycles_per_load());
   const double stores = put(outcome, "global_stores", of.in_l1("requests", "global", "st"));
   put(outcome, "sectors_per_store", of.in_l1("sectors", "global", "st") / stores);
   put(outcome, "global_atomics",

@@ -92,14 +92,14 @@ TEST_CASE("counters: one busy atomic unit limits a launch, however idle the othe
   CHECK(cells["limiter"] == "memory");
 }
 
-TEST_CASE("counters: a load's width leaves out shared memory, and takes in asynchronous copies") {
+TEST_CASE("counters: the cycles of a load leave out shared memory, and take in asynchronous copies") {
   const MetricValues loads{{"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", 100},
                            {"l1tex__lsu_writeback_active.sum", 550},
                            {"l1tex__lsu_writeback_active_mem_shared.sum", 500},
                            {"smsp__inst_executed_op_ldgsts.sum", 50}};
-  CHECK(columns_of(loads)["words_per_load"] == "2.50");
-  CHECK(columns_of(loads, {"smsp__inst_executed_op_ldgsts.sum"})["words_per_load"] == "0.50");
-  CHECK(columns_of({})["words_per_load"] == "");
+  CHECK(columns_of(loads)["cycles_per_load"] == "2.50");
+  CHECK(columns_of(loads, {"smsp__inst_executed_op_ldgsts.sum"})["cycles_per_load"] == "0.50");
+  CHECK(columns_of({})["cycles_per_load"] == "");
 }
 
 TEST_CASE("counters: the top stall is `other` where the reasons that are not read outweigh it") {

@@ -40,7 +40,8 @@ TEST_CASE("probes: an add moves its true bytes, in coalesced requests") {
                              "false, counters: true}"));
   CHECK(is_within(number(row, "dram_bytes"), 12.0 * (1 << 28), 0.02));
   CHECK(row["sectors_per_request"] == "4.00");
-  CHECK(is_within(number(row, "words_per_load"), 1, 0.05));
+  CHECK(row["sectors_per_load"] == "4.00");
+  CHECK(number(row, "cycles_per_load") < 2);
   CHECK(row["limiter"] == "memory");
   CHECK(row["top_stall"] == "long_scoreboard");
 }
