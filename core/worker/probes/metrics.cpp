@@ -32,13 +32,6 @@ class CounterFormulas {
     return in_l1(counter, space, "ld") + in_l1(counter, space, "st");
   }
 
-  // The hits may be counted in another pass than all accesses are, and can then outnumber them. So they are
-  // set against the misses.
-  double hit_pct(std::string_view cache) const {
-    const double hits = (*this)[fmt::format("{}__t_sectors_lookup_hit.sum", cache)];
-    return 100 * hits / (hits + (*this)[fmt::format("{}__t_sectors_lookup_miss.sum", cache)]);
-  }
-
   // The cycles in which L1 writes to registers. An asynchronous copy, which Turing lacks, passes the
   // registers by, and counts as a load of four words.
   double cycles_per_load() const {
@@ -108,7 +101,7 @@ double put(Outcome& outcome, ResultColumn column, double value) {
   return value;
 }
 
-// The counts and the time are of different launches, so a share can come out a little too large.
+// The two sides of a share are often of different launches, so it can come out too large.
 double put_share(Outcome& outcome, ResultColumn column, double pct) {
   return put(outcome, column, std::isfinite(pct) ? std::min(pct, 100.0) : NAN);
 }
@@ -146,8 +139,8 @@ void add_warp_columns(Outcome& outcome, const CounterFormulas& of) {
 
 void add_access_columns(Outcome& outcome, const CounterFormulas& of) {
   put(outcome, "dram_bytes", of["dram__bytes.sum"]);
-  put_share(outcome, "l1_hit_pct", of.hit_pct("l1tex"));
-  put_share(outcome, "l2_hit_pct", of.hit_pct("lts"));
+  put_share(outcome, "l1_hit_pct", of["l1tex__t_sector_hit_rate.pct"]);
+  put_share(outcome, "l2_hit_pct", of["lts__t_sector_hit_rate.pct"]);
   const double sectors = put(outcome, "global_sectors", of.accesses("sectors", "global"));
   put(outcome, "sectors_per_request", sectors / of.accesses("requests", "global"));
   const double loads = put(outcome, "global_loads", of.in_l1("requests", "global", "ld"));
@@ -185,10 +178,8 @@ const Strings& usual_metrics() {
                   "sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_active",
                   "lts__d_atomic_input_cycles_active.max",
                   "lts__d_atomic_input_cycles_active.avg.peak_sustained",
-                  "lts__t_sectors_lookup_hit.sum",
-                  "lts__t_sectors_lookup_miss.sum",
-                  "l1tex__t_sectors_lookup_hit.sum",
-                  "l1tex__t_sectors_lookup_miss.sum",
+                  "lts__t_sector_hit_rate.pct",
+                  "l1tex__t_sector_hit_rate.pct",
                   "l1tex__lsu_writeback_active.sum",
                   "l1tex__lsu_writeback_active_mem_shared.sum",
                   "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum",

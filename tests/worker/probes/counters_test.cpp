@@ -80,8 +80,7 @@ TEST_CASE("counters: a ratio without a divisor, or a metric that the GPU lacks, 
 }
 
 TEST_CASE("counters: no share exceeds 100%, although its counts are of different passes") {
-  CHECK(columns_of({{"lts__t_sectors_lookup_hit.sum", 1116},
-                    {"lts__t_sectors_lookup_miss.sum", 24}})["l2_hit_pct"] == "97.9");
+  CHECK(columns_of({{"lts__t_sector_hit_rate.pct", 111.6}})["l2_hit_pct"] == "100.0");
   CHECK(columns_of({{"dram__bytes.sum", 4.1e8}})["dram_pct"] == "100.0");
 }
 
