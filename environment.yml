@@ -28,4 +28,5 @@ dependencies:
   - python>=3.10
   - pandas
   - matplotlib-base>=3.6
+  - plotly>=5.4
   - jinja2

@@ -10,7 +10,7 @@ build_packages=(g++ cmake ninja-build git libboost-dev libboost-program-options-
   libxxhash-dev libcereal-dev nlohmann-json3-dev libeigen3-dev libzip-dev)
 
 # shellcheck disable=SC2034 # The scripts use it.
-report_packages=(python3-pandas python3-matplotlib python3-jinja2)
+report_packages=(python3-pandas python3-matplotlib python3-plotly python3-jinja2)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -1,4 +1,4 @@
-// What decides the time of a row: a ceiling of the hardware, a trade with energy, or its tuning axes.
+// What decides the time of a row: a ceiling of the hardware, or a trade with energy.
 #pragma once
 
 #include "analysis/best.hpp"
@@ -22,15 +22,5 @@ std::string_view telling_rate(const Row& row);
 // The rows of the fastest kernel's memory mode that no other beats in both kernel time and energy, the
 // fastest first.
 std::vector<const Row*> pareto_front(const Contest& contest);
-
-// How much one tuning axis matters to the time of one problem.
-struct Importance {
-  std::string column;
-  double factor;  // How much slower its worst value is than its best, with the other axes equal.
-  std::string best_value, worst_value;
-};
-
-// The most important axis comes first. It is empty if the contest has too few rows to tell.
-std::vector<Importance> importance_of_axes(const Contest& contest, const Axes& axes);
 
 }  // namespace warpsweep

@@ -50,6 +50,7 @@ requirements:
     - python >=3.10
     - pandas
     - matplotlib-base >=3.6
+    - plotly >=5.4
     - jinja2
 
 tests:

@@ -4,7 +4,7 @@
 namespace warpsweep::test {
 
 TEST_CASE("python: the package's functions do as the commands do") {
-  PythonBox box("numpy pandas matplotlib jinja2");
+  PythonBox box("numpy pandas matplotlib plotly jinja2");
   if (box.lacks_python()) return;
   box.environment["PYTHONPATH"] = python_package();
   box.environment["PATH"] = program().parent_path().string() + ":" + environment_variable("PATH");

@@ -1,20 +1,9 @@
-#include "support/rows.hpp"
+#include <regex>
+
+#include "support/reports.hpp"
 
 namespace warpsweep::test {
 namespace {
-
-// False if the libraries are missing.
-bool make_report(const Sandbox& box, Strings words) {
-  words.insert(words.begin(), "report");
-  const Result result = box.run(words);
-  if (result.err.find("a report needs Python") != std::string::npos) {
-    skip("no Python with pandas, Matplotlib and Jinja2");
-    return false;
-  }
-  REQUIRE_STATUS(result, 0);
-  CHECK_MESSAGE(result.err.find("Warning") == std::string::npos, result.err);
-  return true;
-}
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
@@ -24,7 +13,15 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
 
 // The SVG of all the page's figures.
 std::string figures_of(const Sandbox& box, const std::string& page) {
-  return box.execute({"sh", "-c", R"(grep -o 'base64,[^"]*' "$0" | cut -c8- | base64 -d)", page}).out;
+  return box.execute({"sh", "-c", R"(grep -o 'xml;base64,[^"]*' "$0" | cut -c12- | base64 -d)", page}).out;
+}
+
+// The SVG of the figure that has this text.
+std::string figure_with(const std::string& figures, const std::string& text) {
+  const std::size_t at = figures.find(text);
+  REQUIRE_MESSAGE(at != std::string::npos, text);
+  const std::size_t start = figures.rfind("<svg", at);
+  return figures.substr(start, figures.find("</svg>", at) - start);
 }
 
 // Zero-copy leads up to 2^16 and pinned from 2^20; the GPU passes the CPU after 2^12.
@@ -74,7 +71,7 @@ TEST_CASE("report: a pipelined total is one span, and the least of those stands 
   CHECK(figures.find("870\u00a0") == std::string::npos);
 }
 
-TEST_CASE("report: arithmetic gets a roofline, and energy its trade against time") {
+TEST_CASE("report: arithmetic gets a roofline, and the findings name the trade of energy against time") {
   const Sandbox box;
   const auto rows_of = [](const std::string& search, bool knows_ceiling) {
     std::vector<Cells> rows;
@@ -101,19 +98,16 @@ TEST_CASE("report: arithmetic gets a roofline, and energy its trade against time
   CHECK_CONTAINS(box.read("out.html"), "The kernel reaches 51\u00A0TFLOP/s and 77.3% of its FP32 ceiling.");
   CHECK_CONTAINS(box.read("out.html"), "The most efficient is tiled");
   const std::string figures = figures_of(box, "out.html");
-  for (const char* part : {"FP32, 66\u00A0TFLOP/s", "3,000 GB/s", "1: library", "2: tiled"})
-    CHECK_CONTAINS(figures, part);
-  CHECK(figures.find("3: baseline") == std::string::npos);
+  for (const char* part : {"FP32, 66\u00A0TFLOP/s", "3,000 GB/s"}) CHECK_CONTAINS(figures, part);
 
   write_rows(box.path("out.csv"), rows_of("3 energy", false));
   make_report(box, {"out.csv"});
   CHECK_CONTAINS(box.read("out.html"), "The kernel reaches 40\u00A0TFLOP/s.");
   CHECK_CONTAINS(box.read("out.html"), "The most efficient kernel is tiled");
   CHECK_CONTAINS(box.read("out.html"), "The fastest is library");
-  CHECK_CONTAINS(figures_of(box, "out.html"), "energy (mJ)");
 }
 
-TEST_CASE("report: a search over ten axes shows its course, its leaders, its axes, and every winner") {
+TEST_CASE("report: a search over ten axes names the axes that matter, and every winner") {
   const Sandbox box;
   std::mt19937 random(1);
   std::vector<Cells> rows;
@@ -134,11 +128,9 @@ TEST_CASE("report: a search over ten axes shows its course, its leaders, its axe
   write_rows(box.path("out.csv"), rows);
   if (!make_report(box, {"out.csv", "-o", "page.html", "--figures", "figures"})) return;
   for (const char* part :
-       {"The search found this winner at step 60.", "The axes that matter most are k3 (3.", " to 2)",
-        " and k7 (1.", "then the same with k5=77 at size 200; then the same with k5=78 at size 400",
-        "the leading configurations"})
+       {"The search found this winner at step 60.", "depends most on k3 (", "is best, and the worst takes 3.",
+        " and k7 (", "then the same with k5=77 at size 200; then the same with k5=78 at size 400"})
     CHECK_CONTAINS(box.read("page.html"), part);
-  CHECK(box.has("figures/toy-search.png"));
   CHECK(box.has("figures/toy-importance.png"));
   CHECK_FALSE(box.has("figures/toy-tuning.png"));
 }
@@ -156,7 +148,7 @@ TEST_CASE("report: it opens with its findings, and writes its figures as files")
   write_rows(box.path("out.csv"), crossing_rows());
   if (!make_report(box, {"out.csv", "--figures", "figures"})) return;
   const std::string page = box.read("out.html");
-  const std::string opening = page.substr(0, page.find("<figure>"));
+  const std::string opening = page.substr(0, page.find("<figure"));
   CHECK_CONTAINS(
       opening,
       "The fastest GPU configuration is tuned block=256 memory=pinned, at 862\u00a0µs with transfers");
@@ -201,7 +193,7 @@ TEST_CASE("report: files are overlaid, and never compete") {
   if (!make_report(box, {"a/out.csv", "b/out.csv", "-o", "pages/both.html"})) return;
   const std::string page = box.read("pages/both.html");
   CHECK(occurrences(page, "pinned overtakes zero-copy") == 2);
-  CHECK(occurrences(page, "rate against size") == 1);
+  CHECK(occurrences(page, R"(alt="toy: rate against size")") == 1);
   CHECK_CONTAINS(figures_of(box, "pages/both.html"), ">b/out.csv<");
 }
 
@@ -260,40 +252,18 @@ TEST_CASE("report: one row, only failed rows, and only CPU rows each give a page
   }
 }
 
-TEST_CASE("report: in a browser without a network every figure shows, and users' text stays text") {
+TEST_CASE("report: users' text stays text in the figures") {
   const Sandbox box;
-  const std::string script = "<script>document.title='taken'</script>";
   std::vector<Cells> rows;
   for (const std::string variant : {"$x$", "_hidden", R"(=$\frac$<b>)"}) {
     for (const char* size : {"1", "2"})
       rows.push_back(timed_row(variant, 5, {{"size", size}, {"plugin", "<script>"}}));
   }
-  rows.push_back(timed_row("a", 0, {{"status", "failed"}, {"message", script}, {"run", "r1"}}));
-  write_rows(box.path("<i>.csv"), rows);
-  box.write(
-      "<i>.meta.json",
-      fmt::format(R"({{"format": 1, "runs": [{{"run": "r1", "description": "{0}", "sweep": "</pre>{0}"}}]}})",
-                  script));
-  if (!make_report(box, {"<i>.csv", "-o", "page.html"})) return;
-  const std::string figures = figures_of(box, "page.html");
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string figures = figures_of(box, "out.html");
   for (const char* label : {">$x$<", ">_hidden<", R"(>=$\frac$&lt;b&gt;<)", ">&lt;script&gt;: rate"})
     CHECK_CONTAINS(figures, label);
-
-  if (box.execute({"sh", "-c", "command -v chromium"}).status != 0) return skip("no chromium");
-  // The page allows no script, so another page looks into it.
-  box.write("probe.html", R"html(<iframe src="page.html" onload="const page = this.contentDocument;
-    document.body.textContent = JSON.stringify({
-      images: page.images.length, shown: [...page.images].filter(each => each.naturalWidth > 0).length,
-      foreign: page.querySelectorAll('script, i, link, [src]:not([src^=\'data:\'])').length,
-      title: page.title, text: page.body.innerText})"></iframe>)html");
-  const Result browser = box.execute(
-      {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files",
-       "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-       "--user-data-dir=" + box.path("profile").string(), "--dump-dom", "probe.html"});
-  REQUIRE_STATUS(browser, 0);
-  CHECK_CONTAINS(browser.out,
-                 R"("images":1,"shown":1,"foreign":0,"title":"&lt;i&gt;.csv: warpsweep report")");
-  CHECK(occurrences(browser.out, "&lt;script&gt;document.title='taken'&lt;/script&gt;") == 2);
 }
 
 TEST_CASE("report: without its libraries it says how to get them, and it overwrites only pages") {
@@ -303,11 +273,13 @@ TEST_CASE("report: without its libraries it says how to get them, and it overwri
   REQUIRE_STATUS(box.run({"report", "out.csv", "-o", "out.csv"}), 2);
   CHECK(box.read("out.csv") == rows);
 
-  box.write("broken/pandas.py", "raise ImportError");
-  box.environment["PYTHONPATH"] = box.path("broken");
-  const Result result = box.run({"report", "out.csv"});
-  REQUIRE_STATUS(result, 3);
-  CHECK_CONTAINS(result.err, "pip install pandas matplotlib jinja2");
+  for (const auto& [file, code] :
+       {std::pair("a/pandas.py", "raise ImportError"), {"b/plotly.py", "__version__ = '4.14.3'"}}) {
+    box.environment["PYTHONPATH"] = box.write(file, code).parent_path();
+    const Result result = box.run({"report", "out.csv"});
+    REQUIRE_STATUS(result, 3);
+    CHECK_CONTAINS(result.err, "pip install pandas matplotlib plotly jinja2");
+  }
   CHECK_FALSE(box.has("out.html"));
   REQUIRE_STATUS(box.run({"best", "out.csv"}), 0);
 }
@@ -317,10 +289,10 @@ TEST_CASE("report: a caveat stands in the findings and under each figure that re
   write_rows(box.path("out.csv"), crossing_rows({{"caveats", "shared-gpu"}}));
   if (!make_report(box, {"out.csv"})) return;
   const std::string page = box.read("out.html");
-  CHECK_CONTAINS(page.substr(0, page.find("<figure>")), "another process computed on the GPU meanwhile");
-  REQUIRE(occurrences(page, "<figcaption>") >= 5);
-  for (std::size_t at = page.find("<figcaption>"); at != std::string::npos;
-       at = page.find("<figcaption>", at + 1))
+  CHECK_CONTAINS(page.substr(0, page.find("<figure")), "another process computed on the GPU meanwhile");
+  const std::string caption = "<figcaption><b";  // The charts that the browser draws have another kind.
+  REQUIRE(occurrences(page, caption) >= 5);
+  for (std::size_t at = page.find(caption); at != std::string::npos; at = page.find(caption, at + 1))
     CHECK_CONTAINS(page.substr(at, page.find("</figcaption>", at) - at), "shared-gpu");
 }
 
@@ -334,12 +306,82 @@ TEST_CASE("report: element types meet in one figure, although each has a curve o
   }
   write_rows(box.path("types.csv"), rows);
   if (!make_report(box, {"types.csv", "-o", "page.html"})) return;
-  const std::string figures = figures_of(box, "page.html");
-  const std::size_t title = figures.find("rate by variant");
-  REQUIRE(title != std::string::npos);
-  const std::size_t start = figures.rfind("<svg", title);
   for (const char* label : {"T=float, tuned", "T=__half, tuned"})
-    CHECK_CONTAINS(figures.substr(start, figures.find("</svg>", title) - start), label);
+    CHECK_CONTAINS(figure_with(figures_of(box, "page.html"), "rate by variant"), label);
+}
+
+TEST_CASE("report: a variant keeps its colour in a figure that lacks the variants before it") {
+  const Sandbox box;
+  std::vector<Cells> rows;
+  for (const std::string size : {"1024", "2048", "4096"}) {
+    const auto add = [&](const char* variant, const std::string& type) {
+      rows.push_back(timed_row(variant, 10, {{"size", size}, {"param.T", type}, {"problem", type + size}}));
+    };
+    add("first", "float");
+    add("second", "float");
+    add("second", "int");
+  }
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string figure = figure_with(figures_of(box, "out.html"), "T=int: rate against size");
+  CHECK_CONTAINS(figure, "#d55e00");  // The second colour.
+  CHECK_FALSE(has_text(figure, "#0072b2"));
+}
+
+TEST_CASE("report: a rate near the ceiling stands inside its bar, and the ceiling's line is named") {
+  const Sandbox box;
+  write_rows(box.path("out.csv"), {timed_row("a", 10, {{"gb_per_s", "2712"}, {"ceiling_pct", "90.4"}})});
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string figure = figure_with(figures_of(box, "out.html"), "rate by variant");
+  const auto x_of = [&](const std::string& label) {
+    const std::size_t end = figure.find(">" + label + "</text>"), start = figure.rfind("<text", end);
+    const std::string tag = figure.substr(start, end - start);
+    std::smatch x;
+    REQUIRE(std::regex_search(tag, x, std::regex(R"re( x="([0-9.]+)")re")));
+    return std::stod(x[1]);
+  };
+  CHECK(x_of("2,712") < x_of("1,800"));
+  CHECK(x_of("ceiling") > x_of("3,000"));
+}
+
+TEST_CASE("report: the reference's own row raises no warning if it has checked others") {
+  const Sandbox box;
+  const Cells reference =
+      timed_row("baseline", 5,
+                {{"status", "unchecked"}, {"message", "this point runs the same code as the reference"}});
+  write_rows(box.path("out.csv"), {reference, timed_row("a", 7)});
+  if (!make_report(box, {"out.csv"})) return;
+  CHECK_FALSE(has_text(box.read("out.html"), R"(<p class="caution">)"));
+  CHECK_CONTAINS(box.read("out.html"), "It is the reference, against which the others are checked.");
+
+  write_rows(box.path("out.csv"), {reference, timed_row("a", 7, {{"size", "8"}}),
+                                   timed_row("b", 7, {{"size", "8"}, {"status", "unchecked"}})});
+  make_report(box, {"out.csv"});
+  CHECK_CONTAINS(box.read("out.html"), R"(<p class="caution">2 of 3 points are unchecked)");
+}
+
+TEST_CASE("report: the GPU is named under the title, and a search of few axes gets no heat map") {
+  const Sandbox box;
+  std::vector<Cells> rows{cpu_row(90)};
+  for (int step = 1; step <= 6; ++step)
+    rows.push_back(tile_row(1024, step, 10 + step,
+                            {{"define.PAD", std::to_string(step * 5 % 7)},
+                             {"device", "NVIDIA Toy"},
+                             {"search", "6"},
+                             {"search_step", std::to_string(step)}}));
+  write_rows(box.path("out.csv"), rows);
+  if (!make_report(box, {"out.csv", "--figures", "figures"})) return;
+  CHECK_CONTAINS(box.read("out.html"),
+                 "</h1>\n<p id=\"byline\">7 rows, measured on NVIDIA Toy and CPU, 2026-01-01.");
+  CHECK(box.has("figures/toy-variants.png"));
+  CHECK_FALSE(box.has("figures/toy-tuning.png"));
+}
+
+TEST_CASE("report: two files without a common point are not compared") {
+  const Sandbox box;
+  write_rows(box.path("a.csv"), {timed_row("a", 7)});
+  write_rows(box.path("b.csv"), {timed_row("a", 7, {{"plugin", "other"}})});
+  if (make_report(box, {"a.csv", "b.csv"})) CHECK_FALSE(has_text(box.read("a.html"), R"(id="changes")"));
 }
 
 }  // namespace warpsweep::test

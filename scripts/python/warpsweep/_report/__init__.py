@@ -10,10 +10,12 @@ def draw(folder: str, figures: str) -> bool:
         import jinja2  # noqa: F401
         import matplotlib
         import pandas  # noqa: F401
+        import plotly
     except ImportError:
         return False
-    if tuple(map(int, matplotlib.__version__.split(".")[:2])) < (3, 6):
-        return False
+    for library, least in ((matplotlib, (3, 6)), (plotly, (5, 4))):
+        if tuple(map(int, library.__version__.split(".")[:2])) < least:
+            return False
 
     from .page import render
     from .study import load

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -10,16 +11,16 @@ from .family import Family
 from .outline import Outline
 from .rates import with_rates
 from .study import CPU, records
-from .style import CEILING_COLOUR, COLOURS, MARKERS, Chart, bar_panels, write_beside
+from .style import CEILING_COLOUR, COLOURS, NEUTRAL_COLOUR, Chart, bar_panels, write_beside
 from .wording import caveats_note, duration, evenly, factor, joined, number, shortened
 
 _MAX_BARS = 36
 _MAX_MODES = 4
 _PARTS = {
-    "upload": (COLOURS[5], "////"),
-    "kernel": (COLOURS[1], ""),
-    "download": (COLOURS[2], "...."),
-    "overlapped": (COLOURS[3], "xxxx"),
+    "upload": ("#8fa3b8", "////"),
+    "kernel": ("#33404d", ""),
+    "download": ("#c9b18f", "...."),
+    "overlapped": (NEUTRAL_COLOUR, "xxxx"),
 }
 
 
@@ -49,12 +50,9 @@ def variants_chart(outline: Outline) -> Chart | None:
     for axes, mode in zip(panels, modes, strict=True):
         bars = best[best["mode"].isin([mode, CPU])].merge(places)
         errors = np.abs([bars["rate"] - bars["rate_low"], bars["rate_high"] - bars["rate"]])
-        colours = [COLOURS[variants.index(variant)] for variant in bars["variant"]]
+        colours = [family.pen("variant", variant).colour for variant in bars["variant"]]
         axes.barh(bars["y"], bars["rate"], 0.7, xerr=errors, color=colours, error_kw={"linewidth": 0.8})
-        capped = bars.dropna(subset="ceiling")
-        axes.vlines(capped["ceiling"], capped["y"] - 0.5, capped["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
-        ends = bars["rate_high"].mask(bars["ceiling"].between(bars["rate"], bars["rate"] * 1.35), bars["ceiling"])
-        write_beside(axes, bars["y"], ends, [number(rate) for rate in bars["rate"]])
+        _label_rates(axes, bars)
         axes.set(title=shortened(mode), xlabel=label)
         axes.set_xlim(0, 1.28 * np.nanmax([bars["rate_high"].max(), bars["ceiling"].max()]))
         axes.locator_params(axis="x", nbins=3 if len(modes) > 1 else 6)
@@ -69,6 +67,22 @@ def variants_chart(outline: Outline) -> Chart | None:
         first, family.reduced_axes(rows, kept), ceiling, dropped, more_modes, cut, caveats_note(best["caveats"])
     )
     return Chart("variants", figure, text)
+
+
+def _label_rates(axes: Axes, bars: pd.DataFrame) -> None:
+    """A rate that would stand at the ceiling's line, and be read as the ceiling, goes inside its bar."""
+    capped = bars.dropna(subset="ceiling")
+    axes.vlines(capped["ceiling"], capped["y"] - 0.5, capped["y"] + 0.5, color=CEILING_COLOUR, linewidth=0.8)
+    is_inside = bars["rate_high"] > 0.6 * bars["ceiling"]
+    write_beside(
+        axes, bars["y"][~is_inside], bars["rate_high"][~is_inside], list(map(number, bars["rate"][~is_inside]))
+    )
+    plate = {"facecolor": "white", "linewidth": 0, "pad": 1}
+    for bar in records(bars[is_inside]):
+        at = bar["rate"] / 2, bar["y"]
+        axes.annotate(number(bar["rate"]), at, ha="center", va="center", fontsize=7, bbox=plate)
+    for top in records(capped.nsmallest(1, "y")):
+        write_beside(axes, pd.Series([top["y"]]), pd.Series([top["ceiling"]]), ["ceiling"])
 
 
 def transfers_chart(family: Family, case: int) -> Chart | None:
@@ -131,11 +145,11 @@ def speed_ups_chart(outlines: list[Outline]) -> Chart | None:
     ]
     rivals = {column: name for column, name in rivals.items() if any(row[column] > 0 for _, row in shown)}
     figure, panels = bar_panels("The winners' speed-ups", len(rivals), names)
-    for place, (axes, (column, name)) in enumerate(zip(panels, rivals.items(), strict=True)):
+    for axes, (column, name) in zip(panels, rivals.items(), strict=True):
         ratios = pd.Series([row[column] for _, row in shown]).dropna()
         axes.axvline(1, color=CEILING_COLOUR, linewidth=0.8)
-        axes.hlines(ratios.index, 1, ratios, color=COLOURS[place])
-        axes.add_line(Line2D(ratios, ratios.index, color=COLOURS[place], marker=MARKERS[place], linestyle=""))
+        axes.hlines(ratios.index, 1, ratios, color=NEUTRAL_COLOUR)
+        axes.add_line(Line2D(ratios, ratios.index, color=NEUTRAL_COLOUR, marker="o", linestyle=""))
         write_beside(axes, ratios.index.to_series(), ratios.clip(lower=1), [factor(ratio) for ratio in ratios])
         low, high = min(ratios.min(), 1) / 1.15, max(ratios.max(), 1) * 1.15
         axes.set(xscale="log", xlim=(low, high * (high / low) ** 0.4), title=name, xlabel="speed-up (ratio)")

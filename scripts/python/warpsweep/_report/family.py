@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from . import style
 from .study import CPU, Row, Study, records
 from .wording import amount, axis_name, joined, shortened
 
@@ -25,6 +26,11 @@ class Family:
     shared_axes: list[str]  # The rest of the problem.
     tuning_axes: list[str]
     compares_types: bool  # Its problems differ in an element type.
+    names: dict[str, list[str]]  # Its values of `variant` and of `mode`, in the file's order.
+
+    def pen(self, column: str, name: str) -> style.Pen:
+        """A variant or a memory mode has the same in all figures, whichever others they show."""
+        return style.pen(style.COLOURS if column == "variant" else style.MODE_COLOURS, self.names[column].index(name))
 
     def problem(self, row: Row, without: tuple[str, ...] = ()) -> str:
         shown = (axis for axis in self.problem_axes if row[axis] and axis not in without)
@@ -68,10 +74,11 @@ def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
-    standings = study.standings.join(rows, on="row", how="inner")
+    standings = study.standings.join(rows.drop(columns="place"), on="row", how="inner")
     has_types = any(axis in study.type_columns for axis in axes)
     ranked = rows.sort_values("ranked_us", kind="stable")
-    return Family(plugin, ranked, contests, standings, axes, roles["constant"], roles["tuning"], has_types)
+    names = {column: list(rows[column].unique()) for column in ("variant", "mode")}
+    return Family(plugin, ranked, contests, standings, axes, roles["constant"], roles["tuning"], has_types, names)
 
 
 def _traces(rows: pd.DataFrame) -> pd.Series:

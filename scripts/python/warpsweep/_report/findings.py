@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .family import Family
+from .importance import about_axes
 from .outline import Curve, Outline
 from .study import BAD_STATUSES, CPU, Row, Study, records
-from .tuning import contrast
 from .wording import (
-    axis_name,
     caveats_note,
     counted,
     duration,
@@ -23,7 +22,6 @@ from .wording import (
     listed,
     percent,
     quantity,
-    shortened,
 )
 
 Finding = tuple[str, str]  # What it is about, and what holds for that.
@@ -58,10 +56,8 @@ def overall(study: Study) -> list[str]:
         sentences.append("No point was timed, so there is nothing to rank.")
     if bad := [f"{counts[status]:,} {status}" for status in (*BAD_STATUSES, "skipped") if status in counts]:
         sentences.append(f"Of {total}, these have no time: {listed(bad)}.")
-    if "unchecked" in counts:
-        sentences.append(
-            f"{counts['unchecked']:,} of {total} are unchecked, since they have no reference or are the reference."
-        )
+    if unchecked := ((study.rows["status"] == "unchecked") & ~study.rows["is_reference"]).sum():
+        sentences.append(f"{unchecked:,} of {total} are unchecked, since no other code gives their expected outputs.")
     if assumed := (study.rows["assumed"] & (study.rows["search_stage"] != "stopped")).sum():
         sentences.append(
             f"{assumed:,} of {total} have fewer than six samples, "
@@ -172,13 +168,19 @@ def _best(family: Family, contest: Row, several_modes: bool) -> str:
             joined([f"The {most} {what} is {family.configuration(contest)}, at {time}", listed(speed_ups)], ": ") + ".",
             _about_rate(contest),
             f"It ties with {counted(ties, 'other')}." if ties else "",
-            "Its output is unchecked." if contest["status"] == "unchecked" else "",
+            _about_check(contest),
             _about_energy(family, contest),
             _about_search(contest),
-            _about_axes(contest["importance"]),
+            about_axes(contest),
             caveats_note([contest["contest_caveats"]]),
         ]
     )
+
+
+def _about_check(contest: Row) -> str:
+    if contest["is_reference"]:
+        return "It is the reference, against which the others are checked."
+    return "Its output is unchecked." if contest["status"] == "unchecked" else ""
 
 
 def _about_rate(contest: Row) -> str:
@@ -207,15 +209,6 @@ def _about_search(contest: Row) -> str:
     return found + ("." if contest["search_stage"] == "confirmed" else stopped)
 
 
-def _about_axes(effects: list[Row]) -> str:
-    named = [
-        f"{shortened(axis_name(each['column']))} ({factor(each['factor'])} from {contrast(each)})"
-        for each in effects[:3]
-        if each["factor"] >= 1.05
-    ]
-    return f"The axes that matter most are {listed(named)}." if named and len(effects) > 2 else ""
-
-
 def _modes(curve: Curve, standings: pd.DataFrame) -> str:
     # Modes for single buffers make too many pairs, so only the three that come nearest to winning are told.
     modes = sorted(standings.groupby("mode")["place"].min().astype(int).nsmallest(3).index)
@@ -223,7 +216,7 @@ def _modes(curve: Curve, standings: pd.DataFrame) -> str:
     wins = dict.fromkeys(modes, 0)
     for pair in combinations(modes, 2):
         one, other = (standings[standings["mode"] == mode].drop_duplicates("x").set_index("x") for mode in pair)
-        both = one[["row", "place", "ties"]].join(other[["row", "place", "ties"]], how="inner", rsuffix="_other")
+        both = one[["row", "place", "ties"]].join(other.add_suffix("_other"), how="inner")
         leads = pd.Series([_lead(each) for each in records(both)], index=both.index, dtype=float)
         if race := _race(curve, pair, leads):
             told.setdefault(race.where, []).append(race.what)

@@ -1,6 +1,5 @@
 """The heat map of one problem's blocks and other tuning axes, beside their occupancy."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -11,10 +10,10 @@ from . import style
 from .family import Family, settings
 from .study import BLOCK_COLUMNS, CPU, records
 from .style import Chart
-from .wording import axis_name, caveats_note, counted, joined, number, shortened
+from .wording import axis_name, caveats_note, counted, joined, natural, number, shortened
 
 _MAX_LINES, _MAX_COLUMNS = 28, 9
-_MAX_AXES_DOWN = 3  # With more, a map would be mostly empty. The table of leaders takes its place.
+_MAX_AXES_DOWN = 3  # With more, a map would be mostly empty. The parallel coordinates show such a space.
 
 
 def heat_chart(family: Family, case: int) -> Chart | None:
@@ -26,7 +25,7 @@ def heat_chart(family: Family, case: int) -> Chart | None:
     mode = tuned["mode"].iloc[0]
     rows = rows[rows["mode"] == mode]
     across, down = _layout(family, rows)
-    if len(down) > _MAX_AXES_DOWN:
+    if len(down) > _MAX_AXES_DOWN or rows["search_step"].notna().any():  # A search leaves most cells out.
         return None
     cells = rows.assign(line=rows.groupby(["variant", "trace", *down], sort=False).ngroup())
     cells = cells[cells[across].isin(cells[across].unique()[:_MAX_COLUMNS])]
@@ -37,8 +36,8 @@ def heat_chart(family: Family, case: int) -> Chart | None:
         )
         for row in records(cells.drop_duplicates("line"))
     }
-    lines = sorted(names, key=lambda line: _natural(names[line]))
-    columns = sorted(cells[across].unique(), key=_natural)
+    lines = sorted(names, key=lambda line: natural(names[line]))
+    columns = sorted(cells[across].unique(), key=natural)
 
     def grid(column: str) -> pd.DataFrame:
         return pd.DataFrame(cells.pivot_table(column, "line", across, aggfunc="first"), index=lines, columns=columns)
@@ -107,8 +106,3 @@ def _paint(axes: Axes, shares: pd.DataFrame, label: str, text_of: Callable[[floa
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.figure.colorbar(mesh, ax=axes, label=label, location="bottom", aspect=30, pad=0.02)
-
-
-def _natural(text: str) -> list[tuple[int, str]]:
-    """Sorts 64 before 128."""
-    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", text)]

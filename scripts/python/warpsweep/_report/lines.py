@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from . import style
 from .outline import Curve
 from .rates import with_rates
-from .study import CPU
-from .style import CEILING_COLOUR, COLOURS, DASHES, MARKERS, Chart, Dash
+from .study import CPU, records
+from .style import CEILING_COLOUR, COLOURS, DASHES, NEUTRAL_COLOUR, Chart, Dash, Pen
 from .wording import caveats_note, evenly, quantity, shortened
 
 _MAX_PLACES = 200
@@ -24,19 +24,19 @@ _BANDS = "Bands are 95% intervals of the median."
 class _Pens:
     """A colour and a marker for each name, and a dash for each trace."""
 
-    def __init__(self, names: list[str], curve: Curve, rows: pd.DataFrame) -> None:
+    def __init__(self, pens: dict[str, Pen], curve: Curve, rows: pd.DataFrame) -> None:
         drawn = set(rows["trace"]) - {""}
-        self._names = names
+        self._pens = pens
         self._traces = [trace for trace in style.in_file_order(curve.family.rows, "trace") if trace in drawn]
 
     def draw(self, axes: Axes, rows: pd.DataFrame, name: str, value: str) -> None:
-        place = self._names.index(name)
+        pen = self._pens[name]
         for trace, line in rows.dropna(subset=value).sort_values("x").groupby("trace"):
-            marker = MARKERS[place] if len(line) <= _MAX_MARKED else ""
-            axes.plot(line["x"], line[value], color=COLOURS[place], marker=marker, linestyle=self._dash(str(trace)))
+            marker = pen.sign if len(line) <= _MAX_MARKED else ""
+            axes.plot(line["x"], line[value], color=pen.colour, marker=marker, linestyle=self._dash(str(trace)))
             if f"{value}_low" in line:
                 low, high = line[f"{value}_low"], line[f"{value}_high"]
-                axes.fill_between(line["x"], low, high, color=COLOURS[place], alpha=0.2, linewidth=0)
+                axes.fill_between(line["x"], low, high, color=pen.colour, alpha=0.2, linewidth=0)
 
     def draw_ceilings(self, axes: Axes, rows: pd.DataFrame, level: bool) -> None:
         """A `level` ceiling is the same all along, so it goes on where a row's share of it is too small to tell."""
@@ -48,8 +48,8 @@ class _Pens:
             axes.plot(ceiling, color=CEILING_COLOUR, linewidth=0.8, linestyle=self._dash(str(trace)), marker=marker)
 
     def legend(self) -> Iterator[tuple[str, Artist]]:
-        for place, name in enumerate(self._names):
-            yield name, Line2D([], [], color=COLOURS[place], marker=MARKERS[place])
+        for name, pen in self._pens.items():
+            yield name, Line2D([], [], color=pen.colour, marker=pen.sign)
         for trace in self._traces:
             yield trace, Line2D([], [], color="black", linestyle=self._dash(trace))
 
@@ -63,7 +63,9 @@ def rate_chart(curve: Curve) -> Chart:
     kept = ["x", "trace", "mode", "variant"]
     best, label = with_rates(rows.drop_duplicates(kept))
     modes = sorted(style.in_file_order(best, "mode"), key=lambda mode: mode == CPU)
-    pens = _Pens(style.in_file_order(rows, "variant"), curve, rows)
+    pens = _Pens(
+        {name: curve.family.pen("variant", name) for name in style.in_file_order(rows, "variant")}, curve, rows
+    )
     figure, panels = style.panels(f"{curve.title}: rate against {curve.name}", len(modes), 2.4)
     for axes, mode in zip(panels, modes, strict=True):
         shown = best[best["mode"] == mode]
@@ -94,7 +96,7 @@ def total_chart(curve: Curve) -> Chart | None:
     least = best.groupby("x")["total_us"].transform("min")
     best = best.assign(**{f"behind{bound}": best[f"total_us{bound}"] / least for bound in ("", "_low", "_high")})
     modes = sorted(style.in_file_order(rows, "mode"), key=lambda mode: mode == CPU)
-    pens = _Pens(modes, curve, rows)
+    pens = _Pens({mode: curve.family.pen("mode", mode) for mode in modes}, curve, rows)
     views = {"total_us": "total time (µs)", "behind": "total time relative to the fastest mode"}
     count = 2 if len(best) > best["x"].nunique() else 1
     figure, panels = style.panels(f"{curve.title}: total time against {curve.name}", count, 2.4)
@@ -118,7 +120,11 @@ def speed_up_chart(curve: Curve) -> Chart | None:
     within_mode = "by " + contests["by"].map(quantity) + ", " + contests["mode"]
     contests = contests.assign(contest=within_mode.where(contests["by"] != "total", "by total time"))
     contests, dropped = style.fastest(contests, {"trace": len(DASHES), "contest": len(COLOURS)})
-    pens = _Pens(style.in_file_order(contests, "contest"), curve, contests)
+    of_modes = {
+        row["contest"]: Pen(NEUTRAL_COLOUR, 0) if row["by"] == "total" else curve.family.pen("mode", row["mode"])
+        for row in records(contests.sort_index().drop_duplicates("contest"))
+    }
+    pens = _Pens(of_modes, curve, contests)
     figure, panels = style.panels(f"{curve.title}: speed-up against {curve.name}", len(rivals), 2.0)
     for axes, (column, title) in zip(panels, rivals.items(), strict=True):
         axes.axhline(1, color=CEILING_COLOUR, linewidth=0.8)

@@ -11,15 +11,18 @@ from pathlib import Path
 
 import jinja2
 
-from . import bars, heat, limits, lines, style, tables, tuning
+from . import bars, heat, lines, roofline, style, tables
+from .explorer import explorer
 from .family import families
 from .findings import Finding, findings, overall
+from .importance import importance_chart
 from .outline import Outline, outline
+from .scripts import scripts
 from .study import Study
 from .style import Chart
-from .wording import joined
 
-# These keep a page under 10 MB and half a minute, whatever was swept.
+# These keep a page under 20 MB and half a minute, whatever was swept.
+_MAX_BYTES = 19_000_000  # For the pictures, Plotly and the rows.
 _MAX_CURVES = 8
 _MAX_FAMILIES = 12
 
@@ -40,7 +43,6 @@ class Section:
     pictures: list[Picture]
     note: str
     winners: tables.Table
-    leaders: list[tuple[str, tables.Table]]  # Each with the title of its problem.
 
 
 class _Printer:
@@ -75,7 +77,10 @@ def render(study: Study, figures: Path | None) -> str:
     ]
     # A description that several plugins share is shown once, at the top of the page.
     told = Counter(text for section in sections for text in section.descriptions)
-    speed_ups = bars.speed_ups_chart(outlines)
+    chart = bars.speed_ups_chart(outlines)
+    speed_ups = chart and printer.picture(chart, "all")
+    code = scripts()
+    used = len(code.plotly) + sum(len(picture.address) for section in sections for picture in section.pictures)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -85,10 +90,13 @@ def render(study: Study, figures: Path | None) -> str:
     )
     return environment.get_template("page.html.jinja").render(
         study=study,
+        byline=tables.byline(study),
         introduction=[text for text in tables.descriptions(study, study.rows) if told[text] != 1 or len(sections) == 1],
         cautions=overall(study),
         sections=sections,
-        speed_ups=speed_ups and printer.picture(speed_ups, "all"),
+        speed_ups=speed_ups,
+        explorer=explorer(study, found, _MAX_BYTES - used),
+        scripts=code,
         untimed=tables.untimed(study),
         origins=[tables.origin(study, source) for source in study.sources],
     )
@@ -104,11 +112,6 @@ def _section(study: Study, plan: Outline, printer: _Printer | None) -> Section:
         [printer.picture(chart, family.plugin) for chart in _charts(plan) if chart] if printer else [],
         plan.note if printer else f"Only the first {_MAX_FAMILIES} plugins have figures.",
         tables.winners(family),
-        [
-            (joined([family.title(contest), contest["trace"]], ", "), tables.leaders(family, contest))
-            for case in plan.close_ups
-            if (contest := family.first_contest(case)) and (contest["search"] or len(contest["importance"]) > 2)
-        ],
     )
 
 
@@ -118,11 +121,9 @@ def _charts(plan: Outline) -> Iterator[Chart | None]:
         yield lines.total_chart(curve)
         yield lines.speed_up_chart(curve)
     yield bars.variants_chart(plan)
-    yield limits.roofline_chart(plan.family)
+    yield roofline.roofline_chart(plan.family)
     for case in plan.close_ups:
         yield bars.transfers_chart(plan.family, case)
         yield heat.heat_chart(plan.family, case)
-        yield tuning.progress_chart(plan.family, case)
         if contest := plan.family.first_contest(case):
-            yield tuning.importance_chart(plan.family, contest)
-            yield limits.energy_chart(plan.family, contest)
+            yield importance_chart(plan.family, contest)

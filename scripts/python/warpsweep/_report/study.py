@@ -3,10 +3,12 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from .changes import Changes, load_changes
 
 Row = dict[str, Any]
 
@@ -30,16 +32,21 @@ class Study:
 
     Rows gain the columns `file`, `mode`, `block`, `timed`, `assumed` (of an interval), `binding` and `binding_pct`
     for the ceiling that binds, `telling_rate` for the name of a column, `overlapped_us` for a total that was
-    measured as one span, `ranked_by` and `ranked_us` for what ranks a row within its memory mode, and `search_cost`
-    for what its search minimised. Every time has an interval, and the fastest row of a memory mode has the total with
+    measured as one span, `ranked_by` and `ranked_us` for what ranks a row within its memory mode, `place` and
+    `slowdown` within its contest, and `is_reference` for an unchecked row against which others were checked.
+    Every time has an interval, and the fastest row of a memory mode has the total with
     which that mode competed. Contests and standings are those of core/analysis/best.hpp, and name rows by their index.
     Such a row has its label in `configuration`.
     """
 
     rows: pd.DataFrame
-    contests: pd.DataFrame  # `winner`, `by`, `ties`, `front`, `contest_caveats`, `leaders`, `importance`, speed-ups.
+    contests: pd.DataFrame  # `winner`, `by`, `ties`, `front`, `contest_caveats`, `importance`, speed-ups.
     standings: pd.DataFrame  # Of the contests by total time: `row`, its `place` from 0, and its `ties`.
     sources: list[Source]
+    changes: Changes | None  # From the first of two files to the second.
+    stored: list[str]  # The columns that come from the results files. The next two are among them.
+    identity: list[str]
+    counters: list[str]
     # Each plugin's `tuning` columns, and its problem's `varying` and `constant` ones.
     roles: dict[str, dict[str, list[str]]]
     type_columns: list[str]  # The parameters and defines whose values are element types.
@@ -49,7 +56,9 @@ class Study:
 
 
 def records(rows: pd.DataFrame) -> list[Row]:
-    return cast("list[Row]", rows.to_dict("records"))
+    """It is several times as fast as `to_dict`, which converts each cell by itself."""
+    names = list(rows.columns)
+    return [dict(zip(names, cells, strict=True)) for cells in rows.to_numpy(dtype=object).tolist()]
 
 
 def load(folder: Path) -> Study:
@@ -60,10 +69,10 @@ def load(folder: Path) -> Study:
     rows["file"] = np.repeat(names, [file["rows"] for file in files])
     rows["mode"] = rows["mode"].where(rows["mode"] != "", CPU)
     rows["block"] = _blocks(rows)
-    rows = rows.assign(timed=rows["timed"] != "", assumed=rows["assumed"] != "")
+    rows = rows.assign(**{flag: rows[flag] != "" for flag in ("timed", "assumed", "is_reference")})
     held = [contest for file in files for contest in file["contests"]]
     ratios = dict.fromkeys(["over_baseline", "over_cpu", "lead_over_cpu"], float)
-    columns = ["winner", "by", "ties", "front", "contest_caveats", "leaders", "importance", *ratios]
+    columns = ["winner", "by", "ties", "front", "contest_caveats", "importance", *ratios]
     contests = pd.DataFrame(held, columns=columns)
     contests = contests.astype({"winner": int, **ratios})
     standings = pd.DataFrame(
@@ -76,8 +85,9 @@ def load(folder: Path) -> Study:
         columns=["row", "place", "ties"],
     ).astype({"row": int})
     sources = [Source(name, file["warnings"], file["runs"]) for name, file in zip(names, files, strict=True)]
-    facts = {key: given[key] for key in ("roles", "type_columns", "tie_margins", "assumed_spread", "version")}
-    return Study(rows, contests, standings, sources, **facts)
+    keys = ["stored", "identity", "counters", "roles", "type_columns", "tie_margins", "assumed_spread", "version"]
+    changes = load_changes(folder / "changes.json")
+    return Study(rows, contests, standings, sources, changes, **{key: given[key] for key in keys})
 
 
 def _read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import matplotlib
 import pandas as pd
@@ -19,6 +20,9 @@ WIDTH = 7.2  # Inches: both columns of a paper.
 
 # Okabe and Ito's palette, with grey for its yellow. Markers and hatches repeat what colours say.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+# Memory modes and all else have Paul Tol's muted palette, so that no colour means a variant in one figure only.
+MODE_COLOURS = ["#332288", "#CC6677", "#999933", "#44AA99", "#882255", "#88CCEE", "#117733", "#AA4499"]
+NEUTRAL_COLOUR = "#667788"
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 Dash = tuple[float, tuple[float, ...]]
 DASHES: list[Dash] = [(0, each) for each in [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 3), (4, 1, 1, 1, 1, 1)]]
@@ -35,6 +39,20 @@ class Chart:
     @property
     def title(self) -> str:
         return self.figure.texts[0].get_text()
+
+
+class Pen(NamedTuple):
+    colour: str
+    marker: int  # Its place among MARKERS.
+
+    @property
+    def sign(self) -> str:
+        return MARKERS[self.marker]
+
+
+def pen(colours: list[str], place: int) -> Pen:
+    """When the colours run out, they come again with other markers."""
+    return Pen(colours[place % len(colours)], (place + place // len(colours)) % len(MARKERS))
 
 
 def use() -> None:
@@ -144,9 +162,9 @@ def write_beside(axes: Axes, places: pd.Series, ends: pd.Series, texts: list[str
             axes.annotate(text, (x, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=7)
 
 
-def dot(colour: str, marker: str, size: float | None = None) -> Line2D:
+def dot(colour: str, marker: str) -> Line2D:
     """A legend's sign for marks without a line."""
-    return Line2D([], [], color=colour, marker=marker, markersize=size, linestyle="")
+    return Line2D([], [], color=colour, marker=marker, linestyle="")
 
 
 def time_unit(us: float) -> tuple[float, str]:

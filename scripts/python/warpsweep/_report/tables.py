@@ -7,7 +7,6 @@ import pandas as pd
 from .family import Family, settings
 from .study import BAD_STATUSES, CPU, Row, Source, Study, records
 from .wording import (
-    axis_name,
     counted,
     duration,
     energy,
@@ -18,7 +17,6 @@ from .wording import (
     listed,
     number,
     percent,
-    quantity,
     shortened,
 )
 
@@ -51,9 +49,10 @@ def winners(family: Family) -> Table:
             for row in records(family.rows.loc[family.rows.index.intersection(contest["ties"][:2])])
         ]
         more = len(contest["ties"]) - len(ties)
+        check = "(the reference)" if contest["is_reference"] else "(unchecked)" * (contest["status"] == "unchecked")
         return {
             "Problem": joined([family.problem(contest), contest["trace"]], ", "),
-            "Winner": family.configuration(contest) + (" (unchecked)" if contest["status"] == "unchecked" else ""),
+            "Winner": joined([family.configuration(contest), check]),
             "By": contest["by"],
             "Kernel": duration(contest["kernel_us"]),
             "Total": duration(contest["total_us"]),
@@ -71,33 +70,6 @@ def winners(family: Family) -> Table:
     shown = family.contests.iloc[evenly(range(count), _MAX_LINES)]
     note = f"{len(shown)} of {count:,} winners, evenly chosen; `warpsweep best` prints all."
     return Table([line(contest) for contest in records(shown)], note if len(shown) < count else "")
-
-
-def leaders(family: Family, contest: Row) -> Table:
-    """A column for each axis, so that what the leaders share stands out."""
-    best = contest["leaders"][0]["cost"]
-    by_energy = contest["by"] == "energy"
-
-    def line(leader: Row) -> dict[str, str]:
-        row = records(family.rows.loc[[leader["row"]]])[0]
-        # The space keeps an axis apart from a heading of the same name.
-        axes = {f"{axis_name(axis)} ": shortened(row[axis], 24) for axis in ("variant", "block", *family.tuning_axes)}
-        excess = 100 * (leader["cost"] / best - 1)
-        return {
-            "Place": f"{leader['place']:,}",
-            **axes,
-            "Memory": row["mode"] if contest["by"] == "total" and row["mode"] != CPU else "",
-            "Time": duration(row["kernel_us"] if by_energy else leader["measured"]),
-            "Energy": energy(row["energy_mj"]),
-            "More energy by" if by_energy else "Slower by": percent(excess) if leader["place"] > 1 else "",
-            "Stage": row["search_stage"],
-            "Caveats": row["caveats"],
-        }
-
-    return Table(
-        [line(leader) for leader in contest["leaders"] if leader["row"] in family.rows.index],
-        f"By {quantity(contest['by'])}. The best of each other variant follows the leaders.",
-    )
 
 
 def untimed(study: Study) -> Table:
@@ -162,6 +134,17 @@ def origin(study: Study, source: Source) -> Origin:
         "warpsweep": listed(recorded("version")),
     }
     return Origin(source.name, {name: fact for name, fact in facts.items() if fact}, recorded("sweep")[-3:])
+
+
+def byline(study: Study) -> str:
+    """Where and when the rows were measured. The GPUs come first."""
+    rows = study.rows[["mode", "device", "started"]].sort_values("mode", key=lambda modes: modes == CPU, kind="stable")
+    devices, days = (
+        listed(filter(None, rows["device"].unique())),
+        sorted({time[:10] for time in rows["started"]} - {""}),
+    )
+    when = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+    return joined([counted(len(rows), "row") + (f", measured on {devices}" if devices else ""), when], ", ") + "."
 
 
 def descriptions(study: Study, rows: pd.DataFrame) -> list[str]:

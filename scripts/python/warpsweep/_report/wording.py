@@ -1,6 +1,7 @@
 """How numbers and lists are written."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -66,6 +67,11 @@ def amount(cell: str) -> str:
 def shortened(text: str, most: int = 40) -> str:
     """Keeps both ends, since paths and lists often differ only at one."""
     return text if len(text) <= most else text[: most // 2] + "…" + text[-(most // 2 - 1) :]
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """Sorts 64 before 128."""
+    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", text)]
 
 
 def axis_name(column: str) -> str:
