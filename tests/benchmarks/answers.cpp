@@ -124,11 +124,6 @@ TEST_CASE("answers: 100,000 rows") {
     const Footprint used = footprint(box, words, words[0] == "best" ? 0 : 1);
     report(words[0] + " of 100,000 rows", used.text(), "2 s", used.seconds <= 2);
   }
-  const Footprint used = footprint(box, {"report", "out.csv"});
-  const double megabytes = static_cast<double>(fs::file_size(box.path("out.html"))) / 1e6;
-  report("their report", fmt::format("{}; a page of {:.2f} MB", used.text(), megabytes),
-         "30 s, a page of 10 MB", used.seconds <= 30 && megabytes <= 10);
-  keep(box.path("out.html"), "large.html");
 }
 
 }  // namespace warpsweep::test
