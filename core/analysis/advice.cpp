@@ -1,6 +1,7 @@
 #include "analysis/advice.hpp"
 
 #include "analysis/faults.hpp"
+#include "model/machine.hpp"
 
 namespace warpsweep {
 namespace {
@@ -56,10 +57,10 @@ class Adviser {
   Advice low_occupancy() const {
     Strings changes;
     if (product_of((*row_)["launch_block"]) < 64) changes.emplace_back("larger blocks");
-    if (of("registers") > 40) changes.emplace_back("fewer registers, as with __launch_bounds__");
+    if (of("registers") > 32) changes.emplace_back("fewer registers, as with __launch_bounds__");
     if (of("shared_bytes") > 48 * product_of((*row_)["launch_block"]))
       changes.emplace_back("less shared memory");
-    if (changes.empty()) changes.emplace_back("a block size that divides an SM's threads");
+    if (product_of((*row_)["launch_block"]) > 512 || changes.empty()) changes.emplace_back("smaller blocks");
     return {"low occupancy",
             fmt::format("Only {:.0f}% of an SM's warps fit on it, which is too few to hide their waits.",
                         of("occupancy_pct")),
@@ -111,13 +112,15 @@ class Adviser {
             "Pad or swizzle the shared array.", saving};
   }
 
-  // Conversions to and from double go through the pipeline of special functions.
   Advice double_precision() const {
     const std::string load = fmt::format("It keeps the FP64 pipeline {:.0f}% busy", of("fp64_pct"));
     if (has_accidental_fp64(*row_))
-      return {"accidental FP64", load + ", although it has no buffer of doubles.",
+      return {"accidental FP64",
+              fmt::format("{}, although it has no buffer of doubles. The pipeline of special functions, "
+                          "which converts to and from double, is {:.0f}% busy.",
+                          load, of("special_pct")),
               "Look for literals without an f, such as 0.5 and M_PI, and for variables of type double.",
-              std::max(share("fp64_pct"), share("special_pct"))};
+              std::max(share("fp64_pct"), conversions())};
     return {"double precision", load + ".",
             "Compute in float where that is exact enough, and multiply instead of dividing.",
             strain(share("fp64_pct"))};
@@ -138,16 +141,15 @@ class Adviser {
 
   Advice slow_loads() const {
     const std::string waits =
-        fmt::format("Its warps wait for loads for {:.0f}% of their time", of("top_stall_pct"));
-    const double saving = when(of("global_loads") > 0, hiding(waits_for_global()));
-    if (!has_narrow_loads(*row_))
-      return {"too few loads in flight", waits + ".",
-              "Let a thread start several loads before it uses one, or copy asynchronously.", saving};
-    return {"narrow loads",
-            fmt::format("{}, and each fetches {:.1f} sectors where it could fetch 16.", waits,
-                        of("sectors_per_load")),
-            "Load 16 bytes a thread, as with float4, or start several loads before the first is used.",
-            saving};
+        fmt::format("Its warps wait on global memory for {:.0f}% of their time", of("top_stall_pct"));
+    if (has_narrow_loads(*row_))
+      return {"narrow loads",
+              fmt::format("{}, and a load fetches {:.1f} sectors where it could fetch 16.", waits,
+                          of("sectors_per_load")),
+              "Load 16 bytes a thread, as with float4.", hiding(waits_for_global())};
+    return {"too few loads in flight", waits + ".",
+            "Let a thread start several loads before it uses one, or copy asynchronously.",
+            when(of("global_loads") > 0, hiding(waits_for({"long_scoreboard"})))};
   }
 
   // With a cold cache, DRAM also takes the dirty lines that the launch evicts, which can double its traffic.
@@ -176,7 +178,7 @@ class Adviser {
             fmt::format("It keeps their pipeline {:.0f}% busy, which also converts between types.",
                         of("special_pct")),
             "Take divisions, roots, exponentials and conversions out of its loops, or look them up.",
-            when(!has_accidental_fp64(*row_), strain(share("special_pct")))};
+            strain(share("special_pct") - conversions())};
   }
 
   Advice instructions() const {
@@ -187,12 +189,16 @@ class Adviser {
             strain(share("issue_pct"))};
   }
 
+  // A job that touches only a part of its buffers overstates its bytes, so DRAM must bear them out.
   Advice fewer_bytes() const {
-    return {"fewer bytes",
-            fmt::format("It keeps DRAM {:.0f}% busy with little more than the bytes that its job must move.",
-                        dram_pct_of(*row_)),
-            "Use a smaller element type, or fuse it with the kernel that writes or reads its data.",
-            when(room_below_dram() < least_saving, 1)};
+    const bool is_borne_out = is_zero_copy(*row_) || dram_pct_of(*row_) >= limiting_pct;
+    return {
+        "fewer bytes",
+        fmt::format("It moves the bytes of its job at {:.0f}% of the measured bandwidth.", of("ceiling_pct")),
+        is_zero_copy(*row_)
+            ? "Use a smaller element type, or keep the data in device memory."
+            : "Use a smaller element type, or fuse it with the kernel that writes or reads its data.",
+        when(is_borne_out && 1 - share("ceiling_pct") < least_saving, 1)};
   }
 
  private:
@@ -206,11 +212,10 @@ class Adviser {
   bool is_waiting() const { return bottleneck_.limiter == Limiter::latency; }
   double stated_bytes() const { return 1e3 * of("gb_per_s") * of("kernel_us"); }
 
-  // No change to the kernel alone can save more than this share of the time. DRAM reaches about 93% of its
-  // theoretical peak.
-  double room_below_dram() const {
-    const double needed = std::fmin(stated_bytes() / of("dram_bytes"), 1);
-    return 1 - std::fmax(needed * dram_pct_of(*row_) / 93, 0);
+  // The share of the time in which the pipeline of special functions may be converting to and from double. An
+  // operation can need two conversions, each four times as slow as it.
+  double conversions() const {
+    return when(has_accidental_fp64(*row_), std::min(share("special_pct"), 8 * share("fp64_pct")));
   }
 
   double waits_for(const Strings& reasons) const {
@@ -255,6 +260,7 @@ std::vector<Advice> advice_on(const Row& row) {
   for (const Advice& alone : {rules.fewer_bytes(), rules.short_launch()}) {
     if (matters(alone)) return {alone};
   }
+  if (100 - figure(row, "tensor_pct") < 100 * least_saving) return {};
   std::vector<Advice> all;
   add_cause_or_symptoms(all, {rules.too_few_blocks(), rules.low_occupancy(), rules.last_wave()},
                         {rules.uneven_work()});

@@ -16,6 +16,7 @@ UnitLoad busiest_of(std::initializer_list<UnitLoad> units) {
 
 UnitLoad busiest_in_memory(const Row& row) {
   return busiest_of({{"DRAM", dram_pct_of(row)},
+                     {"PCIe", is_zero_copy(row) ? figure(row, "ceiling_pct") : 0},
                      {"the L2 cache", figure(row, "l2_pct")},
                      {"L1, with shared memory,", figure(row, "l1_pct")},
                      {"the busiest atomic unit of L2", figure(row, "atomic_pct")}});
@@ -57,8 +58,8 @@ std::string describe_stall(const Row& row) {
 std::string describe_distance(double pct) {
   constexpr double nearly_all_pct = 90;
   if (pct >= nearly_all_pct) return "Only less work for that unit can make it much faster.";
-  return fmt::format("At that peak, the same work would run {:.{}f} times as fast.", 100 / pct,
-                     pct > 10 ? 1 : 0);
+  return fmt::format("Unless that unit gets less work, it can become at most {:.{}f} times as fast.",
+                     100 / pct, pct > 10 ? 1 : 0);
 }
 
 }  // namespace
@@ -77,9 +78,10 @@ Bottleneck bottleneck_of(const Row& row) {
 
 std::string describe_limit(const Row& row) {
   const auto [limiter, unit, pct] = bottleneck_of(row);
-  const bool is_stand_in = unit == "DRAM" && row["dram_pct"].empty();
+  const bool is_uncounted = unit == "PCIe" || (unit == "DRAM" && row["dram_pct"].empty());
   const std::string load =
-      fmt::format("{} runs at {:.0f}% of its {}", unit, pct, is_stand_in ? "measured bandwidth" : "peak");
+      fmt::format("{} runs at {:.0f}% of its {}", unit, pct,
+                  is_uncounted ? "measured bandwidth, which the counters and `limiter` do not see" : "peak");
   if (limiter == Limiter::memory || limiter == Limiter::compute)
     return fmt::format("is limited by {}: {}. {}", limiter == Limiter::memory ? "memory" : "compute", load,
                        describe_distance(pct));
@@ -87,10 +89,7 @@ std::string describe_limit(const Row& row) {
     return fmt::format("may be limited by DRAM, which this GPU does not count. Of the other units, {}.",
                        load);
   Strings sentences{fmt::format("is limited by latency: {}, and no unit is busier.", load)};
-  if (has_text(memory_mode(row), "zero-copy"))
-    sentences.emplace_back("It also works in host memory, and the counters do not see PCIe.");
-  else if (pct >= 1)
-    sentences.push_back(describe_distance(pct));
+  if (pct >= 1) sentences.push_back(describe_distance(pct));
   if (const std::string stall = describe_stall(row); !stall.empty()) sentences.push_back(stall);
   return join(sentences, " ");
 }

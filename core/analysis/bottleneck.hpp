@@ -12,6 +12,8 @@ inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
 // An empty cell reads as NaN, so that no rule holds that needs it.
 inline double figure(const Row& row, ColumnName column) { return row.number(column).value_or(NAN); }
 
+inline bool is_zero_copy(const Row& row) { return has_text(memory_mode(row), "zero-copy"); }
+
 enum class Limiter : std::uint8_t { memory, compute, latency, unknown };
 
 struct Bottleneck {
@@ -20,6 +22,7 @@ struct Bottleneck {
   double pct = 0;         // Its share of its peak.
 };
 
+// It differs from the column `limiter` where `ceiling_pct` shows a limit that the counters do not see.
 Bottleneck bottleneck_of(const Row& row);
 
 // DRAM's share of its peak. An integrated GPU does not count it, so there the share of the measured bandwidth

@@ -45,10 +45,28 @@ TEST_CASE("advice: double precision is accidental only where no buffer holds dou
 }
 
 TEST_CASE("advice: wide loads are not taken for wasted sectors") {
-  CHECK(advice_for("rodrigues") == Strings{"wasted sectors"});        // Three floats a thread, one at a time.
+  // It loads three floats a thread, one at a time.
+  CHECK(advice_for("rodrigues", {{"ceiling_pct", "70"}}) == Strings{"wasted sectors"});
   CHECK(advice_for("burger") == Strings{"too few loads in flight"});  // Doubles.
   const Row wide = only(recorded("causes.csv"), {{"plugin", "widths"}, {"variant", "mended"}});
-  CHECK(advice_on(wide).empty());
+  CHECK(advice_on(wide.with({{"ceiling_pct", "85"}})).empty());
+}
+
+TEST_CASE("advice: a kernel at a ceiling is told of nothing that cannot help") {
+  CHECK(advice_for("rodrigues") == Strings{"fewer bytes"});
+  CHECK(advice_for("softmax", {{"ceiling_pct", "99"}}).at(0) == "wasted sectors");  // DRAM is nearly idle.
+  CHECK(advice_for("softmax", {{"ceiling_pct", ""}, {"gb_per_s", ""}, {"dram_pct", "88"}}).at(0) ==
+        "wasted sectors");
+  CHECK(advice_for("stencil1d", {{"tensor_pct", "92"}, {"sm_pct", "92"}}).empty());
+  const Row over_pcie = only(recorded("hecbench.csv"), {{"plugin", "chi2"}})
+                            .with({{"memory", "zero-copy"}, {"ceiling_pct", "99.4"}});
+  CHECK(names_of(advice_on(over_pcie)) == Strings{"fewer bytes"});
+  CHECK_CONTAINS(describe_limit(over_pcie), "limited by memory: PCIe runs at 99%");
+}
+
+TEST_CASE("advice: a full queue is no call for more loads, and a little FP64 hides no special functions") {
+  CHECK(advice_for("burger", {{"top_stall", "lg_throttle"}}).empty());
+  CHECK(advice_for("keogh", {{"fp64_pct", "3.1"}, {"special_pct", "80"}}).at(0) == "special functions");
 }
 
 TEST_CASE("advice: the remaining rules hold where their counters say so") {
@@ -57,7 +75,6 @@ TEST_CASE("advice: the remaining rules hold where their counters say so") {
   CHECK(advice_for("keogh") == Strings{"special functions"});
   CHECK(advice_for("floydwarshall").at(0) == "uneven work");
   CHECK(advice_for("floydwarshall", {{"single_us", "5.0"}}) == Strings{"short launch"});
-  CHECK(advice_for("rodrigues", {{"dram_pct", "91"}, {"dram_bytes", "2.4e8"}}) == Strings{"fewer bytes"});
   CHECK(advice_for("chi2", {{"occupancy_pct", "25"}, {"active_warps_pct", "24"}, {"waves", "20"}}).at(0) ==
         "low occupancy");
   CHECK(advice_for("burger", {{"dram_bytes", "2e9"}, {"dram_pct", "85"}}).at(0) == "repeated loads");

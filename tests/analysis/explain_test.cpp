@@ -78,7 +78,7 @@ TEST_CASE("explain: a GPU that does not count its DRAM is not said to be limited
                {counted_row("one", 100, "limiter=unknown dram_bytes= dram_pct= l2_pct=30 " + ceiling)})
         .out;
   };
-  CHECK_CONTAINS(said("ceiling_pct=88"), "limited by memory: DRAM runs at 88% of its measured bandwidth.");
+  CHECK_CONTAINS(said("ceiling_pct=88"), "limited by memory: DRAM runs at 88% of its measured bandwidth");
   CHECK_CONTAINS(said("ceiling_pct="), "may be limited by DRAM");
   CHECK_CONTAINS(said("ceiling_pct=10"), "limited by latency: the L2 cache runs at 30%");
 }
