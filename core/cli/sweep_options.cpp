@@ -53,9 +53,12 @@ bool is_sweep_file(const fs::path& path) {
 }
 
 Strings results_files(const Strings& names) {
-  return each_of(names, [](const std::string& name) {
+  Cells sweeps;  // By their results files.
+  return each_of(names, [&](const std::string& name) {
     if (!is_sweep_file(name)) return name;
     std::string results = output_of(std::nullopt, record_of(name, {}, {}));
+    if (const std::string& first = sweeps.emplace(results, name).first->second; !fs::equivalent(first, name))
+      throw InputError("{} and {} both stand for {}; name their results files instead", first, name, results);
     if (!fs::exists(results))
       throw InputError("there is no {}; run {} first, or name its results file instead", results, name);
     return results;
