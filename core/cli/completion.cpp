@@ -32,7 +32,7 @@ constexpr std::string_view bash_script = R"script(_warpsweep() {
     )
   done < <("${1/#\~/$HOME}" complete "${words[@]}" 2>/dev/null)
 }
-complete -F _warpsweep warpsweep warpsweep-slurm
+complete -o default -F _warpsweep warpsweep warpsweep-slurm
 )script";
 
 constexpr std::string_view zsh_script = R"script(_warpsweep() {

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "compile/flags.hpp"
 #include "sweep/schema.hpp"
 #include "sweep/starter.hpp"
 #include "system/host.hpp"
@@ -29,7 +30,8 @@ void write_plugin(const fs::path& folder, const std::string& name) {
     const std::string text = renamed(read_file(file));
     copy.extension() == ".yaml" ? write_sweep_file(copy, text) : replace_file(copy, text);
   }
-  say("wrote {0}/{1}.cu; try `warpsweep run {0}/{1}.yaml --device auto`", folder.string(), name);
+  say("wrote {}/{}.cu; try `warpsweep run {} --device auto`", folder.string(), name,
+      shell_word(folder / (name + ".yaml")));
 }
 
 void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
@@ -44,8 +46,9 @@ void write_declaration(const fs::path& folder, const std::string& name, const fs
   const std::string draft =
       starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), text);
   write_sweep_file(file, draft);
-  say("wrote {0}; {1}try `warpsweep run {0}`", file.string(),
-      has_text(draft, draft_blank) ? fmt::format("replace each {} in it, and then ", draft_blank) : "");
+  say("wrote {}; {}try `warpsweep run {}`", file.string(),
+      has_text(draft, draft_blank) ? fmt::format("replace each {} in it, and then ", draft_blank) : "",
+      shell_word(file));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compile/flags.hpp"
 
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <regex>
@@ -156,6 +157,11 @@ bool is_plain_to_a_shell(std::string_view word) {
     return std::isalnum(c) != 0 ||
            std::string_view("_-+=,.:/").find(static_cast<char>(c)) != std::string_view::npos;
   });
+}
+
+std::string shell_word(const std::string& word) {
+  if (!word.empty() && is_plain_to_a_shell(word)) return word;
+  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
 }
 
 bool comes_before_headers(std::string_view macro) {

@@ -14,13 +14,7 @@
 namespace warpsweep {
 namespace {
 
-std::string for_a_shell(Strings words) {
-  for (std::string& word : words) {
-    if (word.empty() || !is_plain_to_a_shell(word))
-      word = "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
-  }
-  return join(words, " ") + "\n";
-}
+std::string for_a_shell(const Strings& words) { return join(each_of(words, shell_word), " ") + "\n"; }
 
 // Scripts such as Spack's find their neighbours from their own path, so one is only copied if bash could not
 // read it where it is.

@@ -39,11 +39,18 @@ TEST_CASE("commands: best, compare and report take a sweep file for its results"
   write_rows(box.path("results/x.csv"), tuned_rows());
   CHECK(column(csv_of(box, split("best tuning/x.yaml --csv")), "define.TILE") == Strings{"8", "32"});
   CHECK_CONTAINS(box.run(split("compare results/x.csv tuning/x.yaml")).out, "same");
+  box.write("other/x.yaml", "plugin: never_loaded");
+  CHECK_CONTAINS(box.run(split("compare tuning/x.yaml other/x.yaml")).err, "both stand for results/x.csv");
   CHECK_CONTAINS(box.run(split("best elsewhere/x.yaml")).err, "cannot read elsewhere/x.yaml");
   const Result report = box.run(split("report tuning/x.yaml"));
   if (has_text(report.err, "a report needs Python")) return skip("no Python with the report's libraries");
   REQUIRE_STATUS(report, 0);
   CHECK(box.has("results/x.html"));
+}
+
+TEST_CASE("commands: the command that new suggests can be copied") {
+  CHECK_CONTAINS(Sandbox().run({"new", "my dir/bar"}).err,
+                 "`warpsweep run 'my dir/bar/bar.yaml' --device auto`");
 }
 
 TEST_CASE("commands: plugins lists and describes") {

@@ -45,6 +45,7 @@ void check_completion(const Strings& shell_words, const std::string& setup) {
            {"warpsweep run sa\t\t", "<warpsweep><run><saved/in.yaml>"},
            {"warpsweep new x --from su\t", "<warpsweep><new><x><--from><sum.cu>"},
            {"warpsweep run --plugin-path s\tx", "<warpsweep><run><--plugin-path><saved/x>"},
+           {"warpsweep run --set n= sum.y\t", "<warpsweep><run><--set><n=><sum.yaml>"},
            {"warpsweep merge sum.csv su\t", "<warpsweep><merge><sum.csv><sum.csv>"},
            {"warpsweep run my\t", "<warpsweep><run><my $(touch ran) 'file.yaml>"},
            {"warpsweep run my\\ \\$\\(t\t", "<warpsweep><run><my $(touch ran) 'file.yaml>"},
