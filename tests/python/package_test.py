@@ -76,7 +76,7 @@ class Package(unittest.TestCase):
         self.assertEqual(list(warpsweep.best(Path("out.csv"), top=2)["variant"]), ["NA", "slow"] * 2)
         self.assertRaisesRegex(ValueError, "have been changed", warpsweep.best, rows[rows["variant"] == "slow"])
         self.assertEqual(warpsweep.report(rows), Path("out.html").absolute())
-        self.assertIn("<figure>", Path("out.html").read_text())
+        self.assertIn("<figure", Path("out.html").read_text())
         self.assertTrue(warpsweep.report("out.csv", output="other.html").is_file())
 
     def test_compare_returns_a_verdict_that_fails_the_command(self):

@@ -40,6 +40,19 @@ TEST_CASE("report: in a browser, two files show old against new with the verdict
   if (make_report(box, split("old.csv new.csv -o out.html"))) explore(box, "Changes", 2);
 }
 
+TEST_CASE("report: in a browser, no plugin hides another's change, and odd values keep their order") {
+  const Sandbox box;
+  std::vector<Cells> rows;
+  for (const std::string& value : split("B A|B A 0.5f 0.125f -1 -10"))
+    rows.push_back(
+        timed_row("a", 10 + static_cast<double>(rows.size()), {{"plugin", "first"}, {"define.W", value}}));
+  rows.push_back(timed_row("a", 10, {{"plugin", "second"}}));
+  write_rows(box.path("old.csv"), rows);
+  rows.back() = timed_row("a", 0, {{"plugin", "second"}, {"status", "failed"}});
+  write_rows(box.path("new.csv"), rows);
+  if (make_report(box, split("old.csv new.csv -o out.html"))) explore(box, "Plugins", 3);
+}
+
 TEST_CASE("report: in a browser, measured energy opens against time") {
   const Sandbox box;
   write_rows(box.path("out.csv"), {timed_row("baseline", 300, {{"energy_mj", "80"}}),

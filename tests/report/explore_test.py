@@ -73,6 +73,7 @@ class Search(PageTest):
             ("BM", "n/a", lambda row: not row["param.BM"]),
             ("BM", ">=128", lambda row: row["param.BM"] in ("128", "256")),
             ("kernel_us", "<420", lambda row: float(row["kernel_us"]) < 420),
+            ("kernel_us", "<1,000", lambda row: float(row["kernel_us"]) < 1000),
             ("kernel_us", "500..600", lambda row: 500 <= float(row["kernel_us"]) <= 600),
             ("variant", "!TIL", lambda row: row["variant"] == "baseline"),
             ("variant", "nothing", lambda row: False),
@@ -86,6 +87,8 @@ class Search(PageTest):
                 self.page.find("#filters button").click()
         self.page.type(self.page.find("#search"), self.rows[77]["point"][:9])
         self.assertEqual(self.page.column("point"), [self.rows[77]["point"]])
+        self.page.type(self.page.find("#search"), "BM=32")
+        self.assertEqual(set(self.page.column("BM")), {"32"})
 
     def test_hovering_a_mark_names_its_row_and_a_click_finds_it_in_the_table(self):
         self.hover_mark("#axis-chart", "tiled", -1)
@@ -161,6 +164,26 @@ class Changes(PageTest):
         self.assertAlmostEqual(heights[1], self.page.plotted("#changes-chart")[0]["y"][0])
         self.page.filter("verdict", "slower")
         self.assertEqual(self.marks("#changes-chart"), 1)
+
+
+class Plugins(PageTest):
+    """Of two plugins, the second has only a failed row in the new file."""
+
+    def test_it_opens_on_the_worst_change_and_finds_the_rows_of_other_plugins(self):
+        self.assertEqual(self.page.column("verdict")[0], "broken")
+        point = read_rows("new.csv")[0]["point"]
+        self.page.type(self.page.find("#search"), point)
+        self.assertEqual(set(self.page.column("point")), {point})
+
+    def test_a_winner_of_the_old_file_alone_names_that_file(self):
+        self.assertRegex(self.page.find("body").text, r"second[^\n]*\(old\.csv\)")
+
+    def test_values_are_in_the_order_of_their_numbers_and_keep_their_bars(self):
+        self.page.choose("#plugin", "first")
+        self.page.choose("#x", "define.W")
+        self.assertEqual(self.page.texts("#axis-chart .xtick"), ["-10", "-1", "0.125f", "0.5f", "A", "A|B", "B"])
+        self.page.drag("#axis-chart", (0.75, 1.02), (1.02, -0.02))
+        self.assertEqual(set(self.page.column("define.W")), {"A|B", "B"})
 
 
 class Energy(PageTest):

@@ -71,7 +71,8 @@ def families(study: Study) -> list[Family]:
 def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     roles = study.roles[plugin]
     axes = ["size", *roles["varying"]]
-    rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows))
+    files = study.rows.loc[study.rows["plugin"] == plugin, "file"].nunique()  # Also those in which all its rows failed.
+    rows = rows.assign(case=rows.groupby(axes, sort=False).ngroup(), trace=_traces(rows, files))
     rows["lag"] = rows["kernel_us"] / rows.groupby("case")["kernel_us"].transform("min")
     contests = study.contests.join(rows, on="winner", how="inner").sort_values("case", kind="stable")
     standings = study.standings.join(rows.drop(columns="place"), on="row", how="inner")
@@ -81,12 +82,12 @@ def _family(study: Study, plugin: str, rows: pd.DataFrame) -> Family:
     return Family(plugin, ranked, contests, standings, axes, roles["constant"], roles["tuning"], has_types, names)
 
 
-def _traces(rows: pd.DataFrame) -> pd.Series:
+def _traces(rows: pd.DataFrame, files: int) -> pd.Series:
     on_cpu = rows["mode"] == CPU
     caches = rows["cache"].where(on_cpu, rows["cache"] + " cache")
     traces = pd.Series("", index=rows.index, dtype=object)
     for words, varies in (
-        (rows["file"], rows["file"].nunique() > 1),
+        (rows["file"], files > 1),
         (rows["device"], rows.groupby([rows["file"], on_cpu])["device"].transform("nunique") > 1),
         (caches, ~on_cpu & (caches[~on_cpu].nunique() > 1)),
     ):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -69,9 +70,10 @@ def shortened(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most // 2] + "…" + text[-(most // 2 - 1) :]
 
 
-def natural(text: str) -> list[tuple[int, str]]:
-    """Sorts 64 before 128."""
-    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", text)]
+def natural(text: str) -> list[Decimal | str]:
+    """Sorts 64 before 128, -5 before 3, and 0.25f before 0.5f."""
+    parts = re.split(r"((?<![\w.])-?[0-9]+(?:\.[0-9]+)?|[0-9]+)", text)
+    return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def axis_name(column: str) -> str:

@@ -4,7 +4,7 @@
 /** A test of a number for "64", "<10", ">=2^20" or "8..32", or null for any other text. */
 function numberTest(term) {
   const read = text => {
-    const [base, exponent = 1] = text.split('^');
+    const [base, exponent = 1] = text.replace(/,(?=\d{3}(?!\d))/g, '').split('^');
     return base.trim() ? Number(base) ** Number(exponent) : NaN;
   };
   const range = term.split('..').map(read);
@@ -35,10 +35,14 @@ function termTest(column, term) {
   return test ? code => test(column.numbers[code]) : containing(column, term);
 }
 
-/** `filters` maps a column to the text of its filter, in which "|" separates alternatives. */
+/**
+ * `filters` maps a column to the text of its filter, in which "|" separates alternatives, and "\|" does not.
+ */
 function filterRows(rows, filters) {
   for (const [column, text] of filters) {
-    const terms = column.values.includes(text) ? [text] : text.split('|').map(term => term.trim());
+    const terms = column.values.includes(text) ?
+        [text] :
+        text.split(/(?<!\\)\|/).map(term => term.trim().replaceAll('\\|', '|'));
     const tests = terms.filter(Boolean).map(term => termTest(column, term));
     const passes = column.values.map((_, code) => tests.some(test => test(code)));
     rows = rows.filter(row => passes[column.codes[row]]);
@@ -46,11 +50,13 @@ function filterRows(rows, filters) {
   return rows;
 }
 
-/** The rows that have each of the words in one of these columns. */
+/** The rows that have each of the words in one of these columns. `BM=64` names its column. */
 function searchRows(rows, columns, words) {
   for (const word of words.split(/\s+/).filter(Boolean)) {
     const hits = columns.map(column => {
-      const test = containing(column, word);
+      const name = column.label + '=';
+      const test =
+          word.startsWith(name) ? termTest(column, word.slice(name.length)) : containing(column, word);
       return {codes: column.codes, has: column.values.map((_, code) => test(code))};
     });
     const telling = hits.filter(({has}) => has.includes(true));
@@ -61,7 +67,7 @@ function searchRows(rows, columns, words) {
 
 /** The text of a filter that passes these codes, which are neighbours in ascending order. */
 function filterForCodes(column, codes) {
-  const text = code => code ? String(column.values[code]) : 'n/a';
+  const text = code => code ? String(column.values[code]).replaceAll('|', '\\|') : 'n/a';
   const filled = codes.filter(Boolean);
   if (!column.numbers || filled.length < 3) return codes.map(text).join(' | ');
   return `${codes[0] ? '' : 'n/a | '}${text(filled[0])}..${text(filled.at(-1))}`;

@@ -15,7 +15,7 @@ class Explorer {
     byId('plugin').parentElement.hidden = study.views.length === 1;
     byId('plugin').onchange = () => this.open();
     byId('all-columns').onchange = () => this.showColumns();
-    byId('search').oninput = () => this.refresh();
+    byId('search').oninput = () => this.search();
     for (const use of USES) byId(use).onchange = () => this.drawSoon();
     addEventListener('scroll', () => byId('tip').hidden = true);
     new ResizeObserver(() => this.refreshIfResized()).observe(byId('explorer'));
@@ -34,6 +34,15 @@ class Explorer {
     byId('constants').replaceChildren(...cellList(scope.rows[0], scope.constants));
     byId('constants').parentElement.hidden = !scope.constants.length;
     this.showColumns();
+  }
+
+  /** What one plugin's rows lack may be in another's. The last view has those of all. */
+  search() {
+    this.refresh();
+    const last = this.study.views.length - 1;
+    if (this.rows.length || this.filters.size || byId('plugin').selectedIndex === last) return;
+    byId('plugin').selectedIndex = last;
+    this.open();
   }
 
   showColumns() {
@@ -56,9 +65,9 @@ class Explorer {
   }
 
   keep(codesOfColumns) {
-    for (const [column, codes] of codesOfColumns) {
-      if (codes.length) this.filters.set(column, filterForCodes(column, codes));
-    }
+    const isEmpty = codesOfColumns.some(([, codes]) => !codes.length);
+    if (!isEmpty)
+      codesOfColumns.forEach(([column, codes]) => this.filters.set(column, filterForCodes(column, codes)));
     this.refresh();
   }
 

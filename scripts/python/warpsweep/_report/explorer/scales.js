@@ -13,7 +13,8 @@ function shortened(text, most) {
 
 function valueLabel(column, code) {
   const exponent = column.numbers ? Math.log2(column.numbers[code]) : 0;
-  if (exponent < 12 || !Number.isInteger(exponent)) return shortened(column.textOfCode(code) || 'n/a', 18);
+  const isPower = exponent >= 12 && exponent < 53 && 2 ** Math.round(exponent) === column.numbers[code];
+  if (!isPower) return shortened(column.textOfCode(code) || 'n/a', 18);
   return '2' + String(exponent).replace(/\d/g, digit => '⁰¹²³⁴⁵⁶⁷⁸⁹'[digit]);
 }
 
