@@ -15,7 +15,7 @@ constexpr double fixed_launch_us = 4;
 class Adviser {
  public:
   explicit Adviser(const Row& row)
-      : row_(&row), bottleneck_(bottleneck_of(row)), headroom_(1 - bottleneck_.pct / 100) {}
+      : row_(&row), bottleneck_(bottleneck_of(row)), headroom_(1 - bottleneck_.busiest.pct / 100) {}
 
   Advice short_launch() const {
     const double single_us = of("single_us");
@@ -55,12 +55,12 @@ class Adviser {
   }
 
   Advice low_occupancy() const {
+    const double threads = product_of((*row_)["launch_block"]);
     Strings changes;
-    if (product_of((*row_)["launch_block"]) < 64) changes.emplace_back("larger blocks");
+    if (threads < 64) changes.emplace_back("larger blocks");
     if (of("registers") > 32) changes.emplace_back("fewer registers, as with __launch_bounds__");
-    if (of("shared_bytes") > 48 * product_of((*row_)["launch_block"]))
-      changes.emplace_back("less shared memory");
-    if (product_of((*row_)["launch_block"]) > 512 || changes.empty()) changes.emplace_back("smaller blocks");
+    if (of("shared_bytes") > 48 * threads) changes.emplace_back("less shared memory");
+    if (threads > 512 || changes.empty()) changes.emplace_back("smaller blocks");
     return {"low occupancy",
             fmt::format("Only {:.0f}% of an SM's warps fit on it, which is too few to hide their waits.",
                         of("occupancy_pct")),
@@ -156,7 +156,7 @@ class Adviser {
   Advice repeated_loads() const {
     const double in_dram = of("dram_bytes") / stated_bytes();
     const double loaded = 32 * of("global_loads") * of("sectors_per_load") / stated_bytes();
-    const double in_caches = std::max(share("l1_pct") * (1 - shared_part()), share("l2_pct"));
+    const double in_caches = cache_load();
     const bool is_dram = in_dram > 2.5 && share("dram_pct") > in_caches;
     return {"repeated loads",
             fmt::format("It {} {:.3g} times the bytes that its job must move.",
@@ -170,15 +170,15 @@ class Adviser {
             fmt::format("Its {:.3g} passes through shared memory keep L1 {:.0f}% busy.",
                         of("shared_wavefronts"), of("l1_pct")),
             "Keep values in registers for several results, or read 16 bytes of shared memory at a time.",
-            strain(share("l1_pct") * shared_part())};
+            strain(shared_load())};
   }
 
   Advice special_functions() const {
-    return {"special functions",
-            fmt::format("It keeps their pipeline {:.0f}% busy, which also converts between types.",
-                        of("special_pct")),
-            "Take divisions, roots, exponentials and conversions out of its loops, or look them up.",
-            strain(share("special_pct") - conversions())};
+    return {
+        "special functions",
+        fmt::format("Their pipeline, which also converts between types, is {:.0f}% busy.", of("special_pct")),
+        "Take divisions, roots, exponentials and conversions out of its loops, or look them up.",
+        strain(share("special_pct") - conversions())};
   }
 
   Advice instructions() const {
@@ -189,7 +189,8 @@ class Adviser {
             strain(share("issue_pct"))};
   }
 
-  // A job that touches only a part of its buffers overstates its bytes, so DRAM must bear them out.
+  // A job that touches only a part of its buffers overstates its bytes, and so its `ceiling_pct`. That counts
+  // only if DRAM is busy too.
   Advice fewer_bytes() const {
     const bool is_borne_out = is_zero_copy(*row_) || dram_pct_of(*row_) >= limiting_pct;
     return {
@@ -205,6 +206,7 @@ class Adviser {
   static constexpr double small_grid_waves = 0.7;
 
   static double when(bool holds, double saving) { return holds ? saving : 0; }
+  // What relieving a unit would save, if it is busy for at least half of the time.
   static double strain(double load) { return when(load >= 0.5, load / 2); }
 
   double of(ColumnName column) const { return figure(*row_, column); }
@@ -221,6 +223,7 @@ class Adviser {
   double waits_for(const Strings& reasons) const {
     return when(contains(reasons, (*row_)["top_stall"]), share("top_stall_pct"));
   }
+  // What hiding these waits would save. The busiest unit bounds that.
   double hiding(double waits) const { return std::min(waits, headroom_) / 2; }
   double waits_for_global() const { return waits_for({"long_scoreboard", "lg_throttle"}); }
 
@@ -229,13 +232,15 @@ class Adviser {
     const double others = (of("global_sectors") + of("local_sectors")) / 4;
     return std::fmax(of("shared_wavefronts") / (of("shared_wavefronts") + others), 0);
   }
+  double shared_load() const { return share("l1_pct") * shared_part(); }
+  double cache_load() const { return std::max(share("l1_pct") * (1 - shared_part()), share("l2_pct")); }
+
   // How much of the time depends on global and local memory, and how much on shared memory.
   double global_strain() const {
-    return std::max({waits_for_global(), share("l1_pct") * (1 - shared_part()), share("l2_pct"),
-                     dram_pct_of(*row_) / 100});
+    return std::max({waits_for_global(), cache_load(), dram_pct_of(*row_) / 100});
   }
   double shared_strain() const {
-    return std::max(waits_for({"short_scoreboard", "mio_throttle"}), share("l1_pct") * shared_part());
+    return std::max(waits_for({"short_scoreboard", "mio_throttle"}), shared_load());
   }
 
   const Row* row_;

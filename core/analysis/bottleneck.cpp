@@ -5,18 +5,13 @@
 namespace warpsweep {
 namespace {
 
-struct UnitLoad {
-  std::string_view name;
-  double pct;
-};
-
 UnitLoad busiest_of(std::initializer_list<UnitLoad> units) {
   return std::ranges::max(units, {}, [](const UnitLoad& unit) { return std::fmax(unit.pct, 0); });
 }
 
 UnitLoad busiest_in_memory(const Row& row) {
-  return busiest_of({{"DRAM", dram_pct_of(row)},
-                     {"PCIe", is_zero_copy(row) ? figure(row, "ceiling_pct") : 0},
+  return busiest_of({{"DRAM", dram_pct_of(row), !row["dram_pct"].empty()},
+                     {"PCIe", is_zero_copy(row) ? figure(row, "ceiling_pct") : 0, false},
                      {"the L2 cache", figure(row, "l2_pct")},
                      {"L1, with shared memory,", figure(row, "l1_pct")},
                      {"the busiest atomic unit of L2", figure(row, "atomic_pct")}});
@@ -70,18 +65,18 @@ Bottleneck bottleneck_of(const Row& row) {
   if (!has_counters(row)) return {};
   const UnitLoad memory = busiest_in_memory(row);
   const bool is_sm = figure(row, "sm_pct") > memory.pct;
-  const auto [unit, pct] = is_sm ? busiest_in_sm(row) : memory;
-  if (std::fmax(pct, figure(row, "sm_pct")) >= limiting_pct)
-    return {is_sm ? Limiter::compute : Limiter::memory, unit, pct};
-  return {std::isnan(dram_pct_of(row)) ? Limiter::unknown : Limiter::latency, unit, pct};
+  const UnitLoad unit = is_sm ? busiest_in_sm(row) : memory;
+  if (std::fmax(unit.pct, figure(row, "sm_pct")) >= limiting_pct)
+    return {is_sm ? Limiter::compute : Limiter::memory, unit};
+  return {std::isnan(dram_pct_of(row)) ? Limiter::unknown : Limiter::latency, unit};
 }
 
 std::string describe_limit(const Row& row) {
-  const auto [limiter, unit, pct] = bottleneck_of(row);
-  const bool is_uncounted = unit == "PCIe" || (unit == "DRAM" && row["dram_pct"].empty());
+  const auto [limiter, busiest] = bottleneck_of(row);
+  const auto [unit, pct, is_counted] = busiest;
   const std::string load =
       fmt::format("{} runs at {:.0f}% of its {}", unit, pct,
-                  is_uncounted ? "measured bandwidth, which the counters and `limiter` do not see" : "peak");
+                  is_counted ? "peak" : "measured bandwidth, which the counters and `limiter` do not see");
   if (limiter == Limiter::memory || limiter == Limiter::compute)
     return fmt::format("is limited by {}: {}. {}", limiter == Limiter::memory ? "memory" : "compute", load,
                        describe_distance(pct));

@@ -16,10 +16,15 @@ inline bool is_zero_copy(const Row& row) { return has_text(memory_mode(row), "ze
 
 enum class Limiter : std::uint8_t { memory, compute, latency, unknown };
 
+struct UnitLoad {
+  std::string_view name;   // In words that can start a clause.
+  double pct = 0;          // Of its peak.
+  bool is_counted = true;  // If not, `pct` is the row's `ceiling_pct`.
+};
+
 struct Bottleneck {
   Limiter limiter = Limiter::unknown;
-  std::string_view unit;  // The busiest one, in words that can start a clause.
-  double pct = 0;         // Its share of its peak.
+  UnitLoad busiest;
 };
 
 // It differs from the column `limiter` where `ceiling_pct` shows a limit that the counters do not see.

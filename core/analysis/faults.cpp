@@ -47,7 +47,7 @@ double last_wave_loss_of(const Row& row) {
 
 bool has_contended_atomics(const Row& row) {
   const double pct = figure(row, "atomic_pct");
-  return figure(row, "global_atomics") > 0 && pct >= 25 && pct > bottleneck_of(row).pct / 2;
+  return figure(row, "global_atomics") > 0 && pct >= 25 && pct > bottleneck_of(row).busiest.pct / 2;
 }
 
 bool has_accidental_fp64(const Row& row) {
