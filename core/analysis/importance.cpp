@@ -6,6 +6,8 @@
 #include <cmath>
 #include <list>
 
+#include "model/chunks.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -48,7 +50,7 @@ void join_stretches(Levels& levels) {
   const auto is_number = [](const Strings& name) { return name.size() == 1 && parse<double>(name[0]); };
   if (levels.names.size() <= max_levels || !std::ranges::all_of(levels.names, is_number)) return;
   const std::vector<Strings> values = std::exchange(levels.names, {});
-  const std::size_t width = (values.size() + max_levels - 1) / max_levels;
+  const std::size_t width = ceil_div(values.size(), max_levels);
   for (std::size_t first = 0; first < values.size(); first += width) {
     const std::size_t last = std::min(first + width, values.size()) - 1;
     levels.names.push_back({values[first][0] + (first == last ? "" : " to " + values[last][0])});

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/options.hpp"
+#include "cli/sweep_options.hpp"
 #include "compile/flags.hpp"
 #include "sweep/schema.hpp"
 #include "sweep/starter.hpp"
@@ -28,7 +28,11 @@ void write_plugin(const fs::path& folder, const std::string& name) {
        fs::directory_iterator(installation() / "share/warpsweep/template")) {
     const fs::path copy = folder / renamed(file.path().filename());
     const std::string text = renamed(read_file(file));
-    copy.extension() == ".yaml" ? write_sweep_file(copy, text) : replace_file(copy, text);
+    if (is_sweep_file(copy)) {
+      write_sweep_file(copy, text);
+    } else {
+      replace_file(copy, text);
+    }
   }
   say("wrote {}/{}.cu; try `warpsweep run {} --device auto`", folder.string(), name,
       shell_word(folder / (name + ".yaml")));

@@ -286,7 +286,11 @@ bool read_declaration(const Node& node, const Node* commands, const Strings& axe
     if (commands != nullptr) add_flags_of_commands(*commands, file, sweep.source);
   });
   const bool has_problem = mistakes.reads_whole([&] {
-    fields["extends"] != nullptr ? extend(fields, draft) : read_problem(fields, draft);
+    if (fields["extends"] != nullptr) {
+      extend(fields, draft);
+    } else {
+      read_problem(fields, draft);
+    }
     name_buffers(fields["buffers"], draft);
   });
   if (!has_problem) return false;

@@ -85,9 +85,11 @@ def _chosen_rows(study: Study) -> pd.DataFrame:
         if study.changes:
             is_news |= rows["verdict"].notna() & (rows["verdict"] != "same")
         rows = rows.loc[rows["place"].mask(is_news, 1.5).sort_values(kind="stable").index[:_MAX_ROWS]]
-    rows = rows.assign(worst=rows.groupby("plugin")["urgency"].transform("min"))  # The page opens on the first plugin.
-    order = rows.assign(plugin=pd.factorize(rows["plugin"])[0])[["worst", "plugin", "urgency", "case", "place"]]
-    return rows.drop(columns="worst").loc[order.sort_values(list(order.columns)).index]
+    order = rows[["urgency", "case", "place"]].assign(
+        plugin=pd.factorize(rows["plugin"])[0],
+        worst=rows.groupby("plugin")["urgency"].transform("min"),  # The page opens on the first plugin.
+    )
+    return rows.loc[order.sort_values(["worst", "plugin", "urgency", "case", "place"]).index]
 
 
 def _kinds(study: Study, rows: pd.DataFrame) -> dict[str, str]:
