@@ -14,6 +14,10 @@ bool make_report(const Sandbox& box, Strings words) {
   return true;
 }
 
+std::string figures_of(const Sandbox& box, const std::string& page) {
+  return box.execute({"sh", "-c", R"(grep -o 'xml;base64,[^"]*' "$0" | cut -c12- | base64 -d)", page}).out;
+}
+
 std::optional<Result> browse(const Sandbox& box, const std::string& script, const Strings& arguments) {
   const std::string python = python_with("selenium");
   if (python.empty() ||
