@@ -1,6 +1,22 @@
 #include "analysis/faults.hpp"
 
 namespace warpsweep {
+namespace {
+
+// Loads whose addresses fall into the same banks of L1 keep it busy for much longer than it takes to hand
+// their data over. That shows only where L1 has little else to do.
+bool has_colliding_loads(const Row& row) {
+  const double loads = figure(row, "global_loads"), loaded = loads * figure(row, "sectors_per_load");
+  const double other_work = figure(row, "global_sectors") - loaded + figure(row, "local_sectors") +
+                            figure(row, "shared_wavefronts") + 32 * figure(row, "global_atomics");
+  // An SM can issue four instructions in a cycle. A smaller share has too few digits to divide by.
+  const double issue_pct = figure(row, "issue_pct");
+  const double busy_cycles = figure(row, "l1_pct") * figure(row, "instructions") / (4 * issue_pct);
+  return issue_pct >= 1 && other_work < loaded / 10 &&
+         busy_cycles > 2 * loads * figure(row, "cycles_per_load");
+}
+
+}  // namespace
 
 // A warp's coalesced access takes four sectors for each word of a thread. L1 hands over a word in a cycle,
 // and takes further cycles for scattered addresses and one for each warp. So its cycles bound the width of
@@ -12,7 +28,7 @@ SectorWaste sector_waste_of(const Row& row) {
     return figure(row, sectors_each) > 1.1 * sectors_a_word * widest_words;
   };
   // Scattered loads hide their width, so they are taken to have the commonest.
-  const double words = is_scattered("sectors_per_load")
+  const double words = is_scattered("sectors_per_load") || has_colliding_loads(row)
                            ? 1
                            : std::fmin(std::fmax(figure(row, "cycles_per_load"), 1), widest_words);
   const double needed = sectors_a_word * words;

@@ -52,6 +52,18 @@ TEST_CASE("advice: wide loads are not taken for wasted sectors") {
   CHECK(advice_on(wide.with({{"ceiling_pct", "85"}})).empty());
 }
 
+// These are the counters of the matvec example's baseline, read on an H200. Half of its loads touch 32
+// sectors and half touch one, so on average they look like loads of 16 bytes.
+TEST_CASE("advice: scattered loads do not hide among broadcast ones") {
+  Cells matvec{{"ceiling_pct", "20.95"},    {"waves", "0.2424"},           {"l1_pct", "95.6"},
+               {"issue_pct", "3.5"},        {"instructions", "20013056"},  {"global_sectors", "138420224"},
+               {"global_loads", "8388608"}, {"sectors_per_load", "16.50"}, {"cycles_per_load", "4.26"},
+               {"global_stores", "2048"},   {"sectors_per_store", "4.00"}, {"shared_wavefronts", "2048"}};
+  CHECK(advice_for("softmax", matvec) == Strings{"wasted sectors"});
+  matvec["l1_pct"] = "25";  // Wide loads would keep L1 this busy.
+  CHECK_FALSE(contains(advice_for("softmax", matvec), "wasted sectors"));
+}
+
 TEST_CASE("advice: a kernel at a ceiling is told of nothing that cannot help") {
   CHECK(advice_for("rodrigues") == Strings{"fewer bytes"});
   CHECK(advice_for("softmax", {{"ceiling_pct", "99"}}).at(0) == "wasted sectors");  // DRAM is nearly idle.
