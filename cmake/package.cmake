@@ -10,6 +10,9 @@ install(PROGRAMS scripts/warpsweep-slurm DESTINATION bin)
 install(PROGRAMS core/slurm/job.sh DESTINATION libexec/warpsweep)
 install(DIRECTORY docs DESTINATION share/doc/warpsweep)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/warpsweep)
+# The pages link to these.
+install(FILES tests/benchmarks/README.md DESTINATION share/doc/warpsweep/tests/benchmarks)
+install(DIRECTORY results/reference DESTINATION share/doc/warpsweep/results FILES_MATCHING PATTERN "*.png")
 
 # The program in the build tree finds these as an installed one does.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/warpsweep ${PROJECT_BINARY_DIR}/share/doc/warpsweep)

@@ -1,4 +1,4 @@
-#include "support/sandbox.hpp"
+#include "support/pages.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -28,6 +28,7 @@ TEST_CASE("install: the archive works wherever it is unpacked and is a CMake pac
   // Nothing that finds files may know where the tree was built. Its libraries may lie in build-env.
   const std::string build_folder = "\\Q" + installation().string() + "\\E(?!-env/)";
   REQUIRE_STATUS(box.execute({"grep", "-rlP", build_folder, "a b/bin", "a b/libexec", "a b/lib/cmake"}), 1);
+  check_links(box.path("a b/share/doc/warpsweep"));
 
   REQUIRE_STATUS(box.execute({warpsweep, "new", "demo"}), 0);
   REQUIRE_STATUS(box.execute({warpsweep, "run", "demo/demo.yaml", "--device", "auto"}), 0);

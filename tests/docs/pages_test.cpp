@@ -1,7 +1,6 @@
 #include "support/pages.hpp"
 
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <regex>
 
 #include "support/cluster.hpp"
@@ -21,17 +20,6 @@ std::string text_of_files_in(const fs::path& folder) {
 std::string without_spaces(std::string text) {
   std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
   return text;
-}
-
-// As GitHub makes them from the headings.
-Strings anchors_of(const fs::path& page) {
-  Strings anchors;
-  for (const std::string& line : split(read_file(page), '\n')) {
-    if (line.starts_with('#'))
-      anchors.push_back(boost::replace_all_copy(
-          std::regex_replace(lower(line), std::regex("^#+ |[^-\\w ]"), ""), " ", "-"));
-  }
-  return anchors;
 }
 
 }  // namespace
@@ -59,10 +47,7 @@ TEST_CASE("docs: each block that is not run agrees with what it is taken from") 
   for (const fs::path& page : doc_pages()) {
     for (const CodeBlock& block : blocks_of(page)) {
       INFO(page.filename().string(), ":\n", block.text);
-      if (const std::string command = block.value_of("help"); !command.empty()) {
-        CHECK(without_spaces(Sandbox().run(split(command + ",--help", ',')).out) ==
-              without_spaces(block.text));
-      } else if (block.has("signatures")) {
+      if (block.has("signatures")) {
         for (const std::string& line : split(block.text, '\n')) {
           const bool is_declared =
               line.starts_with("//") ||
@@ -79,21 +64,26 @@ TEST_CASE("docs: each block that is not run agrees with what it is taken from") 
   }
 }
 
-TEST_CASE("docs: every link leads somewhere") {
-  const std::regex link(R"(\]\((?!https:)([^)#]*)#?([^)]*)\))");
-  std::vector<fs::path> pages{source_folder / "CONTRIBUTING.md", source_folder / "CHANGELOG.md",
-                              source_folder / "tests/benchmarks/README.md"};
-  for (const fs::path& page : doc_pages()) pages.push_back(fs::canonical(page));
-  for (const fs::path& page : pages) {
-    std::string text = read_file(page);
-    for (const CodeBlock& block : blocks_of(page)) boost::erase_first(text, block.text);
-    for (std::sregex_iterator each(text.begin(), text.end(), link), end; each != end; ++each) {
-      INFO(page.filename().string(), ": ", each->str());
-      const fs::path target = each->length(1) == 0 ? page : page.parent_path() / each->str(1);
-      REQUIRE(fs::exists(target));
-      if (each->length(2) != 0) CHECK(contains(anchors_of(target), each->str(2)));
-    }
-  }
+TEST_CASE("docs: every link leads somewhere") { check_links(source_folder); }
+
+TEST_CASE("docs: commands.md names every command") {
+  const std::string page = read_file(source_folder / "docs/commands.md"),
+                    help = Sandbox().run({"--help"}).out;
+  const std::regex command(R"(\n  ([a-z]+)  )");
+  const std::sregex_iterator first(help.begin(), help.end(), command), end;
+  REQUIRE(std::distance(first, end) >= 10);
+  for (const std::smatch& each : std::vector(first, end)) CHECK_CONTAINS(page, "`" + each.str(1) + "`");
+}
+
+TEST_CASE("docs: the code has each message of troubleshooting.md") {
+  // A long message is several literals in a row.
+  const std::string code = boost::erase_all_copy(without_spaces(text_of_files_in("core")), "\"\"");
+  const std::string page = read_file(source_folder / "docs/troubleshooting.md");
+  const std::regex message(R"(\n\| `([^`]+)` \|)");
+  const std::sregex_iterator first(page.begin(), page.end(), message), end;
+  REQUIRE(std::distance(first, end) >= 10);
+  for (const std::smatch& each : std::vector(first, end))
+    CHECK_MESSAGE(has_text(code, without_spaces(each[1])), each.str(1));
 }
 
 }  // namespace warpsweep::test

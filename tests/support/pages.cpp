@@ -1,5 +1,9 @@
 #include "support/pages.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <regex>
+
 namespace warpsweep::test {
 namespace {
 
@@ -15,6 +19,17 @@ python3() {
 }
 for needed in "$@"; do command -v "$needed" >/dev/null || { echo "$needed is missing" >&2 && exit 3; }; done
 )";
+
+// As GitHub makes them from the headings.
+Strings anchors_of(const fs::path& page) {
+  Strings anchors;
+  for (const std::string& line : split(read_file(page), '\n')) {
+    if (line.starts_with('#'))
+      anchors.push_back(boost::replace_all_copy(
+          std::regex_replace(lower(line), std::regex("^#+ |[^-\\w ]"), ""), " ", "-"));
+  }
+  return anchors;
+}
 
 }  // namespace
 
@@ -44,6 +59,23 @@ std::vector<CodeBlock> blocks_of(const fs::path& page) {
     at = text.find(fence, end + 1);
   }
   return blocks;
+}
+
+void check_links(const fs::path& folder) {
+  const std::regex link(R"(\]\((?!https:)([^)#]*)#?([^)]*)\))");
+  std::vector<fs::path> pages{folder / "README.md", folder / "CONTRIBUTING.md", folder / "CHANGELOG.md",
+                              folder / "tests/benchmarks/README.md"};
+  for (const fs::directory_entry& page : fs::directory_iterator(folder / "docs")) pages.push_back(page);
+  for (const fs::path& page : pages) {
+    std::string text = read_file(page);
+    for (const CodeBlock& block : blocks_of(page)) boost::erase_first(text, block.text);
+    for (std::sregex_iterator each(text.begin(), text.end(), link), end; each != end; ++each) {
+      INFO(page.filename().string(), ": ", each->str());
+      const fs::path target = each->length(1) == 0 ? page : page.parent_path() / each->str(1);
+      REQUIRE(fs::exists(target));
+      if (each->length(2) != 0) CHECK(contains(anchors_of(target), each->str(2)));
+    }
+  }
 }
 
 std::size_t follow_page(const fs::path& page, const Sandbox& box, std::string_view place,
