@@ -1,6 +1,8 @@
-// Heat spreads through a square plate, whose edges keep their temperature.
+// Heat spreads through a square plate, whose edges keep their temperature. It is written as a first draft
+// would be, with a block that is too small and a division by a double, for `warpsweep record` to improve.
 #include <cstdio>
 
+// NOLINTBEGIN(bugprone-narrowing-conversions)
 __global__ void heat_spots(float* plate, int side) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x < side && y < side) plate[y * side + x] = 20 + (x * y % 81);
@@ -13,6 +15,7 @@ __global__ void diffuse(const float* before, float* after, int side) {
   const float around = before[i - 1] + before[i + 1] + before[i - side] + before[i + side];
   after[i] = (before[i] + around) / 5.0;
 }
+// NOLINTEND(bugprone-narrowing-conversions)
 
 int main() {
   const int side = 4096;
