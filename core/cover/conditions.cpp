@@ -3,6 +3,39 @@
 #include "syntax/parser.hpp"
 
 namespace warpsweep {
+namespace {
+
+using RuleTexts = std::vector<std::string_view>;
+
+// The parts that a Formula's outermost `and` joins.
+RuleTexts rules_in(std::string_view cell) {
+  constexpr std::string_view conjunction = " and ";
+  RuleTexts rules;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    depth += cell[at] == '(' ? 1 : cell[at] == ')' ? -1 : 0;
+    if (depth != 0) continue;
+    if (cell.substr(at).starts_with(" or ")) return {cell};
+    if (!cell.substr(at).starts_with(conjunction)) continue;
+    rules.push_back(cell.substr(start, at - start));
+    start = at + conjunction.size();
+  }
+  rules.push_back(cell.substr(start));
+  return rules;
+}
+
+Formula formula_at(const Expression& rule, const Row& problem, const Strings& open) {
+  return Formula::of(rule, [&](std::size_t operand) {
+    const std::string& column = rule.operands[operand].name;
+    return contains(open, column) ? Formula::named(column) : Formula(value_in(Kind::define, problem[column]));
+  });
+}
+
+// A constant becomes 0 or 1.
+Formula truth_of(const Formula& formula) { return Formula(std::int64_t{1}).both(formula); }
+
+}  // namespace
 
 Expression read_condition(std::string_view text) {
   try {
@@ -34,20 +67,41 @@ bool reads_as_real(std::string_view condition, const std::string& column) {
 
 // A row has an empty cell if its sweep has no rule on the problem. That must not lift the rules of another
 // sweep file.
-Formula any_condition(const std::set<std::string_view>& cells, const Row& problem, const Strings& open) {
-  std::optional<Formula> any;
-  for (const std::string_view cell : cells) {
-    if (cell.empty()) continue;
-    const Expression condition = read_condition(cell);
-    const Formula own = Formula::of(condition, [&](std::size_t operand) {
-      const std::string& column = condition.operands[operand].name;
-      return contains(open, column) ? Formula::named(column)
-                                    : Formula(value_in(Kind::define, problem[column]));
-    });
-    any = any ? any->either(own) : own;
+AllowedProblems::AllowedProblems(std::span<const Row* const> rows) {
+  std::map<std::string_view, std::set<std::string_view>> cells_of_file;
+  for (const Row* row : rows) {
+    if (!(*row)["rules"].empty()) cells_of_file[(*row)["sweep"]].insert((*row)["rules"]);
   }
-  const Formula always(std::int64_t{1});
-  return always.both(any.value_or(always));  // This makes a constant 0 or 1.
+  std::map<std::string_view, Expression> parsed;
+  const auto holds_for = [&](std::string_view rule, const Row& row) {
+    if (!parsed.contains(rule)) parsed.emplace(rule, read_condition(rule));
+    return truth_of(formula_at(parsed.at(rule), row, {})).text() == "1";
+  };
+  for (const Row* row : rows) {
+    const std::string_view own = (*row)["rules"];
+    if (own.empty()) continue;
+    RuleTexts rules{own};
+    for (const auto& [file, cells] : cells_of_file) {
+      for (const std::string_view cell : cells) {
+        if (file == (*row)["sweep"] || cell == own) continue;
+        append(rules, those_of(rules_in(cell), [&](std::string_view rule) { return holds_for(rule, *row); }));
+      }
+    }
+    alternatives_.insert(std::move(rules));
+  }
+}
+
+Formula AllowedProblems::condition(const Row& problem, const Strings& open) const {
+  const auto formula_of = [&](std::string_view rule) {
+    return formula_at(read_condition(rule), problem, open);
+  };
+  std::optional<Formula> any;
+  for (const RuleTexts& rules : alternatives_) {
+    Formula all = formula_of(rules[0]);
+    for (const std::string_view rule : rules | std::views::drop(1)) all = all.both(formula_of(rule));
+    any = any ? any->either(all) : all;
+  }
+  return truth_of(any.value_or(Formula(std::int64_t{1})));
 }
 
 // A condition holds only among the problems that have the same texts as its row.
@@ -62,17 +116,19 @@ std::vector<Gap> allowed_gaps(const Workload& workload, std::vector<Gap> gaps) {
     return texts;
   };
   const Strings kinds = each_of(indices(0, workload.problems.size()), texts_of);
-  std::map<const Workload::Candidate*, std::map<std::string_view, std::set<std::string_view>>> cells;
+  std::map<const Workload::Candidate*, std::map<std::string_view, AllowedProblems>> allowed;
   std::erase_if(gaps, [&](const Gap& gap) {
     if ((*gap.candidate->example)["rules"].empty()) return false;
-    auto& [candidate, by_kind] = *cells.try_emplace(gap.candidate).first;
+    auto& [candidate, by_kind] = *allowed.try_emplace(gap.candidate).first;
     if (by_kind.empty()) {
+      std::map<std::string_view, std::vector<const Row*>> rows_of_kind;
       for (const Workload::Time& time : candidate->times)
-        by_kind[kinds[time.problem]].insert(workload.row_of(time)["rules"]);
+        rows_of_kind[kinds[time.problem]].push_back(&workload.row_of(time));
+      for (const auto& [kind, rows] : rows_of_kind) by_kind.try_emplace(kind, rows);
     }
     const auto own = by_kind.find(kinds[gap.problem]);
     return own == by_kind.end() ||
-           any_condition(own->second, *workload.problems[gap.problem]->winner, {}).text() != "1";
+           own->second.condition(*workload.problems[gap.problem]->winner, {}).text() != "1";
   });
   return gaps;
 }

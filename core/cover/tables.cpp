@@ -149,7 +149,7 @@ class TableBuilder {
   // Each of the cover's configurations that has a time in the group becomes an option, with its losses.
   void add_options(Members& members, const Cover& cover, const std::vector<int>& choices) {
     struct Use {
-      std::set<std::string_view> rules;
+      std::vector<const Row*> rows;
       double gain = 0;
       std::string condition;
       int option = 0;
@@ -157,7 +157,7 @@ class TableBuilder {
     std::map<std::size_t, Use> uses;
     for (const Member& member : members) {
       for (const auto& [choice, time] : member.options) {
-        uses[choice].rules.insert(cover.workload->row_of(time)["rules"]);
+        uses[choice].rows.push_back(&cover.workload->row_of(time));
         uses[choice].gain += 1 / time.slowdown;
         forget_blocks_that_differ(choices[choice], cover.workload->row_of(time));
       }
@@ -166,7 +166,8 @@ class TableBuilder {
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t choice) { return uses[choice].gain; });
     for (const std::size_t choice : order) {
       Use& use = uses[choice];
-      use.condition = any_condition(use.rules, *members[0].problem.row, tables_->number_columns).text();
+      use.condition =
+          AllowedProblems(use.rows).condition(*members[0].problem.row, tables_->number_columns).text();
       use.option = size_as_int(tables_->options);
       const auto [first, end] = tables_->programs.add(use.condition, tables_->number_columns);
       tables_->options.push_back({choices[choice], first, end, cover.chosen[choice]->is_suspect});

@@ -133,4 +133,24 @@ TEST_CASE("export: a condition that has been edited is refused") {
   }
 }
 
+TEST_CASE("export: sweep files that share an output each keep their rules, but for those that a row breaks") {
+  const Sandbox box;
+  const auto chosen_with = [&](int second_size, const char* second_rules) {
+    write_rows(
+        box.path("out.csv"),
+        {tile_row(
+             128, 8, 10,
+             {{"sweep", "a.yaml"}, {"tunes", "define.TILE"}, {"rules", "size % 128 == 0 and size <= 4096"}}),
+         tile_row(second_size, 8, 10,
+                  {{"sweep", "b.yaml"}, {"tunes", "define.TILE"}, {"rules", second_rules}})});
+    const auto problems = each_of(split("128 256 100 384 1024 8192"),
+                                  [](const std::string& size) { return Cells{{"size", size}}; });
+    return exported_choices(box, "toy", problems, "define.TILE");
+  };
+  CHECK(chosen_with(256, "size != 384") == split("8 8 none none 8 none"));
+  CHECK(chosen_with(256, "size < 1000 and size != 384 or size == 8192") == split("8 8 none none none none"));
+  // The row shows that the configuration needs no multiple of 128.
+  CHECK(chosen_with(100, "size != 384") == split("8 8 8 none 8 none"));
+}
+
 }  // namespace warpsweep::test
