@@ -190,7 +190,7 @@ std::string cpp_array(std::string_view type, std::string_view name, const auto& 
     if (text.size() - line + literal.size() > width) line = text.append("\n    ").size() - 4;
     text += literal + ",";
   }
-  return text + "};\n";
+  return text + (things.empty() ? "{}" : "") + "};\n";  // C++ has no empty arrays.
 }
 
 std::string cpp_tables(const LookupTables& tables) {

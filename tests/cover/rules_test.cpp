@@ -153,4 +153,13 @@ TEST_CASE("export: sweep files that share an output each keep their rules, but f
   CHECK(chosen_with(100, "size != 384") == split("8 8 8 none 8 none"));
 }
 
+TEST_CASE("export: the header is standard C++ although its rules have no constant") {
+  const Sandbox box;
+  write_rows(
+      box.path("out.csv"),
+      {tile_row(5, 8, 10, {{"param.n", "9"}, {"tunes", "define.TILE"}, {"rules", "size <= param.n"}})});
+  CHECK(exported_choices(box, "toy", {{{"size", "9"}}, {{"size", "10"}}}, "define.TILE") == split("8 none"));
+  REQUIRE_STATUS(box.execute(split("c++ -std=c++17 -pedantic-errors -fsyntax-only choices.cpp")), 0);
+}
+
 }  // namespace warpsweep::test
