@@ -126,9 +126,16 @@ void warn_of_export(std::span<const Cover> covers, const Axes& axes) {
         "problems that it serves; state its limit in `require`",
         suspects[0],
         suspects.size() > 1 ? " and " + counted(suspects.size() - 1, "other configuration") : "");
-  if (!covers[0].workload->problems[0]->winner->header().find("rules"))
-    say("warning: these rows are of an earlier release, and lack their sweep's rules; run the sweep again if "
-        "it has any");
+  const auto is_of_earlier_release = [](const Cover& cover) {
+    return std::ranges::all_of(cover.workload->problems, [](const Contest* each) {
+      return (*each->winner)["sweep"].empty() && (*each->winner)["rules"].empty();
+    });
+  };
+  if (const Cover* old = find_where(covers, is_of_earlier_release))
+    say("warning: the rows of {} are of an earlier release, and lack their sweep's rules; run the sweep "
+        "again if "
+        "it has any",
+        printable((*old->workload->problems[0]->winner)["plugin"]));
 }
 
 }  // namespace warpsweep

@@ -162,4 +162,15 @@ TEST_CASE("export: the header is standard C++ although its rules have no constan
   REQUIRE_STATUS(box.execute(split("c++ -std=c++17 -pedantic-errors -fsyntax-only choices.cpp")), 0);
 }
 
+TEST_CASE(
+    "export: it warns of an earlier release's rows, also in a file that has gained the column `rules`") {
+  const Sandbox box;
+  const Cells present = tile_row(5, 8, 10, {{"sweep", "a.yaml"}});
+  write_rows(box.path("out.csv"), {present});
+  CHECK_FALSE(has_text(box.run(split("best out.csv --export tuned.hpp")).err, "earlier release"));
+  write_rows(box.path("out.csv"), {present, tile_row(5, 8, 10, {{"plugin", "vintage"}})});
+  CHECK_CONTAINS(box.run(split("best out.csv --export tuned.hpp")).err,
+                 "the rows of vintage are of an earlier release");
+}
+
 }  // namespace warpsweep::test
