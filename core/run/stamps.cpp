@@ -86,7 +86,7 @@ Stamp Stamps::of(const Job& job) {
   Stamp stamp = portable(job);
   const bool on_gpu = job.sweep->plugin.variant(job.point["variant"]).on_gpu;
   stamp.device = device_of(job);
-  stamp.driver = on_gpu ? target_->driver : "";
+  stamp.driver = on_gpu && target_ ? target_->driver : "";
   stamp.cpu_threads = on_gpu ? "" : std::to_string(parallel_threads());
   return stamp;
 }

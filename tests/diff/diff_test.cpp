@@ -172,4 +172,16 @@ TEST_CASE("diff: it says why there is nothing to compare with") {
   CHECK_CONTAINS(box.error_of(""), "is not in a git checkout");
 }
 
+TEST_CASE("diff: a GPU variant that is gone is lost, although what is left needs no GPU") {
+  const Project box;
+  std::string with_gpu = pausing_plugin;
+  with_gpu.insert(with_gpu.size() - 1, R"(plugin.gpu_variant("three", [](const warpsweep::Gpu&) {});)");
+  box.write("app/src/pausing.cu", with_gpu);
+  box.write_sweep("axes: {variant: [one, three]}");
+  commit(box, {"."}, "app");
+  box.write("app/src/pausing.cu", pausing_plugin);
+  box.write_sweep();
+  CHECK(column(box.diff("", 1), "verdict") == split("same lost"));
+}
+
 }  // namespace warpsweep::test
