@@ -39,9 +39,12 @@ bool send_json(const FileDescriptor& socket, const Json& message) {
 std::optional<Json> await_json(const FileDescriptor& socket, Process& process, double timeout) {
   constexpr int turn_milliseconds = 20;
   pollfd watched{socket.get(), POLLIN, 0};
-  for (int turns = 0; poll(&watched, 1, turn_milliseconds) <= 0; ++turns) {
+  for (int turns = 0;; ++turns) {
+    // A process may answer and leave at once, so the socket is looked at last.
+    const bool is_over = process.wait_for(Seconds(0)) || turns * turn_milliseconds / 1e3 > timeout;
+    if (poll(&watched, 1, turn_milliseconds) > 0) break;
     throw_if_stopped();
-    if (process.wait_for(Seconds(0)) || turns * turn_milliseconds / 1e3 > timeout) return std::nullopt;
+    if (is_over) return std::nullopt;
   }
   const std::optional<std::string> text = receive_message(socket.get());
   return text ? std::optional(Json::parse(*text)) : std::nullopt;
