@@ -6,6 +6,7 @@
 #include "cli/reporter.hpp"
 #include "cli/sweep_options.hpp"
 #include "slurm/ending.hpp"
+#include "slurm/progress.hpp"
 #include "slurm/submit.hpp"
 #include "slurm/task.hpp"
 #include "system/signals.hpp"

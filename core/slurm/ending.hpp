@@ -4,7 +4,6 @@
 // which the merge job then only repeats, for the sake of jobs that depend on it.
 #pragma once
 
-#include "model/row.hpp"
 #include "slurm/submission.hpp"
 
 namespace warpsweep {
@@ -17,20 +16,5 @@ void merge_unless_merged(const Submission& submission, const Notice& notice);
 void await(const Submission& submission, const Notice& notice);
 // Cancels the jobs that are queued or running.
 void cancel_jobs(const Submission& submission);
-
-// How far a submission has come.
-struct PointCount {
-  std::size_t done = 0, failed = 0, left = 0;
-};
-
-struct BatchProgress {
-  PointCount all;
-  std::map<std::size_t, PointCount> tasks;
-  StatusCounts statuses;
-};
-
-BatchProgress progress_of(const Submission& submission);
-// Says what the output holds, and returns the status that `run` would.
-ExitStatus conclude(const Submission& submission, const Notice& notice);
 
 }  // namespace warpsweep
