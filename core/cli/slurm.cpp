@@ -48,8 +48,7 @@ ExitStatus submit_command(const Strings& words) {
   options.value("at-once", "N", at_once, "let no more than N tasks run at a time");
   options.value("setup", "FILE", batch.setup,
                 "a bash file that each job sources when it starts, for example to run `module load`");
-  options.list("omit", split("gres cpus-per-task mem requeue signal"), omit,
-               "do not pass these default options to sbatch");
+  options.list("omit", SbatchChoices::default_requests, omit, "do not pass these default options to sbatch");
   options.flag("wait", wait, "wait for the end, and exit as `warpsweep run` would");
   options.flag("dry-run", only_print, "print the sbatch commands; queue and write nothing");
   declare_run_options(options, batch.sweep, batch.run, output);

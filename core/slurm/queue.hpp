@@ -1,29 +1,10 @@
-// Works out what a submission's jobs ask of Slurm, and puts them into its queue.
+// Puts a submission's jobs into Slurm's queue.
 #pragma once
 
-#include "plan/plan.hpp"
 #include "slurm/snapshot.hpp"
 #include "slurm/submission.hpp"
 
 namespace warpsweep {
-
-// What the user has chosen about the requests to Slurm.
-struct SbatchChoices {
-  Strings typed;    // Options for sbatch.
-  Strings omitted;  // Default requests to leave out, by the names of their options, such as "mem".
-
-  // Throws InputError for an option that a batch sets itself, and for an unknown name.
-  static SbatchChoices read(Strings typed, std::string_view omitted);
-
-  // The clusters that the options or the environment name. Without any, jobs go to the local one.
-  Strings clusters() const;
-};
-
-// A GPU if the plan needs one, cores, and memory for the plan and for merging `rows` rows, except where the
-// user's options or SBATCH_* variables decide; then the user's options.
-Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& choices);
-// Memory for the rows, and those of the user's options that say where and for whom a job runs.
-Strings merge_options(std::size_t rows, const SbatchChoices& choices);
 
 struct JobRequest {
   Strings task_options, merge_options;  // For sbatch.

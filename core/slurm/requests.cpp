@@ -1,6 +1,7 @@
+#include "slurm/requests.hpp"
+
 #include <cmath>
 
-#include "slurm/queue.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -97,10 +98,9 @@ SbatchChoices SbatchChoices::read(Strings typed, std::string_view omitted) {
   // It would keep sbatch from printing the job's id.
   std::erase_if(typed, [](const std::string& word) { return is_among(word, "-Q --quiet"); });
   SbatchChoices choices{std::move(typed), split(omitted, ',')};
-  const Strings defaults = split("gres cpus-per-task mem requeue signal");
   for (const std::string& name : choices.omitted) {
-    if (!contains(defaults, name))
-      throw InputError("--omit knows no request {}; there are {}", quote(name), join(defaults));
+    if (!contains(default_requests, name))
+      throw InputError("--omit knows no request {}; there are {}", quote(name), join(default_requests));
   }
   return choices;
 }

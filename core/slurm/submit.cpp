@@ -4,10 +4,10 @@
 
 #include "plan/shards.hpp"
 #include "results/join.hpp"
-#include "results/output.hpp"
 #include "run/merge.hpp"
 #include "run/plan_source.hpp"
 #include "slurm/ending.hpp"
+#include "slurm/queue.hpp"
 #include "slurm/task.hpp"
 #include "system/signals.hpp"
 

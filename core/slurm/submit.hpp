@@ -2,7 +2,8 @@
 #pragma once
 
 #include "run/loop.hpp"
-#include "slurm/queue.hpp"
+#include "slurm/requests.hpp"
+#include "slurm/submission.hpp"
 
 namespace warpsweep {
 

@@ -1,4 +1,5 @@
-#include "slurm/queue.hpp"
+#include "slurm/requests.hpp"
+#include "slurm/submission.hpp"
 #include "support/cluster.hpp"
 #include "support/kernels.hpp"
 #include "support/planning.hpp"
