@@ -2,6 +2,7 @@
 
 #include "analysis/doubts.hpp"
 #include "results/join.hpp"
+#include "run/missing.hpp"
 #include "run/plan_source.hpp"
 #include "run/resume.hpp"
 #include "system/signals.hpp"

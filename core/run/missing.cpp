@@ -1,6 +1,6 @@
-#include <unordered_set>
+#include "run/missing.hpp"
 
-#include "run/merge.hpp"
+#include <unordered_set>
 
 namespace warpsweep {
 
