@@ -1,7 +1,6 @@
 #include "analysis/changes.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "report/json.hpp"
 #include "report/study.hpp"
 
 namespace warpsweep {
@@ -12,13 +11,12 @@ nlohmann::json line_of(const Change& change, std::span<const ResultsFile> files,
   const auto cost = [by](const std::optional<Estimate>& estimate) {
     return estimate ? nlohmann::json(estimate->median / (by == By::energy ? 1e3 : 1)) : nlohmann::json();
   };
-  const std::optional<double> ratio = change.ratio();
   return {change.new_row != nullptr ? std::ssize(files[0].rows) + (change.new_row - files[1].rows.data())
                                     : change.old_row - files[0].rows.data(),
           name_of(change.verdict),
           cost(change.old_time),
           cost(change.new_time),
-          ratio ? nlohmann::json(*ratio) : nlohmann::json(),
+          number_or_null(change.ratio()),
           join(change.differences()),
           change.old_row != nullptr && change.old_row->key().point != change.row().key().point
               ? change.old_row->point().label()
@@ -51,7 +49,7 @@ void write_changes(std::span<const ResultsFile> files, const fs::path& folder) {
   }
   json["columns"] = split("row verdict old new ratio differences old_winner");
   for (const Change& change : comparison.changes) json["lines"].push_back(line_of(change, files, by));
-  replace_file(folder / "changes.json", json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  write_json(folder / "changes.json", json);
 }
 
 }  // namespace warpsweep

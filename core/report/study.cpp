@@ -1,10 +1,9 @@
 #include "report/study.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "analysis/importance.hpp"
 #include "analysis/limits.hpp"
 #include "model/data_types.hpp"
+#include "report/json.hpp"
 #include "results/csv.hpp"
 #include "results/metadata.hpp"
 
@@ -27,11 +26,6 @@ struct Verdicts {
   std::set<const Row*> named;
   std::set<const Row*> by_single_times;  // Those that have competed with theirs, although they have another.
 };
-
-template <class Number>
-Json number_or_null(std::optional<Number> number) {
-  return number ? Json(*number) : Json();
-}
 
 // The reference cannot be checked against itself, so its row is `unchecked`. That is no cause for a warning
 // if it has served to check other rows. Only the row's message tells it from one whose reference did not run.
@@ -203,7 +197,7 @@ void write_study(const std::vector<ResultsFile>& files, const fs::path& folder) 
     }
   }
   replace_file(folder / "rows.csv", csv);
-  replace_file(folder / "study.json", study.dump(-1, ' ', false, Json::error_handler_t::replace));
+  write_json(folder / "study.json", study);
 }
 
 }  // namespace warpsweep

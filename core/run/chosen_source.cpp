@@ -52,10 +52,10 @@ ChosenSource::ChosenSource(const Plan& plan, Builds& builds, const Rows& stored,
     pending_.push_back(std::move(*job));
     if (index < plan.size()) continue;
     Cells& cells = search_cells_[hash] = {{"search_stage", std::string(stage_confirmed)}};
+    const Row& row = stored[index - plan.size()];
     for (const ColumnName column : std::array<ColumnName, 3>{"search", "search_step", "search_s"})
-      cells[std::string(column)] = stored[index - plan.size()][column];
-    if (const Row& row = stored[index - plan.size()]; row.is_searched())
-      cells["search_by"] = name_of(row.searched_by());
+      cells[std::string(column)] = row[column];
+    if (row.is_searched()) cells["search_by"] = name_of(row.searched_by());
   }
 }
 
@@ -69,11 +69,11 @@ std::map<std::string, Row, std::less<>> measure_with_counters(Plan plan, const R
     sweep.settings.transfers = false;
   }
 
-  std::optional<ChosenSource> source(std::in_place, plan, session.builds, rows, hashes_of(rows),
-                                     Purpose::time);
+  std::optional<ChosenSource> source;
   const auto new_source = [&]() -> JobSource& {
     return source.emplace(plan, session.builds, rows, hashes_of(rows), Purpose::time);
   };
+  new_source();  // A point that the sweep lacks is named before a missing GPU.
   RowKeeper keeper;
   run_jobs(plan, new_source, {.target = session.device.target_for(plan)}, session, keeper);
   return std::move(keeper.rows);

@@ -126,10 +126,9 @@ const SearchRows::Results::value_type* SearchRows::unconfirmed_leader() const {
 
 std::size_t SearchRows::points_left(std::uint64_t max_tries) const {
   const SearchSettings& budget = space_->settings();
-  const bool is_out_of_time = budget.seconds != 0 && seconds_ >= budget.seconds;
   const std::size_t wanted = std::min(space_->budget(), budget.points != 0 ? SIZE_MAX : results_.size() + 1);
   const std::size_t valid =
-      is_out_of_time || results_.size() >= wanted ? 0 : space_->count_valid(wanted, max_tries);
+      is_out_of_time() || results_.size() >= wanted ? 0 : space_->count_valid(wanted, max_tries);
   const std::size_t by_budget = valid - std::min(valid, results_.size());
   // A search that has not begun has room for all variants, and finding them may take a while.
   return results_.empty() && demanded_.empty() ? by_budget : std::max(by_budget, required().size());

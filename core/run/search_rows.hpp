@@ -21,6 +21,10 @@ class SearchRows {
   SearchSpace& space() const { return *space_; }
   const Results& all() const { return results_; }
   double seconds() const { return seconds_; }  // How long the search has run, over all runs.
+  // This uses the time in the rows and not the clock, so that a resumed search reaches the same decision.
+  bool is_out_of_time() const {
+    return space_->settings().seconds != 0 && seconds_ >= space_->settings().seconds;
+  }
   void add(const Configuration& configuration, const Row& row);  // It replaces any earlier row of the point.
   // A point that a cover needs, or whose row was dropped so that it is measured again. It stays demanded
   // until it has a row.

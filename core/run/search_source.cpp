@@ -28,12 +28,6 @@ double SearchSource::Running::share_done() const {
   return std::min(std::max(by_points, budget.seconds != 0 ? seconds() / budget.seconds : 0), 0.999);
 }
 
-// This uses the time in the rows and not the clock, so that a resumed search reaches the same decision.
-bool SearchSource::Running::is_out_of_time() const {
-  const double limit = rows->space().settings().seconds;
-  return limit != 0 && rows->seconds() >= limit;
-}
-
 SearchSource::SearchSource(const Plan& plan, Builds& builds) : plan_(&plan), builds_(&builds), spaces_(plan) {
   searches_.reserve(spaces_.all().size());
   for (SearchSpace& space : spaces_.all()) searches_.emplace_back(space);
@@ -149,7 +143,7 @@ std::optional<Configuration> SearchSource::take_first_built() {
   while (takes_all && running.proposed.size() < 4 * std::size_t{usable_cores()} && propose())
     throw_if_stopped();
   for (;; throw_if_stopped()) {
-    if (running.is_out_of_time()) {
+    if (running.rows->is_out_of_time()) {
       if (running.required.empty()) return std::nullopt;
       running.proposed.remove_if(
           [&](const Configuration& each) { return std::ranges::count(running.required, each) == 0; });
@@ -163,7 +157,7 @@ std::optional<Configuration> SearchSource::take_first_built() {
       running.required.remove(taken);
       return taken;
     }
-    const bool has_room = running.proposed.size() <= (running.is_out_of_time() ? 0 : most_waiting);
+    const bool has_room = running.proposed.size() <= (running.rows->is_out_of_time() ? 0 : most_waiting);
     if (has_room && propose()) continue;
     if (running.proposed.empty()) return std::nullopt;
     std::this_thread::sleep_for(std::chrono::milliseconds(2));

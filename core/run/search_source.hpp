@@ -48,7 +48,6 @@ class SearchSource final : public JobSource {
     explicit Running(SearchRows& known);
     double seconds() const { return seconds_before + seconds_since(start); }
     double share_done() const;
-    bool is_out_of_time() const;
   };
 
   Job job_for(const SearchRows& rows, const Configuration& configuration) const;
