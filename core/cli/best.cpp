@@ -3,7 +3,6 @@
 #include "analysis/doubts.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/results_file.hpp"
-#include "cli/answers.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/covers.hpp"

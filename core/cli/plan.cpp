@@ -1,4 +1,3 @@
-
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"

@@ -1,4 +1,3 @@
-
 #include "analysis/recordings.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands.hpp"

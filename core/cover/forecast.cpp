@@ -1,6 +1,5 @@
 #include "cover/forecast.hpp"
 
-#include <cmath>
 #include <random>
 
 namespace warpsweep {

@@ -23,8 +23,6 @@ std::optional<std::string> spell_real(Real number) {
   return static_cast<Real>(*parse<double>(text)) == number ? std::optional(text) : std::nullopt;
 }
 
-}  // namespace
-
 std::optional<std::string> spell_number(std::string_view bytes, Element element) {
   if (element == Element::f32) return spell_real(number_at<float>(bytes));
   if (element == Element::f64) return spell_real(number_at<double>(bytes));
@@ -33,6 +31,8 @@ std::optional<std::string> spell_number(std::string_view bytes, Element element)
   const bool is_in_range = facts_of(element).is_signed ? number != INT64_MIN : number >= 0;
   return !is_floating(element) && is_in_range ? std::optional(std::to_string(number)) : std::nullopt;
 }
+
+}  // namespace
 
 std::optional<std::string> spell_typed(std::string_view bytes, const CppType& type) {
   const DataType* known = find_data_type(type.base);

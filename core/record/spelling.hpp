@@ -1,14 +1,11 @@
 // The bytes of arguments as a sweep file spells them, so that they read back to the bit.
 #pragma once
 
-#include "model/data_types.hpp"
 #include "record/layout.hpp"
 
 namespace warpsweep {
 
-// Empty if no number of a sweep file has just these bytes, as for a NaN.
-std::optional<std::string> spell_number(std::string_view bytes, Element element);
-// The same for a type by its name. A bool is `true` or `false`.
+// Empty if no number of a sweep file has just these bytes, as for a NaN. A bool is `true` or `false`.
 std::optional<std::string> spell_typed(std::string_view bytes, const CppType& type);
 // The same for bytes of no known type. It chooses the integer or the real that is more likely meant.
 std::optional<std::string> spell_untyped(std::string_view bytes);

@@ -93,9 +93,9 @@ def panels(title: str, count: int, height: float, share_y: bool = False) -> tupl
     return figure, grid[:count]
 
 
-def legend(figure: Figure, entries: Iterable[tuple[str, Artist]], most: int = 48) -> None:
-    """Below the panels, in room of its own. Labels are cut to `most` characters."""
-    given = [(shortened(label, most), handle) for label, handle in entries]
+def legend(figure: Figure, entries: Iterable[tuple[str, Artist]]) -> None:
+    """Below the panels, in room of its own."""
+    given = [(shortened(label, 48), handle) for label, handle in entries]
     if not given:
         return
     columns = max(1, min(len(given), 110 // (max(len(label) for label, _ in given) + 8)))
