@@ -64,4 +64,19 @@ TEST_CASE("report: a rate near the ceiling stands inside its bar, and the ceilin
   CHECK(x_of("ceiling") > x_of("3,000"));
 }
 
+TEST_CASE("report: a figure's files take a letter from any font that has it, and name those that none has") {
+  const Sandbox box;
+  const auto draw = [&](const std::string& letter) {
+    write_rows(box.path("out.csv"), {timed_row("a" + letter, 7)});
+    return box.run(split("report out.csv --figures figures")).err;
+  };
+  draw("\u1D81");  // Matplotlib brings a font with this letter and the next, which would have the same box.
+  if (!make_report(box, {"out.csv"})) return;
+  const std::string first = box.read("figures/toy-variants.png");
+  CHECK(draw("\u1D84") == "wrote out.html\n");
+  const bool differs = box.read("figures/toy-variants.png") != first;
+  CHECK(differs);
+  CHECK_CONTAINS(draw("\U00050000"), "the figures in figures have boxes for \U00050000, since");
+}
+
 }  // namespace warpsweep::test

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -10,16 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+import matplotlib
 
 from . import bars, heat, lines, roofline, style, tables
 from .explorer import explorer
 from .family import families
 from .findings import Finding, findings, overall
+from .fonts import Fallbacks
 from .importance import importance_chart
 from .outline import Outline, outline
 from .scripts import scripts
 from .study import Study
 from .style import Chart
+from .wording import listed
 
 # These keep a page under 20 MB and half a minute, whatever was swept.
 _MAX_BYTES = 19_000_000  # For the pictures, Plotly and the rows.
@@ -51,12 +55,14 @@ class _Printer:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._names: Counter[str] = Counter()
+        self.fonts = Fallbacks()
 
     def picture(self, chart: Chart, prefix: str) -> Picture:
         svg = io.BytesIO()
         chart.figure.savefig(svg, format="svg", metadata={"Date": None})
         if self._folder:
-            chart.figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
+            if not self.fonts.add_to(chart.figure):
+                chart.figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
             name = re.sub(r"[^\w-]+", "_", prefix, flags=re.ASCII)[:80] + "-" + chart.name
             self._names[name] += 1
             name += f"-{self._names[name]}" if self._names[name] > 1 else ""
@@ -68,7 +74,7 @@ class _Printer:
 
 def render(study: Study, figures: Path | None) -> str:
     style.use()
-    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # The browser brings its own fonts.
+    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # See fonts.py.
     printer = _Printer(figures)
     found = families(study)
     outlines = [outline(family, max(2, _MAX_CURVES // len(found))) for family in found]
@@ -79,6 +85,11 @@ def render(study: Study, figures: Path | None) -> str:
     told = Counter(text for section in sections for text in section.descriptions)
     chart = bars.speed_ups_chart(outlines)
     speed_ups = chart and printer.picture(chart, "all")
+    if letters := listed(sorted(printer.fonts.missing)):
+        sys.stderr.write(
+            f"warning: the figures in {figures} have boxes for {letters}, since Matplotlib knows no .ttf font with "
+            f"them; install one, and remove the lists of fonts in {matplotlib.get_cachedir()}\n"
+        )
     code = scripts()
     used = len(code.plotly) + sum(len(picture.address) for section in sections for picture in section.pictures)
     environment = jinja2.Environment(
