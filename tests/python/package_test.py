@@ -70,6 +70,15 @@ class Package(unittest.TestCase):
         self.assertEqual(list(warpsweep.best("-s.yaml")["size"]), [3, 4])
         self.assertEqual(warpsweep.report("-s.yaml"), Path("results/-s.html"))
 
+    def test_a_text_comes_back_as_it_was_given(self):
+        numpy.save("-a.npy", numpy.ones(10, numpy.float32))
+        typed = sweep(variant="slow")
+        typed["plugin"]["parameters"]["data"] = {"file": "-a.npy"}
+        typed["plugin"]["buffers"]["x"]["fill"] = "data"
+        rows = warpsweep.run(typed, "out.csv")
+        self.assertEqual(list(rows["param.data"]), ["-a.npy"])
+        self.assertEqual(list(warpsweep.best(rows)["param.data"]), ["-a.npy"])
+
     def test_best_and_report_take_a_file_or_its_rows(self):
         rows = warpsweep.run(sweep(n=[1, 2]), "out.csv")
         self.assertEqual(list(warpsweep.best(rows)["variant"]), ["NA", "NA"])

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from ._cells import restore_texts
 from ._program import execute
 
 if TYPE_CHECKING:  # The command line starts through this package too, and must not wait for pandas.
@@ -61,7 +62,9 @@ def _table(source: Path | io.StringIO) -> DataFrame:
     import pandas
 
     # Only an empty cell is missing. A variant may be named NA or None.
-    return pandas.read_csv(source, keep_default_na=False, na_values=[""], low_memory=False)
+    rows = pandas.read_csv(source, keep_default_na=False, na_values=[""], low_memory=False)
+    restore_texts(rows)
+    return rows
 
 
 def _present_rows(file: Path) -> DataFrame:

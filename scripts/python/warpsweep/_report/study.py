@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._cells import restore_texts
 from .changes import Changes, load_changes
 
 Row = dict[str, Any]
@@ -95,11 +96,7 @@ def _read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:
     empty = {name: ["", "nan", "-nan"] for name in numbers}
     rows = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=empty)
     rows[numbers] = rows[numbers].where(np.isfinite(rows[numbers]))
-    # Remove the leading apostrophe that stops spreadsheets from interpreting a cell. Bytes that cannot be printed stay
-    # escaped.
-    for name in rows.columns.difference(numbers):
-        if any(cell.startswith("'") or r"\x5c" in cell for cell in rows[name].unique()):
-            rows[name] = rows[name].str.removeprefix("'").str.replace(r"\x5c", "\\", regex=False)
+    restore_texts(rows)
     return rows.copy()  # Joins the columns into one block. pandas warns of a frame that has over 100.
 
 
