@@ -86,6 +86,10 @@ class Package(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "have been changed", warpsweep.best, rows[rows["variant"] == "slow"])
         self.assertEqual(warpsweep.report(rows), Path("out.html").absolute())
         self.assertIn("<figure", Path("out.html").read_text())
+        self.assertIn("It is the reference", Path("out.html").read_text())  # The worker's message tells it that.
+        Path("out.csv").rename("OUT.CSV")
+        self.assertEqual(warpsweep.report("OUT.CSV"), Path("OUT.html"))
+        Path("OUT.CSV").rename("out.csv")
         self.assertTrue(warpsweep.report("out.csv", output="other.html").is_file())
 
     def test_compare_returns_a_verdict_that_fails_the_command(self):

@@ -35,27 +35,20 @@ def run(sweep: FileName | Mapping[str, object], output: FileName | None = None, 
 
 def best(results: Results, **options: Option) -> DataFrame:
     """The winner of each problem."""
-    return _table(io.StringIO(execute(["best", _results_file(results), "--csv", *_flags(options)])))
+    return _table(io.StringIO(execute(["best", _results_file(results), "--csv", *_flags(options)]).output))
 
 
 def compare(old: Results, new: Results, **options: Option) -> DataFrame:
     """Each point's `verdict`. One that fails the command raises nothing here."""
     words = ["compare", _results_file(old), _results_file(new), "--csv", *_flags(options)]
-    return _table(io.StringIO(execute(words)))
+    return _table(io.StringIO(execute(words).output))
 
 
 def report(results: Results, *others: Results, output: FileName | None = None, **options: Option) -> Path:
     """Writes one offline page, by default beside the first results file, and returns its path."""
     files = [_results_file(each) for each in (results, *others)]
-    page = Path(output) if output is not None else _page_beside(Path(files[0]))
-    execute(["report", *files, f"--output={page}", *_flags(options)])
-    return page
-
-
-def _page_beside(file: Path) -> Path:
-    if file.suffix.lower() in (".yaml", ".yml"):
-        return Path(f"results/{file.stem}.html")
-    return file.with_name(file.name.removesuffix(".csv") + ".html")
+    printed = execute(["report", *files, *_flags({"output": output, **options})])
+    return Path(printed.last_message.removeprefix("wrote ") if output is None else output)
 
 
 def _table(source: Path | io.StringIO) -> DataFrame:

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 BAD_ROWS = 1  # The exit status of a command that has done its work, and has found a wrong or a slower row.
 IN_HOST = "WARPSWEEP_IN_HOST"  # It is set in the processes that import a sweep's module.
@@ -18,6 +18,11 @@ class Error(RuntimeError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Printed(NamedTuple):
+    output: str
+    last_message: str
 
 
 def program() -> str:
@@ -47,7 +52,7 @@ def become_slurm_command() -> NoReturn:
     become_program("slurm")
 
 
-def execute(words: Sequence[str], *, shows_output: bool = False) -> str:
+def execute(words: Sequence[str], *, shows_output: bool = False) -> Printed:
     """Returns what a command prints. Its messages pass through `sys.stderr`, which is where a notebook sees them."""
     import subprocess
     import tempfile
@@ -81,4 +86,4 @@ def execute(words: Sequence[str], *, shows_output: bool = False) -> str:
         printed = output.read()
     if shows_output:
         sys.stdout.write(printed)
-    return printed
+    return Printed(printed, last_lines[-1].removesuffix("\n") if last_lines else "")
