@@ -1,4 +1,5 @@
 // One `warpsweep-slurm submit`, and its files in OUT.slurm. No two processes write one of them.
+// On NFS, appends from two nodes can corrupt a file, and locks may be missing.
 #pragma once
 
 #include "slurm/slurm.hpp"
