@@ -60,10 +60,9 @@ void ProblemTable::set(Column& column, std::size_t row, const Node& cell) {
 void ProblemTable::read_mappings(const Node& list) {
   for (const Node* item : list.as_list()) {
     const auto name_of = [&](const Node& key) {
-      const Strings known = typed_names();
-      const auto index = find_name(known, trim(key.text));
-      if (index) return known[*index];
-      return columns_.emplace_back(with_text(key, key.text), Node{Node::Type::list, key.where}).name.text;
+      const Node name = with_text(key, key.text);
+      if (!contains(typed_names(), name.text)) columns_.emplace_back(name, Node{Node::Type::list, key.where});
+      return name.text;
     };
     const Fields fields(item, "an entry of `problems`", name_of, *mistakes_);
     for (const Field& field : fields.all()) {
@@ -115,6 +114,17 @@ Strings ProblemTable::typed_names() const {
 
 // ---- What the columns mean ----
 
+// Two mappings may spell one name differently. Only the plugin can tell that from two parameters, such as M
+// and m.
+void ProblemTable::merge(Column& first, const Column& again) const {
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    const Node* cell = again.of_row[row];
+    if (separator_ != 0 || (cell != nullptr && first.of_row[row] != nullptr))
+      refuse(again.name.where, "`problems` has the column {} twice", quote(first.name.text));
+    if (cell != nullptr) first.of_row[row] = first.cells.items.emplace_back(cell);
+  }
+}
+
 void ProblemTable::name_column(Column& column, const AxisTypes& types, Strings& warnings) {
   const auto& [type, where, typed, items, entries] = column.name;
   const std::optional<AxisType> axis = types.find(typed);
@@ -122,12 +132,12 @@ void ProblemTable::name_column(Column& column, const AxisTypes& types, Strings& 
     return cell->text.find_first_not_of("0123456789.,^+-eE ") == std::string::npos;
   };
   if (axis) {
-    if (std::ranges::count(columns_, axis->name, &Column::axis) != 0)
-      refuse(where, "`problems` has the column {} twice", quote(axis->name));
+    if (const auto first = std::ranges::find(columns_, axis->name, &Column::axis); first != columns_.end())
+      return merge(*first, column);
     column.axis = axis->name;
   } else if (lower(typed) == weight_name) {
-    if (std::exchange(weights_, &column) != nullptr)
-      refuse(where, "`problems` has the column 'weight' twice");
+    if (weights_ != nullptr) return merge(*weights_, column);
+    weights_ = &column;
   } else if (!is_comment(typed) && !column.cells.items.empty()) {
     Strings names = names_of(those_of(types.all(), std::not_fn(&AxisType::tuning)));
     names.push_back(weight_name);

@@ -46,6 +46,7 @@ class ProblemTable : Immovable {
   void read_mappings(const Node& list);
   void read_csv(const std::filesystem::path& file, const Location& where);
   static void set(Column& column, std::size_t row, const Node& cell);
+  void merge(Column& first, const Column& again) const;
   void name_column(Column& column, const AxisTypes& types, Strings& warnings);
   Node as_number(const Node& cell, Kind kind) const;
   ValueId value_at(const Column& column, std::size_t row, const AxisType& type, AxisReader& values) const;
@@ -55,7 +56,7 @@ class ProblemTable : Immovable {
 
   Mistakes* mistakes_;
   std::deque<Column> columns_;
-  const Column* weights_ = nullptr;
+  Column* weights_ = nullptr;
   std::vector<Location> rows_;
   std::deque<Node> cells_;  // Those of a CSV file.
   char separator_ = 0;      // Zero for a list of mappings.

@@ -40,6 +40,23 @@ TEST_CASE("problems: each mapping is one problem, and what it leaves out has its
         Strings{"1 7 0.5 -", "2 7 0.5 -"});
 }
 
+TEST_CASE("problems: names that differ in case are one column only if they mean one parameter") {
+  const Sandbox box;
+  const Plan plan = plan_toy(fmt::format(R"(plugin:
+  source: '{}'
+  parameters: {{M: 1, m: 2}}
+  variants: {{scale: {{arguments: [null, null, M + m], grid: 1}}}}
+problems: [{{M: 3}}, {{m: 4}}, {{M: 5, m: 6}}])",
+                                         box.write("k.cu", "").string()))
+                        .plan;
+  CHECK(each_of(indices(0, plan.size()), [&](std::size_t i) {
+          return fmt::format("{} {}", plan.point(i)["param.M"], plan.point(i)["param.m"]);
+        }) == Strings{"3 2", "1 4", "5 6"});
+  CHECK(problems_in(plan_problems("[{n: 2, weight: 5}, {param.n: 3, Weight: 7}]").plan) ==
+        Strings{"1024 2 0.5 5", "1024 3 0.5 7"});
+  CHECK_CONTAINS(mistake_in("[{n: 2, N: 3}]"), "the column 'n' twice");
+}
+
 TEST_CASE("problems: the weights outlast a --set of a column") {
   const Planned planned = plan_problems(
       "[{size: 1, n: 2, weight: 5}, {size: 1, n: 3, weight: 2}, {size: 2, weight: 1}]", {.sets = {"n=7"}});
