@@ -30,6 +30,12 @@ std::pair<std::string, std::string_view> split_at_dot(std::string_view typed) {
   return {start, typed.substr(std::min(start.size() + 1, typed.size()))};
 }
 
+// An axis may be given by its column, as in "param.width". A parameter may also be named param.
+std::string_view without_param(std::string_view typed) {
+  const auto [start, rest] = split_at_dot(typed);
+  return start == "param" && !rest.empty() ? rest : typed;
+}
+
 }  // namespace
 
 AxisTypes::AxisTypes(const Descriptor& plugin) : plugin_(&plugin) {
@@ -68,7 +74,7 @@ std::optional<AxisType> AxisTypes::find(std::string_view typed) const {
     const AxisType* known = find_named(types_, define_prefix.add_to(rest));
     return known != nullptr ? *known : built_in(define_prefix.add_to(rest), Kind::define, "");
   }
-  const auto index = find_name(names_, start == "param" ? rest : typed);
+  const auto index = find_name(names_, without_param(typed));
   return index ? std::optional(types_[*index]) : std::nullopt;
 }
 
@@ -82,7 +88,8 @@ AxisType AxisTypes::named(std::string_view typed, const Location& where) const {
   if (start == "search" || start == "measure" || find_name(names_of(setting_table), typed))
     refuse(where, "{} is not an axis; set it under `{}:` in the sweep file", quote(typed),
            start == "search" ? "search" : "measure");
-  refuse_name(where, fmt::format("plugin {} has no axis {}", plugin_->name, quote(typed)), names_, typed);
+  refuse_name(where, fmt::format("plugin {} has no axis {}", plugin_->name, quote(typed)), names_,
+              without_param(typed));
 }
 
 bool affects(const AxisType& axis, const Variant& variant) {

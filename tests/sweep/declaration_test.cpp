@@ -73,6 +73,15 @@ TEST_CASE("declared: every typo of a file is reported, and nothing that only fol
         Strings{"11", "13"});
 }
 
+TEST_CASE("declared: a parameter may be named param") {
+  const Project project;
+  const Cells changes{{"T: float", "T: float, param: 5"},
+                      {"[x, y, size]", "[x, y, param]"},
+                      {"axes: {}", "axes: {param: [6, 7]}"}};
+  CHECK(column(project.points(changes), "param.param") == Strings{"6", "7"});
+  project.refuses({{"axes: {}", "axes: {param.sise: 1}"}}, {"did you mean 'size'?"});
+}
+
 TEST_CASE("declared: a symbol must hold its buffer's type, and an overloaded kernel is explained") {
   for (const char* prefix : {"", "#include <vector>\nint main() {}\n"}) {
     const Project project(prefix + std::string(scale_source) + R"(
