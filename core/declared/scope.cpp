@@ -128,7 +128,7 @@ const DataType& Scope::type(std::string_view name) const {
   if (parameter != nullptr) name = cell_of(parameter->column());
   const DataType* known = find_data_type(name);
   if (known == nullptr)
-    throw InputError("{} is not an element type; {}", quote(name), suggest(data_type_names(), name));
+    throw InputError("{} is not an element type; {}", quote(name), suggest_data_type(name));
   return *known;
 }
 

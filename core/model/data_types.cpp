@@ -49,12 +49,13 @@ std::uint64_t bits_of_real(double number, const ElementFacts& type) {
 
 struct Table {
   std::map<std::string, DataType, std::less<>> types;
-  Strings names;
+  Strings usual_names, all_names;
 
   // The first of the `spellings`, which commas separate, is the usual one.
   void add(std::string_view spellings, Element element, unsigned lanes = 1, const char* header = "") {
     const Strings all = split(spellings, ',');
-    names.push_back(all[0]);
+    usual_names.push_back(all[0]);
+    append(all_names, all);
     for (const std::string& name : all) types[name] = {all[0], element, lanes, header};
   }
 };
@@ -132,7 +133,9 @@ const DataType* find_data_type(std::string_view name) {
   return found == table().types.end() ? nullptr : &found->second;
 }
 
-const Strings& data_type_names() { return table().names; }
+std::string suggest_data_type(std::string_view typed) {
+  return did_you_mean(table().all_names, typed).value_or(suggest(table().usual_names, typed));
+}
 
 std::string usual_type_name(std::string_view name) {
   const std::string tidy = join(split(name), " ");

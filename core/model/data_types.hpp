@@ -51,7 +51,7 @@ struct DataType {
 
 // Null if the name is not known.
 const DataType* find_data_type(std::string_view name);
-const Strings& data_type_names();
+std::string suggest_data_type(std::string_view typed);  // As suggest() does.
 // One spelling for all names of a type: "__half" for "half" and "float16". Any other name stays as it is.
 std::string usual_type_name(std::string_view name);
 

@@ -119,7 +119,7 @@ class Binder {
         type != nullptr && find_named(vocabulary_->axes.all(), typed) == nullptr)
       return {.constant = static_cast<std::int64_t>(type->bytes())};
     if (!vocabulary_->axes.find(typed))
-      refuse(node_->where, "unknown element type {}; {}", quote(typed), suggest(data_type_names(), typed));
+      refuse(node_->where, "unknown element type {}; {}", quote(typed), suggest_data_type(typed));
     const AxisType axis = admitted(typed);
     if (axis.kind == Kind::integer || axis.kind == Kind::real || axis.name == "block")
       refuse(node_->where, "parameter {} names no type", quote(typed));

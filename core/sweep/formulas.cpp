@@ -130,7 +130,7 @@ std::string FormulaReader::type(const Node& node) {
     refuse(node.where, "parameter {} names no type", quote(text));
   if (named != nullptr) return text;
   if (find_data_type(usual_type_name(text)) == nullptr)
-    refuse(node.where, "unknown element type {}; {}", quote(text), suggest(data_type_names(), text));
+    refuse(node.where, "unknown element type {}; {}", quote(text), suggest_data_type(text));
   return usual_type_name(text);
 }
 

@@ -82,6 +82,13 @@ TEST_CASE("declared: a parameter may be named param") {
   project.refuses({{"axes: {}", "axes: {param.sise: 1}"}}, {"did you mean 'size'?"});
 }
 
+TEST_CASE("declared: a mistyped element type is answered with the spelling that was meant") {
+  const Project project;
+  project.refuses({{"x: {type: T", "x: {type: flaot32"}}, {"did you mean 'float32'?"});
+  project.refuses({{"T: float", "T: bflaot16"}, {"scale<T, 2>", "twice"}}, {"did you mean 'bfloat16'?"});
+  project.refuses({{"items: size", "items: sizeof(flaot64)"}}, {"did you mean 'float64'?"});
+}
+
 TEST_CASE("declared: a symbol must hold its buffer's type, and an overloaded kernel is explained") {
   for (const char* prefix : {"", "#include <vector>\nint main() {}\n"}) {
     const Project project(prefix + std::string(scale_source) + R"(
