@@ -51,7 +51,7 @@ std::optional<std::size_t> find_name(const Strings& names, std::string_view type
   return std::ranges::find_if(names, alike) - names.begin();
 }
 
-std::optional<std::string> did_you_mean(const Strings& names, std::string_view typed) {
+std::optional<std::string> nearest_name(const Strings& names, std::string_view typed) {
   if (names.empty()) return std::nullopt;
   const std::string key = folded(typed.substr(0, 64));
   // An abbreviation counts as nearer than two edits, but not as near as one.
@@ -60,10 +60,13 @@ std::optional<std::string> did_you_mean(const Strings& names, std::string_view t
     return abbreviates(key, folded(name)) ? std::min(edits, 1.5) : edits;
   };
   const std::string& nearest = *std::ranges::min_element(names, {}, distance);
-  if (const std::size_t most_edits = 1 + nearest.size() / 3;
-      distance(nearest) <= static_cast<double>(most_edits))
-    return fmt::format("did you mean '{}'?", nearest);
-  return std::nullopt;
+  const std::size_t most_edits = 1 + nearest.size() / 3;
+  return distance(nearest) <= static_cast<double>(most_edits) ? std::optional(nearest) : std::nullopt;
+}
+
+std::optional<std::string> did_you_mean(const Strings& names, std::string_view typed) {
+  const std::optional<std::string> nearest = nearest_name(names, typed);
+  return nearest ? std::optional(fmt::format("did you mean '{}'?", *nearest)) : std::nullopt;
 }
 
 std::string suggest(const Strings& names, std::string_view typed) {

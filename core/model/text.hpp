@@ -18,7 +18,9 @@ using NameSet = std::set<std::string, std::less<>>;
 // The name that `typed` means: an exact match, else the only one that differs in case, '-' or '_' alone.
 std::optional<std::size_t> find_name(const Strings& names, std::string_view typed);
 
-// "did you mean 'x'?", if one of the names is near what was typed.
+// The name that is nearest to what was typed, if any is near.
+std::optional<std::string> nearest_name(const Strings& names, std::string_view typed);
+// "did you mean 'x'?", with that name.
 std::optional<std::string> did_you_mean(const Strings& names, std::string_view typed);
 // What did_you_mean() says, or the list of names if none is near.
 std::string suggest(const Strings& names, std::string_view typed);

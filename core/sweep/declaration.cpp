@@ -83,17 +83,25 @@ void add_tuning(const Field& field, Variant& variant, DeclarationDraft& draft) {
   (known != nullptr ? *known : plugin.parameters.emplace_back(parameter)).variants.push_back(variant.name);
 }
 
-const VariantSyntax* syntax_of(const Node& variant, const DeclarationDraft& draft) {
+Strings keys_of(const VariantSyntax& syntax) {
+  Strings keys = syntax.keys;
+  append(keys, {"tuning", "any_order"});
+  return keys;
+}
+
+const VariantSyntax& syntax_of(const Node& variant, const DeclarationDraft& draft) {
   const std::vector<const VariantSyntax*> all = draft.context.plugins.syntaxes();
   for (const VariantSyntax* syntax : std::span(all).subspan(1)) {
+    Strings rivals = syntax->keys;
+    add_missing(rivals, keys_of(*all[0]));
     for (const Node::Entry& entry : variant.entries) {
       const std::string_view key = trim(entry.key->text);
       if (!find_name(all[0]->keys, key) &&
-          (find_name(syntax->keys, key) || did_you_mean({syntax->keys[0]}, key)))
-        return syntax;
+          (find_name(syntax->keys, key) || nearest_name(rivals, key) == syntax->keys[0]))
+        return *syntax;
     }
   }
-  return all[0];
+  return *all[0];
 }
 
 // Adds the variant and its tuning parameters to the plugin, and returns its keys.
@@ -102,9 +110,7 @@ Fields name_variant(const Field& field, const VariantSyntax& syntax, Declaration
   Descriptor& plugin = draft.declaration.plugin;
   if (find_named(plugin.variants, field.name) != nullptr)
     refuse(field.key->where, "plugin {} has a variant {} already", plugin.name, quote(field.name));
-  Strings keys = syntax.keys;
-  append(keys, {"tuning", "any_order"});
-  Fields fields(field.value, "a variant", keys, mistakes);
+  Fields fields(field.value, "a variant", keys_of(syntax), mistakes);
   Variant& variant = plugin.variants.emplace_back(field.name);
   const Fields tuning = named_fields(fields["tuning"], "`tuning`", mistakes);
   for (const Field& each : tuning.all()) add_tuning(each, variant, draft);
@@ -121,6 +127,7 @@ void read_variant(const Field& field, const Fields& fields, const VariantSyntax&
       variant.any_order.push_back(choose(outputs, *name, "output"));
   }
   DeclaredVariant& declared = draft.declaration.variants.emplace_back(field.name);
+  draft.syntaxes.push_back(&syntax);
   draft.launch_nodes.emplace_back();
   const Code code = syntax.read(field, fields, draft);
   declared.code = add_code(code, draft.source);
@@ -136,7 +143,7 @@ bool read_variants(const Node& node, DeclarationDraft& draft) {
     refuse(node.where,
            "`variants` needs at least one, as in {{plain: {{kernel: scale, arguments: [x, n], items: n}}}}");
   for (const Field& field : variants.all()) {
-    const VariantSyntax& syntax = *syntax_of(*field.value, draft);
+    const VariantSyntax& syntax = syntax_of(*field.value, draft);
     Fields keys;
     if (mistakes.reads_whole([&] { keys = name_variant(field, syntax, draft); })) {
       mistakes.attempt([&] { read_variant(field, keys, syntax, draft); });
@@ -317,10 +324,8 @@ bool read_declaration(const Node& node, const Node* commands, const Strings& axe
   check_pointer_lists(draft);
   check_macros(axes, draft);
   mistakes.attempt([&] { check_functions(draft); });
-  const Fields variants = named_fields(fields["variants"], "`variants`", mistakes);
   for (std::size_t i = 0; i < declaration.variants.size(); ++i) {
-    if (const auto check = syntax_of(*variants.all()[i].value, draft)->check)
-      mistakes.attempt([&] { check(i, draft); });
+    if (const auto check = draft.syntaxes[i]->check) mistakes.attempt([&] { check(i, draft); });
   }
   return true;
 }

@@ -19,6 +19,7 @@ struct DeclarationDraft {
   const Fields& fields;  // Those of `plugin`.
   Location where;
   std::map<std::string, const Node*> buffer_nodes;     // Each buffer's mapping.
+  std::vector<const VariantSyntax*> syntaxes;          // For each variant.
   std::vector<std::vector<LaunchNodes>> launch_nodes;  // For each variant.
   std::multimap<std::string, NameUse> define_axes;     // Those that each variant's formulas name.
   std::vector<NameUse> macros;                         // Those under `defines`.
@@ -27,8 +28,8 @@ struct DeclarationDraft {
 
 // How a sweep file declares a variant of one kind.
 struct VariantSyntax {
-  // A variant is of this kind if it has one of these that kernels lack, or nearly the first. Any variant may
-  // also have `tuning` and `any_order`.
+  // A variant is of this kind if it has one of these that kernels lack, or a typo of the first. Any variant
+  // may also have `tuning` and `any_order`.
   Strings keys;
   // Fills in the last of the declaration's variants and its plugin's, and returns their code. Throws a
   // Mistake.

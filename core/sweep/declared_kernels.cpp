@@ -35,9 +35,10 @@ Dimensions read_plain_block(const Node& node) {
 
 class VariantReader {
  public:
-  VariantReader(const Field& field, const Fields& fields, DeclarationDraft& draft)
+  VariantReader(const Field& field, const Fields& fields, const Code& code, DeclarationDraft& draft)
       : field_(&field),
         fields_(&fields),
+        code_(&code),
         draft_(&draft),
         mistakes_(&draft.context.mistakes),
         variant_(find_named(draft.declaration.plugin.variants, field.name)),
@@ -66,8 +67,6 @@ class VariantReader {
   }
 
  private:
-  bool is_binary() const { return (*fields_)["binary"] != nullptr; }
-
   void read_launches(const DeclaredLaunch& shared, DeclaredVariant& declared,
                      std::vector<DeclarationDraft::LaunchNodes>& nodes) {
     for (const Field& field : fields_->all()) {
@@ -94,7 +93,7 @@ class VariantReader {
   }
 
   std::map<std::string, Snippet> read_defines(const Node* node) {
-    if (node != nullptr && is_binary())
+    if (node != nullptr && !code_->takes_defines)
       refuse(node->where, "a `binary` is compiled already, so it takes no `defines`");
     std::map<std::string, Snippet> defines;
     const Fields fields = named_fields(node, "`defines`", *mistakes_);
@@ -151,7 +150,8 @@ class VariantReader {
     const Fields tuning = named_fields((*fields_)["tuning"], "`tuning`", *mistakes_);
     for (const Field& field : tuning.all()) {
       if (contains(names_of(formulas_.used()), field.name)) continue;
-      if (is_binary()) refuse(field.key->where, "nothing in variant {} uses {}", field_->name, field.name);
+      if (!code_->takes_defines)
+        refuse(field.key->where, "nothing in variant {} uses {}", field_->name, field.name);
       refuse_if_of_template(field, declared);
       refuse(field.key->where,
              "nothing in variant {0} uses {1}, so it would change nothing. A tuning parameter is not a "
@@ -162,8 +162,7 @@ class VariantReader {
 
   // A macro of that name would break the template.
   void refuse_if_of_template(const Field& unused, const DeclaredVariant& declared) const {
-    for (const SourceKernel& kernel :
-         find_kernels(with_own_headers(code_file(*draft_->fields["source"], *draft_)))) {
+    for (const SourceKernel& kernel : find_kernels(with_own_headers(code_->file))) {
       for (const DeclaredLaunch& launch : declared.launches) {
         const std::string& typed = launch.kernel.text;
         if (trim(typed.substr(0, typed.find('<'))) != kernel.name || kernel.template_parameters.empty())
@@ -177,6 +176,7 @@ class VariantReader {
 
   const Field* field_;
   const Fields* fields_;
+  const Code* code_;
   DeclarationDraft* draft_;
   Mistakes* mistakes_;
   Variant* variant_;
@@ -189,13 +189,13 @@ Code read_kernels(const Field& variant, const Fields& keys, DeclarationDraft& dr
            "variant {} has no `function` and no `binary`, so it is a kernel, and the plugin needs `source`",
            variant.name);
   Code code{"kernels", code_file(*draft.fields["source"], draft), std::chrono::milliseconds(20), true};
-  VariantReader(variant, keys, draft).read();
+  VariantReader(variant, keys, code, draft).read();
   return code;
 }
 
 Code read_binary(const Field& variant, const Fields& keys, DeclarationDraft& draft) {
   Code code{"binary", code_file(*keys["binary"], draft)};
-  VariantReader(variant, keys, draft).read();
+  VariantReader(variant, keys, code, draft).read();
   return code;
 }
 

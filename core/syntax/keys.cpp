@@ -190,7 +190,7 @@ const std::string& choose(const Strings& names, const Node& node, std::string_vi
   if (const auto index = find_name(names, trim(typed))) return names[*index];
   if (has_text(typed, ","))
     refuse(node.where, "{} is read as a single {}; to give several, put them in [ ]", quote(typed), what);
-  refuse_name(node.where, fmt::format("unknown {} {}", what, quote(typed)), names, typed);
+  refuse_name(node.where, fmt::format("unknown {} {}", what, quote(typed)), names, trim(typed));
 }
 
 }  // namespace warpsweep

@@ -17,10 +17,8 @@ std::string Location::text() const {
 
 void refuse_name(const Location& where, std::string_view message, const Strings& names,
                  std::string_view typed) {
-  const std::optional<std::string> question = did_you_mean(names, typed);
-  const auto* meant = find_where(
-      names, [&](const std::string& name) { return question && did_you_mean({name}, typed) == question; });
-  throw Mistake{where, fmt::format("{}; {}", message, suggest(names, typed)), meant != nullptr ? *meant : ""};
+  throw Mistake{where, fmt::format("{}; {}", message, suggest(names, typed)),
+                nearest_name(names, typed).value_or("")};
 }
 
 void Mistakes::add(Mistake mistake) {

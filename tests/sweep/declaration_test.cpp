@@ -89,6 +89,13 @@ TEST_CASE("declared: a mistyped element type is answered with the spelling that 
   project.refuses({{"items: size", "items: sizeof(flaot64)"}}, {"did you mean 'float64'?"});
 }
 
+TEST_CASE("declared: a typo makes a variant of another kind only if that kind's key is the nearest") {
+  const Project project;
+  for (const auto& [typo, meant] :
+       Cells{{"shary: 0", "shared"}, {"bining: {}", "tuning"}, {"binry: k.cubin", "binary"}})
+    project.refuses({{"items: size", "items: size\n      " + typo}}, {"did you mean '" + meant + "'?"});
+}
+
 TEST_CASE("declared: a symbol must hold its buffer's type, and an overloaded kernel is explained") {
   for (const char* prefix : {"", "#include <vector>\nint main() {}\n"}) {
     const Project project(prefix + std::string(scale_source) + R"(
