@@ -33,11 +33,10 @@ void extend(const Fields& fields, DeclarationDraft& draft) {
                                  "with `extends`, the other plugin supplies `{}`; leave it out", key);
   }
   const Node& node = *fields["extends"];
-  Descriptor& plugin = draft.declaration.plugin = ask(node.where, [&] {
-    source.codes = {
-        library_code(draft.context.find_plugin(std::string(trim(node.as_text("a plugin's name or path")))))};
-    return draft.context.plugins.describe(source);
-  });
+  source.codes = {
+      library_code(draft.context.find_plugin(node.as_text("a plugin's name or path"), node.where))};
+  Descriptor& plugin = draft.declaration.plugin =
+      ask(node.where, [&] { return draft.context.plugins.describe(source); });
   // The extended plugin's tuning parameters apply only to its own variants, and the sweep's define axes only
   // to the declared variants.
   source.codes[0].takes_defines = false;

@@ -11,6 +11,15 @@ struct UnknownName {
   std::string name, message;
 };
 
+// No plugin has the name that was typed. `more` ends the message.
+struct UnknownPlugin : InputError {
+  UnknownPlugin(const Strings& known, std::string_view typed, std::string_view more = "")
+      : InputError("unknown plugin {}; {}{}", quote(typed), suggest(known, typed), more),
+        meant(nearest_name(known, typed).value_or("")) {}
+
+  std::string meant;  // As in a Mistake.
+};
+
 struct VariantSyntax;
 
 // What planning asks of plugins. Each method may throw an InputError.
@@ -20,7 +29,7 @@ class Plugins : Immovable {
 
   // How each kind of variant is declared. The first is that of a variant which no other claims.
   virtual std::vector<const VariantSyntax*> syntaxes() const = 0;
-  // The file that a name or a path means. A relative path starts from `folder`.
+  // The file that a name or a path means. A relative path starts from `folder`. It may throw UnknownPlugin.
   virtual std::filesystem::path find(const std::string& typed, const std::filesystem::path& folder) = 0;
   virtual int multiprocessors() = 0;  // Those of the GPU, or zero without one.
   virtual Descriptor describe(const PluginSource& source) = 0;
@@ -42,6 +51,8 @@ class Plugins : Immovable {
 auto ask(const Location& where, const auto& question) {
   try {
     return question();
+  } catch (const UnknownPlugin& unknown) {
+    throw Mistake{where, unknown.what(), unknown.meant};
   } catch (const InputError& error) {
     refuse(where, "{}", error.what());
   }

@@ -126,8 +126,8 @@ class SweepReader {
     if (plugin->is(Node::Type::map))
       return read_declaration(*plugin, compile["commands"], typed_axis_names(), *context_, sweep_);
 
-    const std::string typed(trim(plugin->as_text("a plugin's name or path, or a mapping that declares one")));
-    source.codes = {library_code(ask(plugin->where, [&] { return context_->find_plugin(typed); }))};
+    const std::string& typed = plugin->as_text("a plugin's name or path, or a mapping that declares one");
+    source.codes = {library_code(context_->find_plugin(typed, plugin->where))};
     if (!compile.all().empty() && !source.is_compiled())
       refuse(compile.all()[0].key->where,
              "`compile` is for a plugin that is a .cu file, or is declared here");
@@ -244,6 +244,21 @@ const Node& parse_set(const std::string& option, Documents& documents, Mistakes&
 }
 
 }  // namespace
+
+fs::path ReadContext::find_plugin(std::string_view typed, const Location& where) const {
+  const auto file_of = [&](const std::string& name) {
+    return ask(where, [&] {
+      const fs::path moved = relocation(folder / name);
+      const bool is_moved_source = moved != folder / name && moved.extension() == ".cu";
+      return is_moved_source ? plugins.find(moved, "") : relocation(plugins.find(name, folder));
+    });
+  };
+  return file_of(mistakes.despite_typo([&] {
+    std::string name(trim(typed));
+    file_of(name);
+    return name;
+  }));
+}
 
 SweepFile read_sweep_file(const std::string& name, std::string_view text, const Strings& sets,
                           const ReadContext& context) {

@@ -18,12 +18,8 @@ struct ReadContext {
   Strings& warnings;
   Relocation relocation;
 
-  // The file of the C++ plugin that a name or a path means.
-  std::filesystem::path find_plugin(const std::string& typed) const {
-    const std::filesystem::path moved = relocation(folder / typed);
-    const bool is_moved_source = moved != folder / typed && moved.extension() == ".cu";
-    return is_moved_source ? plugins.find(moved, "") : relocation(plugins.find(typed, folder));
-  }
+  // The file of the C++ plugin that a name or a path means, despite a typo. Throws a Mistake.
+  std::filesystem::path find_plugin(std::string_view typed, const Location& where) const;
   AxisReader axis_reader() const { return {pool, folder, mistakes, warnings}; }
 };
 

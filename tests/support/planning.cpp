@@ -25,8 +25,7 @@ class ToyPlugins final : public Plugins {
     return {&kernel_syntax(), &function_syntax()};
   }
   std::filesystem::path find(const std::string& typed, const std::filesystem::path& /*folder*/) override {
-    if (typed != "toy" && typed != "toy.cu")
-      throw InputError("unknown plugin {}; {}", quote(typed), suggest({"toy"}, typed));
+    if (typed != "toy" && typed != "toy.cu") throw UnknownPlugin({"toy"}, typed);
     return typed;
   }
   int multiprocessors() override { return 0; }

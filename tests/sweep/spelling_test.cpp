@@ -211,6 +211,8 @@ TEST_CASE("spelling: a mistyped key or plugin hides no other mistake") {
   CHECK(places("plugn: toy\naxis:\n  varient:\n    - flatt\n") == Strings{"1", "2", "3", "4"});
   CHECK(places("plugin: tyo\naxes:\n  memory: globl\n  n: 1\nmesure:\n  sampels: 3") ==
         Strings{"1", "3", "5", "6"});
+  CHECK(places("plugin: tyo\naxes:\n  variant: flatt\n  n: x\n  widht: 1") == Strings{"1", "3", "4", "5"});
+  CHECK(places("plugin: quite_another\naxes:\n  n: x\n  memory: globl") == Strings{"1", "4"});
   // The key that is spelled right is read, and is no repetition.
   CHECK(places("plugin: toy\naxes:\n  blok: x\n  block: 32") == Strings{"3"});
 }
