@@ -289,6 +289,8 @@ bool read_declaration(const Node& node, const Node* commands, const Strings& axe
   DeclarationDraft draft{context, sweep.source, declaration, fields, node.where};
   mistakes.attempt([&] {
     const fs::path file = fields["source"] != nullptr ? code_file(*fields["source"], draft) : "";
+    if (commands != nullptr && file.empty())
+      refuse(commands->where, "`commands` gives the flags of a `source`, and this plugin has none");
     if (commands != nullptr) add_flags_of_commands(*commands, file, sweep.source);
   });
   const bool has_problem = mistakes.reads_whole([&] {

@@ -115,6 +115,8 @@ TEST_CASE("binary: a mistake is named at its place") {
     CHECK(result.err.starts_with("k.yaml:8:"));
     CHECK_CONTAINS(result.err, cause);
   }
+  box.write("k.yaml", binary_sweep("kernel: idle, grid: 1, arguments: [y]") + "compile: {commands: .}");
+  CHECK_CONTAINS(box.run({"plan", "k.yaml"}).err, "the flags of a `source`, and this plugin has none");
   box.write("k.yaml", binary_sweep("kernel: idle, grid: 1, arguments: [y]"));
   box.write("kernels.cubin", box.read("kernels.cu"));
   CHECK_CONTAINS(box.run({"plan", "k.yaml"}).err, "kernels.cubin is not a cubin");
