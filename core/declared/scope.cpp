@@ -76,20 +76,28 @@ const Shape& Scope::shape(const std::string& buffer) {
         "when it runs",
         buffer);
   if (!unfinished_.insert(buffer).second) throw InputError("the length of {} depends on itself", buffer);
+  try {
+    return shapes_[buffer] = work_out_shape(*declared);
+  } catch (const InputError&) {
+    unfinished_.erase(buffer);  // The next question must meet the same error, and not a cycle.
+    throw;
+  }
+}
 
-  if (!declared->shape.empty()) {
+Shape Scope::work_out_shape(const DeclaredBuffer& declared) {
+  if (!declared.shape.empty()) {
     Shape extents;
     double elements = 1;
-    for (const Expression& extent : declared->shape)
+    for (const Expression& extent : declared.shape)
       elements *= static_cast<double>(extents.emplace_back(count(extent)));
-    if (elements >= 0x1p63) throw InputError("buffer {} has more than 2^63 elements", buffer);
-    return shapes_[buffer] = extents;
+    if (elements >= 0x1p63) throw InputError("buffer {} has more than 2^63 elements", declared.name);
+    return extents;
   }
-  const Buffer typed = this->buffer(buffer);
+  const Buffer typed = buffer(declared.name);
   const DataFile& file = typed.file ? *typed.file : *typed.expected_file;
   const std::string_view value =
       file.parameter ? cell_of(declaration_->plugin.parameters[*file.parameter].column()) : "";
-  return shapes_[buffer] = locate_array(file.path(folder_, value), typed).shape;
+  return locate_array(file.path(folder_, value), typed).shape;
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -46,6 +46,7 @@ class Scope {
  private:
   std::string_view cell_of(const std::string& column) const;
   Value value_of(const Expression::Operand& operand);
+  Shape work_out_shape(const DeclaredBuffer& declared);
 
   const Declaration* declaration_;
   Point point_;

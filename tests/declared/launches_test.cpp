@@ -262,6 +262,10 @@ TEST_CASE("launches: a buffer has the shape of its file") {
   CHECK(scope.shape("x") == Shape{3, 1, 8});
   CHECK(scope.shape("packed") == Shape{3, 1, 2});
   CHECK(scope.length("packed") == 6);
+
+  Scope elsewhere(declaration, {}, box.path("nowhere"));
+  for (int turn = 0; turn < 2; ++turn)
+    CHECK_THROWS_WITH(elsewhere.shape("x"), doctest::Contains("cannot read"));
 }
 
 // The rule compares the expression with the value that the declaration gives it at one point, and so must
