@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cstring>
-
 #include "arrays/zip.hpp"
 #include "model/data_types.hpp"
 
@@ -52,8 +50,7 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
         "numpy.save() or, if it holds nothing but raw elements, give it the ending .bin or .raw",
         name, buffer.name, buffer.type_name());
   const std::size_t length_bytes = start[magic.size()] == 1 ? 2 : 4;
-  std::uint32_t header_bytes = 0;
-  std::memcpy(&header_bytes, &start[8], length_bytes);
+  const auto header_bytes = number_at<std::uint32_t>(start.substr(8, length_bytes));
   const std::string_view header = start.substr(8 + length_bytes, header_bytes);
   array.offset = 8 + length_bytes + header_bytes;
 
@@ -74,7 +71,7 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
       throw InputError("{} has a damaged shape", name);
     array.shape.push_back(*extent);
   }
-  if (has_rows(array.shape) && entry(header, "fortran_order", ' ', ',') == "True")
+  if (has_rows(array.shape) && entry(header, "fortran_order", ':', '}').starts_with("True"))
     throw InputError("{} is in Fortran order; save numpy.ascontiguousarray() of it", name);
   // The lanes of a vector lie along the last extent.
   if (const std::uint64_t lanes = buffer.lanes / (is_complex ? 2 : 1); lanes > 1 && !array.shape.empty()) {
@@ -88,9 +85,7 @@ std::uint64_t read_header(const std::string& name, std::string_view start, const
 // first member, which follows a header of 30 bytes.
 std::string_view first_member(std::string_view start) {
   if (!start.starts_with("PK\3\4") || start.size() < 30) return "";
-  std::uint16_t name_bytes = 0;
-  std::memcpy(&name_bytes, &start[26], sizeof(name_bytes));
-  return start.substr(30, name_bytes);
+  return start.substr(30, number_at<std::uint16_t>(start, 26));
 }
 
 // Any bytes could be raw numbers, so only the user can say that they are.

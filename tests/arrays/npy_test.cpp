@@ -7,14 +7,18 @@
 namespace warpsweep::test {
 namespace {
 
+std::string with_24_bytes(const std::string& header) {
+  return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+         std::string(24, 'x');
+}
+
 // The length of a file of 24 bytes of data, or why it is refused.
 std::string locate(const char* type, const char* order, const char* shape, Element element = Element::f32,
                    const char* name = "a.npy") {
   const Sandbox box;
   const std::string header =
       fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type, order, shape);
-  box.write(name, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
-                      std::string(24, 'x'));
+  box.write(name, with_24_bytes(header));
   try {
     return std::to_string(length_of(locate_array(box.path(name), {.element = element}).shape));
   } catch (const InputError& error) {
@@ -35,6 +39,15 @@ TEST_CASE("npy: the elements are found and a file that would be misread is refus
   CHECK_CONTAINS(locate(">f4", "False", "6,"), "'>f4'");
   CHECK_CONTAINS(locate("<f4", "False", "7,"), "cut short");
   CHECK_THROWS_AS(locate_array(box.write("a.raw", "12345"), {.element = Element::f32}), InputError);
+}
+
+TEST_CASE("npy: Fortran order is noticed however the header is laid out") {
+  const Sandbox box;
+  for (const std::string header : {"{'descr':'<f4','fortran_order':True,'shape':(2,3)}\n",
+                                   "{'descr': '<f4', 'shape': (2, 3), 'fortran_order': True}\n"}) {
+    const fs::path file = box.write("a.npy", with_24_bytes(header));
+    CHECK_THROWS_WITH(locate_array(file, {.element = Element::f32}), doctest::Contains("Fortran order"));
+  }
 }
 
 TEST_CASE("npy: NumPy data is known by its contents, and a damaged archive is refused") {
