@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compile/build_queue.hpp"
-#include "compile/elf.hpp"
+#include "compile/shared_libraries.hpp"
 #include "model/machine.hpp"
 #include "model/point.hpp"
 #include "model/settings.hpp"

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <regex>
 
-#include "compile/elf.hpp"
+#include "compile/shared_libraries.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

@@ -2,6 +2,8 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
+#include "search/vertex.hpp"
+
 namespace warpsweep {
 namespace {
 

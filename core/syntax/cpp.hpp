@@ -5,7 +5,8 @@
 
 namespace warpsweep {
 
-// Cuts C++ into words, comments, literals, and the single characters between them. A dot counts as a letter.
+bool is_in_word(unsigned char c);  // A dot counts as a letter.
+// Cuts C++ into words, comments, literals, and the single characters between them.
 std::vector<std::string_view> pieces_of(std::string_view code);
 // The same without white space and comments, and with each line of the preprocessor's as one token.
 std::vector<std::string_view> tokens_of(std::string_view code);

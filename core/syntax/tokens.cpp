@@ -1,14 +1,13 @@
 #include <cctype>
 #include <cmath>
 
+#include "syntax/cpp.hpp"
 #include "syntax/parser.hpp"
 
 namespace warpsweep {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
-bool is_word(char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.'; }
 
 struct Suffix {
   int tens = 0, twos = 0;
@@ -52,8 +51,8 @@ class Scanner {
       token.text = source_.substr(start, at_ - start);
       return token;
     }
-    if (!is_word(peek())) return symbol();
-    const std::string word(take_while(is_word));
+    if (!is_in_word(peek())) return symbol();
+    const std::string word(take_while(is_in_word));
     if (trim(source_.substr(at_)).starts_with('(')) {
       if (contains({"sizeof", "length", "shape"}, word)) return property(word);
       if (contains({"min", "max", "ceil_div"}, word)) {
@@ -125,7 +124,7 @@ class Scanner {
   }
 
   Token hexadecimal() {
-    std::string word(take_while(is_word).substr(2));
+    std::string word(take_while(is_in_word).substr(2));
     std::erase(word, '_');
     Token token{Token::Type::integer, ""};
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), token.integer, 16);
@@ -148,7 +147,7 @@ class Scanner {
   Suffix suffix() {
     const std::size_t start = at_;
     const bool apart = !take_while([](char c) { return c == ' '; }).empty();
-    const std::string_view word = take_while(is_word);
+    const std::string_view word = take_while(is_in_word);
     if (const auto known = read_suffix(word); known && !word.empty()) return *known;
     if (!apart && !word.empty())
       refuse(where_, "unknown suffix {} in {}; k, M, G are powers of ten and Ki, Mi, Gi powers of two",
