@@ -4,22 +4,29 @@
 namespace warpsweep {
 namespace {
 
+// How many conditions are open from an #if 0 on, after a line with this directive. That has no spaces.
+int disabled_depth(int depth, std::string_view directive) {
+  if (depth == 0) return directive == "#if0" ? 1 : 0;
+  if (directive.starts_with("#if")) return depth + 1;
+  const bool is_next_branch = depth == 1 && directive.starts_with("#el") && directive != "#elif0";
+  return is_next_branch || directive.starts_with("#endif") ? depth - 1 : depth;
+}
+
 // Leaves out comments, literals, preprocessor lines and code under #if 0, and makes each run of white space
 // one space.
 std::string plain_code(std::string_view source) {
   std::string code, directive;
-  bool is_disabled = false;
+  int disabled = 0;
   for (const std::string_view piece : pieces_of(source)) {
     const bool is_blank = static_cast<unsigned char>(piece[0]) <= ' ' ||
                           (piece.size() > 1 && !is_in_word(piece.back())) || piece.starts_with("//");
     if (piece == "\n" && !directive.ends_with('\\')) {
-      is_disabled = is_disabled ? !directive.starts_with("#endif") && !directive.starts_with("#else")
-                                : directive == "#if0";
+      disabled = disabled_depth(disabled, directive);
       directive.clear();
     }
     if (!is_blank && (piece == "#" || !directive.empty())) {
       directive += piece;
-    } else if (!is_blank && !is_disabled) {
+    } else if (!is_blank && disabled == 0) {
       code += piece;
     } else if (!code.ends_with(' ')) {
       code += ' ';

@@ -115,4 +115,18 @@ __global__ void nothing(void) {})");
         }) == 8);
 }
 
+TEST_CASE("new --from: an #if 0 ends at its own next branch") {
+  CHECK(names_of(find_kernels(R"(#if 0
+#ifdef A
+#else
+#endif
+__global__ void first() {}
+#elif 0
+__global__ void second() {}
+#elif B
+__global__ void third() {}
+#endif
+__global__ void fourth() {})")) == Strings{"third", "fourth"});
+}
+
 }  // namespace warpsweep::test
