@@ -117,7 +117,7 @@ class Kernels final : public CompiledCode {
   Compiler compiler() {
     if (compiler_) return *compiler_;
     const Toolchain& toolchain = compilers_->toolchain();
-    if (source_->compiler == "nvcc" && toolchain.nvcc.empty()) throw missing_nvcc();
+    if (source_->compiler == "nvcc") toolchain.require_nvcc();
     if (source_->compiler == "nvrtc" && toolchain.nvrtc.empty())
       throw MachineError("the toolkit of {} has no NVRTC", toolchain.nvcc.string());
     const std::string obstacle = may_use_nvcc() ? why_not_nvrtc() : "";

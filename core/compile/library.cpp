@@ -48,7 +48,7 @@ class CompiledLibrary final : public CompiledCode {
   }
 
   Tasks tasks(const Build& build) override {
-    if (compilers_->toolchain().nvcc.empty()) throw missing_nvcc();
+    compilers_->toolchain().require_nvcc();
     return {{.toolchain = &compilers_->toolchain(),
              .file = &file_for(build),
              .compiler = Compiler::nvcc_plugin,

@@ -105,6 +105,10 @@ bool lies_in(const std::vector<fs::path>& folders, const fs::path& file) {
 
 }  // namespace
 
+void Toolchain::require_nvcc() const {
+  if (nvcc.empty()) throw MachineError("{}", why_no_nvcc);
+}
+
 bool Toolchain::is_in_toolkit(const fs::path& header) const { return lies_in(toolkit_headers, header); }
 
 bool Toolchain::is_the_machines(const fs::path& header) const {
@@ -122,7 +126,10 @@ Toolchain find_toolchain(int architecture) {
   constexpr std::pair first_with_cpp20(12, 0), first_with_blackwell(12, 8);
   const std::string chosen = environment_variable("CUDACXX");
   const Strings usual{"nvcc", environment_variable("CUDA_HOME") + "/bin/nvcc", "/usr/local/cuda/bin/nvcc"};
-  std::string too_old;
+  std::string why_no_nvcc =
+      chosen.empty()
+          ? "compiling needs the CUDA Toolkit, and no nvcc was found; put it on PATH, or name it in CUDACXX"
+          : fmt::format("CUDACXX names {}, which does not run", quote(chosen));
   std::optional<Toolchain> found;
   for (const std::string& nvcc : chosen.empty() ? usual : Strings{chosen}) {
     const auto banner = output_of({nvcc, "--version"});
@@ -132,7 +139,10 @@ Toolchain find_toolchain(int architecture) {
     if (const std::size_t at = banner->find(", V"); at != std::string::npos)
       toolchain.version = banner->substr(at + 3, banner->find('\n', at) - at - 3);
     if (release_of(toolchain.version) < first_with_cpp20) {
-      too_old = fmt::format("{} is version {}", quote(nvcc), toolchain.version);
+      why_no_nvcc = fmt::format(
+          "compiling needs CUDA 12 or later, and {} is version {}; put a newer nvcc on PATH, or name it in "
+          "CUDACXX",
+          quote(nvcc), toolchain.version);
       continue;
     }
     found = toolchain;
@@ -144,20 +154,15 @@ Toolchain find_toolchain(int architecture) {
     add_folders(*found);
     return *found;
   }
-  if (!too_old.empty())
-    throw MachineError(
-        "compiling needs CUDA 12 or later, and {}; put a newer nvcc on PATH, or name it in CUDACXX", too_old);
-  if (!chosen.empty()) throw MachineError("CUDACXX names {}, which does not run", quote(chosen));
+  if (!chosen.empty()) throw MachineError("{}", why_no_nvcc);
   for (const std::string& root :
        {environment_variable("CUDA_HOME"), toolkit_of_wheels(), std::string("/usr/local/cuda")}) {
-    if (const auto alone = nvrtc_alone(root)) return *alone;
+    if (auto alone = nvrtc_alone(root)) {
+      alone->why_no_nvcc = why_no_nvcc;
+      return *alone;
+    }
   }
-  throw missing_nvcc();
-}
-
-MachineError missing_nvcc() {
-  return MachineError(
-      "compiling needs the CUDA Toolkit, and no nvcc was found; put it on PATH, or name it in CUDACXX");
+  throw MachineError("{}", why_no_nvcc);
 }
 
 }  // namespace warpsweep

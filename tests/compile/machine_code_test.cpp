@@ -217,10 +217,14 @@ TEST_CASE("machine code: a toolkit that has only NVRTC still compiles declared k
   // warpsweep looks for nvcc in CUDACXX, PATH, CUDA_HOME and /usr/local/cuda.
   const std::string without_nvcc = R"(
     if [ -d /usr/local/cuda/bin ]; then mount -t tmpfs none /usr/local/cuda/bin || exit; fi
-    env -u CUDACXX PATH=/nowhere CUDA_HOME="$PWD/toolkit" "$0" plan "$1")";
+    env -u CUDACXX PATH="$PWD/bin" CUDA_HOME="$PWD/toolkit" "$0" plan "$1")";
   const auto plan = [&](const char* file) { return box.in_own_mounts(without_nvcc, {file}); };
   REQUIRE_STATUS(plan("k.yaml"), 0);
   CHECK_CONTAINS(plan("own.yaml").err, "no nvcc was found");
+
+  fs::permissions(box.write("bin/nvcc", "#!/bin/sh\necho 'release 11.5, V11.5.119'"), fs::perms::owner_all);
+  REQUIRE_STATUS(plan("k.yaml"), 0);
+  CHECK_CONTAINS(plan("own.yaml").err, "needs CUDA 12 or later, and 'nvcc' is version 11.5.119");
 }
 
 }  // namespace warpsweep::test
