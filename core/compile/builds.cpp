@@ -170,7 +170,7 @@ PluginCode Builds::code(const Build& build) {
     if (!error.exceeds_limit)
       throw CompileError("the reference, variant {}, does not compile for this problem: {}",
                          source.declaration.reference, error.what());
-    code.reference.limit = split(error.what(), '\n').at(0);
+    code.reference.limit = error.first_line();
   }
   return code;
 }

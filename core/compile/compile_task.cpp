@@ -23,8 +23,7 @@ Strings from_first_error(const std::string& log) {
 // `line` is such as: warpsweep_names(2): error: identifier "x" is undefined
 std::optional<CompileError> error_in_name(const CompileTask& task, std::string_view line) {
   if (!line.starts_with(names_file)) return std::nullopt;
-  Strings names = names_of(task.kernels);
-  append(names, task.variables);
+  const Strings names = task.names();
   line.remove_prefix(names_file.size() + 1);
   const std::size_t number = parse<std::size_t>(line.substr(0, line.find(')'))).value_or(0);
   if (number == 0 || number > names.size()) return std::nullopt;
@@ -81,9 +80,15 @@ std::set<fs::path> SourceFile::hashed_files() const {
   return all;
 }
 
+Strings CompileTask::names() const {
+  Strings all = names_of(kernels);
+  append(all, variables);
+  return all;
+}
+
 std::string warning_of_nvrtcs_code(const fs::path& file, const CompileError& error) {
   return fmt::format("warning: the times of {} are those of NVRTC's code, because nvcc says: {}",
-                     printable(file.filename().string()), printable(split(error.what(), '\n').at(0), 300));
+                     printable(file.filename().string()), printable(error.first_line(), 300));
 }
 
 std::optional<CompileError> error_of(const CompileTask& task, const CompileResult& result) {
@@ -114,7 +119,7 @@ std::optional<CompileError> error_of(const CompileTask& task, const CompileResul
         task.target().machine);
   CompileError error("{}", join(lines, "\n"));
   error.has_log = true;
-  error.exceeds_limit = has_text(lines[0], "uses too much");
+  error.exceeds_limit = has_text(lines[0], sign_of_limit);
   return error;
 }
 

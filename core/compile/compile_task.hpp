@@ -55,6 +55,7 @@ struct CompileTask {
   std::vector<Defines> copies;  // For a shared run of nvcc: further values of the macros; see sharing.hpp.
 
   CodeTarget target() const { return target_for(file->flags.targets, architecture); }
+  Strings names() const;  // Its kernels, and then its variables.
 };
 
 using Tasks = std::vector<CompileTask>;
@@ -77,7 +78,12 @@ struct CompileError : InputError {
   bool has_log = false;        // The compiler refused the code, and did not merely crash or hang.
   bool exceeds_limit = false;  // The code is sound, but needs more than the GPU has.
   std::string bad_name;        // The kernel or the variable that the source lacks, or has in another form.
+
+  std::string first_line() const { return split(what(), '\n').at(0); }
 };
+
+// What the assembler says of a kernel that needs more than the GPU has.
+inline constexpr const char* sign_of_limit = "uses too much";
 
 // For a source that nvcc has refused with this error.
 std::string warning_of_nvrtcs_code(const fs::path& file, const CompileError& error);

@@ -42,8 +42,7 @@ std::string encode_with(Module module, std::string cubin) {
 bool are_same_instructions(std::string_view one, std::string_view other) {
   constexpr std::uint64_t bank_bits = 0x1FULL << 54, table_bank = 4ULL << 54, offset_bits = 0x1FFFFULL << 37;
   const auto word = [](std::string_view code, std::size_t at) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &code[at], sizeof(bits));
+    const auto bits = number_at<std::uint64_t>(code, at);
     return at % 16 == 0 && (bits & bank_bits) == table_bank ? bits & ~offset_bits : bits;
   };
   if (one.size() != other.size()) return false;

@@ -118,7 +118,7 @@ std::string EditedSources::include_line(const fs::path& original) const {
 }
 
 CompileResult pruned_or_whole(const CompileTask& task, const std::function<CompileResult(bool)>& compile) {
-  static const Strings other_causes{"uses too much", "static assertion", "cannot open source file",
+  static const Strings other_causes{sign_of_limit, "static assertion", "cannot open source file",
                                     "No such file"};
   CompileResult first = compile(!task.file->needs_all_its_code);
   const auto is_cause = [&](const std::string& cause) { return has_text(first.log, cause); };

@@ -184,7 +184,7 @@ class Kernels final : public CompiledCode {
         const bool may_be_hidden =
             !error.bad_name.empty() && file_with({}).sources.words.contains("__CUDACC_RTC__");
         if (error.exceeds_limit || (!error.bad_name.empty() && !may_be_hidden)) continue;
-        std::string reason = "NVRTC says: " + split(error.what(), '\n').at(0);
+        std::string reason = "NVRTC says: " + error.first_line();
         if (error.has_log) publish(mark(task), reason + "\n");
         return reason;
       }

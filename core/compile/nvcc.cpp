@@ -240,9 +240,8 @@ std::vector<std::optional<CompileResult>> run_shared_nvcc(const Tasks& tasks, Co
     if (parsed.has_shared_function) return std::nullopt;
     if (!parsed.product.empty()) {
       CompileResult result = nvcc.assemble(tasks[i], shared.kernels[i]);
-      return !result.product.empty() || has_text(result.log, "uses too much")
-                 ? std::optional(std::move(result))
-                 : std::nullopt;
+      return !result.product.empty() || has_text(result.log, sign_of_limit) ? std::optional(std::move(result))
+                                                                            : std::nullopt;
     }
     const std::string errors = errors_of(shared.kernels[i], shared.all, parsed.log);
     if (errors.empty()) return std::nullopt;

@@ -169,8 +169,8 @@ std::string signature_questions(const CompileTask& task) {
 }
 
 Strings wanted_names(const CompileTask& task) {
-  Strings subjects = names_of(task.kernels), names;
-  append(subjects, task.variables);
+  const Strings subjects = task.names();
+  Strings names;
   for (std::size_t i = 0; i < subjects.size(); ++i)
     append(names, {"&" + subjects[i], fmt::format("&warpsweep_signature<warpsweep_answer_{}>", i)});
   return names;

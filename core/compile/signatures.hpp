@@ -1,7 +1,6 @@
 // Only the compiler knows a kernel's symbol, the types of its parameters, and the places of their members. So
-// generated code asks for them. The types and their sizes become the template
-// arguments of a variable, and are then read from that variable's mangled name. The offsets are read from the
-// PTX.
+// generated code asks for them. The types and their sizes become the template arguments of a variable, and
+// are then read from that variable's mangled name. The offsets are read from the PTX.
 #pragma once
 
 #include "compile/compile_task.hpp"
@@ -9,7 +8,7 @@
 namespace warpsweep {
 
 // A compiler's errors in the names of kernels and variables seem to come from this file. The line is the
-// place of the name among the task's kernels and then its variables.
+// place of the name among the task's names().
 inline constexpr std::string_view names_file = "warpsweep_names";
 
 // The code that asks, which follows the user's source.

@@ -5,6 +5,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <cmath>
 
+#include "model/chunks.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -51,7 +53,7 @@ bool sums_differ(const Digest& one, const Digest& other) {
   };
   if (move_of(0) > 1) return true;
   if (one.is_sorted != other.is_sorted) return false;
-  const std::uint64_t lane_length = (one.elements + Digest::lanes - 1) / Digest::lanes;
+  const std::uint64_t lane_length = ceil_div(one.elements, Digest::lanes);
   double squares = 0;
   for (std::size_t i = 1; i < one.sums.size(); ++i) {
     const double square = move_of(i) * move_of(i);

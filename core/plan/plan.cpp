@@ -2,9 +2,8 @@
 
 namespace warpsweep {
 
-Point Plan::point(std::size_t index) const {
+Point Plan::point_with(std::span<const ValueId> row) const {
   Point point;
-  const std::span<const ValueId> row = values_of(index);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (row[i] != no_value) point.cells.emplace(columns[i], pool->spell(row[i]));
   }

@@ -34,7 +34,8 @@ struct Plan {
   const Sweep& sweep_of(std::size_t index) const { return sweeps[entries[index].sweep]; }
   const ProblemFacts& problem_of(std::size_t index) const { return problems[entries[index].problem]; }
   std::size_t position_of(std::string_view column) const { return index_of(columns, column); }
-  Point point(std::size_t index) const;
+  Point point_with(std::span<const ValueId> row) const;  // It has a value for each column.
+  Point point(std::size_t index) const { return point_with(values_of(index)); }
   bool on_gpu(std::size_t index) const;
   bool needs_gpu() const;
   bool has_search() const;

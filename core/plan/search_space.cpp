@@ -173,13 +173,10 @@ std::vector<ValueId> SearchSpace::values_of(const Configuration& configuration) 
   return values;
 }
 
-Point SearchSpace::point_with(std::span<const ValueId> values, bool only_held) const {
-  Point point;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::string& column = plan_->columns[i];
-    if (values[i] != no_value && !(only_held && plan_->sweep_of(entries_[0]).searches(column)))
-      point.cells.emplace(column, plan_->pool->spell(values[i]));
-  }
+Point SearchSpace::target() const {
+  Point point = plan_->point_with(base_);
+  std::erase_if(point.cells,
+                [&](const auto& each) { return plan_->sweep_of(entries_[0]).searches(each.first); });
   return point;
 }
 

@@ -16,7 +16,7 @@ class SearchSpace final : public Domain {
 
   const std::vector<std::size_t>& entries() const { return entries_; }  // Its entries of the plan.
   const SearchSettings& settings() const { return *plan_->sweep_of(entries_[0]).search; }
-  Point target() const { return point_with(base_, true); }  // The columns that are not searched.
+  Point target() const;  // The columns that are not searched.
   std::size_t variants() const;
   // The most points that it may measure. If the plugin has declined the problem, that is one of each variant.
   std::size_t budget() const;
@@ -42,7 +42,7 @@ class SearchSpace final : public Domain {
   const Sweep* sweep_of(const Configuration& configuration);  // Null if it is not valid.
   std::vector<const Sweep*> sweeps_with(const Configuration& configuration);
   Point point_of(const Configuration& configuration) const {
-    return point_with(values_of(configuration), false);
+    return plan_->point_with(values_of(configuration));
   }
   // Takes the searched columns of a point, which may be of another problem.
   Configuration configuration_of(const Point& point) const;
@@ -61,7 +61,6 @@ class SearchSpace final : public Domain {
   Configuration with_defaults(Configuration configuration, const Part& part) const;
   ValueId encode(std::size_t position, std::string_view text) const;
   std::vector<ValueId> values_of(const Configuration& configuration) const;
-  Point point_with(std::span<const ValueId> values, bool only_held) const;
 
   const Plan* plan_;
   std::vector<std::size_t> entries_;
