@@ -1,6 +1,5 @@
 // The code of a variant that comes as a cubin. It is only wrapped as a Module, like one that was compiled
 // here.
-#include "compile/build_cache.hpp"
 #include "compile/code.hpp"
 #include "compile/cubin.hpp"
 #include "compile/given_cubin.hpp"

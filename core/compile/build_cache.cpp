@@ -2,7 +2,6 @@
 
 #include <fstream>
 
-#include "model/hash.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {

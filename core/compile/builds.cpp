@@ -1,7 +1,5 @@
 #include "compile/builds.hpp"
 
-#include "declared/scope.hpp"
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "compile/code.hpp"
 
-#include "declared/scope.hpp"
-
 namespace warpsweep {
 
 Defines defines_of(const Point& point) {

@@ -5,7 +5,6 @@
 #include "compile/build_queue.hpp"
 #include "compile/shared_libraries.hpp"
 #include "model/machine.hpp"
-#include "model/point.hpp"
 #include "model/settings.hpp"
 #include "python/fork_server.hpp"
 

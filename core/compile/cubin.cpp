@@ -1,7 +1,5 @@
 #include "compile/cubin.hpp"
 
-#include "model/hash.hpp"
-
 namespace warpsweep {
 
 Cubin::Cubin(std::string_view image) {

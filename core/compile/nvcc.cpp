@@ -8,7 +8,6 @@
 #include "compile/main_source.hpp"
 #include "compile/processes.hpp"
 #include "compile/sharing.hpp"
-#include "model/clock.hpp"
 
 namespace warpsweep {
 namespace {

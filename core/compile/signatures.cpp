@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
-#include <span>
 
 #include "syntax/cpp.hpp"
 

@@ -1,7 +1,5 @@
 #include "declared/pointers.hpp"
 
-#include <cstring>
-
 namespace warpsweep {
 
 std::map<std::string, std::vector<StoredPointer>> stored_pointers(const DeclaredBuffer& buffer,

@@ -118,8 +118,8 @@ struct Declaration {
   std::vector<DeclaredVariant> variants;
   std::string reference;  // A variant, or empty.
   std::optional<Expression> operations;
-  // Covers all that the sweep file has declared, but for the paths of code and the defaults of the problem's
-  // parameters, whose values each point has.
+  // Covers all that the sweep file has declared, but for `source`, `python`, `extends` and the defaults of
+  // the problem's parameters, whose values each point has.
   std::string hash;
 
   bool operator==(const Declaration& other) const { return hash == other.hash && plugin == other.plugin; }

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "model/error.hpp"
-
 namespace warpsweep {
 namespace {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "syntax/cpp.hpp"
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #include "sweep/problems.hpp"
 
-#include <cmath>
 #include <regex>
 
 #include "results/csv.hpp"

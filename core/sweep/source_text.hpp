@@ -1,8 +1,6 @@
 // What the text of a source says of its kernels, for the draft of `new --from` and for messages.
 #pragma once
 
-#include <map>
-
 #include "syntax/cpp.hpp"
 #include "system/files.hpp"
 

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
-#include <map>
 #include <sstream>
 
 namespace warpsweep {

@@ -1,6 +1,5 @@
 #include "syntax/pruning.hpp"
 
-#include <map>
 #include <span>
 
 namespace warpsweep {

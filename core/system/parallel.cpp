@@ -164,13 +164,12 @@ void parallel_ranges(std::size_t count, std::size_t grain,
              [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
 }
 
-std::vector<ThreadTimes> thread_times() { return pool().thread_times(); }
-
-CoreWatch::CoreWatch() : process_before_(process_time()), before_(thread_times()), start_(Clock::now()) {}
+CoreWatch::CoreWatch()
+    : process_before_(process_time()), before_(pool().thread_times()), start_(Clock::now()) {}
 
 double CoreWatch::share_lost() const {
   std::chrono::nanoseconds of_other_threads = process_time() - process_before_;
-  const std::vector<ThreadTimes> now = thread_times();
+  const std::vector<ThreadTimes> now = pool().thread_times();
   Seconds longest{};
   for (std::size_t i = 0; i < now.size(); ++i) {
     of_other_threads -= now[i].running - (i < before_.size() ? before_[i].running : 0ns);

@@ -21,12 +21,10 @@ unsigned parallel_threads();
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body);
 
+// How long a thread has run, and how long it has waited for a core.
 struct ThreadTimes {
   std::chrono::nanoseconds running{}, waiting{};
 };
-
-// How long the main thread, and then each thread of parallel_ranges, has run and has waited for a core.
-std::vector<ThreadTimes> thread_times();
 
 // Tells whether other work has taken the cores from this process's threads.
 class CoreWatch {

@@ -2,8 +2,6 @@
 
 #include <sys/types.h>
 
-#include <map>
-
 #include "model/clock.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
