@@ -1,5 +1,6 @@
 #include "run/catalog.hpp"
 
+#include "sweep/plugins.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -81,7 +82,7 @@ fs::path Catalog::find(const std::string& typed, const fs::path& folder) {
   if (is_file(folder / (typed + ".cu")))
     throw InputError("unknown plugin {}; to compile the source here, write {}", quote(typed),
                      quote(typed + ".cu"));
-  throw InputError("unknown plugin {}; {}{}", quote(typed), suggest(known, typed), faults);
+  throw UnknownPlugin(known, typed, faults);
 }
 
 std::vector<Catalog::Entry> Catalog::list() {

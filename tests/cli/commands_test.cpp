@@ -125,4 +125,13 @@ TEST_CASE("plan: it warns of a variant that takes none of the blocks") {
         "variant supports\n");
 }
 
+TEST_CASE("plan: a mistyped installed plugin hides no mistake in its axes") {
+  const Sandbox box;
+  box.write("s.yaml", "plugin: aray_sum\naxes: {widht: 4}");
+  const Result result = box.run({"plan", "s.yaml"});
+  REQUIRE_STATUS(result, 2);
+  CHECK_CONTAINS(result.err, "did you mean 'array_sum'?");
+  CHECK_CONTAINS(result.err, "did you mean 'width'?");
+}
+
 }  // namespace warpsweep::test
