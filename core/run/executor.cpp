@@ -60,7 +60,7 @@ Outcome Executor::execute(const Job& job, const Stamp& stamp) {
     if (const Job* other = job.problem_of)
       other_problem = {session_->builds.code(build_of(*other)), other->point};
   } catch (const CompileError& error) {
-    unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, split(error.what(), '\n').at(0)};
+    unbuilt = {error.exceeds_limit ? Status::skipped : Status::failed, error.first_line()};
   } catch (const InputError& error) {
     unbuilt = {Status::failed, error.what()};
   }
