@@ -34,8 +34,11 @@ ResultsFile read_one(const std::string& name) {
 }  // namespace
 
 std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice) {
-  auto reading = each_of(names, [](const std::string& name) {
-    return std::async(std::launch::async | std::launch::deferred, read_one, name);
+  // This thread reads the first file itself, since the heap of any other grows by a system call a page.
+  auto reading = each_of(names, [&](const std::string& name) {
+    const auto policy =
+        &name == names.data() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    return std::async(policy, read_one, name);
   });
   std::vector<ResultsFile> files;
   for (std::future<ResultsFile>& each : reading) {

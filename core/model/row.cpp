@@ -21,7 +21,9 @@ void Row::append(const Texts& cells) {
   ends_.reserve(cells.size());
   for (const auto& each : cells) ends_.push_back(static_cast<std::uint32_t>(length += each.size()));
   text_.reserve(length);
-  for (const auto& each : cells) text_ += each;
+  for (const auto& each : cells) {
+    if (!each.empty()) text_ += each;  // Most cells are empty.
+  }
 }
 
 Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(std::move(header)) {

@@ -84,8 +84,8 @@ CsvReader::End CsvReader::read(Strings& cells) {
     const bool closed = done() || text_[at_] != '"' || read_quoted(cell);
     const std::size_t start = at_;
     while (!done() && text_[at_] != separator_ && text_[at_] != '\n' && text_[at_] != '\r') ++at_;
-    cell += text_.substr(start, at_ - start);
-    unescape(cell);
+    if (at_ != start) cell += text_.substr(start, at_ - start);
+    if (!cell.empty()) unescape(cell);
     if (!done() && text_[at_] == separator_) {
       ++at_;
       continue;

@@ -34,7 +34,7 @@ std::string canonical_column(std::string_view typed) {
 }
 
 void CellRestorer::restore(std::string& cell, CellType type, std::string_view column) {
-  if (type == CellType::text) return;
+  if (type == CellType::text || (cell.empty() && type != CellType::status)) return;
   if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
   // A name that has been through a web page would otherwise count as another device.
   if (column == "device") boost::replace_all(cell, "\u00A0", " ");
