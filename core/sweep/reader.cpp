@@ -253,11 +253,13 @@ fs::path ReadContext::find_plugin(std::string_view typed, const Location& where)
       return is_moved_source ? plugins.find(moved, "") : relocation(plugins.find(name, folder));
     });
   };
-  return file_of(mistakes.despite_typo([&] {
+  std::optional<fs::path> file;
+  const std::string meant = mistakes.despite_typo([&] {
     std::string name(trim(typed));
-    file_of(name);
+    file = file_of(name);
     return name;
-  }));
+  });
+  return file ? *file : file_of(meant);
 }
 
 SweepFile read_sweep_file(const std::string& name, std::string_view text, const Strings& sets,
