@@ -22,6 +22,12 @@ std::string without_spaces(std::string text) {
   return text;
 }
 
+// The first group of each match.
+Strings groups_in(const std::string& text, const char* pattern) {
+  const std::regex regex(pattern);
+  return {std::sregex_token_iterator(text.begin(), text.end(), regex, 1), std::sregex_token_iterator()};
+}
+
 }  // namespace
 
 TEST_CASE("docs: the commands that need no GPU run") {
@@ -67,23 +73,19 @@ TEST_CASE("docs: each block that is not run agrees with what it is taken from") 
 TEST_CASE("docs: every link leads somewhere") { check_links(source_folder); }
 
 TEST_CASE("docs: commands.md names every command") {
-  const std::string page = read_file(source_folder / "docs/commands.md"),
-                    help = Sandbox().run({"--help"}).out;
-  const std::regex command(R"(\n  ([a-z]+)  )");
-  const std::sregex_iterator first(help.begin(), help.end(), command), end;
-  REQUIRE(std::distance(first, end) >= 10);
-  for (const std::smatch& each : std::vector(first, end)) CHECK_CONTAINS(page, "`" + each.str(1) + "`");
+  const std::string page = read_file(source_folder / "docs/commands.md");
+  const Strings commands = groups_in(Sandbox().run({"--help"}).out, R"(\n  ([a-z]+)  )");
+  REQUIRE(commands.size() >= 10);
+  for (const std::string& command : commands) CHECK_CONTAINS(page, "`" + command + "`");
 }
 
 TEST_CASE("docs: the code has each message of troubleshooting.md") {
   // A long message is several literals in a row.
   const std::string code = boost::erase_all_copy(without_spaces(text_of_files_in("core")), "\"\"");
-  const std::string page = read_file(source_folder / "docs/troubleshooting.md");
-  const std::regex message(R"(\n\| `([^`]+)` \|)");
-  const std::sregex_iterator first(page.begin(), page.end(), message), end;
-  REQUIRE(std::distance(first, end) >= 10);
-  for (const std::smatch& each : std::vector(first, end))
-    CHECK_MESSAGE(has_text(code, without_spaces(each[1])), each.str(1));
+  const Strings messages =
+      groups_in(read_file(source_folder / "docs/troubleshooting.md"), R"(\n\| `([^`]+)` \|)");
+  REQUIRE(messages.size() >= 10);
+  for (const std::string& message : messages) CHECK_MESSAGE(has_text(code, without_spaces(message)), message);
 }
 
 }  // namespace warpsweep::test
