@@ -9,7 +9,8 @@ bool has_colliding_loads(const Row& row) {
   const double loads = figure(row, "global_loads"), loaded = loads * figure(row, "sectors_per_load");
   const double other_work = figure(row, "global_sectors") - loaded + figure(row, "local_sectors") +
                             figure(row, "shared_wavefronts") + 32 * figure(row, "global_atomics");
-  // An SM can issue four instructions in a cycle. A smaller share has too few digits to divide by.
+  // An SM can issue four instructions in a cycle, so `issue_pct` gives the launch's cycles. Below 1%, its one
+  // decimal is too coarse for that.
   const double issue_pct = figure(row, "issue_pct");
   const double busy_cycles = figure(row, "l1_pct") * figure(row, "instructions") / (4 * issue_pct);
   return issue_pct >= 1 && other_work < loaded / 10 &&

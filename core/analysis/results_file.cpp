@@ -34,7 +34,8 @@ ResultsFile read_one(const std::string& name) {
 }  // namespace
 
 std::vector<ResultsFile> read_results(const Strings& names, const Notice& notice) {
-  // This thread reads the first file itself, since the heap of any other grows by a system call a page.
+  // The first file is read on this thread, which allocates faster. glibc grows the heap of any other thread
+  // one page at a time, with a system call for each.
   auto reading = each_of(names, [&](const std::string& name) {
     const auto policy =
         &name == names.data() ? std::launch::deferred : std::launch::async | std::launch::deferred;

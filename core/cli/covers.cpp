@@ -133,8 +133,7 @@ void warn_of_export(std::span<const Cover> covers, const Axes& axes) {
   };
   if (const Cover* old = find_where(covers, is_of_earlier_release))
     say("warning: the rows of {} are of an earlier release, and lack their sweep's rules; run the sweep "
-        "again if "
-        "it has any",
+        "again if it has any",
         printable((*old->workload->problems[0]->winner)["plugin"]));
 }
 
