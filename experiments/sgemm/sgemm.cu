@@ -61,11 +61,23 @@ struct Runs {
   }
 };
 
+// A block's job: a tile of c, and the range of k to sum over. Here that is all of k, so the sums are final.
+struct WholeTile {
+  unsigned row, column;  // In tiles.
+  int begin, end;
+
+  template <int count>
+  __device__ static void put(Pack<count>& to, const Pack<count>& sums) {
+    to = sums;
+  }
+};
+
 // A block computes BM x BN elements of c, in steps of BK along k, and each thread TM x TN of those. It loads
 // WIDTH floats at a time. With PREFETCH, the next step's loads are under way while this one computes. m, n
 // and `depth` must be multiples of BM, BN and BK.
-template <int BM, int BN, int BK, int TM, int TN, int WIDTH, int PAD, int UNROLL, bool PREFETCH>
-__device__ __forceinline__ void multiply_tile(const float* a, const float* b, float* c, int n, int depth) {
+template <int BM, int BN, int BK, int TM, int TN, int WIDTH, int PAD, int UNROLL, bool PREFETCH, class Tile>
+__device__ __forceinline__ void multiply_tile(const float* a, const float* b, float* c, int n, int depth,
+                                              Tile tile) {
   constexpr int across = BN / TN, down = BM / TM;
   using Rows = Runs<TM, down>;
   using Columns = Runs<TN, across>;
@@ -74,13 +86,13 @@ __device__ __forceinline__ void multiply_tile(const float* a, const float* b, fl
   StagedTile<BK, BN, WIDTH, across * down> next_b;
   const int x = threadIdx.x % across, y = threadIdx.x / across;
   const auto load = [&](int k) {
-    next_a.load(a + blockIdx.y * BM * depth + k, depth);
-    next_b.load(b + k * n + blockIdx.x * BN, n);
+    next_a.load(a + tile.row * BM * depth + k, depth);
+    next_b.load(b + k * n + tile.column * BN, n);
   };
 
   float sums[TM][TN] = {};
-  if (PREFETCH) load(0);
-  for (int step = 0; step < depth; step += BK) {
+  if (PREFETCH) load(tile.begin);
+  for (int step = tile.begin; step < tile.end; step += BK) {
     if (!PREFETCH) load(step);
     next_a.for_each([&](const Pack<WIDTH>& pack, int row, int k) {
       for (int i = 0; i < WIDTH; ++i) a_tile[k + i][row] = pack.at[i];
@@ -89,7 +101,7 @@ __device__ __forceinline__ void multiply_tile(const float* a, const float* b, fl
       *reinterpret_cast<Pack<WIDTH>*>(&b_tile[k][column]) = pack;
     });
     __syncthreads();
-    if (PREFETCH && step + BK < depth) load(step + BK);
+    if (PREFETCH && step + BK < tile.end) load(step + BK);
 #pragma unroll UNROLL
     for (int k = 0; k < BK; ++k) {
       float left[TM], right[TN];
@@ -102,14 +114,15 @@ __device__ __forceinline__ void multiply_tile(const float* a, const float* b, fl
     __syncthreads();
   }
 
-  float* corner = c + blockIdx.y * BM * n + blockIdx.x * BN;
+  float* corner = c + tile.row * BM * n + tile.column * BN;
 #pragma unroll
   for (int i = 0; i < TM; ++i) {
 #pragma unroll
     for (int j = 0; j < TN; j += Columns::length) {
       typename Columns::Run run;
       for (int k = 0; k < Columns::length; ++k) run.at[k] = sums[i][j + k];
-      *reinterpret_cast<typename Columns::Run*>(corner + Rows::place(y, i) * n + Columns::place(x, j)) = run;
+      float* place = corner + Rows::place(y, i) * n + Columns::place(x, j);
+      Tile::put(*reinterpret_cast<typename Columns::Run*>(place), run);
     }
   }
 }
@@ -118,12 +131,14 @@ __device__ __forceinline__ void multiply_tile(const float* a, const float* b, fl
 template <int BM, int BN, int BK, int TM, int TN, int WIDTH, int PAD, int UNROLL, bool PREFETCH>
 __global__ void __launch_bounds__(BM / TM * (BN / TN))
     multiply_tiles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int n) {
-  multiply_tile<BM, BN, BK, TM, TN, WIDTH, PAD, UNROLL, PREFETCH>(a, b, c, n, n);
+  const WholeTile tile{blockIdx.y, blockIdx.x, 0, n};
+  multiply_tile<BM, BN, BK, TM, TN, WIDTH, PAD, UNROLL, PREFETCH>(a, b, c, n, n, tile);
 }
 
 template <int BM, int BN, int BK, int TM, int TN>
 __global__ void __launch_bounds__(BM / TM * (BN / TN))
     multiply_rectangles(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
                         int n, int depth) {
-  multiply_tile<BM, BN, BK, TM, TN, 4, 4, 8, true>(a, b, c, n, depth);
+  multiply_tile<BM, BN, BK, TM, TN, 4, 4, 8, true>(a, b, c, n, depth,
+                                                   WholeTile{blockIdx.y, blockIdx.x, 0, depth});
 }

@@ -178,6 +178,27 @@ double report_cover(const FullSweep& full) {
 
 bool lacks_times() { return environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu(); }
 
+// `name` is that of a sweep file of experiments/sgemm, which ends with its `search`.
+void report_cover_and_search(const std::string& name) {
+  if (lacks_times()) return;
+  const std::string sweep = read_file(example("sgemm").replace_filename(name + ".yaml"));
+  const ManyShapes shapes{name, sweep.substr(0, sweep.find("search:")), "sgemm"};
+  const FullSweep full(shapes);
+  const double least_loss = report_cover(full);
+  if (lacks_gpu()) return;
+
+  // The search's cover is judged by its times in the full sweep.
+  Sandbox box;
+  const double seconds = shapes.run(box, sweep.substr(shapes.sweep.size())).seconds;
+  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
+    replace_file(kept / (name + "-search.csv"), box.read("out.csv"));
+  const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) / (100 + least_loss) - 1);
+  report(fmt::format("a search of {} rows", box.rows().size()),
+         fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
+                     seconds, seconds / full.seconds),
+         "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
+}
+
 // A configuration's time rises with its distance from a shape's own best, and has noise of 3%.
 void write_made_up_sweep(const Sandbox& box, int shapes, int configurations) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
@@ -242,25 +263,9 @@ int main() {
 
 }  // namespace
 
-TEST_CASE("covers: an SGEMM on the layers of language models") {
-  if (lacks_times()) return;
-  const std::string sweep = read_file(example("sgemm").replace_filename("layers.yaml"));
-  const ManyShapes shapes{"layers", sweep.substr(0, sweep.find("search:")), "sgemm"};
-  const FullSweep full(shapes);
-  const double least_loss = report_cover(full);
-  if (lacks_gpu()) return;
+TEST_CASE("covers: an SGEMM on the layers of language models") { report_cover_and_search("layers"); }
 
-  // The search's cover is judged by its times in the full sweep.
-  Sandbox box;
-  const double seconds = shapes.run(box, sweep.substr(shapes.sweep.size())).seconds;
-  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
-    replace_file(kept / "layers-search.csv", box.read("out.csv"));
-  const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) / (100 + least_loss) - 1);
-  report(fmt::format("a search of {} rows", box.rows().size()),
-         fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
-                     seconds, seconds / full.seconds),
-         "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
-}
+TEST_CASE("covers: a Stream-K SGEMM on the same layers") { report_cover_and_search("stream_k"); }
 
 TEST_CASE("covers: matvec on the weights of language models") {
   if (lacks_times()) return;

@@ -91,10 +91,12 @@ WARPSWEEP_PLUGIN(own, "") { plugin.cpu_variant("cpu", [](const warpsweep::Host&)
 
 TEST_CASE("machine code: that of every shipped declaration is plain nvcc's") {
   const Sandbox box;
-  for (const std::string name :
-       {"flip", "blur", "wide_bins", "rms_norm", "dot", "own_sum", "matvec", "sgemm", "causes", "row_sums"}) {
-    CAPTURE(name);
-    BuiltSweep sweep(box, example(name));
+  auto files = each_of(split("flip blur wide_bins rms_norm dot own_sum matvec sgemm causes row_sums"),
+                       [](const std::string& name) { return example(name); });
+  files.push_back(example("sgemm").replace_filename("stream_k.yaml"));
+  for (const fs::path& file : files) {
+    CAPTURE(file);
+    BuiltSweep sweep(box, file);
     std::map<std::string, std::size_t> last_points;
     for (std::size_t i = 0; i < sweep.size(); ++i) {
       const Point point = sweep.plan.point(i);

@@ -27,6 +27,15 @@ TEST_CASE("declared: the shipped examples are right, and only the reference itse
   }
 }
 
+// The first shape has fewer steps than the GPU has blocks, and in the second a block spans several tiles.
+TEST_CASE("declared: the Stream-K example is right for thin and for wide products") {
+  const Sandbox box;
+  fs::copy(example("sgemm").parent_path() / "", box.path());
+  box.write("layers.csv", "m,n,k\n16,128,96\n1024,8192,32\n");
+  REQUIRE_STATUS(box.run(split("run stream_k.yaml -o out.csv")), 0);
+  check_all(where(box.rows(), {{"variant", "shares"}}), "ok");
+}
+
 TEST_CASE("declared: check passes the shipped examples") {
   for (const char* name : {"flip", "blur", "rms_norm", "dot", "own_sum"})
     REQUIRE_STATUS(Sandbox().run({"check", example(name)}), 0);
