@@ -55,6 +55,9 @@ class Gpu {
 
   int index() const { return index_; }
   int attribute(cudaDeviceAttr which) const;
+  unsigned multiprocessors() const {
+    return static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount));
+  }
   double peak_mhz() const { return peak_mhz_; }
   double peak_bytes_per_us() const { return peak_bytes_per_us_; }  // The rate of its memory.
   double l2_bytes() const { return static_cast<double>(l2_filler_.region().bytes); }

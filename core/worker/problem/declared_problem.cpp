@@ -116,10 +116,6 @@ class DeclaredProblem final : public Plugin {
   void run_reference(Call& call, bool on_gpu) const {
     const std::string& name = declaration().reference;
     if (!code_->reference.limit.empty()) throw PointEnded{Status::skipped, code_->reference.limit};
-    std::vector<Allocation> scratch;
-    call.allocate = [&](std::uint64_t size) {
-      return scratch.emplace_back(on_gpu ? Place::device : Place::pageable, size).region().data;
-    };
     try {
       const auto launcher = prepare_launcher(
           {code_->reference, declaration(), default_configuration(descriptor_, name, point_), call});

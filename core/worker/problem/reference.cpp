@@ -34,7 +34,11 @@ void Reference::keep_inputs_near() {
 bool Reference::run(const Change& change) {
   if (gpu_ == nullptr && !problem_->plugin().has(Step::reference)) return false;
   for (std::size_t i = 0; i < buffers_.size(); ++i) load(i, change);
-  const bool is_computed = gpu_ != nullptr ? run_on_gpu() : problem_->call_.try_run(Step::reference);
+  Call& call = problem_->call_;
+  std::vector<Allocation> scratch;
+  call.allocate = [&](std::uint64_t size) { return scratch.emplace_back(place(), size).region().data; };
+  const bool is_computed = gpu_ != nullptr ? run_on_gpu() : call.try_run(Step::reference);
+  call.allocate = nullptr;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (buffers_[i] && buffers_[i]->breach())
       throw ReferenceOverran{{Status::failed, "the reference wrote outside " + problem_->buffers()[i].name}};
@@ -66,14 +70,11 @@ void Reference::load(std::size_t buffer, const Change& change) {
 
 bool Reference::run_on_gpu() {
   Call& call = problem_->call_;
-  std::vector<Allocation> scratch;
   call.fields().stream = worker_stream();
-  call.fields().multiprocessors = static_cast<std::uint32_t>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
+  call.fields().multiprocessors = gpu_->multiprocessors();
   std::ranges::copy(std::array{256, 1, 1}, call.fields().block);
-  call.allocate = [&](std::uint64_t size) { return scratch.emplace_back(Place::device, size).region().data; };
   CUDA_CHECK(cudaDeviceSynchronize());  // It may work on a stream of its own.
   const bool is_computed = call.try_run(Step::gpu_reference);
-  call.allocate = nullptr;
   call.fields().stream = nullptr;
   CUDA_CHECK(cudaDeviceSynchronize());
   return is_computed;
