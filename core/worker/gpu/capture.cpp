@@ -22,14 +22,12 @@ LaunchFacts facts_of(const CUDA_KERNEL_NODE_PARAMS& kernel, const Gpu& gpu) {
                     .registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
                     .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + kernel.sharedMemBytes};
   const auto threads = static_cast<int>(facts.block.count());
-  int resident_blocks = 0;
-  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function_of(kernel), threads,
-               std::size_t{kernel.sharedMemBytes});
+  const int resident_blocks = blocks_a_multiprocessor(function_of(kernel), threads, kernel.sharedMemBytes);
   const int whole_warps = (threads + 31) / 32 * 32;
   facts.occupancy =
       1.0 * resident_blocks * whole_warps / gpu.attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
-  facts.waves = static_cast<double>(facts.grid.count()) / std::max(resident_blocks, 1) /
-                gpu.attribute(cudaDevAttrMultiProcessorCount);
+  facts.waves =
+      static_cast<double>(facts.grid.count()) / std::max(resident_blocks, 1) / gpu.multiprocessors();
   return facts;
 }
 

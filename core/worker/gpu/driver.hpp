@@ -42,4 +42,11 @@ inline int function_attribute(CUfunction function, CUfunction_attribute which) {
   return value;
 }
 
+// How many such blocks can be resident on one multiprocessor.
+inline int blocks_a_multiprocessor(CUfunction function, int threads, std::size_t dynamic_shared_bytes) {
+  int blocks = 0;
+  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function, threads, dynamic_shared_bytes);
+  return blocks;
+}
+
 }  // namespace warpsweep

@@ -108,14 +108,13 @@ bool Gpu::context_is_intact() const {
 }
 
 void Gpu::fill_shared_memory(std::byte value) const {
-  queue_shared_memory_fill(value, static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount)),
-                           attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), worker_stream());
+  queue_shared_memory_fill(value, multiprocessors(), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+                           worker_stream());
 }
 
 // The second stream is not kept, since it might disturb the times of short kernels.
 void Gpu::jostle_warps() {
-  queue_jostling(jostlings_++, static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount)),
-                 worker_stream(), make_stream(cudaStreamNonBlocking).get());
+  queue_jostling(jostlings_++, multiprocessors(), worker_stream(), make_stream(cudaStreamNonBlocking).get());
 }
 
 // L2 does not replace strictly the oldest line, so a sweep covers it several times.

@@ -96,9 +96,8 @@ std::uint64_t require_cluster_fits(const Launch& launch, CUfunction function) {
 }
 
 std::uint64_t resident_blocks(const Launch& launch, CUfunction function) {
-  int each = 0;
-  DRIVER_CHECK(cuOccupancyMaxActiveBlocksPerMultiprocessor, &each, function,
-               static_cast<int>(launch.block.count()), launch.shared_bytes);
+  const int each =
+      blocks_a_multiprocessor(function, static_cast<int>(launch.block.count()), launch.shared_bytes);
   return static_cast<std::uint64_t>(each) * device_limit(cudaDevAttrMultiProcessorCount);
 }
 

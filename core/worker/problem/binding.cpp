@@ -21,7 +21,7 @@ Binding::Binding(const Context& context, const std::vector<Region>& buffers) : c
     fields.first_item = division.first_item(chunk);
     if (gpu == nullptr) continue;
     fields.stream = worker_stream();
-    fields.multiprocessors = static_cast<std::uint32_t>(gpu->attribute(cudaDevAttrMultiProcessorCount));
+    fields.multiprocessors = gpu->multiprocessors();
   }
 }
 

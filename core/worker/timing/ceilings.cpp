@@ -81,8 +81,7 @@ double CeilingMeter::gflop_per_s(Element type, double achieved) {
   const char* name = arithmetic_name(type);
   if (!rates_.contains(name) ||
       (achieved > rates_[name] && arithmetic_repeats_++ < max_device_measurements)) {
-    const auto multiprocessors = static_cast<unsigned>(gpu_->attribute(cudaDevAttrMultiProcessorCount));
-    const auto work = [&] { return queue_multiply_adds(type, multiprocessors, worker_stream()); };
+    const auto work = [&] { return queue_multiply_adds(type, gpu_->multiprocessors(), worker_stream()); };
     record(name, work(), work, true);  // The point before may have left the clock low.
   }
   return rates_.at(name);
