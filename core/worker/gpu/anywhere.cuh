@@ -19,33 +19,11 @@ struct Elements {
       : data(region.data), element(type), count(region.bytes / size_of(type)) {}
 
   __host__ __device__ double operator[](std::size_t i) const {
-    double value = 0;
-    visit([&](const auto* all) { value = widen(all[i]); });
-    return value;
+    return with_type(element, [&](auto type) { return widen(static_cast<const decltype(type)*>(data)[i]); });
   }
   __host__ __device__ void set(std::size_t i, double value) const {
-    visit([&](auto* all) { all[i] = static_cast<std::remove_pointer_t<decltype(all)>>(value); });
-  }
-
- private:
-  template <class Visitor>
-  __host__ __device__ void visit(const Visitor& visitor) const {
-    switch (element) {
-      case Element::u8: return visitor(static_cast<std::uint8_t*>(data));
-      case Element::u16: return visitor(static_cast<std::uint16_t*>(data));
-      case Element::u32: return visitor(static_cast<std::uint32_t*>(data));
-      case Element::u64: return visitor(static_cast<std::uint64_t*>(data));
-      case Element::i8: return visitor(static_cast<std::int8_t*>(data));
-      case Element::i16: return visitor(static_cast<std::int16_t*>(data));
-      case Element::i32: return visitor(static_cast<std::int32_t*>(data));
-      case Element::i64: return visitor(static_cast<std::int64_t*>(data));
-      case Element::f16: return visitor(static_cast<__half*>(data));
-      case Element::bf16: return visitor(static_cast<__nv_bfloat16*>(data));
-      case Element::f32: return visitor(static_cast<float*>(data));
-      case Element::f64: return visitor(static_cast<double*>(data));
-      case Element::f8_e4m3: return visitor(static_cast<__nv_fp8_e4m3*>(data));
-      case Element::f8_e5m2: return visitor(static_cast<__nv_fp8_e5m2*>(data));
-    }
+    with_type(element,
+              [&](auto type) { static_cast<decltype(type)*>(data)[i] = static_cast<decltype(type)>(value); });
   }
 };
 

@@ -14,8 +14,11 @@
 namespace warpsweep {
 
 // Calls `visit(T{})` with the C++ type of `element`.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable  // The host may pass a visitor that the device cannot call.
+#endif
 template <class Visitor>
-auto with_type(Element element, const Visitor& visit) {
+__host__ __device__ auto with_type(Element element, const Visitor& visit) {
   switch (element) {
     case Element::u8: return visit(std::uint8_t{});
     case Element::u16: return visit(std::uint16_t{});
