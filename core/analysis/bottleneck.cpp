@@ -1,7 +1,5 @@
 #include "analysis/bottleneck.hpp"
 
-#include "model/machine.hpp"
-
 namespace warpsweep {
 namespace {
 
@@ -64,11 +62,9 @@ double dram_pct_of(const Row& row) { return row.number("dram_pct").value_or(figu
 Bottleneck bottleneck_of(const Row& row) {
   if (!has_counters(row)) return {};
   const UnitLoad memory = busiest_in_memory(row);
-  const bool is_sm = figure(row, "sm_pct") > memory.pct;
-  const UnitLoad unit = is_sm ? busiest_in_sm(row) : memory;
-  if (std::fmax(unit.pct, figure(row, "sm_pct")) >= limiting_pct)
-    return {is_sm ? Limiter::compute : Limiter::memory, unit};
-  return {std::isnan(dram_pct_of(row)) ? Limiter::unknown : Limiter::latency, unit};
+  const double sm_pct = figure(row, "sm_pct");
+  return {limiter_of(memory.pct, sm_pct, dram_pct_of(row)),
+          sm_pct > memory.pct ? busiest_in_sm(row) : memory};
 }
 
 std::string describe_limit(const Row& row) {
@@ -78,8 +74,7 @@ std::string describe_limit(const Row& row) {
       fmt::format("{} runs at {:.0f}% of its {}", unit, pct,
                   is_counted ? "peak" : "measured bandwidth, which the counters and `limiter` do not see");
   if (limiter == Limiter::memory || limiter == Limiter::compute)
-    return fmt::format("is limited by {}: {}. {}", limiter == Limiter::memory ? "memory" : "compute", load,
-                       describe_distance(pct));
+    return fmt::format("is limited by {}: {}. {}", name_of(limiter), load, describe_distance(pct));
   if (limiter == Limiter::unknown)
     return fmt::format("may be limited by DRAM, which this GPU does not count. Of the other units, {}.",
                        load);

@@ -1,8 +1,7 @@
 // What a row's counters say limits it, and how far it is from that limit.
 #pragma once
 
-#include <cmath>
-
+#include "model/limiter.hpp"
 #include "model/row.hpp"
 
 namespace warpsweep {
@@ -13,8 +12,6 @@ inline bool has_counters(const Row& row) { return !row["limiter"].empty(); }
 inline double figure(const Row& row, ColumnName column) { return row.number(column).value_or(NAN); }
 
 inline bool is_zero_copy(const Row& row) { return has_text(memory_mode(row), "zero-copy"); }
-
-enum class Limiter : std::uint8_t { memory, compute, latency, unknown };
 
 struct UnitLoad {
   std::string_view name;   // In words that can start a clause.

@@ -1,7 +1,6 @@
 #include "analysis/causes.hpp"
 
 #include "analysis/faults.hpp"
-#include "model/machine.hpp"
 
 namespace warpsweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/machine.hpp"
+#include "model/limiter.hpp"
 
 namespace warpsweep {
 namespace {

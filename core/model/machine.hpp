@@ -34,9 +34,6 @@ struct Target {
 // and "fp64".
 using Ceilings = std::map<std::string, double>;
 
-// A launch that uses less than this share of a unit's peak rate is not limited by that unit.
-constexpr double limiting_pct = 60;
-
 // Those in GFLOP/s, or else those in GB/s.
 inline Ceilings ceilings_of_kind(Ceilings ceilings, bool arithmetic) {
   std::erase_if(ceilings, [&](const auto& each) { return each.first.starts_with("fp") != arithmetic; });

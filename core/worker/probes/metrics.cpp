@@ -1,6 +1,4 @@
-#include <cmath>
-
-#include "model/machine.hpp"
+#include "model/limiter.hpp"
 #include "worker/probes/counters.hpp"
 
 namespace warpsweep {
@@ -120,11 +118,8 @@ void add_unit_columns(Outcome& outcome, const CounterFormulas& of) {
   put_share(outcome, "fp64_pct", of.over_launch("sm__pipe_fp64_cycles_active", "sm"));
   put_share(outcome, "special_pct", of.over_launch("sm__inst_executed_pipe_xu", "sm"));
 
-  const double busiest = std::fmax(memory_pct, sm_pct);
-  if (busiest >= limiting_pct)
-    outcome.set("limiter", std::string(sm_pct > memory_pct ? "compute" : "memory"));
-  else if (std::isfinite(busiest))  // An integrated GPU does not count its DRAM, which may be at its limit.
-    outcome.set("limiter", std::string(std::isfinite(dram_pct) ? "latency" : "unknown"));
+  if (std::isfinite(std::fmax(memory_pct, sm_pct)))
+    outcome.set("limiter", name_of(limiter_of(memory_pct, sm_pct, dram_pct)));
 }
 
 void add_warp_columns(Outcome& outcome, const CounterFormulas& of) {
