@@ -3,10 +3,10 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/sweep_options.hpp"
-#include "compile/flags.hpp"
 #include "sweep/schema.hpp"
 #include "sweep/starter.hpp"
 #include "system/host.hpp"
+#include "system/shell.hpp"
 
 namespace warpsweep {
 

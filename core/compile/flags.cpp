@@ -1,13 +1,13 @@
 #include "compile/flags.hpp"
 
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <regex>
 
 #include "compile/shared_libraries.hpp"
 #include "system/host.hpp"
+#include "system/shell.hpp"
 
 namespace warpsweep {
 namespace {
@@ -151,18 +151,6 @@ void add_library(const PluginSource& source, std::string_view typed, Flags& flag
 }
 
 }  // namespace
-
-bool is_plain_to_a_shell(std::string_view word) {
-  return std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-+=,.:/").find(static_cast<char>(c)) != std::string_view::npos;
-  });
-}
-
-std::string shell_word(const std::string& word) {
-  if (!word.empty() && is_plain_to_a_shell(word)) return word;
-  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
-}
 
 bool comes_before_headers(std::string_view macro) {
   return macro.starts_with('_') || (macro.size() > 2 && std::ranges::none_of(macro, [](unsigned char c) {

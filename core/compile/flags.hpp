@@ -26,7 +26,4 @@ Flags read_flags(const PluginSource& source, const std::string& further = "");
 // be. One such as T or width comes after them, since it would break them.
 bool comes_before_headers(std::string_view macro);
 
-bool is_plain_to_a_shell(std::string_view word);
-std::string shell_word(const std::string& word);  // In quotes, if it needs them.
-
 }  // namespace warpsweep

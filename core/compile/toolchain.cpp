@@ -7,6 +7,7 @@
 #include "compile/flags.hpp"
 #include "system/host.hpp"
 #include "system/process.hpp"
+#include "system/shell.hpp"
 #include "system/wheels.hpp"
 
 namespace warpsweep {

@@ -9,6 +9,7 @@
 #include "slurm/ending.hpp"
 #include "slurm/queue.hpp"
 #include "slurm/task.hpp"
+#include "system/shell.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep {
