@@ -38,6 +38,9 @@ inline const std::string& name_of(Status status) { return status_names.at(static
 inline bool is_timed(Status status) { return status == Status::ok || status == Status::unchecked; }
 inline bool is_bad(Status status) { return !is_timed(status) && status != Status::skipped; }
 
+// In the message of an `unchecked` row, this tells the reference's own from one whose reference did not run.
+inline constexpr std::string_view repeats_the_reference = "this point runs the same code as the reference";
+
 // The values of `search_stage`. A point is stopped early if it is clearly slower than the best, and the
 // leading ones are confirmed by measuring them again.
 inline constexpr std::string_view stage_stopped = "stopped", stage_measured = "measured",

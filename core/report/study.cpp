@@ -28,7 +28,7 @@ struct Verdicts {
 };
 
 // The reference cannot be checked against itself, so its row is `unchecked`. That is no cause for a warning
-// if it has served to check other rows. Only the row's message tells it from one whose reference did not run.
+// if it has served to check other rows.
 std::set<const Row*> references_among(const Rows& rows) {
   std::set<std::string_view> checked_problems;
   for (const Row& row : rows) {
@@ -36,7 +36,7 @@ std::set<const Row*> references_among(const Rows& rows) {
   }
   std::set<const Row*> references;
   for (const Row& row : rows) {
-    if (row.status() == Status::unchecked && has_text(row["message"], "same code as the reference") &&
+    if (row.status() == Status::unchecked && has_text(row["message"], repeats_the_reference) &&
         checked_problems.contains(row["problem"]))
       references.insert(&row);
   }

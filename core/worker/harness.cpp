@@ -239,8 +239,7 @@ Outcome Harness::launch_and_verify(Trial& trial) {
   }
   Outcome outcome{first.checked && !trial.repeats_reference() ? Status::ok : Status::unchecked};
   if (trial.repeats_reference() && trial.request().purpose == Purpose::time)
-    outcome.add_message(
-        "this point runs the same code as the reference, so comparing the two proves nothing");
+    outcome.add_message(fmt::format("{}, so comparing the two proves nothing", repeats_the_reference));
   if (!first.checked && !problem.why_no_reference().empty())
     outcome.add_message("the reference did not run: " + problem.why_no_reference());
   outcome.set("answer", problem.answer(used_parts(trial.workspace()), first.max_error == 0.0));
