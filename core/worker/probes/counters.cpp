@@ -108,8 +108,8 @@ MetricValues read_counters(const Strings& metrics, const ProfiledLaunch& launch)
 
 MetricValues read_counters(const Strings& /*metrics*/, const ProfiledLaunch& /*launch*/) {
   throw ProbeUnavailable(
-      "this warpsweep was built without CUPTI's range profiler; build it with CUDA 12.6 or later, and with "
-      "CUPTI, which conda calls cuda-cupti-dev");
+      "this warpsweep was built without CUPTI's range profiler; build it with CUPTI 12.6.80 or later, which "
+      "conda calls cuda-cupti-dev");
 }
 
 #endif

@@ -1,4 +1,5 @@
-// Checked calls to CUPTI. Its range profiler came with CUDA 12.6, and a build without it has no counters.
+// Checked calls to CUPTI. Its range profiler came with version 12.6.80, and a build without it has no
+// counters.
 #pragma once
 
 #include "system/wheels.hpp"
@@ -14,7 +15,7 @@ namespace warpsweep {
 
 inline const OptionalLibrary& cupti() {
   static const OptionalLibrary library(ready_cupti(fmt::format("libcupti.so.{}", CUDA_VERSION / 1000)),
-                                       "install CUPTI from CUDA 12.6 or later, which conda calls cuda-cupti, "
+                                       "install CUPTI 12.6.80 or later, which conda calls cuda-cupti, "
                                        "and add its folder to LD_LIBRARY_PATH");
   return library;
 }
@@ -34,8 +35,8 @@ inline void check_cupti(CUptiResult result, const char* function) {
         "--pause`");
   if (result == CUPTI_ERROR_NOT_INITIALIZED)
     throw ProbeUnavailable(
-        "CUPTI cannot reach the driver, as when it is of a later CUDA; install the one of the version that "
-        "nvidia-smi shows, as with `pip install 'cuda-toolkit[nvrtc,cudart,crt,cccl,cupti]==13.0.*'`");
+        "CUPTI cannot start; add the folder of its libnvperf_host.so to LD_LIBRARY_PATH, or else install the "
+        "CUPTI of the CUDA version that nvidia-smi shows");
   const char* name = "an unknown error";
   cupti().find<decltype(cuptiGetResultString)>("cuptiGetResultString")(result, &name);
   throw ProbeUnavailable(fmt::format(

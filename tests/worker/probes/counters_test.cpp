@@ -34,7 +34,7 @@ bool lacks_cupti() {
 #elif defined(WARPSWEEP_HAS_CUPTI)
   return false;
 #else
-  skip("needs CUPTI from CUDA 12.6 or later");
+  skip("needs CUPTI 12.6.80 or later");
   return true;
 #endif
 }
