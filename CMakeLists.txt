@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 include(cmake/architectures.cmake)
 project(
   warpsweep
-  VERSION 1.1.0
+  VERSION 1.2.0
   DESCRIPTION "Checked, timed sweeps of GPU kernels"
   LANGUAGES C CXX CUDA)
 

@@ -1,7 +1,7 @@
 # The conda package. Build it with `rattler-build build --recipe packaging/conda`; see docs/installing.md.
 package:
   name: warpsweep
-  version: 1.1.0
+  version: 1.2.0
 
 source:
   path: ../..
