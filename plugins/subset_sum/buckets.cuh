@@ -48,7 +48,7 @@ __device__ inline void clear(unsigned* words, unsigned count) {
 }
 
 // A thread of the first block fills in one entry of either table.
-__device__ inline void make_keys(const SearchState* state, const Halves& halves, Key* target) {
+__device__ inline void fill_key_tables(const SearchState* state, const Halves& halves, Key* target) {
   const Half half = halves.of_block();
   const Key multiplier =
       multiplier_for(state->part(0, halves.high.first + halves.high.inner_count + halves.high.outer_count));
@@ -70,7 +70,7 @@ __global__ void set_up_halves(const SearchState* state, const __grid_constant__ 
   const Half half = halves.of_block();
   clear(half.slots, half.slot_count());
   clear(half.starts, half.bucket_count() + 1);
-  if (blockIdx.x == 0) make_keys(state, halves, target);
+  if (blockIdx.x == 0) fill_key_tables(state, halves, target);
 }
 
 // Dropping repeated keys keeps small or equal values from piling up in a few buckets.

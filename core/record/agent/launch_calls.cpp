@@ -91,8 +91,8 @@ const char* LaunchCall::symbol() const {
 }
 
 std::vector<std::string> LaunchCall::arguments() const {
-  using ParameterInfo =
-      CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*);  // Older headers lack it.
+  // Older headers lack it.
+  using ParameterInfo = CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*);
   const auto parameter_info = reinterpret_cast<ParameterInfo*>(in_driver("cuFuncGetParamInfo"));
   const std::string_view packed = packed_arguments(extra_);
   CUfunction loaded = function();

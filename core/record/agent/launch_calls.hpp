@@ -10,8 +10,8 @@ namespace warpsweep::agent {
 class LaunchCall {
  public:
   static std::vector<CUpti_CallbackId> calls();
-  static std::optional<LaunchCall> of(CUpti_CallbackId id,
-                                      const void* parameters);  // Empty for any other call.
+  // Empty for any other call.
+  static std::optional<LaunchCall> of(CUpti_CallbackId id, const void* parameters);
 
   const LaunchShape& shape() const { return shape_; }
   CUfunction function() const;  // This loads its module, as the launch would.

@@ -84,8 +84,7 @@ std::string hint_at_ties(const Workspace& workspace, std::size_t output) {
       if (std::ranges::all_of(others, ties))
         return fmt::format(
             "; these are ties, since {} has the same value at both indices; break ties as the reference "
-            "does, or "
-            "make {} scratch and check the value that it points to",
+            "does, or make {} scratch and check the value that it points to",
             input.name, indices.name);
     }
   }

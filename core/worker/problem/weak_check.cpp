@@ -41,8 +41,7 @@ std::string why_output_is_weak(Region expected, const Buffer& buffer, const Allo
   if (allowed.margins.bytes != 0 && margins_hide_most_values(expected, buffer.element, allowed))
     return fmt::format(
         "zeros would pass for most of {}, whose values are smaller than the rounding of their terms may make "
-        "them; "
-        "give it other inputs, or a `tolerance`",
+        "them; give it other inputs, or a `tolerance`",
         buffer.name);
   return "";
 }

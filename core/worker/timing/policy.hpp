@@ -30,9 +30,8 @@ class Stopwatch : Immovable {
 
   virtual Reading time(const Steps& steps) = 0;
   virtual bool counts_the_host() const { return true; }  // The host's own work is in the time.
-  virtual void* own_stream() const {
-    return nullptr;
-  }  // The one that it times, if that may not be the worker's.
+  // The stream that it times, if that may not be the worker's.
+  virtual void* own_stream() const { return nullptr; }
 };
 
 enum class StreamName : std::uint8_t { worker, legacy, per_thread };

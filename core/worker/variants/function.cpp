@@ -39,24 +39,24 @@ class FunctionLauncher final : public Launcher {
       : buffers_(preparation, twin != nullptr ? &twin->buffers_ : nullptr),
         outputs_(each_of(function.returns, [this](const std::string& name) { return buffers_[name]; })),
         addresses_(outputs_.size()),
-        is_first_(twin == nullptr) {
+        is_first_(twin == nullptr),
+        on_gpu_(preparation.call.fields().stream != nullptr) {
     Json call = call_of(function, preparation.code.files.at(0), buffers_.scope());
     text_ = text_of(call);
-    void* const stream = preparation.call.fields().stream;
     for (const std::string& name : function.buffers()) {
       const Region region = buffers_[name];
       call["buffers"][name].update({{"address", std::bit_cast<std::uintptr_t>(region.data)},
-                                    {"is_remote", stream != nullptr && is_in_host_memory(region)}});
+                                    {"is_remote", on_gpu_ && is_in_host_memory(region)}});
     }
     unfilled_scratch_ = buffers_.unfilled_scratch();
     call.update(
         {{"key", key()}, {"is_first", is_first_}, {"files", is_first_ ? preparation.code.files : Strings()}});
-    if (int device = 0; stream != nullptr) {
+    if (int device = 0; on_gpu_) {
       CUDA_CHECK(cudaGetDevice(&device));
-      call.update({{"device", device}, {"stream", std::bit_cast<std::uintptr_t>(stream)}});
+      call.update(
+          {{"device", device}, {"stream", std::bit_cast<std::uintptr_t>(preparation.call.fields().stream)}});
     }
     note_freed_on_device(ask_python("prepare", std::move(call)).at("released"));
-    on_gpu_ = stream != nullptr;
   }
   ~FunctionLauncher() override { python_callbacks.ask(release_.c_str()); }
 
@@ -96,7 +96,7 @@ class FunctionLauncher final : public Launcher {
   std::vector<Region> outputs_;  // Those that the function returns.
   std::vector<void*> addresses_;
   std::string text_, release_ = text_of({{"step", "release"}, {"key", key()}});
-  bool is_first_, on_gpu_ = false;
+  bool is_first_, on_gpu_;
 };
 
 }  // namespace
