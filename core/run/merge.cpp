@@ -159,11 +159,16 @@ void move_parts_into(Rewrite& output, std::span<const fs::path> parts, const Str
                      const Notice& notice) {
   Strings columns = output.columns();
   read_parts(parts, std::nullopt, output.table.rows, columns, notice);
+  // A task may start with copies of rows, which are no repeats.
+  std::set<std::array<std::string_view, 3>> measurements;
+  for (const Row& row : output.table.rows) measurements.insert({row["point"], row["device"], row["run"]});
+  const std::size_t copies = output.table.rows.size() - measurements.size();
   Joined joined = join_rows(std::move(output.table.rows));
+  joined.repeats -= std::min(copies, joined.repeats);
   // Only a local run into the same output can have caused a conflict.
   if (!joined.conflicts.empty())
     notice("warning: {}; the later is kept", describe_conflict(joined.conflicts.front()));
-  // A task that goes on with a search starts with copies of its rows, and replaces those that it confirms.
+  // A task that goes on with a search replaces the rows that it confirms.
   if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
   arrange(joined.rows, order);
   write_joined(output, columns, joined, parts, notice);

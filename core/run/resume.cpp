@@ -75,8 +75,13 @@ Resumed resume(JobSource& source, Rows& rows, Standings& standings, const Resume
         !seen.contains(row.key())) {
       standings.adopt(row, *job);
       seen.insert(row.key());
-      result.reused.push_back(i);
-      result.ranks.push_back(job->rank);
+      if (is_of_models(row, options.devices)) {
+        result.reused.push_back(i);
+        result.ranks.push_back(job->rank);
+      } else {
+        recall();
+        result.of_other_models.push_back(i);
+      }
     } else {
       recall();
       if (options.marks_stale) standings.judge(row, job);
@@ -84,7 +89,7 @@ Resumed resume(JobSource& source, Rows& rows, Standings& standings, const Resume
       result.stale.push_back(i);
     }
   }
-  for (auto* list : {&result.reused, &result.stale, &result.outside, &result.ranks})
+  for (auto* list : {&result.reused, &result.stale, &result.outside, &result.of_other_models, &result.ranks})
     std::ranges::reverse(*list);
   for (const std::size_t i : result.reused) source.reuse(rows[i]);
   source.end_resuming();

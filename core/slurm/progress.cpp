@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "run/merge.hpp"
+#include "run/resume.hpp"
 
 namespace warpsweep {
 namespace {
@@ -44,7 +45,9 @@ void count_searches(BatchProgress& progress, const Submission& submission, const
 }  // namespace
 
 BatchProgress progress_of(const Submission& submission) {
-  const Rows rows = rows_so_far(submission.output, submission.parts());
+  Rows rows = rows_so_far(submission.output, submission.parts());
+  std::erase_if(rows,
+                [devices = submission.devices()](const Row& row) { return !is_of_models(row, devices); });
   std::unordered_map<std::string_view, Status> statuses(rows.size());
   for (const Row& row : rows) {
     if (row.is_outdated()) continue;

@@ -1,5 +1,7 @@
 #include "slurm/requests.hpp"
 
+#include <unistd.h>
+
 #include <cmath>
 
 #include "system/host.hpp"
@@ -110,6 +112,23 @@ Strings SbatchChoices::clusters() const {
   return split(value_of(typed, "-M --clusters",
                         of_sbatch.empty() ? environment_variable("SLURM_CLUSTERS") : of_sbatch),
                ',');
+}
+
+Strings SbatchChoices::placing() const {
+  constexpr std::string_view harmless =
+      "-t --time --time-min -H --hold -b --begin -d --dependency --deadline --nice -J --job-name --comment "
+      "--mail-type --mail-user --mem --mem-per-cpu --mem-per-gpu";
+  Strings words;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::string_view(*variable).starts_with("SBATCH_")) words.emplace_back(*variable);
+  }
+  std::ranges::sort(words);
+  bool counts = true;
+  for (const std::string& word : typed) {
+    if (word.starts_with('-')) counts = !is_among(word, harmless);  // Any other word is an option's value.
+    if (counts) words.push_back(word);
+  }
+  return words;
 }
 
 Strings task_options(const Plan& plan, std::size_t rows, const SbatchChoices& choices) {

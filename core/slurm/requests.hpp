@@ -17,6 +17,8 @@ struct SbatchChoices {
 
   // The clusters that the options or the environment name. Without any, jobs go to the local one.
   Strings clusters() const;
+  // The options and the SBATCH_* variables, but for those that cannot send a job to other hardware.
+  Strings placing() const;
 };
 
 // A GPU if the plan needs one, cores, and memory for the plan and for merging `rows` rows, except where the

@@ -108,6 +108,16 @@ Strings clusters_named(const Strings& names) {
   return all;
 }
 
+std::string local_cluster() {
+  try {
+    const Strings words = split(output_of({"scontrol", "show", "config"}));
+    const std::size_t value = index_of(words, "ClusterName") + 2;
+    return value < words.size() ? words[value] : "";
+  } catch (const MachineError&) {
+    return "";  // A dry run needs no Slurm.
+  }
+}
+
 std::size_t max_array_tasks(const Strings& clusters) {
   std::optional<std::size_t> most;
   for (const std::string& cluster : clusters) {

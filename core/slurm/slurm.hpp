@@ -31,6 +31,8 @@ States states(unsigned user, const std::string& cluster, const std::string& mark
 void cancel(const Job& job);
 // Expands "all" into the names of the clusters. An empty list becomes the local cluster, whose name is "".
 Strings clusters_named(const Strings& names);
+// The name of the cluster that takes jobs by default. It is empty if Slurm does not say.
+std::string local_cluster();
 // The most tasks that an array may have on all of those clusters that answer.
 std::size_t max_array_tasks(const Strings& clusters);
 // Whether a QOS of the job or of its partition sets a minimum, such as one GPU. Slurm accepts a smaller job

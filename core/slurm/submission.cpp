@@ -13,6 +13,19 @@ namespace {
 
 fs::path record_of(const Submission& submission) { return submission.home() / "latest.json"; }
 
+fs::path destination_file(const Submission& submission) { return submission.folder() / "destination"; }
+
+fs::path inherited_devices(const Submission& submission) { return submission.folder() / "earlier.devices"; }
+
+void add_lines(const fs::path& file, NameSet& lines) {
+  for (std::string& line : split(fs::exists(file) ? read_file(file) : "", '\n'))
+    lines.insert(std::move(line));
+}
+
+void save_lines(const fs::path& file, const NameSet& lines) {
+  replace_file(file, join(Strings(lines.begin(), lines.end()), "\n"));
+}
+
 }  // namespace
 
 Submission Submission::create(const fs::path& output) {
@@ -113,6 +126,36 @@ void Submission::save_error(std::size_t task, std::string_view message) const {
 std::string Submission::error(std::size_t task) const {
   const fs::path file = numbered(task, "error");
   return fs::exists(file) ? read_file(file) : "";
+}
+
+std::optional<NameSet> Submission::devices(std::optional<std::size_t> task) const {
+  if (!fs::exists(destination_file(*this))) return std::nullopt;
+  NameSet all;
+  add_lines(inherited_devices(*this), all);
+  if (task) {
+    add_lines(numbered(*task, "devices"), all);
+    return all;
+  }
+  for (const fs::path& file : fs::directory_iterator(folder())) {
+    if (file.extension() == ".devices") add_lines(file, all);
+  }
+  return all;
+}
+
+void Submission::save_destination(const std::string& destination, const NameSet& devices) const {
+  save_lines(inherited_devices(*this), devices);
+  replace_file(destination_file(*this), destination);
+}
+
+// A task that is started again may come to another model, and keeps the rows that it has.
+void Submission::note_devices(std::size_t task, NameSet devices) const {
+  add_lines(numbered(task, "devices"), devices);
+  save_lines(numbered(task, "devices"), devices);
+}
+
+NameSet Submission::devices_at(const std::string& destination) const {
+  const std::optional<NameSet> own = devices();
+  return own && read_file(destination_file(*this)) == destination ? *own : NameSet();
 }
 
 slurm::States Submission::states() const {

@@ -61,6 +61,15 @@ struct Submission {
   void note_searches_ended(std::size_t task) const { replace_file(numbered(task, "ended"), ""); }
   bool have_searches_ended(std::size_t task) const { return fs::exists(numbered(task, "ended")); }
 
+  // The models of GPU and CPU whose rows count for this batch: those that it has taken over from the last
+  // one, and those that its tasks have got. With a task, the other tasks are left out. A folder that has no
+  // record of them gives nothing.
+  std::optional<NameSet> devices(std::optional<std::size_t> task = {}) const;
+  void save_destination(const std::string& destination, const NameSet& devices) const;
+  void note_devices(std::size_t task, NameSet devices) const;
+  // What a batch with this destination takes over from this one.
+  NameSet devices_at(const std::string& destination) const;
+
   slurm::States states() const;
 };
 

@@ -27,18 +27,28 @@ fs::path usable_setup(const fs::path& setup, const Submission& submission) {
   return submission.folder() / "setup.sh";
 }
 
+// All that a user can change to have the tasks run on other models. Clusters may share their file systems.
+std::string destination_of(const SubmitOptions& options) {
+  Strings words = options.sbatch.clusters();
+  if (words.empty()) words.push_back(slurm::local_cluster());
+  words.push_back(options.sweep.device);
+  append(words, options.sbatch.placing());
+  return for_a_shell(words);
+}
+
 class Submitter {
  public:
   Submitter(const SubmitOptions& options, Session& session)
       : options_(&options),
         session_(&session),
         plan_(session.plan(options.run.record.sweep_file, options.run.record.sweep_text).plan),
-        submission_(Submission::create(options.run.output)) {}
+        submission_(Submission::create(options.run.output)),
+        destination_(destination_of(options)) {}
 
   std::string dry_run() {
     const std::optional<Submission> previous = Submission::latest(submission_.output);
     Rows rows = rows_so_far(submission_.output, previous ? previous->parts() : std::vector<fs::path>());
-    choose_points(rows);
+    choose_points(rows, previous);
     session_->notice("would queue {}", summary());
     if (submission_.tasks == 0) return "";
     const JobRequest request = request_with(options_->setup ? fs::absolute(*options_->setup) : "");
@@ -60,7 +70,7 @@ class Submitter {
 
     Rewrite output(submission_.output);  // Its lock keeps a merge waiting until the output is ready.
     Rows& rows = output.table.rows;
-    drop_rows(rows, choose_points(rows));
+    drop_rows(rows, choose_points(rows, previous));
     arrange(rows, assignment_.points);
     limit_tasks(max_tasks);
     const DeferStop until_the_jobs_are_recorded;
@@ -68,6 +78,7 @@ class Submitter {
       make_folders(submission_.folder());
       if (submission_.tasks != 0) write_tasks();
       submission_.save(assignment_);
+      submission_.save_destination(destination_, devices_);
       const fs::path setup = options_->setup ? usable_setup(*options_->setup, submission_) : "";
       if (submission_.tasks != 0) queue(submission_, request_with(setup), session_->notice);
       record(output);
@@ -83,12 +94,17 @@ class Submitter {
 
  private:
   // Returns the rows to drop.
-  std::vector<std::size_t> choose_points(Rows& rows) {
+  std::vector<std::size_t> choose_points(Rows& rows, const std::optional<Submission>& previous) {
     SweepSource& source = source_.emplace(plan_, session_->builds);
     Stamps stamps(session_->builds);
     Standings standings(plan_, options_->run.output, stamps, true);
-    const Resumed resumed = resume(source, rows, standings, options_->run.resume);
+    if (previous) devices_ = previous->devices_at(destination_);
+    ResumeOptions reuse = options_->run.resume;
+    reuse.any_machine = true;
+    reuse.devices = devices_;
+    const Resumed resumed = resume(source, rows, standings, reuse);
     resumed.report(rows, session_->notice);
+    of_other_models_ = each_of(resumed.of_other_models, [&](std::size_t i) { return rows[i]; });
     assignment_.points = source.point_hashes();
     assignment_.tasks.resize(assignment_.points.size());
     for (const std::size_t i : resumed.outside) {
@@ -110,7 +126,7 @@ class Submitter {
     report_shortfalls(shortfalls, session_->notice);
     std::ranges::sort(places_);
     reused_rows_ = resumed.reused.size();
-    other_rows_ = resumed.outside.size();
+    other_rows_ = resumed.outside.size() + of_other_models_.size();
     pending_ = plan_.subset(places_);
     submission_.tasks = std::min(options_->shards, Shards::most(pending_));
     if (!options_->run.save_buffers.empty() && reused_rows_ != 0)
@@ -149,15 +165,24 @@ class Submitter {
     return all;
   }
 
-  // A task resumes its searches from their rows so far, which its part starts with.
-  void hand_over_searches(Stamps& stamps) {
+  // A task's part starts with the rows that it may resume from: those of its searches so far, and those that
+  // its points have on other models.
+  void hand_over_rows(Stamps& stamps) {
     std::map<std::size_t, Rows> known;
+    std::map<std::string, std::set<std::size_t>, std::less<>> searchers;  // The tasks of each problem.
     for (const auto& [search, left] : unfinished_searches_) {
       const std::size_t entry = search->space().entries()[0], task = *assignment_.tasks[entry];
-      assignment_.points.insert(assignment_.points.end(), left,
-                                stamps.portable({&plan_.sweep_of(entry), plan_.point(entry)}).problem);
+      const std::string problem = stamps.problem_hash({&plan_.sweep_of(entry), plan_.point(entry)});
+      searchers[problem].insert(task);
+      assignment_.points.insert(assignment_.points.end(), left, problem);
       assignment_.tasks.resize(assignment_.points.size(), task);
       for (const auto& [configuration, result] : search->all()) known[task].push_back(result.row);
+    }
+    for (const Row& row : of_other_models_) {
+      std::set<std::size_t> tasks = searchers[std::string(row["problem"])];
+      if (const auto job = source_->listed.job_of(row); job && assignment_.tasks[job->rank])
+        tasks.insert(*assignment_.tasks[job->rank]);
+      for (const std::size_t task : tasks) known[task].push_back(row);
     }
     for (const auto& [task, rows] : known) {
       Strings columns = rows[0].header().names();
@@ -199,7 +224,7 @@ class Submitter {
                   .fail_fast = run.fail_fast,
                   .quiet = run.quiet});
     }
-    hand_over_searches(stamps);
+    hand_over_rows(stamps);
   }
 
   // The output is rewritten only after Slurm has accepted the jobs, so that a refused submission leaves it
@@ -222,10 +247,14 @@ class Submitter {
   }
 
   std::string summary() const {
-    return fmt::format("{} in {}{}",
+    const bool may_reuse = submission_.tasks != 0 && !of_other_models_.empty();
+    return fmt::format("{} in {}{}{}",
                        source_->ends_by_time() ? "searches that end by time" : counted(points_, "point"),
                        counted(submission_.tasks, "task"),
-                       reused_rows_ == 0 ? "" : fmt::format("; {} reused", counted(reused_rows_, "row")));
+                       reused_rows_ == 0 ? "" : fmt::format("; {} reused", counted(reused_rows_, "row")),
+                       may_reuse ? fmt::format(" (with {} to reuse on the same device model)",
+                                               counted(of_other_models_.size(), "row"))
+                                 : "");
   }
 
   void announce() const {
@@ -240,6 +269,9 @@ class Submitter {
   Session* session_;
   Plan plan_;
   Submission submission_;
+  std::string destination_;
+  NameSet devices_;  // The models that the tasks of earlier submissions have got there.
+  Rows of_other_models_;
   Assignment assignment_;
   Plan pending_;
   std::vector<std::size_t> places_;  // Where the pending points are in the whole plan.

@@ -1,4 +1,8 @@
 // Cuts the points of a sweep that have no row into tasks, and queues them.
+//
+// A login node cannot see the model of GPU or CPU that a task will get. So it reuses only the rows of the
+// models that the tasks of earlier submissions have got, as long as the destination is the same. Any other
+// row goes along with its point, and the task reuses it if it finds itself on that model.
 #pragma once
 
 #include "run/loop.hpp"
@@ -9,7 +13,7 @@ namespace warpsweep {
 
 struct SubmitOptions {
   SweepOptions sweep;
-  RunOptions run{.resume = {.any_machine = true}};  // A login node cannot know where a task will run.
+  RunOptions run;
   std::size_t shards = 0;
   std::optional<std::size_t> at_once;
   std::optional<std::string> setup;

@@ -118,10 +118,13 @@ ExitStatus measure(const Submission& submission, std::size_t index, Observer& ob
       hash_of_contents(task.plan, {.points = task.plan.size()}, stamps) != task.contents)
     throw MachineError("an input file or a linked library has changed since submission; submit again");
 
+  const std::optional<Target> target = session.device.target_for(task.plan);
+  submission.note_devices(index, target ? NameSet{cpu_model(), target->gpu.name} : NameSet{cpu_model()});
+  const ResumeOptions reuse{.any_machine = true, .devices = submission.devices(index)};
   const RunOptions run{.output = submission.part(index),
                        .merged_into = submission.output,
-                       .target = session.device.target_for(task.plan),
-                       .resume = {.any_machine = true},
+                       .target = target,
+                       .resume = reuse,
                        .fail_fast = task.fail_fast,
                        .quiet = task.quiet,
                        .save_buffers = task.save_buffers,

@@ -101,8 +101,9 @@ TEST_CASE("slurm: a task that comes back on another device model keeps its rows"
   const Rows earlier = await_rows(cluster, 0);
   REQUIRE_STATUS(cluster.login({"scontrol", "requeuehold", cluster.task(0)}), 0);
   REQUIRE(eventually([&] { return cluster.log(0).find("stopped") != std::string::npos; }));
-  const fs::path part = Submission::latest(cluster.path("out.csv")).value().part(0);
-  cluster.write(part, boost::replace_all_copy(cluster.read(part), cpu_model(), "another model"));
+  const Submission submission = Submission::latest(cluster.path("out.csv")).value();
+  for (const fs::path& file : {submission.part(0), submission.numbered(0, "devices")})
+    cluster.write(file, boost::replace_all_copy(cluster.read(file), cpu_model(), "another model"));
   REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.task(0)}), 0);
   cluster.drain();
   check_complete(cluster, 20, {earlier});

@@ -1,8 +1,11 @@
+#include <boost/algorithm/string/replace.hpp>
+
 #include "slurm/requests.hpp"
 #include "slurm/submission.hpp"
 #include "support/cluster.hpp"
 #include "support/kernels.hpp"
 #include "support/planning.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -58,7 +61,7 @@ TEST_CASE("slurm: submitting again measures only what is missing, unless told ot
   CHECK_CONTAINS(again.err, "nothing is queued");
   CHECK(cluster.read("out.csv") == first);
 
-  const Result more = cluster.submit(3, {"--wait", "--at-once", "1", "--", "-p", "other"});
+  const Result more = cluster.submit(3, {"--wait", "--at-once", "1", "--", "-t", "9"});
   CHECK_CONTAINS(more.err, "4 points in 3 tasks; 2 rows reused");
   CHECK(column(cluster.rows(), "size") == split("1 2 3 4 5 6"));
   for (const std::string& line : split(first, '\n')) CHECK_CONTAINS(cluster.read("out.csv"), line);
@@ -69,6 +72,44 @@ TEST_CASE("slurm: submitting again measures only what is missing, unless told ot
   CHECK(cluster.rows().size() == 6);
   for (const Row& row : cluster.rows()) CHECK_FALSE(contains(runs, row["run"]));
   CHECK(column(cluster.rows(fs::directory_iterator(cluster.path("out.history"))->path()), "run") == runs);
+}
+
+TEST_CASE("slurm: a batch that is sent to another device model measures its own rows") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  cluster.write("sweep.yaml", R"(measure: {samples: 1}
+sweeps:
+  - {plugin: cpu_faults, axes: {size: [1, 2], variant: cpu}}
+  - {plugin: valley, axes: {variant: tiled, a: [20, 21, 22, 23], b: 20}, search: 4})");
+  REQUIRE_STATUS(cluster.submit(1, {"--wait"}), 0);
+  for (const fs::path& file :
+       {cluster.path("out.csv"), Submission::latest(cluster.path("out.csv"))->numbered(0, "devices")})
+    cluster.write(file, boost::replace_all_copy(cluster.read(file), cpu_model(), "old model"));
+  CHECK_CONTAINS(cluster.submit(2, {"--", "--time=9"}).err, "nothing is queued");
+
+  REQUIRE_STATUS(cluster.submit(2, {"--", "-p", "other", "--hold"}), 0);
+  CHECK_CONTAINS(cluster.slurm({"status", "out.csv"}).out, "0 done, 0 failed, 6 left");
+  REQUIRE_STATUS(cluster.login({"scontrol", "release", cluster.array_job()}), 0);
+  cluster.drain();
+  CHECK_CONTAINS(cluster.slurm({"status", "out.csv"}).out, "6 done, 0 failed, 0 left");
+  for (const std::string& model : Strings{"old model", cpu_model()})
+    CHECK(where(cluster.rows(), {{"device", model}}).size() == 6);
+  CHECK_CONTAINS(cluster.submit(2, {"--", "-p", "other"}).err, "nothing is queued");
+}
+
+TEST_CASE("slurm: tasks reuse the rows of a local run on their own model") {
+  if (!Cluster::can_start()) return;
+  const Cluster cluster;
+  for (const std::string& sweep :
+       Strings{six_points, "plugin: valley\naxes: {variant: tiled, a: [20, 21, 22], b: 20}\nsearch: 3"}) {
+    const Strings runs = column(cluster.measure(sweep), "run");
+    fs::remove_all(cluster.path("out.slurm"));
+    cluster.write("sweep.yaml", sweep);
+    REQUIRE_STATUS(cluster.submit(2, {"--wait"}), 0);
+    cluster.drain();
+    CHECK(column(cluster.rows(), "run") == runs);
+    CHECK_CONTAINS(cluster.submit(2).err, "nothing is queued");
+  }
 }
 
 TEST_CASE("slurm: a refused submission says why, and changes nothing") {
