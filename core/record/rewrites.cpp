@@ -7,10 +7,9 @@ namespace {
 
 char inverse_of(char byte) { return static_cast<char>(~byte); }
 
-// Each trial is a launch on spoilt data. So if an output is known already, a buffer is tried only if the
-// signature marks other pointers as const, but not this one.
+// Only `const` shows that a buffer is not written. Each suspect needs a trial of its own, since an input that
+// is spoilt at the same time may keep the kernel from writing.
 std::vector<RecordedBuffer*> suspects_in(RecordedLaunch& recording) {
-  constexpr std::size_t max_suspects = 32;
   std::set<const RecordedBuffer*> constant, writable;
   for (const RecordedArgument& argument : recording.arguments) {
     for (const auto& [place, address] : argument.pointers) {
@@ -18,13 +17,10 @@ std::vector<RecordedBuffer*> suspects_in(RecordedLaunch& recording) {
         (type.points_to_const ? constant : writable).insert(&recording.target_of(address));
     }
   }
-  const bool has_output = recording.has_output();
   std::vector<RecordedBuffer*> suspects;
   for (RecordedBuffer& each : recording.buffers) {
     if (!each.is_needed || each.first_change || !each.variable.empty() || !each.pointers.empty()) continue;
-    const bool may_be_written = writable.contains(&each) ? !has_output || !constant.empty()
-                                                         : !has_output && !constant.contains(&each);
-    if (may_be_written && suspects.size() < max_suspects) suspects.push_back(&each);
+    if (writable.contains(&each) || !constant.contains(&each)) suspects.push_back(&each);
   }
   return suspects;
 }
@@ -90,15 +86,22 @@ void try_as_output(RecordedBuffer& buffer, RecordedLaunch& recording, const Repl
 }  // namespace
 
 void find_rewritten_buffers(RecordedLaunch& recording, const Replayer& replayer, const Notice& notice) {
-  for (RecordedBuffer* buffer : suspects_in(recording)) {
+  constexpr std::size_t few_trials = 32;
+  const std::vector<RecordedBuffer*> suspects = suspects_in(recording);
+  std::size_t left = suspects.size();
+  if (left > few_trials)
+    notice("replaying the launch for each of {} buffers, to find those that it writes", left);
+  for (RecordedBuffer* buffer : suspects) {
+    --left;
     try {
       try_as_output(*buffer, recording, replayer);
     } catch (const MachineError& error) {
       if (!recording.has_output())
         throw MachineError("this launch has changed no memory, so only a replay can find its outputs, but {}",
                            error.what());
-      return notice("warning: {} is taken for an input, since no replay could show whether it is written: {}",
-                    buffer->name, error.what());
+      return notice(
+          "warning: {} is taken for an input, since no replay could show whether it is written{}: {}",
+          buffer->name, left == 0 ? "" : ", as with " + counted(left, "other buffer"), error.what());
     }
   }
 }

@@ -118,6 +118,15 @@ TEST_CASE("record: a buffer that gets the values which it has already is an outp
   CHECK_THROWS_WITH(box.record_here("idle", "idle"), doctest::Contains("writes no memory"));
 }
 
+TEST_CASE("record: such an output is found among many buffers, and without any `const`") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string text = replayed_sweep(box, "clear_last", "clear", true);
+  CHECK_CONTAINS(text,
+                 "computed.\n    y: y.expected.bin\n    rows_data_34: rows_data_34.expected.bin\nmeasure");
+  CHECK(box.read("out/rows_data_34.expected.bin") == std::string(512, '\0'));
+}
+
 TEST_CASE("record: an output that a replay leaves in another order may come in any") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;

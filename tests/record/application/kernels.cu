@@ -24,6 +24,12 @@ __global__ void split(const float* x, float* wholes, float* fractions, int n) {
   fractions[i] = x[i] - wholes[i];
 }
 
+// Its signature does not show that it writes the last row.
+__global__ void clear_last(float** rows, int count, float* y) {
+  y[threadIdx.x] += rows[0][threadIdx.x];
+  rows[count - 1][threadIdx.x] = 0;
+}
+
 __global__ void list_odd(const float* x, int* places, int* count, int n) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < n && static_cast<int>(x[i]) % 2 == 1) places[atomicAdd(count, 1)] = i;

@@ -108,6 +108,14 @@ void split() {
   show(wholes, count);
 }
 
+// That row has zeros already.
+void clear_last() {
+  std::array<CUdeviceptr, 34> rows{};
+  for (CUdeviceptr& row : rows) row = upload(std::vector<float>(128));
+  put(rows[0], std::vector<float>(128, 1));
+  launch("_Z10clear_lastPPfiS_", 128, upload(rows), static_cast<int>(rows.size()), numbers(128));
+}
+
 void list_odd() {
   constexpr int length = 1 << 18;
   launch("_Z8list_oddPKfPiS1_i", length, numbers(length), upload(std::vector<int>(length)),
@@ -226,6 +234,7 @@ int main(int words, char** word) {
       {"twice", [] { scale_twice(count); }},
       {"twice-part", [] { scale_twice(3 * std::size_t{count}); }},
       {"split", split},
+      {"clear", clear_last},
       {"odd", list_odd},
       {"stamp", [] { launch(stamp, 128, numbers(128), numbers(128), upload(std::vector<long long>(128))); }},
       {"only-stamp",

@@ -74,6 +74,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z8sum_rows4Rows", wrap(sum_rows)},
       {"_Z12add_to_totalf", wrap(add_to_total)},
       {"_Z5splitPKfPfS1_i", wrap(split)},
+      {"_Z10clear_lastPPfiS_", wrap(clear_last)},
       {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
       {"_Z5stampPKfPfPx", wrap(stamp)},
       {"_Z5drainPKfPiPf", wrap(drain)},
