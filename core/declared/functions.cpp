@@ -63,10 +63,13 @@ Json start_call(const std::string& function, const fs::path& module, const Strin
   Json call{{"module", module.string()},
             {"function", function},
             {"buffers", Json::object()},
-            {"problem", Json::object()}};
+            {"problem", Json::object()},
+            {"file_parameters", Json::array()}};
   for (const std::string& name : buffers) call["buffers"][name] = describe_buffer(name, scope);
   for (const Parameter& parameter : scope.declaration().plugin.parameters) {
     if (!parameter.tuning) call["problem"][parameter.name] = describe_parameter(parameter, scope);
+    if (parameter.kind == Kind::file)
+      call["file_parameters"].push_back(describe_parameter(parameter, scope)["value"]);
   }
   return call;
 }

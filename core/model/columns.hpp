@@ -136,6 +136,7 @@ inline constexpr auto result_table = std::to_array<Column>({
     {"expected"},
     {"actual"},
     {"reference"},
+    {"opened", CellType::text},
     {"point"},
     {"problem"},
     {"source"},

@@ -17,7 +17,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int python_socket = 3;
+constexpr int python_socket = 3, python_opened = 5;
 constexpr const char* advice_on_python =
     "Python functions need Python 3.10 or later; install it, or name one in WARPSWEEP_PYTHON";
 
@@ -55,10 +55,16 @@ void ForkServer::start_if_gone() {
   auto [ours, theirs] = connected_sockets();
   socket_ = std::move(ours);
   output_ = FileDescriptor(memfd_create("python", MFD_CLOEXEC));
+  if (!opened_) {
+    opened_ = FileDescriptor(memfd_create("opened", MFD_CLOEXEC));
+    fcntl(opened_.get(), F_SETFL, O_APPEND);
+  }
   try {
-    process_.emplace(Command{
-        {chosen_python(), "-u", python_package(), "host"},
-        {{python_socket, theirs.get()}, {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}}});
+    process_.emplace(Command{{chosen_python(), "-u", python_package(), "host"},
+                             {{python_socket, theirs.get()},
+                              {python_opened, opened_.get()},
+                              {STDOUT_FILENO, output_.get()},
+                              {STDERR_FILENO, output_.get()}}});
   } catch (const MachineError& error) {
     throw MachineError("{}. {}", error.what(), advice_on_python);
   }
@@ -87,6 +93,15 @@ std::unique_ptr<Process> ForkServer::fork(Json request, const std::map<int, int>
   throw MachineError("{} {}{}. {}", chosen_python(),
                      ending.status == unsuitable_python ? "is too old" : ending.text(),
                      lines.empty() ? "" : ": " + printable(lines.back(), 300), advice_on_python);
+}
+
+std::set<fs::path> ForkServer::opened_by(const fs::path& module) {
+  std::set<fs::path> files;
+  for (const std::string& line : split(has_forked_ ? read_file(opened_) : "", '\n')) {
+    const Json entry = Json::parse(line, nullptr, false);  // A worker may be writing the last one.
+    if (entry.is_array() && entry.at(0) == module.string()) files.insert(entry.at(1).get<std::string>());
+  }
+  return files;
 }
 
 PythonHelper::PythonHelper(ForkServer& server, const Json& request) {

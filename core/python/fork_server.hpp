@@ -20,6 +20,8 @@ class ForkServer : Immovable {
   // The new process is this one's own child. `request` has its "role", as the package's server.py lists them,
   // and `descriptors` is as in a Command.
   std::unique_ptr<Process> fork(nlohmann::json request, const std::map<int, int>& descriptors);
+  // What the functions of a module have opened in their calls so far, in any worker.
+  std::set<fs::path> opened_by(const fs::path& module);
 
  private:
   void start_if_gone();
@@ -27,6 +29,7 @@ class ForkServer : Immovable {
   std::mutex mutex_;
   std::atomic<bool> has_forked_ = false;
   FileDescriptor socket_, output_;
+  FileDescriptor opened_;  // A log that outlasts the server. The package's opened.py writes it.
   std::optional<Process> process_;
 };
 

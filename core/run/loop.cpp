@@ -177,6 +177,7 @@ class Loop : Auditor::Run {
     if (store_ && job.purpose == Purpose::time) {
       cells.merge(standings_.of_new_row(job));
       cells.insert({{"source", stamps_.source_hash(job)}, {"files", stamps_.further_files(job)}});
+      cells["opened"] = stamps_.opened_files(job);
     }
     cells.insert(job.point.cells.begin(), job.point.cells.end());
     cells.insert({{"status", name_of(status)}, {"message", message}, {"host", host_}, {"started", started}});

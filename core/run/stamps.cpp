@@ -109,7 +109,8 @@ std::string Stamps::further_files(const Job& job) {
 }
 
 bool Stamps::has_same_files(const Job& job, const Stamp& stamp, const Row& row) {
-  return row["files"].empty() || is_same_code(row["files"], further_files(job), stamp);
+  return opened_.are_unchanged(row, job.sweep->source) &&
+         (row["files"].empty() || is_same_code(row["files"], further_files(job), stamp));
 }
 
 bool Stamps::require_same_inputs(const Job& job) {

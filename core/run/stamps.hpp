@@ -5,9 +5,9 @@
 // stamp, which leaves out the device, the driver, the compiler and the number of threads.
 #pragma once
 
-#include "compile/builds.hpp"
 #include "run/device_choice.hpp"
 #include "run/jobs.hpp"
+#include "run/opened_files.hpp"
 
 namespace warpsweep {
 
@@ -38,8 +38,9 @@ class Stamps {
   // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
   // part of a stamp, because the job must be compiled for it.
   std::string further_files(const Job& job);
+  std::string opened_files(const Job& job) { return opened_.cell_for(build_of(job), *builds_); }
   void start_compiling(std::span<const Job> jobs) { builds_->start(builds_of(jobs)); }
-  // Whether those are as a row has recorded them. It compiles nothing if the row has recorded none.
+  // Whether both kinds are as a row has recorded them. It compiles nothing if the row has recorded none.
   bool has_same_files(const Job& job, const Stamp& stamp, const Row& row);
   // Throws MachineError if one of the job's input files has changed since it was hashed. Returns true if one
   // has only been written again.
@@ -53,6 +54,7 @@ class Stamps {
   std::optional<Target> target_;
   std::string cpu_;
   HashedFiles inputs_;
+  OpenedFiles opened_;
 };
 
 }  // namespace warpsweep

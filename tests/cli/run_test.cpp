@@ -45,7 +45,8 @@ TEST_CASE("run: the columns are those of the contract") {
         "local_sectors,shared_wavefronts,atomic_wavefronts,bank_conflicts,top_stall,top_stall_pct,limiter,"
         "search,search_by,search_step,search_s,search_stage,cpu_threads,"
         "device,driver,host,started,measure,run,"
-        "sweep,set,tunes,rules,weight,outdated,expected,actual,reference,point,problem,source,files,build");
+        "sweep,set,tunes,rules,weight,outdated,expected,actual,reference,opened,point,problem,source,files,"
+        "build");
 }
 
 TEST_CASE("run: without a GPU it stops before measuring and names the way out") {

@@ -64,6 +64,53 @@ def scale(x):
   CHECK_CONTAINS(box.read("out.meta.json"), "torch 2.11.1, triton 3.6.1");
 }
 
+TEST_CASE("python: rows go stale with the files that only a call opens") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("k.py", R"(import functools, numpy, pathlib
+@functools.cache
+def factor(): return float(numpy.loadtxt("a factor.txt"))
+def scale(x): return factor() * x
+def ramp(n): return numpy.full(n, int(pathlib.Path("start.txt").read_text()))
+)");
+  const std::string sweep =
+      functions_of_floats("baseline: {function: scale, arguments: x, returns: y, arrays: numpy}",
+                          "z: {type: float, length: n, fill: {function: ramp}}") +
+      "measure: {samples: 6}\naxes: {n: [10, 20]}";
+  const Cells files{{"a factor.txt", "2"}, {"start.txt", "3"}};
+  for (const auto& [name, text] : files) box.write(name, text);
+  Strings runs = column(box.measure(sweep), "run");
+  CHECK(column(box.resume(sweep), "run") == runs);
+  for (const auto& [name, text] : files) {
+    box.write(name, text + "0");
+    const Strings before = std::exchange(runs, column(box.resume(sweep), "run"));
+    CHECK_MESSAGE(std::ranges::equal(before, runs, std::not_equal_to()), name);
+  }
+  box.write("a factor.txt", "4");
+  REQUIRE_STATUS(box.sweep(sweep, {"--set", "n=10"}), 0);
+  CHECK(only(box.rows(), {{"outdated", "code"}})["param.n"] == "20");
+}
+
+TEST_CASE("python: a file parameter that a call opens outdates only its own rows") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("k.py", "def scale(x, table): return int(open(table).read()) * x");
+  const std::string sweep = R"(plugin:
+  python: k.py
+  parameters: {table: {file: a.txt}}
+  buffers: {x: {type: float, length: 9}, y: {type: float, length: 9, role: output}}
+  variants: {baseline: {function: scale, arguments: [x, table], returns: y, arrays: numpy}}
+measure: {samples: 6}
+axes: {table: [a.txt, b.txt]})";
+  box.write("a.txt", "1");
+  box.write("b.txt", "2");
+  const Strings before = column(box.measure(sweep), "run");
+  box.write("a.txt", "3");
+  const Strings after = column(box.resume(sweep), "run");
+  CHECK(after.at(0) != before.at(0));
+  CHECK(after.at(1) == before.at(1));
+}
+
 TEST_CASE("python: a module whose edits would go unseen is refused") {
   const PythonBox box;
   if (box.lacks_python()) return;

@@ -37,6 +37,10 @@ class UserModule:
         self._path = [*search_path(file), *_USUAL_PATH]
         self._module: ModuleType | None = None
 
+    @property
+    def is_active(self) -> bool:
+        return UserModule._active is self
+
     def activate(self) -> None:
         if UserModule._active is self:
             return

@@ -12,6 +12,7 @@ from .calls import BoundFunction
 from .channel import Message, encode
 from .errors import outcome_of
 from .modules import user_module
+from .opened import CallLog
 from .settings import TorchSettings
 
 # core/worker/variants/python.hpp describes these two.
@@ -29,6 +30,7 @@ class _Functions:
         self._bound: dict[int, BoundFunction] = {}
         self._caches = Caches()
         self._settings = {"": TorchSettings()}  # By module, and before any.
+        self._logs: dict[str, CallLog] = {}
         self._reply = ctypes.create_string_buffer(0)
 
     def ask(self, text: bytes) -> int:
@@ -53,13 +55,16 @@ class _Functions:
         self._reply = ctypes.create_string_buffer(encode(reply))
         return ctypes.addressof(self._reply)
 
-    def _enter(self, module: str) -> None:
+    def _enter(self, call: Message) -> None:
         """Each function starts from the settings that its module has left when it was imported."""
+        module = call["module"]
         if module not in self._settings:
             self._settings[""].restore()
             user_module(module).load()
             self._settings[module] = TorchSettings()
+            self._logs[module] = CallLog(user_module(module), module)
         self._settings[module].restore()
+        self._logs[module].enter_point(call["file_parameters"])
 
     def _prepare(self, call: Message) -> Message:
         arrays, released = arrays_of(call["arrays"]), 0
@@ -67,7 +72,7 @@ class _Functions:
         if is_first_on_gpu:  # Kernels that the module runs on another stream as it is imported would slow graphs.
             work_on_stream(call["device"], call["stream"])
         if call["is_first"]:
-            self._enter(call["module"])
+            self._enter(call)
         if is_first_on_gpu:  # It may have imported the other library.
             work_on_stream(call["device"], call["stream"])
             released = self._caches.prepare_for(call)
@@ -84,5 +89,5 @@ class _Functions:
         return {"blocks": free_blocks()}
 
     def _fill(self, call: Message) -> None:
-        self._enter(call["module"])
+        self._enter(call)
         fills.fill(call)
