@@ -65,8 +65,8 @@ bool reads_as_real(std::string_view condition, const std::string& column) {
   return false;
 }
 
-// A row has an empty cell if its sweep has no rule on the problem. That must not lift the rules of another
-// sweep file.
+// A row has an empty cell if its sweep has no rule on the problem. That must not lift a rule of another sweep
+// file which the row keeps, so it counts only if no other row's rules allow its problem.
 AllowedProblems::AllowedProblems(std::span<const Row* const> rows) {
   std::map<std::string_view, std::set<std::string_view>> cells_of_file;
   for (const Row* row : rows) {
@@ -77,17 +77,27 @@ AllowedProblems::AllowedProblems(std::span<const Row* const> rows) {
     if (!parsed.contains(rule)) parsed.emplace(rule, read_condition(rule));
     return truth_of(formula_at(parsed.at(rule), row, {})).text() == "1";
   };
-  for (const Row* row : rows) {
-    const std::string_view own = (*row)["rules"];
-    if (own.empty()) continue;
-    RuleTexts rules{own};
+  const auto rules_of = [&](const Row& row) {
+    const std::string_view own = row["rules"];
+    RuleTexts rules{own.empty() ? "1" : own};
     for (const auto& [file, cells] : cells_of_file) {
       for (const std::string_view cell : cells) {
-        if (file == (*row)["sweep"] || cell == own) continue;
-        append(rules, those_of(rules_in(cell), [&](std::string_view rule) { return holds_for(rule, *row); }));
+        if (!own.empty() && (file == row["sweep"] || cell == own)) continue;
+        append(rules, those_of(rules_in(cell), [&](std::string_view rule) { return holds_for(rule, row); }));
       }
     }
-    alternatives_.insert(std::move(rules));
+    return rules;
+  };
+  for (const Row* row : rows) {
+    if (!(*row)["rules"].empty()) alternatives_.insert(rules_of(*row));
+  }
+  const auto stated = alternatives_;
+  for (const Row* row : rows) {
+    const auto allows_it = [&](const RuleTexts& rules) {
+      return std::ranges::all_of(rules, [&](std::string_view rule) { return holds_for(rule, *row); });
+    };
+    if ((*row)["rules"].empty() && !stated.empty() && std::ranges::none_of(stated, allows_it))
+      alternatives_.insert(rules_of(*row));
   }
 }
 

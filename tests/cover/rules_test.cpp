@@ -151,6 +151,9 @@ TEST_CASE("export: sweep files that share an output each keep their rules, but f
   CHECK(chosen_with(256, "size < 1000 and size != 384 or size == 8192") == split("8 8 none none none none"));
   // The row shows that the configuration needs no multiple of 128.
   CHECK(chosen_with(100, "size != 384") == split("8 8 8 none 8 none"));
+  // The second file has no rules.
+  CHECK(chosen_with(256, "") == split("8 8 none 8 8 none"));
+  CHECK(chosen_with(100, "") == split("8 8 8 8 8 none"));
 }
 
 TEST_CASE("export: the header is standard C++ although its rules have no constant") {
