@@ -2,7 +2,9 @@
 
 #include "analysis/doubts.hpp"
 #include "analysis/footing.hpp"
+#include "cover/workload.hpp"
 #include "run/audit.hpp"
+#include "run/cover_audits.hpp"
 
 namespace warpsweep {
 namespace {
@@ -100,7 +102,10 @@ Row Auditor::audited(const Job& job, const Row& row) {
   // A reused row may be of a run without audits, whose settings would have it measured again.
   if (!is_timed(after.status())) after = after.with({{"measure", job.sweep->settings.text()}});
   run_->revise(row, after);
-  must_review_file_ = must_review_file_ || !is_timed(after.status());
+  // Once two configurations have won, a cover may take a third.
+  const std::string winner = configuration_key(row, split(row["tunes"]));
+  if (!first_winner_) first_winner_ = winner;
+  must_review_file_ = must_review_file_ || !is_timed(after.status()) || winner != first_winner_;
   return after;
 }
 
@@ -118,6 +123,14 @@ bool Auditor::finds_winner(Row& row) {
   return false;
 }
 
+void Auditor::audit_covers(Rows& rows) {
+  const auto can_audit = [this](const Row& row) {
+    const std::optional<Job> job = run_->own_job(row);
+    return job && job->sweep->settings.audit;
+  };
+  for (const std::size_t place : unproven_in_covers(rows, can_audit)) finds_winner(rows[place]);
+}
+
 bool Auditor::finish() {
   enter("");
   if (!must_review_file_) return true;
@@ -127,6 +140,7 @@ bool Auditor::finish() {
       if (finds_winner(rows[place])) break;
     }
   }
+  if (!has_lost_a_winner_) audit_covers(rows);
   if (std::exchange(has_lost_a_winner_, false)) return false;
   for (const auto& [place, after] : revise_doubts(rows))
     run_->revise(std::exchange(rows[place], after), after);

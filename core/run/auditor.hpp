@@ -1,8 +1,8 @@
 // Audits the winner of each contest of a run, however `best` is asked to rank, and revises its stored row.
 //
 // The leaders of a problem are audited when the run leaves it, since the worker still has the problem then.
-// That settles a fresh sweep in which they pass. Anything else is settled from the results file at the end:
-// reused rows, the winners of searches, the rows behind a leader that has failed, and doubts of a reference.
+// Anything else is settled from the results file at the end: reused rows, the winners of searches, the rows
+// behind a leader that has failed, the configurations of covers, and doubts of a reference.
 // A shard audits its own winners, and the winner of the merged file is one of those.
 #pragma once
 
@@ -43,6 +43,7 @@ class Auditor {
 
   Row audited(const Job& job, const Row& row);
   bool finds_winner(Row& row);
+  void audit_covers(Rows& rows);
 
   Run* run_;
   JobSource* source_;
@@ -50,7 +51,8 @@ class Auditor {
   std::string problem_;
   // Each contest of that problem, with its least cost. One row may lead several.
   std::map<std::string, std::pair<double, std::shared_ptr<Leader>>> leaders_;
-  NameSet proven_variants_;  // Those that have passed an audit in that problem's search.
+  NameSet proven_variants_;                  // Those that have passed an audit in that problem's search.
+  std::optional<std::string> first_winner_;  // Its configuration.
   bool must_review_file_ = false;
   bool has_lost_a_winner_ = false;
 };

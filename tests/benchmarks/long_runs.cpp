@@ -17,6 +17,19 @@ void report_growth(const std::string& what, const std::string& axes, std::size_t
   watch_growth(what, box, points, on_gpu);
 }
 
+// All configurations take the same time here, so noise picks many winners.
+void report_resuming_many_problems() {
+  const Sandbox box;
+  const std::string yaml =
+      "plugin: valley\nmeasure: {samples: 1}\naxes: {variant: tiled, scale: 0, size: {from: 100, to: 299}, "
+      "a: {from: 14, to: 33}, b: {from: 8, to: 32}}";
+  REQUIRE_STATUS(box.sweep(yaml), 0);
+  const Result resume = box.sweep(yaml);
+  CHECK_CONTAINS(resume.err, "measuring 0 points");
+  report("resuming 200 problems of 500 configurations", fmt::format("{:.2f} s", resume.seconds), "2 s",
+         resume.seconds < 2);
+}
+
 }  // namespace
 
 TEST_CASE("long runs: what a point costs and resuming") {
@@ -39,6 +52,7 @@ TEST_CASE("long runs: what a point costs and resuming") {
          fmt::format("running {:.1f} times, resuming {:.1f} times", run / seconds[0].first,
                      resume / seconds[0].second),
          "linear: 13 times", run <= 13 * seconds[0].first && resume <= 13 * seconds[0].second);
+  report_resuming_many_problems();
   report_growth("growth over 100,000 problems on the CPU", "variant: cpu", 100'000, false);
 }
 

@@ -47,6 +47,19 @@ TEST_CASE("audit: a winner that is wrong loses its time, and the next is audited
   }
 }
 
+TEST_CASE("audit: a configuration that only a cover takes is audited too") {
+  const Sandbox box;
+  const std::string axes = "variant: [for_8_rows, for_16_rows, runner_up], rows: [8, 16], lanes: ";
+  const auto overall = [&] { return column(csv_of(box, split("best out.csv --overall --csv")), "variant"); };
+  CHECK(column(where(box.measure(products(axes + "2")), {{"variant", "runner_up"}}), "audit") ==
+        Strings{"passed", ""});
+  CHECK(overall() == Strings(2, "runner_up"));
+
+  // With one lane, it reads past x.
+  CHECK(where(box.measure(products(axes + "1"), 1), {{"variant", "runner_up"}}).at(0)["audit"] == "failed");
+  CHECK_FALSE(contains(overall(), "runner_up"));
+}
+
 TEST_CASE("audit: a winner that needs small or positive inputs is fragile, and still wins") {
   for (const auto& [variant, cause] :
        Cells{{"ignores_signs", "fragile on inputs of both signs"},
