@@ -97,10 +97,11 @@ class Medians {
   }
 
   double gain_of(const Workload::Candidate& candidate) const {
-    double gain = 0;
-    for (const Workload::Time& time : candidate.times)
-      gain += std::max(least_[time.problem] - cost_of(time), 0.0);
-    return gain;
+    const auto gain_at = [&](const Workload::Time& time) {
+      const double least = least_[time.problem];
+      return least - std::min(least, cost_of(time));  // A maximum with 0 would compile to a branch.
+    };
+    return std::transform_reduce(candidate.times.begin(), candidate.times.end(), 0.0, std::plus(), gain_at);
   }
 
   void serve_with(const Candidates& chosen) {
