@@ -1,11 +1,29 @@
 #include "results/join.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace warpsweep {
 namespace {
 
-bool measure_the_same(const Row& left, const Row& right) {
-  return std::ranges::all_of(measuring_columns,
-                             [&](const std::string& column) { return left[column] == right[column]; });
+// Two runs that measure different points open different files, so only the files of both count.
+bool opened_the_same(const Row& left, const Row& right) {
+  if (left["opened"] == right["opened"]) return true;
+  const auto ours = nlohmann::json::parse(left["opened"], nullptr, false);
+  const auto theirs = nlohmann::json::parse(right["opened"], nullptr, false);
+  if (!ours.is_object() || !theirs.is_object()) return true;
+  for (const auto& [file, hash] : ours.items()) {
+    if (theirs.contains(file) && theirs[file] != hash) return false;
+  }
+  return true;
+}
+
+std::optional<std::string> differing_column(const Row& left, const Row& right) {
+  static const Strings measuring_columns{"build", "files", "problem", "measure"};
+  for (const std::string& column : measuring_columns) {
+    if (left[column] != right[column]) return column;
+  }
+  if (!opened_the_same(left, right)) return "opened";
+  return std::nullopt;
 }
 
 Rows picked(Rows& rows, const std::vector<std::size_t>& indices) {
@@ -25,6 +43,17 @@ std::optional<std::string> mixed_models(const Rows& rows, bool on_gpu) {
 }
 
 }  // namespace
+
+std::string Conflict::text() const {
+  const Cells causes{{"build", "plugin builds"},
+                     {"files", "headers or tuning files"},
+                     {"problem", "inputs"},
+                     {"measure", "`measure` settings"},
+                     {"opened", "versions of a file that Python opened"}};
+  return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(),
+                     causes.at(column), quote(dropped[column]), printable(dropped["started"]),
+                     quote(kept[column]), printable(kept["started"]));
+}
 
 Joined join_rows(Rows rows, const std::vector<bool>& current) {
   const auto is_current = [&](std::size_t row) { return row < current.size() && current[row]; };
@@ -48,8 +77,9 @@ Joined join_rows(Rows rows, const std::vector<bool>& current) {
     const std::size_t winner = kept[places[rows[row].key()]];
     const bool is_settled =
         is_current(winner) != is_current(row) || (rows[row].is_outdated() && !rows[winner].is_outdated());
-    if (!is_settled && !measure_the_same(rows[winner], rows[row]))
-      joined.conflicts.emplace_back(rows[winner], rows[row]);
+    if (is_settled) continue;
+    if (const auto column = differing_column(rows[winner], rows[row]))
+      joined.conflicts.push_back({rows[winner], rows[row], *column});
   }
   joined.rows = picked(rows, kept);
   return joined;

@@ -5,14 +5,19 @@
 
 namespace warpsweep {
 
-inline const Strings measuring_columns{"build", "files", "problem", "measure"};
+// A dropped row that has measured something other than the kept row of its point, although neither was more
+// current than the other.
+struct Conflict {
+  Row kept, dropped;
+  std::string column;  // The first that shows it.
+
+  std::string text() const;
+};
 
 struct Joined {
   Rows rows;                // One for each point and device.
   std::size_t repeats = 0;  // The number of rows that were dropped for another row of their point.
-  // Kept and dropped rows of one point that differ in one of those columns, and of which neither was
-  // more current than the other.
-  std::vector<std::pair<Row, Row>> conflicts;
+  std::vector<Conflict> conflicts;
 };
 
 // Of the rows of one point and device, a current one is kept before another, and then the latest. Of two

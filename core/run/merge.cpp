@@ -45,25 +45,11 @@ void read_parts(std::span<const fs::path> parts, const std::optional<fs::path>& 
   }
 }
 
-std::string describe_conflict(const std::pair<Row, Row>& conflict) {
-  const auto& [kept, dropped] = conflict;
-  const Cells causes{{"build", "plugin builds"},
-                     {"files", "headers or tuning files"},
-                     {"problem", "inputs"},
-                     {"measure", "`measure` settings"}};
-  const std::string& column = *find_where(measuring_columns, [&](const std::string& each) {
-    return conflict.first[each] != conflict.second[each];
-  });
-  return fmt::format("{} has rows from different {}: {} of {}, and {} of {}", kept.point().label(),
-                     causes.at(column), quote(dropped[column]), printable(dropped["started"]),
-                     quote(kept[column]), printable(kept["started"]));
-}
-
 void refuse_conflicts(const Joined& joined, bool has_sweep) {
   if (joined.conflicts.empty()) return;
   throw InputError(
       "{}. There are such conflicts in {}. Nothing is written; leave out the outdated part{}",
-      describe_conflict(joined.conflicts.front()), counted(joined.conflicts.size(), "row"),
+      joined.conflicts.front().text(), counted(joined.conflicts.size(), "row"),
       has_sweep ? ""
                 : ", or give --sweep, which keeps the rows that match the sweep and plugin as they are now");
 }
@@ -166,8 +152,7 @@ void move_parts_into(Rewrite& output, std::span<const fs::path> parts, const Str
   Joined joined = join_rows(std::move(output.table.rows));
   joined.repeats -= std::min(copies, joined.repeats);
   // Only a local run into the same output can have caused a conflict.
-  if (!joined.conflicts.empty())
-    notice("warning: {}; the later is kept", describe_conflict(joined.conflicts.front()));
+  if (!joined.conflicts.empty()) notice("warning: {}; the later is kept", joined.conflicts.front().text());
   // A task that goes on with a search replaces the rows that it confirms.
   if (std::ranges::any_of(joined.rows, &Row::is_searched)) joined.repeats = 0;
   arrange(joined.rows, order);

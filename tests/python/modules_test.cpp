@@ -91,6 +91,31 @@ def ramp(n): return numpy.full(n, int(pathlib.Path("start.txt").read_text()))
   CHECK(only(box.rows(), {{"outdated", "code"}})["param.n"] == "20");
 }
 
+TEST_CASE("python: merge does not pick between rows whose calls opened different versions of a file") {
+  const PythonBox box;
+  if (box.lacks_python()) return;
+  box.write("k.py", "def scale(x): return int(open(f'{len(x)}.txt').read()) * x");
+  box.write("s.yaml", R"(plugin:
+  python: k.py
+  parameters: {n: 8}
+  buffers: {x: {type: float, length: n}, y: {type: float, length: n, role: output}}
+  variants: {baseline: {function: scale, arguments: x, returns: y, arrays: numpy}}
+measure: {samples: 6})");
+  const auto merge_with_a_run_of = [&](const std::string& lengths) {
+    REQUIRE_STATUS(box.run({"run", "s.yaml", "--set", "n=" + lengths, "-o", "new.csv", "--fresh"}), 0);
+    return box.run({"merge", "old.csv", "new.csv", "-o", "out.csv"});
+  };
+  box.write("8.txt", "2");
+  box.write("9.txt", "3");
+  REQUIRE_STATUS(box.run({"run", "s.yaml", "--set", "n=9", "-o", "old.csv"}), 0);
+  REQUIRE_STATUS(merge_with_a_run_of("8,9"), 0);
+  CHECK(box.rows("old.csv").at(0)["opened"] != only(box.rows(), {{"param.n", "9"}})["opened"]);
+  box.write("9.txt", "4");
+  const Result refused = merge_with_a_run_of("9");
+  REQUIRE_STATUS(refused, 2);
+  CHECK_CONTAINS(refused.err, "different versions of a file that Python opened");
+}
+
 TEST_CASE("python: a file parameter that a call opens outdates only its own rows") {
   const PythonBox box;
   if (box.lacks_python()) return;
