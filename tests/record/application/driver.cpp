@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <mutex>
 #include <set>
 #include <sstream>
@@ -23,11 +24,16 @@ struct Function {
   CUmodule module;
 };
 
+struct alignas(256) Granule {
+  std::array<std::byte, 256> bytes;
+};
+
 CUpti_CallbackFunc subscriber = nullptr;
 std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
 CUpti_BuffersCallbackCompleteFunc complete_buffer = nullptr;
-std::mutex gpu;
+std::mutex gpu, heap;
+std::map<CUdeviceptr, std::vector<Granule>> allocations;  // An application may leave them to the driver.
 std::vector<CUpti_ActivityKernel9> activities;
 bool is_capturing = false, is_capture_spoilt = false;
 
@@ -52,8 +58,16 @@ CUresult traced(CUpti_CallbackId id, const auto& parameters, const auto& work, c
 
 // A gap follows each block, so that none ends where another starts.
 CUdeviceptr allocate(std::size_t bytes) {
-  const std::size_t room = bytes / 256 * 256 + 512;
-  return reinterpret_cast<CUdeviceptr>(std::memset(std::aligned_alloc(256, room), 0, room));
+  std::vector<Granule> block(bytes / sizeof(Granule) + 2);
+  const auto address = reinterpret_cast<CUdeviceptr>(block.data());
+  const std::scoped_lock lock(heap);
+  allocations[address] = std::move(block);
+  return address;
+}
+
+void release(CUdeviceptr address) {
+  const std::scoped_lock lock(heap);
+  allocations.erase(address);
 }
 
 // Each thread takes a nanosecond.
@@ -166,9 +180,7 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, std::size_t bytes, unsigned fla
   return TRACED(cuMemAllocManaged, *address = allocate(bytes), address, bytes, flags);
 }
 
-CUresult cuMemFree_v2(CUdeviceptr address) {
-  return TRACED(cuMemFree_v2, std::free(pointer_to(address)), address);
-}
+CUresult cuMemFree_v2(CUdeviceptr address) { return TRACED(cuMemFree_v2, release(address), address); }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, std::size_t bytes) {
   return TRACED(cuMemcpyHtoD_v2, std::memcpy(pointer_to(to), from, bytes), to, from, bytes);
