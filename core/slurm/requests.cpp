@@ -1,7 +1,5 @@
 #include "slurm/requests.hpp"
 
-#include <unistd.h>
-
 #include <cmath>
 
 #include "system/host.hpp"
@@ -118,10 +116,8 @@ Strings SbatchChoices::placing() const {
   constexpr std::string_view harmless =
       "-t --time --time-min -H --hold -b --begin -d --dependency --deadline --nice -J --job-name --comment "
       "--mail-type --mail-user --mem --mem-per-cpu --mem-per-gpu";
-  Strings words;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (std::string_view(*variable).starts_with("SBATCH_")) words.emplace_back(*variable);
-  }
+  Strings words =
+      those_of(environment_entries(), [](const std::string& each) { return each.starts_with("SBATCH_"); });
   std::ranges::sort(words);
   bool counts = true;
   for (const std::string& word : typed) {

@@ -82,6 +82,12 @@ unsigned usable_cores() { return static_cast<unsigned>(std::max(CPU_COUNT(&cores
 
 void free_this_thread() { sched_setaffinity(0, sizeof(cores_at_start), &cores_at_start); }
 
+Strings environment_entries() {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

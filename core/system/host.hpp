@@ -13,6 +13,7 @@ unsigned usable_cores();
 // Lets the calling thread run on all of those cores again.
 void free_this_thread();
 std::string environment_variable(const char* name);  // Empty if unset.
+std::vector<std::string> environment_entries();      // Each is NAME=VALUE.
 std::string utc_now();                               // "2026-01-31T12:00:00Z"
 
 // A letter and sixteen digits that no other call gives, on any machine.

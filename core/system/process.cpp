@@ -11,6 +11,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "system/host.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -23,9 +25,9 @@ std::vector<char*> pointers_to(Strings& texts) {
 Strings environment_of(const Command& command) {
   Strings entries;
   for (const auto& [name, value] : command.environment) entries.push_back(fmt::format("{}={}", name, value));
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string name(*entry, std::strcspn(*entry, "="));
-    if (!command.environment.contains(name) && !contains(command.unset, name)) entries.emplace_back(*entry);
+  for (const std::string& entry : environment_entries()) {
+    const std::string name = entry.substr(0, entry.find('='));
+    if (!command.environment.contains(name) && !contains(command.unset, name)) entries.push_back(entry);
   }
   return entries;
 }
