@@ -65,8 +65,9 @@ bool reads_as_real(std::string_view condition, const std::string& column) {
   return false;
 }
 
-// A row has an empty cell if its sweep has no rule on the problem. That must not lift a rule of another sweep
-// file which the row keeps, so it counts only if no other row's rules allow its problem.
+// A row has an empty cell if its sweep has no rule on the problem. Such a row must not allow every problem,
+// which would lift the rules of other sweep files. So it adds an alternative only if those rules forbid its
+// own problem, and that alternative keeps each rule that its problem meets.
 AllowedProblems::AllowedProblems(std::span<const Row* const> rows) {
   std::map<std::string_view, std::set<std::string_view>> cells_of_file;
   for (const Row* row : rows) {

@@ -100,8 +100,8 @@ void find_rewritten_buffers(RecordedLaunch& recording, const Replayer& replayer,
         throw MachineError("this launch has changed no memory, so only a replay can find its outputs, but {}",
                            error.what());
       return notice(
-          "warning: {} is taken for an input, since no replay could show whether it is written{}: {}",
-          buffer->name, left == 0 ? "" : ", as with " + counted(left, "other buffer"), error.what());
+          "warning: {} is taken for an input{}, since no replay could show whether it is written: {}",
+          buffer->name, left == 0 ? "" : ", along with " + counted(left, "other buffer"), error.what());
     }
   }
 }

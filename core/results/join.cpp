@@ -5,7 +5,7 @@
 namespace warpsweep {
 namespace {
 
-// Two runs that measure different points open different files, so only the files of both count.
+// A row names every file that its run had opened so far, so only the files that both rows name are compared.
 bool opened_the_same(const Row& left, const Row& right) {
   if (left["opened"] == right["opened"]) return true;
   const auto ours = nlohmann::json::parse(left["opened"], nullptr, false);

@@ -5,11 +5,11 @@
 
 namespace warpsweep {
 
-// A dropped row that has measured something other than the kept row of its point, although neither was more
-// current than the other.
+// Two rows of one point that come from different code, inputs or settings, where nothing shows which is
+// current.
 struct Conflict {
   Row kept, dropped;
-  std::string column;  // The first that shows it.
+  std::string column;  // The first column in which they differ.
 
   std::string text() const;
 };

@@ -102,7 +102,7 @@ Row Auditor::audited(const Job& job, const Row& row) {
   // A reused row may be of a run without audits, whose settings would have it measured again.
   if (!is_timed(after.status())) after = after.with({{"measure", job.sweep->settings.text()}});
   run_->revise(row, after);
-  // Once two configurations have won, a cover may take a third.
+  // If the problems have different winners, a cover may take a configuration that wins none of them.
   const std::string winner = configuration_key(row, split(row["tunes"]));
   if (!first_winner_) first_winner_ = winner;
   must_review_file_ = must_review_file_ || !is_timed(after.status()) || winner != first_winner_;

@@ -52,7 +52,7 @@ class Auditor {
   // Each contest of that problem, with its least cost. One row may lead several.
   std::map<std::string, std::pair<double, std::shared_ptr<Leader>>> leaders_;
   NameSet proven_variants_;                  // Those that have passed an audit in that problem's search.
-  std::optional<std::string> first_winner_;  // Its configuration.
+  std::optional<std::string> first_winner_;  // The configuration that was audited first.
   bool must_review_file_ = false;
   bool has_lost_a_winner_ = false;
 };

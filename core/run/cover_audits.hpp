@@ -1,7 +1,7 @@
-// A cover may take a configuration that wins no problem, and `best` cannot audit it. So a run audits, for the
-// covers of up to eight configurations, one row of each configuration that has passed no audit, and all the
-// rows that one serves which has gone wrong elsewhere. Auditing every row that a cover serves would cost a
-// sweep of many problems more than measuring it.
+// A cover may take a configuration that wins no problem, and `best` cannot audit it. So a run chooses the
+// covers of one to eight configurations itself. It audits one row of each configuration that has had no
+// audit. If a configuration has gone wrong on some problem, it audits all the rows that this one serves.
+// Doing so for every configuration would cost a sweep of many problems more than measuring it.
 #pragma once
 
 #include "model/row.hpp"

@@ -20,7 +20,7 @@ struct Resumed {
   std::vector<std::size_t> reused;
   std::vector<std::size_t> stale;    // Of the source's points, but no longer right, or repeated later.
   std::vector<std::size_t> outside;  // They are of other points, or of other device models.
-  // They would be reused, were their models among ResumeOptions::devices.
+  // These are still right, but their models are not among ResumeOptions::devices.
   std::vector<std::size_t> of_other_models;
   std::vector<std::size_t> ranks;    // The rank of each reused row's job.
   std::vector<EarlierTime> earlier;  // Of the source's searches, from the rows that are not reused.
@@ -29,7 +29,7 @@ struct Resumed {
   void report(const Rows& rows, const Notice& notice) const;
 };
 
-// A row that was skipped without a GPU has no model, and is of any.
+// A row that was skipped without a GPU has no model, so it matches every model.
 inline bool is_of_models(const Row& row, const std::optional<NameSet>& devices) {
   return !devices || row["device"].empty() || devices->contains(row["device"]);
 }

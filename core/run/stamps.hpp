@@ -38,9 +38,11 @@ class Stamps {
   // The `files` column, which covers the headers and the tuning files that only this point reads. It is no
   // part of a stamp, because the job must be compiled for it.
   std::string further_files(const Job& job);
+  // The `opened` column, of a point that has just been measured.
   std::string opened_files(const Job& job) { return opened_.cell_for(build_of(job), *builds_); }
   void start_compiling(std::span<const Job> jobs) { builds_->start(builds_of(jobs)); }
-  // Whether both kinds are as a row has recorded them. It compiles nothing if the row has recorded none.
+  // Whether the files behind a row's `files` and `opened` are unchanged. It compiles nothing if `files` is
+  // empty.
   bool has_same_files(const Job& job, const Stamp& stamp, const Row& row);
   // Throws MachineError if one of the job's input files has changed since it was hashed. Returns true if one
   // has only been written again.

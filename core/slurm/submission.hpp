@@ -62,8 +62,8 @@ struct Submission {
   bool have_searches_ended(std::size_t task) const { return fs::exists(numbered(task, "ended")); }
 
   // The models of GPU and CPU whose rows count for this batch: those that it has taken over from the last
-  // one, and those that its tasks have got. With a task, the other tasks are left out. A folder that has no
-  // record of them gives nothing.
+  // batch, and those that its tasks have run on. Given a task, it leaves out the models of the other tasks.
+  // It returns nullopt if the batch has no such record, and then every model counts.
   std::optional<NameSet> devices(std::optional<std::size_t> task = {}) const;
   void save_destination(const std::string& destination, const NameSet& devices) const;
   void note_devices(std::size_t task, NameSet devices) const;

@@ -1,8 +1,8 @@
 // Cuts the points of a sweep that have no row into tasks, and queues them.
 //
 // A login node cannot see the model of GPU or CPU that a task will get. So it reuses only the rows of the
-// models that the tasks of earlier submissions have got, as long as the destination is the same. Any other
-// row goes along with its point, and the task reuses it if it finds itself on that model.
+// models that earlier tasks ran on at the same destination, which is the cluster with the options that choose
+// hardware. Any other row is handed to its point's task, which reuses it if it runs on that row's model.
 #pragma once
 
 #include "run/loop.hpp"
