@@ -48,12 +48,14 @@ std::vector<std::vector<Contest>> every_ranking_of(const Rows& rows) {
 std::set<std::size_t> unproven_in_covers(const Rows& rows, const CanAudit& can_audit) {
   const auto places =
       those_of(indices(0, rows.size()), [&](std::size_t i) { return !rows[i].is_outdated(); });
-  const auto is_unproven = [&](std::size_t i) { return rows[i].competes() && rows[i].lacks_audit(); };
+  const auto is_unproven = [&](std::size_t i) {
+    return rows[i].competes() && rows[i]["audit"].empty() && can_audit(rows[i]);
+  };
   const auto is_of_another_problem = [&](std::size_t i) {
     return rows[i]["problem"] != rows[places[0]]["problem"];
   };
   // The cover of a single problem is its winner.
-  if (std::ranges::none_of(places, is_unproven) || std::ranges::none_of(places, is_of_another_problem))
+  if (std::ranges::none_of(places, is_of_another_problem) || std::ranges::none_of(places, is_unproven))
     return {};
   const Rows current = each_of(places, [&](std::size_t i) { return rows[i]; });
   const Axes axes(current);

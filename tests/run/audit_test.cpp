@@ -60,6 +60,14 @@ TEST_CASE("audit: a configuration that only a cover takes is audited too") {
   CHECK_FALSE(contains(overall(), "runner_up"));
 }
 
+TEST_CASE("audit: a run with audits also audits the covers of rows that were measured without") {
+  const Sandbox box;
+  const std::string axes = "variant: [for_8_rows, for_16_rows, runner_up], rows: [8, 16], lanes: 2";
+  CHECK(column(box.measure(products(axes, "audit: false")), "audit") == Strings(6));
+  CHECK(column(where(box.resume(products(axes)), {{"variant", "runner_up"}}), "audit") ==
+        Strings{"passed", ""});
+}
+
 TEST_CASE("audit: a winner that needs small or positive inputs is fragile, and still wins") {
   for (const auto& [variant, cause] :
        Cells{{"ignores_signs", "fragile on inputs of both signs"},
