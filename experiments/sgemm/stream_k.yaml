@@ -36,5 +36,7 @@ axes:
 require:
   - m % BM == 0 and n % BN == 0 and k % BK == 0
   - 256 <= BLOCKS * BM / TM * (BN / TN) <= 512   # The threads of an SM, each with at least 128 registers.
-measure: {transfers: false}
+  - TM >= TN
+# Atomics make the times vary by about 1%, and the default precision would take some 40 samples a point.
+measure: {transfers: false, samples: 5}
 search: {points: 20, cover: 4}
