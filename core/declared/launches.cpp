@@ -226,7 +226,8 @@ void match_arguments(const DeclaredLaunch& launch, const Module::Kernel& kernel,
 void match_symbol(const DeclaredBuffer& buffer, const Module& module, const Scope& scope) {
   const CppType variable(find_named(module.variables, buffer.symbol)->pointer);
   const Buffer typed = scope.buffer(buffer.name);
-  const bool is_raw = typed.file && typed.element == Element::u8;
+  // The type of a file that the kernel changes says only how its results are compared.
+  const bool is_raw = typed.file && (typed.element == Element::u8 || is_written(typed.role));
   if (!is_raw && buffer.pointers.empty() && !can_point_to(variable, typed)) {
     throw ArgumentError{std::nullopt,
                         fmt::format("buffer {} has elements of {}, but its symbol {} holds {}{}", buffer.name,

@@ -109,6 +109,7 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
   const std::function<bool()> retreats[] = {make_in_out,
                                             [&] { return undo_inversions(recording); },
                                             [&] { return survey(find_unordered_outputs); },
+                                            [&] { return survey(find_unmatched_variables, matches); },
                                             join_inputs,
                                             make_in_out,
                                             [&] { return survey(find_erratic_outputs, matches); },

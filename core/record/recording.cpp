@@ -55,6 +55,9 @@ void RecordedLaunch::note_changes(RecordedBuffer& buffer, const Changes& changes
   buffer.first_change = changes.first_page * Changes::page_bytes;
   if (!buffer.variable.empty()) {
     buffer.is_needed = true;  // It must get its old value back before each launch.
+    // Where a pointer leads into it, a replay writes to the buffer that stands in for it.
+    buffer.is_unchecked =
+        !buffer.pointers.empty() || std::ranges::count(buffers, buffer.block, &RecordedBuffer::block) > 1;
     return;
   }
   const std::uint64_t next_array = std::min(round_up(changes.end, array_alignment), buffer.bytes);
@@ -69,8 +72,9 @@ void RecordedLaunch::require_output() const {
   const std::string name = printable(kernel.name, 200);
   if (const RecordedBuffer* changed =
           find_where(buffers, [](const auto& each) { return each.first_change.has_value(); }))
-    throw InputError("{} changes only variables, such as {}, and a sweep cannot check those", name,
-                     printable(changed->variable, 200));
+    throw InputError(
+        "{} changes only variables that hold addresses, such as {}, and a sweep cannot check those", name,
+        printable(changed->variable, 200));
   throw InputError(
       "this launch of {} writes no memory that its arguments lead to, so nothing could be checked; choose "
       "another with --launch",

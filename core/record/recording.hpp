@@ -37,7 +37,7 @@ struct RecordedBuffer {
   std::string name;
   std::uint64_t address = 0, bytes = 0;
   std::uint64_t block = 0;  // The address at which its block starts.
-  std::string variable;     // The name of the variable that it is to be copied to.
+  std::string variable;     // The name of the variable that holds it.
   bool is_needed = false;   // A pointer leads to it, or it is a variable that does not have its first value.
   std::optional<std::uint64_t> first_change;  // About where the launch has changed it, if it has.
   bool is_changed_throughout = false;         // It is an output, and each page of its used bytes has changed.
@@ -48,12 +48,13 @@ struct RecordedBuffer {
   bool is_inverted = false;      // Its earlier values are not the application's, but its results inverted.
   bool is_in_any_order = false;  // A replay has left the application's results in another order.
   bool is_erratic = false;       // Its values differ between two replays.
+  bool is_unchecked = false;     // A changed variable that no replay can match, such as one with addresses.
   std::vector<FoundPointer> pointers;
 
   std::uint64_t used_bytes() const { return bytes - spare_bytes; }
   std::string file_before() const { return name + ".bin"; }
   std::string file_after() const { return name + ".expected.bin"; }  // It exists only if there is a change.
-  bool is_output() const { return first_change && variable.empty(); }
+  bool is_output() const { return first_change && !is_unchecked; }
   // The addresses in an output would have to be turned back before each check, so they stay plain data there.
   bool is_linked() const { return !pointers.empty() && !is_output(); }
 };

@@ -78,7 +78,8 @@ class SweepWriter {
     }
     const auto divides = [&](const std::string& name) { return unit % find_data_type(name)->bytes() == 0; };
     if (const std::string* name = find_where(declared, divides)) return {find_data_type(*name), false};
-    if (buffer.is_linked() || !buffer.variable.empty()) return {find_data_type("uint8_t"), false};
+    if (buffer.is_linked() || (!buffer.variable.empty() && !buffer.is_output()))
+      return {find_data_type("uint8_t"), false};
 
     const std::uint64_t start = buffer.first_change.value_or(0);
     std::string sample(std::min<std::uint64_t>(buffer.used_bytes() - start, 1 << 16), '\0');
@@ -118,8 +119,7 @@ class SweepWriter {
     if (buffer.is_linked()) keys.push_back("pointers: " + pointer_lists(buffer));
     const bool is_excused = buffer.is_erratic && recording_->has_steady_output();
     if (is_excused) keys.emplace_back("tolerance: {absolute: 1.0e+300}");
-    const char* remark = buffer.first_change && !buffer.is_output()
-                             ? "  # The launch changes it, and that is not checked."
+    const char* remark = buffer.is_unchecked ? "  # The launch changes it, and that is not checked."
                          : is_excused ? "  # It differs from launch to launch, so any finite value passes."
                          : is_guessed ? "  # Its type is guessed from its data."
                                       : "";

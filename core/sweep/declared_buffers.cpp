@@ -103,7 +103,7 @@ void read_buffer(DeclaredBuffer& declared, DeclarationDraft& draft) {
   FormulaReader formulas(draft.declaration);
   if (fields["type"] == nullptr) refuse(node.where, "buffer {} needs a `type`, such as float", declared.name);
   for (const auto& [key, is_allowed] : {std::pair("tolerance", is_written(buffer.role)),
-                                        {"symbol", buffer.role == Role::input},
+                                        {"symbol", !declared.is_scratch},
                                         {"pointers", buffer.role == Role::input}}) {
     if (const Field* field = fields.find(key); field != nullptr && !is_allowed)
       refuse(field->key->where, "`{}` does not apply to a buffer whose role is {}", key,

@@ -71,7 +71,7 @@ inline constexpr Key buffer_keys[] = {
      "a number, a distribution of seeded values, a function, or a raw, .npy or FILE.npz:KEY file"},
     {"tolerance", R"("anyOf": [{"$ref": "#/definitions/tolerance"}, {"enum": ["automatic", "torch"]}])",
      "by default it is automatic, and is worked out for each element"},
-    {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that it is copied to"},
+    {"symbol", R"("type": "string")", "the __constant__ or __device__ variable that holds it"},
     {"pointers", R"("type": "object", "additionalProperties": {"type": "string"})",
      "for each buffer that this one points into, a file that lists those pointers"},
 };

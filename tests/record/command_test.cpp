@@ -78,7 +78,6 @@ TEST_CASE("record: what cannot be recorded is refused by name, and leaves the ap
   check_refusal(box, "--kernel plain", "scale", 2, "has not launched 'plain'");
   check_refusal(box, "--kernel idle -o recording/of/idle", "idle add", 3,
                 "only a replay can find its outputs, but this sweep needs a GPU");
-  check_refusal(box, "--kernel add_to_total", "total", 2, "changes only variables, such as spare_total");
   check_refusal(box, "--kernel scale", "scale doubles", 2,
                 "2 kernels match 'scale'; give more of one's name:\n  scale<double, 2>(");
   check_refusal(box, "--kernel scale --max-bytes 7kB", "scale", 2, "would have at least 7.8");

@@ -15,6 +15,9 @@ TEST_CASE("record: each launch of the application goes from its binary to ok row
                                            {"rows", "sum_rows"},
                                            {"copies", "scale"},
                                            {"redirected", "add_to_total"},
+                                           {"total", "add_to_total"},
+                                           {"count", "count_positives"},
+                                           {"noted-count", "count_positives"},
                                            {"packed", "plain"}}) {
     INFO(steps);
     const Result recorded =

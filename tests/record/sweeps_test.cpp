@@ -149,6 +149,21 @@ TEST_CASE("record: an output that differs from launch to launch is excused, unle
   CHECK_FALSE(has_text(read_file(alone.sweep), "tolerance"));
 }
 
+TEST_CASE("record: a variable that the launch changes is checked, unless it is given an address") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  const std::string counter =
+      "positives: {type: uint8_t, length: 4, role: in-out, fill: positives.bin, symbol: positives}";
+  CHECK_CONTAINS(replayed_sweep(box, "count_positives", "count", true), counter);
+  CHECK(number_at<int>(box.read("out/positives.expected.bin")) == 1000);
+  CHECK_CONTAINS(replayed_sweep(box, "add_to_total", "total", true),
+                 "spare_total: {type: float, length: 1, role");
+
+  const std::string noted = replayed_sweep(box, "count_positives", "noted-count");
+  CHECK_CONTAINS(noted, counter);
+  CHECK_CONTAINS(noted, "symbol: last_counted}  # The launch changes it, and that is not checked.");
+}
+
 TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;

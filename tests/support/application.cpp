@@ -130,6 +130,10 @@ std::vector<ApplicationBox::HostOutput> ApplicationBox::launch_on_host(const fs:
       .at(launch.kernel.symbol)
       .run(static_cast<unsigned>(launch.grid.x), static_cast<unsigned>(launch.block.x), arguments.data(),
            BlockOrder::falling);
+  for (const DeclaredBuffer& declared : source.declaration.buffers) {
+    if (!declared.symbol.empty())
+      std::ranges::copy(host_variables().at(declared.symbol), start_of(declared.name));
+  }
 
   return each_of(source.declaration.plugin.output_names(), [&](const std::string& name) {
     const Buffer typed = scope.buffer(name);

@@ -175,9 +175,11 @@ void Replicas::interlude(std::size_t index) const {
     if (slot.role == Role::output && poisons_between_)
       queue_fill(slot.working, trial_->poison_byte(), worker_stream());
   }
-  if (!poisons_between_ || loan_) return;
-  for (const Region scratch : trial_->binding().own_memory())
-    queue_fill(scratch, trial_->poison_byte(), worker_stream());
+  if (poisons_between_ && !loan_) {
+    for (const Region scratch : trial_->binding().own_memory())
+      queue_fill(scratch, trial_->poison_byte(), worker_stream());
+  }
+  for (const auto& launcher : binding(index).launchers()) launcher->restore_results();
 }
 
 void Replicas::collect() const {

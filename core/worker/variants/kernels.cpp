@@ -20,12 +20,13 @@ class KernelLauncher final : public Launcher {
     if (twin != nullptr) modules_ = twin->modules_;
     for (std::size_t i = 0; i < variant.launches.size(); ++i)
       add(variant.launches[i], load(preparation.code.files.at(i)));
-    for (const auto& [file, module] : modules_) bind_symbols(*module);
+    for (const auto& [file, module] : modules_)
+      bind_symbols(*module, file == preparation.code.files.at(variant.launches.size() - 1));
     unfilled_scratch_ = buffers_.unfilled_scratch();
   }
 
   std::string text() const override { return text_; }
-  bool is_pure() const override { return symbols_.empty(); }
+  bool is_pure() const override { return symbols_.empty() && results_.empty(); }
 
   void reset() override {
     for (const auto& [from, to] : symbols_)
@@ -78,7 +79,8 @@ class KernelLauncher final : public Launcher {
     return *(modules_[file] = std::make_shared<const LoadedModule>(std::move(module)));
   }
 
-  void bind_symbols(const LoadedModule& module) {
+  // Each module has variables of its own. The results are those in the module of the last launch.
+  void bind_symbols(const LoadedModule& module, bool has_results) {
     for (const DeclaredBuffer& declared : buffers_.scope().declaration().buffers) {
       if (declared.symbol.empty()) continue;
       match_symbol(declared, module.facts, buffers_.scope());
@@ -90,7 +92,10 @@ class KernelLauncher final : public Launcher {
       if (from.bytes > bytes)
         end_point(Status::skipped, "buffer {} has {} bytes, and {} holds only {}", declared.name, from.bytes,
                   declared.symbol, bytes);
-      symbols_.emplace_back(from, Region{std::bit_cast<std::byte*>(address), bytes, Place::device});
+      const Region variable{std::bit_cast<std::byte*>(address), from.bytes, Place::device};
+      const Role role = buffers_.scope().buffer(declared.name).role;
+      if (is_read(role)) symbols_.emplace_back(from, variable);
+      if (is_written(role) && has_results) results_.push_back({variable, from, is_read(role)});
     }
   }
 

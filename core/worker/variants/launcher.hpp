@@ -12,6 +12,7 @@ class Launcher : Immovable {
   // An output that a launch has left in memory of its own.
   struct Result {
     Region own, output;
+    bool is_in_place = false;  // A launch also reads it there.
   };
 
   virtual ~Launcher() = default;
@@ -22,7 +23,13 @@ class Launcher : Immovable {
   virtual void launch_each_after(const std::function<void()>& work) { work(), launch(); }
   // Queues the copies that bring the latest launch's results into the outputs. They are not timed.
   void collect() const {
-    for (const auto& [own, output] : results_) copy(own, output);
+    for (const Result& each : results_) copy(each.own, each.output);
+  }
+  // Queues the copies that undo a launch's changes to that memory, if its results have not been collected.
+  void restore_results() const {
+    for (const Result& each : results_) {
+      if (each.is_in_place) copy(each.output, each.own);
+    }
   }
   // Queues poison for all memory that the next launch may allocate.
   virtual void poison_freed_memory(std::byte /*poison*/) {}

@@ -252,6 +252,8 @@ int main(int words, char** word) {
       {"copies", scale_beside_copies},
       {"total", [] { launch(add_to_total, 1, 2.F); }},
       {"redirected", redirect_total},
+      {"count", [] { launch("_Z15count_positivesPKfib", count, numbers(count), count, false); }},
+      {"noted-count", [] { launch("_Z15count_positivesPKfib", count, numbers(count), count, true); }},
       {"rows", sum_rows},
       {"packed", launch_packed},
       {"graph", capture_add},

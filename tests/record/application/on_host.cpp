@@ -78,6 +78,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
       {"_Z5stampPKfPfPx", wrap(stamp)},
       {"_Z5drainPKfPiPf", wrap(drain)},
+      {"_Z15count_positivesPKfib", wrap(count_positives)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},
@@ -90,6 +91,8 @@ const std::map<std::string, std::span<std::byte>>& host_variables() {
       {"taps", on_host::bytes_of(on_host::taps)},
       {"spare_total", on_host::bytes_of(on_host::spare_total)},
       {"total", on_host::bytes_of(on_host::total)},
+      {"positives", on_host::bytes_of(on_host::positives)},
+      {"last_counted", on_host::bytes_of(on_host::last_counted)},
       {"bias", on_host::bytes_of(on_host::bias)},
       {"first_row", on_host::bytes_of(on_host::first_row)}};
   return all;

@@ -60,6 +60,31 @@ TEST_CASE("declared: every type is checked in every memory mode, by either compi
   }
 }
 
+TEST_CASE("declared: a variable that the kernel writes is checked, in single launches and in graphs") {
+  const Sandbox box;
+  box.write("k.cu", R"(__device__ int total, firsts[3];
+template <int FAULT> __global__ void tally(const int* x) {
+  atomicAdd(&total, x[FAULT == 0 ? threadIdx.x : 63 - threadIdx.x] + (FAULT == 1));
+  if (threadIdx.x < (FAULT == 2 ? 2 : 3)) firsts[threadIdx.x] = x[threadIdx.x];
+})");
+  const Rows rows = box.measure(R"(plugin:
+  source: k.cu
+  buffers:
+    x: {type: int, length: 64, fill: {from: 1, to: 100}}
+    total: {type: int, length: 1, role: in-out, symbol: total}
+    firsts: {type: int, length: 3, role: output, symbol: firsts}
+  variants:
+    baseline: {kernel: tally<0>, arguments: [x], block: 64, grid: 1}
+    other: {kernel: tally<FAULT>, tuning: {FAULT: 3}, arguments: [x], block: 64, grid: 1}
+  reference: baseline
+axes: {variant: other, FAULT: [1, 2, 3], cache: [cold, warm], memory: [global, zero-copy]})",
+                                1);
+  for (const char* fault : {"1", "2"}) check_all(where(rows, {{"param.FAULT", fault}}), "wrong");
+  const Rows right = where(rows, {{"param.FAULT", "3"}});
+  check_all(right, "ok");
+  CHECK(column(right, "timing") == Strings(4, "steady"));
+}
+
 TEST_CASE("declared: arguments and fills arrive as they were declared, and expected values come from files") {
   const Sandbox box;
   box.write("k.cu", R"(#include <cuda_fp16.h>
