@@ -156,6 +156,8 @@ void Replicas::refresh(std::size_t launches) const {
 // dirty line costs a write when it is evicted, which shows even in a launch of a microsecond.
 void Replicas::prepare_l2() const {
   if (trial_->request().point.cache() == Cache::warm) return;
+  trial_->demote_buffers();
+  if (loan_) queue_demotion(loan_->region(), worker_stream());
   double all = 1, written = 0;
   for (const Slot& slot : slots_) {
     if (slot.stride == 0) continue;

@@ -2,6 +2,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include "worker/gpu/upkeep_kernels.hpp"
 #include "worker/problem/hints.hpp"
 
 namespace warpsweep {
@@ -106,7 +107,14 @@ void Trial::restore() {
 
 void Trial::reset() {
   restore();
-  if (gpu() != nullptr) gpu()->prepare_l2(request().point.cache());
+  if (gpu() == nullptr || request().point.cache() == Cache::warm) return;
+  demote_buffers();
+  gpu()->prepare_l2(request().point.cache());
+}
+
+void Trial::demote_buffers() const {
+  for (std::size_t i = 0; i < workspace().size(); ++i)
+    queue_demotion(workspace().working(i).with_guards(), worker_stream());
 }
 
 void Trial::wait() {

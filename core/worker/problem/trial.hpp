@@ -45,6 +45,8 @@ class Trial : Immovable {
   void launch();
   void collect() const { binding_.collect(); }
   void wait();
+  // Queues what lets L2 evict the buffers. A line that a kernel has loaded with evict_last outlasts a flush.
+  void demote_buffers() const;
   // A launch in parts, so that other work can be queued between them. The chunks are taken in order.
   void launch_chunk(std::size_t chunk);
 

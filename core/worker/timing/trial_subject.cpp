@@ -1,6 +1,5 @@
 #include "worker/timing/trial_subject.hpp"
 
-#include "worker/gpu/upkeep_kernels.hpp"
 #include "worker/timing/rules.hpp"
 
 namespace warpsweep {
