@@ -298,9 +298,10 @@ bool Harness::may_feel_earlier_points(const MeasureRequest& request, const Trial
   constexpr double short_kernel_us = 130;  // For a longer one, the driver's delay is less than a tie.
   const Capture& kernels = subject.kernels();
   const bool has_short_kernels = single.median < short_kernel_us * static_cast<double>(kernels.nodes);
-  return instruments_->context.may_have_inherited(kernels.carveouts,
+  return instruments_->context.may_have_inherited(kernels.functions,
                                                   configuration_of(request.point, plugin_->descriptor())) ||
-         (gpu_->may_slow_graphs() && has_short_kernels && request.settings.timing != TimeKind::single);
+         (gpu_->may_slow_graphs() && subject.is_one_chain() && has_short_kernels &&
+          request.settings.timing != TimeKind::single);
 }
 
 // The variant has been released by now.

@@ -54,6 +54,34 @@ TEST_CASE("fairness: one kernel, launched in different ways") {
   }
 }
 
+TEST_CASE("fairness: lines that a kernel asks L2 to keep") {
+  if (lacks_gpu()) return;
+  const Rows rows = timed(
+      "plugin: launchers\nmeasure: {transfers: false}\naxes: {variant: [own_stream, keeps_lines], size: "
+      "2^20}");
+  for (const char* kind : {"kernel_us", "single_us"}) {
+    const double plain = number(rows.at(0), kind), keeping = number(rows.at(1), kind);
+    report(fmt::format("a cold {} with evict_last", kind),
+           fmt::format("{:.2f} us, and {:.2f} us without", keeping, plain), "at most 3% less",
+           keeping >= 0.97 * plain);
+  }
+}
+
+TEST_CASE("fairness: a short kernel after a variant that uses other streams") {
+  if (lacks_gpu()) return;
+  for (const char* earlier : {"extended", "forks", "two_streams", "default_stream", "per_thread", "graph"}) {
+    const Rows rows = timed(fmt::format(R"(plugin: launchers
+measure: {{transfers: false, audit: false}}
+sweeps:
+  - axes: {{variant: [own_stream, {}], size: 1024}}
+  - axes: {{variant: own_stream, size: 1023}})",
+                                        earlier));
+    const double before = number(rows.at(0), "kernel_us"), after = number(rows.at(2), "kernel_us");
+    report(fmt::format("after {}", earlier), fmt::format("{:.3f} us, and {:.3f} us before", after, before),
+           "0.1 us", std::abs(after - before) <= 0.1);
+  }
+}
+
 TEST_CASE("fairness: a CPU variant beside processes that keep every core busy") {
   const auto measure = [] {
     return Sandbox().measure(

@@ -88,9 +88,22 @@ std::optional<std::string> arguments_of(cudaGraphNode_t node) {
   return fmt::format("{} {}", memset.dst, memset.value);
 }
 
+// CUDA 13's headers give this function another parameter, and every driver has its first form.
+bool has_several_dependents(cudaGraphNode_t node) {
+  static const auto dependents_of = reinterpret_cast<CUresult (*)(CUgraphNode, CUgraphNode*, std::size_t*)>(
+      find_in_driver("cuGraphNodeGetDependentNodes"));
+  std::size_t count = 0;
+  return dependents_of(node, nullptr, &count) != CUDA_SUCCESS || count > 1;
+}
+
 Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
   const std::vector<cudaGraphNode_t> nodes = nodes_of(graph);
-  Capture captured{.contained = true, .has_work = !nodes.empty(), .nodes = nodes.size()};
+  std::size_t roots = 0;
+  CUDA_CHECK(cudaGraphGetRootNodes(graph, nullptr, &roots));
+  Capture captured{.contained = true,
+                   .has_work = !nodes.empty(),
+                   .has_branches = roots > 1 || std::ranges::any_of(nodes, has_several_dependents),
+                   .nodes = nodes.size()};
   CUDA_KERNEL_NODE_PARAMS largest{};
   for (cudaGraphNode_t node : nodes) {
     if (type_of(node) != cudaGraphNodeTypeKernel) continue;
@@ -98,8 +111,7 @@ Capture read_graph(cudaGraph_t graph, const Gpu& gpu) {
     captured.local_bytes =
         std::max(captured.local_bytes,
                  static_cast<std::uint64_t>(kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)));
-    const int carveout = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
-    if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) captured.carveouts[function_of(kernel)] = carveout;
+    captured.functions.insert(function_of(kernel));
     if (threads_of(kernel) > threads_of(largest)) largest = kernel;
   }
   if (threads_of(largest) > 0) captured.largest_kernel = facts_of(largest, gpu);

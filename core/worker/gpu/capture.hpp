@@ -2,6 +2,8 @@
 // graphs of many launches.
 #pragma once
 
+#include <set>
+
 #include "worker/gpu/gpu.hpp"
 
 namespace warpsweep {
@@ -15,14 +17,14 @@ struct LaunchFacts {
 };
 
 struct Capture {
-  bool contained = false;  // The launch could be captured.
-  bool has_work = false;   // And it queued something on the stream.
-  bool unjoined = false;   // It forked to another stream and never came back.
+  bool contained = false;     // The launch could be captured.
+  bool has_work = false;      // And it queued something on the stream.
+  bool unjoined = false;      // It forked to another stream and never came back.
+  bool has_branches = false;  // Some of its work may run at the same time.
   std::size_t nodes = 0;
   std::optional<LaunchFacts> largest_kernel;
   std::uint64_t local_bytes = 0;  // The most that a thread of any of its kernels has, for spills and stack.
-  // The kernels that have a preferred shared-memory carve-out, in percent.
-  std::map<const void*, int> carveouts;
+  std::set<CUfunction> functions;
 };
 
 // Work that `launch` queues on the GPU's stream is recorded and not run. Work elsewhere runs as usual.

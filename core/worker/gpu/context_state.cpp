@@ -32,6 +32,31 @@ std::vector<std::size_t> current_settings() {
   return settings;
 }
 
+// How many blocks with some shared memory fit on a multiprocessor, if the context has this preference. It is
+// zero for a kernel that cannot have such blocks.
+int blocks_if(cudaFuncCache preference, CUfunction kernel) {
+  CUDA_CHECK(cudaDeviceSetCacheConfig(preference));
+  const int bytes =
+      std::min(8 << 10, function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
+  int blocks = 0;
+  DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, kernel, 32,
+                                                               static_cast<std::size_t>(bytes));
+  return blocks;
+}
+
+// A number that stands for the kernel's own choice between L1 and shared memory, or zero if it has made none.
+// CUDA does not tell a cache configuration, but the occupancy of a kernel without one follows the context's.
+int preference_of(CUfunction kernel) {
+  const int carveout = function_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) return -1 - carveout;
+  cudaFuncCache of_context{};
+  CUDA_CHECK(cudaDeviceGetCacheConfig(&of_context));
+  const int fewest = blocks_if(cudaFuncCachePreferL1, kernel),
+            most = blocks_if(cudaFuncCachePreferShared, kernel);
+  CUDA_CHECK(cudaDeviceSetCacheConfig(of_context));
+  return fewest == most ? most : 0;
+}
+
 }  // namespace
 
 ContextState::ContextState() : settings_(current_settings()) {
@@ -60,13 +85,13 @@ bool ContextState::reset() {
   return is_as_found_;
 }
 
-bool ContextState::may_have_inherited(const std::map<const void*, int>& carveouts,
-                                      const std::string& configuration) {
+bool ContextState::may_have_inherited(const std::set<CUfunction>& kernels, const std::string& configuration) {
   bool inherited = false;
-  for (const auto& [kernel, percent] : carveouts) {
-    const auto before = std::exchange(carveouts_[kernel], {percent, configuration});
-    inherited =
-        inherited || (before.first == percent && !before.second.empty() && before.second != configuration);
+  for (CUfunction kernel : kernels) {
+    const int preference = preference_of(kernel);
+    if (preference == 0) continue;
+    const auto [earlier, of_whom] = std::exchange(preferences_[kernel], {preference, configuration});
+    inherited = inherited || (earlier == preference && of_whom != configuration);
   }
   return inherited;
 }

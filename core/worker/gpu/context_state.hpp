@@ -5,9 +5,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "worker/gpu/cuda.hpp"
+#include "worker/gpu/driver.hpp"
 
 namespace warpsweep {
 
@@ -18,9 +20,10 @@ class ContextState {
   // Call this after each point. Returns false if the context has settings that only a new worker is rid of.
   bool reset();
 
-  // A kernel's carve-out outlasts the point that set it, and nothing tells who did. This returns true if one
-  // of these kernels still has the value that another configuration left it with, and notes the values.
-  bool may_have_inherited(const std::map<const void*, int>& carveouts, const std::string& configuration);
+  // A kernel's carve-out and its cache configuration outlast the point that set them, and nothing tells who
+  // did. This returns true if one of these kernels still has what another configuration left it with, and
+  // notes what they have.
+  bool may_have_inherited(const std::set<CUfunction>& kernels, const std::string& configuration);
 
  private:
   std::vector<std::size_t> settings_;
@@ -28,7 +31,7 @@ class ContextState {
   bool is_as_found_ = true;
   Stream untouched_ = make_stream();  // Never given any work. It has the default attributes to copy.
   // Each with the configuration that it came from.
-  std::map<const void*, std::pair<int, std::string>> carveouts_;
+  std::map<CUfunction, std::pair<int, std::string>> preferences_;
 };
 
 }  // namespace warpsweep

@@ -73,9 +73,10 @@ class Gpu {
   void fill_shared_memory(std::byte value) const;
   // Queues what makes the warps of the next kernel drift apart, so that a missing barrier shows.
   void jostle_warps();
-  // Jostling takes a second stream. From the eighth kernel on other streams, the driver adds 0.2 to 0.4 us to
-  // each kernel of a graph, for as long as the process lasts.
-  bool may_slow_graphs() const { return jostlings_ >= 7; }
+  // Once kernels of two streams have overlapped eight times, the driver adds 0.2 to 0.4 us to each kernel of
+  // a graph, for as long as the process lasts. Jostling is such an overlap.
+  bool may_slow_graphs() const { return has_timed_other_streams_ || jostlings_ >= 7; }
+  void note_other_streams() { has_timed_other_streams_ = true; }
 
   StreamCheck& stream_check() { return stream_check_; }
 
@@ -88,6 +89,7 @@ class Gpu {
   Allocation l2_sweeper_;                // It holds only zeros.
   StreamCheck stream_check_;
   unsigned jostlings_ = 0;
+  bool has_timed_other_streams_ = false;
 };
 
 }  // namespace warpsweep

@@ -8,9 +8,7 @@ TrialSubject::TrialSubject(Trial& trial, const std::vector<Region>& used, Timers
     : trial_(&trial), workspace_(&trial.workspace()), used_(&used), timers_(timers) {
   if (timers == nullptr) return;
   timers->gated.rewound();
-  // An earlier point may have loaded these with evict_last, and then no flush would make them cold.
-  for (std::size_t i = 0; i < workspace_->size(); ++i)
-    queue_demotion(workspace_->working(i).with_guards(), worker_stream());
+  trial.demote_buffers();  // An earlier point's choice of lines to keep must not help a warm one either.
 }
 
 Subject::Situation TrialSubject::situation() const {
@@ -99,7 +97,12 @@ double TrialSubject::time_after_rewriting(Stopwatch& stopwatch) {
 
 Subject::Captured TrialSubject::capture() {
   has_captured_ = true;
-  if (!trial_->request().may_capture) return {};
+  if (trial_->request().may_capture) capture_launch();
+  if (!is_one_chain()) trial_->gpu()->note_other_streams();
+  return {capture_.has_work, capture_.unjoined, works_elsewhere_};
+}
+
+void TrialSubject::capture_launch() {
   trial_->poison();
   workspace_->restore_in_place_buffers();
   trial_->wait();
@@ -109,7 +112,6 @@ Subject::Captured TrialSubject::capture() {
   trial_->wait();
   trial_->heartbeat().enter(Phase::check);
   works_elsewhere_ = capture_.contained && !outputs_untouched(*workspace_, trial_->poison_byte());
-  return {capture_.has_work, capture_.unjoined, works_elsewhere_};
 }
 
 // The gate stays closed for longer than the launch takes. A check that is queued between the two then sees

@@ -24,8 +24,11 @@ class TrialSubject final : public Subject {
 
   const Capture& kernels() const { return capture_; }  // What capture() has learnt of them.
   bool is_all_captured() const { return capture_.has_work && !works_elsewhere_; }
+  bool is_one_chain() const { return is_all_captured() && !capture_.has_branches; }
 
  private:
+  void capture_launch();
+
   Trial* trial_;
   const Workspace* workspace_;
   const std::vector<Region>* used_;

@@ -104,7 +104,8 @@ TEST_CASE("doubts: a launch with much shared memory is told of the opt-in") {
 
 TEST_CASE("doubts: no state of the context, the stream or a kernel reaches the next point") {
   std::string yaml = "plugin: launchers\nmeasure: {transfers: false, samples: 5}\nsweeps:\n";
-  for (const char* what : {"stack", "granularity", "persisting", "policy", "cache_config", "carveout"})
+  for (const char* what : {"stack", "granularity", "persisting", "policy", "cache_config", "carveout",
+                           "prefer_shared", "prefer_l1"})
     yaml += fmt::format("  - axes: {{variant: [litters, witness], what: {}}}\n", what);
   const Rows rows = Sandbox().measure(yaml);
   REQUIRE(column(rows, "variant").back() == "witness");
