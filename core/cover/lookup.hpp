@@ -39,7 +39,7 @@ struct Option {
   bool is_suspect;  // It has gone wrong for some problem, so it is only for those that it has passed.
 };
 
-// The logarithm of a configuration's slowdown on one problem.
+// The logarithm of a configuration's slowdown on one problem, which is flattened above 1.
 struct Loss {
   int option;
   float loss;
@@ -78,17 +78,25 @@ struct Coordinate {
   double gap = 0;  // What this coordinate adds to the distance of any entry of the present subtree, at least.
 };
 
+// What an option has saved on the neighbours, beside a configuration of which nothing is known.
+struct Tally {
+  double gain = 0, weight = 0;
+};
+
 struct Query {
   const std::optional<std::string_view>* texts;
   const Field* numbers;
   Coordinate* coordinates;  // Room for one more than there are numbers.
   Number* stack;            // Room for the deepest condition.
-  double* gains;            // A zero for each option of the largest group.
+  Tally* tallies;           // An empty one for each option of the largest group.
 };
 
 inline constexpr int neighbour_count = 4;
-inline constexpr int leaf_size = 8;           // So few entries are not divided further.
-inline constexpr double unknown_loss = 0.25;  // What a configuration is taken to lose where it has no time.
+inline constexpr int leaf_size = 8;    // So few entries are not divided further.
+inline constexpr int max_losses = 16;  // For each entry. The others are too slow to be chosen near it.
+inline constexpr double unknown_loss =
+    0.25;  // What a configuration is taken to lose if it has no time nearby.
+inline constexpr double unknown_weight = 0.1;  // How much that counts beside the nearest neighbour.
 
 constexpr double magnitude(double value) { return value < 0 ? -value : value; }
 
@@ -134,22 +142,16 @@ class Search {
     if (first.is_same && allows(own_option(first), first)) return tables_.options[own_option(first)].choice;
 
     const Group& group = tables_.groups[first.group];
-    double* const gains = query_.gains;
-    for (int i = 0; i < found_; ++i) {
-      const double weight = weight_of(near_[i].distance, first.distance, group.slack);
-      const Entry& entry = tables_.entries[near_[i].entry];
-      for (int at = entry.first_loss; at < entry.end_loss && near_[i].group == first.group; ++at)
-        gains[tables_.losses[at].option - group.first_option] +=
-            weight * (unknown_loss - static_cast<double>(tables_.losses[at].loss));
-    }
+    Tally* const tallies = query_.tallies;
+    tally_neighbours();
     constexpr double refused = -1e300;
     for (;;) {
       int best = 0;
       for (int i = 1; i < group.end_option - group.first_option; ++i)
-        best = gains[i] > gains[best] ? i : best;
-      if (gains[best] <= refused) return -1;
+        best = tallies[i].gain > tallies[best].gain ? i : best;
+      if (tallies[best].gain <= refused) return -1;
       if (allows(group.first_option + best, first)) return tables_.options[group.first_option + best].choice;
-      gains[best] = refused;
+      tallies[best].gain = refused;
     }
   }
 
@@ -162,6 +164,27 @@ class Search {
 
   constexpr int own_option(const Neighbour& other) const {
     return tables_.losses[tables_.entries[other.entry].first_loss].option;
+  }
+
+  // Gives each option its mean gain. A neighbour on which it was not tried says nothing of it, since the
+  // rules may forbid it there and not here. But a full list of losses has left out the slowest.
+  constexpr void tally_neighbours() const {
+    const Group& group = tables_.groups[near_[0].group];
+    double common_weight = unknown_weight;
+    for (int i = 0; i < found_; ++i) {
+      if (near_[i].group != near_[0].group) continue;
+      const double weight = weight_of(near_[i].distance, near_[0].distance, group.slack);
+      const Entry& entry = tables_.entries[near_[i].entry];
+      const bool is_full = entry.end_loss - entry.first_loss == max_losses;
+      if (is_full) common_weight += weight;
+      for (int at = entry.first_loss; at < entry.end_loss; ++at) {
+        Tally& tally = query_.tallies[tables_.losses[at].option - group.first_option];
+        tally.gain += weight * (unknown_loss - static_cast<double>(tables_.losses[at].loss));
+        if (!is_full) tally.weight += weight;
+      }
+    }
+    for (int i = 0; i < group.end_option - group.first_option; ++i)
+      query_.tallies[i].gain /= query_.tallies[i].weight + common_weight;
   }
 
   // A number that is left out has the neighbour's value.

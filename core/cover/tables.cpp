@@ -6,7 +6,14 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t max_losses = 16;  // For each problem. The others are too slow to be chosen near it.
+constexpr double slowdown_of_failure = 1e4;
+
+// Whether a configuration is 3 or 30 times too slow matters only if no good one is allowed, and must not
+// drown the rest.
+float loss_of(double slowdown) {
+  const double loss = std::log(std::min(slowdown, slowdown_of_failure));
+  return static_cast<float>(std::round(1e3 * std::min(loss, 0.9 + 0.1 * loss)) / 1e3);
+}
 
 int size_as_int(const auto& things) { return static_cast<int>(things.size()); }
 
@@ -164,6 +171,7 @@ class TableBuilder {
     }
     auto order = each_of(uses, [](const auto& each) { return each.first; });
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t choice) { return uses[choice].gain; });
+    std::map<std::size_t, std::set<int>> failed_options;  // By problem.
     for (const std::size_t choice : order) {
       Use& use = uses[choice];
       use.condition =
@@ -171,17 +179,19 @@ class TableBuilder {
       use.option = size_as_int(tables_->options);
       const auto [first, end] = tables_->programs.add(use.condition, tables_->number_columns);
       tables_->options.push_back({choices[choice], first, end, cover.chosen[choice]->is_suspect});
+      for (const std::size_t problem : cover.chosen[choice]->without_time)
+        failed_options[problem].insert(use.option);
     }
     tables_->most_options = std::max(tables_->most_options, order.size());
     for (Member& member : members) {
       const std::size_t own = member.options[0].choice;
       tables_->winners[static_cast<std::size_t>(member.winner)].condition =
           cover.chosen[own]->is_suspect ? "0" : uses[own].condition;
-      // Whether a configuration is 3 or 30 times too slow makes no difference, and must not drown the rest.
-      for (const auto& [choice, time] : member.options | std::views::take(max_losses))
-        member.losses.push_back(
-            {uses[choice].option,
-             static_cast<float>(std::round(1e3 * std::min(std::log(time.slowdown), 1.0)) / 1e3)});
+      for (const auto& [choice, time] : member.options)
+        member.losses.push_back({uses[choice].option, loss_of(time.slowdown)});
+      for (const int option : failed_options[member.options[0].time.problem])
+        member.losses.push_back({option, loss_of(slowdown_of_failure)});
+      member.losses.resize(std::min<std::size_t>(member.losses.size(), lookup::max_losses));
     }
   }
 
@@ -240,7 +250,7 @@ std::optional<std::size_t> LookupTables::choose(const StatedProblem& problem) co
   });
   std::vector<lookup::Coordinate> wanted(number_columns.size() + 1);
   std::vector<lookup::Number> stack(programs.stack_size);
-  std::vector<double> gains(most_options);
+  std::vector<lookup::Tally> tallies(most_options);
   struct Sizes {
     int group_count, text_count, number_count;
   };
@@ -257,7 +267,7 @@ std::optional<std::size_t> LookupTables::choose(const StatedProblem& problem) co
                               programs.steps.data(),
                               programs.constants.data()};
   const lookup::Query query{wanted_texts.data(), wanted_numbers.data(), wanted.data(), stack.data(),
-                            gains.data()};
+                            tallies.data()};
   const int choice = lookup::Search(sizes, tables, query).choose();
   return choice < 0 ? std::nullopt : std::optional<std::size_t>(choice);
 }

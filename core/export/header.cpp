@@ -68,9 +68,9 @@ constexpr int look_up(const Problem& wanted, bool wants_winner) {{
   const std::optional<std::string_view> wanted_texts[] = {{{wanted_texts}}};
   const Field wanted_numbers[] = {{{wanted_numbers}}};
   Number stack[{stack_size}]{{}};
-  double gains[{most_options}]{{}};
+  Tally tallies[{most_options}]{{}};
   Coordinate place[Sizes::number_count + 1]{{}};
-  const Query query{{wanted_texts, wanted_numbers, place, stack, gains}};
+  const Query query{{wanted_texts, wanted_numbers, place, stack, tallies}};
   Search search(Sizes(), tables, query);
   return wants_winner ? search.nearest() : search.choose();
 }}

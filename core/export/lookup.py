@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _NEIGHBOURS = 4
-_UNKNOWN_LOSS = 0.25
+_MAX_LOSSES = 16
+_UNKNOWN_LOSS, _UNKNOWN_WEIGHT = 0.25, 0.1
 
 
 class Choice(dict[str, Any]):
@@ -153,14 +154,18 @@ class Tuned:
         return near if near and (near[0].distance == 0 or not is_unsolved(texts)) else []
 
     def _ranked_options(self, near: Sequence[_Neighbour]) -> list[int]:
+        """A neighbour says nothing of an option that it has not tried, but a full list has left out the slowest."""
         _, _, first, end, _, slack, _ = self._tables["groups"][near[0].group]
-        gains = dict.fromkeys(range(first, end), 0.0)
+        gains, weights = dict.fromkeys(range(first, end), 0.0), dict.fromkeys(range(first, end), _UNKNOWN_WEIGHT)
         for each in near:
-            for option, loss in self._losses(each) if each.group == near[0].group else []:
-                gains[option] += ((near[0].distance + slack) / (each.distance + slack)) ** 2 * (_UNKNOWN_LOSS - loss)
+            losses = dict(self._losses(each) if each.group == near[0].group else [])
+            weight = ((near[0].distance + slack) / (each.distance + slack)) ** 2
+            for option in gains if len(losses) == _MAX_LOSSES else losses:
+                gains[option] += weight * (_UNKNOWN_LOSS - losses.get(option, _UNKNOWN_LOSS))
+                weights[option] += weight
         if near[0].distance == 0:
             gains[self._losses(near[0])[0][0]] = math.inf
-        return sorted(gains, key=lambda option: -gains[option])
+        return sorted(gains, key=lambda option: -gains[option] / weights[option])
 
     def _holds(self, at: int, end: int, numbers: Sequence[float | None], near: _Neighbour) -> bool:
         """A number that is left out has the neighbour's value."""

@@ -192,6 +192,18 @@ TEST_CASE("export: a new problem gets what has lost the least near it, and not t
   CHECK(exported_choices(box, "toy", {{{"size", "100"}}, {{"size", "130"}}}, "define.TILE") == split("8 16"));
 }
 
+TEST_CASE("export: a configuration loses nothing where it was not tried, and much where it could not run") {
+  const Sandbox box;
+  std::vector<Cells> rows{tile_row(80, 8, 13),  tile_row(80, 16, 10), tile_row(100, 8, 10),
+                          tile_row(160, 8, 10), tile_row(200, 8, 13), tile_row(200, 16, 10)};
+  write_rows(box.path("out.csv"), rows);
+  CHECK(exported_choices(box, "toy", {{{"size", "128"}}}, "define.TILE") == split("16"));
+
+  rows.push_back(tile_row(160, 16, 10, {{"status", "skipped"}, {"kernel_us", ""}}));
+  write_rows(box.path("out.csv"), rows);
+  CHECK(exported_choices(box, "toy", {{{"size", "128"}}}, "define.TILE") == split("8"));
+}
+
 TEST_CASE("export: it learns which product of a problem's numbers decides") {
   const Sandbox box;
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
