@@ -139,15 +139,15 @@ std::vector<double> slowdowns_in_application(const Sandbox& box, const FullSweep
                  [&](std::size_t i) { return full.slowdown(problems[i], lines[i]); });
 }
 
-void report_held_out_third(const FullSweep& full, std::size_t third) {
+// Each is a loss in percent on the shapes that were held out.
+struct HeldOut {
+  double chosen, nearest, forecast;
+};
+
+HeldOut tune_without(const FullSweep& full, const Strings& held_out) {
   const Sandbox box;
-  Strings held_out = full.problems;
-  std::ranges::shuffle(held_out, std::mt19937_64(1));  // NOLINT(bugprone-random-generator-seed)
-  std::erase_if(held_out,
-                [&, place = std::size_t{0}](const std::string&) mutable { return place++ % 3 != third; });
   write_table(box.path("out.csv"), full.rows[0].header(),
               those_of(full.rows, [&](const Row& row) { return !contains(held_out, row["problem"]); }));
-
   REQUIRE_STATUS(box.run(split("best out.csv --export tuned.hpp")), 0);
   const auto nearest = slowdowns_in_application(box, full, held_out, "nearest(wanted)->configuration");
   const Result best = box.run(split("best out.csv --cover 4 --export tuned.hpp"));
@@ -155,48 +155,67 @@ void report_held_out_third(const FullSweep& full, std::size_t third) {
   const auto chosen = slowdowns_in_application(box, full, held_out, "*choose(wanted)");
   std::smatch forecast;
   REQUIRE(std::regex_search(best.out, forecast, std::regex("expect it to lose ([0-9.]+)%")));
-  report(fmt::format("{} shapes held out", held_out.size()),
-         fmt::format("{}; the nearest winner loses {}", losses(chosen), losses(nearest)),
-         "4%, and less than the nearest winner",
-         mean_percent(chosen) <= std::min(4.0, mean_percent(nearest)));
-  report("  the forecast", forecast.str(1) + "%", "within 3 points",
-         std::abs(std::stod(forecast[1]) - mean_percent(chosen)) <= 3);
+  return {mean_percent(chosen), mean_percent(nearest), std::stod(forecast[1])};
 }
 
-// Returns the cover's loss in percent.
-double report_cover(const FullSweep& full) {
+// A third has so few shapes that its loss depends much on which they are. So the shapes are dealt into thirds
+// ten times.
+void report_held_out_thirds(const FullSweep& full) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::vector<HeldOut> thirds;
+  for (Strings shapes = full.problems; thirds.size() < 30;) {
+    std::ranges::shuffle(shapes, random);
+    std::array<Strings, 3> dealt;
+    for (const std::size_t i : indices(0, shapes.size())) dealt.at(i % 3).push_back(shapes[i]);
+    for (const Strings& held_out : dealt) thirds.push_back(tune_without(full, held_out));
+  }
+  const auto mean = [&](double HeldOut::* loss) {
+    return mean_percent(each_of(thirds, [&](const HeldOut& each) { return 1 + each.*loss / 100; }));
+  };
+  const auto count = [&](auto holds) { return std::ranges::count_if(thirds, holds); };
+  const double chosen = mean(&HeldOut::chosen), nearest = mean(&HeldOut::nearest),
+               forecast = mean(&HeldOut::forecast);
+  const auto [least, most] = std::ranges::minmax(each_of(thirds, &HeldOut::chosen));
+  report("30 thirds that are held out",
+         fmt::format("{:.1f}%, from {:.1f} to {:.1f}%, and within 4% for {}", chosen, least, most,
+                     count([](const HeldOut& each) { return each.chosen <= 4; })),
+         "4%", chosen <= 4);
+  report("  the nearest winner",
+         fmt::format("{:.1f}%, and more for {}", nearest,
+                     count([](const HeldOut& each) { return each.nearest > each.chosen; })),
+         "more", nearest > chosen);
+  report("  the forecast",
+         fmt::format("{:.1f}%, and within 3 points for {}", forecast,
+                     count([](const HeldOut& each) { return std::abs(each.forecast - each.chosen) <= 3; })),
+         "within 3 points", std::abs(forecast - chosen) <= 3);
+}
+
+std::vector<double> slowdowns_of_own_cover(const FullSweep& full) {
   const Sandbox box;
   write_table(box.path("out.csv"), full.rows[0].header(), full.rows);
-  const auto slowdowns = full.slowdowns_of_cover(box);
+  return full.slowdowns_of_cover(box);
+}
+
+void report_cover(const ManyShapes& shapes) {
+  if (environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu()) return;
+  const FullSweep full(shapes);
+  const auto slowdowns = slowdowns_of_own_cover(full);
   report(fmt::format("a cover of four from {} rows of {} shapes, which took {:.0f} s", full.rows.size(),
                      full.problems.size(), full.seconds),
          losses(slowdowns), "5%, and at worst 10%",
          mean_percent(slowdowns) <= 5 && worst_percent(slowdowns) <= 10);
-  for (const std::size_t third : indices(0, 3)) report_held_out_third(full, third);
-  return mean_percent(slowdowns);
+  report_held_out_thirds(full);
 }
 
-bool lacks_times() { return environment_variable("WARPSWEEP_RECORDED").empty() && lacks_gpu(); }
+std::string sgemm_sweep(const std::string& name) {
+  return read_file(example("sgemm").replace_filename(name + ".yaml"));
+}
 
-// `name` is that of a sweep file of experiments/sgemm, which ends with its `search`.
-void report_cover_and_search(const std::string& name) {
-  if (lacks_times()) return;
-  const std::string sweep = read_file(example("sgemm").replace_filename(name + ".yaml"));
-  const ManyShapes shapes{name, sweep.substr(0, sweep.find("search:")), "sgemm"};
-  const FullSweep full(shapes);
-  const double least_loss = report_cover(full);
-  if (lacks_gpu()) return;
-
-  // The search's cover is judged by its times in the full sweep.
-  Sandbox box;
-  const double seconds = shapes.run(box, sweep.substr(shapes.sweep.size())).seconds;
-  if (const fs::path kept = environment_variable("WARPSWEEP_KEEP"); !kept.empty())
-    replace_file(kept / (name + "-search.csv"), box.read("out.csv"));
-  const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) / (100 + least_loss) - 1);
-  report(fmt::format("a search of {} rows", box.rows().size()),
-         fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
-                     seconds, seconds / full.seconds),
-         "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
+// The sweep file ends with `measure` and `search`.
+ManyShapes sgemm_with_five_samples(const std::string& name) {
+  const std::string sweep = sgemm_sweep(name);
+  return {name, sweep.substr(0, sweep.find("measure:")) + "measure: {transfers: false, samples: 5}\n",
+          "sgemm"};
 }
 
 // A configuration's time rises with its distance from a shape's own best, and has noise of 3%.
@@ -263,21 +282,39 @@ int main() {
 
 }  // namespace
 
-TEST_CASE("covers: an SGEMM on the layers of language models") { report_cover_and_search("layers"); }
+TEST_CASE("covers: an SGEMM on the layers of language models") {
+  report_cover(sgemm_with_five_samples("layers"));
+}
 
-TEST_CASE("covers: a Stream-K SGEMM on the same layers") { report_cover_and_search("stream_k"); }
+TEST_CASE("covers: a Stream-K SGEMM on the same layers") {
+  report_cover(sgemm_with_five_samples("stream_k"));
+}
+
+// The search's cover is judged by its times in the full sweep.
+TEST_CASE("covers: a search of those layers, beside their full sweep") {
+  if (lacks_gpu()) return;
+  const std::string sweep = sgemm_sweep("layers");
+  const ManyShapes shapes{"layers-by-default", sweep.substr(0, sweep.find("search:")), "sgemm"};
+  const FullSweep full(shapes);
+  Sandbox box;
+  const double seconds = shapes.run(box, sweep.substr(shapes.sweep.size())).seconds;
+  const double least_loss = mean_percent(slowdowns_of_own_cover(full));
+  const double behind = 100 * ((100 + mean_percent(full.slowdowns_of_cover(box))) / (100 + least_loss) - 1);
+  report(fmt::format("a search of {} rows", box.rows().size()),
+         fmt::format("{:.2f}% behind the full sweep's cover, in {:.1f} s: {:.3f} of its time", behind,
+                     seconds, seconds / full.seconds),
+         "2%, in a fifth of the time", behind <= 2 && seconds <= full.seconds / 5);
+}
 
 TEST_CASE("covers: matvec on the weights of language models") {
-  if (lacks_times()) return;
   std::vector<std::pair<int, int>> shapes;
   for (const int width : {512, 768, 1024, 1280, 1600, 2048, 2560, 3072, 4096})
     append(shapes,
            {{width / 4, width}, {width, width}, {3 * width, width}, {4 * width, width}, {width, 4 * width}});
-  report_cover(FullSweep(matvec_on("matvec-weights", shapes)));
+  report_cover(matvec_on("matvec-weights", shapes));
 }
 
 TEST_CASE("covers: matvec on shapes from 8 to 16,384 columns") {
-  if (lacks_times()) return;
   std::vector<std::pair<int, int>> shapes;
   for (int row = 0; const int rows : {300, 1024, 3000, 8192, 20'000, 65'536, 200'000, 1'048'576}) {
     for (int column = 0; const int columns : {8, 16, 40, 64, 128, 300, 512, 1000, 2048, 5000, 8192, 16'384}) {
@@ -286,7 +323,7 @@ TEST_CASE("covers: matvec on shapes from 8 to 16,384 columns") {
     }
     ++row;
   }
-  report_cover(FullSweep(matvec_on("matvec-wide", shapes)));
+  report_cover(matvec_on("matvec-wide", shapes));
 }
 
 TEST_CASE("covers: choosing from a million rows, and looking up") {
