@@ -10,7 +10,7 @@ namespace {
 // It puts this warpsweep and its package first on their paths, and lets `python3` be the first one that has
 // pandas. A missing program ends the block with the status that warpsweep has for what a machine lacks.
 constexpr const char* prologue = R"(PATH=$0:$PATH
-export PYTHONPATH=$0/../share/warpsweep/python
+export PYTHONPATH=$0/../share/warpsweep/python${PYTHONPATH:+:$PYTHONPATH}
 python3() {
   for python in "$WARPSWEEP_PYTHON" python3 /usr/bin/python3; do
     if command "$python" -c 'import pandas' 2>/dev/null; then command "$python" "$@"; return; fi
