@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "worker/gpu/gpu.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -32,15 +34,13 @@ std::vector<std::size_t> current_settings() {
   return settings;
 }
 
-// How many blocks with some shared memory fit on a multiprocessor, if the context has this preference. It is
-// zero for a kernel that cannot have such blocks.
-int blocks_if(cudaFuncCache preference, CUfunction kernel) {
+// How many small blocks fit on a multiprocessor if the context has this preference. It is zero for a kernel
+// that cannot have such blocks.
+int blocks_if(cudaFuncCache preference, CUfunction kernel, int dynamic_shared_bytes) {
   CUDA_CHECK(cudaDeviceSetCacheConfig(preference));
-  const int bytes =
-      std::min(8 << 10, function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
   int blocks = 0;
-  DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, kernel, 32,
-                                                               static_cast<std::size_t>(bytes));
+  DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor)(
+      &blocks, kernel, 32, static_cast<std::size_t>(dynamic_shared_bytes));
   return blocks;
 }
 
@@ -49,10 +49,15 @@ int blocks_if(cudaFuncCache preference, CUfunction kernel) {
 int preference_of(CUfunction kernel) {
   const int carveout = function_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
   if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) return -1 - carveout;
+  const int dynamic =
+      std::min(8 << 10, function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
+  const int bytes = dynamic + function_attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  // Where two blocks can never fit, no preference shows.
+  if (std::cmp_greater(2 * bytes, device_limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor))) return 0;
   cudaFuncCache of_context{};
   CUDA_CHECK(cudaDeviceGetCacheConfig(&of_context));
-  const int fewest = blocks_if(cudaFuncCachePreferL1, kernel),
-            most = blocks_if(cudaFuncCachePreferShared, kernel);
+  const int fewest = blocks_if(cudaFuncCachePreferL1, kernel, dynamic);
+  const int most = blocks_if(cudaFuncCachePreferShared, kernel, dynamic);
   CUDA_CHECK(cudaDeviceSetCacheConfig(of_context));
   return fewest == most ? most : 0;
 }
