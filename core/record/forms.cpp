@@ -109,7 +109,7 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
   const std::function<bool()> retreats[] = {make_in_out,
                                             [&] { return undo_inversions(recording); },
                                             [&] { return survey(find_unordered_outputs); },
-                                            [&] { return survey(find_unmatched_variables, matches); },
+                                            [&] { return survey(find_unmatched_variables); },
                                             join_inputs,
                                             make_in_out,
                                             [&] { return survey(find_erratic_outputs, matches); },
@@ -118,6 +118,11 @@ Replayed settle_form(RecordedLaunch& recording, SweepForm& form, const Replayer&
   for (const auto& retreat : retreats) {
     if (replayed.verdict == Replayed::Verdict::matches) break;
     if (retreat() && differs()) replayed = attempt();
+  }
+  // A variable may have differed only within its tolerance, or for a cause that a later retreat has removed.
+  for (RecordedBuffer& each : buffers) {
+    if (std::exchange(each.is_unmatched, false) && replayed.verdict == Replayed::Verdict::matches)
+      each.is_unmatched = !matches();
   }
   require_at_most(max_bytes, buffers);
   for (const RecordedBuffer& each : buffers) {

@@ -119,7 +119,8 @@ class SweepWriter {
     if (buffer.is_linked()) keys.push_back("pointers: " + pointer_lists(buffer));
     const bool is_excused = buffer.is_erratic && recording_->has_steady_output();
     if (is_excused) keys.emplace_back("tolerance: {absolute: 1.0e+300}");
-    const char* remark = buffer.is_unchecked ? "  # The launch changes it, and that is not checked."
+    const char* remark = buffer.first_change && !buffer.is_output()
+                             ? "  # The launch changes it, and that is not checked."
                          : is_excused ? "  # It differs from launch to launch, so any finite value passes."
                          : is_guessed ? "  # Its type is guessed from its data."
                                       : "";

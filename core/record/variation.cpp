@@ -33,24 +33,21 @@ bool find_unordered_outputs(RecordedLaunch& recording, const Replayer& replayer)
   return std::ranges::any_of(recording.buffers, &RecordedBuffer::is_in_any_order);
 }
 
-bool find_unmatched_variables(RecordedLaunch& recording, const Replayer& replayer,
-                              const std::function<bool()>& matches) {
+bool find_unmatched_variables(RecordedLaunch& recording, const Replayer& replayer) {
   const auto is_checked_variable = [](const auto& each) {
     return each.is_output() && !each.variable.empty();
   };
   if (std::ranges::none_of(recording.buffers, is_checked_variable)) return false;
   const Launched launched(recording, replayer);
-  std::vector<RecordedBuffer*> unmatched;
   for (RecordedBuffer& buffer : recording.buffers) {
     if (!launched || !is_checked_variable(buffer)) continue;
-    buffer.is_unchecked = likeness_of(recording.folder / buffer.file_after(), launched.file_of(buffer),
+    buffer.is_unmatched = likeness_of(recording.folder / buffer.file_after(), launched.file_of(buffer),
                                       buffer.used_bytes()) != Likeness::equal;
-    if (buffer.is_unchecked) unmatched.push_back(&buffer);
   }
-  if (unmatched.empty()) return false;
-  if (recording.has_output() && matches()) return true;
-  for (RecordedBuffer* buffer : unmatched) buffer->is_unchecked = false;  // The cause is another.
-  return false;
+  if (!recording.has_output()) {
+    for (RecordedBuffer& buffer : recording.buffers) buffer.is_unmatched = false;
+  }
+  return std::ranges::any_of(recording.buffers, &RecordedBuffer::is_unmatched);
 }
 
 bool find_erratic_outputs(RecordedLaunch& recording, const Replayer& replayer,

@@ -11,12 +11,10 @@ namespace warpsweep {
 
 // Threads that take their places from an atomic counter leave another order each time.
 bool find_unordered_outputs(RecordedLaunch& recording, const Replayer& replayer);
-// A launch may leave an address in a variable, and a replay's buffers are elsewhere. `matches` judges the
-// recording as it then stands.
-bool find_unmatched_variables(RecordedLaunch& recording, const Replayer& replayer,
-                              const std::function<bool()>& matches);
-// A race or a clock gives other values each time. Here `matches` also clears those outputs whose values
-// vary only within their tolerance.
+// A launch may leave an address in a variable, and a replay's buffers are elsewhere.
+bool find_unmatched_variables(RecordedLaunch& recording, const Replayer& replayer);
+// A race or a clock gives other values each time. `matches` judges the recording as it then stands, which
+// clears those outputs whose values vary only within their tolerance.
 bool find_erratic_outputs(RecordedLaunch& recording, const Replayer& replayer,
                           const std::function<bool()>& matches);
 

@@ -159,9 +159,11 @@ TEST_CASE("record: a variable that the launch changes is checked, unless it is g
   CHECK_CONTAINS(replayed_sweep(box, "add_to_total", "total", true),
                  "spare_total: {type: float, length: 1, role");
 
-  const std::string noted = replayed_sweep(box, "count_positives", "noted-count");
-  CHECK_CONTAINS(noted, counter);
-  CHECK_CONTAINS(noted, "symbol: last_counted}  # The launch changes it, and that is not checked.");
+  for (const char* steps : {"noted-count", "stamped-count"}) {
+    const std::string noted = replayed_sweep(box, "count_positives", steps);
+    CHECK_CONTAINS(noted, counter);
+    CHECK_CONTAINS(noted, "symbol: last_counted}  # The launch changes it, and that is not checked.");
+  }
 }
 
 TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {

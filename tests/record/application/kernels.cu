@@ -75,10 +75,11 @@ __global__ void add_to_total(float amount) {
 __device__ int positives;
 __device__ const float* last_counted;
 
-__global__ void count_positives(const float* x, int n, bool notes_array) {
+__global__ void count_positives(const float* x, int n, bool notes_array, long long* ticks) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < n && x[i] > 0) atomicAdd(&positives, 1);
   if (i == 0 && notes_array) last_counted = x;
+  if (i == 0 && ticks != nullptr) *ticks = clock64();
 }
 
 extern "C" __global__ void plain(const float* x, float* y, long long n, float a, unsigned char b) {

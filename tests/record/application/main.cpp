@@ -141,6 +141,10 @@ void redirect_total() {
   show(total, 1);
 }
 
+void count_positives(bool notes_array, CUdeviceptr ticks) {
+  launch("_Z15count_positivesPKfibPx", count, numbers(count), count, notes_array, ticks);
+}
+
 void sum_rows() {
   struct {
     CUdeviceptr rows, sums;
@@ -252,8 +256,9 @@ int main(int words, char** word) {
       {"copies", scale_beside_copies},
       {"total", [] { launch(add_to_total, 1, 2.F); }},
       {"redirected", redirect_total},
-      {"count", [] { launch("_Z15count_positivesPKfib", count, numbers(count), count, false); }},
-      {"noted-count", [] { launch("_Z15count_positivesPKfib", count, numbers(count), count, true); }},
+      {"count", [] { count_positives(false, 0); }},
+      {"noted-count", [] { count_positives(true, 0); }},
+      {"stamped-count", [] { count_positives(true, upload(std::vector<long long>(1))); }},
       {"rows", sum_rows},
       {"packed", launch_packed},
       {"graph", capture_add},

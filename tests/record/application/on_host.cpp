@@ -78,7 +78,7 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z8list_oddPKfPiS1_i", wrap(list_odd)},
       {"_Z5stampPKfPfPx", wrap(stamp)},
       {"_Z5drainPKfPiPf", wrap(drain)},
-      {"_Z15count_positivesPKfib", wrap(count_positives)},
+      {"_Z15count_positivesPKfibPx", wrap(count_positives)},
       {"plain", wrap(plain)},
       {"sample", wrap(sample)},
       {"idle", wrap(idle)},
