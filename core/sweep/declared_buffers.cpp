@@ -1,5 +1,6 @@
 // The `buffers` of a declared plugin, and the files under its `reference`.
 #include "sweep/declaration.hpp"
+#include "syntax/cpp.hpp"
 
 namespace warpsweep {
 namespace {

@@ -116,6 +116,8 @@ class GraphTimer {
     if (!situation_.all_on_device) quiet.emplace();
     const Timing timing = timers_->series(trial_->request().settings, next, rule, lengths_.timed);
     if (situation_.can_check_in_passing) trial_->count_checked(trial_->gpu()->stream_check().max_error());
+    trial_->collect();  // Not every sample does.
+    trial_->wait();
     trial_->verify();  // Damage to guards and inputs lasts.
     return timing;
   }

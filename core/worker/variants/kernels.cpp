@@ -20,8 +20,7 @@ class KernelLauncher final : public Launcher {
     if (twin != nullptr) modules_ = twin->modules_;
     for (std::size_t i = 0; i < variant.launches.size(); ++i)
       add(variant.launches[i], load(preparation.code.files.at(i)));
-    for (const auto& [file, module] : modules_)
-      bind_symbols(*module, file == preparation.code.files.at(variant.launches.size() - 1));
+    for (const auto& [file, module] : modules_) bind_symbols(*module);
     unfilled_scratch_ = buffers_.unfilled_scratch();
   }
 
@@ -79,8 +78,7 @@ class KernelLauncher final : public Launcher {
     return *(modules_[file] = std::make_shared<const LoadedModule>(std::move(module)));
   }
 
-  // Each module has variables of its own. The results are those in the module of the last launch.
-  void bind_symbols(const LoadedModule& module, bool has_results) {
+  void bind_symbols(const LoadedModule& module) {
     for (const DeclaredBuffer& declared : buffers_.scope().declaration().buffers) {
       if (declared.symbol.empty()) continue;
       match_symbol(declared, module.facts, buffers_.scope());
@@ -95,7 +93,13 @@ class KernelLauncher final : public Launcher {
       const Region variable{std::bit_cast<std::byte*>(address), from.bytes, Place::device};
       const Role role = buffers_.scope().buffer(declared.name).role;
       if (is_read(role)) symbols_.emplace_back(from, variable);
-      if (is_written(role) && has_results) results_.push_back({variable, from, is_read(role)});
+      if (!is_written(role) || passed_.contains(declared.name)) continue;
+      if (modules_.size() > 1)
+        end_point(
+            Status::failed,
+            "launches with different defines each have a variable {} of their own, so pass {} as an argument",
+            declared.symbol, declared.name);
+      results_.push_back({variable, from, is_read(role)});
     }
   }
 
@@ -120,7 +124,10 @@ class KernelLauncher final : public Launcher {
     }
   }
 
-  void* pointer_to(const Address& address) { return buffers_[address.buffer].data + address.offset; }
+  void* pointer_to(const Address& address) {
+    passed_.insert(address.buffer);
+    return buffers_[address.buffer].data + address.offset;
+  }
 
   void* on_device(CUtensorMap& map) {
     const Region region = buffers_.allocate(sizeof(map));
@@ -133,6 +140,7 @@ class KernelLauncher final : public Launcher {
   std::map<std::string, std::shared_ptr<const LoadedModule>> modules_;
   std::deque<BoundLaunch> launches_;
   std::vector<std::pair<Region, Region>> symbols_;  // Each is copied from a buffer before each launch.
+  NameSet passed_;  // The buffers among the arguments. Their results are not in a variable.
   std::string text_;
   bool is_first_;
 };

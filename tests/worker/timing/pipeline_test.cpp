@@ -127,6 +127,16 @@ TEST_CASE("divide: a variant may be compiled for a length that does not depend o
   }
 }
 
+TEST_CASE("divide: chunks may read a variable, but not write it") {
+  Declaration declaration{
+      .plugin = {.parameters = {{.name = "n", .divides = true}}, .buffers = {{.name = "sum"}}},
+      .buffers = {{.name = "sum", .symbol = "total"}}};
+  declaration.plugin.buffers[0].role = Role::input;
+  CHECK(why_not_divisible({}, declaration).empty());
+  declaration.plugin.buffers[0].role = Role::in_out;
+  CHECK_CONTAINS(why_not_divisible({}, declaration), "a variable total of its own");
+}
+
 TEST_CASE("divide: what cannot count a chunk's items is refused") {
   const Sandbox box;
   box.write("scale.cu", scale_source);

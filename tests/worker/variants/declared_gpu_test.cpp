@@ -64,25 +64,36 @@ TEST_CASE("declared: a variable that the kernel writes is checked, in single lau
   const Sandbox box;
   box.write("k.cu", R"(__device__ int total, firsts[3];
 template <int FAULT> __global__ void tally(const int* x) {
-  atomicAdd(&total, x[FAULT == 0 ? threadIdx.x : 63 - threadIdx.x] + (FAULT == 1));
+  atomicAdd(&total, x[63 - threadIdx.x] + (FAULT == 1));
   if (threadIdx.x < (FAULT == 2 ? 2 : 3)) firsts[threadIdx.x] = x[threadIdx.x];
+}
+__global__ void by_pointers(const int* x, int* sum, int* starts) {
+  atomicAdd(sum, x[threadIdx.x]);
+  if (threadIdx.x < 3) starts[threadIdx.x] = x[threadIdx.x];
 })");
-  const Rows rows = box.measure(R"(plugin:
+  const std::string plugin = R"(plugin:
   source: k.cu
   buffers:
     x: {type: int, length: 64, fill: {from: 1, to: 100}}
     total: {type: int, length: 1, role: in-out, symbol: total}
     firsts: {type: int, length: 3, role: output, symbol: firsts}
   variants:
-    baseline: {kernel: tally<0>, arguments: [x], block: 64, grid: 1}
-    other: {kernel: tally<FAULT>, tuning: {FAULT: 3}, arguments: [x], block: 64, grid: 1}
-  reference: baseline
-axes: {variant: other, FAULT: [1, 2, 3], cache: [cold, warm], memory: [global, zero-copy]})",
+    by_pointers: {arguments: [x, total, firsts], block: 64, grid: 1}
+    tally: {kernel: tally<FAULT>, tuning: {FAULT: 0}, arguments: [x], block: 64, grid: 1}
+)";
+  const Rows rows = box.measure(plugin + R"(  reference: by_pointers
+axes: {variant: tally, FAULT: [0, 1, 2], cache: [cold, warm], memory: [global, zero-copy]})",
                                 1);
   for (const char* fault : {"1", "2"}) check_all(where(rows, {{"param.FAULT", fault}}), "wrong");
-  const Rows right = where(rows, {{"param.FAULT", "3"}});
+  const Rows right = where(rows, {{"param.FAULT", "0"}});
   check_all(right, "ok");
   CHECK(column(right, "timing") == Strings(4, "steady"));
+
+  check_all(box.measure(plugin + "  reference: tally\naxes: {variant: by_pointers}"), "ok");
+  const Row sustained = only(box.measure(
+      plugin + "  reference: by_pointers\naxes: {variant: tally}\nmeasure: {timing: sustained, samples: 2}"));
+  CHECK(sustained["status"] == "ok");
+  CHECK(sustained["timing"] == "sustained");
 }
 
 TEST_CASE("declared: arguments and fills arrive as they were declared, and expected values come from files") {
