@@ -20,21 +20,18 @@ add_library(vendor_library MODULE stand_ins/vendor_library.c)
 set_target_properties(vendor_library PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures/aside)
 install(TARGETS vendor_library DESTINATION tests/fixtures/aside COMPONENT tests EXCLUDE_FROM_ALL)
 
-# What version 1 promises: its files, and a plugin that finds the headers of that version before today's.
-warpsweep_add_plugin(promised compatibility/v1/promised.cu)
-target_include_directories(promised BEFORE PRIVATE compatibility/v1/include)
-set_target_properties(promised PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
-install(TARGETS promised DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1 ${CMAKE_CURRENT_BINARY_DIR}/v1 SYMBOLIC)
-install(DIRECTORY compatibility/v1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
-
-# The same for what version 1.1 adds.
-warpsweep_add_plugin(added compatibility/v1.1/added.cu)
-target_include_directories(added BEFORE PRIVATE compatibility/v1.1/include)
-set_target_properties(added PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
-install(TARGETS added DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/v1.1 ${CMAKE_CURRENT_BINARY_DIR}/v1.1 SYMBOLIC)
-install(DIRECTORY compatibility/v1.1 DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
+# What a version promises: its files, and a plugin that finds the headers of that version before today's.
+function(warpsweep_pin version plugin)
+  warpsweep_add_plugin(${plugin} compatibility/${version}/${plugin}.cu)
+  target_include_directories(${plugin} BEFORE PRIVATE compatibility/${version}/include)
+  set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+  install(TARGETS ${plugin} DESTINATION tests/fixtures COMPONENT tests EXCLUDE_FROM_ALL)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compatibility/${version} ${CMAKE_CURRENT_BINARY_DIR}/${version} SYMBOLIC)
+  install(DIRECTORY compatibility/${version} DESTINATION tests COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+warpsweep_pin(v1 promised)
+warpsweep_pin(v1.1 added)
+warpsweep_pin(v1.2 tolerant)
 
 # The two programs again, each with one more file, which adds a made-up kind of variant.
 function(warpsweep_with_recipes target source path)

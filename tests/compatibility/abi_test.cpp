@@ -52,6 +52,7 @@ TEST_CASE("ABI: the fields of a description keep their places") {
   CHECK_FIELD(warpsweep_buffer, used, 40, 8);
   CHECK_FIELD(warpsweep_buffer, resident, 48, 8);
   CHECK_FIELD(warpsweep_buffer, group_items, 56, 8);
+  CHECK_FIELD(warpsweep_buffer, automatic_tolerance, 64, 8);
 
   CHECK_FIELD(warpsweep_variant, name, 0, 8);
   CHECK_FIELD(warpsweep_variant, help, 8, 8);

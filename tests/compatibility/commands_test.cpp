@@ -7,29 +7,20 @@ namespace warpsweep::test {
 TEST_CASE("version 1: commands keep their options") {
   const std::string sweep = "--set --plugin-path --device ";
   const std::string run = sweep + "-o --output --fresh --retry-failed --fail-fast -q --quiet --save-buffers ";
-  const std::map<std::string, std::string> promised{
-      {"run", run + "--shard --profile"},
-      {"plan", sweep + "--shard --count --csv"},
-      {"plugins", "--plugin-path --schema"},
-      {"devices", "--ceilings"},
-      {"new", ""},
-      {"check", sweep},
-      {"merge", sweep + "-o --output --sweep"},
-      {"best", "--by --csv"},
-      {"compare", "--by --threshold --allow-lost --csv"},
-      {"report", "-o --output --figures"},
-      {"slurm submit", run + "--shards --at-once --setup --wait --dry-run"},
-      {"slurm status", ""},
-      {"slurm cancel", ""}};
-  const Sandbox box;
-  for (const auto& [command, options] : promised) {
-    const Result help = box.run(split(command + " --help"));
-    REQUIRE_STATUS(help, 0);
-    // The list that follows the synopsis is made from the options that are really declared.
-    const std::string declared = help.out.substr(help.out.find("\n  -"));
-    for (const std::string& option : split(options + " -h --help"))
-      CHECK_MESSAGE(declared.find(" " + option + " ") != std::string::npos, command, " ", option);
-  }
+  const Cells promised{{"run", run + "--shard --profile"},
+                       {"plan", sweep + "--shard --count --csv"},
+                       {"plugins", "--plugin-path --schema"},
+                       {"devices", "--ceilings"},
+                       {"new", ""},
+                       {"check", sweep},
+                       {"merge", sweep + "-o --output --sweep"},
+                       {"best", "--by --csv"},
+                       {"compare", "--by --threshold --allow-lost --csv"},
+                       {"report", "-o --output --figures"},
+                       {"slurm submit", run + "--shards --at-once --setup --wait --dry-run"},
+                       {"slurm status", ""},
+                       {"slurm cancel", ""}};
+  check_options(promised);
 }
 
 TEST_CASE("version 1: what is written as CSV keeps its columns") {

@@ -10,16 +10,12 @@
 namespace warpsweep::test {
 
 TEST_CASE("version 1.1: commands keep their options") {
-  for (const auto& [command, options] : Cells{{"run", "--retry-doubtful --point"},
-                                              {"new", "--from"},
-                                              {"best", "--top --overall --export"},
-                                              {"explain", "-o --output --point --set --plugin-path --device"},
-                                              {"replay", "--points --seeds --time --csv"},
-                                              {"slurm submit", "--omit --retry-doubtful"}}) {
-    const std::string help = Sandbox().run(split(command + " --help")).out;
-    for (const std::string& option : split(options))
-      CHECK_CONTAINS(help.substr(help.find("\n  -")), " " + option + " ");
-  }
+  check_options({{"run", "--retry-doubtful --point"},
+                 {"new", "--from"},
+                 {"best", "--top --overall --export"},
+                 {"explain", "-o --output --point --set --plugin-path --device"},
+                 {"replay", "--points --seeds --time --csv"},
+                 {"slurm submit", "--omit --retry-doubtful"}});
 }
 
 TEST_CASE("version 1.1: the ABI's new constants keep their values") {
@@ -64,9 +60,12 @@ TEST_CASE("version 1.1: the results merge and compare, and what is printed of th
   check_columns(csv_of(box, split("replay search.csv --points 2 --csv")), "seed step row");
 }
 
-TEST_CASE("versions 1 and 1.1: every command opens the results whole") {
-  for (const auto& [folder, file] :
-       {std::pair("v1", "results.csv"), {"v1.1", "results.csv"}, {"v1.1", "search.csv"}}) {
+TEST_CASE("versions 1 to 1.2: every command opens the results whole") {
+  for (const auto& [folder, file] : {std::pair("v1", "results.csv"),
+                                     {"v1.1", "results.csv"},
+                                     {"v1.1", "search.csv"},
+                                     {"v1.2", "results.csv"},
+                                     {"v1.2", "search.csv"}}) {
     CAPTURE(fmt::format("{}/{}", folder, file));
     const Version1 box(folder);
     const Rows stored = box.rows(file);

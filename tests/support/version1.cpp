@@ -8,7 +8,7 @@
 namespace warpsweep::test {
 
 Version1::Version1(const char* folder) {
-  fs::copy(installation() / "tests" / folder, path());
+  fs::copy(installation() / "tests" / folder, path(), fs::copy_options::recursive);
   stored_ = rows("results.csv");
 }
 
@@ -49,6 +49,18 @@ sweeps:
                                 1);
   CHECK(column(measured, "status") == split("ok ok unchecked wrong failed skipped"));
   check_as_stored(measured);
+}
+
+void check_options(const Cells& by_command) {
+  for (const auto& [command, options] : by_command) {
+    const Result help = Sandbox().run(split(command + " --help"));
+    REQUIRE_STATUS(help, 0);
+    // The list that follows the synopsis is made from the options that are really declared.
+    const Strings declared =
+        split(boost::replace_all_copy(help.out.substr(help.out.find("\n  -")), ",", " "));
+    for (const std::string& option : split(options + " -h --help"))
+      CHECK_MESSAGE(contains(declared, option), command, " ", option);
+  }
 }
 
 void check_columns(const Rows& rows, std::string_view columns) {

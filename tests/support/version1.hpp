@@ -1,12 +1,12 @@
-// The files of tests/compatibility/v1 or v1.1. They are never edited: a later release must work with them as
-// they are.
+// The files of tests/compatibility/v1, v1.1 or v1.2. They are never edited: a later release must work with
+// them as they are.
 #pragma once
 
 #include "support/sandbox.hpp"
 
 namespace warpsweep::test {
 
-// A sandbox that holds a copy of them. results.csv is sweep.yaml, run on an H100 and then with --device cpu.
+// A sandbox that holds a copy of them. results.csv has the rows of their sweeps, from an H100 or an H200.
 class Version1 : public Sandbox {
  public:
   explicit Version1(const char* folder = "v1");
@@ -23,6 +23,8 @@ class Version1 : public Sandbox {
   Rows stored_;
 };
 
+// Checks that each command declares its options, which are separated by spaces.
+void check_options(const Cells& by_command);
 // Checks that the rows have each of the columns, whose names are separated by spaces.
 void check_columns(const Rows& rows, std::string_view columns);
 
