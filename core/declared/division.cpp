@@ -28,8 +28,10 @@ ItemGroup item_group_of(const std::string& buffer, const Declaration& declaratio
 std::string why_not_divisible(const DeclaredVariant& variant, const Declaration& declaration) {
   for (const DeclaredBuffer& buffer : declaration.buffers) {
     if (!buffer.symbol.empty() && is_written(find_named(declaration.plugin.buffers, buffer.name)->role))
-      return fmt::format("each chunk would have a variable {} of its own, so pass {} as an argument",
-                         buffer.symbol, buffer.name);
+      return fmt::format(
+          "each chunk would have a variable {} of its own, so give {} no `symbol`, and pass it as an "
+          "argument",
+          buffer.symbol, buffer.name);
   }
   const Parameter& divider = *declaration.plugin.divider();
   Strings varying{divider.column()};
