@@ -94,9 +94,9 @@ struct Query {
 inline constexpr int neighbour_count = 4;
 inline constexpr int leaf_size = 8;    // So few entries are not divided further.
 inline constexpr int max_losses = 16;  // For each entry. The others are too slow to be chosen near it.
-inline constexpr double unknown_loss =
-    0.25;  // What a configuration is taken to lose if it has no time nearby.
-inline constexpr double unknown_weight = 0.1;  // How much that counts beside the nearest neighbour.
+// What a configuration is taken to lose if no neighbour has a time for it, and how much that guess counts
+// beside the nearest neighbour.
+inline constexpr double unknown_loss = 0.25, unknown_weight = 0.1;
 
 constexpr double magnitude(double value) { return value < 0 ? -value : value; }
 
@@ -167,7 +167,8 @@ class Search {
   }
 
   // Gives each option its mean gain. A neighbour on which it was not tried says nothing of it, since the
-  // rules may forbid it there and not here. But a full list of losses has left out the slowest.
+  // rules may forbid it there and not here. If its list of losses is full, an option that is missing was
+  // among the slowest, and counts with unknown_loss.
   constexpr void tally_neighbours() const {
     const Group& group = tables_.groups[near_[0].group];
     double common_weight = unknown_weight;

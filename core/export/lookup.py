@@ -154,7 +154,7 @@ class Tuned:
         return near if near and (near[0].distance == 0 or not is_unsolved(texts)) else []
 
     def _ranked_options(self, near: Sequence[_Neighbour]) -> list[int]:
-        """A neighbour says nothing of an option that it has not tried, but a full list has left out the slowest."""
+        """By mean gain. An option that a neighbour lacks counts only if that neighbour's list of losses is full."""
         _, _, first, end, _, slack, _ = self._tables["groups"][near[0].group]
         gains, weights = dict.fromkeys(range(first, end), 0.0), dict.fromkeys(range(first, end), _UNKNOWN_WEIGHT)
         for each in near:

@@ -56,7 +56,7 @@ void RecordedLaunch::note_changes(RecordedBuffer& buffer, const Changes& changes
   if (!buffer.variable.empty()) {
     buffer.is_needed = true;  // It must get its old value back before each launch.
     // Where a pointer leads into it, a replay writes to the buffer that stands in for it.
-    buffer.has_links =
+    buffer.is_uncheckable =
         !buffer.pointers.empty() || std::ranges::count(buffers, buffer.block, &RecordedBuffer::block) > 1;
     return;
   }

@@ -48,14 +48,14 @@ struct RecordedBuffer {
   bool is_inverted = false;      // Its earlier values are not the application's, but its results inverted.
   bool is_in_any_order = false;  // A replay has left the application's results in another order.
   bool is_erratic = false;       // Its values differ between two replays.
-  bool has_links = false;        // A variable that holds pointers, or to which one leads.
+  bool is_uncheckable = false;   // A variable that holds pointers, or to which one leads.
   bool is_unmatched = false;     // A variable in which replays leave other values than the application did.
   std::vector<FoundPointer> pointers;
 
   std::uint64_t used_bytes() const { return bytes - spare_bytes; }
   std::string file_before() const { return name + ".bin"; }
   std::string file_after() const { return name + ".expected.bin"; }  // It exists only if there is a change.
-  bool is_output() const { return first_change && !has_links && !is_unmatched; }
+  bool is_output() const { return first_change && !is_uncheckable && !is_unmatched; }
   // The addresses in an output would have to be turned back before each check, so they stay plain data there.
   bool is_linked() const { return !pointers.empty() && !is_output(); }
 };
