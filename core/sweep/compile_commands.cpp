@@ -59,6 +59,7 @@ const Strings switches{"--use_fast_math -use_fast_math",
 const Strings other_valued_options{"-optf --options-file",
                                    "-Xcompiler --compiler-options",
                                    "-Xlinker --linker-options",
+                                   "-x --x",
                                    "-Xcudafe",
                                    "-Xfatbin",
                                    "-Xnvlink"};
@@ -113,11 +114,24 @@ Strings preprocessor_options_in(std::string_view value) {
   });
 }
 
+Strings command_of(const Json& entry) {
+  return entry.contains("arguments") ? entry["arguments"].get<Strings>()
+                                     : words_of(entry.at("command").get<std::string>());
+}
+
+// Portable applications keep their kernels in C++ files, and name the language in the command.
+bool is_compiled_as_cuda(const fs::path& file, const Strings& command) {
+  for (std::size_t at = 1; at < command.size();) {
+    const auto [name, value] = next_option(command, at);
+    if (name == "-x") return value == "cu" || value == "cuda";
+  }
+  return file.extension() == ".cu";
+}
+
 // Only what can change device code is kept. Its paths then start from `folder`.
 Strings device_flags(const Json& entry, const fs::path& directory, const fs::path& folder) {
   constexpr std::size_t max_words = 100'000;  // A file of options may name itself.
-  Strings words = entry.contains("arguments") ? entry["arguments"].get<Strings>()
-                                              : words_of(entry.at("command").get<std::string>());
+  Strings words = command_of(entry);
   Strings flags;
   for (std::size_t at = 1; at < std::min(words.size(), max_words);) {
     const auto [name, value] = next_option(words, at);
@@ -174,7 +188,7 @@ Strings flags_of(const fs::path& file, const fs::path& commands, const fs::path&
   }
   std::set<fs::path> seen;
   for (const Json& entry : entries) {
-    if (file_of(entry).extension() != ".cu" || !is_file(file_of(entry))) continue;
+    if (!is_compiled_as_cuda(file_of(entry), command_of(entry)) || !is_file(file_of(entry))) continue;
     Strings flags = device_flags(entry, directory_of(entry), folder);
     std::vector<fs::path> folders;
     for (const std::string& flag : flags) {
@@ -183,7 +197,7 @@ Strings flags_of(const fs::path& file, const fs::path& commands, const fs::path&
     }
     if (reaches(file_of(entry), file, folders, seen)) return flags;
   }
-  throw InputError("{} has no entry for {}, nor for a .cu file that includes it", commands.string(),
+  throw InputError("{} has no entry for {}, nor for a CUDA source that includes it", commands.string(),
                    file.string());
 }
 

@@ -34,6 +34,21 @@ TEST_CASE("sources: a header gets the flags of the source that includes it, as n
   REQUIRE_STATUS(box.run({"plan", "k.yaml"}), 0);
 }
 
+TEST_CASE("sources: a C++ file lends its flags to a header only if it is compiled as CUDA") {
+  const Sandbox box;
+  box.write("main.cpp", "#include \"k.cu\"");
+  box.write("k.cu", "static_assert(A == 2);\n__global__ void k(float* y) {}");
+  box.write("k.yaml", sweep_with("kernel: k, grid: 1, arguments: [y]", "compile: {commands: .}"));
+  const auto plan = [&](const char* command) {
+    box.write("compile_commands.json",
+              fmt::format(R"([{{"directory": ".", "file": "main.cpp", "command": "{}"}}])", command));
+    return box.run({"plan", "k.yaml"});
+  };
+  for (const char* command : {"nvcc -DA=2 -x cu", "nvcc --x=cu -DA=2", "clang++ -x cuda -DA=2"})
+    REQUIRE_STATUS(plan(command), 0);
+  CHECK_CONTAINS(plan("c++ -DA=2").err, "nor for a CUDA source that includes it");
+}
+
 TEST_CASE(
     "sources: an axis replaces a plain #define, in a header too, and a byte order mark is no obstacle") {
   for (const std::string compiler : {"nvrtc", "nvcc"}) {
