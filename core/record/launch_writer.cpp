@@ -28,8 +28,8 @@ std::size_t rank_of(const LaunchShape::Extents& extents) {
 
 class LaunchWriter {
  public:
-  LaunchWriter(const RecordedLaunch& recording, const BufferTypes& types)
-      : recording_(&recording), types_(&types) {}
+  LaunchWriter(const RecordedLaunch& recording, const BufferTypes& types, const RecordedTuning& tuning)
+      : recording_(&recording), types_(&types), tuning_(&tuning) {}
 
   WrittenLaunch write() {
     Strings plain, by_members;
@@ -37,13 +37,21 @@ class LaunchWriter {
       plain.push_back(spell(argument));
       by_members.push_back(spell_members(argument).value_or(plain.back()));
     }
-    const std::string shape = shape_lines();
-    written_.for_binary = arguments_line(plain) + shape;
-    written_.for_source = arguments_line(by_members) + shape;
+    const LaunchShape& shape = recording_->shape;
+    const auto items = each_of(indices(0, std::max(rank_of(shape.grid), rank_of(shape.block))),
+                               [&](std::size_t i) { return items_of(shape.grid[i], shape.block[i]); });
+    written_.for_binary =
+        arguments_line(plain) + shape_lines(extents_text(each_of(items, &Items::for_binary)));
+    written_.for_source = arguments_line(by_members) +
+                          shape_lines(extents_text(each_of(items, &Items::for_source)) + remark_on_items());
     return written_;
   }
 
  private:
+  struct Items {
+    std::string for_binary, for_source;
+  };
+
   std::string spell_pointer(std::uint64_t address) const {
     const RecordedBuffer& buffer = recording_->target_of(address);
     const std::uint64_t offset = (address - buffer.address) / types_->at(buffer.name)->bytes();
@@ -106,23 +114,45 @@ class LaunchWriter {
     return text;
   }
 
-  // A grid that an argument explains stays right for any block. Any other keeps its number of threads.
-  std::string items_of(std::uint64_t blocks, std::uint64_t threads) {
+  // The argument that takes so many blocks, if there is one.
+  std::optional<std::string> count_for(std::uint64_t blocks, std::uint64_t items_a_block) {
     const auto explains = [&](const auto& each) {
-      return blocks > 1 && ceil_div(each.second, threads) == blocks;
+      return blocks > 1 && ceil_div(each.second, items_a_block) == blocks;
     };
     const auto found = std::ranges::find_if(counts_, explains);
-    if (found == counts_.end()) return std::to_string(blocks * threads);
+    if (found == counts_.end()) return std::nullopt;
     std::rotate(found, found + 1, counts_.end());  // The next dimension prefers another.
     return counts_.back().first;
   }
 
-  std::string shape_lines() {
+  // A grid that an argument explains stays right for any block, and for any value of a tuning parameter that
+  // counts the items of a thread. Any other keeps its number of threads.
+  Items items_of(std::uint64_t blocks, std::uint64_t threads) {
+    if (const auto count = count_for(blocks, threads)) return {*count, *count};
+    for (const auto& [name, value] : *tuning_) {
+      const auto items_a_thread = parse<std::uint32_t>(value).value_or(0);
+      if (items_a_thread < 2 || std::ranges::count(*tuning_ | std::views::values, value) > 1) continue;
+      if (const auto count = count_for(blocks, threads * items_a_thread)) {
+        const auto divided_by = [&](const std::string& divisor) {
+          return fmt::format(R"-("ceil_div({}, {})")-", *count, divisor);
+        };
+        return {divided_by(value), divided_by(name)};
+      }
+    }
+    const std::string all = std::to_string(blocks * threads);
+    return {all, all};
+  }
+
+  // One launch cannot show whether the grid depends on a parameter that is 1.
+  std::string remark_on_items() const {
+    const auto* one = find_where(*tuning_, [](const auto& each) { return each.second == "1"; });
+    return one == nullptr ? ""
+                          : fmt::format("  # If each thread takes {0} items, divide by {0}.", one->first);
+  }
+
+  std::string shape_lines(const std::string& items) const {
     const auto& [grid, block, cluster, shared_bytes, is_cooperative, is_dependent] = recording_->shape;
-    const Strings items = each_of(indices(0, std::max(rank_of(grid), rank_of(block))), [this](std::size_t i) {
-      return items_of(recording_->shape.grid[i], recording_->shape.block[i]);
-    });
-    Strings lines{"block: " + to_string(dimensions_of(block)), "items: " + extents_text(items)};
+    Strings lines{"block: " + to_string(dimensions_of(block)), "items: " + items};
     if (shared_bytes != 0) lines.push_back(fmt::format("shared: {}", shared_bytes));
     if (cluster && dimensions_of(*cluster).count() > 1)
       lines.push_back("cluster: " + extents_text(each_of(std::span(*cluster).first(rank_of(*cluster)),
@@ -140,14 +170,16 @@ class LaunchWriter {
 
   const RecordedLaunch* recording_;
   const BufferTypes* types_;
+  const RecordedTuning* tuning_;
   WrittenLaunch written_;
   std::vector<std::pair<std::string, std::uint64_t>> counts_;  // The arguments that may count the items.
 };
 
 }  // namespace
 
-WrittenLaunch write_launch(const RecordedLaunch& recording, const BufferTypes& types) {
-  return LaunchWriter(recording, types).write();
+WrittenLaunch write_launch(const RecordedLaunch& recording, const BufferTypes& types,
+                           const RecordedTuning& tuning) {
+  return LaunchWriter(recording, types, tuning).write();
 }
 
 }  // namespace warpsweep

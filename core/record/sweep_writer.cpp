@@ -18,6 +18,11 @@ std::string yaml_text(const std::string& text) {
 
 std::string mapping(const Strings& entries) { return "{" + join(entries) + "}"; }
 
+std::string tuning_line(const RecordedTuning& tuning) {
+  const Strings entries = each_of(tuning, [](const auto& each) { return each.first + ": " + each.second; });
+  return tuning.empty() ? "" : "      tuning: " + mapping(entries) + "\n";
+}
+
 class SweepWriter {
  public:
   SweepWriter(const RecordedLaunch& recording, const SweepForm& form)
@@ -27,7 +32,8 @@ class SweepWriter {
     for (const RecordedBuffer& buffer : recording_->buffers) {
       if (buffer.is_needed) add_buffer(buffer);
     }
-    const WrittenLaunch launch = write_launch(*recording_, types_);
+    const auto [source_kernel, tuning] = kernel_in_source();
+    const WrittenLaunch launch = write_launch(*recording_, types_, tuning);
     append(written_.doubts, launch.doubts);
 
     const GivenCubin::Kernel& kernel = recording_->kernel;
@@ -41,7 +47,9 @@ class SweepWriter {
     text += fmt::format(
         "    baseline:  # The application's own machine code.\n      binary: {}\n      kernel: {}\n{}",
         recorded_cubin, yaml_text(recording_->name_in_cubin), launch.for_binary);
-    if (!form_->source.empty()) text += "    source:\n" + kernel_in_source() + launch.for_source;
+    if (!form_->source.empty())
+      text += fmt::format("    source:\n      kernel: {}\n{}{}", yaml_text(source_kernel),
+                          tuning_line(tuning), launch.for_source);
     text += "  reference:  # What the application computed.\n" + references_;
     text +=
         fmt::format("measure: {{transfers: false{}}}  # The application had the data on the GPU already.\n",
@@ -145,10 +153,11 @@ class SweepWriter {
   }
 
   // Each template argument that is a number, and that the source names, becomes a tuning parameter.
-  std::string kernel_in_source() const {
+  std::pair<std::string, RecordedTuning> kernel_in_source() const {
     const GivenCubin::Kernel& kernel = recording_->kernel;
     FreeNames names = recording_->names;
-    Strings arguments = kernel.template_arguments, tuning;
+    Strings arguments = kernel.template_arguments;
+    RecordedTuning tuning;
     const std::size_t named = recording_->in_source ? recording_->in_source->template_parameters.size() : 0;
     for (std::size_t i = 0; i < std::min(arguments.size(), named); ++i) {
       const SourceKernel::Parameter& parameter = recording_->in_source->template_parameters[i];
@@ -157,11 +166,9 @@ class SweepWriter {
           arguments[i].substr(0, is_boolean ? std::string::npos : arguments[i].find_last_not_of("ul") + 1);
       if (parameter.name.empty() || (!is_boolean && !parse<std::int64_t>(value))) continue;
       arguments[i] = names.take(parameter.name);
-      tuning.push_back(arguments[i] + ": " + value);
+      tuning.emplace_back(arguments[i], value);
     }
-    return fmt::format("      kernel: {}\n{}",
-                       yaml_text(arguments.empty() ? kernel.name : kernel.stem + "<" + join(arguments) + ">"),
-                       tuning.empty() ? "" : "      tuning: " + mapping(tuning) + "\n");
+    return {arguments.empty() ? kernel.name : kernel.stem + "<" + join(arguments) + ">", tuning};
   }
 
   const RecordedLaunch* recording_;

@@ -65,6 +65,16 @@ measure: {transfers: false}  # The application had the data on the GPU already.
   CHECK_CONTAINS(box.run({"plan", "out/sweep.yaml", "--set", "block=64,128,256"}).out, "6 points");
 }
 
+TEST_CASE("record: the grid follows a template's number of items for each thread") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  CHECK_CONTAINS(replayed_sweep(box, "negate", "ones", true),
+                 "items: n  # If each thread takes ITEMS items, divide by ITEMS.\n");
+  const std::string sweep = replayed_sweep(box, "negate", "fours", true);
+  CHECK_CONTAINS(sweep, "items: \"ceil_div(n, 4)\"\n    source:");
+  CHECK_CONTAINS(sweep, "items: \"ceil_div(n, ITEMS)\"\n");
+}
+
 TEST_CASE("record: a buffer that the launch reads too, or writes only in part, is in-out") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;

@@ -17,6 +17,12 @@ __global__ void add_left(const float* x, float* y, int n) {
   if (i < n) y[i] += x[i - 1];
 }
 
+template <int ITEMS>
+__global__ void negate(const float* x, float* y, int n) {
+  const int first = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * ITEMS;
+  for (int i = first; i < first + ITEMS && i < n; ++i) y[i] = -x[i];
+}
+
 __global__ void split(const float* x, float* wholes, float* fractions, int n) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i >= n) return;
@@ -93,4 +99,5 @@ extern "C" __global__ void sample(cudaTextureObject_t texture, float* y) {
 
 extern "C" __global__ void idle(float* /*y*/) {}
 
-void* instances[] = {reinterpret_cast<void*>(scale<float, 3>), reinterpret_cast<void*>(scale<double, 2>)};
+void* instances[] = {reinterpret_cast<void*>(scale<float, 3>), reinterpret_cast<void*>(scale<double, 2>),
+                     reinterpret_cast<void*>(negate<1>), reinterpret_cast<void*>(negate<4>)};

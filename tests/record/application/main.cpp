@@ -237,6 +237,8 @@ int main(int words, char** word) {
        }},
       {"twice", [] { scale_twice(count); }},
       {"twice-part", [] { scale_twice(3 * std::size_t{count}); }},
+      {"ones", [] { launch("_Z6negateILi1EEvPKfPfi", count, numbers(count), numbers(count), count); }},
+      {"fours", [] { launch("_Z6negateILi4EEvPKfPfi", count / 4, numbers(count), numbers(count), count); }},
       {"split", split},
       {"clear", clear_last},
       {"odd", list_odd},

@@ -71,6 +71,8 @@ const std::map<std::string, HostKernel>& host_kernels() {
       {"_Z5scaleIdLi2EEvPKT_PS0_iS0_", wrap(scale<double, 2>)},
       {"_Z3addPKfPfi", wrap(add)},
       {"_Z8add_leftPKfPfi", wrap(add_left)},
+      {"_Z6negateILi1EEvPKfPfi", wrap(negate<1>)},
+      {"_Z6negateILi4EEvPKfPfi", wrap(negate<4>)},
       {"_Z8sum_rows4Rows", wrap(sum_rows)},
       {"_Z12add_to_totalf", wrap(add_to_total)},
       {"_Z5splitPKfPfS1_i", wrap(split)},
