@@ -174,6 +174,8 @@ TEST_CASE("record: a variable that the launch changes is checked, unless it is g
     CHECK_CONTAINS(noted, counter);
     CHECK_CONTAINS(noted, "symbol: last_counted}  # The launch changes it, and that is not checked.");
   }
+  CHECK_THROWS_WITH(box.record_here("count_positives", "only-note"),
+                    doctest::Contains("changes only variables that hold addresses, such as last_counted"));
 }
 
 TEST_CASE("record: pointers in structs, in device memory and in variables are followed") {

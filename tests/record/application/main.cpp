@@ -141,8 +141,8 @@ void redirect_total() {
   show(total, 1);
 }
 
-void count_positives(bool notes_array, CUdeviceptr ticks) {
-  launch("_Z15count_positivesPKfibPx", count, numbers(count), count, notes_array, ticks);
+void count_positives(bool notes_array, CUdeviceptr ticks, int length = count) {
+  launch("_Z15count_positivesPKfibPx", count, numbers(count), length, notes_array, ticks);
 }
 
 void sum_rows() {
@@ -260,6 +260,11 @@ int main(int words, char** word) {
       {"redirected", redirect_total},
       {"count", [] { count_positives(false, 0); }},
       {"noted-count", [] { count_positives(true, 0); }},
+      {"only-note",
+       [] {
+         set_variable("last_counted", std::array{numbers(1)});
+         count_positives(true, 0, 0);
+       }},
       {"stamped-count", [] { count_positives(true, upload(std::vector<long long>(1))); }},
       {"rows", sum_rows},
       {"packed", launch_packed},
