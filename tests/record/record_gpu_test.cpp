@@ -8,6 +8,7 @@ TEST_CASE("record: each launch of the application goes from its binary to ok row
   const ApplicationBox box(true);
   for (const auto& [steps, kernel] : Cells{{"scale", "scale"},
                                            {"part", "scale"},
+                                           {"fours", "negate"},
                                            {"threads", "scale"},
                                            {"add", "add"},
                                            {"pool", "add"},
