@@ -120,13 +120,10 @@ class Kernels final : public CompiledCode {
     if (source_->compiler == "nvcc") toolchain.require_nvcc();
     if (source_->compiler == "nvrtc" && toolchain.nvrtc.empty())
       throw MachineError("the toolkit of {} has no NVRTC", toolchain.nvcc.string());
-    const std::string obstacle = may_use_nvcc() ? why_not_nvrtc() : "";
-    if (!obstacle.empty())
-      compilers_->notice("{} is compiled by nvcc, which is slower, because {}",
-                         printable(code_->file.filename().string()), printable(obstacle, 300));
-    is_tentative_ = may_use_nvcc() && obstacle.empty() && uses_shared_memory();
-    compiler_ = source_->compiler == "nvcc" || !obstacle.empty() || is_tentative_ ? Compiler::nvcc_cubin
-                                                                                  : Compiler::nvrtc;
+    const bool needs_nvcc = may_use_nvcc() && is_beyond_nvrtc();
+    is_tentative_ = may_use_nvcc() && !needs_nvcc && uses_shared_memory();
+    compiler_ =
+        source_->compiler == "nvcc" || needs_nvcc || is_tentative_ ? Compiler::nvcc_cubin : Compiler::nvrtc;
     compilers_->add(default_tasks_for(*compiler_));
     return *compiler_;
   }
@@ -167,14 +164,19 @@ class Kernels final : public CompiledCode {
                                [](const fs::path& file) { return Module::read(file).uses_shared_memory; });
   }
 
-  // A mark in the cache spares later runs the failed attempt.
-  std::string why_not_nvrtc() {
-    if (compilers_->toolchain().nvrtc.empty()) return "the toolkit has no NVRTC";
+  // A mark in the cache spares later commands the failed attempt, and the notice of it.
+  bool is_beyond_nvrtc() {
+    const auto because = [this](const std::string& reason) {
+      compilers_->notice("{} is compiled by nvcc, which is slower, because {}",
+                         printable(code_->file.filename().string()), printable(reason, 300));
+      return true;
+    };
+    if (compilers_->toolchain().nvrtc.empty()) return because("the toolkit has no NVRTC");
     const Tasks tasks = default_tasks_for(Compiler::nvrtc);
     const auto mark = [](const CompileTask& task) { return key_of(task).replace_extension(".refused"); };
     for (const CompileTask& task : tasks) {
-      if (needs_ptx_of_another_gpu(task)) return "its flags ask for the PTX of an earlier GPU";
-      if (fs::exists(mark(task))) return split(read_file(mark(task)) + "\nNVRTC has refused it", '\n').at(0);
+      if (needs_ptx_of_another_gpu(task)) return because("its flags ask for the PTX of an earlier GPU");
+      if (fs::exists(mark(task))) return true;
     }
     compilers_->add(tasks);
     for (const CompileTask& task : tasks) {
@@ -184,12 +186,11 @@ class Kernels final : public CompiledCode {
         const bool may_be_hidden =
             !error.bad_name.empty() && file_with({}).sources.words.contains("__CUDACC_RTC__");
         if (error.exceeds_limit || (!error.bad_name.empty() && !may_be_hidden)) continue;
-        std::string reason = "NVRTC says: " + error.first_line();
-        if (error.has_log) publish(mark(task), reason + "\n");
-        return reason;
+        if (error.has_log) publish(mark(task), "");
+        return because("NVRTC says: " + error.first_line());
       }
     }
-    return "";
+    return false;
   }
 
   const Declaration* declaration_;

@@ -131,6 +131,7 @@ template <int N> __global__ void k(float* y) {
     CHECK(sweep.differences_from_nvcc(points - 1, {"-arch=sm_90a"}) == Strings());
   });
   CHECK(parses <= 1 + 2 * cores);
+  CHECK_FALSE(has_text(BuiltSweep(box, "k.yaml").notices, "NVRTC says"));
 }
 
 TEST_CASE("sources: configurations of macros share a parse too, if only the kernels use those") {
