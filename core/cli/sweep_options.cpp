@@ -1,6 +1,18 @@
 #include "cli/sweep_options.hpp"
 
+#include "record/sweep_writer.hpp"
+
 namespace warpsweep {
+namespace {
+
+// The sweep files of all recordings have one name, so those go by their folders.
+fs::path name_of_results(const fs::path& sweep_file) {
+  const fs::path folder = fs::absolute(sweep_file).parent_path();
+  const bool is_recording = sweep_file.filename() == recorded_sweep && is_file(folder / recorded_cubin);
+  return is_recording ? fs::canonical(folder).filename() : sweep_file.stem();
+}
+
+}  // namespace
 
 void declare_plugin_path(Options& options, SweepOptions& sweep) {
   options.repeated("plugin-path", "DIR", sweep.plugin_paths, "look for plugins here first");
@@ -45,7 +57,7 @@ fs::path output_of(const std::optional<std::string>& typed, const RunRecord& rec
   if (typed) return *typed;
   const std::string part =
       record.shard ? fmt::format(".shard-{}-of-{}", record.shard->index, record.shard->count) : "";
-  return "results" / fs::path(record.sweep_file).stem() += part + ".csv";
+  return "results" / name_of_results(record.sweep_file) += part + ".csv";
 }
 
 bool is_sweep_file(const fs::path& path) {

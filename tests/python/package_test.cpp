@@ -10,7 +10,7 @@ TEST_CASE("python: the package's functions do as the commands do") {
   box.environment["PATH"] = program().parent_path().string() + ":" + environment_variable("PATH");
   const Result result = box.execute({box.python(), SOURCE_FOLDER "/tests/python/package_test.py"});
   REQUIRE_STATUS(result, 0);
-  CHECK_CONTAINS(result.err, "Ran 7 tests");
+  CHECK_CONTAINS(result.err, "Ran 8 tests");
 }
 
 }  // namespace warpsweep::test

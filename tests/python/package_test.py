@@ -70,6 +70,14 @@ class Package(unittest.TestCase):
         self.assertEqual(list(warpsweep.best("-s.yaml")["size"]), [3, 4])
         self.assertEqual(warpsweep.report("-s.yaml"), Path("results/-s.html"))
 
+    def test_the_results_of_a_recording_are_named_after_its_folder(self):
+        Path("first").mkdir()
+        Path("first/sweep.yaml").write_text("plugin: array_sum\naxes: {size: 1}\nmeasure: {samples: 6}")
+        self.assertEqual(Path(warpsweep.run("first/sweep.yaml", device="cpu").attrs["file"]).name, "sweep.csv")
+        Path("first/kernel.cubin").touch()
+        self.assertEqual(Path(warpsweep.run("first/sweep.yaml", device="cpu").attrs["file"]).name, "first.csv")
+        self.assertEqual(len(warpsweep.best("first/sweep.yaml")), 1)
+
     def test_a_text_comes_back_as_it_was_given(self):
         numpy.save("-a.npy", numpy.ones(10, numpy.float32))
         typed = sweep(variant="slow")

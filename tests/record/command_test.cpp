@@ -114,6 +114,18 @@ TEST_CASE("record: diff needs only the old source, and takes the recording as it
   }
 }
 
+TEST_CASE("record: each recording has a results file of its own") {
+  if (!ApplicationBox::can_record()) return;
+  const ApplicationBox box;
+  for (const std::string folder : {"first", "v1.5"}) {
+    REQUIRE_STATUS(box.record("--kernel add -o " + folder, "add"), 0);
+    for (const std::string& sweep : {folder + "/sweep.yaml", folder + "/./sweep.yaml"})
+      CHECK_CONTAINS(box.run({"best", sweep}).err, "there is no results/" + folder + ".csv");
+  }
+  box.write("plain/sweep.yaml", "plugin: array_sum");
+  CHECK_CONTAINS(box.run({"best", "plain/sweep.yaml"}).err, "there is no results/sweep.csv");
+}
+
 TEST_CASE("record: a whole name is preferred to a part of one") {
   if (!ApplicationBox::can_record()) return;
   const ApplicationBox box;

@@ -26,7 +26,7 @@ def run(sweep: FileName | Mapping[str, object], output: FileName | None = None, 
     point raises nothing, since it is a row with that `status`.
     """
     file = _saved(sweep, output) if isinstance(sweep, Mapping) else sweep
-    results = os.fspath(output) if output is not None else f"results/{Path(file).stem.lstrip('.')}.csv"
+    results = os.fspath(output) if output is not None else f"results/{_name_of_results(Path(file))}.csv"
     execute(["run", _word(file), f"--output={results}", *_flags(options)], shows_output=True)
     rows = _present_rows(Path(results))
     rows.attrs.update(file=str(Path(results).absolute()), sweep=str(Path(file).absolute()))
@@ -49,6 +49,11 @@ def report(results: Results, *others: Results, output: FileName | None = None, *
     files = [_results_file(each) for each in (results, *others)]
     printed = execute(["report", *files, *_flags({"output": output, **options})])
     return Path(printed.last_message.removeprefix("wrote ") if output is None else output)
+
+
+def _name_of_results(sweep: Path) -> str:
+    is_recording = sweep.name == "sweep.yaml" and sweep.with_name("kernel.cubin").is_file()
+    return sweep.parent.resolve().name if is_recording else sweep.stem.lstrip(".")
 
 
 def _table(source: Path | io.StringIO) -> DataFrame:
