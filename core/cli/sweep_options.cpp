@@ -5,7 +5,7 @@
 namespace warpsweep {
 namespace {
 
-// The sweep files of all recordings have one name, so those go by their folders.
+// Every recording's sweep file is sweep.yaml, so a recording's results are named after its folder.
 fs::path name_of_results(const fs::path& sweep_file) {
   const fs::path folder = fs::absolute(sweep_file).parent_path();
   const bool is_recording = sweep_file.filename() == recorded_sweep && is_file(folder / recorded_cubin);

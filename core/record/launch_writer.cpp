@@ -114,7 +114,7 @@ class LaunchWriter {
     return text;
   }
 
-  // The argument that takes so many blocks, if there is one.
+  // The argument, if any, whose value as a number of items would need this many blocks.
   std::optional<std::string> count_for(std::uint64_t blocks, std::uint64_t items_a_block) {
     const auto explains = [&](const auto& each) {
       return blocks > 1 && ceil_div(each.second, items_a_block) == blocks;
