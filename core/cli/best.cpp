@@ -77,7 +77,7 @@ ExitStatus best_command(const Strings& words) {
   bool overall = false, csv = false;
   Options options("warpsweep best RESULTS.csv|SWEEP.yaml [--top N | --cover K] [OPTIONS]",
                   "Shows the winner for each problem, GPU model and cache state, and what ties with it.\n"
-                  "A sweep file stands for results/<sweep's stem>.csv.");
+                  "A sweep file stands for the results file that `run` writes by default.");
   options.value("by", "total|kernel|energy", by_name,
                 "what to rank by (default total, or kernel if transfers were not timed); kernel and energy "
                 "give a winner for each memory mode");

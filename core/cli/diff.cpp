@@ -41,8 +41,7 @@ ExitStatus diff_command(const Strings& words) {
   Verdicts verdicts(options, "0.5%");
   options.value("time", "30s", time, "take no more samples after this long, even if a verdict is unclear");
   options.value("output,o", "OUT.csv", output,
-                "the results file with a search's leaders, which is only read (default results/<sweep's "
-                "stem>.csv)");
+                "the results file with a search's leaders, which is only read (default as for `run`)");
   declare_sweep_options(options, sweep);
   const Strings names = options.parse(words, 1, 2);
 

@@ -107,7 +107,7 @@ ExitStatus explain_command(const Strings& words) {
                   "Shows the counters of each problem's winner beside a rival's, and says what limits each, "
                   "what to change, and what differs. Rows that have no counters yet are measured again. The "
                   "results file is only read.");
-  options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
+  declare_output(options, output);
   options.repeated("point", "HASH", points,
                    "explain these points instead of the winners; a single point is compared with the winner "
                    "of its problem");

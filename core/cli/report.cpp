@@ -11,7 +11,7 @@ ExitStatus report_command(const Strings& words) {
   std::string output, figures;
   Options options("warpsweep report RESULTS.csv|SWEEP.yaml... [-o REPORT.html] [--figures DIR]",
                   "Writes one offline page of findings, plots and tables. Several files are overlaid.\n"
-                  "A sweep file stands for results/<sweep's stem>.csv.");
+                  "A sweep file stands for the results file that `run` writes by default.");
   options.value("output,o", "REPORT.html", output,
                 "the page (default: beside the first file, with its name)");
   options.value("figures", "DIR", figures, "also write each figure there, as PNG and PDF");

@@ -33,9 +33,15 @@ void declare_shard(Options& options, SweepOptions& sweep) {
                 "split the sweep into N parts of about equal run time, and use only part I (the first is 0)");
 }
 
+void declare_output(Options& options, std::optional<std::string>& output) {
+  options.value(
+      "output,o", "OUT.csv", output,
+      "the results file (default results/<sweep's stem>.csv, or results/DIR.csv for a recording in DIR)");
+}
+
 void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,
                          std::optional<std::string>& output) {
-  options.value("output,o", "OUT.csv", output, "the results file (default results/<sweep's stem>.csv)");
+  declare_output(options, output);
   declare_sweep_options(options, sweep);
   options.flag("fresh", run.resume.fresh, "start empty; the old file goes to OUT.history");
   options.flag("retry-failed", run.resume.retry_failed, "measure again the points whose rows have no time");

@@ -9,6 +9,7 @@ namespace warpsweep {
 void declare_plugin_path(Options& options, SweepOptions& sweep);
 void declare_sweep_options(Options& options, SweepOptions& sweep);
 void declare_shard(Options& options, SweepOptions& sweep);
+void declare_output(Options& options, std::optional<std::string>& output);
 // The options of both `run` and `warpsweep-slurm submit`.
 void declare_run_options(Options& options, SweepOptions& sweep, RunOptions& run,
                          std::optional<std::string>& output);
