@@ -8,6 +8,7 @@
 #include "system/parallel.hpp"
 #include "worker/gpu/gpu.hpp"
 #include "worker/gpu/pages.hpp"
+#include "worker/gpu/upkeep_kernels.hpp"
 
 namespace warpsweep {
 namespace {
@@ -144,10 +145,12 @@ Allocation::~Allocation() {
   note_freed_on_device(region_.bytes);
 }
 
-Loan::Loan(std::size_t bytes) : memory_(std::move(spare())) {
-  if (memory_.region().bytes >= bytes) return;
-  memory_ = {};
-  memory_ = Allocation(Place::device, bytes);
+Loan::Loan(std::size_t bytes) : memory_(std::move(spare())), bytes_(bytes) {
+  if (memory_.region().bytes < bytes) {
+    memory_ = {};
+    memory_ = Allocation(Place::device, bytes);
+  }
+  queue_demotion(memory_.region(), worker_stream());
 }
 
 // What a plugin allocates by itself cannot take the spare memory back, so that is never much of the whole.

@@ -65,7 +65,7 @@ class Allocation {
 };
 
 // Device memory that is kept for the next loan, since freeing gigabytes would delay the next series. Any
-// allocation that needs the room gets it back.
+// allocation that needs the room gets it back. L2 keeps no lines of it for an earlier borrower.
 class Loan {
  public:
   explicit Loan(std::size_t bytes);
@@ -73,10 +73,11 @@ class Loan {
   Loan& operator=(const Loan&) = delete;
   ~Loan();
 
-  Region region() const { return memory_.region(); }  // It may be longer than was asked for.
+  Region region() const { return memory_.region().first(bytes_); }
 
  private:
-  Allocation memory_;
+  Allocation memory_;  // It may be much longer than was asked for.
+  std::size_t bytes_;
 };
 
 // Both are ordered with the work on the worker's stream if they touch device memory. Between host regions

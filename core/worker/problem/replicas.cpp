@@ -92,7 +92,6 @@ void Replicas::lay_out() {
   const std::size_t most = std::max(fitting / 10, std::min(fitting / 2, replicas_worth_much_memory));
   launches_ = 1 + std::clamp<std::size_t>(most, 1, launches_ - 1);
   loan_.emplace((launches_ - 1) * set_bytes);
-  queue_demotion(loan_->region(), worker_stream());
 
   restore(1);
   const Workspace& workspace = trial_->workspace();

@@ -97,7 +97,7 @@ void CeilingMeter::measure_device() {
   const std::size_t bytes =
       std::clamp(free_bytes(Place::device) / 3 / mebibyte * mebibyte, 256 * mebibyte, device_bytes);
   const Loan both(2 * bytes);
-  const Region all = both.region().first(2 * bytes);
+  const Region all = both.region();
   cudaStream_t stream = worker_stream();
   record("device_write", static_cast<double>(all.bytes), [&] { queue_write(all, stream); });
   record("device_read", static_cast<double>(all.bytes), [&] { queue_read(all, stream); });
