@@ -127,8 +127,7 @@ Region Gpu::l2_sweeper() {
   return l2_sweeper_.region();
 }
 
-void Gpu::prepare_l2(Cache cache) {
-  if (cache == Cache::warm) return;
+void Gpu::flush_l2(Cache cache) {
   set_bytes(l2_filler_.region(), std::byte{0});
   if (cache == Cache::clean) queue_read(l2_sweeper(), worker_stream());  // That evicts the dirty lines.
 }

@@ -64,8 +64,8 @@ class Gpu {
   // False after a kernel has faulted, or a plugin has reset the device, selected another or left a capture
   // open.
   bool context_is_intact() const;
-  // Queues what puts L2 into this state.
-  void prepare_l2(Cache cache);
+  // Queues what makes L2 cold or clean.
+  void flush_l2(Cache cache);
   // Queues what leaves L2 as a long run of launches on other buffers would, if those wrote this share of
   // their bytes.
   void churn_l2(double written_share);

@@ -109,7 +109,7 @@ void Trial::reset() {
   restore();
   if (gpu() == nullptr || request().point.cache() == Cache::warm) return;
   demote_buffers();
-  gpu()->prepare_l2(request().point.cache());
+  gpu()->flush_l2(request().point.cache());
 }
 
 void Trial::demote_buffers() const {

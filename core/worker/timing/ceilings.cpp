@@ -149,7 +149,7 @@ void CeilingMeter::record(const char* name, double bytes_or_operations, const Ac
   work();  // Loads the kernel, which cannot happen behind the gate.
   const double rate =
       bytes_or_operations / 1e3 /
-      timers_->series({.samples = 4}, Steps{[&] { gpu_->prepare_l2(Cache::cold); }, work}, watches_clock)
+      timers_->series({.samples = 4}, Steps{[&] { gpu_->flush_l2(Cache::cold); }, work}, watches_clock)
           .minimum;
   rates_[name] = std::max(rates_[name], rate);
 }
