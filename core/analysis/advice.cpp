@@ -95,7 +95,7 @@ class Adviser {
             fmt::format("Its {:.3g} atomic requests keep the busiest atomic unit of L2 {:.0f}% busy.",
                         of("global_atomics"), of("atomic_pct")),
             "Combine the values within a warp or a block first, and update global memory once for each.",
-            when(has_contended_atomics(*row_), std::max(share("atomic_pct"), waits_for_global()))};
+            when(has_contended_atomics(*row_), std::max(share("atomic_pct"), global_waits_of(*row_)))};
   }
 
   Advice bank_conflicts() const {
@@ -145,7 +145,7 @@ class Adviser {
       return {"narrow loads",
               fmt::format("{}, and a load fetches {:.1f} sectors where it could fetch 16.", waits,
                           of("sectors_per_load")),
-              "Load 16 bytes a thread, as with float4.", hiding(waits_for_global())};
+              "Load 16 bytes a thread, as with float4.", hiding(global_waits_of(*row_))};
     return {"too few loads in flight", waits + ".",
             "Let a thread start several loads before it uses one, or copy asynchronously.",
             when(of("global_loads") > 0, hiding(waits_for({"long_scoreboard"})))};
@@ -224,7 +224,6 @@ class Adviser {
   }
   // What hiding these waits would save. The busiest unit bounds that.
   double hiding(double waits) const { return std::min(waits, headroom_) / 2; }
-  double waits_for_global() const { return waits_for({"long_scoreboard", "lg_throttle"}); }
 
   // Shared memory's share of the passes through L1, which takes four sectors in one.
   double shared_part() const {
@@ -236,7 +235,7 @@ class Adviser {
 
   // How much of the time depends on global and local memory, and how much on shared memory.
   double global_strain() const {
-    return std::max({waits_for_global(), cache_load(), dram_pct_of(*row_) / 100});
+    return std::max({global_waits_of(*row_), cache_load(), dram_pct_of(*row_) / 100});
   }
   double shared_strain() const {
     return std::max(waits_for({"short_scoreboard", "mio_throttle"}), shared_load());

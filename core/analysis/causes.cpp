@@ -101,7 +101,7 @@ class Contrast {
   // The SMs' busy time also grows where the same number of instructions goes to a slower pipeline.
   std::string arithmetic() const {
     const double busier = busy_ratio("sm_pct");
-    if (limiter() == Limiter::memory ||
+    if (is_held_up_by_memory() ||
         !(busier > 1.1 && slow("sm_pct") > 0.5 * fast("sm_pct") && slow("sm_pct") > 30))
       return "";
     if (exceeds("instructions", 1.1))
@@ -139,6 +139,11 @@ class Contrast {
   bool exceeds(ColumnName column, double factor) const { return slow(column) > factor * fast(column); }
   // More blocks would not help a row that keeps some unit at its limit.
   bool is_idle() const { return !has_counters(*slower_) || limiter() == Limiter::latency; }
+  // Fewer instructions would help neither a memory unit at its limit nor warps that mostly wait for loads.
+  bool is_held_up_by_memory() const {
+    return limiter() == Limiter::memory ||
+           (limiter() == Limiter::latency && global_waits_of(*slower_) > 0.75);
+  }
   Limiter limiter() const { return bottleneck_of(*slower_).limiter; }
 
   // How many times as long the slower row keeps a unit busy.

@@ -62,6 +62,11 @@ double last_wave_loss_of(const Row& row) {
   return waves > 1 && loss > 0.15 && unfilled > 0.1 ? std::min(loss, unfilled) : 0;
 }
 
+double global_waits_of(const Row& row) {
+  const bool is_global = row["top_stall"] == "long_scoreboard" || row["top_stall"] == "lg_throttle";
+  return is_global ? figure(row, "top_stall_pct") / 100 : 0;
+}
+
 bool has_contended_atomics(const Row& row) {
   const double pct = figure(row, "atomic_pct");
   return figure(row, "global_atomics") > 0 && pct >= 25 && pct > bottleneck_of(row).busiest.pct / 2;

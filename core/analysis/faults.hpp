@@ -22,6 +22,9 @@ double filling_of(const Row& row);
 // The share of its time that a partial last wave costs.
 double last_wave_loss_of(const Row& row);
 
+// The share of their time that its warps wait on global memory, or zero if they wait more for something else.
+double global_waits_of(const Row& row);
+
 inline bool has_narrow_loads(const Row& row) { return figure(row, "sectors_per_load") < 6; }
 bool has_contended_atomics(const Row& row);  // In global memory.
 bool has_accidental_fp64(const Row& row);

@@ -1,6 +1,7 @@
 // The rules of `explain`. causes.csv is experiments/causes, run with `counters: true` on an H200. The other
 // rows are made up.
 #include "analysis/causes.hpp"
+#include "results/csv.hpp"
 #include "support/kernels.hpp"
 #include "support/rows.hpp"
 
@@ -42,6 +43,22 @@ TEST_CASE("explain: recorded counters give each pair its one cause, and equal ke
   const Sandbox box;
   box.write("out.csv", read_file(fs::path(SOURCE_FOLDER) / "tests/analysis/causes.csv"));
   check_causes_of_shipped_pairs(box);
+}
+
+// That takes some units across the share at which they count as the limit.
+TEST_CASE("explain: each pair keeps its cause on a card whose units read a few percent busier or idler") {
+  const Sandbox box;
+  const Rows recorded = read_table(fs::path(SOURCE_FOLDER) / "tests/analysis/causes.csv").rows;
+  for (const double factor : {0.92, 0.97, 1.03}) {
+    CAPTURE(factor);
+    write_table(box.path("out.csv"), recorded[0].header(), each_of(recorded, [&](const Row& row) {
+                  Cells shares;
+                  for (const char* unit : {"dram_pct", "l2_pct", "l1_pct", "sm_pct"})
+                    shares[unit] = fmt::format("{:.1f}", factor * number(row, unit));
+                  return row.with(shares);
+                }));
+    check_causes_of_shipped_pairs(box);
+  }
 }
 
 TEST_CASE("explain: the causes that the shipped pairs lack are named too") {
