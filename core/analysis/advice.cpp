@@ -135,7 +135,7 @@ class Adviser {
   Advice barriers() const {
     return {"barriers", fmt::format("Its warps wait at them for {:.0f}% of their time.", of("top_stall_pct")),
             "Do more between two barriers, share that evenly among the warps, or use smaller blocks.",
-            hiding(waits_for({"barrier"}))};
+            hiding(waits_of(*row_, {"barrier"}))};
   }
 
   Advice slow_loads() const {
@@ -148,7 +148,7 @@ class Adviser {
               "Load 16 bytes a thread, as with float4.", hiding(global_waits_of(*row_))};
     return {"too few loads in flight", waits + ".",
             "Let a thread start several loads before it uses one, or copy asynchronously.",
-            when(of("global_loads") > 0, hiding(waits_for({"long_scoreboard"})))};
+            when(of("global_loads") > 0, hiding(waits_of(*row_, {"long_scoreboard"})))};
   }
 
   // With a cold cache, DRAM also takes the dirty lines that the launch evicts, which can double its traffic.
@@ -219,9 +219,6 @@ class Adviser {
     return when(has_accidental_fp64(*row_), std::min(share("special_pct"), 8 * share("fp64_pct")));
   }
 
-  double waits_for(const Strings& reasons) const {
-    return when(contains(reasons, (*row_)["top_stall"]), share("top_stall_pct"));
-  }
   // What hiding these waits would save. The busiest unit bounds that.
   double hiding(double waits) const { return std::min(waits, headroom_) / 2; }
 
@@ -238,7 +235,7 @@ class Adviser {
     return std::max({global_waits_of(*row_), cache_load(), dram_pct_of(*row_) / 100});
   }
   double shared_strain() const {
-    return std::max(waits_for({"short_scoreboard", "mio_throttle"}), shared_load());
+    return std::max(waits_of(*row_, {"short_scoreboard", "mio_throttle"}), shared_load());
   }
 
   const Row* row_;

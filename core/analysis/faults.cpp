@@ -62,9 +62,8 @@ double last_wave_loss_of(const Row& row) {
   return waves > 1 && loss > 0.15 && unfilled > 0.1 ? std::min(loss, unfilled) : 0;
 }
 
-double global_waits_of(const Row& row) {
-  const bool is_global = row["top_stall"] == "long_scoreboard" || row["top_stall"] == "lg_throttle";
-  return is_global ? figure(row, "top_stall_pct") / 100 : 0;
+double waits_of(const Row& row, const Strings& reasons) {
+  return contains(reasons, row["top_stall"]) ? figure(row, "top_stall_pct") / 100 : 0;
 }
 
 bool has_contended_atomics(const Row& row) {

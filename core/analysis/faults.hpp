@@ -22,8 +22,9 @@ double filling_of(const Row& row);
 // The share of its time that a partial last wave costs.
 double last_wave_loss_of(const Row& row);
 
-// The share of their time that its warps wait on global memory, or zero if they wait more for something else.
-double global_waits_of(const Row& row);
+// The share of the warps' time that goes to the row's top stall, or zero if that is not among these reasons.
+double waits_of(const Row& row, const Strings& reasons);
+inline double global_waits_of(const Row& row) { return waits_of(row, {"long_scoreboard", "lg_throttle"}); }
 
 inline bool has_narrow_loads(const Row& row) { return figure(row, "sectors_per_load") < 6; }
 bool has_contended_atomics(const Row& row);  // In global memory.
