@@ -45,7 +45,7 @@ TEST_CASE("explain: recorded counters give each pair its one cause, and equal ke
   check_causes_of_shipped_pairs(box);
 }
 
-// That takes some units across the share at which they count as the limit.
+// Some recorded units are just over `limiting_pct`, so a small change of their share changes the limiter.
 TEST_CASE("explain: each pair keeps its cause on a card whose units read a few percent busier or idler") {
   const Sandbox box;
   const Rows recorded = read_table(fs::path(SOURCE_FOLDER) / "tests/analysis/causes.csv").rows;
