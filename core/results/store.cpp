@@ -20,7 +20,7 @@ Store::Store(LockedOutput& output, const Strings& columns, const std::vector<std
     : path_(output.path) {
   Strings wanted = output.columns();
   add_missing(wanted, columns);
-  header_.emplace(results_columns(wanted));
+  header_ = std::make_shared<const Header>(results_columns(wanted));
 
   output.require_writable();
   Table table = std::exchange(output.table, {});
@@ -57,17 +57,17 @@ void Store::append(const Row& row) {
 }
 
 void Store::replace(const Row& row) {
-  replacements_.push_back(row);
-  // Rewriting takes a twentieth of the time at most, or a third if many rows are waiting in memory.
-  const int pauses = replacements_.size() < 1000 ? 20 : 2;
-  if (std::chrono::steady_clock::now() >= rewritten_ + pauses * rewriting_) flush();
+  if (!replacements_) replacements_ = std::make_unique<WaitingRows>(path_, header_);
+  replacements_->add(row);
+  // Rewriting takes a twentieth of the time at most.
+  if (std::chrono::steady_clock::now() >= rewritten_ + 20 * rewriting_) flush();
 }
 
 void Store::flush() {
-  if (replacements_.empty()) return sync();
+  if (!replacements_) return sync();
   const auto start = std::chrono::steady_clock::now();
   require_same_file();
-  rewrite_with(std::exchange(replacements_, {}));
+  rewrite_with(*std::exchange(replacements_, nullptr));
   open();
   rewritten_ = std::chrono::steady_clock::now();
   rewriting_ = rewritten_ - start;
@@ -75,9 +75,7 @@ void Store::flush() {
 
 // A run may replace a row for each of a million problems, so the file is never in memory. Each of its rows is
 // one line with the store's columns.
-void Store::rewrite_with(const Rows& replacements) {
-  std::unordered_map<RowKey, const Row*, RowKey::Hasher> latest;
-  for (const Row& row : replacements) latest[row.key()] = &row;
+void Store::rewrite_with(WaitingRows& replacements) {
   const std::size_t point = header_->find("point").value(), device = header_->find("device").value(),
                     run = header_->find("run").value();
   std::ifstream old_file(path_, std::ios::binary);
@@ -86,15 +84,18 @@ void Store::rewrite_with(const Rows& replacements) {
   Strings cells;
   for (std::string line; std::getline(old_file, line);) {
     CsvReader(line, ',').read(cells);
-    const auto newer =
-        cells.size() == header_->names().size() ? latest.find({cells[point], cells[device]}) : latest.end();
-    if (newer == latest.end()) {
+    const std::optional<Row> newer = cells.size() == header_->names().size()
+                                         ? replacements.latest({cells[point], cells[device]})
+                                         : std::nullopt;
+    if (!newer) {
       text.append(line) += '\n';
     } else {
-      if (!history_ && cells[run] != (*newer->second)["run"]) history_ = keep_in_history(path_, path_);
-      append_line(text, *header_, *newer->second);
+      if (!history_ && cells[run] != (*newer)["run"]) history_ = keep_in_history(path_, path_);
+      append_line(text, *header_, *newer);
     }
-    if (text.size() > 1 << 16) new_file.write(std::exchange(text, {}));
+    if (text.size() < 1 << 16) continue;
+    new_file.write(text);
+    text.clear();
   }
   if (!old_file.eof() || old_file.bad()) throw MachineError("cannot read {}", path_.string());
   new_file.write(text);

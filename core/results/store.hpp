@@ -6,6 +6,7 @@
 #pragma once
 
 #include "results/output.hpp"
+#include "results/waiting_rows.hpp"
 
 namespace warpsweep {
 
@@ -26,16 +27,16 @@ class Store {
 
  private:
   void open();
-  void rewrite_with(const Rows& replacements);
+  void rewrite_with(WaitingRows& replacements);
   void sync();
   void require_same_file() const;
 
   fs::path path_;
-  std::optional<Header> header_;
+  std::shared_ptr<const Header> header_;
   std::optional<fs::path> history_;
   std::optional<OutputFile> file_;
   std::uint64_t inode_ = 0, bytes_ = 0;
-  Rows replacements_;
+  std::unique_ptr<WaitingRows> replacements_;
   std::chrono::steady_clock::time_point rewritten_;
   std::chrono::steady_clock::duration rewriting_{};  // How long that took.
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
