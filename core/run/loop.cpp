@@ -106,7 +106,8 @@ class Loop : Auditor::Run {
 
   // Returns false as soon as one of NVRTC's builds proves to differ from nvcc's.
   bool run_batches() {
-    for (std::vector<Job> batch; !(batch = source_->next_batch()).empty();) {
+    // A batch may take 20 MB, so it is cleared before the next is made.
+    for (std::vector<Job> batch; !(batch = source_->next_batch()).empty(); batch.clear()) {
       std::span<const Job> unqueued = batch;
       for (const Job& job : batch) {
         throw_if_stopped();
