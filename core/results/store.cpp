@@ -28,6 +28,8 @@ Store::Store(LockedOutput& output, const Strings& columns, const std::vector<std
   if (!dropped.empty() || !table.appendable || header_->names() != table.header->names()) {
     drop_rows(table.rows, dropped);
     write_table(path_, *header_, table.rows);
+  } else {
+    as_read_ = std::move(table.rows);
   }
   open();
 }
@@ -47,6 +49,7 @@ void Store::require_same_file() const {
 }
 
 void Store::append(const Row& row) {
+  as_read_.reset();
   std::string line;
   append_line(line, *header_, row);
   file_->write(line);
@@ -57,6 +60,7 @@ void Store::append(const Row& row) {
 }
 
 void Store::replace(const Row& row) {
+  as_read_.reset();
   if (!replacements_) replacements_ = std::make_unique<WaitingRows>(path_, header_);
   replacements_->add(row);
   // Rewriting takes a twentieth of the time at most.
@@ -71,6 +75,11 @@ void Store::flush() {
   open();
   rewritten_ = std::chrono::steady_clock::now();
   rewriting_ = rewritten_ - start;
+}
+
+Rows Store::rows() {
+  flush();
+  return as_read_ ? *std::exchange(as_read_, std::nullopt) : read_table(path_).rows;
 }
 
 // A run may replace a row for each of a million problems, so the file is never in memory. Each of its rows is
@@ -108,18 +117,18 @@ void Store::sync() {
 }
 
 void Store::sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of) {
-  Table table = read_table(path_);
+  Rows all = rows();
   std::vector<std::size_t> places;
   std::vector<std::pair<std::size_t, Row>> ranked;
-  for (std::size_t i = 0; i < table.rows.size(); ++i) {
-    if (const auto rank = rank_of(table.rows[i])) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (const auto rank = rank_of(all[i])) {
       places.push_back(i);
-      ranked.emplace_back(*rank, std::move(table.rows[i]));
+      ranked.emplace_back(*rank, std::move(all[i]));
     }
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
-  for (std::size_t i = 0; i < places.size(); ++i) table.rows[places[i]] = std::move(ranked[i].second);
-  write_table(path_, *table.header, table.rows);
+  for (std::size_t i = 0; i < places.size(); ++i) all[places[i]] = std::move(ranked[i].second);
+  write_table(path_, *header_, all);
 }
 
 }  // namespace warpsweep

@@ -12,7 +12,8 @@ namespace warpsweep {
 
 class Store {
  public:
-  // Drops these rows of the output, adds the columns, and opens it for appending. The rows leave memory.
+  // Drops these rows of the output, adds the columns, and opens it for appending. The rows leave memory
+  // when the file first changes.
   Store(LockedOutput& output, const Strings& columns, const std::vector<std::size_t>& dropped);
 
   // Where the old file was kept, if a row of an earlier run or a torn line has left it.
@@ -22,6 +23,7 @@ class Store {
   // until rewriting is a small share of the run's time, or until flush().
   void replace(const Row& row);
   void flush();  // Also syncs.
+  Rows rows();   // All of the file's, after a flush.
   // Sorts the rows that have a rank among themselves, and leaves the others in their places.
   void sort(const std::function<std::optional<std::size_t>(const Row&)>& rank_of);
 
@@ -36,6 +38,7 @@ class Store {
   std::optional<fs::path> history_;
   std::optional<OutputFile> file_;
   std::uint64_t inode_ = 0, bytes_ = 0;
+  std::optional<Rows> as_read_;  // So that a run with nothing to measure reads its file only once.
   std::unique_ptr<WaitingRows> replacements_;
   std::chrono::steady_clock::time_point rewritten_;
   std::chrono::steady_clock::duration rewriting_{};  // How long that took.

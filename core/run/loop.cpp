@@ -160,10 +160,7 @@ class Loop : Auditor::Run {
     observer_->revised(before, after);
   }
 
-  Rows stored_rows() override {
-    store_->flush();
-    return read_table(options_->output).rows;
-  }
+  Rows stored_rows() override { return store_->rows(); }
 
   // Measuring and compiling overlap, so the run ends when the slower of the two does.
   double seconds_left(double share_done) const {
