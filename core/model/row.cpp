@@ -30,9 +30,13 @@ Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(s
   append(cells);
 }
 
-Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells)
-    : Row(header, each_of(header->names(),
-                          [&](const std::string& column) { return std::string(cell(cells, column)); })) {}
+Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells) : header_(header) {
+  std::vector<std::string_view> texts(header->names().size());
+  for (const auto& [column, text] : cells) {
+    if (const auto position = header->find(column)) texts[*position] = text;
+  }
+  append(texts);
+}
 
 std::string_view Row::at(std::size_t position) const {
   const std::size_t begin = position == 0 ? 0 : ends_[position - 1];

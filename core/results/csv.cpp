@@ -54,7 +54,7 @@ void unescape(std::string& cell) {
 void append_cells(std::string& text, std::size_t count, const auto& cell_at) {
   for (std::size_t i = 0; i < count; ++i) {
     if (i != 0) text += ',';
-    append_cell(text, cell_at(i));
+    if (const std::string_view cell = cell_at(i); !cell.empty()) append_cell(text, cell);
   }
   text += '\n';
 }
