@@ -38,17 +38,18 @@ void write_plugin(const fs::path& folder, const std::string& name) {
       shell_word(folder / (name + ".yaml")));
 }
 
-void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source) {
+void write_declaration(const fs::path& folder, const std::string& name, const fs::path& source,
+                       const std::optional<std::string>& kernel) {
   const std::string text = with_own_headers(source);
   if (find_kernels(text).empty())
     throw InputError(
         "neither {} nor a header that it names in quotes defines a __global__ function; name the file that "
         "has the kernel's body",
         source.string());
+  const std::string draft = starter_sweep(
+      name, source.is_absolute() ? source : fs::proximate(source, fs::absolute(folder)), text, kernel);
   make_folders(folder);
   const fs::path file = folder / (name + ".yaml");
-  const std::string draft =
-      starter_sweep(name, source.is_absolute() ? source : fs::proximate(source, folder), text);
   write_sweep_file(file, draft);
   say("wrote {}; {}try `warpsweep run {}`", file.string(),
       has_text(draft, draft_blank) ? fmt::format("replace each {} in it, and then ", draft_blank) : "",
@@ -58,14 +59,17 @@ void write_declaration(const fs::path& folder, const std::string& name, const fs
 }  // namespace
 
 ExitStatus new_command(const Strings& words) {
-  std::optional<std::string> source;
+  std::optional<std::string> source, kernel;
   Options options(
-      "warpsweep new NAME [--from KERNEL.cu]",
+      "warpsweep new NAME [--from KERNEL.cu [--kernel NAME]]",
       "Writes NAME/NAME.cu, NAME/NAME.yaml and NAME/CMakeLists.txt: a working plugin to start from.\n"
       "Editors check the sweep file by NAME/sweep.schema.json, which it writes too.");
   options.value("from", "KERNEL.cu", source,
                 "write no plugin, but a sweep file that declares the kernels of this source");
+  options.value("kernel", "NAME", kernel,
+                "with --from, declare this kernel and those that take the same arguments");
   const Strings names = options.parse(words, 1, 1);
+  if (kernel && !source) throw InputError("--kernel needs --from, which names the kernel's source");
 
   const fs::path folder = names[0];
   const std::string name = folder.filename();
@@ -74,7 +78,7 @@ ExitStatus new_command(const Strings& words) {
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw InputError("{} exists already, and is left alone", folder.string());
   if (source) {
-    write_declaration(folder, name, *source);
+    write_declaration(folder, name, *source, kernel);
   } else {
     write_plugin(folder, name);
   }

@@ -53,11 +53,11 @@ std::string name_for(const SourceKernel::Parameter& parameter, std::size_t posit
   return parameter.name + (is_taken ? "_" : "");
 }
 
-// Kernels that take the same kinds of argument are taken for ways to do one job. This returns the most that
-// do, with the shortest first, since that is the easiest to trust.
-std::vector<SourceKernel> rivals_among(const std::vector<SourceKernel>& kernels) {
-  const auto kinds_of = [](const SourceKernel& kernel) {
-    return each_of(kernel.parameters, [](const auto& each) {
+// Kernels that take the same kinds of argument are taken for ways to do one job. The shortest comes first,
+// since that is the easiest to trust.
+std::vector<SourceKernel> rivals_of(const SourceKernel& kernel, const std::vector<SourceKernel>& kernels) {
+  const auto kinds_of = [](const SourceKernel& one) {
+    return each_of(one.parameters, [](const auto& each) {
       return is_integer(each) ? "int"
                               : CppType(each.type).base + std::string(CppType(each.type).pointers, '*');
     });
@@ -71,16 +71,25 @@ std::vector<SourceKernel> rivals_among(const std::vector<SourceKernel>& kernels)
                CppType(ours.type).points_to_const == CppType(theirs.type).points_to_const));
     });
   };
+  std::vector<SourceKernel> rivals = those_of(kernels, [&](const SourceKernel& other) {
+    return kinds_of(other) == kinds_of(kernel) && have_one_order(kernel, other);
+  });
+  const auto simplest =
+      std::ranges::min_element(rivals, {}, [](const SourceKernel& each) { return each.body.size(); });
+  std::rotate(rivals.begin(), simplest, simplest + 1);
+  return rivals;
+}
+
+// The kernel that has this name, or else the first of those with the most rivals, with its rivals.
+std::vector<SourceKernel> kernels_to_draft(const std::vector<SourceKernel>& kernels,
+                                           const std::optional<std::string>& name) {
   std::vector<SourceKernel> most;
   for (const SourceKernel& kernel : kernels) {
-    auto alike = those_of(kernels, [&](const SourceKernel& other) {
-      return kinds_of(other) == kinds_of(kernel) && have_one_order(kernel, other);
-    });
-    if (alike.size() > most.size()) most = std::move(alike);
+    if (name && kernel.name != *name && !kernel.name.ends_with("::" + *name)) continue;
+    if (auto rivals = rivals_of(kernel, kernels); rivals.size() > most.size()) most = std::move(rivals);
   }
-  const auto simplest =
-      std::ranges::min_element(most, {}, [](const SourceKernel& kernel) { return kernel.body.size(); });
-  std::rotate(most.begin(), simplest, simplest + 1);
+  if (name && most.empty())
+    throw InputError("the source has no kernel {}; {}", quote(*name), suggest(names_of(kernels), *name));
   return most;
 }
 
@@ -92,9 +101,9 @@ struct Reading {
 
 class Starter {
  public:
-  explicit Starter(const std::string& text)
+  Starter(const std::string& text, const std::optional<std::string>& wanted)
       : text_(&text), macros_(integer_macros(text)), all_(find_kernels(text)) {
-    for (const SourceKernel& kernel : rivals_among(all_)) {
+    for (const SourceKernel& kernel : kernels_to_draft(all_, wanted)) {
       for (std::size_t i = arguments_.size(); i < kernel.parameters.size(); ++i)
         arguments_.push_back(name_for(kernel.parameters[i], i));
       readings_.push_back(read(kernel));
@@ -121,6 +130,8 @@ class Starter {
           nullptr)
         text += "# Left out, since it takes other arguments: " + kernel.signature() + "\n";
     }
+    if (readings_.size() < all_.size())
+      text += "# `warpsweep new` drafts such a kernel if --kernel names it.\n";
     return text;
   }
 
@@ -308,8 +319,9 @@ class Starter {
 
 }  // namespace
 
-std::string starter_sweep(const std::string& name, const std::string& source, const std::string& text) {
-  return Starter(text).text(name, source);
+std::string starter_sweep(const std::string& name, const std::string& source, const std::string& text,
+                          const std::optional<std::string>& kernel) {
+  return Starter(text, kernel).text(name, source);
 }
 
 }  // namespace warpsweep

@@ -115,6 +115,26 @@ __global__ void nothing(void) {})");
         }) == 8);
 }
 
+TEST_CASE("new --from: --kernel drafts one that would be left out, with its rivals") {
+  const Sandbox box;
+  box.write("k.cu", R"(
+__global__ void clear(float* x) { x[threadIdx.x] = 0; }
+__global__ void set(float* x) { x[threadIdx.x] = 1; }
+namespace filters { __global__ void smooth(const float* x, float* y) { y[threadIdx.x] = (x[0] + x[1]) / 2; } }
+__global__ void copy(const float* x, float* y) { y[threadIdx.x] = x[0]; })");
+  REQUIRE_STATUS(box.run(split("new usual --from k.cu")), 0);
+  for (const char* part : {"kernel: set\n", "other arguments: copy(", "if --kernel names it"})
+    CHECK_CONTAINS(box.read("usual/usual.yaml"), part);
+  REQUIRE_STATUS(box.run(split("new in/named --from k.cu --kernel smooth")), 0);
+  for (const char* part :
+       {"source: '../../k.cu'", "kernel: filters::smooth\n", "kernel: copy\n", "other arguments: set("})
+    CHECK_CONTAINS(box.read("in/named/named.yaml"), part);
+
+  CHECK_CONTAINS(box.run(split("new wrong --from k.cu --kernel cleer")).err, "did you mean 'clear'?");
+  CHECK_CONTAINS(box.run(split("new wrong --kernel smooth")).err, "--kernel needs --from");
+  CHECK_FALSE(box.has("wrong"));
+}
+
 TEST_CASE("new --from: an #if 0 ends at its own next branch") {
   CHECK(names_of(find_kernels(R"(#if 0
 #ifdef A
