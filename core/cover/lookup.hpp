@@ -98,7 +98,9 @@ inline constexpr int max_losses = 16;  // For each entry. The others are too slo
 // beside the nearest neighbour.
 inline constexpr double unknown_loss = 0.25, unknown_weight = 0.1;
 
-constexpr double magnitude(double value) { return value < 0 ? -value : value; }
+// As a maximum it compiles without a branch. GCC makes one of a test of the sign, which is often
+// mispredicted.
+constexpr double magnitude(double value) { return value > -value ? value : -value; }
 
 // To base 2, of the number in units, and with its sign. It is zero up to one unit.
 constexpr double logarithm(double value, double unit) {
