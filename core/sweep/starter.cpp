@@ -80,16 +80,28 @@ std::vector<SourceKernel> rivals_of(const SourceKernel& kernel, const std::vecto
   return rivals;
 }
 
-// The kernel that has this name, or else the first of those with the most rivals, with its rivals.
+// A name may lack its namespaces, and may have its arguments, as in a profiler's list.
+std::string whole_name(std::string_view typed, const std::vector<SourceKernel>& kernels) {
+  std::string name(trim(typed.substr(0, typed.find_first_of("<("))));
+  Strings all;
+  add_missing(all, names_of(kernels));
+  if (contains(all, name)) return name;
+  const Strings meant = those_of(all, [&](const std::string& each) { return each.ends_with("::" + name); });
+  if (meant.empty()) throw InputError("the source has no kernel {}; {}", quote(name), suggest(all, name));
+  if (meant.size() > 1)
+    throw InputError("{} may mean {}; give its namespace", quote(name), join(meant, " or "));
+  return meant[0];
+}
+
+// The kernel that is named, or else the first of those with the most rivals, with its rivals.
 std::vector<SourceKernel> kernels_to_draft(const std::vector<SourceKernel>& kernels,
-                                           const std::optional<std::string>& name) {
+                                           const std::optional<std::string>& typed) {
+  const std::string name = typed ? whole_name(*typed, kernels) : "";
   std::vector<SourceKernel> most;
   for (const SourceKernel& kernel : kernels) {
-    if (name && kernel.name != *name && !kernel.name.ends_with("::" + *name)) continue;
+    if (typed && kernel.name != name) continue;
     if (auto rivals = rivals_of(kernel, kernels); rivals.size() > most.size()) most = std::move(rivals);
   }
-  if (name && most.empty())
-    throw InputError("the source has no kernel {}; {}", quote(*name), suggest(names_of(kernels), *name));
   return most;
 }
 
@@ -125,13 +137,14 @@ class Starter {
         "expected values as in {{y: y.npy}}.\n{}",
         name, boost::replace_all_copy(source, "'", "''"), parameters_.under("parameters"),
         buffers_.under("buffers"), variants_.under("variants"), axes_.under("axes", ""));
+    std::string left_out;
     for (const SourceKernel& kernel : all_) {
       if (find_where(readings_, [&](const Reading& each) { return each.kernel.name == kernel.name; }) ==
           nullptr)
-        text += "# Left out, since it takes other arguments: " + kernel.signature() + "\n";
+        left_out += "# Left out, since it takes other arguments: " + kernel.signature() + "\n";
     }
-    if (readings_.size() < all_.size())
-      text += "# `warpsweep new` drafts such a kernel if --kernel names it.\n";
+    if (!left_out.empty())
+      text += left_out + "# `warpsweep new` drafts such a kernel if --kernel names it.\n";
     return text;
   }
 
@@ -218,11 +231,9 @@ class Starter {
                         : fmt::format("items: [{}]", join(use.items)));
     if (use.has_dynamic_shared) lines.push_back(fmt::format("shared: {}  # In bytes.", blank));
     // Speed-ups and explanations are relative to the variant of this name.
-    const std::string own = without_namespaces(kernel.name);
-    variants_.add(&reading == readings_.data() ? "baseline"
-                  : own == "baseline"          ? "baseline_"
-                                               : own,
-                  join(lines, "\n      "));
+    std::string name = &reading == readings_.data() ? "baseline" : without_namespaces(kernel.name);
+    if (variants_.has(name)) name = boost::replace_all_copy(kernel.name, "::", "_");
+    variants_.add(name == "baseline" && variants_.has(name) ? "baseline_" : name, join(lines, "\n      "));
   }
 
   std::string block_of(const KernelUse& use) {

@@ -135,6 +135,20 @@ __global__ void copy(const float* x, float* y) { y[threadIdx.x] = x[0]; })");
   CHECK_FALSE(box.has("wrong"));
 }
 
+TEST_CASE("new --from: kernels of one name in several namespaces are told apart") {
+  const std::string source = R"(
+__global__ void scale(float* x, int n) {}
+namespace a { __global__ void scale(float* x) {} template <int N> __global__ void tiled(int* x) {} }
+namespace b { __global__ void scale(float* x) {} __global__ void shift(char* x) {} }
+namespace c { __global__ void scale(float* x) {} __global__ void shift(char* x) {} })";
+  const auto draft = [&](const char* kernel) { return starter_sweep("own", "k.cu", source, kernel); };
+  CHECK_CONTAINS(draft("scale"), "kernel: scale\n");
+  CHECK_CONTAINS(draft("tiled<32>(int*)"), "kernel: a::tiled<N>\n");
+  for (const char* part : {"kernel: a::scale\n", "kernel: b::scale\n", "c_scale:\n", "kernel: c::scale\n"})
+    CHECK_CONTAINS(draft("c::scale"), part);
+  CHECK_THROWS_WITH(draft("shift"), "'shift' may mean b::shift or c::shift; give its namespace");
+}
+
 TEST_CASE("new --from: an #if 0 ends at its own next branch") {
   CHECK(names_of(find_kernels(R"(#if 0
 #ifdef A
