@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import logging
+import warnings
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
@@ -21,6 +23,12 @@ def _in_family(font: font_manager.FontProperties, family: str) -> font_manager.F
     other = font.copy()
     other.set_family(family)
     return other
+
+
+def quieten_matplotlib() -> None:
+    """The report names the missing letters itself, and a letter in another weight is better than a box."""
+    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+    logging.getLogger(font_manager.__name__).addFilter(lambda record: "font weight" not in record.getMessage())
 
 
 class Fallbacks:

@@ -4,7 +4,6 @@ import base64
 import io
 import re
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from . import bars, heat, lines, roofline, style, tables
 from .explorer import explorer
 from .family import families
 from .findings import Finding, findings, overall
-from .fonts import Fallbacks
+from .fonts import Fallbacks, quieten_matplotlib
 from .importance import importance_chart
 from .outline import Outline, outline
 from .scripts import scripts
@@ -74,7 +73,7 @@ class _Printer:
 
 def render(study: Study, figures: Path | None) -> str:
     style.use()
-    warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # See fonts.py.
+    quieten_matplotlib()
     printer = _Printer(figures)
     found = families(study)
     outlines = [outline(family, max(2, _MAX_CURVES // len(found))) for family in found]
