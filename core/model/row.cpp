@@ -1,6 +1,17 @@
 #include "model/row.hpp"
 
 namespace warpsweep {
+namespace {
+
+PackedTexts packed(const Header& header, const Cells& cells) {
+  std::vector<std::string_view> texts(header.names().size());
+  for (const auto& [column, text] : cells) {
+    if (const auto position = header.find(column)) texts[*position] = text;
+  }
+  return PackedTexts(texts);
+}
+
+}  // namespace
 
 Header::Header(Strings names) : names_(std::move(names)) {
   for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -15,46 +26,20 @@ std::optional<std::size_t> Header::find(std::string_view name) const {
   return found != positions_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-template <class Texts>
-void Row::append(const Texts& cells) {
-  std::size_t length = 0;
-  ends_.reserve(cells.size());
-  for (const auto& each : cells) ends_.push_back(static_cast<std::uint32_t>(length += each.size()));
-  text_.reserve(length);
-  for (const auto& each : cells) {
-    if (!each.empty()) text_ += each;  // Most cells are empty.
-  }
-}
+Row::Row(std::shared_ptr<const Header> header, PackedTexts cells)
+    : header_(std::move(header)), cells_(std::move(cells)) {}
 
-Row::Row(std::shared_ptr<const Header> header, const Strings& cells) : header_(std::move(header)) {
-  append(cells);
-}
+Row::Row(std::shared_ptr<const Header> header, const Strings& cells)
+    : Row(std::move(header), PackedTexts(cells)) {}
 
-Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells) : header_(header) {
-  std::vector<std::string_view> texts(header->names().size());
-  for (const auto& [column, text] : cells) {
-    if (const auto position = header->find(column)) texts[*position] = text;
-  }
-  append(texts);
-}
-
-std::string_view Row::at(std::size_t position) const {
-  const std::size_t begin = position == 0 ? 0 : ends_[position - 1];
-  return std::string_view(text_).substr(begin, ends_[position] - begin);
-}
-
-std::string_view Row::operator[](ColumnName column) const {
-  const auto position = header_->position_of(column);
-  return position ? at(*position) : std::string_view();
-}
+Row::Row(const std::shared_ptr<const Header>& header, const Cells& cells)
+    : Row(header, packed(*header, cells)) {}
 
 Row Row::with(const std::shared_ptr<const Header>& header, const Cells& changes) const {
   std::vector<std::string_view> cells(header->names().size());
-  for (std::size_t i = 0; i < ends_.size(); ++i) cells[i] = at(i);
+  for (std::size_t i = 0; i < header_->names().size(); ++i) cells[i] = at(i);
   for (const auto& [column, text] : changes) cells[header->find(column).value()] = text;
-  Row changed(header, Strings());
-  changed.append(cells);
-  return changed;
+  return {header, PackedTexts(cells)};
 }
 
 Row Row::with(const Cells& changes) const {

@@ -5,6 +5,7 @@
 
 #include "model/error.hpp"
 #include "model/outcome.hpp"
+#include "model/packed_texts.hpp"
 #include "model/settings.hpp"
 
 namespace warpsweep {
@@ -39,16 +40,20 @@ struct RowKey {
   bool operator==(const RowKey&) const = default;
 };
 
-// One line of a results file. Its cells share one string, since a run may have a million rows.
+// One line of a results file. Its cells are packed, since a run may have a million rows and most cells are
+// empty.
 class Row {
  public:
   Row(std::shared_ptr<const Header> header, const Strings& cells);
   Row(const std::shared_ptr<const Header>& header, const Cells& cells);
 
   const Header& header() const { return *header_; }
-  std::string_view at(std::size_t position) const;
+  std::string_view at(std::size_t position) const { return cells_[position]; }
   // Empty if the cell is, or if the file has no such column.
-  std::string_view operator[](ColumnName column) const;
+  std::string_view operator[](ColumnName column) const {
+    const auto position = header_->position_of(column);
+    return position ? at(*position) : std::string_view();
+  }
   std::optional<double> number(ColumnName column) const { return parse<double>((*this)[column]); }
 
   // A copy with other cells. `header` starts with the row's own columns, and has those that change.
@@ -92,12 +97,10 @@ class Row {
   bool on_gpu() const { return !(*this)["memory"].empty(); }
 
  private:
-  template <class Texts>
-  void append(const Texts& cells);
+  Row(std::shared_ptr<const Header> header, PackedTexts cells);
 
   std::shared_ptr<const Header> header_;
-  std::string text_;
-  std::vector<std::uint32_t> ends_;
+  PackedTexts cells_;
 };
 
 using Rows = std::vector<Row>;
