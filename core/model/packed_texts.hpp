@@ -31,8 +31,10 @@ class PackedTexts {
   void pack(std::span<const Text> texts);
 
   // Three parts follow each other:
-  // - For each group of texts, a mask of those that are not empty, and the index of the first one's bound.
-  // - The bounds: the byte at which each of those texts starts, and the one after the last text.
+  // - Two words for each group of texts: a mask with a bit set for each text that is not empty, and the index
+  //   of the group's first bound.
+  // - The bounds, as byte offsets into words_: the start of each text that is not empty, and then the end of
+  //   the last.
   // - The texts' bytes.
   std::vector<Word> words_;
 };

@@ -26,7 +26,7 @@ def _in_family(font: font_manager.FontProperties, family: str) -> font_manager.F
 
 
 def quieten_matplotlib() -> None:
-    """The report names the missing letters itself, and a letter in another weight is better than a box."""
+    """Hides its warnings of missing letters, which the report names itself, and of fonts that lack a text's weight."""
     warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
     logging.getLogger(font_manager.__name__).addFilter(lambda record: "font weight" not in record.getMessage())
 
