@@ -6,14 +6,15 @@ target_compile_features(warpsweep_sdk INTERFACE cxx_std_20)
 # As an option, since CMake knows the feature cuda_std_20 only from 3.25.2 and Debian 12 has 3.25.1.
 target_compile_options(warpsweep_sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 target_link_libraries(warpsweep_sdk INTERFACE warpsweep_prebuilt CUDA::cudart_static)
-target_link_options(warpsweep_sdk INTERFACE LINKER:--wrap=cudaFuncSetAttribute) # See sdk/shared_memory.cpp.
+# See sdk/kernel_attributes.cpp.
+target_link_options(warpsweep_sdk INTERFACE LINKER:--wrap=cudaFuncSetAttribute,--wrap=cudaFuncSetCacheConfig)
 target_link_options(warpsweep_sdk INTERFACE LINKER:-z,lazy) # A plugin that calls the driver then plans without one.
 set_target_properties(warpsweep_sdk PROPERTIES EXPORT_NAME sdk)
 install(TARGETS warpsweep_sdk EXPORT warpsweep-targets)
 install(DIRECTORY sdk/warpsweep DESTINATION include)
 
 # Plugins link this, and those that are compiled on demand have no sanitizer's runtime.
-add_library(warpsweep_prebuilt STATIC sdk/prebuilt.cpp sdk/shared_memory.cpp)
+add_library(warpsweep_prebuilt STATIC sdk/prebuilt.cpp sdk/kernel_attributes.cpp)
 target_include_directories(warpsweep_prebuilt PRIVATE sdk)
 target_link_libraries(warpsweep_prebuilt PRIVATE CUDA::cudart_static)
 target_compile_options(warpsweep_prebuilt PRIVATE -O2 -g0 -fno-sanitize=all -fno-lto)

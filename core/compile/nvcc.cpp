@@ -25,7 +25,11 @@ std::string response_file(const Strings& words, std::string_view separator) {
 // nvcc puts one -Xlinker before the file, and the file supplies the others.
 std::string linker_options(const CompileTask& task) {
   const Flags& flags = task.file->flags;
-  Strings words{"--exclude-libs=ALL", "--no-undefined", "-zlazy", "--wrap=cudaFuncSetAttribute",
+  Strings words{"--exclude-libs=ALL",
+                "--no-undefined",
+                "-zlazy",
+                "--wrap=cudaFuncSetAttribute",
+                "--wrap=cudaFuncSetCacheConfig",
                 prebuilt_sdk()};
   for (const auto* folders : {&flags.library_folders, &task.toolchain->library_folders}) {
     for (const fs::path& folder : *folders)

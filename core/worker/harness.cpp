@@ -110,6 +110,7 @@ void Harness::clean_up(const MeasureRequest& request, Measurement& measurement) 
   Outcome& outcome = measurement.outcome;
   if (instruments_) {
     measurement.ceilings = instruments_->ceilings.measured();
+    instruments_->preferences.note_reported(take_preferences_of_libraries(), request.point.hash());
     const cudaError_t state = cudaDeviceSynchronize();
     // No kernel can cause these, so they are no point's result.
     if (state == cudaErrorECCUncorrectable || state == cudaErrorNvlinkUncorrectable ||
@@ -298,8 +299,12 @@ bool Harness::may_feel_earlier_points(const MeasureRequest& request, const Trial
   constexpr double short_kernel_us = 130;  // For a longer one, the driver's delay is less than a tie.
   const Capture& kernels = subject.kernels();
   const bool has_short_kernels = single.median < short_kernel_us * static_cast<double>(kernels.nodes);
-  return instruments_->context.may_have_inherited(kernels.functions,
-                                                  configuration_of(request.point, plugin_->descriptor())) ||
+  KernelPreferences& preferences = instruments_->preferences;
+  const std::string point = request.point.hash();
+  preferences.note_reported(take_preferences_of_libraries(), point);
+  return preferences.is_left_by_another(point, subject.is_all_captured() ? &kernels.functions : nullptr) ||
+         preferences.has_outlasted_configuration(kernels.functions,
+                                                 configuration_of(request.point, plugin_->descriptor())) ||
          (gpu_->may_slow_graphs() && subject.is_one_chain() && has_short_kernels &&
           request.settings.timing != TimeKind::single);
 }

@@ -24,6 +24,7 @@ class Harness {
     Gpu gpu;
     Timers timers;
     ContextState context;
+    KernelPreferences preferences;
     CeilingMeter ceilings;
     TransferTimer transfers;
   };

@@ -31,6 +31,7 @@ TEST_CASE("ABI: the fields of a description keep their places") {
   CHECK_FIELD(warpsweep_plugin, check, 120, 8);
   CHECK_FIELD(warpsweep_plugin, answer, 128, 8);
   CHECK_FIELD(warpsweep_plugin, release, 136, 8);
+  CHECK_FIELD(warpsweep_plugin, take_preference, 144, 8);
 
   CHECK_FIELD(warpsweep_parameter, name, 0, 8);
   CHECK_FIELD(warpsweep_parameter, help, 8, 8);

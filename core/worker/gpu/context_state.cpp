@@ -1,7 +1,5 @@
 #include "worker/gpu/context_state.hpp"
 
-#include <utility>
-
 #include "worker/gpu/gpu.hpp"
 
 namespace warpsweep {
@@ -34,34 +32,6 @@ std::vector<std::size_t> current_settings() {
   return settings;
 }
 
-// How many small blocks fit on a multiprocessor if the context has this preference. It is zero for a kernel
-// that cannot have such blocks.
-int blocks_if(cudaFuncCache preference, CUfunction kernel, int dynamic_shared_bytes) {
-  CUDA_CHECK(cudaDeviceSetCacheConfig(preference));
-  int blocks = 0;
-  DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor)(
-      &blocks, kernel, 32, static_cast<std::size_t>(dynamic_shared_bytes));
-  return blocks;
-}
-
-// A number that stands for the kernel's own choice between L1 and shared memory, or zero if it has made none.
-// CUDA does not tell a cache configuration, but the occupancy of a kernel without one follows the context's.
-int preference_of(CUfunction kernel) {
-  const int carveout = function_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
-  if (carveout != CU_SHAREDMEM_CARVEOUT_DEFAULT) return -1 - carveout;
-  const int dynamic =
-      std::min(8 << 10, function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
-  const int bytes = dynamic + function_attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  // Where two blocks can never fit, no preference shows.
-  if (std::cmp_greater(2 * bytes, device_limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor))) return 0;
-  cudaFuncCache of_context{};
-  CUDA_CHECK(cudaDeviceGetCacheConfig(&of_context));
-  const int fewest = blocks_if(cudaFuncCachePreferL1, kernel, dynamic);
-  const int most = blocks_if(cudaFuncCachePreferShared, kernel, dynamic);
-  CUDA_CHECK(cudaDeviceSetCacheConfig(of_context));
-  return fewest == most ? most : 0;
-}
-
 }  // namespace
 
 ContextState::ContextState() : settings_(current_settings()) {
@@ -88,17 +58,6 @@ bool ContextState::reset() {
     if (limit_of(limit) != value) CUDA_CHECK(cudaDeviceSetLimit(limit, value));
   }
   return is_as_found_;
-}
-
-bool ContextState::may_have_inherited(const std::set<CUfunction>& kernels, const std::string& configuration) {
-  bool inherited = false;
-  for (CUfunction kernel : kernels) {
-    const int preference = preference_of(kernel);
-    if (preference == 0) continue;
-    const auto [earlier, of_whom] = std::exchange(preferences_[kernel], {preference, configuration});
-    inherited = inherited || (earlier == preference && of_whom != configuration);
-  }
-  return inherited;
 }
 
 }  // namespace warpsweep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "worker/gpu/memory.hpp"
+#include "worker/gpu/preferences.hpp"
 #include "worker/variants/call.hpp"
 
 namespace warpsweep {
@@ -80,5 +81,8 @@ inline std::map<std::string, Prepare>& launcher_kinds() {
 inline std::unique_ptr<Launcher> prepare_launcher(const Preparation& preparation) {
   return launcher_kinds().at(preparation.code.kind)(preparation);
 }
+
+// The kernels' preferences that the loaded libraries have set since the last call.
+std::vector<Preference> take_preferences_of_libraries();
 
 }  // namespace warpsweep

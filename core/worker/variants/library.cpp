@@ -56,6 +56,12 @@ std::string loader_error() {
   return reason != nullptr ? reason : "the loader gives no reason";
 }
 
+// One from each loaded library that has it.
+std::vector<decltype(warpsweep_plugin::take_preference)>& preference_takers() {
+  static std::vector<decltype(warpsweep_plugin::take_preference)> takers;
+  return takers;
+}
+
 const warpsweep_plugin* open_entry(const std::string& path) {
   constexpr const char* symbol = "warpsweep_entry";
   // rtld_now reports a missing symbol here, and not in the middle of a launch.
@@ -91,6 +97,7 @@ std::shared_ptr<const Plugin> open(const std::string& path) {
         entry->abi_version, WARPSWEEP_ABI_VERSION);
   warpsweep_plugin table{};
   std::memcpy(&table, entry, std::min<std::size_t>(entry->struct_size, sizeof(warpsweep_plugin)));
+  if (table.take_preference != nullptr) preference_takers().push_back(table.take_preference);
   return std::make_shared<Library>(path, table);
 }
 
@@ -100,6 +107,15 @@ const Plugin& load_library(const std::string& path) {
   static auto& loaded = *new std::map<std::string, std::shared_ptr<const Plugin>>;
   const auto found = loaded.find(path);
   return found != loaded.end() ? *found->second : *loaded.emplace(path, open(path)).first->second;
+}
+
+std::vector<Preference> take_preferences_of_libraries() {
+  std::vector<Preference> all;
+  for (const auto take : preference_takers()) {
+    for (std::int32_t kind = 0; void* kernel = take(&kind);)
+      all.emplace_back(static_cast<CUfunction>(kernel), kind);
+  }
+  return all;
 }
 
 std::unique_ptr<Launcher> prepare_library_variant(const Preparation& preparation) {

@@ -103,14 +103,25 @@ TEST_CASE("doubts: a launch with much shared memory is told of the opt-in") {
 }
 
 TEST_CASE("doubts: no state of the context, the stream or a kernel reaches the next point") {
-  std::string yaml = "plugin: launchers\nmeasure: {transfers: false, samples: 5}\nsweeps:\n";
+  std::string yaml = "plugin: litter\nmeasure: {transfers: false, samples: 5}\nsweeps:\n";
   for (const char* what : {"stack", "granularity", "persisting", "policy", "cache_config", "carveout",
-                           "prefer_shared", "prefer_l1"})
+                           "prefer_shared", "prefer_l1", "unreported_shared", "unreported_carveout"})
     yaml += fmt::format("  - axes: {{variant: [litters, witness], what: {}}}\n", what);
   const Rows rows = Sandbox().measure(yaml);
   REQUIRE(column(rows, "variant").back() == "witness");
   check_all(rows, "ok");
   for (const Row& row : rows) CHECK_MESSAGE(row["caveats"] == "", row.point().label());
+}
+
+TEST_CASE("doubts: a kernel's preference does not reach another block, whether or not it can be captured") {
+  for (const char* variant : {"some_blocks", "some_blocks_uncaptured", "every_block"}) {
+    for (const char* what : {"carveout", "prefer_shared"}) {
+      const Rows rows =
+          measure("litter", fmt::format("variant: {}, what: {}, block: [128, 256]", variant, what));
+      check_all(rows, "ok");
+      for (const Row& row : rows) CHECK_MESSAGE(row["caveats"] == "", row.point().label());
+    }
+  }
 }
 
 TEST_CASE("doubts: a process that computes on the GPU is noticed, and one that only holds a context is not") {

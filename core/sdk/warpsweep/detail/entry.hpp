@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "warpsweep/detail/preferences.hpp"
 #include "warpsweep/detail/views.hpp"
 
 namespace warpsweep::detail {
@@ -135,6 +136,7 @@ class Entry {
     table_.struct_size = sizeof(warpsweep_plugin);
     table_.name = name;
     table_.description = description;
+    table_.take_preference = take_preference;
     connect_problem_steps();
     connect_variant_steps();
   }

@@ -180,6 +180,9 @@ typedef struct warpsweep_call {
 
 typedef int32_t (*warpsweep_step)(warpsweep_call* call);
 
+/* The kinds of a kernel's preference between L1 and shared memory. */
+enum { WARPSWEEP_CARVEOUT = 0, WARPSWEEP_CACHE_CONFIG = 1 };
+
 /* The plugin owns this table and all that it points to, for as long as it is loaded. Steps are listed in
  * the order of their calls. Only launch is required. */
 typedef struct warpsweep_plugin {
@@ -220,6 +223,11 @@ typedef struct warpsweep_plugin {
   warpsweep_step answer;
   /* Frees call->state. Called once after each prepare, whatever that returned. */
   warpsweep_step release;
+
+  /* Returns a CUfunction whose carve-out or cache configuration the plugin has set since it last returned
+   * that, and says which in `kind`. Returns null when none is left. The host calls it between steps, to keep
+   * one point's preferences from reaching another. */
+  void* (*take_preference)(int32_t* kind);
 } warpsweep_plugin;
 
 /* The one symbol that a plugin exports. Must not use the GPU. */
