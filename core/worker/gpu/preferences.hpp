@@ -18,8 +18,8 @@ class KernelPreferences {
  public:
   // Notes what a plugin says that it has set for a point.
   void note_reported(const std::vector<Preference>& preferences, const std::string& point);
-  // Whether another point was the last to set one of those. `launched` is null if a capture has not shown all
-  // of this point's kernels, and any kernel counts then.
+  // Whether another point was the last to set a reported preference. `launched` is null if a capture has not
+  // shown all of this point's kernels, and any kernel counts then.
   bool is_left_by_another(const std::string& point, const std::set<CUfunction>* launched) const;
 
   // Nobody reports what Python, a shared library or a call of the driver sets. This looks at the kernels

@@ -2,6 +2,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include "model/clock.hpp"
 #include "worker/gpu/upkeep_kernels.hpp"
 #include "worker/problem/hints.hpp"
 
@@ -157,11 +158,13 @@ CheckResult Trial::verify(bool only_outputs, std::string_view circumstances) {
     }
   };
   try {
+    const double start = steady_seconds();
     if (!only_outputs) {
       for (const GuardedBuffer& scratch : binding_.scratch()) verify_guards(scratch, "scratch", 1);
     }
     const CheckResult result =
         (only_outputs ? verify_outputs : warpsweep::verify)(workspace(), variant(), poison_);
+    verify_seconds_ = steady_seconds() - start;
     max_error_ = std::max(max_error_, result.max_error);
     if (result.checked) count_checked();
     return result;

@@ -53,6 +53,7 @@ class Trial : Immovable {
   // Judges the latest launch: its outputs, and unless `only_outputs` is set also its guards and inputs.
   // `circumstances` starts the message of a wrong launch.
   CheckResult verify(bool only_outputs = false, std::string_view circumstances = "");
+  double verify_seconds() const { return verify_seconds_; }  // How long the latest of those took.
   // These two queue a comparison with the reference, which reports to the GPU's StreamCheck. The first covers
   // every output of the workspace, and `used` has each buffer's used part. The second covers the copies of
   // one output.
@@ -75,6 +76,7 @@ class Trial : Immovable {
   std::byte poison_{};
   std::string note_;
   std::optional<double> max_error_;
+  double verify_seconds_ = 0;
   std::uint64_t launches_ = 0, checked_launches_ = 0, latest_checked_ = 0;
 };
 

@@ -45,8 +45,17 @@ class GraphTimer {
   Timing steady() {
     const double bytes = traffic_of(trial_->workspace().problem(), *used_).on_device.bytes();
     const double share_of_bandwidth = bytes / single_us_ / trial_->gpu()->peak_bytes_per_us();
+    // A check on the host may take far longer than a sample, as one that sorts does. So that the series still
+    // gets its samples, such checks have about a quarter of its time, or else there is one before it starts.
+    // Each judges at least two launches.
+    double seconds_left = trial_->request().settings.max_time / 4;
+    const auto affords_check = [&] {
+      return situation_.can_check_in_passing || 2 * trial_->verify_seconds() < seconds_left;
+    };
+    if (!affords_check()) sample([] {}, true);
     return series(steady_rule(trial_->request(), single_us_, share_of_bandwidth), [&] {
-      Reading reading = sample([] {}, true);
+      Reading reading = sample([] {}, affords_check());
+      seconds_left -= 2 * trial_->verify_seconds();
       timers_->clock.add_reading_to(reading);
       return reading;
     });
@@ -126,7 +135,7 @@ class GraphTimer {
     const double lead_in_us = run(short_, lengths_.lead_in, load, false, [] {});
     const double all_us = run(long_, lengths_.all(), load, is_checked,
                               [&] { timers_->clock.queue_reading(worker_stream(), !is_under_load_); });
-    if (is_checked) judge("as one of many launches in a CUDA graph");
+    is_checked ? judge("as one of many launches in a CUDA graph") : trial_->count_others(lengths_.all());
     phase_ = Phase::replay;
     return {.us = std::max(all_us - lead_in_us, 0.0) / static_cast<double>(lengths_.timed),
             .busy_us = all_us + lead_in_us};

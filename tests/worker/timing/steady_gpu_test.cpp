@@ -86,6 +86,14 @@ measure: {{samples: 6}})",
   CHECK(column(appended, "timing") == Strings(6, "steady"));
 }
 
+TEST_CASE("steady: a check that is slow on the host leaves the series its samples") {
+  const Row row = only(Sandbox().measure(R"(plugin: string_match
+axes: {variant: baseline, size: 256MiB, pattern: itom, planted: 100000}
+measure: {transfers: false, audit: false, max_time: 400ms})"));
+  CHECK(row["timing"] == "steady");
+  CHECK(number(row, "samples") >= 6);
+}
+
 TEST_CASE("steady: one wrong launch in the middle of a graph makes the row wrong") {
   // Before it come three single launches and the shorter graph.
   const std::string axes = "axes: {variant: slip, WHEN: [70, 101]}\n";

@@ -224,9 +224,9 @@ typedef struct warpsweep_plugin {
   /* Frees call->state. Called once after each prepare, whatever that returned. */
   warpsweep_step release;
 
-  /* Returns a CUfunction whose carve-out or cache configuration the plugin has set since it last returned
-   * that, and says which in `kind`. Returns null when none is left. The host calls it between steps, to keep
-   * one point's preferences from reaching another. */
+  /* Returns a CUfunction whose carve-out or cache configuration the plugin has set and not yet reported,
+   * and says which of the two in `kind`. Returns null when none is left. The host calls it between steps, to
+   * keep one point's preferences from reaching another. */
   void* (*take_preference)(int32_t* kind);
 } warpsweep_plugin;
 
