@@ -7,6 +7,12 @@
 namespace mangle {
 namespace {
 
+constexpr unsigned narrowest_tile = 4096;
+// What a block gets without asking, less the kernel's barrier.
+constexpr unsigned most_shared_bytes = (48 << 10) - 128;
+
+constexpr unsigned stretch_of(unsigned tile_bytes) { return margin_before + tile_bytes + margin_after; }
+
 // The orbit of a range of bytes under i -> (i + shift) mod size, for `height` steps. Each image is a floor.
 struct Tower {
   std::size_t first, width, height;
@@ -18,7 +24,7 @@ struct Tower {
 // there the limit for being narrow is much lower.
 bool is_worth_cutting(const Tower& wider, const Tower& other) {
   constexpr std::size_t tall = 128;
-  const std::size_t narrow = (wider.height == 1 ? 4 : 128) * tile_bytes;
+  const std::size_t narrow = (wider.height == 1 ? 4 : 128) * narrowest_tile;
   return std::min(wider.height, other.height) < tall && other.width >= narrow;
 }
 
@@ -39,14 +45,15 @@ std::array<Tower, 2> towers_of(const Job& job) {
 
 class Planner {
  public:
-  Planner(const Job& job, ChainShape shape) : job_(job), shape_(shape) {}
+  Planner(const Job& job, ChainShape shape, unsigned tile_bytes)
+      : job_(job), shape_(shape), tile_bytes_(tile_bytes) {}
 
   // A tower is climbed in strips, since memory is fastest when it is read in order. A low one gets a strip
   // that fits into L2 whole.
   void add_tower(const Tower& tower) {
     constexpr std::size_t mebibyte = 1 << 20, low = 32;
     const std::size_t bytes = tower.height <= low ? 4 * mebibyte / tower.height : 2 * mebibyte;
-    const std::size_t strip = warpsweep::divide_up(bytes, tile_bytes) * tile_bytes;
+    const std::size_t strip = warpsweep::divide_up(bytes, tile_bytes_) * tile_bytes_;
     for (std::size_t done = 0; done < tower.width; done += strip)
       add_strip({tower.first + done, std::min(strip, tower.width - done), tower.height});
   }
@@ -59,9 +66,9 @@ class Planner {
     for (std::size_t floor = 0; floor < strip.height; floor += shape_.most_tiles) {
       const auto tiles =
           static_cast<unsigned>(std::min<std::size_t>(shape_.most_tiles, strip.height - floor));
-      for (std::size_t done = 0; done < strip.width; done += tile_bytes)
+      for (std::size_t done = 0; done < strip.width; done += tile_bytes_)
         add_chain({(first + done) % job_.size,
-                   static_cast<unsigned>(std::min<std::size_t>(tile_bytes, strip.width - done)), tiles});
+                   static_cast<unsigned>(std::min<std::size_t>(tile_bytes_, strip.width - done)), tiles});
       for (unsigned tile = 0; tile < tiles; ++tile) first = job_.shifted(first);
     }
   }
@@ -95,15 +102,24 @@ class Planner {
 
   Job job_;
   ChainShape shape_;
+  unsigned tile_bytes_;
   std::vector<Chain> chains_;
 };
 
 }  // namespace
 
-std::vector<Chain> plan_chains(const Job& job, ChainShape shape) {
-  Planner planner(job, shape);
-  for (const Tower& tower : towers_of(job)) planner.add_tower(tower);
-  return planner.take_chains();
+Plan plan_chains(const Job& job, ChainShape shape) {
+  const std::array<Tower, 2> towers = towers_of(job);
+  const std::size_t tallest = std::max(towers[0].height, towers[1].height);
+  const unsigned stretches = 1 + static_cast<unsigned>(std::min<std::size_t>(shape.most_tiles, tallest));
+  unsigned tile_bytes = narrowest_tile;
+  while (2 * tile_bytes <= shape.most_tile_bytes &&
+         stretches * stretch_of(2 * tile_bytes) <= most_shared_bytes)
+    tile_bytes *= 2;
+
+  Planner planner(job, shape, tile_bytes);
+  for (const Tower& tower : towers) planner.add_tower(tower);
+  return {planner.take_chains(), stretch_of(tile_bytes), stretches * stretch_of(tile_bytes)};
 }
 
 }  // namespace mangle

@@ -48,14 +48,17 @@ struct alignas(16) Chain {
   unsigned bytes, tiles;
 };
 
-constexpr unsigned tile_bytes = 4096, stretch_bytes = margin_before + tile_bytes + margin_after;
-
 struct ChainShape {
-  unsigned most_tiles, most_unstaged_bytes;
+  unsigned most_tiles, most_tile_bytes, most_unstaged_bytes;
+};
+
+struct Plan {
+  std::vector<Chain> chains;
+  unsigned stretch_bytes, shared_bytes;
 };
 
 // Chains that write each byte of the output once, in an order in which L2 serves what two of them share.
-std::vector<Chain> plan_chains(const Job& job, ChainShape shape);
+Plan plan_chains(const Job& job, ChainShape shape);
 
 warpsweep::Launch prepare_tuned(const warpsweep::Gpu& at, const Job& job);
 

@@ -56,7 +56,7 @@ __device__ void copy_async(Byte* shared, const Byte* global, unsigned bytes, [[m
 }
 
 // A stretch gets only what is read from it.
-__device__ void stage_stretches(const Job& job, const Chain& chain, Byte* own_bytes) {
+__device__ void stage_stretches(const Job& job, const Chain& chain, Byte* own_bytes, unsigned stretch_bytes) {
   __shared__ std::uint64_t storage;  // A variable in shared memory cannot have a constructor.
   static_assert(sizeof(Barrier) == sizeof(storage));
   auto& arrived = reinterpret_cast<Barrier&>(storage);
@@ -91,7 +91,7 @@ __device__ unsigned gather_word(const Byte* stretches, unsigned window, unsigned
                      0x5410);
 }
 
-__global__ void mangle_chains(Job job, const Chain* __restrict__ chains) {
+__global__ void mangle_chains(Job job, const Chain* __restrict__ chains, unsigned stretch_bytes) {
   extern __shared__ __align__(128) Byte stretches[];
   const Chain chain = chains[blockIdx.x];
   if (chain.tiles == 0) {
@@ -99,7 +99,7 @@ __global__ void mangle_chains(Job job, const Chain* __restrict__ chains) {
       job.out[chain.first + threadIdx.x] = job.mangled(chain.first + threadIdx.x);
     return;
   }
-  stage_stretches(job, chain, stretches + margin_before);
+  stage_stretches(job, chain, stretches + margin_before, stretch_bytes);
 
   std::size_t unaligned = chain.first;
   for (unsigned own = margin_before; own < chain.tiles * stretch_bytes; own += stretch_bytes) {
@@ -130,13 +130,18 @@ warpsweep::Launch prepare_tuned(const warpsweep::Gpu& at, const Job& job) {
       mangle_directly<<<grid, threads, 0, at.stream>>>(job);
     };
   }
-  // While L2 holds the text, a second read costs less than having fewer blocks.
-  const std::vector<Chain> planned = plan_chains(job, {job.size <= longest_in_l2 ? 1U : 3U, at.block.x});
-  const warpsweep::Span<Chain> chains = at.scratch<Chain>(planned.size());
-  warpsweep::check(cudaMemcpy(chains.data(), planned.data(), chains.size_bytes(), cudaMemcpyHostToDevice));
-  const unsigned shared_bytes = (std::ranges::max(planned, {}, &Chain::tiles).tiles + 1) * stretch_bytes;
-  return [=, grid = warpsweep::Gpu::grid_of(chains.size())] {
-    mangle_chains<<<grid, at.block, shared_bytes, at.stream>>>(job, chains.data());
+  // While L2 holds the text, a second read costs less than having fewer blocks. Beyond that, a tile has up
+  // to 32 bytes for each thread, as far as shared memory allows. Large blocks would otherwise have few loads
+  // in flight.
+  const unsigned threads = at.block.x;
+  const Plan plan = plan_chains(
+      job, job.size <= longest_in_l2 ? ChainShape{1, 0, threads} : ChainShape{3, 32 * threads, threads});
+  const warpsweep::Span<Chain> chains = at.scratch<Chain>(plan.chains.size());
+  warpsweep::check(
+      cudaMemcpy(chains.data(), plan.chains.data(), chains.size_bytes(), cudaMemcpyHostToDevice));
+  return [=, grid = warpsweep::Gpu::grid_of(chains.size()), shared = plan.shared_bytes,
+          stretch = plan.stretch_bytes] {
+    mangle_chains<<<grid, at.block, shared, at.stream>>>(job, chains.data(), stretch);
   };
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("mangle: every variant is right on awkward sizes and blocks") {
   // These keys make low towers and tall ones, narrow ones and none, and put the ends of tiles anywhere in a
   // line. The last size is loaded with a hint to L2.
   check_all(Sandbox().measure(quick + R"(plugin: mangle
-axes: {variant: tuned, corpus: random, block: [5, 96, 1024]}
+axes: {variant: tuned, corpus: random, block: [5, 96, 256, 1024]}
 sweeps:
   - axes: {size: [2^19, 600011], key: [0, 1, 255, 256, 16383, 16384, 2^18, 2^19 - 1, 600010, 1.8e9]}
   - axes: {size: [2^26, 2^25 + 5], key: [1, 20001, 2^24, 2^24 + 3, 11184812, 2^25, 1.8e9, 1e8]}
