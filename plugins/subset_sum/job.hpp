@@ -66,7 +66,7 @@ __host__ __device__ inline Key key_of(Sum sum, Key multiplier) { return static_c
 void table_reference(const warpsweep::Host& at, const Table& job);
 void table_on_cpu(const warpsweep::Host& at, const Table& job);
 void table_baseline(const warpsweep::Gpu& at, const Table& job);
-void table_tuned(const warpsweep::Gpu& at, const Table& job);
+warpsweep::Launch prepare_table_tuned(const warpsweep::Gpu& at, const Table& job);
 std::optional<Subset> find_in_table(const warpsweep::Host& at, const Table& job, Sum target);
 
 void search_reference(const Search& job);

@@ -126,7 +126,7 @@ WARPSWEEP_PLUGIN(subset_sum, "the lowest subset of some integers that has a give
                         : prepare_search_baseline(at, search(at));
   };
   const auto tuned = [=](const Gpu& at) {
-    return is_table(at) ? Launch([=] { table_tuned(at, table(at)); }) : prepare_search_tuned(at, search(at));
+    return is_table(at) ? prepare_table_tuned(at, table(at)) : prepare_search_tuned(at, search(at));
   };
   const auto library = [=](const Gpu& at) {
     if (is_table(at)) warpsweep::skip("no CUB call fits the table");

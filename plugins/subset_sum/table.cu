@@ -48,12 +48,17 @@ void table_baseline(const warpsweep::Gpu& at, const Table& job) {
                                                                         job.sums.data());
 }
 
-void table_tuned(const warpsweep::Gpu& at, const Table& job) {
+// A few tiles would leave most multiprocessors idle. But values in the host's memory cost so much to read
+// that sharing them pays even then.
+warpsweep::Launch prepare_table_tuned(const warpsweep::Gpu& at, const Table& job) {
+  cudaPointerAttributes values{};
+  warpsweep::check(cudaPointerGetAttributes(&values, job.values.data()));
+  const unsigned fewest_tiled = values.type == cudaMemoryTypeHost ? tile_bits : tile_bits + 4;
   const auto count = static_cast<unsigned>(job.values.size());
-  constexpr unsigned fewest_tiled = tile_bits + 4;  // With fewer tiles, most multiprocessors would be idle.
-  if (count < fewest_tiled) return table_baseline(at, job);
-  sum_tiles<<<at.grid_for(job.sums.size() >> (word_bits + store_bits)), at.block, 0, at.stream>>>(
-      job.values.data(), count, job.sums.data());
+  if (count < fewest_tiled) return [=] { table_baseline(at, job); };
+  return [=, grid = at.grid_for(job.sums.size() >> (word_bits + store_bits))] {
+    sum_tiles<<<grid, at.block, 0, at.stream>>>(job.values.data(), count, job.sums.data());
+  };
 }
 
 }  // namespace subset_sum
