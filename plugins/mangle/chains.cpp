@@ -8,7 +8,7 @@ namespace mangle {
 namespace {
 
 constexpr unsigned narrowest_tile = 4096;
-// What a block gets without asking, less the kernel's barrier.
+// The shared memory that a block gets without an opt-in, less that of the kernel's barrier.
 constexpr unsigned most_shared_bytes = (48 << 10) - 128;
 
 constexpr unsigned stretch_of(unsigned tile_bytes) { return margin_before + tile_bytes + margin_after; }

@@ -48,8 +48,8 @@ void table_baseline(const warpsweep::Gpu& at, const Table& job) {
                                                                         job.sums.data());
 }
 
-// A few tiles would leave most multiprocessors idle. But values in the host's memory cost so much to read
-// that sharing them pays even then.
+// A small table has too few tiles to fill the GPU, so it gets the plain kernel. But that kernel reads every
+// value in every thread, which is far slower than tiles if the values lie in the host's memory.
 warpsweep::Launch prepare_table_tuned(const warpsweep::Gpu& at, const Table& job) {
   cudaPointerAttributes values{};
   warpsweep::check(cudaPointerGetAttributes(&values, job.values.data()));

@@ -45,9 +45,9 @@ class GraphTimer {
   Timing steady() {
     const double bytes = traffic_of(trial_->workspace().problem(), *used_).on_device.bytes();
     const double share_of_bandwidth = bytes / single_us_ / trial_->gpu()->peak_bytes_per_us();
-    // A check on the host may take far longer than a sample, as one that sorts does. So that the series still
-    // gets its samples, such checks have about a quarter of its time, or else there is one before it starts.
-    // Each judges at least two launches.
+    // A check on the host may take far longer than a sample, as one that sorts does. Such checks get about a
+    // quarter of the series' time, which leaves the rest for samples. If not even one fits, it is made before
+    // the series. Checking a graph verifies at least two of its launches.
     double seconds_left = trial_->request().settings.max_time / 4;
     const auto affords_check = [&] {
       return situation_.can_check_in_passing || 2 * trial_->verify_seconds() < seconds_left;

@@ -56,7 +56,7 @@ std::string loader_error() {
   return reason != nullptr ? reason : "the loader gives no reason";
 }
 
-// One from each loaded library that has it.
+// The take_preference of each loaded library that has one.
 std::vector<decltype(warpsweep_plugin::take_preference)>& preference_takers() {
   static std::vector<decltype(warpsweep_plugin::take_preference)> takers;
   return takers;
